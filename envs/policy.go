@@ -1,0 +1,31 @@
+package envs
+
+import "hamelin/internal/archive"
+
+// Policy plays all the agents of one role in one env.
+//
+// As an adviser it may be started in mid-episode, may not be asked on every
+// tick, and may find that its last actions were not taken.
+type Policy interface {
+	// Start forgets the last episode. The seed is the policy's own.
+	Start(seed uint64)
+	// Decide overwrites one row of actions for each of Env.Agents. It is called
+	// at most once a tick, and only when the role is due and has agents.
+	Decide(actions []float64)
+	// Archive saves or loads all that the policy remembers. It loads into a
+	// policy that need not have been started, after the env has been loaded.
+	Archive(a *archive.Archive)
+}
+
+// Player is a policy made ready for one role under fixed rules.
+type Player struct {
+	// View is the view whose actions the policy writes.
+	View View
+	// Hold is the number of ticks between decisions. Zero means one.
+	Hold int
+	// New makes the policy for one env. It is safe for concurrent use.
+	New func(Env) Policy
+}
+
+// Recruiter readies a policy for a role, or says why it cannot play it.
+type Recruiter func(setup *Setup, role int) (Player, error)

@@ -1,0 +1,154 @@
+package envs
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// View is one of the two ways in which a role sees and plays a game.
+type View uint8
+
+const (
+	// Compact is made for learning: scaled float32 and few discrete choices.
+	Compact View = iota
+	// Full is all that the rules allow, in float64.
+	Full
+)
+
+var viewNames = []string{"compact", "full"}
+
+func (v View) String() string { return viewNames[v] }
+
+// Spec describes the roles and spaces of a game with fixed parameters.
+type Spec struct {
+	Roles []Role
+	// State is the space of Env.State. Its size may depend on the parameters.
+	State Space
+	// Hold is the number of ticks for which an action stands, for each View.
+	// Zero means one.
+	Hold [2]int
+	// Refusals names the codes in Earnings.Refusal. Code 0 is no refusal.
+	Refusals []string
+	// EnvBytes is roughly the memory of one env, for a server's limits.
+	EnvBytes int
+}
+
+// Role is a kind of agent.
+type Role struct {
+	Name string
+	// Slots bounds the agents that a caller plays. It may be zero.
+	Slots int
+	// OpenRoster says that agents can outgrow Slots. That truncates the episode
+	// when a caller plays the role; built-in policies have no such bound.
+	OpenRoster bool
+	// Observation and Action are one slot's spaces, for each View.
+	Observation [2]Space
+	Action      [2]ActionSpace
+}
+
+// Space is a flat vector made of named fields.
+type Space []Field
+
+// Field is a run of values that share a meaning and finite bounds.
+type Field struct {
+	Name string `json:"name"`
+	// Shape lays the run out in row-major order. Nil is a single value.
+	Shape []int   `json:"shape"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+}
+
+// Size is the number of values in the field.
+func (f Field) Size() int {
+	size := 1
+	for _, n := range f.Shape {
+		size *= n
+	}
+	return size
+}
+
+// Size is the length of the vector.
+func (s Space) Size() int {
+	size := 0
+	for _, f := range s {
+		size += f.Size()
+	}
+	return size
+}
+
+// Find returns the named field and its offset in the vector.
+func (s Space) Find(name string) (field Field, offset int, ok bool) {
+	for _, f := range s {
+		if f.Name == name {
+			return f, offset, true
+		}
+		offset += f.Size()
+	}
+	return Field{}, 0, false
+}
+
+// ActionSpace is a row of parts. Actions are always held as float64, which is
+// exact for every whole number that a part can take.
+//
+// In a compact space every part is a choice, and the all-zero action does
+// nothing and is never masked.
+type ActionSpace struct {
+	Parts []Part `json:"parts"`
+	// Masked says that observations come with a flag for each choice of each
+	// part, in order: false where the choice is void and would do nothing.
+	Masked bool `json:"masked"`
+}
+
+// Part is one number of an action: a choice from 0 to Choices-1 or, if Choices
+// is zero, a real number from Low to High.
+type Part struct {
+	Name    string  `json:"name"`
+	Choices int     `json:"choices"`
+	Low     float64 `json:"low"`
+	High    float64 `json:"high"`
+	// Candidates names an observation field of shape {rows, width} whose rows
+	// describe the last rows*PerCandidate choices, PerCandidate in a run for
+	// each row. Any earlier choices, such as "nothing", have no row.
+	Candidates   string `json:"candidates,omitempty"`
+	PerCandidate int    `json:"per_candidate,omitempty"`
+}
+
+// MaskSize is the length of one slot's action mask.
+func (s ActionSpace) MaskSize() int {
+	if !s.Masked {
+		return 0
+	}
+	size := 0
+	for _, p := range s.Parts {
+		size += p.Choices
+	}
+	return size
+}
+
+// Check reports the first part of one slot's action that lies outside the space.
+func (s ActionSpace) Check(action []float64) error {
+	for i := range s.Parts {
+		p, v := &s.Parts[i], action[i]
+		if p.Choices == 0 {
+			if !(v >= p.Low && v <= p.High) {
+				return fmt.Errorf("%s is %v; allowed: a number from %v to %v", p.Name, v, p.Low, p.High)
+			}
+		} else if !(v >= 0 && v < float64(p.Choices)) || v != math.Trunc(v) {
+			return fmt.Errorf("%s is %v; allowed: a whole number from 0 to %d", p.Name, v, p.Choices-1)
+		}
+	}
+	return nil
+}
+
+// RoleIndex finds a role by its name.
+func (s *Spec) RoleIndex(name string) (int, error) {
+	names := make([]string, len(s.Roles))
+	for i, r := range s.Roles {
+		if r.Name == name {
+			return i, nil
+		}
+		names[i] = r.Name
+	}
+	return 0, fmt.Errorf("unknown role %q; allowed: %s", name, strings.Join(names, ", "))
+}

@@ -1,0 +1,28 @@
+// Package simd says which vector instructions the kernels may use.
+package simd
+
+import (
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/cpu"
+)
+
+// The instruction sets in use. Kernels read these on each call, so that a test
+// can compare the paths. HAMELIN_SIMD=off turns all of them off, and
+// HAMELIN_SIMD=avx2 turns off AVX-512.
+var (
+	AVX2   = allowed != "off" && cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	AVX512 = AVX2 && allowed != "avx2" && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
+	NEON   = allowed != "off" && runtime.GOARCH == "arm64"
+)
+
+var allowed = os.Getenv("HAMELIN_SIMD")
+
+// Portably runs f with every vector path off. Nothing else may run meanwhile.
+func Portably(f func()) {
+	avx2, avx512, neon := AVX2, AVX512, NEON
+	defer func() { AVX2, AVX512, NEON = avx2, avx512, neon }()
+	AVX2, AVX512, NEON = false, false, false
+	f()
+}
