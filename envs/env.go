@@ -69,6 +69,9 @@ type Env interface {
 	Collect(role int, into Earnings)
 	// Nearest translates full actions into the closest compact ones.
 	Nearest(role int, full, compact []float64)
+	// Expand translates compact actions into the full ones that have exactly the
+	// same effect, also when they are held for several ticks.
+	Expand(role int, compact, full []float64)
 	// State overwrites state with the whole game, for a central critic.
 	State(state []float32)
 	// Outcome scores the episode as if it stopped now.

@@ -1,6 +1,11 @@
 package envs
 
-import "hamelin/internal/archive"
+import (
+	"fmt"
+	"slices"
+
+	"hamelin/internal/archive"
+)
 
 // Policy plays all the agents of one role in one env.
 //
@@ -19,6 +24,8 @@ type Policy interface {
 
 // Player is a policy made ready for one role under fixed rules.
 type Player struct {
+	// Name tells one policy from another in a snapshot. The catalog sets it.
+	Name string
 	// View is the view whose actions the policy writes.
 	View View
 	// Hold is the number of ticks between decisions. Zero means one.
@@ -29,3 +36,32 @@ type Player struct {
 
 // Recruiter readies a policy for a role, or says why it cannot play it.
 type Recruiter func(setup *Setup, role int) (Player, error)
+
+// Team is a policy spec made ready: a name, and a recruiter for every role.
+type Team struct {
+	Name    string
+	Recruit Recruiter
+}
+
+// Lineup holds a player for each role, or nil where the caller plays.
+type Lineup []*Player
+
+// Lineup recruits players for all the roles that have agents, but for the
+// excepted ones.
+func (t Team) Lineup(setup *Setup, except ...int) (Lineup, error) {
+	lineup := make(Lineup, len(setup.Spec.Roles))
+	for role, r := range setup.Spec.Roles {
+		if r.Slots == 0 || slices.Contains(except, role) {
+			continue
+		}
+		if t.Recruit == nil {
+			return nil, fmt.Errorf("nobody plays the role %s", r.Name)
+		}
+		player, err := t.Recruit(setup, role)
+		if err != nil {
+			return nil, err
+		}
+		lineup[role] = &player
+	}
+	return lineup, nil
+}
