@@ -1,0 +1,82 @@
+package learned
+
+import (
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"hamelin/agents/nn"
+	"hamelin/envs"
+	"hamelin/internal/archive"
+)
+
+// Choice is how a policy picks among its actions.
+type Choice bool
+
+const (
+	// Sample draws each action, as training did.
+	Sample Choice = false
+	// Likeliest takes the most probable one. It is often a little better, but can go round in circles.
+	Likeliest Choice = true
+)
+
+// Recruiter returns the checkpoint as a policy. It acts at the pace that it was
+// trained at, whatever the game's hold.
+func (c *Checkpoint) Recruiter(choice Choice) envs.Recruiter {
+	return func(setup *envs.Setup, role int) (envs.Player, error) {
+		network, err := c.Network(setup, role)
+		if err != nil {
+			return envs.Player{}, err
+		}
+		t := &team{role: role, choice: choice, maskSize: setup.Spec.Roles[role].Action[envs.Compact].MaskSize(), Layout: network.Layout}
+		t.desks.New = func() any { return &desk{actor: nn.NewActor(network)} }
+		return envs.Player{View: envs.Compact, Hold: c.Hold, New: func(env envs.Env) envs.Policy {
+			return &policy{team: t, env: env}
+		}}, nil
+	}
+}
+
+// team is what the policies of all envs share.
+type team struct {
+	nn.Layout
+	role, maskSize int
+	choice         Choice
+	// desks lends out buffers, so that thousands of envs need one set a thread.
+	desks sync.Pool
+}
+
+type desk struct {
+	actor        *nn.Actor
+	observations []float32
+	masks        []bool
+}
+
+type policy struct {
+	*team
+	env    envs.Env
+	random rand.PCG
+}
+
+func (p *policy) Start(seed uint64)          { p.random.Seed(seed, 0x6c6561726e6564) }
+func (p *policy) Archive(a *archive.Archive) { a.Values(&p.random) }
+
+func (p *policy) Decide(actions []float64) {
+	d := p.desks.Get().(*desk)
+	defer p.desks.Put(d)
+	agents, parts := len(p.env.Agents(p.role)), len(p.Parts)
+	d.observations = slices.Grow(d.observations[:0], agents*p.Inputs)[:agents*p.Inputs]
+	d.masks = slices.Grow(d.masks[:0], agents*p.maskSize)[:agents*p.maskSize]
+	p.env.ObserveCompact(p.role, d.observations, d.masks)
+	d.actor.Reset()
+	for i := range agents {
+		d.actor.Add(d.observations[i*p.Inputs:][:p.Inputs], d.masks[i*p.maskSize:][:p.maskSize])
+	}
+	d.actor.Run()
+	for i := range agents {
+		if action := actions[i*parts:][:parts]; p.choice == Likeliest {
+			d.actor.Likeliest(i, action)
+		} else {
+			d.actor.Sample(i, &p.random, action)
+		}
+	}
+}

@@ -1,0 +1,10 @@
+package linalg
+
+import "hamelin/internal/simd"
+
+func current() *kernels {
+	if simd.NEON {
+		return &neon
+	}
+	return &portable
+}

@@ -1,0 +1,88 @@
+package main
+
+import "fmt"
+
+type neon struct{}
+
+// Go's assembler lacks most of NEON's arithmetic, so it is spelled as words.
+var neonWords = map[string]int{
+	"add": 0x4E20D400, "sub": 0x4EA0D400, "mul": 0x6E20DC00, "div": 0x6E20FC00,
+	"max": 0x4E20F400, "min": 0x4EA0F400, "mla": 0x4E20CC00, "sqrt": 0x6EA1F800,
+}
+
+func (neon) floats() int { return 4 }
+
+// strip always takes four vectors, which one instruction loads or stores.
+func (m neon) strip(rows, _ int) {
+	const right, left = 24, 28
+	four := func(v int) string { return fmt.Sprintf("[V%d.S4, V%d.S4, V%d.S4, V%d.S4]", v, v+1, v+2, v+3) }
+	for i, step := range []string{"aRowStep+96", "aColStep+104", "baseStep+112", "stride+120"} {
+		emit("MOVD %s(FP), R%d", step, 8+i)
+		emit("LSL $2, R%d", 8+i)
+	}
+	emit("MOVD $0, R12")
+	label("tile")
+	emit("MOVD base_base+72(FP), R6")
+	emit("ADD R12, R6")
+	emit("MOVD a_base+24(FP), R0")
+	for row := range rows {
+		emit("VLD1.P (R6)(R10), %s", four(4*row))
+		if row > 0 {
+			emit("ADD R8, R%d, R%d", row-1, row)
+		}
+	}
+	emit("MOVD b_base+48(FP), R6")
+	emit("ADD R12, R6")
+	emit("MOVD depth+128(FP), R7")
+	label("deeper")
+	emit("VLD1.P (R6)(R11), %s", four(right))
+	for row := range rows {
+		emit("VLD1R (R%d), [V%d.S4]", row, left+row%4)
+		emit("ADD R9, R%d", row)
+		for v := range 4 {
+			m.compute("mla", 4*row+v, left+row%4, right+v)
+		}
+	}
+	emit("SUBS $1, R7")
+	emit("BNE deeper")
+	emit("MOVD c_base+0(FP), R6")
+	emit("ADD R12, R6")
+	for row := range rows {
+		emit("VST1.P %s, (R6)(R11)", four(4*row))
+	}
+	emit("ADD $%d, R12", 4*lanes)
+	emit("CMP R11, R12")
+	emit("BLT tile")
+	emit("RET")
+}
+
+func (neon) loop(body func()) {
+	for i := range 4 {
+		emit("MOVD %c_base+%d(FP), R%d", 'a'+i, 24*i, i)
+	}
+	emit("MOVD constants_base+96(FP), R4")
+	emit("MOVD a_len+8(FP), R5")
+	label("next")
+	body()
+	for i := range 4 {
+		emit("ADD $%d, R%d", 4*lanes, i)
+	}
+	emit("SUBS $%d, R5", lanes)
+	emit("BNE next")
+	emit("RET")
+}
+
+func (neon) load(dst, vector, offset int)  { emit("FMOVQ %d(R%d), F%d", offset, vector, dst) }
+func (neon) store(src, vector, offset int) { emit("FMOVQ F%d, %d(R%d)", src, offset, vector) }
+
+func (neon) constant(dst, index int) {
+	emit("ADD $%d, R4, R6", 4*index)
+	emit("VLD1R (R6), [V%d.S4]", dst)
+}
+
+func (neon) compute(op string, dst, x, y int) {
+	if op == "sqrt" {
+		y = 0
+	}
+	emit("WORD $0x%08X // V%d = f%s V%d, V%d", neonWords[op]|y<<16|x<<5|dst, dst, op, x, y)
+}

@@ -1,0 +1,5 @@
+package linalg
+
+import "hamelin/internal/simd"
+
+var vectorSets = []vectorSet{{"neon", &neon, simd.NEON}}
