@@ -2,7 +2,7 @@ package envs
 
 import (
 	"fmt"
-	"math"
+	"slices"
 	"strings"
 )
 
@@ -128,17 +128,43 @@ func (s ActionSpace) MaskSize() int {
 
 // Check reports the first part of one slot's action that lies outside the space.
 func (s ActionSpace) Check(action []float64) error {
-	for i := range s.Parts {
-		p, v := &s.Parts[i], action[i]
-		if p.Choices == 0 {
-			if !(v >= p.Low && v <= p.High) {
-				return fmt.Errorf("%s is %v; allowed: a number from %v to %v", p.Name, v, p.Low, p.High)
-			}
-		} else if !(v >= 0 && v < float64(p.Choices)) || v != math.Trunc(v) {
-			return fmt.Errorf("%s is %v; allowed: a whole number from 0 to %d", p.Name, v, p.Choices-1)
+	for i, p := range s.Parts {
+		switch {
+		case p.holds(action[i:i+1], 1):
+		case p.Choices == 0:
+			return fmt.Errorf("%s is %v; allowed: a number from %v to %v", p.Name, action[i], p.Low, p.High)
+		default:
+			return fmt.Errorf("%s is %v; allowed: a whole number from 0 to %d", p.Name, action[i], p.Choices-1)
 		}
 	}
 	return nil
+}
+
+// holdsAll reports whether every row of actions lies inside the space.
+func (s ActionSpace) holdsAll(actions []float64) bool {
+	// In blocks, so that each part finds the rows still in the cache.
+	for block := range slices.Chunk(actions, 64*len(s.Parts)) {
+		for i := range s.Parts {
+			if !s.Parts[i].holds(block[i:], len(s.Parts)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// holds reports whether the part can take every stride-th value.
+func (p *Part) holds(values []float64, stride int) bool {
+	low, high, whole := p.Low, p.High, p.Choices > 0
+	if whole {
+		low, high = 0, float64(p.Choices-1)
+	}
+	for i := 0; i < len(values); i += stride {
+		if v := values[i]; !(v >= low && v <= high) || whole && v != float64(int64(v)) {
+			return false
+		}
+	}
+	return true
 }
 
 // RoleIndex finds a role by its name.

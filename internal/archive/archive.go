@@ -44,6 +44,14 @@ func (a *Archive) Require(ok bool, fault string) bool {
 	return a.err == nil
 }
 
+// Fail fails the archive if err is not nil, and reports whether it is still sound.
+func (a *Archive) Fail(err error) bool {
+	if a.err == nil {
+		a.err = err
+	}
+	return a.err == nil
+}
+
 // Close returns the saved bytes, or the first failure. Unread bytes are one.
 func (a *Archive) Close() ([]byte, error) {
 	a.Require(!a.loading || len(a.data) == 0, "data is left over at the end")
@@ -67,12 +75,14 @@ func (a *Archive) Values(values ...any) {
 		switch v := value.(type) {
 		case *int:
 			wide := int64(*v)
-			a.fixed(&wide)
-			*v = int(wide)
+			if a.fixed(&wide); a.loading {
+				*v = int(wide)
+			}
 		case *string:
 			text := []byte(*v)
-			Slice(a, &text)
-			*v = string(text)
+			if Slice(a, &text); a.loading {
+				*v = string(text)
+			}
 		case marshaler:
 			a.marshaled(v)
 		default:

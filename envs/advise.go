@@ -1,0 +1,157 @@
+package envs
+
+import (
+	"slices"
+
+	"hamelin/internal/archive"
+)
+
+// maxPanels bounds the teams whose advisers are remembered. The one that was
+// first asked longest ago makes room for a new one.
+const maxPanels = 8
+
+// panel is one team's advisers: one for each env and played role.
+type panel struct {
+	team     string
+	players  []Player // by played role; nil until recruited
+	advisers [][]adviser
+}
+
+// adviser is a policy that watches a role which the caller plays.
+type adviser struct {
+	policy  Policy
+	started bool
+	// answer, in the caller's view, stands for the tick at which it was given
+	// and for the rest of the policy's hold.
+	answer []float64
+	tick   int
+	// restored is the policy's state from a snapshot, kept until it is next
+	// asked: only then is its team at hand.
+	restored []byte
+}
+
+func (b *Batch) newPanel(team string) *panel {
+	p := &panel{team: team, advisers: make([][]adviser, len(b.games))}
+	for env := range p.advisers {
+		p.advisers[env] = make([]adviser, len(b.played))
+	}
+	return p
+}
+
+func (p *panel) forget(env int) {
+	for i := range p.advisers[env] {
+		a := &p.advisers[env][i]
+		a.started, a.restored = false, nil
+	}
+}
+
+// Advise writes what a team would do now in the caller's place, as arguments
+// for Step. Each slice of actions must have room for ActionRows rows. Slots
+// that do not act get zeros.
+func (b *Batch) Advise(team Team, actions [][]float64) error {
+	if err := b.Ready(); err != nil {
+		return err
+	}
+	p, err := b.panelOf(team)
+	if err != nil {
+		return err
+	}
+	for _, a := range actions {
+		clear(a)
+	}
+	b.advising, b.actions = p, actions
+	b.pool.Run(b.adviseJob)
+	return nil
+}
+
+func (b *Batch) panelOf(team Team) (*panel, error) {
+	at := slices.IndexFunc(b.panels, func(p *panel) bool { return p.team == team.Name })
+	if at >= 0 && b.panels[at].players != nil {
+		return b.panels[at], nil
+	}
+	players := make([]Player, len(b.played))
+	for i, played := range b.played {
+		var err error
+		if players[i], err = team.Recruit(b.setup, played.Role); err != nil {
+			return nil, err
+		}
+	}
+	if at < 0 {
+		b.panels = append(b.panels[max(len(b.panels)+1-maxPanels, 0):], b.newPanel(team.Name))
+		at = len(b.panels) - 1
+	}
+	b.panels[at].players = players
+	return b.panels[at], nil
+}
+
+func (b *Batch) adviseOne(worker, env int) {
+	g := &b.games[env]
+	for i := range b.played {
+		p, a, player := &b.played[i], &b.advising.advisers[env][i], &b.advising.players[i]
+		slots, parts := b.acting(g, p), len(p.Action.Parts)
+		if len(slots) == 0 {
+			continue
+		}
+		a.prepare(g, player, p.Role)
+		if hold := max(player.Hold, 1); len(a.answer) != len(slots)*parts || a.tick/hold != g.ticks/hold {
+			a.answer, a.tick = resized(a.answer, len(slots)*parts), g.ticks
+			b.consult(g, a, player.View, p.Role, len(slots), &b.scratch[worker])
+		}
+		for k, slot := range slots {
+			copy(row(b.actions[i], b.rowOf(p, env, k, slot), parts), row(a.answer, k, parts))
+		}
+	}
+}
+
+// prepare makes the policy, and resumes or starts it.
+func (a *adviser) prepare(g *game, player *Player, role int) {
+	if a.policy == nil {
+		a.policy = player.New(g.Env)
+	}
+	if a.restored != nil {
+		loader := archive.Loader(a.restored)
+		a.policy.Archive(loader)
+		_, err := loader.Close()
+		a.started, a.restored = err == nil, nil
+	}
+	if !a.started {
+		a.policy.Start(policySeed(g.seed, role))
+		a.started, a.answer = true, a.answer[:0]
+	}
+}
+
+// consult asks the policy and translates its answer into the caller's view.
+func (b *Batch) consult(g *game, a *adviser, view View, role, agents int, s *scratch) {
+	if view == b.view {
+		a.policy.Decide(a.answer)
+		return
+	}
+	s.advice = resized(s.advice, agents*len(b.setup.Spec.Roles[role].Action[view].Parts))
+	a.policy.Decide(s.advice)
+	if view == Full {
+		g.Env.Nearest(role, s.advice, a.answer)
+	} else {
+		g.Env.Expand(role, s.advice, a.answer)
+	}
+}
+
+func (a *adviser) archive(ar *archive.Archive) {
+	ar.Values(&a.started)
+	if !a.started {
+		return
+	}
+	state := a.restored
+	if !ar.Loading() && state == nil {
+		saver := archive.Saver(nil)
+		a.policy.Archive(saver)
+		var err error
+		state, err = saver.Close()
+		ar.Fail(err)
+	}
+	ar.Values(&a.tick)
+	archive.Slice(ar, &a.answer)
+	archive.Slice(ar, &state)
+	if ar.Loading() {
+		a.restored = append([]byte{}, state...)
+	}
+}

@@ -1,0 +1,93 @@
+package envtest
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/internal/archive"
+)
+
+const policySeed = 7
+
+// checkAdvice starts an adviser in mid-episode, asks it now and then, and
+// follows it only half of the time. A batch that is never advised must agree.
+func checkAdvice(t *testing.T, setup *envs.Setup, team envs.Team) {
+	d, unadvised := Drive(t, setup, envs.Config{Envs: 1}, policySeed), Drive(t, setup, envs.Config{Envs: 1}, policySeed)
+	for step := range 60 {
+		d.Choose()
+		if step >= 6 && step%7 != 0 {
+			first, second := cloned(d.Actions), cloned(d.Actions)
+			check(d.Advise(team, first))
+			check(d.Advise(team, second))
+			if !reflect.DeepEqual(first, second) {
+				t.Fatalf("step %d: the advice changed when asked again", step)
+			}
+			if step%8 < 4 {
+				d.Actions = first
+			}
+		}
+		unadvised.Actions = d.Actions
+		d.Advance()
+		unadvised.Advance()
+		if !slices.Equal(d.Digest(0), unadvised.Digest(0)) {
+			t.Fatalf("step %d: asking for advice changed the game", step)
+		}
+	}
+}
+
+func cloned(actions [][]float64) [][]float64 {
+	out := make([][]float64, len(actions))
+	for i, a := range actions {
+		out[i] = slices.Clone(a)
+	}
+	return out
+}
+
+// checkPlayThroughFullView follows a team's advice to the end, across a restore.
+func checkPlayThroughFullView(t *testing.T, setup *envs.Setup, team envs.Team) {
+	if setup.Spec.Hold[envs.Full] > 1 {
+		return
+	}
+	want := envs.NewMatch(setup, must(team.Lineup(setup))).Play(policySeed)
+	d := Drive(t, setup, envs.Config{Envs: 1, RosterFactor: 16, Packed: true}, policySeed)
+	for step := 0; len(d.Frame.Episodes) == 0; step++ {
+		if step == 13 {
+			check(d.Restore(must(d.Snapshot()), d.Frame))
+		}
+		d.SizeActions()
+		check(d.Advise(team, d.Actions))
+		check(d.Step(d.Actions, d.Frame))
+	}
+	if got := d.Frame.Episodes[0].Outcome; got != want {
+		t.Errorf("through the full view: %+v; played directly: %+v", got, want)
+	}
+}
+
+// checkPolicySnapshots moves a match into fresh envs and policies as it goes,
+// and compares it with a match that has played another episode before.
+func checkPolicySnapshots(t *testing.T, setup *envs.Setup, team envs.Team) {
+	lineup := must(team.Lineup(setup))
+	used := envs.NewMatch(setup, lineup)
+	used.Play(policySeed + 1)
+	want := used.Play(policySeed)
+	m := envs.NewMatch(setup, lineup)
+	m.Reset(policySeed)
+	for !m.Tick() {
+		if ticks := m.Ticks(); ticks&(ticks-1) == 0 || ticks%101 == 0 {
+			saver := archive.Saver(nil)
+			m.Archive(saver)
+			loader := archive.Loader(must(saver.Close()))
+			m = envs.NewMatch(setup, lineup)
+			m.Archive(loader)
+			must(loader.Close())
+		}
+	}
+	if got := m.Env.Outcome(); got != want {
+		t.Errorf("after restores: %+v; in one go: %+v", got, want)
+	}
+	if better := want.Score > want.Bound; want.Terminated && want.Score != want.Bound && better == setup.Game.Scoring.HigherIsBetter {
+		t.Errorf("the score %v beats its bound %v", want.Score, want.Bound)
+	}
+}

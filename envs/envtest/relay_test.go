@@ -1,0 +1,5 @@
+package envtest
+
+import "testing"
+
+func TestRelayMeetsTheContracts(t *testing.T) { Check(t, Relay, nil, RelayPolicies) }
