@@ -1,0 +1,38 @@
+package catalog
+
+import (
+	"hamelin/agents"
+	"hamelin/envs"
+)
+
+// GameInfo describes a game, for `hamelin list`, clients and the viewer.
+type GameInfo struct {
+	Name     string       `json:"name"`
+	Help     string       `json:"help"`
+	Version  int          `json:"version"`
+	Scoring  envs.Scoring `json:"scoring"`
+	Params   []ParamInfo  `json:"params"`
+	Policies []string     `json:"policies"`
+}
+
+// ParamInfo describes a parameter.
+type ParamInfo struct {
+	Name    string    `json:"name"`
+	Kind    envs.Kind `json:"kind"`
+	Default any       `json:"default"`
+	Allowed string    `json:"allowed"`
+	Choices []string  `json:"choices,omitempty"`
+	Files   []string  `json:"files,omitempty"`
+	Help    string    `json:"help"`
+}
+
+// Describe tells what is known of a game without opening it.
+func Describe(kit agents.Kit) GameInfo {
+	g := kit.Game
+	info := GameInfo{Name: g.Name, Help: g.Help, Version: g.Version, Scoring: g.Scoring, Policies: PolicyNames(kit)}
+	for _, p := range g.AllParams() {
+		byDefault := envs.Params{p.Name: p.Default}.Printable()[p.Name]
+		info.Params = append(info.Params, ParamInfo{p.Name, p.Kind, byDefault, p.Allowed(), p.Choices, p.Files, p.Help})
+	}
+	return info
+}

@@ -1,0 +1,137 @@
+package catalog
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hamelin/agents"
+	"hamelin/envs"
+)
+
+// DefaultPolicy plays the roles that a spec leaves out.
+const DefaultPolicy = "greedy"
+
+// Checkpoints gives the bytes of the checkpoint that a spec names, or
+// fs.ErrNotExist.
+type Checkpoints func(name string) ([]byte, error)
+
+// OnDisk reads checkpoints by their paths, for the command line.
+func OnDisk(path string) ([]byte, error) { return readFile(path) }
+
+// Among offers only the given files, as a server does for its clients.
+func Among(files map[string][]byte) Checkpoints {
+	return func(name string) ([]byte, error) {
+		if file, ok := files[name]; ok {
+			return file, nil
+		}
+		return nil, fs.ErrNotExist
+	}
+}
+
+// builtinPolicies gathers all that play a game by name.
+func builtinPolicies(kit agents.Kit) map[string]envs.Recruiter {
+	policies := map[string]envs.Recruiter{"idle": agents.Idle, "random": agents.Random}
+	maps.Copy(policies, kit.Policies)
+	return policies
+}
+
+// fromCheckpoint readies the policy that a checkpoint holds.
+func fromCheckpoint([]byte) (envs.Recruiter, error) {
+	return nil, errors.New("this build cannot play checkpoints")
+}
+
+// PolicyNames lists a game's built-in policies, the usual ones from weak to strong.
+func PolicyNames(kit agents.Kit) []string {
+	order := []string{"idle", "random", "greedy", "learned", "expert"}
+	names := slices.Sorted(maps.Keys(builtinPolicies(kit)))
+	rank := func(name string) uint { return uint(slices.Index(order, name)) }
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return names
+}
+
+// ParseTeam reads a policy spec: a built-in policy's name, a checkpoint's path,
+// or one of those for each role, as in "controller=learned,agent=greedy".
+func ParseTeam(kit agents.Kit, spec string, checkpoints Checkpoints) (envs.Team, error) {
+	byRole, err := splitByRole(spec, checkpoints)
+	if err != nil {
+		return envs.Team{}, err
+	}
+	fallback := DefaultPolicy
+	if len(byRole) == 0 {
+		fallback = strings.TrimSpace(spec)
+	}
+	recruiters := map[string]envs.Recruiter{}
+	for _, name := range append(slices.Sorted(maps.Values(byRole)), fallback) {
+		if recruiters[name], err = findPolicy(kit, name, checkpoints); err != nil {
+			return envs.Team{}, err
+		}
+	}
+	return envs.Team{Name: spec, Recruit: func(setup *envs.Setup, role int) (envs.Player, error) {
+		for _, name := range slices.Sorted(maps.Keys(byRole)) {
+			if _, err := setup.Spec.RoleIndex(name); err != nil {
+				return envs.Player{}, fmt.Errorf("policy %.200q: %w", spec, err)
+			}
+		}
+		name, assigned := byRole[setup.Spec.Roles[role].Name]
+		if !assigned {
+			name = fallback
+		}
+		return recruiters[name](setup, role)
+	}}, nil
+}
+
+var roleAssignment = regexp.MustCompile(`(?:^|,)\s*(\w+)\s*=`)
+
+// splitByRole returns nothing for a spec that names one policy, even if that is
+// a path such as lr=0.1/policy.safetensors.
+func splitByRole(spec string, checkpoints Checkpoints) (map[string]string, error) {
+	found := roleAssignment.FindAllStringSubmatchIndex(spec, -1)
+	if len(found) == 0 || found[0][0] != 0 {
+		return nil, nil
+	}
+	if _, err := checkpoints(spec); err == nil {
+		return nil, nil
+	}
+	byRole, end := map[string]string{}, len(spec)
+	for _, at := range slices.Backward(found) {
+		role := spec[at[2]:at[3]]
+		if _, twice := byRole[role]; twice {
+			return nil, fmt.Errorf("policy %.200q names the role %s twice", spec, role)
+		}
+		byRole[role], end = strings.TrimSpace(spec[at[1]:end]), at[0]
+	}
+	return byRole, nil
+}
+
+func findPolicy(kit agents.Kit, name string, checkpoints Checkpoints) (envs.Recruiter, error) {
+	if recruit, ok := builtinPolicies(kit)[name]; ok {
+		return named(name, recruit), nil
+	}
+	file, err := checkpoints(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("unknown policy %.200q; allowed: %s, or a checkpoint's path", name, strings.Join(PolicyNames(kit), ", "))
+	}
+	if err != nil {
+		return nil, err
+	}
+	recruit, err := fromCheckpoint(file)
+	if err != nil {
+		return nil, fmt.Errorf("checkpoint %s: %w", name, err)
+	}
+	return named(fmt.Sprintf("checkpoint %.8x", sha256.Sum256(file)), recruit), nil
+}
+
+func named(name string, recruit envs.Recruiter) envs.Recruiter {
+	return func(setup *envs.Setup, role int) (envs.Player, error) {
+		player, err := recruit(setup, role)
+		player.Name = name
+		return player, err
+	}
+}
