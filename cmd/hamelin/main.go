@@ -1,0 +1,53 @@
+// Command hamelin serves, evaluates, trains, records and times Hamelin's games.
+//
+// Each command has a file of its own, which adds it to root. Results go to the
+// command's output, progress to its error stream, and a failure is one line.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"hamelin/catalog"
+)
+
+var root = &cobra.Command{
+	Use:                "hamelin",
+	Short:              "Cooperative multi-agent games for reinforcement learning",
+	SilenceErrors:      true,
+	SilenceUsage:       true,
+	DisableSuggestions: true, // they would take several lines
+}
+
+// games is the catalog that the commands use.
+var games = catalog.Builtin
+
+func main() {
+	// The first signal cancels the command's context, and a second one kills.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "hamelin:", err)
+		os.Exit(1)
+	}
+}
+
+// needGame checks the arguments of a command whose first one names a game.
+func needGame(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("name a game, as in: hamelin %s", cmd.Use)
+	}
+	return nil
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
