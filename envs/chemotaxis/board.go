@@ -1,0 +1,178 @@
+package chemotaxis
+
+import (
+	"fmt"
+	"math/bits"
+
+	"hamelin/internal/diffusion"
+)
+
+// Move is a step that an agent asks for.
+type Move uint8
+
+// The moves. The four directions run clockwise.
+const (
+	Stay Move = iota
+	North
+	East
+	South
+	West
+)
+
+// Directions lists the moves that go somewhere.
+var Directions = [4]Move{North, East, South, West}
+
+// Right is the direction a quarter turn clockwise.
+func (m Move) Right() Move { return m&3 + 1 }
+
+// Back is the opposite direction.
+func (m Move) Back() Move { return (m+1)&3 + 1 }
+
+// Left is the direction a quarter turn anticlockwise.
+func (m Move) Left() Move { return (m+2)&3 + 1 }
+
+func (m Move) String() string { return [...]string{"nowhere", "north", "east", "south", "west"}[m] }
+
+// Exits is a set of directions.
+type Exits uint8
+
+// Has reports whether the set holds m. It never holds Stay.
+func (x Exits) Has(m Move) bool { return x>>m&1 != 0 }
+
+// Count is the size of the set.
+func (x Exits) Count() int { return bits.OnesCount8(uint8(x)) }
+
+// Cell numbers a square of a Board, or of the wall around it.
+type Cell int16
+
+const unreached = -1
+
+// Board is a map. Other packages can only read it.
+type Board struct {
+	size, stride  int
+	start, target Cell
+	steps         [5]Cell
+	open          []bool
+	exits         []Exits
+	// distance counts the moves to the target.
+	distance []int16
+	// queue holds the cells of the last flood, nearest first.
+	queue  []Cell
+	medium *diffusion.Medium
+}
+
+// newBoard returns a board that is all wall.
+func newBoard(size int) *Board {
+	stride, cells := diffusion.Stride(size), diffusion.Cells(size)
+	return &Board{
+		size: size, stride: stride,
+		steps:    [5]Cell{North: Cell(-stride), East: 1, South: Cell(stride), West: -1},
+		open:     make([]bool, cells),
+		exits:    make([]Exits, cells),
+		distance: make([]int16, cells),
+		queue:    make([]Cell, 0, size*size),
+		medium:   diffusion.NewMedium(size),
+	}
+}
+
+// Size is the length of a side.
+func (b *Board) Size() int { return b.size }
+
+// Cells is the length of a slice that any Cell can index.
+func (b *Board) Cells() int { return len(b.open) }
+
+// Start is where agents spawn.
+func (b *Board) Start() Cell { return b.start }
+
+// Target is where agents are delivered.
+func (b *Board) Target() Cell { return b.target }
+
+// Cell returns the cell in a row and column, both counted from 0.
+func (b *Board) Cell(row, column int) Cell { return Cell((row+1)*b.stride + column) }
+
+// RowColumn is the inverse of Cell.
+func (b *Board) RowColumn(c Cell) (row, column int) {
+	return int(uint32(c)/uint32(b.stride)) - 1, int(uint32(c) % uint32(b.stride))
+}
+
+// Next returns the cell that a move leads to, be it open or not.
+func (b *Board) Next(c Cell, m Move) Cell { return c + b.steps[m] }
+
+// Open reports whether agents and chemicals can enter the cell.
+func (b *Board) Open(c Cell) bool { return b.open[c] }
+
+// Exits returns the directions in which an open cell has open neighbours.
+func (b *Board) Exits(c Cell) Exits { return b.exits[c] }
+
+// Distance is the number of moves from an open cell to the target.
+func (b *Board) Distance(c Cell) int { return int(b.distance[c]) }
+
+// Nearer reports whether a move from an open cell follows a shortest path.
+func (b *Board) Nearer(c Cell, m Move) bool {
+	return b.exits[c].Has(m) && b.distance[b.Next(c, m)] < b.distance[c]
+}
+
+// Run counts the moves straight on that follow a shortest path, up to most.
+func (b *Board) Run(c Cell, m Move, most int) int {
+	n := 0
+	for ; n < most && b.Nearer(c, m); n++ {
+		c = b.Next(c, m)
+	}
+	return n
+}
+
+// NewField returns an empty field with the board's walls.
+func (b *Board) NewField() *diffusion.Field { return diffusion.NewField(b.medium) }
+
+// name writes a cell as the map format does, counting from 1.
+func (b *Board) name(c Cell) string {
+	row, column := b.RowColumn(c)
+	return fmt.Sprintf("(%d, %d)", row+1, column+1)
+}
+
+// all visits the cells inside the border, row by row, with their place in that order.
+func (b *Board) all(yield func(int, Cell) bool) {
+	for row := range b.size {
+		for column := range b.size {
+			if !yield(row*b.size+column, b.Cell(row, column)) {
+				return
+			}
+		}
+	}
+}
+
+// flood measures every cell's distance from an open one, and lists in queue the
+// cells that it reaches.
+func (b *Board) flood(from Cell) {
+	for c := range b.distance {
+		b.distance[c] = unreached
+	}
+	b.distance[from] = 0
+	queue := append(b.queue[:0], from)
+	for i := 0; i < len(queue); i++ {
+		for _, step := range b.steps[North:] {
+			if next := queue[i] + step; b.open[next] && b.distance[next] == unreached {
+				b.distance[next] = b.distance[queue[i]] + 1
+				queue = append(queue, next)
+			}
+		}
+	}
+	b.queue = queue
+}
+
+// survey works out the exits and the medium once the walls are final.
+func (b *Board) survey() {
+	for _, c := range b.all {
+		exits, count := Exits(0), 0
+		if b.open[c] {
+			for _, m := range Directions {
+				if b.open[b.Next(c, m)] {
+					exits |= 1 << m
+				}
+			}
+			count = 1 + exits.Count()
+		}
+		b.exits[c] = exits
+		b.medium.Set(int(c), count)
+	}
+}

@@ -1,0 +1,133 @@
+package chemotaxis
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxMapBytes is far above the 80 KB that listing every cell of a map takes.
+const maxMapBytes = 4 << 20
+
+var (
+	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	commentMarks = strings.NewReplacer("//", "#")
+)
+
+// parseMap reads the course's format: the size, then the start's and the
+// target's row and column, then one blocked cell to a line.
+func parseMap(data []byte) (*Board, error) {
+	if len(data) > maxMapBytes {
+		return nil, fmt.Errorf("the file has %d bytes; allowed: %d", len(data), maxMapBytes)
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return nil, err
+	}
+	var b *Board
+	placed := false
+	for i, line := range strings.Split(lineEnds.Replace(string(data)), "\n") {
+		line, _, _ = strings.Cut(commentMarks.Replace(line), "#")
+		switch words := strings.Fields(line); {
+		case len(words) == 0:
+		case b == nil:
+			b, err = parseSize(words)
+		case !placed:
+			placed, err = true, b.parseEnds(words)
+		default:
+			err = b.parseBlocked(words)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+	}
+	if b == nil {
+		return nil, errors.New("the file is empty; line 1 must give the size")
+	}
+	if !placed {
+		return nil, errors.New("the line that gives the start and the target is missing")
+	}
+	b.flood(b.target)
+	for _, c := range b.all {
+		if b.open[c] && b.distance[c] == unreached {
+			return nil, fmt.Errorf("open cell %s is cut off from the target %s", b.name(c), b.name(b.target))
+		}
+	}
+	b.survey()
+	return b, nil
+}
+
+func parseSize(words []string) (*Board, error) {
+	size, err := strconv.Atoi(words[0])
+	if err != nil || len(words) > 1 || size < 2 || size > maxSize {
+		return nil, fmt.Errorf("the size is %.40q; allowed: one whole number from 2 to %d", strings.Join(words, " "), maxSize)
+	}
+	b := newBoard(size)
+	b.fill(true)
+	return b, nil
+}
+
+func (b *Board) parseEnds(words []string) (err error) {
+	if len(words) < 4 {
+		return fmt.Errorf("found %.40q; wanted 4 numbers: the start's row and column, then the target's", strings.Join(words, " "))
+	}
+	if b.start, err = b.parseCell("the start", words); err != nil {
+		return err
+	}
+	if b.target, err = b.parseCell("the target", words[2:]); err != nil {
+		return err
+	}
+	if b.start == b.target {
+		return fmt.Errorf("the start and the target are both %s", b.name(b.start))
+	}
+	return nil
+}
+
+func (b *Board) parseBlocked(words []string) error {
+	if len(words) < 2 {
+		return fmt.Errorf("found %.40q; wanted a blocked cell's row and column", words[0])
+	}
+	c, err := b.parseCell("a blocked cell", words)
+	switch {
+	case err != nil:
+		return err
+	case c == b.start:
+		return fmt.Errorf("the start %s is blocked", b.name(c))
+	case c == b.target:
+		return fmt.Errorf("the target %s is blocked", b.name(c))
+	}
+	b.open[c] = false
+	return nil
+}
+
+// parseCell reads the first two words. Like the course's simulator, it ignores the rest.
+func (b *Board) parseCell(what string, words []string) (Cell, error) {
+	var at [2]int
+	for i := range at {
+		n, err := strconv.Atoi(words[i])
+		if err != nil || n < 1 || n > b.size {
+			return 0, fmt.Errorf("%s is at %.40q; allowed: a row and a column from 1 to %d", what, words[0]+" "+words[1], b.size)
+		}
+		at[i] = n - 1
+	}
+	return b.Cell(at[0], at[1]), nil
+}
+
+// formatMap writes a file that the course's simulator reads too.
+func formatMap(b *Board) []byte {
+	cell := func(c Cell) string {
+		row, column := b.RowColumn(c)
+		return fmt.Sprintf("%d %d", row+1, column+1)
+	}
+	text := fmt.Appendf(nil, "%d\n%s %s\n", b.size, cell(b.start), cell(b.target))
+	for _, c := range b.all {
+		if !b.open[c] {
+			text = fmt.Appendln(text, cell(c))
+		}
+	}
+	return text
+}

@@ -1,0 +1,232 @@
+package chemotaxis
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"hamelin/envs"
+	"hamelin/internal/diffusion"
+)
+
+// Colour is one of the three chemicals.
+type Colour uint8
+
+// The colours.
+const (
+	Red Colour = iota
+	Green
+	Blue
+)
+
+// Colours lists the chemicals.
+var Colours = [diffusion.Planes]Colour{Red, Green, Blue}
+
+func (c Colour) String() string { return [...]string{"red", "green", "blue"}[c] }
+
+// Drop is the controller's move. The zero value places nothing.
+type Drop struct {
+	Cell Cell
+	// Doses are paid for one by one, though a colour's second adds nothing.
+	Doses [len(Colours)]uint8
+}
+
+// DropOf returns a drop of one colour.
+func DropOf(colour Colour, at Cell) Drop {
+	d := Drop{Cell: at}
+	d.Doses[colour] = 1
+	return d
+}
+
+// Cost is what the drop takes from the budget.
+func (d Drop) Cost() int { return int(d.Doses[Red]) + int(d.Doses[Green]) + int(d.Doses[Blue]) }
+
+// Apply puts the drop into a field with the board's walls.
+func (d Drop) Apply(b *Board, f *diffusion.Field) {
+	for colour, doses := range d.Doses {
+		if doses > 0 && b.open[d.Cell] {
+			f.Set(colour, int(d.Cell), 1)
+		}
+	}
+}
+
+// Agent is what the controller can see of an agent.
+type Agent struct {
+	// Born is the turn at whose end it spawned: 0 for the first.
+	Born int32
+	Cell Cell
+	// Heading is its last step that succeeded, and Stay until there is one.
+	Heading Move
+	// Moved says that it made that step on the last turn.
+	Moved bool
+}
+
+// agent's fields are exported for the archive.
+type agent struct {
+	Agent
+	// Unpaid counts the turns since its last reward, when it was PaidAt from the target.
+	Unpaid int32
+	PaidAt int16
+	Order  Move
+	Memory byte
+}
+
+type env struct {
+	*rules
+	board *Board
+	field *diffusion.Field
+	seed  uint64
+
+	// played counts the finished turns. The next is under way if agentsDue.
+	played     int
+	agentsDue  bool
+	budgetLeft int
+	delivered  int
+	// draws counts the random numbers of the finished turns.
+	draws uint32
+	// order is the controller's standing order, and dropped its last paid one.
+	order, dropped Drop
+	droppedOn      int
+
+	// agents and their slots are in spawn order.
+	agents   []agent
+	slots    []int32
+	occupied []bool
+	ledger   ledger
+
+	menu   menu
+	source rand.PCG
+	random *rand.Rand
+}
+
+func (e *env) Reset(seed uint64) {
+	e.seed = seed
+	e.layOut()
+	e.played, e.agentsDue, e.budgetLeft, e.delivered, e.draws = 0, false, e.Budget, 0, 0
+	e.order, e.dropped, e.droppedOn = Drop{}, Drop{}, 0
+	e.agents, e.slots = e.agents[:0], e.slots[:0]
+	e.ledger = ledger{seats: e.ledger.seats[:0]}
+	e.spawn()
+	e.ledger.paidWay = e.wayToGo()
+}
+
+// layOut clears the board, and generates the seed's map unless it has a file.
+func (e *env) layOut() {
+	if e.fixed == nil {
+		if e.random == nil {
+			e.random = rand.New(&e.source)
+		}
+		e.source.Seed(e.seed, 0x6368656d6f)
+		e.board.generate(e.generator, e.random)
+	}
+	e.field.Clear()
+	clear(e.occupied)
+	e.menu.fresh = false
+}
+
+var controllerSlots = []int32{0}
+
+func (e *env) Agents(role int) []int32 {
+	if role == controllerRole {
+		return controllerSlots
+	}
+	return e.slots
+}
+
+func (e *env) Due(role int) bool { return e.agentsDue == (role == agentRole) }
+
+func (e *env) Tick() bool {
+	e.menu.fresh = false
+	if e.agentsDue = !e.agentsDue; e.agentsDue {
+		e.place(e.order)
+		return false
+	}
+	e.moveAgents()
+	e.field.Step()
+	e.played++
+	if e.delivered >= e.Goal {
+		return true
+	}
+	if e.played%e.Period == 0 && !e.occupied[e.board.start] {
+		e.spawn()
+	}
+	return e.played >= e.Limit
+}
+
+// place makes a drop whole or not at all. One on a wall is paid for and lost.
+func (e *env) place(d Drop) {
+	if cost := d.Cost(); cost > 0 && cost <= e.budgetLeft {
+		e.budgetLeft -= cost
+		e.dropped, e.droppedOn = d, e.played+1
+		d.Apply(e.board, e.field)
+	}
+}
+
+// moveAgents goes from the oldest to the youngest, so an agent can follow an
+// older one but is stopped by a younger one.
+func (e *env) moveAgents() {
+	b, before := e.board, e.delivered
+	e.draws += uint32(len(e.agents))
+	for i := range e.agents {
+		a := &e.agents[i]
+		a.Unpaid++
+		next := b.Next(a.Cell, a.Order)
+		if a.Moved = b.open[next] && !e.occupied[next]; !a.Moved {
+			continue
+		}
+		e.occupied[a.Cell] = false
+		a.Cell, a.Heading = next, a.Order
+		if next == b.target {
+			e.delivered++
+		} else {
+			e.occupied[next] = true
+		}
+	}
+	for i := 0; before < e.delivered; {
+		if e.agents[i].Cell != b.target {
+			i++
+			continue
+		}
+		e.ledger.vacate(e.slots[i], e.settle(&e.agents[i]))
+		e.agents, e.slots = slices.Delete(e.agents, i, i+1), slices.Delete(e.slots, i, i+1)
+		before++
+	}
+}
+
+func (e *env) spawn() {
+	start := e.board.start
+	e.occupied[start] = true
+	e.agents = append(e.agents, agent{Agent: Agent{Born: int32(e.played), Cell: start}, PaidAt: e.board.distance[start]})
+	e.slots = append(e.slots, e.ledger.seat())
+}
+
+// randomFor returns this turn's number of the agent in a row. It scrambles a
+// counter one to one, so an episode's numbers are distinct and cost nothing unread.
+func (e *env) randomFor(row int) int32 {
+	key := (e.seed + 1) * 0x9e3779b97f4a7c15
+	x := e.draws + uint32(row) + uint32(key>>32)
+	x = (x ^ x>>16) * 0x7feb352d
+	x = (x ^ x>>15 ^ uint32(key)) * 0x846ca68b
+	x = (x ^ x>>16) * 0x7feb352d
+	return int32(x ^ x>>15)
+}
+
+// Bound is the turn on which the last agent arrives if all walk a shortest path.
+func (s Settings) Bound(b *Board) int { return (s.Goal-1)*s.Period + b.Distance(b.start) }
+
+func (e *env) Outcome() envs.Outcome {
+	o := envs.Outcome{
+		Terminated: e.delivered >= e.Goal,
+		Score:      float64(e.Limit),
+		Progress:   float64(e.delivered),
+		Bound:      float64(min(e.Bound(e.board), e.Limit)),
+		Clock:      e.played,
+	}
+	if o.Terminated {
+		o.Score = float64(e.played)
+	} else {
+		o.Truncated = e.played >= e.Limit
+	}
+	return o
+}
+
+func (e *env) ended() bool { return e.delivered >= e.Goal || e.played >= e.Limit }

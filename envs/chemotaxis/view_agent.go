@@ -1,0 +1,96 @@
+package chemotaxis
+
+import "hamelin/envs"
+
+// The floats of a compact agent's row for one direction.
+const (
+	wayOpen = iota
+	wayAhead
+	wayRight
+	wayBehind
+	wayLeft
+	wayFresh
+	wayLevels
+	waySlopes = wayLevels + len(Colours)
+	wayWidth  = waySlopes + len(Colours)
+)
+
+// The floats before those rows.
+const (
+	selfNewborn = len(Colours) + iota
+	selfRandom
+	selfWidth
+	agentWidth = selfWidth + len(Directions)*wayWidth
+)
+
+var agentCompactSpace = envs.Space{
+	{Name: "here", Shape: []int{len(Colours)}, High: 1},
+	{Name: "newborn", High: 1},
+	{Name: "random", High: 1},
+	{Name: "ways", Shape: []int{len(Directions), wayWidth}, Low: -1, High: 1},
+}
+
+var agentCompactActions = envs.ActionSpace{
+	Parts:  []envs.Part{{Name: "move", Choices: 5, Candidates: "ways", PerCandidate: 1}},
+	Masked: true,
+}
+
+// LastChoice reads the byte as the compact view keeps it: the direction that the
+// agent last chose, or Stay if there is none.
+func (s *Sense) LastChoice() Move {
+	if s.Memory > byte(West) {
+		return Stay
+	}
+	return Move(s.Memory)
+}
+
+// steerAgents takes compact actions, and keeps each agent's byte for it.
+func (e *env) steerAgents(actions []float64) {
+	for i := range e.agents {
+		a := &e.agents[i]
+		a.Order = Move(actions[i])
+		if e.board.exits[a.Cell].Has(a.Order) {
+			a.Memory = byte(a.Order)
+		}
+	}
+}
+
+func (e *env) observeAgents(obs []float32, mask []bool) {
+	var s Sense
+	for row := range e.agents {
+		e.sense(row, &s)
+		s.observe((*[agentWidth]float32)(obs[row*agentWidth:]), (*[5]bool)(mask[row*5:]))
+	}
+}
+
+// observe has only the Sense, so the view cannot tell more than the rules allow.
+func (s *Sense) observe(obs *[agentWidth]float32, mask *[5]bool) {
+	*obs = [agentWidth]float32{}
+	way := func(m Move) *[wayWidth]float32 { return (*[wayWidth]float32)(obs[selfWidth+int(m-North)*wayWidth:]) }
+	heading := s.LastChoice()
+	obs[selfNewborn] = flag(heading == Stay)
+	obs[selfRandom] = float32(uint32(s.Random)>>8) / (1 << 24)
+	mask[Stay] = true
+	for _, m := range Directions {
+		mask[m] = s.Exits.Has(m)
+		way(m)[wayOpen] = flag(mask[m])
+		if heading != Stay {
+			way(m)[wayAhead+(m-heading)&3] = 1
+		}
+	}
+	for colour := range s.Levels {
+		levels := &s.Levels[colour]
+		if *levels == [5]float64{} {
+			continue
+		}
+		obs[colour] = loudness(levels[Stay])
+		slope := slopes(levels, s.Exits)
+		for _, m := range Directions {
+			w := way(m)
+			w[wayLevels+colour], w[waySlopes+colour] = loudness(levels[m]), slope[m]
+			if levels[m] == 1 {
+				w[wayFresh] = 1
+			}
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package chemotaxis
+
+import (
+	"math"
+
+	"hamelin/envs"
+)
+
+func (e *env) Act(role int, view envs.View, actions []float64) {
+	switch {
+	case role == controllerRole && view == envs.Full:
+		e.order = e.board.readDrop(actions)
+	case role == controllerRole:
+		e.order = e.chosenDrop(int(actions[0]))
+	case view == envs.Full:
+		for i := range e.agents {
+			e.agents[i].Order, e.agents[i].Memory = Move(actions[2*i]), byte(actions[2*i+1])
+		}
+	default:
+		e.steerAgents(actions)
+	}
+}
+
+func (e *env) ObserveCompact(role int, obs []float32, mask []bool) {
+	if role == controllerRole {
+		e.observeMenu(obs, mask)
+	} else {
+		e.observeAgents(obs, mask)
+	}
+}
+
+func (e *env) ObserveFull(role int, obs []float64) {
+	if role == controllerRole {
+		e.observeBoard(obs)
+	} else {
+		e.observeSenses(obs)
+	}
+}
+
+func (e *env) Nearest(role int, full, compact []float64) {
+	if role == controllerRole {
+		compact[0] = float64(e.nearestChoice(e.board.readDrop(full)))
+		return
+	}
+	for i := range e.agents {
+		compact[i] = 0
+		if e.board.exits[e.agents[i].Cell].Has(Move(full[2*i])) {
+			compact[i] = full[2*i]
+		}
+	}
+}
+
+func flag(on bool) float32 {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// squash maps a count to [0, 1), or a signed one to (-1, 1), and half to 0.5.
+func squash(n, half int) float32 { return float32(n) / float32(abs(n)+half) }
+
+// loudness maps a concentration to [0, 1] on a logarithmic scale: 1 stays 1, the
+// Threshold gives 0.17, and anything up to 2^-12 gives 0. It reads the logarithm
+// off the number's bits, which is fast and the same on every processor.
+func loudness(level float64) float32 {
+	const octaves, fractionBits = 12, 20
+	above := int32(math.Float64bits(level)>>32) - (1023-octaves)<<fractionBits
+	return float32(max(above, 0)) / (octaves << fractionBits)
+}
+
+// slopes returns, by direction, the rise from an agent's cell to each open
+// neighbour, scaled so that the steepest is ±1. That makes a faint gradient as
+// plain as a strong one.
+func slopes(levels *[5]float64, exits Exits) (scaled [5]float32) {
+	var rises [5]float64
+	steepest := 0.0
+	for _, m := range Directions {
+		if exits.Has(m) {
+			rises[m] = levels[m] - levels[Stay]
+			if size := math.Abs(rises[m]); size > steepest {
+				steepest = size
+			}
+		}
+	}
+	if steepest > 0 {
+		scale := 1 / steepest
+		for _, m := range Directions {
+			scaled[m] = float32(rises[m] * scale)
+		}
+	}
+	return scaled
+}
