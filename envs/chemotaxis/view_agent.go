@@ -44,15 +44,13 @@ func (s *Sense) LastChoice() Move {
 	return Move(s.Memory)
 }
 
-// steerAgents takes compact actions, and keeps each agent's byte for it.
-func (e *env) steerAgents(actions []float64) {
-	for i := range e.agents {
-		a := &e.agents[i]
-		a.Order = Move(actions[i])
-		if e.board.exits[a.Cell].Has(a.Order) {
-			a.Memory = byte(a.Order)
-		}
+// memoryAfter is the byte that the compact view keeps for an agent after a choice.
+func (e *env) memoryAfter(row int, choice Move) byte {
+	a := &e.agents[row]
+	if e.board.exits[a.Cell].Has(choice) {
+		return byte(choice)
 	}
+	return a.Memory
 }
 
 func (e *env) observeAgents(obs []float32, mask []bool) {

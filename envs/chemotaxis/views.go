@@ -17,7 +17,9 @@ func (e *env) Act(role int, view envs.View, actions []float64) {
 			e.agents[i].Order, e.agents[i].Memory = Move(actions[2*i]), byte(actions[2*i+1])
 		}
 	default:
-		e.steerAgents(actions)
+		for i := range e.agents {
+			e.agents[i].Order, e.agents[i].Memory = Move(actions[i]), e.memoryAfter(i, Move(actions[i]))
+		}
 	}
 }
 
@@ -47,6 +49,16 @@ func (e *env) Nearest(role int, full, compact []float64) {
 		if e.board.exits[e.agents[i].Cell].Has(Move(full[2*i])) {
 			compact[i] = full[2*i]
 		}
+	}
+}
+
+func (e *env) Expand(role int, compact, full []float64) {
+	if role == controllerRole {
+		e.board.writeDrop(e.chosenDrop(int(compact[0])), full)
+		return
+	}
+	for i := range e.agents {
+		full[2*i], full[2*i+1] = compact[i], float64(e.memoryAfter(i, Move(compact[i])))
 	}
 }
 

@@ -6,7 +6,7 @@
 // neighbours are always at ±1 and ±Stride.
 package diffusion
 
-import "unsafe"
+import "hamelin/internal/aligned"
 
 // Planes is the number of chemicals in a Field.
 const Planes = 3
@@ -36,7 +36,7 @@ type Medium struct {
 // NewMedium returns a grid that is all wall.
 func NewMedium(size int) *Medium {
 	cells := Cells(size)
-	both := aligned(2 * cells)
+	both := zeros(2 * cells)
 	return &Medium{size: size, stride: Stride(size), count: both[:cells], inverse: both[cells:]}
 }
 
@@ -64,7 +64,7 @@ type Field struct {
 func NewField(m *Medium) *Field {
 	f := &Field{medium: m}
 	length := Cells(m.size) + m.stride
-	all := aligned(Planes * length)
+	all := zeros(Planes * length)
 	for p := range f.storage {
 		f.storage[p] = all[p*length:][:length]
 	}
@@ -159,9 +159,5 @@ func sweepPortable(plane []float64, m *Medium, from, to int, up bool) {
 	}
 }
 
-// aligned returns zeros that start on a vector's boundary.
-func aligned(n int) []float64 {
-	values := make([]float64, n+lanes-1)
-	skip := -uintptr(unsafe.Pointer(&values[0])) / 8 % lanes
-	return values[skip:][:n]
-}
+// zeros returns values that start on a vector's boundary.
+func zeros(n int) []float64 { return aligned.As[float64](aligned.Bytes(8 * n)) }

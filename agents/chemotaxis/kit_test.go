@@ -1,0 +1,42 @@
+package chemotaxis
+
+import (
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/envs/envtest"
+)
+
+func TestContracts(t *testing.T) {
+	envtest.Check(t, Kit.Game, envs.Params{"size": 10, "goal": 4, "period": 3, "budget": 20, "limit": 120}, Kit.Policies)
+}
+
+func newMatch(t testing.TB, policy string, params envs.Params) *envs.Match {
+	setup, err := Kit.Game.Configure(params)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lineup, err := envs.Team{Recruit: Kit.Policies[policy]}.Lineup(setup)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return envs.NewMatch(setup, lineup)
+}
+
+// play returns the share of games finished and the mean of turns over the bound.
+func play(t testing.TB, policy string, params envs.Params, games int) (finished, ratio float64) {
+	m := newMatch(t, policy, params)
+	for seed := range uint64(games) {
+		o := m.Play(seed)
+		if ratio += o.Score / o.Bound; o.Terminated {
+			finished++
+		}
+	}
+	return finished / float64(games), ratio / float64(games)
+}
+
+func TestGreedyFinishesDefaultGames(t *testing.T) {
+	if finished, ratio := play(t, "greedy", nil, 500); finished < 0.95 {
+		t.Errorf("finished %.3f of the games, at %.2f times the bound", finished, ratio)
+	}
+}

@@ -1,0 +1,62 @@
+package chemotaxis
+
+import (
+	"fmt"
+	"testing"
+
+	"hamelin/envs"
+)
+
+// walk plays a turn in which all agents follow a shortest path. It starts a new
+// episode after the last, with a drop of every colour.
+func walk(e *env) {
+	if e.ended() {
+		e.Reset(e.seed + 1)
+	}
+	if e.order = (Drop{}); e.played == 0 {
+		e.order = Drop{Cell: e.board.start, Doses: [...]uint8{1, 1, 1}}
+	}
+	e.Tick()
+	for i := range e.agents {
+		e.agents[i].Order = e.board.Onward(e.agents[i].Cell, e.agents[i].Heading)
+	}
+	e.Tick()
+}
+
+// BenchmarkTurn aims at 1 µs for size 25 and 10 µs for size 100.
+func BenchmarkTurn(b *testing.B) {
+	for _, size := range []int{25, 100} {
+		for _, name := range []string{"open", "maze"} {
+			b.Run(fmt.Sprintf("size=%d/%s", size, name), func(b *testing.B) {
+				e := start(b, envs.Params{"map": name, "size": size, "goal": 200, "period": 10}, 0)
+				for b.Loop() {
+					walk(e)
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkObserveCompact(b *testing.B) {
+	e := start(b, envs.Params{"map": "rooms", "size": 30}, 1)
+	for range 30 {
+		walk(e)
+	}
+	for role, r := range e.spec.Roles {
+		rows := len(e.Agents(role))
+		obs, mask := make([]float32, rows*r.Observation[envs.Compact].Size()), make([]bool, rows*r.Action[envs.Compact].MaskSize())
+		b.Run(fmt.Sprintf("%s/alive=%d", r.Name, len(e.agents)), func(b *testing.B) {
+			for b.Loop() {
+				e.menu.fresh = false
+				e.ObserveCompact(role, obs, mask)
+			}
+		})
+	}
+}
+
+func BenchmarkReset(b *testing.B) {
+	e := start(b, nil, 0)
+	for b.Loop() {
+		e.Reset(e.seed + 1)
+	}
+}
