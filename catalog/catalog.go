@@ -7,13 +7,16 @@ import (
 	"strings"
 
 	"hamelin/agents"
+	"hamelin/agents/chemotaxis"
 )
 
 // Catalog is a list of games with their policies.
 type Catalog []agents.Kit
 
 // Builtin lists the games that Hamelin ships. A new game is one more line.
-var Builtin = Catalog{}
+var Builtin = Catalog{
+	chemotaxis.Kit,
+}
 
 // Find looks a game up by its name.
 func (c Catalog) Find(name string) (agents.Kit, error) {
