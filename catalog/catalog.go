@@ -8,6 +8,7 @@ import (
 
 	"hamelin/agents"
 	"hamelin/agents/chemotaxis"
+	"hamelin/agents/pipers"
 )
 
 // Catalog is a list of games with their policies.
@@ -15,6 +16,7 @@ type Catalog []agents.Kit
 
 // Builtin lists the games that Hamelin ships. A new game is one more line.
 var Builtin = Catalog{
+	pipers.Kit,
 	chemotaxis.Kit,
 }
 

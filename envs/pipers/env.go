@@ -1,0 +1,147 @@
+package pipers
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"hamelin/envs"
+	"hamelin/internal/archive"
+)
+
+// lanes is the number of rats or pipers that the widest kernel takes at once.
+const lanes = 8
+
+// env is one game.
+type env struct {
+	*rules
+	seed   uint64
+	random rand.PCG
+	tick   int
+	// remaining counts the rats in the right half.
+	remaining int
+	rats      swarm
+	pipers    []piper
+	// flutes are the pipers who play in the present tick.
+	flutes []flute
+	survey survey
+	// paidTick is the tick of the last Collect.
+	paidTick int
+	// bound is zero until Outcome first needs it.
+	bound float64
+}
+
+func (r *rules) NewEnv() envs.Env {
+	return &env{
+		rules:  r,
+		rats:   newSwarm(r.Rats),
+		pipers: make([]piper, r.Pipers),
+		flutes: make([]flute, 0, r.Pipers),
+		survey: newSurvey(r.Settings),
+	}
+}
+
+func (e *env) Reset(seed uint64) {
+	e.seed, e.random = seed, generator(seed)
+	e.tick, e.paidTick, e.bound, e.remaining = 0, 0, 0, e.Rats
+	for i := range e.Rats {
+		at, heading := e.spawnRat(&e.random)
+		e.rats.place(i, at)
+		e.rats.heading[i], e.rats.leader[i] = heading, Nobody
+	}
+	for i := range e.pipers {
+		e.pipers[i] = piper{At: e.start(i)}
+	}
+	e.survey.forget()
+	e.settle()
+}
+
+// generator scrambles the seed, so that neighbouring seeds start far apart.
+func generator(seed uint64) rand.PCG {
+	scrambler := rand.NewPCG(seed, seed)
+	return *rand.NewPCG(scrambler.Uint64(), scrambler.Uint64())
+}
+
+// spawnRat returns a rat's first place and heading.
+func (r *rules) spawnRat(random *rand.PCG) (Vec, int32) {
+	uniform := func() float64 { return float64(random.Uint64()>>11) / (1 << 53) }
+	f := r.Field
+	x := max(f.Half+float64(uniform()*f.Half), math.Nextafter(f.Half, f.Side))
+	return Vec{x, float64(uniform() * f.Side)}, int32(uniform() * Headings)
+}
+
+// start returns a piper's first place.
+func (r *rules) start(id int) Vec {
+	return Vec{0, float64(float64(id+1) / float64(r.Pipers+1) * r.Field.Side)}
+}
+
+func (e *env) Agents(int) []int32 { return e.slots }
+
+func (e *env) Due(int) bool { return true }
+
+// Tick moves the rats first: they hear the pipers' new music from their old places.
+func (e *env) Tick() bool {
+	key := e.random.Uint64()
+	if e.playMusic() {
+		e.rats.redraw(uint32(key))
+	}
+	e.moveRats()
+	if e.Wander {
+		e.rats.wander(uint32(key >> 32))
+	}
+	e.movePipers()
+	e.tick++
+	e.survey.forget()
+	return e.remaining == 0 || e.tick >= e.Limit
+}
+
+func (e *env) Outcome() envs.Outcome {
+	if e.bound == 0 {
+		e.bound = min(e.lowerBound(e.seed), float64(e.Limit))
+	}
+	won := e.remaining == 0
+	o := envs.Outcome{
+		Terminated: won,
+		Truncated:  !won && e.tick >= e.Limit,
+		Score:      float64(e.Limit),
+		Progress:   float64(e.Rats - e.remaining),
+		Bound:      e.bound,
+		Clock:      e.tick,
+	}
+	if won {
+		o.Score = float64(e.tick)
+	}
+	return o
+}
+
+func (e *env) Archive(a *archive.Archive) {
+	n := e.Rats
+	a.Values(&e.seed, &e.random, &e.tick, &e.paidTick, e.pipers)
+	a.Values(e.rats.x[:n], e.rats.y[:n], e.rats.heading[:n], e.rats.leader[:n])
+	for i := range e.survey.rats {
+		a.Values(e.survey.rats[i].paid[:])
+	}
+	if a.Loading() {
+		e.checkLoaded(a)
+	}
+}
+
+// checkLoaded refuses what no game could reach, and rebuilds what is not saved.
+func (e *env) checkLoaded(a *archive.Archive) {
+	a.Require(0 <= e.paidTick && e.paidTick <= e.tick && e.tick <= e.Limit, "the tick is out of range")
+	for _, p := range e.pipers {
+		a.Require(e.Field.Contains(p.At), "a piper is outside the field")
+		a.Require(int(p.Refusal) < len(refusalNames), "a piper's refusal is unknown")
+		a.Require(p.Step.Length() <= Speed(p.Play)+1e-9 || e.Strict && p.Step.Length() < 2, "a piper's step is too long")
+	}
+	e.remaining, e.bound = 0, 0
+	for i := range e.Rats {
+		at, heading, leader := e.rats.at(i), e.rats.heading[i], e.rats.leader[i]
+		a.Require(e.Field.Contains(at) || e.Remove && e.rats.gone(i) && math.IsNaN(at.Y), "a rat is outside the field")
+		a.Require(heading >= 0 && heading < Headings, "a rat's heading is out of range")
+		a.Require(leader >= Nobody && int(leader) < e.Pipers, "a rat follows an unknown piper")
+		if at.X > e.Field.Half {
+			e.remaining++
+		}
+	}
+	e.survey.forget()
+}

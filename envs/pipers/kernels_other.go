@@ -1,0 +1,13 @@
+package pipers
+
+// Only the portable path exists.
+
+func listenAVX2(*swarm, []flute) (heard, doubt bool)  { panic("no AVX2") }
+func redrawAVX2(*swarm, uint32)                       { panic("no AVX2") }
+func walkAVX2(*swarm, []piper, *Field) bool           { panic("no AVX2") }
+func chartAVX2(*survey, *swarm, *scales)              { panic("no AVX2") }
+func settleAVX2([]seat, []ratBlock)                   { panic("no AVX2") }
+func scanAVX2(*survey, []int32, []float32)            { panic("no AVX2") }
+func summariseAVX2([]seat, *scales, int32, []float32) { panic("no AVX2") }
+
+var vectorised = false

@@ -1,0 +1,174 @@
+package pipers
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Nobody is the leader of a rat that hears no music.
+const Nobody = -1
+
+// swarm holds the rats in columns, padded to whole vectors. A removed rat and
+// the padding stand at NaN, where every test of distance or side fails.
+type swarm struct {
+	x, y    []float64
+	heading []int32
+	// leader is the piper whom the rat heard in the last tick, or Nobody.
+	leader []int32
+	// unmoved has a bit for each rat that the vector kernel left to moveRat.
+	unmoved []uint8
+}
+
+var nowhere = Vec{math.NaN(), math.NaN()}
+
+func newSwarm(rats int) swarm {
+	n := (rats + lanes - 1) / lanes * lanes
+	places, marks := make([]float64, 2*n), make([]int32, 2*n)
+	s := swarm{x: places[:n], y: places[n:], heading: marks[:n], leader: marks[n:], unmoved: make([]uint8, n/lanes)}
+	for i := range n {
+		s.place(i, nowhere)
+		s.leader[i] = Nobody
+	}
+	return s
+}
+
+func (s *swarm) at(i int) Vec       { return Vec{s.x[i], s.y[i]} }
+func (s *swarm) place(i int, p Vec) { s.x[i], s.y[i] = p.X, p.Y }
+func (s *swarm) gone(i int) bool    { return math.IsNaN(s.x[i]) }
+
+// flute is a playing piper.
+type flute struct {
+	at Vec
+	id int64
+}
+
+// listen gives each rat the nearest flute in earshot as its leader, the lowest
+// id on a tie. It reports whether any rat has one.
+func (s *swarm) listen(flutes []flute) (heard bool) {
+	if vectorised {
+		// The kernel compares squares, and owns up if two might share a root.
+		if heard, doubt := listenAVX2(s, flutes); !doubt {
+			return heard
+		}
+	}
+	for i := range s.x {
+		at, nearest, leader := s.at(i), Earshot, int32(Nobody)
+		for _, f := range flutes {
+			way := f.at.Sub(at)
+			if square := way.Dot(way); square < Earshot*Earshot && math.Sqrt(square) < nearest {
+				nearest, leader, heard = math.Sqrt(square), int32(f.id), true
+			}
+		}
+		s.leader[i] = leader
+	}
+	return heard
+}
+
+// redraw gives each listening rat a random heading.
+func (s *swarm) redraw(key uint32) {
+	if vectorised {
+		redrawAVX2(s, key)
+		return
+	}
+	for i, leader := range s.leader {
+		if leader != Nobody {
+			s.heading[i] = int32(dice(key, i, Headings))
+		}
+	}
+}
+
+// wander turns one free rat in ten to a random heading. It follows the move, so
+// that a visible heading is always that of the next free step.
+func (s *swarm) wander(key uint32) {
+	const odds = 10
+	for i, leader := range s.leader {
+		if roll := dice(key, i, odds*Headings); roll < Headings && leader == Nobody {
+			s.heading[i] = int32(roll)
+		}
+	}
+}
+
+// dice hashes a tick's random key and a rat's index to a number below sides.
+// Unlike draws from one stream, these can be made for many rats at once.
+func dice(key uint32, rat int, sides uint64) uint64 {
+	h := key + uint32(rat)*0x9e3779b9
+	h = (h ^ h>>16) * 0x7feb352d
+	h = (h ^ h>>15) * 0x846ca68b
+	return uint64(h>>9) * sides >> 23
+}
+
+func (e *env) moveRats() {
+	if !vectorised {
+		for i := range e.Rats {
+			e.moveRat(i)
+		}
+		return
+	}
+	// The kernel moves the rats that touch neither a wall nor the fence's line.
+	if !walkAVX2(&e.rats, e.pipers, &e.Field) {
+		return
+	}
+	for block, unmoved := range e.rats.unmoved {
+		for ; unmoved != 0; unmoved &= unmoved - 1 {
+			e.moveRat(block*lanes + bits.TrailingZeros8(unmoved))
+		}
+	}
+}
+
+func (e *env) moveRat(i int) {
+	s, field := &e.rats, e.Field
+	if s.gone(i) {
+		return
+	}
+	from, step := s.at(i), strides[s.heading[i]]
+	if leader := s.leader[i]; leader != Nobody {
+		way := e.pipers[leader].At.Sub(from)
+		distance := way.Length()
+		if distance < Trance {
+			return
+		}
+		step = Vec{way.X / distance, way.Y / distance}.Scale(WalkSpeed)
+	}
+	to := from.Add(step)
+	if field.Contains(to) && (from.X-field.Half)*(to.X-field.Half) > 0 {
+		s.place(i, to)
+		return
+	}
+	to, s.heading[i] = field.bounce(from, step, s.heading[i])
+	e.remaining += bit[int](to.X > field.Half) - bit[int](from.X > field.Half)
+	if e.Remove && to.X <= field.Half {
+		to = nowhere
+	}
+	s.place(i, to)
+}
+
+// bounce takes a step, mirroring it and the heading in each wall that it meets.
+func (f Field) bounce(from, step Vec, heading int32) (Vec, int32) {
+	home := f.Side * bit[float64](from.X > f.Half)
+	mirrorX := func(wall float64) {
+		from.X, step.X, heading = wall, -(step.X - (wall - from.X)), (Headings-heading)%Headings
+	}
+	mirrorY := func(wall float64) {
+		from.Y, step.Y, heading = wall, -(step.Y - (wall - from.Y)), (Headings+180-heading)%Headings
+	}
+	for {
+		switch to := from.Add(step); {
+		case to.X < 0:
+			mirrorX(0)
+		case to.X > f.Side:
+			mirrorX(f.Side)
+		case to.Y < 0:
+			mirrorY(0)
+		case to.Y > f.Side:
+			mirrorY(f.Side)
+		case f.Blocks(from, to):
+			mirrorX(f.Half)
+			if to = from.Add(step); to.X == f.Half {
+				// On the fence itself the rat would forget its side.
+				return Vec{math.Nextafter(f.Half, home), to.Y}, heading
+			}
+		default:
+			return to, heading
+		}
+	}
+}

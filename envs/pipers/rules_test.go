@@ -1,0 +1,210 @@
+package pipers
+
+import (
+	"math"
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/envs/envtest"
+	"hamelin/internal/simd"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newGame(t testing.TB, params envs.Params) *env {
+	t.Helper()
+	setup, err := Game.Configure(params)
+	must(t, err)
+	e := setup.Rules.NewEnv().(*env)
+	e.Reset(1)
+	return e
+}
+
+func (e *env) putRat(i int, at Vec, heading int32) {
+	e.remaining += bit[int](at.X > e.Field.Half) - bit[int](e.rats.x[i] > e.Field.Half)
+	e.rats.place(i, at)
+	e.rats.heading[i] = heading
+	e.survey.forget()
+}
+
+// putPiper makes a piper stand at a place.
+func (e *env) putPiper(id int, at Vec, play bool) {
+	e.pipers[id] = piper{At: at, Order: Order{Play: play}}
+	e.survey.forget()
+}
+
+func onBothPaths(t *testing.T, test func(*testing.T)) {
+	t.Run("vector", test)
+	simd.Portably(func() { t.Run("portable", test) })
+}
+
+func TestContracts(t *testing.T) {
+	envtest.Check(t, Game, envs.Params{"field": 16, "rats": 11, "pipers": 3, "limit": 300}, nil)
+	envtest.Check(t, Game, envs.Params{"field": 9, "rats": 3, "pipers": 9, "limit": 200, "wander": true, "remove": true, "strict": true}, nil)
+}
+
+func TestStridesMatchTheLibrary(t *testing.T) {
+	for heading := range Headings {
+		sin, cos := math.Sincos(float64(heading) * math.Pi / 180)
+		if miss := Stride(heading).Distance(Vec{sin, cos}.Scale(WalkSpeed)); miss > 2e-16 {
+			t.Errorf("heading %d is off by %g", heading, miss)
+		}
+	}
+}
+
+func TestPiperMoves(t *testing.T) {
+	for name, c := range map[string]struct {
+		from, step, want Vec
+		refusal          uint8
+	}{
+		"shortened":                  {Vec{1, 1}, Vec{1, 0}, Vec{1.5, 1}, accepted},
+		"onto the fence":             {Vec{9.5, 3}, Vec{0.5, 0}, Vec{9.5, 3}, intoFence},
+		"onto a gate post":           {Vec{9.5, 9}, Vec{0.5, 0}, Vec{10, 9}, accepted},
+		"from the gate up the fence": {Vec{10, 9}, Vec{0, -0.5}, Vec{10, 9}, intoFence},
+		"out of the field":           {Vec{0.25, 3}, Vec{-1, 0}, Vec{0.25, 3}, outsideField},
+	} {
+		e := newGame(t, envs.Params{"field": 20, "pipers": 1})
+		e.putPiper(0, c.from, false)
+		e.Act(0, envs.Full, []float64{c.step.X, c.step.Y, 0})
+		e.Tick()
+		if p := e.pipers[0]; p.At != c.want || p.Refusal != c.refusal {
+			t.Errorf("%s: at %v with refusal %d; expected %v and %d", name, p.At, p.Refusal, c.want, c.refusal)
+		}
+	}
+}
+
+func TestRatThatLandsOnTheFenceKeepsItsSide(t *testing.T) {
+	onBothPaths(t, func(t *testing.T) {
+		e := newGame(t, envs.Params{"field": 20, "rats": 2})
+		e.putRat(0, Vec{10.1, 3}, 270)
+		e.putRat(1, Vec{9.9, 3}, 90)
+		for range 3 {
+			if e.Tick(); e.rats.x[0] <= 10 || e.rats.x[1] >= 10 || e.remaining != 1 {
+				t.Fatalf("tick %d: the rats are at x = %v", e.tick, e.rats.x[:2])
+			}
+		}
+	})
+}
+
+func TestOddFieldLeaksOnlyThroughTheGate(t *testing.T) {
+	e := newGame(t, envs.Params{"field": 21, "rats": 200})
+	for range 2000 {
+		before := append([]float64(nil), e.rats.x...)
+		e.Tick()
+		for i := range e.Rats {
+			if (before[i] > 10.5) != (e.rats.x[i] > 10.5) && math.Abs(e.rats.y[i]-10.5) > 1.1 {
+				t.Fatalf("rat %d crossed at y = %v", i, e.rats.y[i])
+			}
+		}
+	}
+	if e.remaining == e.Rats {
+		t.Error("no rat found the gate")
+	}
+}
+
+func TestListeningAtTheEdges(t *testing.T) {
+	onBothPaths(t, func(t *testing.T) {
+		rat := Vec{64, 0}
+		for name, c := range map[string]struct {
+			first, second Vec
+			leader        int32
+			moves         bool
+		}{
+			"distance zero":                 {Vec{69, 0}, rat, 1, false},
+			"exactly the trance":            {Vec{66, 0}, Vec{0, 0}, 0, true},
+			"a square whose root is ten":    {Vec{64 + 1.5e-7, math.Nextafter(10, 0)}, Vec{0, 0}, Nobody, true},
+			"two squares that share a root": {Vec{69, 6e-8}, Vec{59, 0}, 0, true},
+		} {
+			e := newGame(t, envs.Params{"rats": 1, "pipers": 2})
+			e.putRat(0, rat, 0)
+			e.putPiper(0, c.first, true)
+			e.putPiper(1, c.second, true)
+			if e.Tick(); e.rats.leader[0] != c.leader || (e.rats.at(0) != rat) != c.moves {
+				t.Errorf("%s: the rat follows %d to %v", name, e.rats.leader[0], e.rats.at(0))
+			}
+		}
+	})
+}
+
+func TestRedrawnHeadingsAreUniformAndIndependent(t *testing.T) {
+	e := newGame(t, envs.Params{"rats": 2, "pipers": 1})
+	e.putPiper(0, Vec{70, 50}, true)
+	e.putRat(0, Vec{71, 50}, 0)
+	e.putRat(1, Vec{70, 51}, 0)
+	const each = 200
+	var single, difference [Headings]float64
+	for range each * Headings {
+		e.Tick()
+		single[e.rats.heading[0]]++
+		difference[(e.rats.heading[0]-e.rats.heading[1]+Headings)%Headings]++
+	}
+	for _, counts := range [][Headings]float64{single, difference} {
+		chi2 := 0.0
+		for _, n := range counts {
+			chi2 += (n - each) * (n - each) / each
+		}
+		if chi2 < 260 || chi2 > 460 {
+			t.Errorf("chi-squared is %.0f with 359 degrees of freedom", chi2)
+		}
+	}
+}
+
+func TestWanderTurnsFreeRatsAboutOnceASecond(t *testing.T) {
+	e := newGame(t, envs.Params{"field": 2000, "rats": 10_000, "wander": true})
+	before, turned := append([]int32(nil), e.rats.heading...), 0
+	e.Tick()
+	for i := range e.Rats {
+		turned += bit[int](before[i] != e.rats.heading[i])
+	}
+	if turned < 900 || turned > 1100 {
+		t.Errorf("%d of 10000 rats turned", turned)
+	}
+}
+
+func TestOnlyRemoveKeepsARatFromReturning(t *testing.T) {
+	for remove, want := range map[bool]int{false: 2, true: 1} {
+		e := newGame(t, envs.Params{"field": 20, "rats": 2, "remove": remove})
+		e.putRat(0, Vec{10.05, 10}, 270)
+		e.putRat(1, Vec{15, 10}, 0)
+		for range 210 {
+			e.Tick()
+		}
+		if e.remaining != want || (Sight{e}).Alive(0) == remove {
+			t.Errorf("remove=%v: %d rats remain", remove, e.remaining)
+		}
+	}
+}
+
+func TestEndings(t *testing.T) {
+	for x, want := range map[float64]envs.Outcome{
+		10.25: {Terminated: true, Score: 3, Progress: 1, Clock: 3},
+		10.35: {Truncated: true, Score: 3, Clock: 3},
+	} {
+		e := newGame(t, envs.Params{"field": 20, "rats": 1, "limit": 3})
+		e.putRat(0, Vec{x, 10}, 270)
+		for !e.Tick() {
+		}
+		got := e.Outcome()
+		if got.Bound = 0; got != want {
+			t.Errorf("from x = %v: %+v; expected %+v", x, got, want)
+		}
+	}
+}
+
+// The class's table has the mean bound over 50 other starts.
+func TestLowerBoundAgreesWithTheClassTable(t *testing.T) {
+	for _, c := range []struct{ field, rats, pipers, bound int }{{50, 50, 5, 411}, {100, 200, 1, 887}, {400, 50, 1, 3488}} {
+		e, sum := newGame(t, envs.Params{"field": c.field, "rats": c.rats, "pipers": c.pipers}), 0.0
+		for seed := range uint64(200) {
+			sum += e.lowerBound(seed)
+		}
+		if ratio := sum / 200 / float64(c.bound); math.Abs(ratio-1) > 0.02 {
+			t.Errorf("%+v: the mean bound is %.3f of the table's", c, ratio)
+		}
+	}
+}
