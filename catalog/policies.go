@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"hamelin/agents"
+	"hamelin/agents/learned"
 	"hamelin/envs"
 )
 
@@ -38,13 +39,11 @@ func Among(files map[string][]byte) Checkpoints {
 // builtinPolicies gathers all that play a game by name.
 func builtinPolicies(kit agents.Kit) map[string]envs.Recruiter {
 	policies := map[string]envs.Recruiter{"idle": agents.Idle, "random": agents.Random}
+	if learned.Ships(kit.Game.Name) {
+		policies["learned"] = learned.Baseline(learned.Sample, false)
+	}
 	maps.Copy(policies, kit.Policies)
 	return policies
-}
-
-// fromCheckpoint readies the policy that a checkpoint holds.
-func fromCheckpoint([]byte) (envs.Recruiter, error) {
-	return nil, errors.New("this build cannot play checkpoints")
 }
 
 // PolicyNames lists a game's built-in policies, the usual ones from weak to strong.
@@ -67,9 +66,11 @@ func ParseTeam(kit agents.Kit, spec string, checkpoints Checkpoints) (envs.Team,
 	if len(byRole) == 0 {
 		fallback = strings.TrimSpace(spec)
 	}
+	// A role that is the only one to leave the default has shipped weights of its own.
+	departures := slices.DeleteFunc(slices.Collect(maps.Values(byRole)), func(name string) bool { return name == DefaultPolicy })
 	recruiters := map[string]envs.Recruiter{}
 	for _, name := range append(slices.Sorted(maps.Values(byRole)), fallback) {
-		if recruiters[name], err = findPolicy(kit, name, checkpoints); err != nil {
+		if recruiters[name], err = findPolicy(kit, name, len(departures) == 1, checkpoints); err != nil {
 			return envs.Team{}, err
 		}
 	}
@@ -110,22 +111,34 @@ func splitByRole(spec string, checkpoints Checkpoints) (map[string]string, error
 	return byRole, nil
 }
 
-func findPolicy(kit agents.Kit, name string, checkpoints Checkpoints) (envs.Recruiter, error) {
+// Likeliest, after "learned" or a checkpoint's path, turns sampling off.
+const Likeliest = ":likeliest"
+
+func findPolicy(kit agents.Kit, name string, alone bool, checkpoints Checkpoints) (envs.Recruiter, error) {
+	source, likeliest := strings.CutSuffix(name, Likeliest)
+	if source == "learned" && learned.Ships(kit.Game.Name) {
+		recruit := learned.Baseline(learned.Choice(likeliest), alone)
+		if alone {
+			name += " alone"
+		}
+		return named(name, recruit), nil
+	}
 	if recruit, ok := builtinPolicies(kit)[name]; ok {
 		return named(name, recruit), nil
 	}
-	file, err := checkpoints(name)
+	file, err := checkpoints(source)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("unknown policy %.200q; allowed: %s, or a checkpoint's path", name, strings.Join(PolicyNames(kit), ", "))
 	}
 	if err != nil {
 		return nil, err
 	}
-	recruit, err := fromCheckpoint(file)
+	checkpoint, err := learned.Decode(file)
 	if err != nil {
-		return nil, fmt.Errorf("checkpoint %s: %w", name, err)
+		return nil, fmt.Errorf("checkpoint %s: %w", source, err)
 	}
-	return named(fmt.Sprintf("checkpoint %.8x", sha256.Sum256(file)), recruit), nil
+	name = fmt.Sprintf("checkpoint %.8x%s", sha256.Sum256(file), name[len(source):])
+	return named(name, checkpoint.Recruiter(learned.Choice(likeliest))), nil
 }
 
 func named(name string, recruit envs.Recruiter) envs.Recruiter {

@@ -4,6 +4,7 @@ package learned
 import (
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -18,9 +19,7 @@ import (
 const (
 	formatName    = "hamelin-policy"
 	formatVersion = 1
-	// MaxBytes bounds a checkpoint's file.
-	MaxBytes = 256 << 20
-	maxHold  = 1 << 20
+	maxHold       = 1 << 20
 )
 
 // Checkpoint is a policy for one or more roles of a game.
@@ -123,17 +122,6 @@ func (f safetensors) take(name string) (*nn.Network, error) {
 
 // Decode reads a checkpoint, or says what is wrong with it.
 func Decode(data []byte) (*Checkpoint, error) {
-	c, err := decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("bad checkpoint: %w", err)
-	}
-	return c, nil
-}
-
-func decode(data []byte) (*Checkpoint, error) {
-	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("it has %d bytes; the limit is %d", len(data), MaxBytes)
-	}
 	f, err := decodeSafetensors(data)
 	if err != nil {
 		return nil, err
@@ -150,7 +138,7 @@ func decode(data []byte) (*Checkpoint, error) {
 	}
 	c := &Checkpoint{Game: pop("game"), Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{}}
 	if c.ViewVersion, err = strconv.Atoi(pop("view_version")); err != nil {
-		return nil, fmt.Errorf("its view_version is not a whole number")
+		return nil, errors.New("its view_version is not a whole number")
 	}
 	if c.Hold, err = strconv.Atoi(pop("hold")); err != nil || c.Hold < 1 || c.Hold > maxHold {
 		return nil, fmt.Errorf("its hold is not a whole number from 1 to %d", maxHold)

@@ -15,7 +15,7 @@ import (
 const (
 	metadataKey = "__metadata__"
 	checksumKey = "crc32"
-	maxHeader   = 1 << 20
+	maxHeader   = 16 << 20
 )
 
 // safetensors is a file in that format whose tensors are all float32.

@@ -15,7 +15,8 @@ func NewActor(n *Network) *Actor { return &Actor{wire(newProgram(n, nil), n.Layo
 // Reset starts a new batch.
 func (a *Actor) Reset() { a.m.empty() }
 
-// Add copies an observation into the batch. The mask may be empty, and must last until Run.
+// Add copies an observation into the batch, up to the network's number of inputs.
+// The mask may be empty, and must last until Run.
 func (a *Actor) Add(observation []float32, mask []bool) { a.m.add(observation, mask) }
 
 // Run evaluates the batch.

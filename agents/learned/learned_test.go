@@ -1,0 +1,125 @@
+package learned
+
+import (
+	"bytes"
+	_ "embed"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/envs/envtest"
+)
+
+//go:embed testdata/relay-v1.safetensors
+var fixture []byte
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestACheckpointOfVersion1PlaysAndEncodesAsItWas(t *testing.T) {
+	c, setup := must(Decode(fixture)), must(envtest.Relay.Configure(envs.Params{"goal": 6}))
+	if !bytes.Equal(c.Encode(), fixture) {
+		t.Error("the bytes changed")
+	}
+	for _, choice := range []Choice{Sample, Likeliest} {
+		m := envs.NewMatch(setup, must(envs.Team{Recruit: c.Recruiter(choice)}.Lineup(setup)))
+		if outcome := m.Play(1); outcome.Score != 6 {
+			t.Errorf("likeliest=%v took %v turns, want 6", choice, outcome.Score)
+		}
+	}
+}
+
+func TestItMeetsThePolicyContract(t *testing.T) {
+	c := must(Decode(fixture))
+	clear(c.Networks["runner"].Weights) // so that it depends on its generator
+	envtest.Check(t, envtest.Relay, nil, map[string]envs.Recruiter{
+		"greedy": envtest.RelayPolicies["greedy"], "learned": c.Recruiter(Sample),
+	})
+}
+
+func TestItKeepsItsHold(t *testing.T) {
+	c := must(Decode(fixture))
+	c.Hold = 7
+	if player := must(must(Decode(c.Encode())).Recruiter(Sample)(must(envtest.Relay.Configure(nil)), 0)); player.Hold != 7 {
+		t.Errorf("the hold is %d", player.Hold)
+	}
+}
+
+func TestOneThatDoesNotFitIsRefusedWithTheReason(t *testing.T) {
+	setup := must(envtest.Relay.Configure(nil))
+	for want, change := range map[string]func(*Checkpoint){
+		`plays "chess", not relay`:    func(c *Checkpoint) { c.Game = "chess" },
+		"trained on version 9":        func(c *Checkpoint) { c.ViewVersion = 9 },
+		`plays "starter", not runner`: func(c *Checkpoint) { delete(c.Networks, "runner") },
+		"takes 1 inputs":              func(c *Checkpoint) { c.Networks["runner"] = c.Networks["starter"] },
+	} {
+		c := must(Decode(fixture))
+		change(c)
+		if _, err := c.Recruiter(Sample)(setup, 1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAMalformedOneIsRefusedWithTheReason(t *testing.T) {
+	const bias = "runner.head.bias"
+	for want, change := range map[string]func(safetensors){
+		"not a policy":     func(f safetensors) { delete(f.metadata, "format") },
+		`version "2"`:      func(f safetensors) { f.metadata["format_version"] = "2" },
+		"hold":             func(f safetensors) { f.metadata["hold"] = "0" },
+		"2048 wide":        func(f safetensors) { f.metadata["network.runner"] = `{"inputs":1,"hidden":[999999999]}` },
+		"bias is missing":  func(f safetensors) { delete(f.tensors, bias) },
+		"layout needs [2]": func(f safetensors) { f.tensors[bias] = tensor{Shape: []int{1}, data: make([]byte, 4)} },
+		"holds NaN":        func(f safetensors) { copy(f.tensors[bias].data, []byte{1, 1, 0xff, 0x7f}) },
+		"belongs to none":  func(f safetensors) { f.tensors["stray"] = tensor{} },
+	} {
+		f := must(decodeSafetensors(slices.Clone(fixture)))
+		change(f)
+		if _, err := Decode(f.encode()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestADamagedOneNeverLoadsAsAnotherPolicy(t *testing.T) {
+	for i := range fixture {
+		if _, err := Decode(fixture[:i]); err == nil {
+			t.Fatalf("the first %d bytes were accepted", i)
+		}
+		damaged := slices.Clone(fixture)
+		damaged[i] ^= 1 << (i % 8)
+		if c, err := Decode(damaged); err == nil {
+			// JSON has more than one spelling, and the checksum's own name is not covered.
+			if c.Notes = must(Decode(fixture)).Notes; !bytes.Equal(c.Encode(), fixture) {
+				t.Fatalf("a flip in byte %d gave another policy", i)
+			}
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add(fixture)
+	// Without the checksum, changes reach the code behind it.
+	f.Add(bytes.Replace(fixture, []byte(checksumKey), []byte("other"), 1))
+	setup := must(envtest.Relay.Configure(nil))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		c, err := Decode(data)
+		if err != nil {
+			return
+		}
+		if _, err := Decode(c.Encode()); err != nil {
+			t.Fatalf("it does not survive saving: %v", err)
+		}
+		if lineup, err := (envs.Team{Recruit: c.Recruiter(Sample)}).Lineup(setup); err == nil {
+			if score := envs.NewMatch(setup, lineup).Play(1).Score; math.IsNaN(score) {
+				t.Fatal("the score is NaN")
+			}
+		}
+	})
+}

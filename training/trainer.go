@@ -1,0 +1,120 @@
+package training
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"hamelin/agents/learned"
+	"hamelin/agents/nn"
+	"hamelin/envs"
+	"hamelin/internal/workers"
+)
+
+const (
+	// leastShard is the fewest rows of a minibatch that are worth a thread.
+	leastShard = 64
+	// maxBytes bounds a rollout and the envs, each.
+	maxBytes = 8 << 30
+)
+
+// trainer holds the networks, and the threads that play and learn.
+type trainer struct {
+	*Job
+	Done              Tally
+	students          []*student
+	workers           []*worker
+	shards            []*shard
+	playing, learning *workers.Pool
+	rewards           moments // since the last report
+}
+
+// Tally is how far a run has come.
+type Tally struct {
+	// Steps counts agents' decisions.
+	Steps   int     `json:"steps"`
+	Seconds float64 `json:"seconds"`
+}
+
+// newTrainer takes its networks from start, unless that is the zero Checkpoint.
+func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, error) {
+	roles, err := job.cast()
+	if err != nil {
+		return nil, err
+	}
+	t := &trainer{Job: job, Done: done}
+	// Hashed, so that runs with neighbouring seeds share nothing, nor a resumed run with its past.
+	random := rand.New(rand.NewPCG(envs.TrainingSeed(job.Seed, 0), envs.TrainingSeed(job.Seed, uint64(done.Steps)+1)))
+	counts, total := job.envCounts(roles[0])
+	threads := min(job.threads(), total)
+	for range min(threads, max(job.Minibatch/leastShard, 1)) {
+		t.shards = append(t.shards, &shard{random: rand.New(rand.NewPCG(random.Uint64(), random.Uint64()))})
+	}
+	for _, role := range roles {
+		s, err := newStudent(job, role, len(t.shards), start, random)
+		if err != nil {
+			return nil, err
+		}
+		if bytes := 4 * s.width * job.Rollout; bytes > maxBytes {
+			return nil, fmt.Errorf("a rollout would take %d MB, and the limit is %d; lower --rollout", bytes>>20, maxBytes>>20)
+		}
+		t.students = append(t.students, s)
+	}
+	for range threads {
+		w := &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64())}
+		for _, s := range t.students {
+			w.trails = append(w.trails, newTrail(s))
+		}
+		t.workers = append(t.workers, w)
+	}
+	t.playing, t.learning = workers.New(threads, threads), workers.New(len(t.shards), len(t.shards))
+	if err := t.openArenas(counts); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// openArenas deals each setup's envs to the workers in turn.
+func (t *trainer) openArenas(counts []int) error {
+	bytes := 0
+	for i, setup := range t.setups {
+		bytes += counts[i] * setup.Spec.EnvBytes
+	}
+	if bytes > maxBytes {
+		return fmt.Errorf("the envs would take %d MB, and the limit is %d; lower --envs", bytes>>20, maxBytes>>20)
+	}
+	next := 0
+	for i, setup := range t.setups {
+		for k := range min(counts[i], len(t.workers)) {
+			share := (counts[i] - k + len(t.workers) - 1) / len(t.workers)
+			if err := t.workers[(next+k)%len(t.workers)].open(setup, share); err != nil {
+				return err
+			}
+		}
+		next += counts[i]
+	}
+	return nil
+}
+
+func (t *trainer) close() {
+	t.playing.Close()
+	t.learning.Close()
+	for _, w := range t.workers {
+		for _, a := range w.arenas {
+			a.Close()
+		}
+	}
+}
+
+// policy returns the networks as they stand, without copying them.
+func (t *trainer) policy() *learned.Checkpoint {
+	setup := t.setups[0]
+	c := &learned.Checkpoint{
+		Game: setup.Game.Name, ViewVersion: setup.Game.Version, Hold: hold(setup),
+		Networks: map[string]*nn.Network{}, Notes: map[string]string{},
+	}
+	for _, s := range t.students {
+		c.Networks[s.name] = s.policy.Network
+	}
+	return c
+}

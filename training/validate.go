@@ -1,0 +1,81 @@
+package training
+
+import (
+	"context"
+	"math"
+
+	"hamelin/agents/learned"
+	"hamelin/envs"
+	"hamelin/internal/workers"
+)
+
+const (
+	// validationRoot names the held-out seeds. They are never trained on, and are
+	// not those of `hamelin eval`, which choosing the best policy would flatter.
+	validationRoot = 0x76616c6964617465
+	// validationPatience multiplies the trainer's own.
+	validationPatience = 4
+)
+
+// Result is how a policy did on the held-out seeds.
+type Result struct {
+	// Score is the mean or, over several setups, the geometric mean of their means.
+	Score    float64 `json:"score"`
+	Progress float64 `json:"progress"`
+	// Finished is the share of episodes that came to the rules' own end.
+	Finished float64 `json:"finished"`
+}
+
+func (r Result) beats(other Result, scoring envs.Scoring) bool {
+	if r.Score == other.Score {
+		return r.Progress >= other.Progress
+	}
+	return r.Score > other.Score == scoring.HigherIsBetter
+}
+
+// validate plays the same seeds every time, each to its end.
+func (t *trainer) validate(ctx context.Context, policy *learned.Checkpoint) (Result, error) {
+	team := envs.Team{Recruit: func(setup *envs.Setup, role int) (envs.Player, error) {
+		if policy.Networks[setup.Spec.Roles[role].Name] == nil {
+			return t.others.Recruit(setup, role)
+		}
+		return policy.Recruiter(learned.Sample)(setup, role)
+	}}
+	lineups := make([]envs.Lineup, len(t.setups))
+	for i, setup := range t.setups {
+		var err error
+		if lineups[i], err = team.Lineup(setup); err != nil {
+			return Result{}, err
+		}
+	}
+	each := (t.Episodes + len(t.setups) - 1) / len(t.setups)
+	outcomes := make([]envs.Outcome, each*len(t.setups))
+	pool := workers.New(t.threads(), len(outcomes))
+	defer pool.Close()
+	pool.Run(func(_, i int) {
+		m := envs.NewMatch(t.setups[i/each], lineups[i/each])
+		m.Reset(envs.EvaluationSeed(validationRoot, uint64(i)))
+		for !m.Tick() && (m.Ticks()%64 != 0 || ctx.Err() == nil && !overdue(m, validationPatience*t.Patience)) {
+		}
+		outcomes[i] = m.Env.Outcome()
+	})
+	return summarize(outcomes, each), ctx.Err()
+}
+
+// summarize takes runs of each outcomes, a run for every setup.
+func summarize(outcomes []envs.Outcome, each int) (r Result) {
+	means := make([]float64, len(outcomes)/each)
+	for i, o := range outcomes {
+		means[i/each] += o.Score
+		r.Progress += o.Progress
+		if o.Terminated {
+			r.Finished++
+		}
+	}
+	r.Progress, r.Finished = r.Progress/float64(len(outcomes)), r.Finished/float64(len(outcomes))
+	r.Score = 1
+	for _, sum := range means {
+		r.Score *= math.Copysign(math.Pow(math.Abs(sum)/float64(each), 1/float64(len(means))), sum)
+	}
+	return r
+}
