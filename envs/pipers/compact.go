@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"hamelin/envs"
+	"hamelin/internal/simd"
 )
 
 // A compact observation is a summary of the piper and its surroundings, then
@@ -40,7 +41,7 @@ var compactSpace = func() envs.Space {
 func (e *env) ObserveCompact(_ int, obs []float32, _ []bool) {
 	e.chartRats()
 	obs = obs[:e.Pipers*compactWidth]
-	if vectorised {
+	if simd.AVX2 {
 		scanAVX2(&e.survey, e.rats.heading, obs)
 		summariseAVX2(e.survey.seats, &e.scales, int32(e.remaining), obs)
 		return

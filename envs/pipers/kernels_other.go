@@ -1,6 +1,8 @@
+//go:build !amd64
+
 package pipers
 
-// Only the portable path exists.
+// simd.AVX2 is false here, so nothing calls these.
 
 func listenAVX2(*swarm, []flute) (heard, doubt bool)  { panic("no AVX2") }
 func redrawAVX2(*swarm, uint32)                       { panic("no AVX2") }
@@ -9,5 +11,3 @@ func chartAVX2(*survey, *swarm, *scales)              { panic("no AVX2") }
 func settleAVX2([]seat, []ratBlock)                   { panic("no AVX2") }
 func scanAVX2(*survey, []int32, []float32)            { panic("no AVX2") }
 func summariseAVX2([]seat, *scales, int32, []float32) { panic("no AVX2") }
-
-var vectorised = false

@@ -3,6 +3,8 @@ package pipers
 import (
 	"math"
 	"math/bits"
+
+	"hamelin/internal/simd"
 )
 
 // Nobody is the leader of a rat that hears no music.
@@ -45,7 +47,7 @@ type flute struct {
 // listen gives each rat the nearest flute in earshot as its leader, the lowest
 // id on a tie. It reports whether any rat has one.
 func (s *swarm) listen(flutes []flute) (heard bool) {
-	if vectorised {
+	if simd.AVX2 {
 		// The kernel compares squares, and owns up if two might share a root.
 		if heard, doubt := listenAVX2(s, flutes); !doubt {
 			return heard
@@ -66,7 +68,7 @@ func (s *swarm) listen(flutes []flute) (heard bool) {
 
 // redraw gives each listening rat a random heading.
 func (s *swarm) redraw(key uint32) {
-	if vectorised {
+	if simd.AVX2 {
 		redrawAVX2(s, key)
 		return
 	}
@@ -98,7 +100,7 @@ func dice(key uint32, rat int, sides uint64) uint64 {
 }
 
 func (e *env) moveRats() {
-	if !vectorised {
+	if !simd.AVX2 {
 		for i := range e.Rats {
 			e.moveRat(i)
 		}

@@ -2,6 +2,7 @@ package pipers
 
 import (
 	"hamelin/envs"
+	"hamelin/internal/simd"
 )
 
 // A rat in the right half costs its distance from the gate, in sides of the
@@ -49,7 +50,7 @@ func (e *env) Collect(_ int, into envs.Earnings) {
 func (e *env) settle() {
 	e.chartRats()
 	seats := e.survey.seats[:e.Pipers]
-	if vectorised {
+	if simd.AVX2 {
 		settleAVX2(seats, e.survey.rats)
 		return
 	}

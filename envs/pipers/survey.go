@@ -2,6 +2,8 @@ package pipers
 
 import (
 	"math"
+
+	"hamelin/internal/simd"
 )
 
 // survey is the game as the reward and the compact view need it: in float32,
@@ -123,7 +125,7 @@ func (e *env) chartRats() {
 	}
 	e.survey.charted = true
 	e.seatPipers()
-	if vectorised {
+	if simd.AVX2 {
 		chartAVX2(&e.survey, &e.rats, &e.scales)
 		return
 	}

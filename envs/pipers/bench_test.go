@@ -1,0 +1,71 @@
+package pipers
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/internal/aligned"
+)
+
+// BenchmarkRules times ticks with every piper playing among the rats. The
+// targets are 3.2 million and 196,000 a second.
+func BenchmarkRules(b *testing.B) {
+	for _, size := range [][3]int{{100, 100, 4}, {400, 1000, 10}} {
+		for _, flocked := range []bool{false, true} {
+			b.Run(fmt.Sprintf("field=%d,rats=%d,pipers=%d,flocked=%v", size[0], size[1], size[2], flocked), func(b *testing.B) {
+				e, random := newGame(b, envs.Params{"field": size[0], "rats": size[1], "pipers": size[2]}), rand.New(rand.NewPCG(1, 2))
+				actions := make([]float64, e.Pipers)
+				for tick := 0; b.Loop(); tick++ {
+					if tick%1000 == 0 {
+						e.Reset(uint64(tick))
+						e.scatter(random)
+						for i := range e.Rats * bit[int](flocked) {
+							e.putRat(i, e.pipers[i%e.Pipers].At, 0)
+						}
+					}
+					if tick%50 == 0 {
+						for id := range actions {
+							actions[id] = float64(moves + random.IntN(moves))
+						}
+						e.Act(0, envs.Compact, actions)
+					}
+					e.Tick()
+				}
+				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "ticks/s")
+			})
+		}
+	}
+}
+
+// BenchmarkStep times 1,024 games on one core: actions, a tick, rewards and
+// compact observations. The pipers are where they start, or among the rats.
+func BenchmarkStep(b *testing.B) {
+	const games = 1024
+	for _, size := range [][2]int{{50, 4}, {4, 8}} {
+		for _, among := range []bool{false, true} {
+			b.Run(fmt.Sprintf("rats=%d,pipers=%d,among=%v", size[0], size[1], among), func(b *testing.B) {
+				setup, err := Game.Configure(envs.Params{"rats": size[0], "pipers": size[1], "hold": 1})
+				must(b, err)
+				batch, err := envs.NewBatch(setup, envs.Config{Envs: games, Threads: 1})
+				must(b, err)
+				defer batch.Close()
+				frame := batch.NewFrame(aligned.Bytes(batch.FrameBytes()))
+				must(b, batch.Reset(envs.Restart{Seeds: envs.SeedsFrom(0, games)}, frame))
+				random, rows := rand.New(rand.NewPCG(1, 2)), games*size[1]
+				for i := range games * bit[int](among) {
+					batch.Match(i).Env.(*env).scatter(random)
+				}
+				actions := make([]float64, 2*rows)
+				for i := range actions {
+					actions[i] = float64(random.IntN(2 * moves))
+				}
+				for b.Loop() {
+					must(b, batch.Step([][]float64{actions[random.IntN(rows):][:rows]}, frame))
+				}
+				b.ReportMetric(float64(b.N*rows)/b.Elapsed().Seconds(), "agent-steps/s")
+			})
+		}
+	}
+}

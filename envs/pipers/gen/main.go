@@ -1,0 +1,40 @@
+// Command gen writes kernels_amd64.s. Each kernel here follows the portable
+// function of the same name operation by operation, eight rats or pipers at a
+// time, and the package's tests compare their bits.
+package main
+
+import (
+	"log"
+	"os"
+)
+
+// These repeat the game's constants, which the assembler cannot import.
+const (
+	earshot      = 10.0
+	trance       = 2.0
+	walkSpeed    = 0.1
+	headings     = 360
+	absent       = -2
+	idMask       = 1<<10 - 1
+	headingMask  = 1<<9 - 1
+	gridBits     = 9
+	gridMask     = 1<<gridBits - 1
+	gridMiddle   = 1 << (gridBits - 1)
+	gridPerMetre = 25.0
+	tagUnits     = 1 << 15
+	summaryBytes = 48 * 4
+	rowBytes     = 96 * 4
+)
+
+func main() {
+	kernel("listenAVX2", 34, listen)
+	kernel("redrawAVX2", 12, redraw)
+	kernel("walkAVX2", 41, walk)
+	kernel("chartAVX2", 24, chart)
+	kernel("settleAVX2", 48, settle)
+	kernel("scanAVX2", 56, scan)
+	kernel("summariseAVX2", 64, summarise)
+	if err := os.WriteFile("kernels_amd64.s", assembly(), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,96 @@
+package pipers
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/internal/archive"
+	"hamelin/internal/simd"
+)
+
+// scatter puts the pipers among the rats.
+func (e *env) scatter(random *rand.Rand) {
+	for id := range e.pipers {
+		e.putPiper(id, Vec{0.4 + float64(0.6*random.Float64()), random.Float64()}.Scale(e.Field.Side), true)
+	}
+}
+
+// transcript plays random actions, and returns every observation, reward and state.
+func transcript(t *testing.T, params envs.Params, steps int) (log [][]byte) {
+	e, random := newGame(t, params), rand.New(rand.NewPCG(1, 2))
+	e.scatter(random)
+	actions, obs := make([]float64, e.Pipers), make([]float32, e.Pipers*compactWidth+1)
+	for range steps {
+		for id := range actions {
+			actions[id] = float64(max(random.IntN(2*moves), random.IntN(2*moves)))
+		}
+		e.Act(0, envs.Compact, actions)
+		for range 1 + random.IntN(12) {
+			e.Tick()
+		}
+		earned := envs.Earnings{Reward: make([]float32, e.Pipers)}
+		e.Collect(0, earned)
+		e.ObserveCompact(0, obs[:len(obs)-1], nil)
+		checkBounds(t, obs[:len(obs)-1])
+		saver := archive.Saver(nil)
+		saver.Values(obs, earned.Reward)
+		e.Archive(saver)
+		saved, err := saver.Close()
+		must(t, err)
+		log = append(log, saved)
+	}
+	return log
+}
+
+func checkBounds(t *testing.T, obs []float32) {
+	for len(obs) > 0 {
+		for _, f := range compactSpace {
+			for _, value := range obs[:f.Size()] {
+				if !(float64(value) >= f.Low && float64(value) <= f.High) {
+					t.Fatalf("%s is %v", f.Name, value)
+				}
+			}
+			obs = obs[f.Size():]
+		}
+	}
+}
+
+func TestEveryPathGivesTheSameBits(t *testing.T) {
+	checksum := crc32.NewIEEE()
+	for _, params := range []envs.Params{
+		{},
+		{"field": 6, "rats": 1, "pipers": 1},
+		{"field": 21, "rats": 4, "pipers": 8, "wander": true},
+		{"field": 30, "rats": 67, "pipers": 2, "remove": true},
+		{"field": 61, "rats": 24, "pipers": 21, "strict": true},
+		{"field": 90, "rats": 3000, "pipers": 5},
+	} {
+		var portable [][]byte
+		simd.Portably(func() { portable = transcript(t, params, 60) })
+		for step, got := range transcript(t, params, 60) {
+			if want := portable[step]; !bytes.Equal(got, want) {
+				t.Fatalf("%v, step %d: %s", params, step, firstDifference(got, want))
+			}
+			checksum.Write(got)
+		}
+	}
+	// A change here is a change of the game, and must raise its version.
+	if got, want := checksum.Sum32(), uint32(0xa45383bf); got != want {
+		t.Errorf("the transcripts' checksum is %#x; on other processors it is %#x", got, want)
+	}
+}
+
+func firstDifference(got, want []byte) string {
+	i := 0
+	for got[i] == want[i] {
+		i++
+	}
+	value := func(b []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(b[i/4*4:])) }
+	return fmt.Sprintf("word %d (feature %d) is %v; the portable path has %v", i/4, i/4%compactWidth, value(got), value(want))
+}
