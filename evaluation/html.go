@@ -2,6 +2,7 @@ package evaluation
 
 import (
 	_ "embed"
+	"fmt"
 	"html/template"
 	"io"
 	"slices"
@@ -76,7 +77,8 @@ func (r *Report) replays(config int) (replays []replay) {
 		add := func(which string, e Episode) {
 			x := replay{Policy: result.Policy, Which: which, Score: figure(e.Score), Seed: e.Seed}
 			if spec := r.tournament.Policies[p].Spec; spec != "" {
-				x.Command = r.tournament.recordCommand(r.tournament.Configs[config], spec, e.Seed, which+".gif")
+				out := fmt.Sprintf("%s-%d-%s.gif", r.Game, config*len(r.tournament.Policies)+p+1, which)
+				x.Command = r.tournament.recordCommand(r.tournament.Configs[config], spec, e.Seed, out)
 			}
 			replays = append(replays, x)
 		}

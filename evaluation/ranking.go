@@ -106,6 +106,9 @@ func (r *Report) standing(policy int) Standing {
 }
 
 func (r *Report) geometricEstimate(policy int, logs *logMeans) Estimate {
+	if only := r.Results[policy]; len(r.tournament.Configs) == 1 {
+		return Estimate{only.Mean, only.CI95} // without the rounding of a logarithm
+	}
 	value := r.geometricMean(policy, func(result Result) float64 { return result.Mean })
 	means := make(replicates, resamples)
 	for i, sum := range logs {

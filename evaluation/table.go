@@ -54,7 +54,7 @@ func (r *Report) terms() string {
 	if r.Scoring.HigherIsBetter {
 		better = "higher"
 	}
-	return fmt.Sprintf("Score: %s, %s is better. Episodes: %d each, from seed %d.", r.Scoring.Name, better, r.tournament.Episodes, r.Seed)
+	return fmt.Sprintf("Score: %s, %s is better. Episodes: %d each, from seed list %d.", r.Scoring.Name, better, r.tournament.Episodes, r.Seed)
 }
 
 func (r *Report) resultTable(results []Result, params []string) table {

@@ -10,11 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"hamelin/agents"
 	"hamelin/catalog"
@@ -84,9 +81,7 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if err := cmp.Or(tournament.Check(), checkOutputs(f.report, f.csv, f.episodeCSV)); err != nil {
 		return err
 	}
-	bar := progressbar.NewOptions(tournament.Games(), progressbar.OptionSetWriter(cmd.ErrOrStderr()),
-		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))), progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionSetDescription("games"), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+	bar := newProgressBar(cmd, tournament.Games(), "games")
 	report, err := tournament.Run(cmd.Context(), teams, f.threads, func() { _ = bar.Add(1) })
 	if _ = bar.Clear(); err != nil {
 		return err

@@ -47,14 +47,11 @@ type roleListing struct {
 var views = []envs.View{envs.Compact, envs.Full}
 
 func describe(kit agents.Kit, args []string) (listing, error) {
-	grid, err := catalog.ParseGrid(kit.Game, args)
+	params, err := parseParams(kit, args)
 	if err != nil {
 		return listing{}, err
 	}
-	if len(grid) > 1 {
-		return listing{}, fmt.Errorf("list takes one value for each parameter, but these make %d configurations", len(grid))
-	}
-	setup, err := kit.Game.Configure(grid[0])
+	setup, err := kit.Game.Configure(params)
 	if err != nil {
 		return listing{}, err
 	}

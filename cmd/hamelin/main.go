@@ -11,10 +11,15 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
+	"hamelin/agents"
 	"hamelin/catalog"
+	"hamelin/envs"
 )
 
 var root = &cobra.Command{
@@ -44,6 +49,26 @@ func needGame(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("name a game, as in: hamelin %s", cmd.Use)
 	}
 	return nil
+}
+
+// parseParams reads the name=value arguments of a command that takes no grid.
+func parseParams(kit agents.Kit, args []string) (envs.Params, error) {
+	grid, err := catalog.ParseGrid(kit.Game, args)
+	if err != nil {
+		return nil, err
+	}
+	if len(grid) > 1 {
+		return nil, fmt.Errorf("the parameters make %d configurations; this command takes one", len(grid))
+	}
+	return grid[0], nil
+}
+
+// newProgressBar counts to total, or without an end if that is -1. It shows only
+// on a terminal, and Clear takes it away.
+func newProgressBar(cmd *cobra.Command, total int, what string) *progressbar.ProgressBar {
+	return progressbar.NewOptions(total, progressbar.OptionSetDescription(what), progressbar.OptionShowCount(),
+		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
 }
 
 func printJSON(cmd *cobra.Command, value any) error {

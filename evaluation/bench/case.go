@@ -1,0 +1,54 @@
+package bench
+
+import (
+	"context"
+	"time"
+
+	"hamelin/agents"
+	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+// Case is a game set up to be measured.
+type Case struct {
+	Setup *envs.Setup
+	// Team's actions are the ones replayed. It also plays the roles that Batch
+	// leaves out, and there its thinking counts, as it does for a client.
+	Team envs.Team
+	// Batch gives the envs, threads, roles and packing.
+	Batch envs.Config
+	// Duration is about how long each measurement runs.
+	Duration time.Duration
+	// OpenSeconds is how long opening the game took, with loading its map. A game
+	// may keep what it has computed for a map, so only a first load tells.
+	OpenSeconds float64
+}
+
+// NewCase opens a game for one env, with a policy spec as the team.
+func NewCase(kit agents.Kit, params envs.Params, policy string, duration time.Duration) (*Case, error) {
+	start := time.Now()
+	setup, err := kit.Game.Configure(params)
+	if err != nil {
+		return nil, err
+	}
+	c := &Case{Setup: setup, Batch: envs.Config{Envs: 1}, Duration: duration, OpenSeconds: time.Since(start).Seconds()}
+	c.Team, err = catalog.ParseTeam(kit, policy, catalog.OnDisk)
+	return c, err
+}
+
+// midGame gives a match that the team has played for a while, but not to its end.
+func (c *Case) midGame(ctx context.Context) (*envs.Match, error) {
+	const mostTicks = 400
+	lineup, err := c.Team.Lineup(c.Setup)
+	if err != nil {
+		return nil, err
+	}
+	match := envs.NewMatch(c.Setup, lineup)
+	playTo := func(ticks int) {
+		for match.Reset(0); match.Ticks() < ticks && ctx.Err() == nil && !match.Tick(); {
+		}
+	}
+	playTo(mostTicks)
+	playTo(match.Ticks() / 2)
+	return match, context.Cause(ctx)
+}
