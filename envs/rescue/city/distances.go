@@ -1,0 +1,158 @@
+package city
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+)
+
+// Unreachable is the distance between nodes that no roads join.
+const Unreachable = math.MaxUint16
+
+// nearestKept is more buildings than one agent can search in a game.
+const nearestKept = 1024
+
+// Distances describes the city from one node, with no regard to blockades.
+type Distances struct {
+	// To holds the cost of the shortest way to each node.
+	To []uint16
+	// Buildings lists the nearest buildings, nearest first.
+	Buildings []int16
+
+	ready atomic.Bool
+}
+
+// distanceTable fills its rows when they are first asked for, so that a map
+// opens quickly and a large one only pays for the parts that are played on.
+type distanceTable struct {
+	rows []Distances
+
+	filling  sync.Mutex
+	frontier Frontier
+}
+
+func newDistanceTable(c *City) *distanceTable {
+	n, kept := len(c.Nodes), min(len(c.Buildings), nearestKept)
+	t := &distanceTable{rows: make([]Distances, n), frontier: make(Frontier, 0, n)}
+	costs, buildings := make([]uint16, n*n), make([]int16, n*kept)
+	for i := range t.rows {
+		t.rows[i].To, t.rows[i].Buildings = costs[i*n:][:n:n], buildings[i*kept:][:0:kept]
+	}
+	return t
+}
+
+// From returns the distances from a node.
+func (c *City) From(node int16) *Distances {
+	row := &c.distances.rows[node]
+	if !row.ready.Load() {
+		c.fillRow(row, node)
+	}
+	return row
+}
+
+func (c *City) fillRow(row *Distances, from int16) {
+	t := c.distances
+	t.filling.Lock()
+	defer t.filling.Unlock()
+	if row.ready.Load() {
+		return
+	}
+	c.spread(row.To, &t.frontier, []int16{from}, func(node int16) {
+		for _, b := range c.Nodes[node].Doors {
+			if c.Buildings[b].Entrances[0] == node && len(row.Buildings) < cap(row.Buildings) {
+				row.Buildings = append(row.Buildings, b)
+			}
+		}
+	})
+	row.ready.Store(true)
+}
+
+// spread is Dijkstra's search from some nodes. It visits nearer nodes first.
+func (c *City) spread(costs []uint16, frontier *Frontier, from []int16, visit func(node int16)) {
+	for i := range costs {
+		costs[i] = Unreachable
+	}
+	for _, node := range from {
+		costs[node] = 0
+		frontier.Push(0, node)
+	}
+	for len(*frontier) > 0 {
+		cost, node := frontier.Pop()
+		if cost > int32(costs[node]) {
+			continue
+		}
+		visit(node)
+		for _, link := range c.Nodes[node].Links {
+			if next := cost + int32(link.Cost); next < int32(costs[link.To]) {
+				costs[link.To] = uint16(next)
+				frontier.Push(next, link.To)
+			}
+		}
+	}
+}
+
+// Downhill returns the first link of a shortest way from a node to where the
+// costs were measured from. The node must be reachable, and not that place.
+func (c *City) Downhill(node int16, costs []uint16) Link {
+	links := c.Nodes[node].Links
+	for _, link := range links[1:] {
+		if int32(costs[link.To])+int32(link.Cost) == int32(costs[node]) {
+			return link
+		}
+	}
+	return links[0]
+}
+
+// findWaysHome builds the tree along which civilians walk.
+func (c *City) findWaysHome() {
+	for i := range c.Nodes {
+		c.Nodes[i].Homeward, c.Nodes[i].Refuge = None, None
+	}
+	var doors []int16
+	for _, refuge := range c.Refuges {
+		for _, node := range c.Buildings[refuge].Entrances {
+			c.Nodes[node].Refuge = refuge
+			doors = append(doors, node)
+		}
+	}
+	costs := make([]uint16, len(c.Nodes))
+	c.spread(costs, new(Frontier), doors, func(node int16) {
+		if n := &c.Nodes[node]; costs[node] > 0 {
+			link := c.Downhill(node, costs)
+			n.Homeward, n.Refuge = link.Road, c.Nodes[link.To].Refuge
+		}
+	})
+}
+
+// Frontier is a heap of nodes, cheapest first. Unlike container/heap it does
+// not allocate.
+type Frontier []uint64
+
+// Push adds a node.
+func (f *Frontier) Push(cost int32, node int16) {
+	entry := uint64(cost)<<16 | uint64(node)
+	heap := append(*f, entry)
+	i := len(heap) - 1
+	for ; i > 0 && heap[(i-1)/2] > entry; i = (i - 1) / 2 {
+		heap[i] = heap[(i-1)/2]
+	}
+	heap[i], *f = entry, heap
+}
+
+// Pop removes the cheapest node.
+func (f *Frontier) Pop() (cost int32, node int16) {
+	heap := *f
+	top, last, n := heap[0], heap[len(heap)-1], len(heap)-1
+	i := 0
+	for child := 1; child < n; child = 2*i + 1 {
+		if heap[child+1] < heap[child] {
+			child++
+		}
+		if last <= heap[child] {
+			break
+		}
+		heap[i], i = heap[child], child
+	}
+	heap[i], *f = last, heap[:n]
+	return int32(top >> 16), int16(uint16(top))
+}

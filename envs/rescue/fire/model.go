@@ -1,0 +1,118 @@
+// Package fire is the 2004 fire model of ResQ Freiburg, with its air grid
+// replaced by that grid's steady state. It uses no random numbers.
+//
+// Every product is converted before it is added, so that no processor fuses the
+// two and all give the same bits.
+package fire
+
+import (
+	"runtime"
+	"sync"
+
+	"hamelin/envs/rescue/city"
+)
+
+// Temperatures, in °C.
+const (
+	Ambient  = 20
+	Ignition = 47
+	kindled  = 70.5
+)
+
+// Quench is the heat that a litre of water takes from a burning building.
+const Quench = 135
+
+// faintest is the least share of heat for which two buildings are coupled.
+const faintest = 0.002
+
+// Model holds a city's constants. It is read-only, and shared by all its games.
+type Model struct {
+	capacity, fuel []float32
+	// perCapacity is 1/capacity, airing how closely a building follows the air
+	// around it, and glow its radiation per K⁴.
+	perCapacity, airing, glow []float32
+	// couplings lists the buildings that each one heats.
+	couplings [][]coupling
+	// coldHeat is what each building receives while all are at Ambient.
+	coldHeat []float32
+}
+
+// coupling is the share of one building's warmth and radiation that another gets.
+type coupling struct {
+	to             int32
+	air, radiation float32
+}
+
+// Capacity returns the heat that warms a building by one degree.
+func Capacity(b *city.Building) float32 {
+	return float32(b.Volume() * [...]float64{1.1, 1.0, 1.5}[b.Material])
+}
+
+// NewModel works out how a city's buildings heat each other.
+func NewModel(c *city.City) *Model {
+	m := &Model{couplings: couple(c), coldHeat: make([]float32, len(c.Buildings))}
+	for i := range c.Buildings {
+		b := &c.Buildings[i]
+		capacity, wallArea := Capacity(b), 3*city.Perimeter(b.Outline)/1000
+		m.capacity = append(m.capacity, capacity)
+		m.fuel = append(m.fuel, float32(b.Volume()*[...]float64{1200, 800, 350}[b.Material]))
+		m.perCapacity = append(m.perCapacity, 1/capacity)
+		m.airing = append(m.airing, min(1, 400/capacity))
+		m.glow = append(m.glow, float32(5.29e-10*wallArea))
+	}
+	for i, couplings := range m.couplings {
+		for _, to := range couplings {
+			m.coldHeat[to.to] += m.gain(to, 0, m.radiation(i, Ambient))
+		}
+	}
+	return m
+}
+
+func (m *Model) radiation(building int, temperature float32) float32 {
+	return radiated(temperature, m.glow[building], m.capacity[building])
+}
+
+func radiated(temperature, glow, capacity float32) float32 {
+	kelvin := temperature + 273
+	squared := kelvin * kelvin
+	if radiation, all := glow*(squared*squared), temperature*capacity; radiation < all {
+		return float32(radiation)
+	}
+	return float32(temperature * capacity)
+}
+
+// gain is the rise in degrees that a coupling brings for some warmth and radiation.
+func (m *Model) gain(c coupling, warmth, radiation float32) float32 {
+	return float32(c.air*warmth*m.airing[c.to]) + float32(c.radiation*radiation*m.perCapacity[c.to])
+}
+
+func couple(c *city.City) [][]coupling {
+	var walls *wallGrid
+	var air *airGrid
+	var group sync.WaitGroup
+	group.Go(func() { walls = newWallGrid(c) })
+	air = newAirGrid(c)
+	group.Wait()
+
+	couplings := make([][]coupling, len(c.Buildings))
+	workers := runtime.GOMAXPROCS(0)
+	for worker := range workers {
+		group.Go(func() {
+			aired, radiated := make([]float32, len(couplings)), make([]float32, len(couplings))
+			var scratch []float32
+			for from := worker; from < len(couplings); from += workers {
+				scratch = air.shares(from, aired, scratch)
+				walls.shares(from, radiated)
+				for to := range couplings {
+					if aired[to] >= faintest || radiated[to] >= faintest {
+						couplings[from] = append(couplings[from], coupling{int32(to), aired[to], radiated[to]})
+					}
+				}
+				clear(aired)
+				clear(radiated)
+			}
+		})
+	}
+	group.Wait()
+	return couplings
+}

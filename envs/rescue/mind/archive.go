@@ -1,0 +1,108 @@
+package mind
+
+import (
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/fire"
+	"hamelin/envs/rescue/radio"
+	"hamelin/internal/archive"
+)
+
+// Knows reports whether a Ref is zero or points to a place or a human of the game.
+func (b *Briefing) Knows(ref city.Ref) bool {
+	return ref == city.Ref{} || b.City.Has(ref) ||
+		ref.Sort == city.Human && ref.Index >= 0 && int(ref.Index) < b.Platoons()+b.Civilians
+}
+
+// Archive saves or loads the mind. The game holds the agent's own state and the
+// clock, and passes them in.
+func (l *Learner) Archive(a *archive.Archive, cycle int16, self *Person) {
+	if a.Loading() {
+		l.Reset(0)
+		l.Cycle, l.Self, l.At = cycle, *self, l.City.Locate(self.Spot)
+	}
+	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.claims, l.search.cries, l.search.met)
+	archive.Bytes(a, l.fieryness)
+	archive.Bytes(a, l.closures)
+	archive.Slice(a, &l.search.suspects)
+	archive.Slice(a, &l.Heard)
+	for _, leads := range []*Leads{&l.Fires, &l.Victims, &l.Blockades} {
+		archive.Slice(a, &leads.All)
+	}
+	for topic := range l.news {
+		archive.Slice(a, &l.news[topic])
+	}
+	if a.Loading() && a.OK() && a.Require(l.indexLeads() && l.soundBeliefs() && l.soundMemories(), "an agent's knowledge is impossible") {
+		l.rederive()
+	}
+}
+
+func within(index int16, n int) bool { return index >= 0 && int(index) < n }
+
+func (m *Mind) indexLeads() bool {
+	for _, leads := range []*Leads{&m.Fires, &m.Victims, &m.Blockades} {
+		for i, lead := range leads.All {
+			if !within(lead.Index, len(leads.position)) || leads.position[lead.Index] != 0 ||
+				!within(lead.Human+1, len(m.search.met)+1) || !within(lead.Work, Cycles+1) || lead.Worth < 0 || !within(lead.Deadline, 2*Cycles) ||
+				!within(lead.Since, int(m.Cycle)+1) || !within(lead.Aired, int(m.Cycle)+1) {
+				return false
+			}
+			leads.position[lead.Index] = int16(i + 1)
+		}
+	}
+	return true
+}
+
+// soundBeliefs checks that the leads are those of the believed fires and closures.
+func (m *Mind) soundBeliefs() bool {
+	for b, fieryness := range m.fieryness {
+		if fieryness > fire.BurntOut || fieryness.Alight() != (m.Fires.position[b] > 0) {
+			return false
+		}
+	}
+	for road, closure := range m.closures {
+		if closure > city.Closed || (closure != city.Open) != (m.Blockades.position[road] > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *Mind) soundMemories() bool {
+	ok := within(m.Post, len(m.City.Nodes)) && m.Last.Command < Commands && m.Knows(m.Last.Target) && m.Knows(m.Heading)
+	for _, c := range m.claims {
+		ok = ok && (c.Until == 0 || within(c.Index, len(m.Jobs().position)))
+	}
+	for _, building := range m.search.suspects {
+		ok = ok && within(building, len(m.fieryness))
+	}
+	for _, h := range m.Heard {
+		ok = ok && h.WellFormed() && m.Knows(h.Subject) && m.Knows(h.Sender) && h.Sender.Sort != city.Nothing && h.From.Kind < city.Kinds
+	}
+	for topic, queue := range m.news {
+		ok = ok && len(queue) <= queueLengths[topic]
+		for _, n := range queue {
+			ok = ok && n.Topic == Topic(topic) && n.Kind < radio.FirstReserved && n.Source <= Elsewhere && m.City.Has(n.Subject) &&
+				within(n.Learned, int(m.Cycle)+1) && within(n.Said, int(m.Cycle)+1) && within(n.Deadline, 2*Cycles)
+		}
+	}
+	return ok
+}
+
+// rederive works out again what follows from the rest.
+func (m *Mind) rederive() {
+	for _, cries := range m.search.cries {
+		if cries == ruledOut {
+			m.search.done++
+		}
+	}
+	if m.Self.Centre {
+		return
+	}
+	closures := m.closures
+	m.closures = make([]city.Closure, len(closures))
+	for _, lead := range m.Blockades.All {
+		m.setClosure(lead.Index, closures[lead.Index])
+	}
+	m.search.settle(m)
+	m.findExits()
+}

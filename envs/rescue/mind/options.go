@@ -1,0 +1,229 @@
+package mind
+
+import "hamelin/envs/rescue/city"
+
+// Task is the purpose of an Option.
+type Task uint8
+
+// The tasks.
+const (
+	NoTask Task = iota
+	// Job is the work of the agent's own kind: a fire, a blockade or a victim.
+	Job
+	// Shelter is going to a refuge, to refill, unload or stop being hurt.
+	Shelter
+	// SearchNear, SearchCry and SearchDistrict look for victims: close by, where
+	// cries were heard, and around the agent's Post.
+	SearchNear
+	SearchCry
+	SearchDistrict
+	// OpenToFire and OpenToVictim send the police where others will need to go.
+	OpenToFire
+	OpenToVictim
+	Tasks
+)
+
+// The rows of a platoon's options. Jobs come first, and the police give the last
+// two of theirs to OpenToFire and OpenToVictim.
+const (
+	JobRows    = 8
+	ShelterRow = JobRows
+	OptionRows = JobRows + 4
+)
+
+// Option is something that a platoon could do next, with what it knows about it.
+// A row with nothing in it has NoTask.
+type Option struct {
+	Task Task
+	// Subject is the place that the task is about, and Deed this cycle's part of it.
+	Subject city.Ref
+	Deed    Deed
+	// Reachable says that no known blockade cuts the way, and Current that the
+	// agent was already at this task.
+	Reachable, Current bool
+	// Crew and Seniors are as in Lead.
+	Crew, Seniors uint8
+	// Travel is about the cycles of driving, and Work those of one platoon's work.
+	Travel, Work float32
+	// Age is the cycles since a fire began or a lead was found.
+	Age float32
+	// Worth is the m² that a fire threatens, the victims in a building, the
+	// buildings that a search rules out, or 1 for a blockade with no way around.
+	Worth float32
+	// Urgency is a fire's stage, the cycles that a victim has left, the cries from
+	// a building, or for a blockade 1 if it lies on the agent's own way.
+	Urgency float32
+	// Fires counts the known fires around.
+	Fires float32
+	// Sure says that the agent has seen a victim or blockade for itself. Asked is
+	// 1 for a road that was just asked for, and fades.
+	Sure  bool
+	Asked float32
+}
+
+// Ready reports whether the agent is where the task is done.
+func (o *Option) Ready() bool { return o.Deed.Command != Move }
+
+// menu holds a cycle's options, worked out when first asked for.
+type menu struct {
+	fresh   bool
+	options [OptionRows]Option
+	// costs and region are those of the agent's nearest exit.
+	costs  []uint16
+	region int16
+}
+
+// cycleLength is about how far a car gets in a cycle, with its halts.
+const cycleLength = 230_000
+
+// Options returns what a platoon could do in this cycle: the most promising jobs
+// that it knows of, the nearest refuge, and three buildings to search.
+func (m *Mind) Options() *[OptionRows]Option {
+	if !m.menu.fresh {
+		m.menu.fresh, m.menu.options = true, [OptionRows]Option{}
+		if m.Able() {
+			m.fillMenu()
+		}
+	}
+	return &m.menu.options
+}
+
+func (m *Mind) fillMenu() {
+	from, rows := m.City.From(m.exits[0].node), &m.menu.options
+	m.menu.costs = from.To
+	switch m.Self.Kind {
+	case city.FireBrigade:
+		m.offerFires(rows[:JobRows])
+	case city.PoliceForce:
+		m.offerBlockades(rows[:JobRows-2])
+		m.offerErrand(&rows[JobRows-2], OpenToFire, &m.Fires)
+		m.offerErrand(&rows[JobRows-1], OpenToVictim, &m.Victims)
+	default:
+		m.offerVictims(rows[:JobRows])
+	}
+	m.offerShelter(&rows[ShelterRow])
+	const closeBy = 96
+	m.offerSearch(&rows[ShelterRow+1], SearchNear, m.firstUnsearched(from.Buildings[:min(closeBy, len(from.Buildings))]))
+	m.offerSearch(&rows[ShelterRow+2], SearchCry, m.loudest())
+	m.offerSearch(&rows[ShelterRow+3], SearchDistrict, m.firstUnsearched(m.City.From(m.Post).Buildings[m.search.passed:]))
+}
+
+// travel turns the cost of a way into cycles.
+func (m *Mind) travel(node int16) float32 {
+	return float32(float32(m.menu.costs[node]) * float32(m.City.CostUnit) * (1.0 / cycleLength))
+}
+
+// nearestOf picks the nearest of some nodes, one that is in reach if there is any.
+func (m *Mind) nearestOf(nodes []int16) (nearest int16, reachable bool) {
+	best := int32(1 << 30)
+	for _, node := range nodes {
+		cost := int32(m.menu.costs[node])
+		if !m.Reaches(node) {
+			cost += 1 << 16
+		}
+		if cost < best {
+			nearest, best = node, cost
+		}
+	}
+	return nearest, best < 1<<16
+}
+
+// approach starts an option as a move to a goal, by way of one of some nodes.
+func (m *Mind) approach(o *Option, task Task, subject, goal city.Ref, by []int16) {
+	node, reachable := m.nearestOf(by)
+	o.Task, o.Subject, o.Deed = task, subject, Deed{Move, goal}
+	o.Reachable, o.Travel, o.Current = reachable, m.travel(node), goal == m.Heading
+}
+
+// arrive turns an option into work on the spot.
+func (m *Mind) arrive(o *Option, deed Deed) {
+	o.Deed, o.Reachable, o.Travel, o.Current = deed, true, 0, o.Current || deed == m.Last
+}
+
+func (m *Mind) visit(o *Option, task Task, building int16) {
+	place := city.BuildingRef(building)
+	m.approach(o, task, place, place, m.City.Buildings[building].Entrances)
+}
+
+// standBy heads for a node from which a hose reaches a building, or failing that
+// for the building itself.
+func (m *Mind) standBy(o *Option, task Task, building int16) {
+	stands := m.City.Buildings[building].Stands
+	if len(stands) == 0 {
+		m.visit(o, task, building)
+		return
+	}
+	node, _ := m.nearestOf(stands)
+	m.approach(o, task, city.BuildingRef(building), city.NodeRef(node), []int16{node})
+}
+
+func (m *Mind) offerShelter(o *Option) {
+	if m.Sheltered() {
+		m.visit(o, Shelter, m.Self.Spot.Place.Index)
+		m.arrive(o, Deed{})
+		if m.Carrying() {
+			o.Deed.Command = Unload
+		}
+		return
+	}
+	best, bestCost := int16(city.None), int32(1<<30)
+	for _, refuge := range m.City.Refuges {
+		node, reachable := m.nearestOf(m.City.Buildings[refuge].Entrances)
+		cost := int32(m.menu.costs[node])
+		if !reachable {
+			cost += 1 << 16
+		}
+		if cost < bestCost {
+			best, bestCost = refuge, cost
+		}
+	}
+	if best != city.None {
+		m.visit(o, Shelter, best)
+		o.Sure = m.Searched(best)
+	}
+}
+
+func (m *Mind) offerSearch(o *Option, task Task, building int16) {
+	if building != city.None {
+		m.visit(o, task, building)
+		o.Worth, o.Urgency, o.Fires = float32(m.yield(building)), float32(m.search.cries[building]), m.firesBeside(building)
+	}
+}
+
+// firesBeside counts a building's burning neighbours, and itself as several.
+func (m *Mind) firesBeside(building int16) (n float32) {
+	if len(m.Fires.All) == 0 {
+		return 0
+	}
+	if m.fieryness[building].Alight() {
+		return 8
+	}
+	for _, neighbour := range m.City.Buildings[building].Neighbours {
+		if m.fieryness[neighbour].Alight() {
+			n++
+		}
+	}
+	return n
+}
+
+// offerErrand offers the nearest lead that the agent has not been to.
+func (m *Mind) offerErrand(o *Option, task Task, leads *Leads) {
+	var nearest *Lead
+	best := uint16(city.Unreachable)
+	for i := range leads.All {
+		if lead := &leads.All[i]; lead.Seen == 0 {
+			if cost := m.menu.costs[m.City.Buildings[lead.Index].Entrances[0]]; cost < best {
+				nearest, best = lead, cost
+			}
+		}
+	}
+	if nearest == nil {
+		return
+	}
+	if task == OpenToFire {
+		m.standBy(o, task, nearest.Index)
+	} else {
+		m.visit(o, task, nearest.Index)
+	}
+	o.Age, o.Fires = float32(m.Cycle-nearest.Since), m.firesBeside(nearest.Index)
+}
