@@ -4,6 +4,7 @@ import (
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/radio"
+	"hamelin/internal/aligned"
 	"hamelin/internal/archive"
 )
 
@@ -11,6 +12,12 @@ import (
 func (b *Briefing) Knows(ref city.Ref) bool {
 	return ref == city.Ref{} || b.City.Has(ref) ||
 		ref.Sort == city.Human && ref.Index >= 0 && int(ref.Index) < b.Platoons()+b.Civilians
+}
+
+// Sound reports whether someone in the game could have spoken a sentence.
+func (b *Briefing) Sound(h *Heard) bool {
+	return h.WellFormed() && b.Knows(h.Subject) && b.Knows(h.Sender) &&
+		(h.From.Kind < city.Civilian || h.From.Kind == city.Civilian && !h.From.Centre)
 }
 
 // Archive saves or loads the mind. The game holds the agent's own state and the
@@ -21,8 +28,7 @@ func (l *Learner) Archive(a *archive.Archive, cycle int16, self *Person) {
 		l.Cycle, l.Self, l.At = cycle, *self, l.City.Locate(self.Spot)
 	}
 	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.claims, l.search.cries, l.search.met)
-	archive.Bytes(a, l.fieryness)
-	archive.Bytes(a, l.closures)
+	a.Values(aligned.Raw(l.fieryness), aligned.Raw(l.closures))
 	archive.Slice(a, &l.search.suspects)
 	archive.Slice(a, &l.Heard)
 	for _, leads := range []*Leads{&l.Fires, &l.Victims, &l.Blockades} {
@@ -42,7 +48,7 @@ func (m *Mind) indexLeads() bool {
 	for _, leads := range []*Leads{&m.Fires, &m.Victims, &m.Blockades} {
 		for i, lead := range leads.All {
 			if !within(lead.Index, len(leads.position)) || leads.position[lead.Index] != 0 ||
-				!within(lead.Human+1, len(m.search.met)+1) || !within(lead.Work, Cycles+1) || lead.Worth < 0 || !within(lead.Deadline, 2*Cycles) ||
+				!within(lead.Human+1, len(m.search.met)+1) || !within(lead.Work, Cycles+1) || lead.Worth < 0 || !within(lead.Deadline, 3*Cycles) ||
 				!within(lead.Since, int(m.Cycle)+1) || !within(lead.Aired, int(m.Cycle)+1) {
 				return false
 			}
@@ -68,7 +74,8 @@ func (m *Mind) soundBeliefs() bool {
 }
 
 func (m *Mind) soundMemories() bool {
-	ok := within(m.Post, len(m.City.Nodes)) && m.Last.Command < Commands && m.Knows(m.Last.Target) && m.Knows(m.Heading)
+	ok := within(m.Post, len(m.City.Nodes)) && m.Last.Command < Commands && m.Knows(m.Last.Target) &&
+		(m.City.Has(m.Heading) || m.Heading == city.Ref{} && m.Last.Command != Move)
 	for _, c := range m.claims {
 		ok = ok && (c.Until == 0 || within(c.Index, len(m.Jobs().position)))
 	}
@@ -76,13 +83,13 @@ func (m *Mind) soundMemories() bool {
 		ok = ok && within(building, len(m.fieryness))
 	}
 	for _, h := range m.Heard {
-		ok = ok && h.WellFormed() && m.Knows(h.Subject) && m.Knows(h.Sender) && h.Sender.Sort != city.Nothing && h.From.Kind < city.Kinds
+		ok = ok && m.Sound(&h)
 	}
 	for topic, queue := range m.news {
 		ok = ok && len(queue) <= queueLengths[topic]
 		for _, n := range queue {
 			ok = ok && n.Topic == Topic(topic) && n.Kind < radio.FirstReserved && n.Source <= Elsewhere && m.City.Has(n.Subject) &&
-				within(n.Learned, int(m.Cycle)+1) && within(n.Said, int(m.Cycle)+1) && within(n.Deadline, 2*Cycles)
+				within(n.Learned, int(m.Cycle)+1) && within(n.Said, int(m.Cycle)+1) && within(n.Deadline, 3*Cycles)
 		}
 	}
 	return ok

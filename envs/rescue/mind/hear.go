@@ -154,7 +154,7 @@ func (m *Mind) hearOfRoad(h *Heard, source Source) {
 		m.retract(RoadNews, h.Subject) // the request says as much
 		if lead.Aired == 0 || m.Cycle >= lead.Aired+askAgain || !m.Self.Centre {
 			lead.Aired, lead.Deadline = m.Cycle, m.Cycle+blockadeMemory
-			m.post(Requests, News{Kind: radio.Clear, Subject: h.Subject, Source: source})
+			m.post(Requests, News{Kind: radio.Clear, Subject: h.Subject, Source: source, Pressing: true})
 		}
 	case radio.WillClear:
 		m.noteClaim(h.From, road, onItsWay, false)

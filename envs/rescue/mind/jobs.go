@@ -63,6 +63,7 @@ func (m *Mind) offerFires(rows []Option) {
 		}
 		m.describe(o, lead)
 		o.Work, o.Urgency = m.hoseWork(lead), float32(m.fieryness[lead.Index])
+		o.Margin = float32(m.Self.Water)/Hose - o.Work/float32(1+int(o.Crew))
 		for j := range m.Fires.All {
 			if at.Within(m.City.Buildings[m.Fires.All[j].Index].At, 2*city.HoseRange) {
 				o.Fires++
@@ -174,5 +175,6 @@ func (m *Mind) offerVictims(rows []Option) {
 		}
 		m.describe(o, lead)
 		o.Urgency, o.Fires = float32(m.timeLeft(lead)), m.firesBeside(lead.Index)
+		o.Margin = o.Urgency - o.Travel - o.Work/float32(1+int(o.Crew))
 	}
 }

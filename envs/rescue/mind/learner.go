@@ -154,7 +154,7 @@ func (m *Mind) believeRoad(road int16, now city.Closure, source Source) {
 		lead = m.Blockades.add(road, m.Cycle)
 		lead.Work = int16(min(m.City.Roads[road].OpeningCost(m.City.Roads[road].Width), Cycles))
 	}
-	lead.Deadline, news.Awaited = m.Cycle+blockadeMemory, lead.Aired > 0
+	lead.Deadline, news.Pressing = m.Cycle+blockadeMemory, lead.Aired > 0
 	if now == city.Open {
 		m.Blockades.remove(road)
 	} else {
@@ -216,17 +216,17 @@ func (l *Learner) Settle() {
 	if l.Self.Centre {
 		return
 	}
+	l.findExits()
 	l.countCrews()
 	l.search.settle(&l.Mind)
 	l.news[Requests] = l.news[Requests][:0]
 	if l.Stopped() {
 		here := l.Self.Spot.Place
-		l.post(Requests, News{Kind: radio.Clear, Subject: here, Said: l.Blockades.Find(here.Index).Aired})
+		l.post(Requests, News{Kind: radio.Clear, Subject: here, Said: l.Blockades.Find(here.Index).Aired, Pressing: !l.reachesPlace(l.Heading)})
 	}
 	if l.Self.Kind == city.PoliceForce {
 		l.noteFiresReached()
 	}
-	l.findExits()
 }
 
 func (m *Mind) concludeSearch(building int16) {

@@ -30,6 +30,8 @@ type Briefing struct {
 	Tank int32
 	// FireSight is K, in millimetres a cycle.
 	FireSight float64
+	// Silent says that agents cannot send sentences.
+	Silent bool
 }
 
 // Platoons is the size of the whole team. Humans are numbered platoons first.

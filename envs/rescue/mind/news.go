@@ -42,14 +42,21 @@ type News struct {
 	Learned, Said int16
 	// Deadline is a victim's, if known.
 	Deadline int16
-	// Awaited says that someone had asked for this road to be cleared.
-	Awaited bool
+	// Pressing marks a victim who is not known to outlive the game, a request from
+	// someone who knows no other way, a road that was asked for, a fire, and work
+	// that has begun.
+	Pressing bool
 	// Shown counts the cycles for which it has been on offer.
 	Shown uint8
 }
 
 // Speech returns the tell that passes the news on.
 func (n *News) Speech() Speech { return Speech{Tell, n.Kind, n.Subject} }
+
+// Over reports whether the news is that a victim, fire or blockade is no more.
+func (n *News) Over() bool {
+	return n.Kind == radio.NobodyBuried || n.Kind == radio.NotBurning || n.Kind == radio.Passable
+}
 
 // The rows of an agent's offers. A platoon's are its own work, two about victims,
 // and one of each other topic. A centre has CentreRows of each topic.
@@ -75,7 +82,9 @@ func (m *Mind) post(topic Topic, n News) {
 	if len(queue) == queueLengths[topic] {
 		queue = slices.Delete(queue, 0, 1)
 	}
-	n.Topic, n.Learned = topic, m.Cycle
+	if n.Topic, n.Learned = topic, m.Cycle; topic == VictimNews || topic == FireNews {
+		n.Pressing = n.Deadline <= Cycles
+	}
 	m.news[topic] = append(queue, n)
 }
 
@@ -88,6 +97,8 @@ func (m *Mind) retract(topic Topic, subject city.Ref) {
 	}
 }
 
+func (m *Mind) onAir() bool { return m.Cycle >= FirstCycle && !m.Silent }
+
 // Offers returns the oldest news of a topic: what the agent could send now.
 func (m *Mind) Offers(topic Topic) []News {
 	rows := 1
@@ -96,7 +107,7 @@ func (m *Mind) Offers(topic Topic) []News {
 	} else if topic == VictimNews {
 		rows = 2
 	}
-	if m.Cycle < FirstCycle {
+	if !m.onAir() {
 		rows = 0
 	}
 	return m.news[topic][:min(rows, len(m.news[topic]))]
@@ -120,9 +131,11 @@ type announcement struct {
 }
 
 func (m *Mind) ownWork() News {
-	n := News{Topic: OwnWork, Subject: m.Last.Target, Learned: m.Cycle}
+	n := News{Topic: OwnWork, Subject: m.Last.Target, Learned: m.Cycle, Pressing: m.Last.Command != Move}
 	here, jobs := m.Self.Spot.Place, m.Jobs()
 	switch command := m.Last.Command; {
+	case !m.onAir():
+		return News{}
 	case command == Rescue && here.Sort == city.InBuilding:
 		n.Kind, n.Subject = radio.RescuingAt, here
 	case command == Clear && n.Subject.Sort == city.OnRoad:

@@ -59,6 +59,9 @@ type Option struct {
 	// 1 for a road that was just asked for, and fades.
 	Sure  bool
 	Asked float32
+	// Margin is the cycles of water or of a victim's life that would be left over
+	// if the agent joined the crew.
+	Margin float32
 }
 
 // Ready reports whether the agent is where the task is done.

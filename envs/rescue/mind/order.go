@@ -61,6 +61,9 @@ type Order struct {
 	HearFirst [MaxPriorities]Priority
 }
 
+// Strategy decides for one agent. It has nothing to go by but that agent's mind.
+type Strategy func(*Mind) Order
+
 // Priority stands for a kind of sentence, or for none if it is zero.
 type Priority uint8
 

@@ -1,6 +1,10 @@
 package mind
 
-import "hamelin/envs/rescue/city"
+import (
+	"slices"
+
+	"hamelin/envs/rescue/city"
+)
 
 // regions labels the nodes so that two have the same label if the agent knows of
 // nothing that parts them. A road that is open one way joins its nodes.
@@ -44,6 +48,12 @@ func (m *Mind) reachesByAnyExit(node int16) bool {
 		}
 	}
 	return false
+}
+
+func (m *Mind) reachesPlace(place city.Ref) bool {
+	s := m.scratch
+	s.doors[1] = m.goalDoors(s.doors[1][:0], place)
+	return slices.ContainsFunc(s.doors[1], func(d door) bool { return m.Reaches(d.node) })
 }
 
 // Divides reports whether a closed road has no known way around it.

@@ -1,0 +1,112 @@
+package rescue
+
+import (
+	"math"
+
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/injury"
+	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/radio"
+	"hamelin/internal/archive"
+)
+
+func (e *env) Archive(a *archive.Archive) {
+	a.Values(&e.source, &e.cycle, &e.bound, e.paid[:], e.litAt, e.brokenness, e.blocks, e.humans, e.starts)
+	e.fire.Archive(a)
+	archive.Slice(a, &e.spoken)
+	archive.Slice(a, &e.trail)
+	if a.Loading() && !(a.OK() && a.Require(e.soundWorld() && e.soundHumans(), "the city's state is impossible")) {
+		return
+	}
+	for i := range e.agents {
+		agent := &e.agents[i]
+		a.Values(&agent.orders, &agent.refusal, &agent.mourned)
+		a.Require(agent.refusal < refusals && e.soundOrders(&agent.orders), "an agent's orders are impossible")
+		switch {
+		case e.badges[i].Centre:
+			self := e.centreBody(i)
+			agent.Archive(a, e.cycle+1, &self)
+		case e.alive(i):
+			agent.Archive(a, e.cycle+1, &e.humans[i].Person)
+		}
+	}
+	if a.Loading() && a.OK() {
+		e.rederive()
+	}
+}
+
+func (e *env) soundWorld() bool {
+	ok := e.cycle >= 0 && e.cycle <= e.limit && math.Abs(e.bound) < 1e9
+	for _, paid := range e.paid {
+		ok = ok && math.Abs(paid) < 1e9
+	}
+	for b, litAt := range e.litAt {
+		ok = ok && litAt >= 0 && litAt <= max(e.cycle, 1) && e.brokenness[b] <= 100
+	}
+	for road, block := range e.blocks {
+		ok = ok && block >= 0 && block <= e.City.Roads[road].Width
+	}
+	for _, start := range e.starts {
+		ok = ok && e.City.Holds(start)
+	}
+	for _, node := range e.trail {
+		ok = ok && e.City.Has(city.NodeRef(node))
+	}
+	for _, u := range e.spoken {
+		ok = ok && e.Sound(&u.Heard) && u.Channel < mind.Channels
+	}
+	return ok
+}
+
+func (e *env) soundHumans() bool {
+	// partner reports whether another human is missing, or points back at this one.
+	partner := func(other int16, back func(*human) int16, self int) bool {
+		return other == city.None || e.Knows(city.HumanRef(other)) && int(other) != self && int(back(&e.humans[other])) == self
+	}
+	for i := range e.humans {
+		h, badge := &e.humans[i], mind.Badge{Kind: city.Civilian, Slot: int16(i - len(e.starts))}
+		if i < len(e.starts) {
+			badge = e.badges[i]
+		}
+		if !(h.Badge == badge && int(h.Human) == i && e.City.Holds(h.Spot) && h.At == e.City.Locate(h.Spot) &&
+			h.HP >= 0 && h.HP <= injury.FullHP && h.Wounds.Possible() && h.Damage == h.Wounds.Damage() &&
+			h.Buriedness >= 0 && h.Buriedness <= injury.MaxBuriedness && h.Water >= 0 && h.Water <= e.Tank &&
+			h.Done.Command < mind.Commands && e.Knows(h.Done.Target) && (h.Done.Command <= mind.Move || h.Done.Target.Sort == usage[h.Done.Command].target) &&
+			(h.Done.Command != mind.Move || h.Trail[0] >= 0 && h.Trail[0] <= h.Trail[1] && int(h.Trail[1]) <= len(e.trail)) &&
+			(h.Passenger == city.None || h.Kind == city.AmbulanceTeam) &&
+			partner(h.Carrier, func(o *human) int16 { return o.Passenger }, i) &&
+			partner(h.Passenger, func(o *human) int16 { return o.Carrier }, i)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *env) soundOrders(o *orders) bool {
+	ok := o.Command < mind.Commands && e.Knows(o.Target)
+	for _, place := range o.Via {
+		ok = ok && (place == city.Ref{} || e.City.Has(place) || o.Astray)
+	}
+	for _, s := range o.Speech {
+		ok = ok && s.Channel < mind.Channels && s.Kind < radio.Kinds && e.Knows(s.Subject)
+	}
+	return ok
+}
+
+// rederive works out again what follows from the loaded state.
+func (e *env) rederive() {
+	for road, block := range e.blocks {
+		e.setBlock(road, block)
+	}
+	for i := range e.agents {
+		clear(e.agents[i].stale)
+		for building, litAt := range e.litAt {
+			if litAt > 0 {
+				e.agents[i].doubt(int16(building))
+			}
+		}
+	}
+	e.callRoll()
+	e.crowd.file(e.humans)
+	e.worth = e.value()
+}

@@ -1,0 +1,136 @@
+package rescue
+
+import (
+	"fmt"
+
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/injury"
+	"hamelin/envs/rescue/mind"
+	"hamelin/envs/scene"
+)
+
+const haloAlpha = 190
+
+func (p *painter) shows(h *human) bool {
+	return p.viewer == nil || p.viewer.At.Within(h.At, city.SightRange)
+}
+
+// drawHumans draws civilians under platoons, and passengers inside their ambulances.
+func (p *painter) drawHumans() {
+	if p.viewer != nil {
+		p.drawRumours()
+	}
+	for i := len(p.humans) - 1; i >= 0; i-- {
+		h := &p.humans[i]
+		if !p.shows(h) || h.Carrier != city.None {
+			continue
+		}
+		if p.viewer == nil || p.viewer.Self.Human == h.Human {
+			p.drawDeed(h)
+		}
+		p.drawHuman(h, h)
+		if h.Passenger != city.None {
+			p.drawHuman(&p.humans[h.Passenger], h)
+		}
+	}
+}
+
+// drawRumours marks the agent's sight, and the victims that it cannot see now.
+func (p *painter) drawRumours() {
+	p.Add(scene.Shape{Points: []scene.Point{p.point(p.viewer.At)}, Radius: city.SightRange / 1000, Fill: white.Alpha(50), Stroke: white, Width: p.unit / 8})
+	for _, lead := range p.viewer.Victims.All {
+		if lead.Seen != p.viewer.Cycle {
+			p.Add(scene.Shape{
+				Points: []scene.Point{p.point(p.City.Buildings[lead.Index].At)}, Radius: 0.7 * p.unit, Stroke: humanColours[city.Civilian], Width: p.unit / 4,
+				Details: fmt.Sprintf("a victim known since cycle %d; buriedness about %d", lead.Since, lead.Work),
+			})
+		}
+	}
+}
+
+func (p *painter) drawDeed(h *human) {
+	at := p.point(h.At)
+	halo := scene.Shape{Points: []scene.Point{at}, Radius: 2 * p.unit, Fill: rescueColour.Alpha(haloAlpha)}
+	switch h.Done.Command {
+	case mind.Extinguish:
+		p.Add(line(waterColour, p.unit/2.5, at, p.point(p.City.Middle(h.Done.Target))))
+	case mind.Clear:
+		halo.Fill = clearColour.Alpha(haloAlpha)
+		p.Add(halo)
+	case mind.Rescue, mind.Load, mind.Unload:
+		p.Add(halo)
+	}
+}
+
+// drawHuman draws a human who is moved by mover: itself, or its ambulance.
+func (p *painter) drawHuman(h, mover *human) {
+	at := p.point(h.At)
+	disc := scene.Shape{Points: []scene.Point{at}, Radius: p.unit, Fill: shade(humanColours[h.Kind], h.HP), Stroke: black, Width: p.unit / 6, Details: p.describeHuman(h)}
+	if h.Kind == city.Civilian || h != mover {
+		disc.Radius *= 0.6
+	} else if h.Passenger != city.None {
+		disc.Radius *= 1.3
+	}
+	if h.Kind < city.AmbulanceTeam {
+		disc.Stroke = white
+	}
+	if h.Kind != city.Civilian {
+		disc.Agent = &scene.Agent{Role: int(h.Kind), Slot: int(h.Slot)}
+	}
+	if mover.Done.Command == mind.Move && (p.viewer == nil || p.viewer.Self.Human == mover.Human) {
+		disc.Trail = []scene.Point{p.point(mover.From)}
+		for _, node := range p.trail[mover.Trail[0]:mover.Trail[1]] {
+			disc.Trail = append(disc.Trail, p.point(p.City.Nodes[node].At))
+		}
+	}
+	if r := 1.4 * disc.Radius; h.Buriedness > 0 && h.HP > 0 {
+		box := []scene.Point{shifted(at, -r, -r), shifted(at, r, -r), shifted(at, r, r), shifted(at, -r, r)}
+		p.Add(scene.Shape{Kind: scene.Polygon, Points: box, Stroke: black, Width: p.unit / 6})
+	}
+	p.Add(disc)
+	if h.Kind == city.FireBrigade && h.HP > 0 && !p.endlessTank {
+		left, length := shifted(at, -1.2*p.unit, -1.6*p.unit), 2.4*p.unit
+		p.Add(line(white, p.unit*0.65, left, shifted(left, length, 0)))
+		if h.Water > 0 {
+			p.Add(line(waterColour, p.unit*0.45, left, shifted(left, length*float32(h.Water)/float32(p.Tank), 0)))
+		}
+	}
+}
+
+// shade darkens a colour by a step for each 3500 hp lost, the first at once.
+func shade(c scene.Color, hp int32) scene.Color {
+	if hp == 0 {
+		return black
+	}
+	r, g, b := uint8(c>>24), uint8(c>>16), uint8(c>>8)
+	for lost := injury.FullHP - hp; lost > 0; lost -= 3500 {
+		r, g, b = r-r/4, g-g/4, b-b/4
+	}
+	return scene.RGB(r, g, b)
+}
+
+var deedWords = [mind.Commands]string{"resting", "moving to", "extinguishing", "clearing", "digging out", "loading", "unloading"}
+
+func (p *painter) describeHuman(h *human) string {
+	text := fmt.Sprintf("%s (id %d) at %s: ", p.speaker(h.Badge), p.id(city.HumanRef(h.Human)), p.name(h.Spot.Place))
+	if h.HP == 0 {
+		return text + "dead"
+	}
+	text += fmt.Sprintf("hp %d", h.HP)
+	if h.Damage+h.Buriedness > 0 {
+		text += fmt.Sprintf(", damage %d, buriedness %d", h.Damage, h.Buriedness)
+	}
+	if h.Kind == city.FireBrigade && !p.endlessTank {
+		text += fmt.Sprintf(", tank %.1f of %.1f m³", float64(h.Water)/1000, float64(p.Tank)/1000)
+	}
+	if h.Kind == city.Civilian || p.viewer != nil && p.viewer.Self.Human != h.Human {
+		return text
+	}
+	if text += "; " + deedWords[h.Done.Command]; h.Done.Target.Sort != city.Nothing {
+		text += " " + p.name(h.Done.Target)
+	}
+	if reason := p.agents[h.Human].refusal; reason != accepted {
+		text += " (" + refusalNames[reason] + ")"
+	}
+	return text
+}

@@ -1,0 +1,166 @@
+package rescue
+
+import (
+	"math/rand/v2"
+
+	"hamelin/envs"
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/fire"
+	"hamelin/envs/rescue/injury"
+	"hamelin/envs/rescue/mind"
+)
+
+// env is one game: the world, and the agents' minds beside it.
+type env struct {
+	*rules
+	source rand.PCG
+	random *rand.Rand
+	// cycle counts the cycles that have been played.
+	cycle int16
+
+	fire *fire.Fire
+	// litAt is the cycle in which each building first caught fire, or 0.
+	litAt       []int16
+	brokenness  []uint8
+	blocks      []int32
+	closures    []city.Closure
+	closedRoads int
+	humans      []human
+	// starts holds where the platoons began, which every agent knows.
+	starts []city.Spot
+
+	agents []agent
+	living [roles][]int32
+	// spoken holds the last cycle's sentences, in the order in which they are heard.
+	spoken []utterance
+	// trail holds the nodes that humans passed in the last cycle.
+	trail []int16
+
+	// bound is the score at the start. worth is the game's value now, and paid its
+	// value at each role's last Collect.
+	bound, worth float64
+	paid         [roles]float64
+
+	crowd   crowd
+	indices []int16
+	audible []*utterance
+}
+
+type human struct {
+	mind.Person
+	Wounds injury.Wounds
+	At     city.Point
+	// Done is what the human did in the last cycle. If it moved, it left From and
+	// passed trail[Trail[0]:Trail[1]].
+	Done  mind.Deed
+	From  city.Point
+	Trail [2]int32
+}
+
+type agent struct {
+	*mind.Learner
+	orders  orders
+	refusal refusal
+	// mourned says that Collect has told of the agent's death.
+	mourned bool
+	// stale has a bit for each building that has burned and about which the agent
+	// may be mistaken, so that only those are tested for sight from afar.
+	stale []uint64
+}
+
+// orders is an Order as a client may give it, with ids that are nobody's.
+type orders struct {
+	mind.Order
+	// IDs holds the id in each Speech.
+	IDs [mind.MaxSentences]int64
+	// Astray says that a waypoint is not a place on the map.
+	Astray bool
+}
+
+func (r *rules) NewEnv() envs.Env {
+	c, humans := r.City, r.Platoons()+r.Civilians
+	e := &env{
+		rules: r, fire: fire.New(c, r.terrain.fire),
+		litAt: make([]int16, len(c.Buildings)), brokenness: make([]uint8, len(c.Buildings)),
+		blocks: make([]int32, len(c.Roads)), closures: make([]city.Closure, len(c.Roads)),
+		humans: make([]human, humans), starts: make([]city.Spot, r.Platoons()), agents: make([]agent, len(r.badges)),
+		spoken: make([]utterance, 0, 2*len(r.badges)+16), trail: make([]int16, 0, 32*r.Platoons()+4*r.Civilians),
+		crowd: crowd{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings), len(c.Roads))),
+	}
+	e.random = rand.New(&e.source)
+	scratch := mind.NewScratch(c)
+	for i, badge := range r.badges {
+		e.agents[i] = agent{Learner: mind.NewLearner(&r.Briefing, badge, scratch), stale: make([]uint64, (len(c.Buildings)+63)/64)}
+	}
+	return e
+}
+
+func (e *env) Agents(role int) []int32 { return e.living[role] }
+
+func (e *env) Due(int) bool { return true }
+
+// team returns all of a role's agents, dead or alive.
+func (e *env) team(role int) []agent { return e.agents[e.first[role]:e.first[role+1]] }
+
+func (e *env) alive(agent int) bool { return agent >= len(e.starts) || e.humans[agent].HP > 0 }
+
+func (e *env) callRoll() {
+	for role := range e.living {
+		e.living[role] = e.living[role][:0]
+		for slot := range e.team(role) {
+			if e.alive(e.first[role] + slot) {
+				e.living[role] = append(e.living[role], int32(slot))
+			}
+		}
+	}
+}
+
+// Tick plays one cycle. As in the original, every command is judged by the state
+// at the start of the cycle.
+func (e *env) Tick() bool {
+	e.cycle++
+	e.trail = e.trail[:0]
+	e.directCivilians()
+	e.judgeOrders()
+	e.gatherSpeech()
+
+	platoonDied := e.suffer()
+	e.move()
+	e.loadAndUnload()
+	e.work()
+	e.fire.Step()
+	e.noteFires()
+
+	if platoonDied {
+		e.callRoll()
+	}
+	e.perceive()
+	e.worth = e.value()
+	return e.cycle >= e.limit
+}
+
+// suffer advances everyone's injuries, and reports whether a platoon died.
+func (e *env) suffer() (platoonDied bool) {
+	for i := range e.humans {
+		h := &e.humans[i]
+		if h.HP == 0 {
+			continue
+		}
+		if place := h.Spot.Place; place.Sort == city.InBuilding && h.Carrier == city.None {
+			if e.City.Buildings[place.Index].Use == city.Refuge {
+				h.Wounds, h.Damage = injury.Wounds{}, 0
+				continue
+			}
+			if e.fire.Fieryness[place.Index].Alight() {
+				h.Wounds.Burn(e.random, h.Kind)
+			}
+		}
+		if h.Wounds != (injury.Wounds{}) {
+			h.Wounds.Grow()
+			h.Damage = h.Wounds.Damage()
+			h.HP = max(0, h.HP-h.Damage)
+			platoonDied = platoonDied || h.HP == 0 && h.Kind != city.Civilian
+		}
+	}
+	return platoonDied
+}

@@ -1,0 +1,80 @@
+// Package rescue is RoboCup Rescue, version 0, under Morimoto's proposal for the
+// 2003 league: fire brigades, police and ambulances save what they can of a city
+// after an earthquake, with short sight, small tanks and few words.
+//
+// This package holds the world's state and rules. What an agent knows is in
+// package mind, which cannot reach that state. docs/rescue.md is the manual.
+package rescue
+
+import (
+	"math"
+
+	"hamelin/envs"
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/mind"
+)
+
+// The roles. Each platoon's is the number of its city.Kind.
+const (
+	FireRole = iota
+	PoliceRole
+	AmbulanceRole
+	CentreRole
+	roles
+)
+
+var roleNames = [roles]string{"fire", "police", "ambulance", "centre"}
+
+// teamParams names the parameter that counts each kind of human.
+var teamParams = [city.Kinds]string{"brigades", "police", "ambulances", "civilians"}
+
+const maxHearing = 1000
+
+// Game is RoboCup Rescue.
+var Game = &envs.Game{
+	Name:    "rescue",
+	Help:    "Fire brigades, police and ambulances save a city after an earthquake.",
+	Version: 1,
+	Scoring: envs.Scoring{Name: "V", HigherIsBetter: true, Progress: "humans alive"},
+	Open:    open,
+	Params: []envs.Param{
+		{Name: "map", Kind: envs.Map, Default: "city", Choices: []string{"city", "town"}, Files: city.Files,
+			Help: "a map's folder, or a generator: city has Kobe's statistics, town is under a third of that"},
+		{Name: "map_seed", Kind: envs.Int, Default: 0, Max: math.MaxInt32,
+			Help: "which city or town is generated"},
+		{Name: "scenario", Kind: envs.Choice, Default: "own", Choices: []string{"own", "drawn"},
+			Help: "own plays a folder's fires, humans and blockades; drawn places as many afresh in each episode, as generators always do"},
+		{Name: "fires", Kind: envs.Int, Max: 1000,
+			Help: "fires to draw (default: the folder's own; city 6, town 3)"},
+		{Name: "blockades", Kind: envs.Float, Max: 1,
+			Help: "share of the roads on which to draw a blockade (default: the folder's own, or 0.3)"},
+		{Name: "brigades", Kind: envs.Int, Max: city.MaxPlatoons,
+			Help: "fire brigades to draw (default: the folder's own; city 8, town 4)"},
+		{Name: "police", Kind: envs.Int, Max: city.MaxPlatoons,
+			Help: "police forces to draw (default: the folder's own; city 7, town 3)"},
+		{Name: "ambulances", Kind: envs.Int, Max: city.MaxPlatoons,
+			Help: "ambulance teams to draw (default: the folder's own; city 7, town 3)"},
+		{Name: "civilians", Kind: envs.Int, Max: city.MaxCivilians,
+			Help: "civilians to draw (default: the folder's own; city 79, town 30)"},
+		{Name: "centres", Kind: envs.Bool,
+			Help: "true adds the centres that a map lacks, false leaves all of them empty (default: the map's own)"},
+		{Name: "fire_sight", Kind: envs.Float, Default: 10.0, Max: math.Inf(1),
+			Help: "K: a fire shows from K metres for each cycle of its age; inf is the 2002 rule"},
+		{Name: "tank", Kind: envs.Float, Default: 15.0, Max: math.Inf(1),
+			Help: "a brigade's tank in cubic metres; inf is the 2002 rule"},
+		{Name: "refill", Kind: envs.Float, Default: 1.0, Max: 1000,
+			Help: "cubic metres that a brigade takes in for each cycle of rest in a refuge"},
+		{Name: "messages", Kind: envs.Bool, Default: true,
+			Help: "false stops agents from sending sentences; civilians still cry out"},
+		{Name: "hearing", Kind: envs.Int, Default: 4, Max: maxHearing,
+			Help: "sentences that a platoon hears in a cycle"},
+		{Name: "centre_hearing", Kind: envs.Int, Max: maxHearing,
+			Help: "sentences that a centre hears in a cycle (default: twice its platoons); 4 is the 2002 rule"},
+		{Name: "rounding", Kind: envs.Bool, Default: false,
+			Help: "others' hp is seen to the nearest 1000 and their damage to the nearest 10, as in later kernels"},
+		{Name: "strict_end", Kind: envs.Bool, Default: false,
+			Help: "whoever is still buried or hurt after cycle 300 counts as dead, as in the 2009 viewer"},
+		{Name: "limit", Kind: envs.Int, Default: mind.Cycles, Min: 1, Max: mind.Cycles,
+			Help: "cycles to play; fewer than 300 truncates the game"},
+	},
+}

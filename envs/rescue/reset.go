@@ -1,0 +1,156 @@
+package rescue
+
+import (
+	"slices"
+
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/injury"
+	"hamelin/envs/rescue/mind"
+)
+
+// Each part of a scenario has a random stream of its own, so that a seed gives
+// the same disaster whatever the size of the team.
+const (
+	fireStream = iota
+	blockadeStream
+	collapseStream
+	playStream
+	humanStreams
+)
+
+func (e *env) stream(seed uint64, part int) {
+	// PCG's first outputs are alike for seeds that are alike.
+	e.source.Seed(seed*0x9e3779b97f4a7c15+uint64(part), (seed^0x726573637565)*0xbf58476d1ce4e5b9+uint64(part)*0x94d049bb133111eb)
+}
+
+func (e *env) Reset(seed uint64) {
+	e.cycle, e.spoken, e.trail = 0, e.spoken[:0], e.trail[:0]
+	for i := range e.agents {
+		a := &e.agents[i]
+		a.orders, a.refusal, a.mourned = orders{}, accepted, false
+		clear(a.stale)
+	}
+	e.stream(seed, fireStream)
+	e.kindle()
+	e.stream(seed, blockadeStream)
+	e.blockRoads()
+	e.stream(seed, collapseStream)
+	for i, fragility := range e.terrain.fragility {
+		e.brokenness[i] = fragility.Brokenness(e.source.Uint64())
+	}
+	for _, building := range e.City.Centres {
+		e.brokenness[building] = 0
+	}
+	first := 0
+	for kind := range city.Kinds {
+		e.stream(seed, humanStreams+int(kind))
+		e.placeHumans(kind, first)
+		first += e.cast.humans[kind]
+	}
+	e.stream(seed, playStream)
+
+	e.brief()
+	e.callRoll()
+	e.perceive()
+	e.bound, e.worth = e.score(), e.value()
+	for role := range e.paid {
+		e.paid[role] = e.worth
+	}
+}
+
+func (e *env) kindle() {
+	fires := e.City.Scenario.Fires
+	if e.cast.drawFires {
+		pool := append(e.indices[:0], e.cast.ordinary...)
+		for i := range e.cast.fires {
+			j := i + e.random.IntN(len(pool)-i)
+			pool[i], pool[j] = pool[j], pool[i]
+		}
+		fires = pool[:e.cast.fires]
+	}
+	clear(e.litAt)
+	e.fire.Reset(fires)
+	e.noteFires()
+}
+
+// blockRoads draws blockades a street at a time. That is how they lie in Kobe;
+// drawn road by road, the same share would cut nearly every street.
+func (e *env) blockRoads() {
+	if e.cast.blockades < 0 {
+		for road, block := range e.City.Scenario.Blocks {
+			e.setBlock(road, block)
+		}
+		return
+	}
+	// halves holds, for the first road of each street, the halves of the width that are blocked.
+	halves := e.indices[:len(e.blocks)]
+	for i := range e.City.Roads {
+		road := &e.City.Roads[i]
+		if int(road.Street) == i {
+			switch u := injury.Uniform(e.random); {
+			case u < e.cast.blockades*5/6:
+				halves[i] = 2
+			case u < e.cast.blockades:
+				halves[i] = 1
+			default:
+				halves[i] = 0
+			}
+		}
+		e.setBlock(i, road.Width*int32(halves[road.Street])/2)
+	}
+}
+
+func (e *env) placeHumans(kind city.Kind, first int) {
+	for slot := range e.cast.humans[kind] {
+		var spot city.Spot
+		switch {
+		case !e.cast.drawHumans[kind]:
+			spot = e.City.Scenario.Humans[kind][slot]
+		case kind == city.Civilian:
+			spot.Place = city.BuildingRef(e.cast.ordinary[e.random.IntN(len(e.cast.ordinary))])
+		default:
+			spot.Place = city.NodeRef(int16(e.random.IntN(len(e.City.Nodes))))
+		}
+		h := &e.humans[first+slot]
+		*h = human{At: e.City.Locate(spot), Person: mind.Person{
+			Badge: mind.Badge{Kind: kind, Slot: int16(slot)}, Human: int16(first + slot), Spot: spot,
+			HP: injury.FullHP, Carrier: city.None, Passenger: city.None,
+		}}
+		if kind == city.FireBrigade {
+			h.Water = e.Tank
+		}
+		if kind != city.Civilian {
+			e.starts[h.Human] = spot
+		}
+		if b := spot.Place.Index; spot.Place.Sort == city.InBuilding && e.brokenness[b] > 0 {
+			h.Wounds, h.Buriedness = injury.Quake(e.random, kind, e.City.Buildings[b].Material, e.brokenness[b])
+			h.Damage = h.Wounds.Damage()
+		}
+	}
+}
+
+// brief resets the minds. Each platoon in turn takes the nearest district that is
+// left for its kind, which all agents can work out from where they start.
+func (e *env) brief() {
+	for kind := range city.Civilian {
+		free := e.indices[:0]
+		for i, platoon := range e.rota {
+			if e.badges[platoon].Kind == kind {
+				free = append(free, e.posts[i])
+			}
+		}
+		for i := e.first[kind]; i < e.first[kind+1]; i++ {
+			nearest, at := 0, e.humans[i].At
+			for j, post := range free {
+				if at.SquaredDistance(e.City.Nodes[post].At) < at.SquaredDistance(e.City.Nodes[free[nearest]].At) {
+					nearest = j
+				}
+			}
+			e.agents[i].Reset(free[nearest])
+			free = slices.Delete(free, nearest, nearest+1)
+		}
+	}
+	for i := range e.team(CentreRole) {
+		e.team(CentreRole)[i].Reset(0)
+	}
+}
