@@ -9,6 +9,7 @@ import (
 	"hamelin/agents"
 	"hamelin/agents/chemotaxis"
 	"hamelin/agents/pipers"
+	"hamelin/agents/rescue"
 )
 
 // Catalog is a list of games with their policies.
@@ -18,6 +19,7 @@ type Catalog []agents.Kit
 var Builtin = Catalog{
 	pipers.Kit,
 	chemotaxis.Kit,
+	rescue.Kit,
 }
 
 // Find looks a game up by its name.

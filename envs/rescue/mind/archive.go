@@ -27,8 +27,8 @@ func (l *Learner) Archive(a *archive.Archive, cycle int16, self *Person) {
 		l.Reset(0)
 		l.Cycle, l.Self, l.At = cycle, *self, l.City.Locate(self.Spot)
 	}
-	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.claims, l.search.cries, l.search.met)
-	a.Values(aligned.Raw(l.fieryness), aligned.Raw(l.closures))
+	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.claims, l.search.cries)
+	a.Values(aligned.Raw(l.fieryness), aligned.Raw(l.closures), aligned.Raw(l.search.met))
 	archive.Slice(a, &l.search.suspects)
 	archive.Slice(a, &l.Heard)
 	for _, leads := range []*Leads{&l.Fires, &l.Victims, &l.Blockades} {

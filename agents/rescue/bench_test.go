@@ -1,0 +1,53 @@
+package rescue
+
+import (
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/envs/rescue/rescuetest"
+)
+
+// BenchmarkCycle plays greedy, and writes compact observations for all the platoons.
+// Kobe's target is 50 µs.
+func BenchmarkCycle(b *testing.B) {
+	for _, name := range []string{"Kobe", "sakae"} {
+		b.Run(name, func(b *testing.B) {
+			m := newMatch(b, "greedy", envs.Params{"map": rescuetest.Source(b, name)})
+			roles := m.Setup.Spec.Roles[:3]
+			size, maskSize := roles[0].Observation[envs.Compact].Size(), roles[0].Action[envs.Compact].MaskSize()
+			obs, mask := make([]float32, 64*size), make([]bool, 64*maskSize)
+			m.Play(0)
+			for b.Loop() {
+				if m.Ended() {
+					m.Reset(m.Seed() + 1)
+				}
+				m.Tick()
+				for role := range roles {
+					n := len(m.Env.Agents(role))
+					m.Env.ObserveCompact(role, obs[:n*size], mask[:n*maskSize])
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkReset has a target of 100 µs.
+func BenchmarkReset(b *testing.B) {
+	m := newMatch(b, "greedy", envs.Params{"map": rescuetest.Source(b, "Kobe")})
+	for b.Loop() {
+		m.Reset(m.Seed() + 1)
+	}
+}
+
+func newMatch(t testing.TB, policy string, params envs.Params) *envs.Match {
+	t.Helper()
+	setup, err := Kit.Game.Configure(params)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lineup, err := envs.Team{Recruit: Kit.Policies[policy]}.Lineup(setup)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return envs.NewMatch(setup, lineup)
+}
