@@ -23,6 +23,9 @@ type env struct {
 	pipers    []piper
 	// flutes are the pipers who play in the present tick.
 	flutes []flute
+	// places repeats each piper's place under its id plus one, so that a kernel
+	// can look up any leader, Nobody too.
+	places []Vec
 	survey survey
 	// paidTick is the tick of the last Collect.
 	paidTick int
@@ -36,6 +39,7 @@ func (r *rules) NewEnv() envs.Env {
 		rats:   newSwarm(r.Rats),
 		pipers: make([]piper, r.Pipers),
 		flutes: make([]flute, 0, r.Pipers),
+		places: make([]Vec, r.Pipers+1),
 		survey: newSurvey(r.Settings),
 	}
 }

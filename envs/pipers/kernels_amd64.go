@@ -4,13 +4,13 @@ package pipers
 // code beside its call.
 
 //go:noescape
-func listenAVX2(rats *swarm, flutes []flute) (heard, doubt bool)
+func listenAVX2(rats *swarm, flutes []flute, margin float32) (heard, left bool)
 
 //go:noescape
 func redrawAVX2(rats *swarm, key uint32)
 
 //go:noescape
-func walkAVX2(rats *swarm, pipers []piper, field *Field) (unmoved bool)
+func walkAVX2(rats *swarm, places []Vec, field *Field) (left bool)
 
 //go:noescape
 func chartAVX2(view *survey, rats *swarm, k *scales)

@@ -4,9 +4,9 @@ package pipers
 
 // simd.AVX2 is false here, so nothing calls these.
 
-func listenAVX2(*swarm, []flute) (heard, doubt bool)  { panic("no AVX2") }
+func listenAVX2(*swarm, []flute, float32) (_, _ bool) { panic("no AVX2") }
 func redrawAVX2(*swarm, uint32)                       { panic("no AVX2") }
-func walkAVX2(*swarm, []piper, *Field) bool           { panic("no AVX2") }
+func walkAVX2(*swarm, []Vec, *Field) bool             { panic("no AVX2") }
 func chartAVX2(*survey, *swarm, *scales)              { panic("no AVX2") }
 func settleAVX2([]seat, []ratBlock)                   { panic("no AVX2") }
 func scanAVX2(*survey, []int32, []float32)            { panic("no AVX2") }

@@ -36,24 +36,11 @@ func Speed(playing bool) float64 {
 // SafeSpeed is just under Speed, so that rounding never makes a step too long.
 func SafeSpeed(playing bool) float64 { return float64(Speed(playing) * (1 - 1e-9)) }
 
-// playMusic finds whom each rat follows in this tick, and reports whether any does.
-func (e *env) playMusic() bool {
-	flutes := e.flutes[:len(e.pipers)]
-	count := 0
-	for id := range e.pipers {
-		p := &e.pipers[id]
-		p.Playing = p.Play
-		flutes[count] = flute{p.At, int64(id)}
-		count += bit[int](p.Playing)
-	}
-	e.flutes = flutes[:count]
-	return e.rats.listen(e.flutes)
-}
-
 func (e *env) movePipers() {
 	field := e.Field
 	for id := range e.pipers {
 		p := &e.pipers[id]
+		p.Playing = p.Play
 		switch to := p.At.Add(p.Step); {
 		case e.Strict && p.At.Distance(to) > Speed(p.Play):
 			p.Refusal = tooLong

@@ -17,8 +17,8 @@ type swarm struct {
 	heading []int32
 	// leader is the piper whom the rat heard in the last tick, or Nobody.
 	leader []int32
-	// unmoved has a bit for each rat that the vector kernel left to moveRat.
-	unmoved []uint8
+	// left has a bit for each rat that a kernel has left to the portable code.
+	left []uint8
 }
 
 var nowhere = Vec{math.NaN(), math.NaN()}
@@ -26,7 +26,7 @@ var nowhere = Vec{math.NaN(), math.NaN()}
 func newSwarm(rats int) swarm {
 	n := (rats + lanes - 1) / lanes * lanes
 	places, marks := make([]float64, 2*n), make([]int32, 2*n)
-	s := swarm{x: places[:n], y: places[n:], heading: marks[:n], leader: marks[n:], unmoved: make([]uint8, n/lanes)}
+	s := swarm{x: places[:n], y: places[n:], heading: marks[:n], leader: marks[n:], left: make([]uint8, n/lanes)}
 	for i := range n {
 		s.place(i, nowhere)
 		s.leader[i] = Nobody
@@ -38,32 +38,14 @@ func (s *swarm) at(i int) Vec       { return Vec{s.x[i], s.y[i]} }
 func (s *swarm) place(i int, p Vec) { s.x[i], s.y[i] = p.X, p.Y }
 func (s *swarm) gone(i int) bool    { return math.IsNaN(s.x[i]) }
 
-// flute is a playing piper.
-type flute struct {
-	at Vec
-	id int64
-}
-
-// listen gives each rat the nearest flute in earshot as its leader, the lowest
-// id on a tie. It reports whether any rat has one.
-func (s *swarm) listen(flutes []flute) (heard bool) {
-	if simd.AVX2 {
-		// The kernel compares squares, and owns up if two might share a root.
-		if heard, doubt := listenAVX2(s, flutes); !doubt {
-			return heard
+// finish hands the rats that a kernel has left to the portable code.
+func (s *swarm) finish(portable func(rat int)) {
+	for block, left := range s.left {
+		for ; left != 0; left &= left - 1 {
+			portable(block*lanes + bits.TrailingZeros8(left))
 		}
 	}
-	for i := range s.x {
-		at, nearest, leader := s.at(i), Earshot, int32(Nobody)
-		for _, f := range flutes {
-			way := f.at.Sub(at)
-			if square := way.Dot(way); square < Earshot*Earshot && math.Sqrt(square) < nearest {
-				nearest, leader, heard = math.Sqrt(square), int32(f.id), true
-			}
-		}
-		s.leader[i] = leader
-	}
-	return heard
+	clear(s.left)
 }
 
 // redraw gives each listening rat a random heading.
@@ -106,14 +88,9 @@ func (e *env) moveRats() {
 		}
 		return
 	}
-	// The kernel moves the rats that touch neither a wall nor the fence's line.
-	if !walkAVX2(&e.rats, e.pipers, &e.Field) {
-		return
-	}
-	for block, unmoved := range e.rats.unmoved {
-		for ; unmoved != 0; unmoved &= unmoved - 1 {
-			e.moveRat(block*lanes + bits.TrailingZeros8(unmoved))
-		}
+	// The kernel leaves the rats that come close to a wall or the fence.
+	if walkAVX2(&e.rats, e.places, &e.Field) {
+		e.rats.finish(e.moveRat)
 	}
 }
 

@@ -62,7 +62,7 @@ func (e *env) scan(id int, obs []float32) {
 			s.near.left++
 		case remains:
 			u, v := dot(edgeX, edgeY, x, y), cross(edgeX, edgeY, x, y)
-			c := &sectors[octants[signBit(v)<<2|signBit(u)<<1|signBit(abs(u)-abs(v))]]
+			c := &sectors[octants[signBit(v)<<2|signBit(u)<<1|bit[uint32](abs(u) < abs(v))]]
 			c.rats, c.mine = min(c.rats+1, 255), min(c.mine+bit[uint32](b.keeper[lane] == me), 255)
 			c.closest, c.farthest = max(c.closest, key), max(c.farthest, b.tag[lane])
 		}

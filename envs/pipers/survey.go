@@ -69,6 +69,7 @@ type scales struct {
 	costPerMetre, costOfSide, costOfFreedom float32
 	// team, size and perRat are 1/pipers, field/(field+100) and 1/rats.
 	team, size, perRat float32
+	closeCall          float32
 	pipers             int
 }
 
@@ -78,7 +79,7 @@ func newScales(s Settings) scales {
 		half: s.Field.Half, perHalf: float32(1 / s.Field.Half), tagPerMetre: float32(tagUnits / s.Field.Half),
 		costPerMetre: float32(unit / s.Field.Side), costOfSide: float32(unit * sideCost), costOfFreedom: float32(unit * freedomCost),
 		team: 1 / float32(s.Pipers), size: float32(s.Field.Side / (s.Field.Side + 100)), perRat: 1 / float32(s.Rats),
-		pipers: s.Pipers,
+		closeCall: closeCall(s.Field), pipers: s.Pipers,
 	}
 }
 

@@ -111,6 +111,34 @@ func unless(jump string, body func()) {
 	emit("skip%d:", start)
 }
 
+// pipeline emits a loop that does one item's early stage and then the late stage
+// of the item before, so that the processor need not wait for a long chain of
+// results. CX counts the items in steps of eight, up to end, and is one item
+// ahead in the late stage. The stages talk through handOver, which swaps two
+// buffers in R14 and R15.
+func pipeline(end string, early func(handOver func(vector) vector), late func()) {
+	const bufferSlots = 6
+	emit("LEAQ %d(R13), R14", 32*slots)
+	emit("LEAQ %d(R13), R15", 32*(slots+bufferSlots))
+	slots += 2 * bufferSlots
+	used := 0
+	handOver := func(v vector) vector {
+		set(at("%d(R14)", 32*used), v)
+		used++
+		return at("%d(R15)", 32*(used-1))
+	}
+	emit("XORL CX, CX")
+	repeat("JLE", func() {
+		emit("CMPQ CX, %s", end)
+		unless("JEQ", func() { early(handOver) })
+		emit("TESTQ CX, CX")
+		unless("JEQ", late)
+		emit("XCHGQ R14, R15")
+		emit("ADDQ $8, CX")
+		emit("CMPQ CX, %s", end)
+	})
+}
+
 // kernel writes one function. R13 points at its spilled vectors.
 func kernel(name string, argumentBytes int, body func()) {
 	lines, loops, registers, slots = nil, nil, 0, 0

@@ -27,7 +27,7 @@ const (
 )
 
 func main() {
-	kernel("listenAVX2", 34, listen)
+	kernel("listenAVX2", 42, listen)
 	kernel("redrawAVX2", 12, redraw)
 	kernel("walkAVX2", 41, walk)
 	kernel("chartAVX2", 24, chart)

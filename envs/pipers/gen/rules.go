@@ -2,63 +2,73 @@ package main
 
 import "math"
 
-// eachEightRats loops with CX as the first rat's index. It needs the swarm in
-// DI, and puts its columns in R8 to R11.
-func eachEightRats(body func()) {
-	emit("MOVQ swarm_x(DI), R8")
-	emit("MOVQ swarm_y(DI), R9")
-	emit("MOVQ swarm_heading(DI), R10")
-	emit("MOVQ swarm_leader(DI), R11")
-	emit("XORL CX, CX")
-	repeat("JLT", func() {
-		body()
-		emit("ADDQ $8, CX")
-		emit("CMPQ CX, (swarm_x+8)(DI)")
-	})
-}
-
-const ratHeading, ratLeader = vector("0(R10)(CX*4)"), vector("0(R11)(CX*4)")
+// A kernel that passes over the rats has the swarm in DI, its columns in R8 to
+// R11, and the index of the first of eight rats in CX.
+const (
+	ratCount   = "(swarm_x+8)(DI)"
+	ratHeading = vector("0(R10)(CX*4)")
+	ratLeader  = vector("0(R11)(CX*4)")
+)
 
 func ratX(half int) vector { return at("%d(R8)(CX*8)", 32*half) }
 func ratY(half int) vector { return at("%d(R9)(CX*8)", 32*half) }
 
+func loadColumns() {
+	emit("MOVQ swarm_x(DI), R8")
+	emit("MOVQ swarm_y(DI), R9")
+	emit("MOVQ swarm_heading(DI), R10")
+	emit("MOVQ swarm_leader(DI), R11")
+}
+
+func eachEightRats(body func()) {
+	loadColumns()
+	emit("XORL CX, CX")
+	repeat("JLT", func() {
+		body()
+		emit("ADDQ $8, CX")
+		emit("CMPQ CX, %s", ratCount)
+	})
+}
+
+// leaveToGo puts the bits in BX into swarm.left, for the block so many after CX's.
+func leaveToGo(block int, result string) {
+	emit("MOVQ CX, AX")
+	emit("SHRQ $3, AX")
+	emit("ADDQ swarm_left(DI), AX")
+	emit("MOVB BX, %d(AX)", block)
+	emit("MOVB $1, %s(FP)", result)
+}
+
+// listen ranks the flutes in float32, and leaves the close calls to Go. The edge
+// of earshot takes part as one more flute, whose label is zero.
 func listen() {
 	emit("MOVQ rats+0(FP), DI")
-	heard, doubt := zeros(), zeros()
+	emit("MOVB $0, left+41(FP)")
+	heard, margin := zeros(), broadcast("margin+32(FP)")
 	eachEightRats(func() {
-		// beaten is the square that the best one replaced.
-		var best, beaten, leader [2]vector
-		for half := range 2 {
-			best[half], beaten[half], leader[half] = load(double(earshot*earshot)), load(double(math.MaxFloat64)), load(integer(-1))
-		}
+		x, y := narrow(ratX(0), ratX(1)), narrow(ratY(0), ratY(1))
+		first, second := load(float(earshot*earshot)), load(float(math.MaxFloat32))
 		emit("MOVQ flutes_base+8(FP), SI")
 		emit("MOVQ flutes_len+16(FP), DX")
-		emit("TESTQ DX, DX")
-		unless("JEQ", func() {
-			repeat("JNE", func() {
-				x, y, id := broadcast64("flute_at(SI)"), broadcast64("(flute_at+8)(SI)"), broadcast64("flute_id(SI)")
-				for half := range 2 {
-					square := square64(sub64(x, ratX(half)), sub64(y, ratY(half)))
-					nearer := less64(square, best[half])
-					set(beaten[half], pick64(nearer, best[half], beaten[half]))
-					set(leader[half], pick64(nearer, id, leader[half]))
-					set(best[half], min64(square, best[half]))
-				}
-				emit("ADDQ $flute__size, SI")
-				emit("DECQ DX")
-			})
+		repeat("JNE", func() {
+			wayX, wayY := sub(broadcast("flute_x(SI)"), x), sub(broadcast("flute_y(SI)"), y)
+			square := mul(wayX, wayX)
+			emit("VFMADD231PS %s, %[1]s, %s", wayY, square)
+			key := rankKey(square, idMask, broadcast("flute_label(SI)"))
+			set(second, minUint(second, maxUint(first, key)))
+			set(first, minUint(first, key))
+			emit("ADDQ $flute__size, SI")
+			emit("DECQ DX")
 		})
-		for half := range 2 {
-			set(doubt, or(doubt, sub64(beaten[half], mul64(best[half], double(1+0x1p-49)))))
-		}
-		leaders := op("VPERMQ $0xd8,", op("VSHUFPS $0x88,", leader[1], leader[0]))
-		set(ratLeader, leaders)
-		set(heard, or(heard, xor(leaders, integer(-1))))
+		label := and(first, integer(idMask))
+		set(ratLeader, subInt(label, integer(1)))
+		set(heard, or(heard, label))
+		emit("VMOVMSKPS %s, BX", less(second, add(first, margin)))
+		emit("TESTL BX, BX")
+		unless("JEQ", func() { leaveToGo(0, "left+41") })
 	})
-	emit("VTESTPS %s, %[1]s", heard)
-	emit("SETNE heard+32(FP)")
-	emit("VTESTPD %s, %[1]s", doubt)
-	emit("SETNE doubt+33(FP)")
+	emit("VPTEST %s, %[1]s", heard)
+	emit("SETNE heard+40(FP)")
 }
 
 func redraw() {
@@ -74,45 +84,74 @@ func redraw() {
 	})
 }
 
+// walk works out the way to each rat's leader in its early stage, and moves the
+// rats in its late one.
 func walk() {
 	emit("MOVQ rats+0(FP), DI")
-	emit("MOVQ pipers_base+8(FP), SI")
+	emit("MOVQ places_base+8(FP), SI")
 	emit("MOVQ field+32(FP), DX")
-	side, fence, piperSize := broadcast64("Field_Side(DX)"), broadcast64("Field_Half(DX)"), sizeOf("piper")
 	emit("LEAQ ·strides(SB), R12")
-	emit("MOVQ swarm_unmoved(DI), R14")
-	emit("MOVB $0, unmoved+40(FP)")
-	eachEightRats(func() {
-		var stepX, stepY [2]vector
-		strides := indexed("(R12)", spill(shiftLeft(ratHeading, 4)))
-		for half := range 2 {
-			stepX[half], stepY[half] = strides.points(4 * half)
-		}
-		ifAny(xor(ratLeader, integer(-1)), func() {
-			pipers := indexed("piper_At(SI)", spill(mulInt(maxInt(ratLeader, integer(0)), piperSize)))
+	emit("MOVB $0, left+40(FP)")
+	side, fence := broadcast64("Field_Side(DX)"), broadcast64("Field_Half(DX)")
+	loadColumns()
+	ifLed := func(leaders vector, body func()) { ifAny(xor(leaders, integer(-1)), body) }
+	var wayX, wayY, distance [2]vector
+
+	pipeline(ratCount, func(handOver func(vector) vector) {
+		ifLed(ratLeader, func() {
 			for half := range 2 {
-				x, y := pipers.points(4 * half)
+				x, y := points("16(SI)", ratLeader, half)
 				x, y = sub64(x, ratX(half)), sub64(y, ratY(half))
-				distance := op("VSQRTPD", square64(x, y))
-				still, free := less64(distance, double(trance)), op("VPMOVSXDQ", lane(ratLeader, 4*half))
-				set(stepX[half], pick64(free, stepX[half], clearBits(still, mul64(div64(x, distance), double(walkSpeed)))))
-				set(stepY[half], pick64(free, stepY[half], clearBits(still, mul64(div64(y, distance), double(walkSpeed)))))
+				wayX[half], wayY[half] = handOver(x), handOver(y)
+				distance[half] = handOver(op("VSQRTPD", square64(x, y)))
 			}
 		})
-		for half, bits := range []string{"BX", "DX"} {
-			x, y := load(ratX(half)), load(ratY(half))
-			toX, toY := add64(x, stepX[half]), add64(y, stepY[half])
-			// Each term is negative if the step meets a wall or the fence's line.
-			sameSide := sub64(mul64(sub64(x, fence), sub64(toX, fence)), double(0x1p-500))
-			awkward := or(or(toX, toY), or(sub64(side, max64(toX, toY)), sameSide))
-			set(ratX(half), pick64(awkward, x, toX))
-			set(ratY(half), pick64(awkward, y, toY))
-			emit("VMOVMSKPD %s, %s", awkward, bits)
+	}, func() {
+		heading, leader := lane(ratHeading, -8), lane(ratLeader, -8)
+		var stepX, stepY, toX, toY, awkward [2]vector
+		for half := range 2 {
+			stepX[half], stepY[half] = points("(R12)", heading, half)
 		}
-		emit("SHLL $4, DX")
-		emit("ORL DX, BX")
-		emit("MOVB BX, (R14)")
-		unless("JEQ", func() { emit("MOVB $1, unmoved+40(FP)") })
-		emit("INCQ R14")
+		ifLed(leader, func() {
+			for half := range 2 {
+				distance, free := load(distance[half]), op("VPMOVSXDQ", lane(leader, 4*half))
+				speed := clearBits(less64(distance, double(trance)), double(walkSpeed))
+				distance = max64(distance, double(trance))
+				set(stepX[half], pick64(free, stepX[half], mul64(div64(wayX[half], distance), speed)))
+				set(stepY[half], pick64(free, stepY[half], mul64(div64(wayY[half], distance), speed)))
+			}
+		})
+		for half := range 2 {
+			x, y := add64(stepX[half], ratX(half-2)), add64(stepY[half], ratY(half-2))
+			// One of the terms is negative if the step meets a wall or the fence's line.
+			nearFence := sub64(and(sub64(x, fence), double(math.Float64frombits(1<<63-1))), double(walkSpeed+1e-6))
+			toX[half], toY[half], awkward[half] = x, y, or(or(or(x, y), sub64(side, max64(x, y))), nearFence)
+		}
+		emit("VTESTPD %s, %[1]s", or(awkward[0], awkward[1]))
+		unless("JEQ", func() {
+			for half, bits := range []string{"BX", "DX"} {
+				set(toX[half], pick64(awkward[half], ratX(half-2), toX[half]))
+				set(toY[half], pick64(awkward[half], ratY(half-2), toY[half]))
+				emit("VMOVMSKPD %s, %s", awkward[half], bits)
+			}
+			emit("SHLL $4, DX")
+			emit("ORL DX, BX")
+			leaveToGo(-1, "left+40")
+		})
+		for half := range 2 {
+			set(ratX(half-2), toX[half])
+			set(ratY(half-2), toY[half])
+		}
 	})
+}
+
+// points looks up half of eight indexes in a table of Vec.
+func points(base string, indexes vector, half int) (x, y vector) {
+	rows := table(func(i int) vector {
+		emit("MOVLQSX %s, AX", lane(indexes, 4*half+i))
+		emit("ADDQ AX, AX")
+		return at("%s(AX*8)", base)
+	})
+	even, odd := rows.pair(0, 2), rows.pair(1, 3)
+	return op("VUNPCKLPD", odd, even), op("VUNPCKHPD", odd, even)
 }

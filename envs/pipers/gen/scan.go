@@ -2,8 +2,11 @@ package main
 
 import "math"
 
-// nearRats holds a running nearRats for each lane.
-type nearRats struct{ counts, cutOff, sumX, sumY, farthest, closest vector }
+// nearSums holds a running total of near rats in each lane.
+type nearSums struct{ counts, cutOff, sumX, sumY, farthest, closest vector }
+
+// nearRats is their grand total. The first four lanes of sums are its first row.
+type nearRats struct{ sums, farthest, closest vector }
 
 // sectors has a lane for each sector. The low bytes of counts are rats and mine.
 type sectors struct{ counts, closest, farthest vector }
@@ -31,63 +34,77 @@ func scanOne(me vector) {
 	axisX, axisY := seat("axisX"), seat("axisY")
 	edgeX, edgeY := spill(dot(axisX, axisY, cos, sin)), spill(cross(cos, sin, axisX, axisY))
 	seatX, seatY := seat("x"), seat("y")
-	zero := zeros()
-	near := nearRats{spill(zero), spill(zero), spill(zero), spill(zero), spill(zero), spill(zero)}
-	all := sectors{zeros(), zeros(), zeros()}
-
-	emit("MOVQ headings_base+8(FP), SI")
-	emit("XORL R10, R10") // whether any rat is near
-	eachBlock("survey_rats(R8)", "(survey_rats+8)(R8)", func() {
-		x, y := sub(block("x"), seatX), sub(block("y"), seatY)
-		distance2, leader := square(x, y), load(block("leader"))
-		available := or(equal(leader, integer(-1)), equal(leader, me))
-		key, inEarshot := rankKey(distance2, headingMask, "(SI)"), less(distance2, float(earshot*earshot))
-		isNear := and(available, inEarshot)
-		ifAny(isNear, func() {
-			emit("INCL R10")
-			near.add(isNear, x, y, distance2, key, cutOff(seatX, seatY, block("x"), block("y")))
-		})
-		u, v := dot(x, y, edgeX, edgeY), sub(mul(y, edgeX), mul(x, edgeY))
-		octant := or(or(shiftLeft(shiftRight(v, 31), 2), shiftLeft(shiftRight(u, 31), 1)), shiftRight(sub(abs(u), abs(v)), 31))
-		// A rat that is not loose gets an octant that no sector has.
-		loose := clearBits(inEarshot, and(available, greater(block("x"), integer(0))))
-		octant = and(loose, or(octant, integer(8)))
-		all.add(spill(octant), spill(key), spill(or(and(equal(block("keeper"), me), integer(1<<8)), block("tag"))))
+	// look measures the block in BX, whose headings are at SI.
+	look := func() (r sighting) {
+		r.x, r.y = sub(block("x"), seatX), sub(block("y"), seatY)
+		r.distance2 = square(r.x, r.y)
+		leader := load(block("leader"))
+		r.available = or(equal(leader, integer(-1)), equal(leader, me))
+		r.key, r.inEarshot = rankKey(r.distance2, headingMask, "(SI)"), less(r.distance2, float(earshot*earshot))
 		emit("ADDQ $32, SI")
-	})
-	near.store()
+		return r
+	}
+
+	all, anyNear := sectors{zeros(), zeros(), zeros()}, zeros()
+	var octants, keys, tags vector
+	emit("MOVQ headings_base+8(FP), SI")
+	emit("MOVQ survey_rats(R8), BX")
+	pipeline("headings_len+16(FP)", func(handOver func(vector) vector) {
+		r := look()
+		set(anyNear, or(anyNear, and(r.available, r.inEarshot)))
+		u, v := frame{edgeX, edgeY}.turn(r.x, r.y)
+		octant := pick(v, pick(u, integer(14), integer(12)), pick(u, integer(10), integer(8)))
+		octant = subInt(octant, less(abs(u), abs(v)))
+		// A rat that is not loose gets zero, which is no sector's octant.
+		loose := clearBits(r.inEarshot, and(r.available, greater(block("x"), integer(0))))
+		octants, keys = handOver(and(loose, octant)), handOver(r.key)
+		tags = handOver(or(and(equal(block("keeper"), me), integer(1<<8)), block("tag")))
+		emit("ADDQ $ratBlock__size, BX")
+	}, func() { all.add(octants, keys, tags) })
 	all.store(seat("axisX"), seat("axisY"))
+
+	nearRats{zeros(), zeros(), zeros()}.store()
+	ifAny(anyNear, func() {
+		near := nearSums{zeros(), zeros(), zeros(), zeros(), spill(zeros()), spill(zeros())}
+		emit("MOVQ headings_base+8(FP), SI")
+		eachBlock("survey_rats(R8)", "(survey_rats+8)(R8)", func() {
+			r := look()
+			near.add(r, cutOff(seatX, seatY, block("x"), block("y")))
+		})
+		near.total().store()
+	})
 }
 
-func (n nearRats) add(isNear, x, y, distance2, key, cutOff vector) {
-	right := and(isNear, greater(block("x"), integer(0)))
+// sighting is eight rats as one piper sees them.
+type sighting struct{ x, y, distance2, key, available, inEarshot vector }
+
+func (n nearSums) add(r sighting, cutOff vector) {
+	near := and(r.available, r.inEarshot)
+	right := and(near, greater(block("x"), integer(0)))
 	set(n.cutOff, subInt(n.cutOff, and(right, cutOff)))
-	set(n.counts, addInt(and(isNear, pick(right, integer(1), integer(1<<16))), n.counts))
-	set(n.closest, maxUint(clearBits(key, right), n.closest))
+	set(n.counts, addInt(and(near, pick(right, integer(1), integer(1<<16))), n.counts))
+	set(n.closest, maxUint(clearBits(r.key, right), n.closest))
 	grid := func(v vector) vector {
 		return and(right, toInt(add(mul(v, float(gridPerMetre)), float(gridMiddle+0.5))))
 	}
-	gridX, gridY := grid(x), grid(y)
+	gridX, gridY := grid(r.x), grid(r.y)
 	set(n.sumX, addInt(gridX, n.sumX))
 	set(n.sumY, addInt(gridY, n.sumY))
-	reach := and(right, toInt(mul(distance2, float(128))))
-	set(n.farthest, maxUint(or(shiftLeft(or(shiftLeft(reach, gridBits), gridX), gridBits), gridY), n.farthest))
+	reach := and(right, toInt(mul(r.distance2, float(128))))
+	set(n.farthest, maxUint(or(or(shiftLeft(reach, 2*gridBits), gridY), shiftLeft(gridX, gridBits)), n.farthest))
+}
+
+func (n nearSums) total() nearRats {
+	addPairs := binary("VPHADDD")
+	halves := addPairs(addPairs(n.counts, n.cutOff), addPairs(n.sumX, n.sumY))
+	return nearRats{addInt(halves, halfOp("VEXTRACTI128 $1,", halves)), reduce(n.farthest, maxUint), reduce(n.closest, maxUint)}
 }
 
 func (n nearRats) store() {
-	sums, farthest, closest := zeros(), zeros(), zeros()
-	emit("TESTL R10, R10")
-	unless("JEQ", func() {
-		addPairs := binary("VPHADDD")
-		halves := addPairs(addPairs(n.counts, n.cutOff), addPairs(n.sumX, n.sumY))
-		set(sums, addInt(halves, halfOp("VEXTRACTI128 $1,", halves)))
-		set(farthest, reduce(n.farthest, maxUint))
-		set(closest, reduce(n.closest, maxUint))
-	})
-	emit("VMOVUPS %s, seat_near(DX)", sums.low())
-	emit("VPEXTRW $0, %s, seat_flock(DX)", sums.low())
-	storeFirst("(seat_near+nearRats_farthest)(DX)", farthest)
-	storeFirst("(seat_near+nearRats_closest)(DX)", closest)
+	emit("VMOVUPS %s, seat_near(DX)", n.sums.low())
+	emit("VPEXTRW $0, %s, seat_flock(DX)", n.sums.low())
+	storeFirst("(seat_near+nearRats_farthest)(DX)", n.farthest)
+	storeFirst("(seat_near+nearRats_closest)(DX)", n.closest)
 }
 
 // add takes eight rats in turn, and offers each to all the sectors at once.

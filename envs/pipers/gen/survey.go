@@ -43,8 +43,7 @@ func chart() {
 	emit("MOVQ k+16(FP), R12")
 	half, seatSize := broadcast64("scales_half(R12)"), sizeOf("seat")
 	fromGate := func(column func(int) vector) vector {
-		low, high := halfOp("VCVTPD2PSY", sub64(column(0), half)), halfOp("VCVTPD2PSY", sub64(column(1), half))
-		return op("VINSERTF128 $1,", high.low(), low)
+		return narrow(sub64(column(0), half), sub64(column(1), half))
 	}
 	eachEightRats(func() {
 		x, y, leader := fromGate(ratX), fromGate(ratY), load(ratLeader)

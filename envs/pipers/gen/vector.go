@@ -25,7 +25,7 @@ var (
 
 	// Four float64.
 	add64, sub64, mul64, div64 = binary("VADDPD"), binary("VSUBPD"), binary("VMULPD"), binary("VDIVPD")
-	min64, max64, less64       = binary("VMINPD"), binary("VMAXPD"), binary("VCMPPD $1,")
+	max64, less64              = binary("VMAXPD"), binary("VCMPPD $1,")
 	broadcast64                = unary("VBROADCASTSD")
 
 	// Eight whole numbers, or bits. clearBits(mask, v) is v &^ mask.
@@ -70,6 +70,12 @@ func square64(x, y vector) vector    { return add64(mul64(x, x), mul64(y, y)) }
 func lowWord(v vector) vector        { return and(v, integer(0xffff)) }
 func highWord(v vector) vector       { return shiftRight(v, 16) }
 
+// narrow rounds two vectors of float64 to one of float32.
+func narrow(low, high vector) vector {
+	low, high = halfOp("VCVTPD2PSY", low), halfOp("VCVTPD2PSY", high)
+	return op("VINSERTF128 $1,", high.low(), low)
+}
+
 // reduce combines the lanes, and leaves the result in the first.
 func reduce(v vector, combine func(a, b vector) vector) vector {
 	v = load(v)
@@ -95,12 +101,6 @@ func indexed(base string, offsets vector) table {
 func (t table) pair(low, high int) vector {
 	v := halfOp("VMOVUPS", t(low))
 	return op("VINSERTF128 $1,", t(high), v)
-}
-
-// points loads four rows of two float64, from the given lane on, as columns.
-func (t table) points(first int) (x, y vector) {
-	even, odd := t.pair(first, first+2), t.pair(first+1, first+3)
-	return op("VUNPCKLPD", odd, even), op("VUNPCKHPD", odd, even)
 }
 
 // columns loads eight rows of four 32-bit values as columns.
