@@ -31,6 +31,8 @@ type Observer interface {
 	// Acted gives a role's orders. The slice is reused afterwards.
 	Acted(role int, view View, actions []float64)
 	Ticked(ended bool)
+	// Stopped is called when a batch truncates an episode that has not ended.
+	Stopped()
 }
 
 // seat is a role that a built-in policy plays.

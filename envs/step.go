@@ -186,6 +186,9 @@ func (b *Batch) finish(g *game, crowded *Played, s *scratch) {
 	e.Returns = append(e.Returns[:0], g.returns...)
 	if !g.ended {
 		e.Truncated, e.Reason = true, crowded.outgrownReason
+		if g.Observer != nil {
+			g.Observer.Stopped()
+		}
 	}
 	b.frame.Terminated[g.index], b.frame.Truncated[g.index] = e.Terminated, e.Truncated
 	g.reported = true
