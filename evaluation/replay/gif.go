@@ -1,0 +1,71 @@
+package replay
+
+import (
+	"context"
+	"image"
+	"image/color"
+	"image/gif"
+	"io"
+)
+
+const (
+	// paletteSamples is the number of pictures from which the colours are chosen.
+	paletteSamples = 12
+	// lastDelay holds the end before the loop starts again, in hundredths of a second.
+	lastDelay = 150
+)
+
+func encodeGIF(ctx context.Context, w io.Writer, p *Playback, e Export) error {
+	seen := histogram{}
+	for _, clock := range p.evenly(paletteSamples) {
+		picture, err := p.picture(ctx, clock, e.Size)
+		if err != nil {
+			return err
+		}
+		seen.add(picture)
+	}
+	colors := seen.palette()
+
+	var film gif.GIF
+	var before *image.RGBA
+	for _, clock := range p.evenly(e.Frames) {
+		picture, err := p.picture(ctx, clock, e.Size)
+		if err != nil {
+			return err
+		}
+		film.Image = append(film.Image, changes(before, picture, colors))
+		film.Delay = append(film.Delay, (100+e.FPS/2)/e.FPS)
+		film.Disposal = append(film.Disposal, gif.DisposalNone)
+		before = picture
+	}
+	film.Delay[len(film.Delay)-1] = lastDelay
+	film.Config = image.Config{ColorModel: colors.Palette, Width: before.Rect.Dx(), Height: before.Rect.Dy()}
+	return gif.EncodeAll(w, &film)
+}
+
+// evenly picks up to n times, at least two, from the replay's first to its last.
+func (p *Playback) evenly(n int) (clocks []int) {
+	first, last := p.First(), p.Replay.Outcome.Clock
+	stride := max((last-first+n-2)/(n-1), 1)
+	for clock := first; clock < last; clock += stride {
+		clocks = append(clocks, clock)
+	}
+	return append(clocks, last)
+}
+
+// changes leaves the pixels that are as before transparent, which is most of
+// them and costs next to nothing in the file.
+func changes(before, picture *image.RGBA, colors *palette) *image.Paletted {
+	frame := image.NewPaletted(picture.Rect, colors.Palette)
+	for i := range frame.Pix {
+		if pixel := pixelAt(picture, i); before == nil || pixel != pixelAt(before, i) {
+			frame.Pix[i] = colors.nearest(pixel)
+		}
+	}
+	return frame
+}
+
+func pixelAt(picture *image.RGBA, i int) color.RGBA {
+	pix := picture.Pix[4*i : 4*i+4]
+	return color.RGBA{pix[0], pix[1], pix[2], pix[3]}
+}
