@@ -31,6 +31,8 @@ func (t *tape) Acted(role int, view envs.View, actions []float64) {
 
 func (t *tape) Ticked(bool) { t.orders = append(t.orders, order{}) }
 
+func (t *tape) Stopped() {}
+
 func (t *tape) replay(match *envs.Match) {
 	values := t.values
 	for _, o := range t.orders {
