@@ -39,8 +39,8 @@ type Shape struct {
 	Width   float32
 	Columns int
 	Cells   []Color
-	// Trail is the way that a disc came since the clock last moved, from its old
-	// place up to but not including Points[0]. The viewer glides along it.
+	// Trail is the way that Points[0] came since the clock last moved, from its
+	// old place up to but not including the new. The viewer glides the shape along it.
 	Trail []Point
 	// Details is plain text, shown on hover.
 	Details string

@@ -22,7 +22,7 @@ type Recorder struct {
 	current, finished *take
 }
 
-// take is a recording, or the reason why it was given up.
+// take is a recording and, if it was given up early, the reason.
 type take struct {
 	Replay
 	err error
@@ -60,7 +60,7 @@ func (r *Recorder) Current() (*Replay, error) {
 	if r.current == nil {
 		return nil, errors.New("nothing has been recorded: no episode has started")
 	}
-	r.current.Outcome = r.env.Outcome()
+	r.noteOutcome()
 	return &r.current.Replay, r.current.err
 }
 
@@ -92,7 +92,8 @@ func (r *Recorder) Ticked(ended bool) {
 	if t := r.current; t.err == nil {
 		t.orders = append(t.orders, endOfTick)
 		if limit := cmp.Or(r.Limit, MaxBytes); len(t.orders) > limit {
-			t.orders, t.err = nil, fmt.Errorf("the episode's actions pass the recording's limit of %d bytes", limit)
+			r.noteOutcome()
+			t.err = fmt.Errorf("the episode's actions pass the recording's limit of %d bytes", limit)
 		}
 	}
 	if ended {
@@ -102,7 +103,14 @@ func (r *Recorder) Ticked(ended bool) {
 
 // Stopped finishes the take.
 func (r *Recorder) Stopped() {
-	r.current.Outcome, r.finished = r.env.Outcome(), r.current
+	r.noteOutcome()
+	r.finished = r.current
+}
+
+func (r *Recorder) noteOutcome() {
+	if r.current.err == nil {
+		r.current.Outcome = r.env.Outcome()
+	}
 }
 
 func save(env envs.Env) ([]byte, error) {

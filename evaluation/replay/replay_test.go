@@ -131,8 +131,9 @@ func TestRecordingStopsAtItsLimit(t *testing.T) {
 	for range 5 {
 		step()
 	}
-	if _, err := recorder.Current(); err == nil || recorder.current.orders != nil {
-		t.Errorf("%d bytes are kept (error: %v)", len(recorder.current.orders), err)
+	r, err := recorder.Current()
+	if p := must(r.Verify(t.Context())); err == nil || p.Env.Outcome().Clock >= 5 {
+		t.Errorf("it went on to %v (error: %v)", r, err)
 	}
 }
 

@@ -1,8 +1,20 @@
 // Package viewer serves the web page on which games are watched.
+//
+// The page knows no game. It opens a show, asks for it to be played a little
+// further until it ends, and draws the scene of whichever time it wants. All
+// work happens inside those requests, so a closed tab costs nothing more.
 package viewer
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strconv"
+	"sync"
 
 	"hamelin/catalog"
 	"hamelin/envs"
@@ -17,5 +29,104 @@ type Options struct {
 	Peek func(batch string, env int, look func(*envs.Match)) error
 }
 
+type viewer struct {
+	Options
+	shows shelf
+	// opening admits one upload at a time, which bounds their memory.
+	opening sync.Mutex
+}
+
 // New returns the page and its API. The caller checks hosts, origins and tokens.
-func New(Options) http.Handler { return http.NewServeMux() }
+func New(options Options) http.Handler {
+	v := &viewer{Options: options}
+	menu := sync.OnceValues(v.menu)
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", servePage)
+	mux.Handle("GET /api/menu", endpoint(func(http.ResponseWriter, *http.Request) (any, error) { return menu() }))
+	mux.Handle("POST /api/shows", endpoint(v.open))
+	mux.Handle("POST /api/shows/{id}/advance", v.withShow(advance))
+	mux.Handle("GET /api/shows/{id}/frame", v.withShow(frameAt))
+	mux.Handle("GET /api/shows/{id}/export", v.withShow(export))
+	mux.HandleFunc("DELETE /api/shows/{id}", func(_ http.ResponseWriter, r *http.Request) { v.shows.remove(r.PathValue("id")) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+// endpoint answers with a file's bytes, with JSON, or with an error as text.
+type endpoint func(http.ResponseWriter, *http.Request) (any, error)
+
+func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer, err := e(w, r)
+	body, isFile := answer.([]byte)
+	w.Header().Set("Content-Type", "application/octet-stream")
+	if err == nil && !isFile {
+		w.Header().Set("Content-Type", "application/json")
+		body, err = json.Marshal(answer)
+	}
+	switch {
+	case errors.Is(err, errGone):
+		http.Error(w, err.Error(), http.StatusNotFound)
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	default:
+		_, _ = w.Write(body) // it fails only if the page has gone
+	}
+}
+
+// withShow runs one request at a time on the show that the path names.
+func (v *viewer) withShow(handle func(*show, *http.Request) (any, error)) endpoint {
+	return func(_ http.ResponseWriter, r *http.Request) (any, error) {
+		s, err := v.shows.find(r.PathValue("id"))
+		if err != nil {
+			return nil, err
+		}
+		s.Lock()
+		defer s.Unlock()
+		return handle(s, r)
+	}
+}
+
+type menu struct {
+	Games       []menuGame `json:"games"`
+	Checkpoints []string   `json:"checkpoints"`
+}
+
+type menuGame struct {
+	catalog.GameInfo
+	Roles []string `json:"roles"`
+}
+
+func (v *viewer) menu() (menu, error) {
+	m := menu{Checkpoints: slices.Sorted(maps.Keys(v.Checkpoints))}
+	for _, kit := range v.Catalog {
+		setup, err := kit.Game.Configure(nil)
+		if err != nil {
+			return m, err
+		}
+		m.Games = append(m.Games, menuGame{catalog.Describe(kit), roleNames(setup)})
+	}
+	return m, nil
+}
+
+func roleNames(setup *envs.Setup) (names []string) {
+	for _, role := range setup.Spec.Roles {
+		names = append(names, role.Name)
+	}
+	return names
+}
+
+// wholeNumbers reads query values. Those that are absent are zero.
+func wholeNumbers(r *http.Request, into map[string]*int) error {
+	query := r.URL.Query()
+	for name, value := range into {
+		var err error
+		if *value, err = strconv.Atoi(cmp.Or(query.Get(name), "0")); err != nil || *value < 0 {
+			return fmt.Errorf("%s is %.80q; allowed: a whole number, 0 or more", name, query.Get(name))
+		}
+	}
+	return nil
+}

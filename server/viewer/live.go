@@ -1,0 +1,66 @@
+package viewer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"hamelin/envs"
+	"hamelin/evaluation/replay"
+	"hamelin/internal/archive"
+)
+
+// peekInterval keeps a page, however eager, from slowing the client it watches.
+const peekInterval = 40 * time.Millisecond
+
+// live follows an env of a client's batch through copies. The client waits only
+// while one is taken; loading and drawing it happen afterwards.
+type live struct {
+	peek  func(look func(*envs.Match)) error
+	title string
+
+	setup  *envs.Setup
+	env    envs.Env
+	seed   uint64
+	state  []byte
+	peeked time.Time
+}
+
+func (l *live) copyEnv() error {
+	var setup *envs.Setup
+	saver := archive.Saver(l.state[:0])
+	err := l.peek(func(m *envs.Match) {
+		setup, l.seed = m.Setup, m.Seed()
+		m.Env.Archive(saver)
+	})
+	l.peeked = time.Now()
+	if err != nil {
+		return err
+	}
+	if l.state, err = saver.Close(); err != nil {
+		return err
+	}
+	if setup != l.setup {
+		l.setup, l.env = setup, setup.Rules.NewEnv()
+	}
+	loader := archive.Loader(l.state)
+	l.env.Archive(loader)
+	_, err = loader.Close()
+	return err
+}
+
+func (l *live) describe() (*envs.Setup, string) { return l.setup, l.title }
+
+func (l *live) advance() (progress, error) {
+	time.Sleep(time.Until(l.peeked.Add(peekInterval)))
+	if err := l.copyEnv(); err != nil {
+		return progress{}, err
+	}
+	return progress{Seed: l.seed, Samples: []sample{sampleOf(l.env.Outcome())}}, nil
+}
+
+func (l *live) at(context.Context, int) (envs.Env, error) { return l.env, nil }
+
+func (l *live) recording() (*replay.Replay, error) {
+	return nil, errors.New("a live env has no recording; in Python, use make(..., record=True) and save_replay")
+}

@@ -1,0 +1,132 @@
+package viewer
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+	"hamelin/evaluation/replay"
+)
+
+const (
+	// maxUploadBytes leaves room for 48 MB of files, which travel as base64.
+	maxUploadBytes = 64 << 20
+	uploadTime     = time.Minute
+	maxEnvBytes    = 64 << 20
+)
+
+// order asks for a replay, for an env of a client's batch, or else for a new
+// episode. Files come as bytes; no name in it is ever opened as a path.
+type order struct {
+	Replay []byte `json:"replay"`
+
+	Batch string `json:"batch"`
+	Env   int    `json:"env"`
+
+	Game        string                 `json:"game"`
+	Params      map[string]string      `json:"params"`
+	Maps        map[string]envs.Source `json:"maps"`
+	Policy      string                 `json:"policy"`
+	Checkpoints map[string][]byte      `json:"checkpoints"`
+	// Seed is text, since JavaScript's numbers stop at 2^53.
+	Seed string `json:"seed"`
+}
+
+// opened is what the page learns once about a show.
+type opened struct {
+	ID      string       `json:"id"`
+	Game    string       `json:"game"`
+	Scoring envs.Scoring `json:"scoring"`
+	Roles   []string     `json:"roles"`
+	Params  envs.Params  `json:"params"`
+	Policy  string       `json:"policy"`
+}
+
+func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
+	v.opening.Lock()
+	defer v.opening.Unlock()
+	// A stalled upload must not keep the others waiting for ever.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime))
+	var o order
+	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxUploadBytes)).Decode(&o); err != nil {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			return nil, fmt.Errorf("the files pass the viewer's limit of %d MB", maxUploadBytes*3/4>>20)
+		}
+		return nil, fmt.Errorf("cannot read the request: %w", err)
+	}
+	source, err := v.source(o)
+	if err != nil {
+		return nil, err
+	}
+	setup, policy := source.describe()
+	id := v.shows.add(&show{source: source})
+	return opened{id, setup.Game.Name, setup.Game.Scoring, roleNames(setup), setup.Params.Printable(), policy}, nil
+}
+
+func (v *viewer) source(o order) (source, error) {
+	switch {
+	case o.Replay != nil:
+		r, err := replay.Load(o.Replay, v.Catalog)
+		if err != nil {
+			return nil, err
+		}
+		if err := admit(r.Setup); err != nil {
+			return nil, err
+		}
+		return replayed(r)
+	case o.Batch != "":
+		l := &live{peek: func(look func(*envs.Match)) error { return v.Peek(o.Batch, o.Env, look) },
+			title: fmt.Sprintf("env %d, live", o.Env)}
+		return l, l.copyEnv()
+	default:
+		return v.play(o)
+	}
+}
+
+func (v *viewer) play(o order) (source, error) {
+	kit, err := v.Catalog.Find(o.Game)
+	if err != nil {
+		return nil, err
+	}
+	seed, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(o.Seed), "0"), 10, 64)
+	if err != nil {
+		return nil, fmt.Errorf("seed is %.80q; allowed: a whole number from 0 to 2^64-1", o.Seed)
+	}
+	params := envs.Params{}
+	for name, text := range o.Params {
+		params[name] = text
+	}
+	for name, source := range o.Maps {
+		params[name] = source
+	}
+	setup, err := kit.Game.Configure(params)
+	if err != nil {
+		return nil, err
+	}
+	if err := admit(setup); err != nil {
+		return nil, err
+	}
+	checkpoints := map[string][]byte{}
+	maps.Copy(checkpoints, v.Checkpoints)
+	maps.Copy(checkpoints, o.Checkpoints)
+	team, err := catalog.ParseTeam(kit, cmp.Or(o.Policy, catalog.DefaultPolicy), catalog.Among(checkpoints))
+	if err != nil {
+		return nil, err
+	}
+	return played(setup, team, seed)
+}
+
+func admit(setup *envs.Setup) error {
+	if bytes := setup.Spec.EnvBytes; bytes > maxEnvBytes {
+		return fmt.Errorf("this game needs %d MB; the viewer's limit is %d MB", bytes>>20, maxEnvBytes>>20)
+	}
+	return nil
+}

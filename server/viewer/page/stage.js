@@ -1,0 +1,137 @@
+const isAgent = (shape, agent) => agent && shape.agent?.[0] === agent[0] && shape.agent[1] === agent[1];
+
+/** A canvas that shows frames, and takes the pointer's zooming, panning and picking. */
+class Stage {
+  constructor(canvas, camera, onPick) {
+    Object.assign(this, {canvas, camera, frame: null, picked: null, pointer: null, glide: 1});
+    // The shapes below the first that moves are kept as a picture, so gliding
+    // across a city redraws only its people.
+    this.backdrop = {canvas: element("canvas"), shapes: [], view: ""};
+    this.listen(onPick);
+  }
+
+  /** Shows a frame, whose discs take glideTime milliseconds to arrive. */
+  show(frame, glideTime) {
+    Object.assign(this, {frame, glideTime, shownAt: performance.now(), stale: true});
+  }
+
+  pick(agent) {
+    Object.assign(this, {picked: agent, stale: true});
+  }
+
+  /** Draws what has changed since the last call. */
+  paint() {
+    const {canvas, frame} = this;
+    if (!frame) return;
+    fitCanvas(canvas);
+    this.matrix = this.camera.matrix(frame, canvas);
+    const view = [this.matrix, canvas.width, canvas.height, frame.background].join();
+    if (!this.stale && this.glide === 1 && view === this.backdrop.view) return;
+    this.stale = false;
+    this.glide = this.glideTime ? Math.min((performance.now() - this.shownAt) / this.glideTime, 1) : 1;
+
+    const still = this.paintBackdrop(view);
+    const pen = canvas.getContext("2d");
+    pen.clearRect(0, 0, canvas.width, canvas.height);
+    pen.drawImage(this.backdrop.canvas, 0, 0);
+    this.inScene(pen, pixel => {
+      for (const shape of frame.shapes.slice(still)) drawShape(pen, shape, pixel, this.glide);
+      const picked = frame.shapes.find(shape => isAgent(shape, this.picked));
+      if (picked) this.outline(pen, picked, pixel);
+    });
+    this.hover();
+  }
+
+  /** Brings the backdrop up to date, and returns the number of shapes in it. */
+  paintBackdrop(view) {
+    const {backdrop, frame} = this;
+    const moving = frame.shapes.findIndex(shape => shape.trail);
+    const shapes = moving < 0 ? frame.shapes : frame.shapes.slice(0, moving);
+    if (view !== backdrop.view || shapes.length !== backdrop.shapes.length || shapes.some((shape, i) => shape !== backdrop.shapes[i])) {
+      Object.assign(backdrop, {view, shapes});
+      Object.assign(backdrop.canvas, {width: this.canvas.width, height: this.canvas.height});
+      const pen = backdrop.canvas.getContext("2d");
+      this.inScene(pen, pixel => {
+        for (const color of ["white", cssColor(frame.background)]) {
+          pen.fillStyle = color;
+          pen.fillRect(0, 0, frame.width, frame.height);
+        }
+        for (const shape of shapes) drawShape(pen, shape, pixel);
+      });
+    }
+    return shapes.length;
+  }
+
+  inScene(pen, draw) {
+    pen.save();
+    pen.setTransform(this.matrix);
+    pen.beginPath();
+    pen.rect(0, 0, this.frame.width, this.frame.height);
+    pen.clip();
+    pen.lineCap = pen.lineJoin = "round";
+    draw(1 / this.matrix.a);
+    pen.restore();
+  }
+
+  /** Rings a shape in black and white, which shows on any background. */
+  outline(pen, shape, pixel) {
+    const unit = pixel * devicePixelRatio;
+    for (const [stroke, width] of [[0x000000ff, 5], [0xffffffff, 2]]) {
+      const {kind, points, trail, radius = 0} = shape;
+      drawShape(pen, {kind, points, trail, radius: radius + 6 * unit, stroke, width: width * unit}, pixel, this.glide);
+    }
+  }
+
+  toScene({offsetX, offsetY}) {
+    const {x, y} = this.matrix.inverse().transformPoint({x: offsetX * devicePixelRatio, y: offsetY * devicePixelRatio});
+    return [x, y];
+  }
+
+  /** The topmost shape with something to tell. Agents win over what is drawn on them. */
+  shapeAt(event) {
+    const [point, slack] = [this.toScene(event), 3 * devicePixelRatio / this.matrix.a];
+    const found = this.frame.shapes.filter(shape => (shape.details || shape.agent) && touches(shape, point, slack, this.glide));
+    return found.findLast(shape => shape.agent && shape.kind === DISC) ?? found.at(-1);
+  }
+
+  hover() {
+    if (!this.pointer) return;
+    const [shape, tooltip] = [this.shapeAt(this.pointer), $("tooltip")];
+    this.canvas.classList.toggle("pointing", Boolean(shape?.agent));
+    tooltip.textContent = shape?.details ?? "";
+    tooltip.hidden = !shape?.details;
+    tooltip.style.left = `${Math.min(this.pointer.clientX + 14, innerWidth - tooltip.offsetWidth - 4)}px`;
+    tooltip.style.top = `${Math.min(this.pointer.clientY + 14, innerHeight - tooltip.offsetHeight - 4)}px`;
+  }
+
+  listen(onPick) {
+    const {canvas, camera} = this;
+    const on = (type, handle) => canvas.addEventListener(type, event => this.matrix && handle(event), {passive: false});
+    let dragged = 0;
+    on("pointerdown", event => {
+      dragged = 0;
+      canvas.setPointerCapture(event.pointerId);
+    });
+    on("pointermove", event => {
+      const {offsetX, offsetY, clientX, clientY} = event;
+      if (event.buttons && this.pointer) {
+        const [x, y] = [this.pointer.clientX - clientX, this.pointer.clientY - clientY];
+        const unitsPerPixel = devicePixelRatio * camera.zoom / this.matrix.a;
+        dragged += Math.hypot(x, y);
+        camera.pan(x * unitsPerPixel / this.frame.width, y * unitsPerPixel / this.frame.height);
+      }
+      this.pointer = {offsetX, offsetY, clientX, clientY};
+      this.hover();
+    });
+    on("pointerleave", () => {
+      this.pointer = null;
+      $("tooltip").hidden = true;
+    });
+    on("click", event => dragged < 5 && onPick(this.shapeAt(event)?.agent ?? null));
+    on("wheel", event => {
+      event.preventDefault();
+      const [x, y] = this.toScene(event);
+      camera.zoomBy(2 ** clamp(-event.deltaY / 300, -1, 1), x / this.frame.width, y / this.frame.height);
+    });
+  }
+}

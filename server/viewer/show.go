@@ -1,0 +1,134 @@
+package viewer
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"hamelin/envs"
+	"hamelin/envs/scene"
+	"hamelin/evaluation/replay"
+)
+
+const (
+	maxShows = 8
+	// requestTime bounds the work for one frame or one exported file.
+	requestTime = 30 * time.Second
+)
+
+// show is what one pane of a page watches.
+type show struct {
+	sync.Mutex
+	source source
+	id     string
+	frames differ
+}
+
+// source is an episode with a timeline, or a live env.
+type source interface {
+	describe() (setup *envs.Setup, policy string)
+	// advance does a short piece of work, and tells what it found.
+	advance() (progress, error)
+	// at gives the env at a time that advance has reached.
+	at(ctx context.Context, clock int) (envs.Env, error)
+	recording() (*replay.Replay, error)
+}
+
+// progress says how far a show has been played.
+type progress struct {
+	Seed     uint64 `json:"seed,string"`
+	Ended    bool   `json:"ended"`
+	Finished bool   `json:"finished"`
+	// Samples holds those since the last advance that differ from the one before,
+	// and ends with the latest.
+	Samples []sample `json:"samples"`
+}
+
+type sample struct {
+	Clock    int     `json:"clock"`
+	Score    float64 `json:"score"`
+	Progress float64 `json:"progress"`
+}
+
+func sampleOf(o envs.Outcome) sample { return sample{o.Clock, o.Score, o.Progress} }
+
+func advance(s *show, _ *http.Request) (any, error) { return s.source.advance() }
+
+func frameAt(s *show, r *http.Request) (any, error) {
+	var clock, base int
+	from := envs.Viewpoint{OneAgent: r.URL.Query().Has("role")}
+	if err := wholeNumbers(r, map[string]*int{"clock": &clock, "base": &base, "role": &from.Role, "slot": &from.Slot}); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), requestTime)
+	defer cancel()
+	env, err := s.source.at(ctx, clock)
+	if err != nil {
+		return nil, err
+	}
+	setup, _ := s.source.describe()
+	agents := make([][]int32, len(setup.Spec.Roles))
+	for role := range agents {
+		agents[role] = append([]int32{}, env.Agents(role)...)
+		slices.Sort(agents[role])
+	}
+	// An agent that is not in the game at this time knows nothing to show.
+	if from.Role >= len(agents) || !slices.ContainsFunc(agents[from.Role], func(slot int32) bool { return int(slot) == from.Slot }) {
+		from = envs.Viewpoint{}
+	}
+	var picture scene.Scene
+	env.Draw(&picture, from)
+	f := s.frames.next(&picture, base)
+	f.sample, f.Agents, f.OneAgent = sampleOf(env.Outcome()), agents, from.OneAgent
+	return f, nil
+}
+
+func export(s *show, r *http.Request) (any, error) {
+	recording, err := s.source.recording()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), requestTime)
+	defer cancel()
+	return recording.Export(ctx, replay.Export{Name: r.URL.Query().Get("name")})
+}
+
+var errGone = fmt.Errorf("the server no longer holds this game (it keeps the last %d); open it again", maxShows)
+
+// shelf holds the open shows, the most recently used last.
+type shelf struct {
+	mutex sync.Mutex
+	shows []*show
+}
+
+func (s *shelf) add(added *show) (id string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.shows) == maxShows {
+		s.shows = slices.Delete(s.shows, 0, 1)
+	}
+	added.id, s.shows = rand.Text(), append(s.shows, added)
+	return added.id
+}
+
+func (s *shelf) find(id string) (*show, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	i := slices.IndexFunc(s.shows, func(held *show) bool { return held.id == id })
+	if i < 0 {
+		return nil, errGone
+	}
+	found := s.shows[i]
+	s.shows = append(slices.Delete(s.shows, i, i+1), found)
+	return found, nil
+}
+
+func (s *shelf) remove(id string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.shows = slices.DeleteFunc(s.shows, func(held *show) bool { return held.id == id })
+}
