@@ -1,6 +1,10 @@
 package chemotaxis
 
-import "hamelin/internal/archive"
+import (
+	"math"
+
+	"hamelin/internal/archive"
+)
 
 // Archive leaves out a generated map, which follows from the seed.
 func (e *env) Archive(a *archive.Archive) {
@@ -63,22 +67,19 @@ func (e *env) seatAgents(a *archive.Archive) {
 }
 
 func (e *env) archivePlane(a *archive.Archive, colour int) {
-	used := e.field.Used(colour)
+	used := e.field[colour].Used()
 	if a.Values(&used); !used {
 		return
 	}
-	if !a.Loading() {
-		a.Values(e.field.Plane(colour))
+	levels := make([]float64, e.size*e.size)
+	e.readPlane(colour, levels)
+	if a.Values(levels); !a.Loading() {
 		return
 	}
-	levels := make([]float64, e.board.Cells())
-	a.Values(levels)
-	for c, level := range levels {
-		if !a.Require(level == 0 || level > 0 && level <= 1 && e.board.open[c], "a concentration is out of range") {
-			return
-		}
-		if e.board.open[c] {
-			e.field.Set(colour, c, level)
+	for i, c := range e.board.all {
+		level, open := levels[i], e.board.open[c]
+		if a.Require(!math.Signbit(level) && level <= float64(flag(open)), "a concentration is out of range") && open {
+			e.field[colour].Set(int(c), level)
 		}
 	}
 }

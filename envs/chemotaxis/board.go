@@ -121,9 +121,6 @@ func (b *Board) Run(c Cell, m Move, most int) int {
 	return n
 }
 
-// NewField returns an empty field with the board's walls.
-func (b *Board) NewField() *diffusion.Field { return diffusion.NewField(b.medium) }
-
 // name writes a cell as the map format does, counting from 1.
 func (b *Board) name(c Cell) string {
 	row, column := b.RowColumn(c)

@@ -50,7 +50,7 @@ func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
 		return wallColor
 	}))
 	s.Add(b.grid(func(c Cell) scene.Color {
-		return blend([...]float64{e.field.At(0, int(c)), e.field.At(1, int(c)), e.field.At(2, int(c))})
+		return blend([...]float64{e.field[0].At(int(c)), e.field[1].At(int(c)), e.field[2].At(int(c))})
 	}))
 	s.Add(scene.Shape{Kind: scene.Polygon, Points: b.symbolAt(b.start, symbols[Green], 0.55), Stroke: markColor, Width: 0.1,
 		Details: fmt.Sprintf("start %s, %d moves from the target", b.name(b.start), b.Distance(b.start))})
@@ -121,7 +121,9 @@ func (e *env) drawDrop(s *scene.Scene) {
 
 func (e *env) agentShape(row int) scene.Shape {
 	a, b := &e.agents[row], e.board
-	level := func(colour Colour) float64 { return Sensed(e.field.At(int(colour), int(a.Cell))) }
+	var sense Sense
+	e.sense(row, &sense)
+	level := func(colour Colour) float64 { return sense.Levels[colour][Stay] }
 	shape := scene.Shape{
 		Kind: scene.Disc, Points: []scene.Point{b.middle(a.Cell)}, Radius: 0.3, Fill: agentColor, Stroke: floorColor, Width: 0.06,
 		Agent: &scene.Agent{Role: agentRole, Slot: int(e.slots[row])},

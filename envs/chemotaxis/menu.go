@@ -121,16 +121,11 @@ func (e *env) urgency(row int) int {
 	case !b.exits[a.Cell].Has(a.Heading):
 		return mustTurn
 	}
-	for colour := range Colours {
-		if !e.field.Used(colour) {
-			continue
-		}
-		plane := e.field.Plane(colour)
-		lure := max(plane[a.Cell], plane[b.Next(a.Cell, a.Heading)], Threshold)
-		for _, m := range [...]Move{a.Heading.Left(), a.Heading.Right()} {
-			if wrong.Has(m) && plane[b.Next(a.Cell, m)] > lure {
-				return luredAside
-			}
+	var s Sense
+	s.Smell(b, e.field, a.Cell)
+	for colour := range s.Levels {
+		if wrong.Has(Uphill(&s.Levels[colour], a.Heading)) {
+			return luredAside
 		}
 	}
 	return nearSideWay

@@ -5,49 +5,7 @@ import (
 	"slices"
 
 	"hamelin/envs"
-	"hamelin/internal/diffusion"
 )
-
-// Colour is one of the three chemicals.
-type Colour uint8
-
-// The colours.
-const (
-	Red Colour = iota
-	Green
-	Blue
-)
-
-// Colours lists the chemicals.
-var Colours = [diffusion.Planes]Colour{Red, Green, Blue}
-
-func (c Colour) String() string { return [...]string{"red", "green", "blue"}[c] }
-
-// Drop is the controller's move. The zero value places nothing.
-type Drop struct {
-	Cell Cell
-	// Doses are paid for one by one, though a colour's second adds nothing.
-	Doses [len(Colours)]uint8
-}
-
-// DropOf returns a drop of one colour.
-func DropOf(colour Colour, at Cell) Drop {
-	d := Drop{Cell: at}
-	d.Doses[colour] = 1
-	return d
-}
-
-// Cost is what the drop takes from the budget.
-func (d Drop) Cost() int { return int(d.Doses[Red]) + int(d.Doses[Green]) + int(d.Doses[Blue]) }
-
-// Apply puts the drop into a field with the board's walls.
-func (d Drop) Apply(b *Board, f *diffusion.Field) {
-	for colour, doses := range d.Doses {
-		if doses > 0 && b.open[d.Cell] {
-			f.Set(colour, int(d.Cell), 1)
-		}
-	}
-}
 
 // Agent is what the controller can see of an agent.
 type Agent struct {
@@ -73,7 +31,7 @@ type agent struct {
 type env struct {
 	*rules
 	board *Board
-	field *diffusion.Field
+	field *Field
 	seed  uint64
 
 	// played counts the finished turns. The next is under way if agentsDue.
@@ -118,7 +76,9 @@ func (e *env) layOut() {
 		e.source.Seed(e.seed, 0x6368656d6f)
 		e.board.generate(e.generator, e.random)
 	}
-	e.field.Clear()
+	for colour := range e.field {
+		e.field[colour].Clear()
+	}
 	clear(e.occupied)
 	e.menu.fresh = false
 }
@@ -141,7 +101,9 @@ func (e *env) Tick() bool {
 		return false
 	}
 	e.moveAgents()
-	e.field.Step()
+	for colour := range e.field {
+		e.field[colour].Step()
+	}
 	e.played++
 	if e.delivered >= e.Goal {
 		return true
@@ -157,7 +119,11 @@ func (e *env) place(d Drop) {
 	if cost := d.Cost(); cost > 0 && cost <= e.budgetLeft {
 		e.budgetLeft -= cost
 		e.dropped, e.droppedOn = d, e.played+1
-		d.Apply(e.board, e.field)
+		for colour, doses := range d.Doses {
+			if doses > 0 && e.board.open[d.Cell] {
+				e.field[colour].Set(int(d.Cell), 1)
+			}
+		}
 	}
 }
 

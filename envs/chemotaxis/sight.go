@@ -3,11 +3,7 @@ package chemotaxis
 import (
 	"hamelin/envs"
 	"hamelin/internal/archive"
-	"hamelin/internal/diffusion"
 )
-
-// Threshold is the least concentration that an agent can sense.
-const Threshold = 0.001
 
 // Sense is all that an agent knows on a turn.
 type Sense struct {
@@ -20,27 +16,11 @@ type Sense struct {
 }
 
 // Smell fills in the Levels and Exits of an open cell.
-func (s *Sense) Smell(b *Board, f *diffusion.Field, c Cell) {
+func (s *Sense) Smell(b *Board, f *Field, c Cell) {
 	s.Exits = b.exits[c]
-	for colour := range s.Levels {
-		levels := &s.Levels[colour]
-		if !f.Used(colour) {
-			*levels = [5]float64{}
-			continue
-		}
-		plane := f.Plane(colour)
-		for m, step := range &b.steps {
-			levels[m] = Sensed(plane[c+step])
-		}
+	for colour := range f {
+		f[colour].Around(int(c), Threshold, &s.Levels[colour])
 	}
-}
-
-// Sensed is what an agent reads of a concentration.
-func Sensed(level float64) float64 {
-	if level < Threshold {
-		return 0
-	}
-	return level
 }
 
 func (e *env) sense(row int, s *Sense) {
@@ -98,13 +78,17 @@ func (s Sight) Agent(i int) Agent { return s.env.agents[i].Agent }
 func (s Sight) Occupied(c Cell) bool { return s.env.occupied[c] }
 
 // Level is an exact concentration.
-func (s Sight) Level(colour Colour, c Cell) float64 { return s.env.field.At(int(colour), int(c)) }
+func (s Sight) Level(colour Colour, c Cell) float64 { return s.env.field[colour].At(int(c)) }
 
 // Smell fills in what an agent on the cell would sense if nothing were dropped.
 func (s Sight) Smell(c Cell, into *Sense) { into.Smell(s.env.board, s.env.field, c) }
 
 // CopyField copies the concentrations into a field of the Board's.
-func (s Sight) CopyField(into *diffusion.Field) { into.CopyFrom(s.env.field) }
+func (s Sight) CopyField(into *Field) {
+	for colour := range into {
+		into[colour].CopyFrom(&s.env.field[colour])
+	}
+}
 
 // Controller is a hand-coded controller. Start and Archive are those of envs.Policy.
 type Controller interface {

@@ -123,7 +123,7 @@ func (e *env) describeAgent(rank int, about *[cueAhead]float32) (slope [len(Colo
 		about[cueStrayed] = flag(!newborn && b.Nearer(a.Cell, a.Heading.Back()))
 	}
 	for colour := range Colours {
-		if !e.field.Used(colour) {
+		if !e.field[colour].Used() {
 			continue
 		}
 		slope[colour] = slopes(&s.Levels[colour], s.Exits)
@@ -181,8 +181,8 @@ func (e *env) describeCell(c Cell, r *[cueWidth]float32) {
 	}
 	r[cueOccupied], r[cueCompany] = flag(e.occupied[c]), float32(company)/4
 	for colour := range Colours {
-		if e.field.Used(colour) {
-			r[cueLevels+colour] = loudness(e.field.At(colour, int(c)))
+		if e.field[colour].Used() {
+			r[cueLevels+colour] = loudness(e.field[colour].At(int(c)))
 		}
 	}
 }

@@ -46,10 +46,18 @@ func (e *env) observeBoard(obs []float64) {
 		spawnTurn[row*b.size+column] = float64(a.Born)
 	}
 	for colour := range Colours {
-		plane := e.field.Plane(colour)
-		for row := range b.size {
-			copy(levels[colour*area+row*b.size:][:b.size], plane[b.Cell(row, 0):])
-		}
+		e.readPlane(colour, levels[colour*area:][:area])
+	}
+}
+
+// readPlane copies a colour's concentrations, row by row.
+func (e *env) readPlane(colour int, levels []float64) {
+	if !e.field[colour].Used() {
+		clear(levels)
+		return
+	}
+	for i, c := range e.board.all {
+		levels[i] = e.field[colour].At(int(c))
 	}
 }
 
@@ -122,7 +130,7 @@ func (e *env) State(state []float32) {
 		planes[2*area+i] = flag(e.occupied[c])
 		planes[3*area+i] = flag(c == b.start)
 		for colour := range Colours {
-			planes[(4+colour)*area+i] = loudness(e.field.At(colour, int(c)))
+			planes[(4+colour)*area+i] = loudness(e.field[colour].At(int(c)))
 		}
 	}
 }

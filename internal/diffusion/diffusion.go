@@ -6,156 +6,157 @@
 // neighbours are always at ±1 and ±Stride.
 package diffusion
 
-import "hamelin/internal/aligned"
+import (
+	"math"
 
-// Planes is the number of chemicals in a Field.
-const Planes = 3
-
-const (
-	lanes = 4
-	// chunk is the number of cells that all planes finish before any goes on,
-	// which lets them share the divisors while these are in the first cache.
-	chunk = 256
+	"hamelin/internal/aligned"
 )
 
+const lanes = 4
+
 // Stride is the difference between the numbers of a cell and the one below it.
-// Rows end in at least one blocked cell and fill whole vectors.
-func Stride(size int) int { return (size + lanes) / lanes * lanes }
+// Each row ends in a blocked cell.
+func Stride(size int) int { return size + 1 }
 
 // Cells is the number of cells of a grid, its border included.
 func Cells(size int) int { return (size + 2) * Stride(size) }
 
-// Medium holds what the walls mean for diffusion. Fields may share one.
+// Medium holds what the walls mean for diffusion. Planes may share one.
+//
+// In storage a row is cut into four strips, one for each lane of a vector. The
+// neighbours of a vector are then whole vectors, and no load is misaligned.
 type Medium struct {
-	size, stride int
+	size int
+	// width is the length of a stored row: two or more whole vectors.
+	width int
+	// place says where each cell is stored. The border shares place 0, which stays empty.
+	place []uint16
 	// count is the number of cells in each mean, and inverse is 1/count. Both
 	// are zero in a wall.
 	count, inverse []float64
 }
 
-// NewMedium returns a grid that is all wall.
+// NewMedium returns a grid that is all wall. Its size is at most 250.
 func NewMedium(size int) *Medium {
-	cells := Cells(size)
-	both := zeros(2 * cells)
-	return &Medium{size: size, stride: Stride(size), count: both[:cells], inverse: both[cells:]}
+	strip := max((size+lanes-1)/lanes, 2)
+	m := &Medium{size: size, width: strip * lanes, place: make([]uint16, Cells(size))}
+	m.count, m.inverse = zeros((size+1)*m.width), zeros((size+1)*m.width)
+	for row := 1; row <= size; row++ {
+		for column := range size {
+			m.place[row*Stride(size)+column] = uint16(row*m.width + column%strip*lanes + column/strip)
+		}
+	}
+	return m
 }
 
 var inverses = [...]float64{0, 1, 1. / 2, 1. / 3, 1. / 4, 1. / 5}
 
 // Set gives an open cell its count, which includes itself, or a wall zero.
 func (m *Medium) Set(cell, count int) {
-	m.count[cell], m.inverse[cell] = float64(count), inverses[count]
+	at := m.place[cell]
+	m.count[at], m.inverse[at] = float64(count), inverses[count]
 }
 
-// Field is the concentration of each chemical in each cell.
+// Plane is the concentration of one chemical in each cell.
 //
 // It keeps one copy. A step writes each new row over the old row before it,
 // which is no longer needed, so the grid slides up by a row in its storage on
 // one step and back down on the next.
-type Field struct {
+type Plane struct {
 	medium  *Medium
-	storage [Planes][]float64
-	// origin is where cell 0 lies in storage: 0 or one stride.
+	storage []float64
+	// origin is where place 0 lies in storage: 0 or one row.
 	origin int
-	used   [Planes]bool
+	used   bool
 }
 
-// NewField returns a field without chemicals.
-func NewField(m *Medium) *Field {
-	f := &Field{medium: m}
-	length := Cells(m.size) + m.stride
-	all := zeros(Planes * length)
-	for p := range f.storage {
-		f.storage[p] = all[p*length:][:length]
-	}
-	return f
-}
+// NewPlane returns a plane without any chemical.
+func NewPlane(m *Medium) Plane { return Plane{medium: m, storage: zeros((m.size + 3) * m.width)} }
 
 // At returns a concentration.
-func (f *Field) At(plane, cell int) float64 { return f.storage[plane][f.origin+cell] }
+func (p *Plane) At(cell int) float64 { return p.storage[p.origin+int(p.medium.place[cell])] }
+
+// Around reads an open cell and its north, east, south and west neighbours.
+// Concentrations below the floor read as zero.
+func (p *Plane) Around(cell int, floor float64, levels *[5]float64) {
+	if !p.used {
+		*levels = [5]float64{}
+		return
+	}
+	places, width, values := p.medium.place[cell-1:][:3], p.medium.width, p.storage[p.origin:]
+	self, least := int(places[1]), math.Float64bits(floor)
+	// Levels are never negative, so they compare as their bits do, without a branch.
+	cut := func(level float64) float64 {
+		bits := math.Float64bits(level)
+		return math.Float64frombits(bits &^ uint64(int64(bits-least)>>63))
+	}
+	levels[0], levels[1], levels[2] = cut(values[self]), cut(values[self-width]), cut(values[places[2]])
+	levels[3], levels[4] = cut(values[self+width]), cut(values[places[0]])
+}
 
 // Set changes the concentration in an open cell.
-func (f *Field) Set(plane, cell int, value float64) {
-	f.storage[plane][f.origin+cell] = value
-	f.used[plane] = true
+func (p *Plane) Set(cell int, value float64) {
+	p.storage[p.origin+int(p.medium.place[cell])] = value
+	p.used = true
 }
 
 // Used reports whether the plane was Set since the last Clear.
-func (f *Field) Used(plane int) bool { return f.used[plane] }
+func (p *Plane) Used() bool { return p.used }
 
-// Plane returns one chemical by cell, to be read before the next Step.
-func (f *Field) Plane(plane int) []float64 {
-	return f.storage[plane][f.origin:][:len(f.medium.count)]
+// Clear removes the chemical.
+func (p *Plane) Clear() {
+	if p.used {
+		clear(p.storage)
+	}
+	p.used = false
 }
 
-// Clear removes all chemicals.
-func (f *Field) Clear() {
-	for p, used := range f.used {
-		if used {
-			clear(f.storage[p])
-		}
+// CopyFrom makes p equal to a plane of the same size.
+func (p *Plane) CopyFrom(other *Plane) {
+	if p.used || other.used {
+		copy(p.storage, other.storage)
 	}
-	f.used, f.origin = [Planes]bool{}, 0
+	p.used, p.origin = other.used, other.origin
 }
 
-// CopyFrom makes f equal to a field of the same size.
-func (f *Field) CopyFrom(other *Field) {
-	for p := range f.storage {
-		if f.used[p] || other.used[p] {
-			copy(f.storage[p], other.storage[p])
-		}
-	}
-	f.used, f.origin = other.used, other.origin
-}
-
-// Step diffuses every chemical in use once.
-func (f *Field) Step() {
-	m := f.medium
-	first, end := m.stride, (m.size+1)*m.stride
-	up := f.origin > 0
-	for done := 0; done < end-first; done += chunk {
-		from, to := first+done, min(first+done+chunk, end)
-		if !up {
-			from, to = max(end-done-chunk, first), end-done
-		}
-		for p, used := range f.used {
-			if used {
-				sweep(f.storage[p][f.origin:], m, from, to, up)
-			}
-		}
-	}
-	vacated := first
-	if up {
-		vacated = end
-	}
-	for p, used := range f.used {
-		if used {
-			clear(f.storage[p][vacated:][:m.stride])
-		}
-	}
-	f.origin = m.stride - f.origin
-}
-
-// sweepPortable diffuses the cells in [from, to), and stores each a row up or down.
-func sweepPortable(plane []float64, m *Medium, from, to int, up bool) {
-	count := m.count[from:to]
-	n := len(count)
-	self, west, east := plane[from:][:n], plane[from-1:][:n], plane[from+1:][:n]
-	north, south := plane[from-m.stride:][:n], plane[from+m.stride:][:n]
-	mean := func(i int) float64 {
-		if count[i] == 0 {
-			return 0
-		}
-		return (self[i] + north[i] + south[i] + west[i] + east[i]) / count[i]
-	}
-	if up {
-		for i := range n {
-			north[i] = mean(i)
-		}
+// Step diffuses the chemical once. An unused plane costs nothing.
+func (p *Plane) Step() {
+	if !p.used {
 		return
 	}
-	for i := n - 1; i >= 0; i-- {
-		south[i] = mean(i)
+	m, values := p.medium, p.storage[p.origin:]
+	first, step := m.width, m.width
+	if p.origin == 0 {
+		first, step = m.size*m.width, -m.width
+	}
+	sweep(values, m, first, step, m.size)
+	clear(values[first+(m.size-1)*step:][:m.width])
+	p.origin = m.width - p.origin
+}
+
+// sweepPortable diffuses rows that begin at first, first+step and so on, and
+// stores each one step back.
+func sweepPortable(plane []float64, m *Medium, first, step, rows int) {
+	n := m.width
+	for at := first; rows > 0; at, rows = at+step, rows-1 {
+		count, result := m.count[at:][:n], plane[at-step:][:n]
+		self, north, south := plane[at:][:n], plane[at-n:][:n], plane[at+n:][:n]
+		mean := func(i int, west, east float64) {
+			if count[i] > 0 {
+				result[i] = (self[i] + north[i] + south[i] + west + east) / count[i]
+			} else {
+				result[i] = 0
+			}
+		}
+		for i := lanes; i < n-lanes; i++ {
+			mean(i, self[i-lanes], self[i+lanes])
+		}
+		// Each strip ends where the next begins.
+		before, after := [lanes]float64{0, self[n-4], self[n-3], self[n-2]}, [lanes]float64{self[1], self[2], self[3], 0}
+		for lane := range lanes {
+			mean(lane, before[lane], self[lanes+lane])
+			mean(n-lanes+lane, self[n-2*lanes+lane], after[lane])
+		}
 	}
 }
 

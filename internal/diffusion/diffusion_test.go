@@ -14,14 +14,14 @@ import (
 func scatter(size int, random *rand.Rand) (*Medium, []bool) {
 	m, open := NewMedium(size), make([]bool, Cells(size))
 	for i := range size * size {
-		open[(i/size+1)*m.stride+i%size] = random.IntN(5) > 0
+		open[(i/size+1)*Stride(size)+i%size] = random.IntN(5) > 0
 	}
 	for cell := range open {
 		if !open[cell] {
 			continue
 		}
 		count := 0
-		for _, offset := range []int{0, -m.stride, m.stride, -1, 1} {
+		for _, offset := range []int{0, -Stride(size), Stride(size), -1, 1} {
 			if open[cell+offset] {
 				count++
 			}
@@ -29,6 +29,14 @@ func scatter(size int, random *rand.Rand) (*Medium, []bool) {
 		m.Set(cell, count)
 	}
 	return m, open
+}
+
+func levels(p *Plane) []float64 {
+	all := make([]float64, len(p.medium.place))
+	for cell := range all {
+		all[cell] = p.At(cell)
+	}
+	return all
 }
 
 func reference(old []float64, open []bool, stride int) []float64 {
@@ -56,23 +64,16 @@ func TestStepGivesTheBitsOfPlainDivision(t *testing.T) {
 			// The small scales straddle the border of the subnormal numbers.
 			for _, exponent := range []int{0, -500, -968, -1018, -1020, -1021, -1022, -1023, -1050, -1070} {
 				m, open := scatter(size, random)
-				f := NewField(m)
+				p := NewPlane(m)
 				for cell := range open {
 					if open[cell] {
-						f.Set(0, cell, math.Ldexp(random.Float64(), exponent))
-						f.Set(2, cell, math.Ldexp(random.Float64(), exponent-random.IntN(60)))
+						p.Set(cell, math.Ldexp(random.Float64(), exponent-size%2*random.IntN(8)))
 					}
 				}
 				for step := range 4 {
-					var want [Planes][]float64
-					for p := range want {
-						want[p] = reference(f.Plane(p), open, m.stride)
-					}
-					f.Step()
-					for p := range want {
-						if !slices.Equal(f.Plane(p), want[p]) {
-							t.Fatalf("size %d, scale 2^%d, step %d, AVX2 %v: plane %d differs", size, exponent, step, simd.AVX2, p)
-						}
+					want := reference(levels(&p), open, Stride(size))
+					if p.Step(); !slices.Equal(levels(&p), want) {
+						t.Fatalf("size %d, scale 2^%d, AVX2 %v: step %d differs", size, exponent, simd.AVX2, step)
 					}
 				}
 			}
@@ -88,14 +89,14 @@ func BenchmarkStep(b *testing.B) {
 			b.Run(fmt.Sprintf("size=%d/scale=2^%d", size, exponent), func(b *testing.B) {
 				random := rand.New(rand.NewPCG(1, 2))
 				m, open := scatter(size, random)
-				f := NewField(m)
-				for i := range Planes * len(open) {
-					if open[i/Planes] {
-						f.Set(i%Planes, i/Planes, math.Ldexp(random.Float64(), exponent))
+				p := NewPlane(m)
+				for cell := range open {
+					if open[cell] {
+						p.Set(cell, math.Ldexp(random.Float64(), exponent))
 					}
 				}
 				for b.Loop() {
-					f.Step()
+					p.Step()
 				}
 			})
 		}

@@ -4,24 +4,15 @@ import "hamelin/internal/simd"
 
 //go:generate go run gen.go
 
-func sweep(plane []float64, m *Medium, from, to int, up bool) {
-	switch {
-	case !simd.AVX2:
-		sweepPortable(plane, m, from, to, up)
-	case up:
-		sweepUp(&plane[from], &m.count[from], &m.inverse[from], m.stride, to-from)
-	default:
-		last := to - lanes
-		sweepDown(&plane[last], &m.count[last], &m.inverse[last], m.stride, to-from)
+func sweep(plane []float64, m *Medium, first, step, rows int) {
+	if simd.AVX2 {
+		sweepAVX2(&plane[first], &m.count[first], &m.inverse[first], 8*m.width, 8*step, rows)
+	} else {
+		sweepPortable(plane, m, first, step, rows)
 	}
 }
 
-// sweepUp diffuses n cells, going forwards from the given vector.
+// sweepAVX2 takes its width and step in bytes.
 //
 //go:noescape
-func sweepUp(cells, count, inverse *float64, stride, n int)
-
-// sweepDown diffuses n cells, going backwards from the given vector.
-//
-//go:noescape
-func sweepDown(cells, count, inverse *float64, stride, n int)
+func sweepAVX2(cells, count, inverse *float64, width, step, rows int)

@@ -2,4 +2,6 @@
 
 package diffusion
 
-func sweep(plane []float64, m *Medium, from, to int, up bool) { sweepPortable(plane, m, from, to, up) }
+func sweep(plane []float64, m *Medium, first, step, rows int) {
+	sweepPortable(plane, m, first, step, rows)
+}
