@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -61,6 +62,17 @@ func (l *live) advance() (progress, error) {
 
 func (l *live) at(context.Context, int) (envs.Env, error) { return l.env, nil }
 
+// recording gives the latest episode, if the client records its own.
 func (l *live) recording() (*replay.Replay, error) {
-	return nil, errors.New("a live env has no recording; in Python, use make(..., record=True) and save_replay")
+	var latest replay.Replay
+	err := errors.New("this env is not being recorded; make it with record=True")
+	peekErr := l.peek(func(m *envs.Match) {
+		if recorder, ok := m.Observer.(*replay.Recorder); ok {
+			var r *replay.Replay
+			if r, err = recorder.Latest(); err == nil {
+				latest = *r // which no longer grows with the match
+			}
+		}
+	})
+	return &latest, cmp.Or(peekErr, err)
 }

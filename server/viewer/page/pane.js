@@ -7,7 +7,6 @@ class Pane {
     [this.node, this.notes] = $("pane").content.cloneNode(true).children;
     for (const name of [this.part("name"), this.part("name", this.notes)]) name.textContent = name.title = show.policy;
     this.stage = new Stage(this.node.querySelector("canvas"), camera, onPick);
-    this.part("saves").hidden = live;
     this.part("saves").onclick = ({target}) => target.dataset.extension && this.save(target).catch(report);
   }
 
@@ -30,7 +29,7 @@ class Pane {
     const before = this.samples.at(-1);
     if (!this.live || samples[0].clock !== before?.clock) this.samples = this.samples.concat(samples);
     Object.assign(this, {seed, ended, looks: this.looks + 1});
-    const result = `${this.show.scoring.name} ${short(samples.at(-1).score)}${finished ? "" : ", unfinished"}`;
+    const result = `${finished ? "final" : "unfinished"}: ${short(samples.at(-1).score)} ${this.show.scoring.name}`;
     this.part("result").textContent = ended ? result : this.live ? "" : "still playing…";
   }
 
@@ -75,7 +74,7 @@ class Pane {
   }
 
   async save(button) {
-    const name = `${this.show.game}-${this.seed}.${button.dataset.extension}`;
+    const name = `${this.show.game}-${this.live ? "latest" : this.seed}.${button.dataset.extension}`;
     button.disabled = true;
     try {
       const response = await request("GET", `shows/${this.show.id}/export?name=${encodeURIComponent(name)}`);

@@ -1,0 +1,250 @@
+package viewer
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+	"hamelin/envs/envtest"
+	"hamelin/envs/scene"
+	"hamelin/evaluation/replay"
+)
+
+var games = append(catalog.Catalog{{Game: envtest.Relay, Policies: envtest.RelayPolicies}}, catalog.Builtin...)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// visitor does what the page does.
+type visitor struct {
+	testing.TB
+	handler http.Handler
+}
+
+func visit(t testing.TB) visitor { return visitor{t, New(Options{Catalog: games})} }
+
+func (v visitor) send(method, path string, body io.Reader) *httptest.ResponseRecorder {
+	w := httptest.NewRecorder()
+	v.handler.ServeHTTP(w, httptest.NewRequest(method, path, body))
+	return w
+}
+
+func ask[T any](v visitor, method, path string, body any) (answer T) {
+	v.Helper()
+	w := v.send(method, path, bytes.NewReader(must(json.Marshal(body))))
+	if err := json.Unmarshal(w.Body.Bytes(), &answer); w.Code != http.StatusOK || err != nil {
+		v.Fatalf("%s %s gave %d: %.200s", method, path, w.Code, w.Body)
+	}
+	return answer
+}
+
+func (v visitor) open(o order) (path string) {
+	v.Helper()
+	return "/api/shows/" + ask[opened](v, "POST", "/api/shows", o).ID
+}
+
+func (v visitor) finish(path string) (last sample) {
+	for {
+		if p := ask[progress](v, "POST", path+"/advance", nil); p.Ended {
+			return p.Samples[len(p.Samples)-1]
+		}
+	}
+}
+
+func begin(game, policy string, seed uint64) (*envs.Match, *replay.Recorder) {
+	kit := must(games.Find(game))
+	match, recorder, err := replay.Begin(must(kit.Game.Configure(nil)), must(catalog.ParseTeam(kit, policy, catalog.Among(nil))), seed)
+	return match, must(recorder, err)
+}
+
+// drawn is an env's scene, as the page would hold it.
+func drawn(env envs.Env, from envs.Viewpoint) (shapes []shape) {
+	var s scene.Scene
+	env.Draw(&s, from)
+	if err := json.Unmarshal(must(json.Marshal(new(differ).next(&s, 0).Changed)), &shapes); err != nil {
+		panic(err)
+	}
+	return shapes
+}
+
+func TestChangesAddUpToEachGamesScene(t *testing.T) {
+	for _, kit := range games {
+		v := visit(t)
+		path := v.open(order{Game: kit.Game.Name, Seed: "18446744073709551615"})
+		end := v.finish(path)
+		match, _ := begin(kit.Game.Name, "greedy", 1<<64-1)
+		var held []shape
+		for clock, base := 0, 0; clock < min(end.Clock, 12); clock++ {
+			for match.Env.Outcome().Clock < clock {
+				match.Tick()
+			}
+			query, from := "", envs.Viewpoint{OneAgent: clock%4 == 3}
+			if from.OneAgent {
+				query = "&role=0&slot=0"
+			}
+			f := ask[frame](v, "GET", fmt.Sprintf("%s/frame?clock=%d&base=%d%s", path, clock, base, query), nil)
+			held, base = append(held, make([]shape, f.Count)...)[:f.Count], f.Serial
+			for _, s := range f.Changed {
+				held[s.Index] = s
+			}
+			if !reflect.DeepEqual(held, drawn(match.Env, from)) {
+				t.Fatalf("%s looks different at time %d", kit.Game.Name, clock)
+			}
+		}
+		for !match.Tick() {
+		}
+		if want := sampleOf(match.Env.Outcome()); end != want {
+			t.Errorf("%s ends with %+v; want %+v", kit.Game.Name, end, want)
+		}
+	}
+}
+
+func TestOnlyAPageThatHoldsTheLastFrameGetsFewerShapes(t *testing.T) {
+	v := visit(t)
+	path := v.open(order{Game: "rescue"})
+	first := ask[frame](v, "GET", path+"/frame", nil)
+	for _, want := range []int{0, first.Count} {
+		if f := ask[frame](v, "GET", fmt.Sprint(path, "/frame?base=", first.Serial), nil); len(f.Changed) != want {
+			t.Errorf("%d shapes were sent; want %d", len(f.Changed), want)
+		}
+	}
+}
+
+func TestASavedReplayOpensAgain(t *testing.T) {
+	v := visit(t)
+	path := v.open(order{Game: "relay", Policy: "runner=random", Params: map[string]string{"goal": "5"}})
+	end := v.finish(path)
+	again := v.finish(v.open(order{Replay: v.send("GET", path+"/export?name=a.replay", nil).Body.Bytes()}))
+	if again != end || end.Progress < 5 {
+		t.Errorf("the episode ends with %+v, and its replay with %+v", end, again)
+	}
+}
+
+func TestWatchingLiveChangesNothing(t *testing.T) {
+	watched, _ := begin("chemotaxis", "random", 4)
+	alone, _ := begin("chemotaxis", "random", 4)
+	v := visitor{t, New(Options{Catalog: games, Peek: func(batch string, env int, look func(*envs.Match)) error {
+		if batch != "b" || env != 2 {
+			return errors.New("no such env")
+		}
+		look(watched)
+		return nil
+	}})}
+	path := v.open(order{Batch: "b", Env: 2})
+	for range 4 {
+		for range 7 {
+			watched.Tick()
+			alone.Tick()
+		}
+		ask[progress](v, "POST", path+"/advance", nil)
+		if f := ask[frame](v, "GET", path+"/frame", nil); !reflect.DeepEqual(f.Changed, drawn(alone.Env, envs.Viewpoint{})) {
+			t.Fatalf("the live env looks different at time %d", f.Clock)
+		}
+	}
+	saved := must(replay.Load(v.send("GET", path+"/export", nil).Body.Bytes(), games))
+	if saved.Outcome != alone.Env.Outcome() {
+		t.Errorf("the saved episode is %v", saved)
+	}
+	if w := v.send("POST", "/api/shows", strings.NewReader(`{"batch": "other"}`)); !strings.Contains(w.Body.String(), "no such env") {
+		t.Errorf("another batch gave %d: %s", w.Code, w.Body)
+	}
+}
+
+func TestBadOrdersAreRefusedAndNoPathIsOpened(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "good.map")
+	if err := os.WriteFile(file, []byte("5\n1 1 5 5\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for want, o := range map[string]order{
+		"unknown game":         {Game: "chess"},
+		`seed is "-1"`:         {Game: "relay", Seed: "-1"},
+		"parameter goal":       {Game: "relay", Params: map[string]string{"goal": "many"}},
+		"parameter map":        {Game: "chemotaxis", Params: map[string]string{"map": file}},
+		"a map file or one of": {Game: "chemotaxis", Maps: map[string]envs.Source{"map": {Name: file}}},
+		"unknown policy":       {Game: "relay", Policy: file},
+		"checkpoint mine":      {Game: "relay", Policy: "mine", Checkpoints: map[string][]byte{"mine": {1}}},
+		"not a Hamelin replay": {Replay: []byte{}},
+		"limit of 48 MB":       {Replay: make([]byte, 49<<20)},
+	} {
+		w := visit(t).send("POST", "/api/shows", bytes.NewReader(must(json.Marshal(o))))
+		if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), want) {
+			t.Errorf("got %d: %.200s; want %q", w.Code, w.Body, want)
+		}
+	}
+}
+
+func TestAnAbsentAgentsViewpointShowsTheTruth(t *testing.T) {
+	v := visit(t)
+	path := v.open(order{Game: "rescue"})
+	for query, want := range map[string]bool{"role=0&slot=0": true, "role=0&slot=9999": false, "role=99": false} {
+		if f := ask[frame](v, "GET", path+"/frame?"+query, nil); f.OneAgent != want {
+			t.Errorf("%s gives one agent's view: %v", query, f.OneAgent)
+		}
+	}
+	if w := v.send("GET", path+"/frame?role=-1", nil); w.Code != http.StatusBadRequest {
+		t.Errorf("a negative role gave %d", w.Code)
+	}
+}
+
+func TestTheLeastRecentlyUsedShowIsDropped(t *testing.T) {
+	v := visit(t)
+	used, unused, closed := v.open(order{Game: "relay"}), v.open(order{Game: "relay"}), v.open(order{Game: "relay"})
+	for range maxShows - 2 {
+		v.finish(used)
+		v.open(order{Game: "relay"})
+	}
+	v.send("DELETE", closed, nil)
+	for path, want := range map[string]int{used: http.StatusOK, unused: http.StatusNotFound, closed: http.StatusNotFound} {
+		if w := v.send("GET", path+"/frame", nil); w.Code != want {
+			t.Errorf("got %d; want %d", w.Code, want)
+		}
+	}
+}
+
+func TestThePageIsOneResponseUnderAStrictPolicy(t *testing.T) {
+	w := visit(t).send("GET", "/", nil)
+	html, policy := w.Body.String(), w.Header().Get("Content-Security-Policy")
+	script := regexp.MustCompile(`(?s)<script>(.*)</script>`).FindStringSubmatch(html)[1]
+	if !strings.HasPrefix(policy, "default-src 'none'; script-src "+hashSource(script)+";") || w.Header().Get("Referrer-Policy") != "no-referrer" {
+		t.Errorf("the headers are %v", w.Header())
+	}
+	for _, file := range must(pageFiles.ReadDir("page")) {
+		if name := file.Name(); name != "index.html" && !strings.Contains(html, join(name)) {
+			t.Errorf("the page lacks %s", name)
+		}
+	}
+}
+
+func FuzzOrder(f *testing.F) {
+	f.Add(`{"game": "relay", "seed": "3", "policy": "runner=random", "params": {"goal": "2"}}`, "clock=1&role=1&slot=0")
+	f.Add(`{"game": "relay", "maps": {"goal": {"name": "a", "files": {"a": "AA=="}}}, "checkpoints": {"a": "AA=="}}`, "base=1")
+	v := visitor{f, New(Options{Catalog: games[:1], Peek: func(string, int, func(*envs.Match)) error { return io.EOF }})}
+	f.Fuzz(func(t *testing.T, body, query string) {
+		var show opened
+		if w := v.send("POST", "/api/shows", strings.NewReader(body)); json.Unmarshal(w.Body.Bytes(), &show) != nil {
+			return
+		}
+		v.send("POST", "/api/shows/"+show.ID+"/advance", nil)
+		w, r := httptest.NewRecorder(), httptest.NewRequest("GET", "/api/shows/"+show.ID+"/frame", nil)
+		r.URL.RawQuery = query
+		if v.handler.ServeHTTP(w, r); w.Code != http.StatusOK && !strings.Contains(w.Body.String(), "allowed") {
+			t.Errorf("got %d: %s", w.Code, w.Body)
+		}
+	})
+}
