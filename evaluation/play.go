@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"hamelin/envs"
 )
@@ -39,11 +40,14 @@ func Seeds(root uint64, n int) []uint64 {
 
 // Play has a full lineup play each seed to the end. Zero threads is every core.
 func Play(ctx context.Context, setup *envs.Setup, lineup envs.Lineup, seeds []uint64, threads int) ([]Episode, error) {
-	played, err := playAll(ctx, []fixture{{setup, lineup}}, seeds, threads, nil)
-	if err != nil {
-		return nil, err
-	}
-	return played[0], nil
+	return playAll(ctx, []fixture{{setup, lineup}}, seeds, threads, func() bool { return true })
+}
+
+// PlayFor is like Play, but starts no more episodes once the time is up. It
+// returns those of the first seeds: at least one, and each played to its end.
+func PlayFor(ctx context.Context, limit time.Duration, setup *envs.Setup, lineup envs.Lineup, seeds []uint64, threads int) ([]Episode, error) {
+	start := time.Now()
+	return playAll(ctx, []fixture{{setup, lineup}}, seeds, threads, func() bool { return time.Since(start) < limit })
 }
 
 // Score plays like Play and sums the episodes up. With Seeds, it is how a
@@ -67,16 +71,14 @@ type fixture struct {
 }
 
 // playAll hands out single episodes, since their lengths differ a thousandfold.
-func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads int, onEpisode func()) ([][]Episode, error) {
+// A worker calls goOn after each. The seeds vary fastest in the result.
+func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads int, goOn func() bool) ([]Episode, error) {
 	if threads < 0 {
 		return nil, fmt.Errorf("threads is %d; allowed: 1 or more, or 0 for every core", threads)
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	played := make([][]Episode, len(fixtures))
-	for i := range played {
-		played[i] = make([]Episode, len(seeds))
-	}
+	played := make([]Episode, len(fixtures)*len(seeds))
 	var next atomic.Int64
 	work := func() {
 		var match *envs.Match
@@ -88,7 +90,7 @@ func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads in
 		}()
 		for ctx.Err() == nil {
 			job := int(next.Add(1)) - 1
-			if job >= len(fixtures)*len(seeds) {
+			if job >= len(played) {
 				return
 			}
 			if episode = job % len(seeds); at != job/len(seeds) {
@@ -96,8 +98,8 @@ func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads in
 				match = envs.NewMatch(fixtures[at].setup, fixtures[at].lineup)
 				match.Timed = true
 			}
-			if played[at][episode] = playOne(ctx, match, seeds[episode]); onEpisode != nil {
-				onEpisode()
+			if played[job] = playOne(ctx, match, seeds[episode]); !goOn() {
+				return
 			}
 		}
 	}
@@ -108,7 +110,10 @@ func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads in
 		workers.Go(work)
 	}
 	workers.Wait()
-	return played, context.Cause(ctx)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return played[:min(int(next.Load()), len(played))], nil
 }
 
 func playOne(ctx context.Context, match *envs.Match, seed uint64) Episode {

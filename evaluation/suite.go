@@ -38,6 +38,8 @@ type Selection struct {
 	Rows string
 	// Maps is the folder in which the table's maps lie.
 	Maps string
+	// OnlyNames leaves the table's maps unread, for a client that has them.
+	OnlyNames bool
 }
 
 // ClassSuite makes a tournament, yet without policies, of a game's class table.
@@ -59,7 +61,7 @@ func ClassSuite(kit agents.Kit, selection Selection) (Tournament, error) {
 		if !chosen[i] {
 			continue
 		}
-		config, err := table.config(i, selection.Maps)
+		config, err := table.config(i, selection)
 		if err != nil {
 			return t, err
 		}
@@ -148,7 +150,7 @@ func (c *classTable) listColumn(column int) string {
 	return strings.Join(cells, ", ")
 }
 
-func (c *classTable) config(row int, mapFolder string) (Config, error) {
+func (c *classTable) config(row int, selection Selection) (Config, error) {
 	cells := c.rows[row]
 	config := Config{Params: envs.Params{}, Class: &Class{Row: row + 1}}
 	figures := strings.Join(cells[len(c.columns):], " ")
@@ -158,10 +160,14 @@ func (c *classTable) config(row int, mapFolder string) (Config, error) {
 	for i, param := range c.columns {
 		text := cells[i]
 		if param.Kind == envs.Map && !slices.Contains(param.Choices, text) {
-			if mapFolder == "" {
+			if selection.OnlyNames {
+				config.Params[param.Name] = envs.Source{Name: text}
+				continue
+			}
+			if selection.Maps == "" {
 				return config, fmt.Errorf("the class table names maps such as %s; give their folder with --maps", text)
 			}
-			text = filepath.Join(mapFolder, text)
+			text = filepath.Join(selection.Maps, text)
 		}
 		key := [2]string{param.Name, text}
 		if c.values[key] == nil {

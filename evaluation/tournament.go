@@ -19,6 +19,8 @@ const (
 	MaxPolicies = 32
 	// MaxGames bounds configurations x policies x episodes.
 	MaxGames = 10_000_000
+	// MaxComparisons bounds the results and pairs of a report.
+	MaxComparisons = 200_000
 )
 
 // Tournament has every policy play every configuration on the same seeds.
@@ -56,6 +58,11 @@ func checkEpisodes(n int) error {
 // Games counts the episodes of the whole tournament.
 func (t Tournament) Games() int { return len(t.Configs) * len(t.Policies) * t.Episodes }
 
+// Comparisons counts the results and pairs that the report will have.
+func (t Tournament) Comparisons() int {
+	return len(t.Configs) * len(t.Policies) * (len(t.Policies) + 1) / 2
+}
+
 // Check reports why the tournament is empty or too large.
 func (t Tournament) Check() error {
 	if err := checkEpisodes(t.Episodes); err != nil {
@@ -70,6 +77,10 @@ func (t Tournament) Check() error {
 	if t.Games() > MaxGames {
 		return fmt.Errorf("%d configurations, %d policies and %d episodes make %d games; the limit is %d",
 			len(t.Configs), len(t.Policies), t.Episodes, t.Games(), MaxGames)
+	}
+	if t.Comparisons() > MaxComparisons {
+		return fmt.Errorf("%d configurations and %d policies make %d results and pairs; the limit is %d",
+			len(t.Configs), len(t.Policies), t.Comparisons(), MaxComparisons)
 	}
 	return nil
 }
@@ -98,11 +109,16 @@ func (t Tournament) Run(ctx context.Context, teams []envs.Team, threads int, onE
 			fixtures = append(fixtures, fixture{setup, lineup})
 		}
 	}
-	played, err := playAll(ctx, fixtures, Seeds(t.Seed, t.Episodes), threads, onEpisode)
+	played, err := playAll(ctx, fixtures, Seeds(t.Seed, t.Episodes), threads, func() bool {
+		if onEpisode != nil {
+			onEpisode()
+		}
+		return true
+	})
 	if err != nil {
 		return nil, err
 	}
-	return t.Report(ctx, played)
+	return t.Report(ctx, slices.Collect(slices.Chunk(played, t.Episodes)))
 }
 
 // varying lists the parameters that tell the configurations apart, in the

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -97,6 +98,19 @@ func TestCancellingStopsAnEpisodeThatIsUnderWay(t *testing.T) {
 	}), Seeds(0, 5), 1)
 	if !errors.Is(err, context.Canceled) || decisions != 10 {
 		t.Errorf("after %d decisions the error is %v", decisions, err)
+	}
+}
+
+func TestPlayForGivesTheFirstSeeds(t *testing.T) {
+	setup, seeds := must(relay.Game.Configure(nil)), Seeds(0, 5000)
+	episodes := must(PlayFor(t.Context(), 0, setup, scripted(setup, func() {}), seeds, 0))
+	if len(episodes) == 0 || len(episodes) > runtime.GOMAXPROCS(0) {
+		t.Fatalf("%d episodes were played in no time", len(episodes))
+	}
+	for i, e := range episodes {
+		if e.Seed != seeds[i] || e.Clock != 30 {
+			t.Errorf("episode %d is %+v", i, e)
+		}
 	}
 }
 
