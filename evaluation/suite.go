@@ -29,6 +29,9 @@ type Class struct {
 	Bound float64 `json:"bound"`
 }
 
+// valid makes sure that a score can be divided by the figures.
+func (c *Class) valid() bool { return min(c.Best, c.Bound) > 1e-100 && max(c.Best, c.Bound) < 1e100 }
+
 // Selection chooses rows of a class table.
 type Selection struct {
 	// Args are name=value. One that names a column keeps the rows that have one
@@ -154,7 +157,7 @@ func (c *classTable) config(row int, selection Selection) (Config, error) {
 	cells := c.rows[row]
 	config := Config{Params: envs.Params{}, Class: &Class{Row: row + 1}}
 	figures := strings.Join(cells[len(c.columns):], " ")
-	if _, err := fmt.Sscan(figures, &config.Class.Best, &config.Class.Bound); err != nil || !(config.Class.Best > 0 && config.Class.Bound > 0) {
+	if _, err := fmt.Sscan(figures, &config.Class.Best, &config.Class.Bound); err != nil || !config.Class.valid() {
 		return config, fmt.Errorf("row %d of the class table ends in %q, and not in two positive numbers", row+1, figures)
 	}
 	for i, param := range c.columns {

@@ -63,6 +63,18 @@ func (t Tournament) Comparisons() int {
 	return len(t.Configs) * len(t.Policies) * (len(t.Policies) + 1) / 2
 }
 
+// NameBytes bounds the text that names one result: its parameters and its policy.
+func (t Tournament) NameBytes() int {
+	params, policy := 0, 0
+	for _, c := range t.Configs {
+		params = max(params, len(fmt.Sprint(c.Params)))
+	}
+	for _, p := range t.Policies {
+		policy = max(policy, len(p.Name), len(p.Spec))
+	}
+	return params + policy
+}
+
 // Check reports why the tournament is empty or too large.
 func (t Tournament) Check() error {
 	if err := checkEpisodes(t.Episodes); err != nil {
@@ -77,6 +89,11 @@ func (t Tournament) Check() error {
 	if t.Games() > MaxGames {
 		return fmt.Errorf("%d configurations, %d policies and %d episodes make %d games; the limit is %d",
 			len(t.Configs), len(t.Policies), t.Episodes, t.Games(), MaxGames)
+	}
+	for _, c := range t.Configs {
+		if (c.Class == nil) != (t.Configs[0].Class == nil) || c.Class != nil && !c.Class.valid() {
+			return errors.New("either no configuration has a class, or each has one with a positive best and bound")
+		}
 	}
 	if t.Comparisons() > MaxComparisons {
 		return fmt.Errorf("%d configurations and %d policies make %d results and pairs; the limit is %d",

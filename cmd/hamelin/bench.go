@@ -40,7 +40,7 @@ func init() {
 	flags.StringVar(&f.policy, "policy", catalog.DefaultPolicy, "the policy whose actions are replayed, and which plays the other roles")
 	flags.StringSliceVar(&f.only, "only", bench.Parts(), "the measurements to take")
 	flags.Float64Var(&f.seconds, "seconds", 1, "about how long each measurement runs")
-	flags.StringVar(&f.maps, "maps", "", "without GAME: the `folder` that holds rescue's legacy/Kobe and gml/sakae/map")
+	flags.StringVar(&f.maps, "maps", "", "without GAME: the `folder` that holds rescue's legacy/Kobe and gml/sakae")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	root.AddCommand(cmd)
 }

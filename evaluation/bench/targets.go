@@ -29,7 +29,7 @@ type Reading struct {
 type Suite struct {
 	Games    catalog.Catalog
 	Duration time.Duration
-	// RescueMaps is a folder with legacy/Kobe and gml/sakae/map. Without it, the
+	// RescueMaps is a folder with legacy/Kobe and gml/sakae. Without it, the
 	// generated city stands in for Kobe, and Sakae is left out.
 	RescueMaps string
 	// Executable is a hamelin binary, which is started as an idle server.
@@ -112,7 +112,7 @@ func (s *Suite) rescue(ctx context.Context) {
 	if s.RescueMaps == "" {
 		return
 	}
-	c = s.open("rescue", "map="+filepath.Join(s.RescueMaps, "gml", "sakae", "map"))
+	c = s.open("rescue", "map="+filepath.Join(s.RescueMaps, "gml", "sakae"))
 	s.atMost("rescue on Sakae: first load", 2, "s", func() (float64, error) { return c.OpenSeconds, nil })
 	s.atMost("rescue on Sakae: cost per human and building", 2, "times Kobe's", func() (float64, error) {
 		rate, err := cycleRate(c)
