@@ -38,6 +38,8 @@ type Config struct {
 	Packed bool
 	// State adds the whole game to each frame, for a central critic.
 	State bool
+	// MaxSteps, if positive, truncates an episode after that many steps.
+	MaxSteps int
 	// RosterFactor multiplies the slots of roles with an open roster.
 	RosterFactor int
 	// Threads defaults to every core.
@@ -114,6 +116,9 @@ func NewBatch(setup *Setup, config Config) (*Batch, error) {
 	}
 	if config.Threads < 0 {
 		return nil, fmt.Errorf("threads is %d; allowed: 1 or more, or 0 for every core", config.Threads)
+	}
+	if config.MaxSteps < 0 {
+		return nil, fmt.Errorf("max_steps is %d; allowed: 1 or more, or 0 for no bound", config.MaxSteps)
 	}
 	if config.Autoreset == "" {
 		config.Autoreset = SameStep

@@ -105,7 +105,8 @@ func (b *Batch) archiveGames(a *archive.Archive, games []game, panels *[]*panel)
 		g.Archive(a)
 		g.begun = true
 		if a.OK() && !g.reported {
-			a.Require(b.outgrown(g) == nil, "an env has more agents than slots")
+			reason := b.cutShort(g)
+			a.Require(reason == "", reason)
 		}
 	}
 	archive.Each(a, panels, func(p **panel) {

@@ -106,8 +106,8 @@ func (b *Batch) stepOne(worker, env int) {
 		b.runToCaller(g)
 		g.steps++
 		b.collect(g)
-		if crowded := b.outgrown(g); g.ended || crowded != nil {
-			b.finish(g, crowded, &b.scratch[worker])
+		if reason := b.cutShort(g); g.ended || reason != "" {
+			b.finish(g, reason, &b.scratch[worker])
 		}
 	}
 	if !b.config.Packed {
@@ -165,27 +165,30 @@ func (b *Batch) collect(g *game) {
 	}
 }
 
-// outgrown finds a played role with more agents than slots.
-func (b *Batch) outgrown(g *game) *Played {
+// cutShort gives the reason, if any, why an episode cannot go on in this batch.
+func (b *Batch) cutShort(g *game) string {
 	for i := range b.played {
 		if p := &b.played[i]; p.openRoster {
 			for _, slot := range g.Env.Agents(p.Role) {
 				if int(slot) >= p.Slots {
-					return p
+					return p.outgrownReason
 				}
 			}
 		}
 	}
-	return nil
+	if g.steps == b.config.MaxSteps && g.steps > 0 {
+		return "the episode reached max_steps"
+	}
+	return ""
 }
 
 // finish reports the end of an episode and, with SameStep, starts the next.
-func (b *Batch) finish(g *game, crowded *Played, s *scratch) {
+func (b *Batch) finish(g *game, reason string, s *scratch) {
 	e := &g.last
 	e.Outcome, e.Env, e.Seed, e.Steps, e.Reason = g.Env.Outcome(), g.index, g.seed, g.steps, ""
 	e.Returns = append(e.Returns[:0], g.returns...)
 	if !g.ended {
-		e.Truncated, e.Reason = true, crowded.outgrownReason
+		e.Truncated, e.Reason = true, reason
 		if g.Observer != nil {
 			g.Observer.Stopped()
 		}

@@ -1,0 +1,210 @@
+package envs_test
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/envs/envtest"
+)
+
+var perfect = envs.Team{Name: "greedy", Recruit: envtest.RelayPolicies["greedy"]}
+
+func relay(t testing.TB, params envs.Params) *envs.Setup {
+	t.Helper()
+	setup, err := envtest.Relay.Configure(params)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return setup
+}
+
+func wantError(t *testing.T, err error, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if err == nil || !strings.Contains(err.Error(), word) {
+			t.Fatalf("got the error %v; want one that mentions %q", err, word)
+		}
+	}
+}
+
+func wantNoError(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wanderToEnd(d *envtest.Driver) *envs.Episode {
+	for d.Wander(); len(d.Frame.Episodes) == 0; {
+		d.Wander()
+	}
+	return d.Frame.Episodes[0]
+}
+
+func TestAutoresetModesPlayTheSameEpisodes(t *testing.T) {
+	drive := func(mode envs.Autoreset) *envtest.Driver {
+		return envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1, Autoreset: mode, Roles: []string{"runner"}, Others: perfect}, 3)
+	}
+	same, next, disabled := drive(envs.SameStep), drive(envs.NextStep), drive(envs.Disabled)
+	for range 4 {
+		want := wanderToEnd(same)
+		for _, d := range []*envtest.Driver{next, disabled} {
+			if got := wanderToEnd(d); got.Seed != want.Seed || got.Outcome != want.Outcome || got.Steps != want.Steps {
+				t.Fatalf("%s played %+v; same_step played %+v", d.Config().Autoreset, got, want)
+			}
+			if !bytes.Equal(d.Frame.Roles[0].Obs, want.FinalObs[0]) || slices.Contains(d.Frame.Roles[0].Active, true) {
+				t.Fatalf("%s does not show the last observation with no active slot", d.Config().Autoreset)
+			}
+		}
+		wantError(t, disabled.Step(disabled.Actions, disabled.Frame), "env 0", "reset")
+		wantNoError(t, disabled.Reset(envs.Restart{}, disabled.Frame))
+		next.Wander()
+		if !bytes.Equal(next.Digest(0), disabled.Digest(0)) || !bytes.Equal(next.Frame.Roles[0].Obs, same.Frame.Roles[0].Obs) {
+			t.Fatal("the modes start the next episode differently")
+		}
+	}
+}
+
+func TestAReportedSeedReplaysItsEpisode(t *testing.T) {
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1}, 0)
+	wanderToEnd(d)
+	second := *wanderToEnd(d)
+	if second.Seed == 0 || second.Seed >= 1<<52 {
+		t.Errorf("autoreset drew the seed %d", second.Seed)
+	}
+	again := wanderToEnd(envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1}, second.Seed))
+	if again.Outcome != second.Outcome || again.Steps != second.Steps {
+		t.Errorf("replayed %+v; first played %+v", again, second)
+	}
+}
+
+func TestEvaluationSeedsLieApart(t *testing.T) {
+	seen := map[uint64]bool{}
+	for root := range uint64(40) {
+		for n := range uint64(40) {
+			train, eval := envs.TrainingSeed(root, n), envs.EvaluationSeed(root, n)
+			if seen[train] || train >= 1<<52 || eval < 1<<52 || eval >= 1<<53 {
+				t.Fatalf("root %d, n %d: training %d, evaluation %d", root, n, train, eval)
+			}
+			seen[train] = true
+		}
+	}
+}
+
+func TestResetByMaskLeavesTheOthers(t *testing.T) {
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 3}, 0)
+	first := d.Digest(0)
+	for range 3 {
+		d.Wander()
+	}
+	wantNoError(t, d.Observe(d.Frame))
+	untouched := d.Digest(2)
+	restart := envs.Restart{Mask: []bool{false, true, false}, Seeds: []*uint64{nil, new(uint64(0)), new(uint64(9))}}
+	wantNoError(t, d.Reset(restart, d.Frame))
+	if !bytes.Equal(d.Digest(1), first) || !bytes.Equal(d.Digest(2), untouched) || d.Match(2).Ticks() == 0 {
+		t.Error("the mask did not pick env 1 alone")
+	}
+}
+
+func TestPackedRowsAreTheActiveOnes(t *testing.T) {
+	dense := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 9}, 0)
+	packed := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 9, Packed: true}, 0)
+	for range 200 {
+		dense.Wander()
+		packed.Wander()
+		for i, p := range dense.Played() {
+			want, got, width := dense.Frame.Roles[i], packed.Frame.Roles[i], p.Observation.Size()
+			unseen := slices.Clone(want.Active)
+			for row, env := range got.Env {
+				at := int(env)*p.Slots + int(got.Slot[row])
+				if !unseen[at] || !slices.Equal(got.Obs.Compact()[row*width:][:width], want.Obs.Compact()[at*width:][:width]) {
+					t.Fatalf("packed row %d of %s is not that of env %d, slot %d", row, p.Name, env, got.Slot[row])
+				}
+				unseen[at] = false
+			}
+			if slices.Contains(unseen, true) || !slices.Equal(got.Reward, want.Reward) || !slices.Equal(got.SlotDone, want.SlotDone) {
+				t.Fatalf("%s differs when packed", p.Name)
+			}
+		}
+	}
+}
+
+func TestWaitingAgentsArePaidWhenNextObserved(t *testing.T) {
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1}, 0)
+	var rewards []float32
+	var done []bool
+	for range 4 {
+		d.SizeActions()
+		wantNoError(t, d.Advise(perfect, d.Actions))
+		d.Advance()
+		runners := d.Frame.Roles[1]
+		rewards, done = append(rewards, runners.Reward[0]), append(done, runners.SlotDone[0])
+	}
+	// The starter moves, runner 0 passes a door, the starter moves, runner 0 gets home.
+	if !slices.Equal(rewards, []float32{0, 0, 1, 1}) || !slices.Equal(done, []bool{false, false, false, true}) {
+		t.Errorf("rewards %v, slot_done %v", rewards, done)
+	}
+}
+
+func TestEpisodesAreCutShortWithAReason(t *testing.T) {
+	for reason, config := range map[string]envs.Config{
+		"outgrew its 2 slots": {Envs: 1},
+		"outgrew its 6 slots": {Envs: 1, RosterFactor: 3},
+		"max_steps":           {Envs: 1, MaxSteps: 2, RosterFactor: 3},
+	} {
+		config.Roles, config.Others = []string{"runner"}, perfect
+		d := envtest.Drive(t, relay(t, envs.Params{"slots": 2}), config, 0)
+		for d.SizeActions(); len(d.Frame.Episodes) == 0; {
+			d.Advance() // nobody moves, so the runners pile up
+		}
+		if e := d.Frame.Episodes[0]; !e.Truncated || e.Terminated || !d.Frame.Truncated[0] || !strings.Contains(e.Reason, reason) || e.Score != 30 {
+			t.Errorf("want %q, got %+v", reason, e)
+		}
+	}
+}
+
+func TestBadActionsChangeNothing(t *testing.T) {
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 2}, 0)
+	before, err := d.Snapshot()
+	wantNoError(t, err)
+	for _, bad := range []float64{math.NaN(), math.Inf(1), -1, 2, 0.5} {
+		d.Choose()
+		d.Actions[0][1] = bad
+		wantError(t, d.Step(d.Actions, d.Frame), "role starter", "env 1", "slot 0", "0 to 1")
+	}
+	wantError(t, d.Step([][]float64{{0}, nil}, d.Frame), "role starter", "2 rows")
+	if after, _ := d.Snapshot(); !bytes.Equal(before, after) {
+		t.Error("a refused step changed the envs")
+	}
+	d.Choose()
+	d.Actions[1][0] = math.NaN() // the runners are waiting, so this is ignored
+	d.Advance()
+}
+
+func TestResetChangesParamsThatLeaveTheSpacesAlone(t *testing.T) {
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 2}, 0)
+	wantError(t, d.Reset(envs.Restart{Params: envs.Params{"view": "full"}}, d.Frame), "view")
+	wantError(t, d.Reset(envs.Restart{Params: envs.Params{"limit": 0}}, d.Frame), "limit", "1 to 1000000")
+	wantError(t, d.Reset(envs.Restart{Params: envs.Params{"limit": 2}, Mask: []bool{true, false}}, d.Frame), "all at once")
+	wantNoError(t, d.Reset(envs.Restart{Params: envs.Params{"limit": 2, "goal": 50}}, d.Frame))
+	if e := wanderToEnd(d); e.Clock != 2 || !e.Truncated {
+		t.Errorf("with limit=2: %+v", e)
+	}
+}
+
+func TestBadConfigsAreNamed(t *testing.T) {
+	for want, config := range map[string]envs.Config{
+		"num_envs":        {},
+		"starter, runner": {Envs: 1, Roles: []string{"piper"}},
+		"next_step":       {Envs: 1, Autoreset: "never"},
+		"at least one":    {Envs: 1, Roles: []string{}},
+		"nobody plays":    {Envs: 1, Roles: []string{"runner"}},
+	} {
+		_, err := envs.NewBatch(relay(t, nil), config)
+		wantError(t, err, want)
+	}
+}

@@ -1,0 +1,40 @@
+"""Pied Pipers, Chemotaxis and RoboCup Rescue as reinforcement-learning environments."""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from hamelin.envs import Envs, make
+from hamelin.errors import ConnectionLost, HamelinError, RequestError
+from hamelin.gym import register_ids
+from hamelin.step import Episode, Step
+
+if TYPE_CHECKING:
+    from hamelin.pettingzoo import ParallelEnv
+
+__all__ = [
+    "ConnectionLost",
+    "Envs",
+    "Episode",
+    "HamelinError",
+    "RequestError",
+    "Step",
+    "make",
+    "parallel_env",
+]
+
+register_ids()
+
+
+def parallel_env(game: str, **settings: Any) -> "ParallelEnv":
+    """One game as a PettingZoo environment. It takes the arguments of `make`."""
+    from hamelin.pettingzoo import ParallelEnv
+
+    return ParallelEnv(game, **settings)
+
+
+def __getattr__(name: str) -> ModuleType:
+    # These need optional packages, so they are imported on first use.
+    if name in ("pettingzoo", "sb3"):
+        return importlib.import_module(f"hamelin.{name}")
+    raise AttributeError(f"module 'hamelin' has no attribute {name!r}")

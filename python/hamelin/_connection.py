@@ -1,0 +1,135 @@
+"""Requests and replies: numbering, errors, and the life of a connection."""
+
+import os
+import weakref
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+import numpy as np
+from websockets.exceptions import InvalidURI
+
+from hamelin._private import PrivateServer, private_server
+from hamelin._socket import WebSocket
+from hamelin.errors import ConnectionLost, HamelinError, RequestError
+
+PROTOCOL = 1
+
+Reply = dict[str, Any]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise RequestError(f"cannot send {value!r:.80}: a {type(value).__name__} is not plain data")
+
+
+_encode = msgspec.msgpack.Encoder(enc_hook=_plain).encode
+_decode = msgspec.msgpack.Decoder().decode
+# Each reply opens with a map's header, its padding and the length of its data.
+_DATA_START = 64
+
+
+class Connection:
+    """One websocket to a server, with at most one request under way."""
+
+    def __init__(self, url: str | None, token: str | None, timeout: float | None) -> None:
+        self._private: PrivateServer | None = None
+        if url is None:
+            self._private = private_server()
+            url, token = self._private.url, self._private.token
+        self.url = url.rstrip("/").removesuffix("/v1")
+        self.token = token or os.environ.get("HAMELIN_TOKEN")
+        try:
+            self._socket = WebSocket(f"{self.url}/v1", self.token, timeout)
+        except InvalidURI:
+            raise RequestError(f"url is {url!r}; allowed: ws://host:port or wss://host:port") from None
+        except OSError as error:
+            raise ConnectionLost(f"cannot connect to {urlsplit(url).netloc}: {error}") from error
+        self._ended: HamelinError | None = None
+        self._last_id = 0
+        self._max_message_bytes = 1 << 20
+        self._release = weakref.finalize(self, self._socket.close)
+        _open.add(self)
+        hello = self.call("hello", protocol=PROTOCOL)
+        self._max_message_bytes = hello["max_message_bytes"]
+        self.games: dict[str, Any] = {game["name"]: game for game in hello["games"]}
+
+    def call(self, op: str, **fields: Any) -> Reply:
+        """Makes a request and returns its reply, whose "data" is valid until the next request."""
+        self.settle()
+        fields["op"] = op
+        self.send(fields)
+        return self.receive()
+
+    def settle(self) -> None:
+        """Waits for a request that was left unanswered, as by Ctrl-C, and drops its reply."""
+        self._answer()
+
+    def send(self, request: dict[str, Any]) -> None:
+        """Sends a request. The connection must be settled."""
+        self._last_id = request["id"] = self._last_id + 1
+        try:
+            message = _encode(request)
+        except OverflowError as error:
+            raise RequestError(f"a number in the {request['op']} request is too large: {error}") from None
+        if len(message) > self._max_message_bytes:
+            raise RequestError(
+                f"the request takes {len(message)} bytes; the limit is {self._max_message_bytes}"
+            )
+        try:
+            self._socket.send(message)
+        except OSError as error:
+            raise self._failure(error) from error
+
+    def receive(self) -> Reply:
+        """The reply to the last request."""
+        message = self._answer()
+        # The data is sliced rather than decoded, which would copy it.
+        end = _DATA_START + int.from_bytes(message[_DATA_START - 4 : _DATA_START])
+        reply: Reply = _decode(b"".join((b"\xde\x00", bytes((message[2] - 2,)), message[end:])))
+        if reply["id"] != self._last_id:
+            raise RequestError("the last call was interrupted before it reached the server")
+        if "error" in reply:
+            if reply["fatal"]:
+                raise self._end(ConnectionLost(reply["error"]))
+            raise RequestError(reply["error"])
+        reply["data"] = message[_DATA_START:end]
+        return reply
+
+    def require_open(self) -> None:
+        if self._ended:
+            raise type(self._ended)(*self._ended.args)
+
+    def _answer(self) -> memoryview:
+        self.require_open()
+        try:
+            return self._socket.receive()
+        except OSError as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: OSError) -> Exception:
+        if isinstance(error, TimeoutError) and error.errno is None:  # ours, not the network's
+            return TimeoutError("the server has not answered within the timeout")
+        cause = self._private.obituary() if self._private else ""
+        return self._end(ConnectionLost(f"lost the connection to {self.url}: {cause or error}"))
+
+    def _end(self, cause: HamelinError) -> HamelinError:
+        self._ended = self._ended or cause
+        self._release()
+        return cause
+
+    def close(self) -> None:
+        self._end(HamelinError("these envs have been closed"))
+
+
+_open: weakref.WeakSet[Connection] = weakref.WeakSet()
+
+
+def _leave_to_parent() -> None:
+    for connection in list(_open):
+        connection._end(HamelinError("these envs were made before a fork; make new ones in this process"))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_to_parent)

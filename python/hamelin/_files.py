@@ -1,0 +1,62 @@
+"""Reads the maps and checkpoints that a user names, since a server never opens a client's path."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from hamelin.errors import RequestError
+
+PolicySpec = str | os.PathLike[str] | Mapping[str, str | os.PathLike[str]]
+
+_MAX_FILE_BYTES = 128 << 20
+
+
+def with_maps(game: Mapping[str, Any] | None, params: Mapping[str, Any]) -> dict[str, Any]:
+    """Replaces each map's path or text by its files. The server judges everything else."""
+    sent = dict(params)
+    for param in game["params"] if game else ():
+        value = sent.get(param["name"])
+        if param["kind"] == "map" and isinstance(value, str | bytes | os.PathLike):
+            sent[param["name"]] = value if value in param["choices"] else _read_map(param, value)
+    return sent
+
+
+def _read_map(param: Mapping[str, Any], value: str | bytes | os.PathLike[str]) -> dict[str, Any]:
+    if isinstance(value, str) and len(value.splitlines()) > 1:
+        value = value.encode()
+    if isinstance(value, bytes):
+        return {"name": "text", "files": {"text": value}}
+    path, wanted = Path(value).expanduser(), param.get("files")
+    if wanted:
+        files = {name: _read(path / name) for name in wanted if os.path.isfile(path / name)}
+    else:
+        files = {path.name: _read(path)} if os.path.isfile(path) else {}
+    if not files:
+        missing = f"no folder with any of {', '.join(wanted)}" if wanted else "no file"
+        raise RequestError(
+            f"parameter {param['name']}: {str(value)!r} is {missing}; allowed: {param['allowed']}"
+        )
+    return {"name": str(value), "files": files}
+
+
+def spec_text(spec: PolicySpec) -> str:
+    """A policy spec as the server takes it."""
+    if isinstance(spec, Mapping):
+        return ",".join(f"{role}={os.fspath(policy)}" for role, policy in spec.items())
+    return os.fspath(spec)
+
+
+def checkpoints(game: Mapping[str, Any] | None, spec: str) -> dict[str, bytes]:
+    """The contents of each file that a policy spec names."""
+    names = {name.strip() for name in (spec, *re.split(r"(?:^|,)\s*\w+\s*=", spec))}
+    names -= set(game["policies"] if game else ())
+    paths = {name: os.path.expanduser(name) for name in names}
+    return {name: _read(Path(path)) for name, path in paths.items() if os.path.isfile(path)}
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise RequestError(f"{path} is larger than the limit of {_MAX_FILE_BYTES >> 20} MB")
+    return path.read_bytes()

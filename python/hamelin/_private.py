@@ -1,0 +1,74 @@
+"""The server that this process starts for itself, and shares among its envs."""
+
+import atexit
+import json
+import os
+import subprocess
+import tempfile
+import threading
+
+from hamelin._binary import BINARY
+from hamelin.errors import ConnectionLost
+
+
+class PrivateServer:
+    """A child process on a free loopback port, with a token that only we know."""
+
+    def __init__(self) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the server
+        self.process = subprocess.Popen(
+            [BINARY, "serve", "--private"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            start_new_session=True,  # Ctrl-C in the terminal must not end the envs
+        )
+        assert self.process.stdout is not None
+        with self.process.stdout:
+            line = self.process.stdout.readline()
+        if not line:
+            raise ConnectionLost(f"the server did not start: {self.obituary()}")
+        address = json.loads(line)
+        self.url: str = address["url"]
+        self.token: str = address["token"]
+
+    def obituary(self) -> str:
+        """Says how the server ended, or nothing if it is still running."""
+        try:
+            status = self.process.wait(timeout=0.5)
+        except subprocess.TimeoutExpired:
+            return ""
+        self._log.seek(0)
+        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        return f"the server {how}\n{self._log.read(2000).decode(errors='replace')}".strip()
+
+    def stop(self) -> None:
+        self.process.terminate()
+        try:
+            self.process.wait(timeout=1)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+        assert self.process.stdin is not None
+        self.process.stdin.close()
+        self._log.close()
+
+
+# By process id: a forked child starts its own server and leaves its parent's alone.
+_servers: dict[int, PrivateServer] = {}
+_starting: dict[int, threading.Lock] = {}
+
+
+def private_server() -> PrivateServer:
+    """This process's server, started on first use or after it has died."""
+    pid = os.getpid()
+    with _starting.setdefault(pid, threading.Lock()):
+        if pid not in _servers or _servers[pid].process.poll() is not None:
+            _servers[pid] = PrivateServer()
+        return _servers[pid]
+
+
+@atexit.register
+def _stop() -> None:
+    if server := _servers.pop(os.getpid(), None):
+        server.stop()

@@ -1,0 +1,53 @@
+"""One role that the caller plays: its spaces, and the shape of its actions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hamelin import spaces
+from hamelin.errors import RequestError
+from hamelin.step import Array
+
+
+class Role:
+    def __init__(self, info: Mapping[str, Any]) -> None:
+        self.name: str = info["name"]
+        self.slots: int = info["slots"]
+        self.fields: list[spaces.Field] = info["observation"]
+        self.parts: list[spaces.Field] = info["action"]["parts"]
+        self.observation_space = spaces.box(self.fields, info["dtype"])
+        self.action_space = spaces.action_space(self.parts)
+        self._choices = np.array([part["choices"] for part in self.parts])
+        self.discrete = bool(self._choices.all())
+        # Choices that sit in a Box beside real numbers are rounded, so that its samples are valid.
+        self._rounded = [] if self.discrete else np.flatnonzero(self._choices).tolist()
+        self.mask_size = int(self._choices.sum()) if self.discrete else 0
+        self.masked: bool = info["action"]["masked"]
+        self.action_shape: tuple[int, ...] = self.action_space.shape or ()
+
+    def write(self, actions: ArrayLike, into: Array) -> None:
+        """Checks the type and the shape of actions; the server checks their values."""
+        try:
+            given = np.asarray(actions)
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise RequestError(f"actions for role {self.name} are not an array: {error}") from error
+        if given.dtype.kind not in "iufb":
+            raise RequestError(f"actions for role {self.name} have the type {given.dtype}; allowed: numbers")
+        if given.shape != into.shape:
+            if given.shape != (*into.shape, 1) and (given.size or into.size):
+                raise RequestError(
+                    f"actions for role {self.name} have the shape {given.shape}; allowed: {into.shape}"
+                )
+            given = given.reshape(into.shape)
+        into[...] = given
+        for part in self._rounded:
+            np.rint(into[..., part], out=into[..., part])
+
+    def sample(self, random: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        if self.discrete:
+            return random.integers(self._choices if self.action_shape else self._choices[0], size=shape)
+        actions = random.uniform(self.action_space.low, self.action_space.high, shape)  # type: ignore[attr-defined]
+        actions[..., self._rounded] = np.rint(actions[..., self._rounded])
+        return actions

@@ -1,0 +1,135 @@
+"""A websocket for one message out and one back, on a blocking socket with no threads."""
+
+import socket
+import ssl
+from collections.abc import Iterator
+
+from websockets.client import ClientProtocol
+from websockets.frames import Frame, Opcode
+from websockets.http11 import Response
+from websockets.protocol import State
+from websockets.uri import parse_uri
+
+_WHOLE_BINARY_FRAME = 0x82
+_CONNECT_TIMEOUT = 30.0
+
+
+class _Exchange:
+    """How far one message and its answer have got.
+
+    Byte counts are appended by `list.extend(map(...))`, which runs in C from the system call to the
+    store. Ctrl-C cannot fall between the two, so an interrupted exchange can always be resumed.
+    """
+
+    __slots__ = ("answer", "outgoing", "received", "sent")
+
+    def __init__(self, outgoing: bytes) -> None:
+        self.outgoing = outgoing
+        self.sent: list[int] = []
+        self.received: list[int] = []
+        self.answer: memoryview | None = None
+
+
+class WebSocket:
+    """The library does the handshake and all unusual frames; plain replies skip its copies."""
+
+    def __init__(self, url: str, token: str | None, timeout: float | None) -> None:
+        uri = parse_uri(url)
+        self._protocol = ClientProtocol(uri, max_size=None)
+        self._socket = socket.create_connection((uri.host, uri.port), timeout or _CONNECT_TIMEOUT)
+        try:
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            if uri.secure:
+                context = ssl.create_default_context()
+                self._socket = context.wrap_socket(self._socket, server_hostname=uri.host)
+            self._shake_hands(token)
+        except BaseException:
+            self._socket.close()
+            raise
+        self._socket.settimeout(timeout)
+        self._buffer = memoryview(bytearray(1 << 16))
+        self._exchange = _Exchange(b"")
+        self._exchange.answer = self._buffer[:0]
+        self._plain = True
+        self._fragments = bytearray()
+
+    def _shake_hands(self, token: str | None) -> None:
+        request = self._protocol.connect()
+        if token:
+            request.headers["Authorization"] = f"Bearer {token}"
+        self._protocol.send_request(request)
+        response = next(self._events())
+        if isinstance(response, Response) and self._protocol.state is not State.OPEN:
+            cause = bytes(response.body).decode(errors="replace").strip()
+            raise ConnectionError(f"HTTP {response.status_code}: {cause[:200]}")
+
+    def _events(self) -> Iterator[object]:
+        while True:
+            self._socket.sendall(b"".join(self._protocol.data_to_send()))
+            yield from self._protocol.events_received()
+            if self._protocol.handshake_exc or self._protocol.parser_exc:
+                raise ConnectionError(self._protocol.handshake_exc or self._protocol.parser_exc)
+            if data := self._socket.recv(1 << 20):
+                self._protocol.receive_data(data)
+            else:
+                self._protocol.receive_eof()
+
+    def send(self, message: bytes) -> None:
+        """Sends a message. The answer to the last one must have been received."""
+        self._exchange = _Exchange(Frame(Opcode.BINARY, message).serialize(mask=True))
+        self._finish_sending(self._exchange)
+
+    def _finish_sending(self, exchange: _Exchange) -> None:
+        while (sent := sum(exchange.sent)) < len(exchange.outgoing):
+            rest = memoryview(exchange.outgoing)[sent:] if sent else exchange.outgoing
+            exchange.sent.extend(map(self._socket.send, (rest,)))
+
+    def receive(self) -> memoryview:
+        """The answer to the last message, valid until the next one is sent."""
+        exchange = self._exchange
+        if exchange.answer is None:
+            self._finish_sending(exchange)
+            answer = self._receive_plain(exchange) if self._plain else None
+            exchange.answer = self._receive_by_library() if answer is None else answer
+        return exchange.answer
+
+    def _receive_plain(self, exchange: _Exchange) -> memoryview | None:
+        while True:
+            buffer, filled = self._buffer, sum(exchange.received)
+            if filled >= 10:  # the longest header; every reply is longer still
+                start, size = 2, buffer[1]
+                if size >= 126:
+                    start = 4 if size == 126 else 10
+                    size = int.from_bytes(buffer[2:start])
+                if buffer[0] == _WHOLE_BINARY_FRAME and filled == start + size:
+                    return buffer[start:filled]
+                if buffer[0] != _WHOLE_BINARY_FRAME or filled > start + size:
+                    break
+                if start + size > len(buffer):
+                    grown = memoryview(bytearray(start + size + size // 8))
+                    grown[:filled] = buffer[:filled]
+                    self._buffer = buffer = grown
+            if exchange.received and not exchange.received[-1]:
+                raise ConnectionError("the server closed the connection")
+            exchange.received.extend(map(self._socket.recv_into, (buffer[filled:],)))
+        # A close, or a proxy's pings or fragments: the library reads the stream from here on.
+        self._plain = False
+        self._protocol.receive_data(bytes(buffer[:filled]))
+        return None
+
+    def _receive_by_library(self) -> memoryview:
+        for frame in self._events():
+            assert isinstance(frame, Frame)
+            if frame.opcode is Opcode.CLOSE:
+                break
+            if frame.opcode in (Opcode.BINARY, Opcode.CONT):
+                self._fragments += frame.data
+                if frame.fin:
+                    message, self._fragments = self._fragments, bytearray()
+                    return memoryview(message)
+        raise ConnectionError(f"the server closed the connection: {self._protocol.close_rcvd}")
+
+    def close(self) -> None:
+        """Lets go of the socket. In a forked child this leaves the parent's connection open."""
+        self._socket.close()

@@ -1,0 +1,296 @@
+"""The native batch: many games, stepped together."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+from urllib.parse import urlencode
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike
+
+from hamelin import _files, _seeds, spaces
+from hamelin._connection import Connection, Reply
+from hamelin._files import PolicySpec
+from hamelin._frames import FrameReader, arrays
+from hamelin._role import Role
+from hamelin._shared import share
+from hamelin.errors import RequestError
+from hamelin.step import Array, Step
+
+Actions = Mapping[str, ArrayLike] | ArrayLike
+
+# Below this a frame crosses the socket as quickly.
+_WORTH_SHARING = 16 << 10
+
+
+class Envs:
+    """A batch of games on a server. Use it from one thread at a time.
+
+    Args:
+        game: "pipers", "chemotaxis" or "rescue".
+        num_envs: How many games.
+        roles: The roles that you play; by default all.
+        others: The policy spec that plays the rest.
+        packed: Give observations, masks and actions a row for each active slot only.
+        autoreset: "same_step", "next_step" or "disabled".
+        max_steps: Truncate episodes after this many steps.
+        roster_factor: Multiplies the slots of roles whose agents come and go.
+        threads: The server's threads for this batch; by default every core.
+        url: A running server, as ws://host:7070; by default a private one is started.
+        token: That server's token; by default $HAMELIN_TOKEN.
+        timeout: Seconds to wait on the server; by default for ever.
+        shared_memory: False keeps all arrays on the socket.
+        **params: The game's parameters, as `hamelin list GAME` shows them.
+    """
+
+    def __init__(
+        self,
+        game: str,
+        num_envs: int = 1,
+        *,
+        roles: Sequence[str] | str | None = None,
+        others: PolicySpec = "greedy",
+        packed: bool = False,
+        autoreset: str = "same_step",
+        max_steps: int | None = None,
+        roster_factor: int = 1,
+        threads: int | None = None,
+        url: str | None = None,
+        token: str | None = None,
+        timeout: float | None = None,
+        shared_memory: bool = True,
+        **params: Any,
+    ) -> None:
+        self._connection = Connection(url, token, timeout)
+        self._game = self._connection.games.get(game)
+        try:
+            others = _files.spec_text(others)
+            made = self._connection.call(
+                "make",
+                game=game,
+                params=_files.with_maps(self._game, params),
+                num_envs=num_envs,
+                roles=[roles] if isinstance(roles, str) else roles,
+                others=others,
+                checkpoints=_files.checkpoints(self._game, others),
+                packed=packed,
+                autoreset=autoreset,
+                max_steps=max_steps,
+                roster_factor=roster_factor,
+                threads=threads,
+            )
+            worthwhile = shared_memory and made["frame_bytes"] >= _WORTH_SHARING
+            self._shared = share(self._connection) if worthwhile else None
+        except BaseException:
+            self._connection.close()
+            raise
+        self._id: str = made["batch"]
+        self._roles = {info["name"]: Role(info) for info in made["roles"]}
+        self._reader = FrameReader(list(self._roles.values()), self._shared)
+        self._action_views: dict[str, Array] = {}
+        self._action_bytes = memoryview(b"")
+        self._pending: dict[str, Any] | None = None
+        self._active: Mapping[str, Array] = {}
+        self._random = np.random.default_rng()
+        self._learn_setup(made)
+
+        self.game, self.num_envs, self.packed = game, int(num_envs), packed
+        self.roles = list(self._roles)
+        self.slots = {name: role.slots for name, role in self._roles.items()}
+        self.observation_space = {name: role.observation_space for name, role in self._roles.items()}
+        self.action_space = {name: role.action_space for name, role in self._roles.items()}
+        self.observation_fields = {name: role.fields for name, role in self._roles.items()}
+        self.action_parts = {name: role.parts for name, role in self._roles.items()}
+        self.refusals: list[str] = made["refusals"] or []
+        """What each code in `step.info["refused"]` means."""
+
+    def _learn_setup(self, reply: Reply) -> None:
+        self.params: dict[str, Any] = reply["params"]
+        self._state_fields: list[spaces.Field] = reply["state"]
+
+    def reset(
+        self,
+        seed: _seeds.Seeds = None,
+        *,
+        mask: ArrayLike | None = None,
+        params: Mapping[str, Any] | None = None,
+    ) -> Step:
+        """Starts new episodes, and drops a step that is still under way.
+
+        Args:
+            seed: An integer gives env i the seed + i; a list has a seed or None for each env.
+                Without a seed an env goes on with its stream of episodes.
+            mask: Resets only the envs where it is true.
+            params: New values for parameters that leave the spaces alone.
+        """
+        seeds = _seeds.per_env(seed, self.num_envs)
+        changes = _files.with_maps(self._game, params or {})
+        chosen = None if mask is None else np.asarray(mask)
+        step = self._restart({"op": "reset", "seeds": seeds, "mask": chosen, "params": changes})
+        if seeds and seeds[0] is not None:
+            self._random = np.random.default_rng(seeds[0])
+        return step
+
+    def restore(self, snapshot: bytes) -> Step:
+        """Returns to a snapshot, from this server or another, and observes it."""
+        return self._restart({"op": "restore", "snapshot": snapshot})
+
+    def _restart(self, request: dict[str, Any]) -> Step:
+        self._connection.settle()
+        self._begin(request)
+        return self.recv()
+
+    def step(self, actions: Actions) -> Step:
+        """Takes an array of actions for each role, and runs until one of your slots has to act again.
+
+        A role with no active slot may be left out. If you play one role, its array will do.
+        """
+        self.send(actions)
+        return self.recv()
+
+    def send(self, actions: Actions) -> None:
+        """Starts a step and returns at once. Call `recv` for its result."""
+        self._require_idle()
+        if not self._action_views:
+            raise RequestError("the envs have not been reset yet")
+        if type(actions) is not dict and not isinstance(actions, Mapping):
+            if len(self.roles) > 1:
+                raise RequestError(f"actions must be a dict with the roles {', '.join(self.roles)}")
+            actions = {self.roles[0]: actions}
+        self._connection.settle()
+        if actions.keys() != self._roles.keys():
+            actions = self._with_waiting_roles(actions)
+        for name, view in self._action_views.items():
+            self._roles[name].write(actions[name], view)
+        self._begin({"op": "step"} if self._shared else {"op": "step", "actions": self._action_bytes})
+
+    def _with_waiting_roles(self, actions: Mapping[str, ArrayLike]) -> Mapping[str, ArrayLike]:
+        for name in actions.keys() - self._roles.keys():
+            raise RequestError(f"actions has the role {name!r}; allowed: {', '.join(self.roles)}")
+        for name in self._roles.keys() - actions.keys():
+            if self._active[name].any():
+                raise RequestError(f"actions lacks the role {name}, which has active slots")
+        return {**self._action_views, **actions}
+
+    def _begin(self, request: dict[str, Any]) -> None:
+        if self._shared:
+            request["frame"] = self._shared.free_frame()
+        self._pending = request
+        try:
+            self._connection.send(request)
+        except RequestError:
+            self._pending = None
+            raise
+
+    def recv(self) -> Step:
+        """Waits for the step that was sent. After a timeout or Ctrl-C it can be called again."""
+        if self._pending is None:
+            raise RequestError("no step is under way; call send first")
+        try:
+            reply = self._connection.receive()
+        except RequestError:
+            self._pending = None
+            raise
+        if "layout" in reply:
+            self._reader.learn(reply["layout"])
+            self._lay_out_actions()
+        if "params" in reply:
+            self._learn_setup(reply)
+        step = self._reader.read(reply, self._pending.get("frame"))
+        self._active, self._pending = step.active, None
+        return step
+
+    def _lay_out_actions(self) -> None:
+        shapes = {name: self._reader.rows[name] + role.action_shape for name, role in self._roles.items()}
+        size = sum(map(math.prod, shapes.values()))
+        flat = self._shared.actions[:size] if self._shared else np.zeros(size)
+        self._action_bytes, self._action_views = flat.view(np.uint8).data, _split(flat, shapes)
+
+    def _require_idle(self) -> None:
+        if self._pending is not None:
+            self._connection.require_open()
+            raise RequestError("a step was sent or interrupted; call recv for its result, or reset")
+
+    def _call(self, op: str, **fields: Any) -> Reply:
+        self._require_idle()
+        return self._connection.call(op, **fields)
+
+    def sample_actions(self) -> dict[str, Array]:
+        """Actions drawn evenly from the spaces. A seeded reset seeds them too."""
+        if not self._action_views:
+            raise RequestError("the envs have not been reset yet")
+        return {
+            name: self._roles[name].sample(self._random, view.shape)
+            for name, view in self._action_views.items()
+        }
+
+    def advise(self, policy: PolicySpec = "greedy") -> dict[str, Array]:
+        """What a policy would do now in your roles; in the compact view, its nearest choices."""
+        spec = _files.spec_text(policy)
+        try:
+            reply = self._call("advise", policy=spec)
+        except RequestError:
+            # The server keeps checkpoints, so they are sent only when it lacks them.
+            if not (files := _files.checkpoints(self._game, spec)):
+                raise
+            reply = self._call("advise", policy=spec, checkpoints=files)
+        advice = _split(arrays(reply)[""], {name: view.shape for name, view in self._action_views.items()})
+        return {name: a.astype(np.int64) if self._roles[name].discrete else a for name, a in advice.items()}
+
+    def snapshot(self) -> bytes:
+        """Everything on which the batch's future depends."""
+        return bytes(self._call("snapshot")["data"])
+
+    def render(self, env: int = 0, size: int | None = None) -> Array:
+        """One env as a uint8 picture of [height, width, 3], whose longer side is size."""
+        return arrays(self._call("render", env=env, size=size))[""]
+
+    def state(self) -> Array:
+        """Each whole game as a row of float32, for a central critic."""
+        return arrays(self._call("state"))[""]
+
+    @property
+    def state_space(self) -> Box:
+        return spaces.box(self._state_fields, "<f4")
+
+    def unpack(self, role: str, obs: Array) -> dict[str, Array]:
+        """Views of the named fields of a role's observations."""
+        return spaces.unpack(self._roles[role].fields, obs)
+
+    def atlas(self) -> dict[str, Array]:
+        """What every agent knows beforehand and no observation repeats, such as rescue's city."""
+        return {name: np.array(value) for name, value in self._call("atlas")["atlas"].items()}
+
+    @property
+    def viewer_url(self) -> str:
+        """A link at which to watch env 0 as you play it. It includes the server's token."""
+        query = {"batch": self._id, "env": 0} | ({"token": t} if (t := self._connection.token) else {})
+        return f"http{self._connection.url.removeprefix('ws')}/?{urlencode(query)}"
+
+    def close(self) -> None:
+        """Frees the envs. Arrays that you hold stay valid."""
+        self._connection.close()
+        self._shared, self._reader = None, FrameReader([], None)
+        self._action_bytes = memoryview(b"")
+        self._action_views = {name: np.empty_like(view) for name, view in self._action_views.items()}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<hamelin.Envs {self.game} x{self.num_envs}, playing {', '.join(self.roles)}>"
+
+
+make = Envs
+
+
+def _split(flat: Array, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Array]:
+    views = {}
+    for name, shape in shapes.items():
+        size = math.prod(shape)
+        views[name], flat = flat[:size].reshape(shape), flat[size:]
+    return views

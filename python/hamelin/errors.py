@@ -1,0 +1,13 @@
+"""What Hamelin raises."""
+
+
+class HamelinError(Exception):
+    """The base of Hamelin's errors."""
+
+
+class RequestError(HamelinError, ValueError):
+    """A call was refused. The envs are as they were."""
+
+
+class ConnectionLost(HamelinError, ConnectionError):
+    """The server cannot be reached, or has gone. Its envs are gone with it."""

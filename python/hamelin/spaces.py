@@ -1,0 +1,49 @@
+"""Gymnasium spaces, built from what the server says."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from hamelin.step import Array
+
+Field = Mapping[str, Any]
+
+
+def _size(field: Field) -> int:
+    return math.prod(field["shape"] or ())
+
+
+def box(fields: Sequence[Field], dtype: str) -> spaces.Box:
+    """The space of a vector of fields. It includes zero, which is how an empty slot is observed."""
+    sizes = [_size(field) for field in fields]
+    low = np.repeat([min(field["low"], 0) for field in fields], sizes).astype(dtype)
+    high = np.repeat([max(field["high"], 0) for field in fields], sizes).astype(dtype)
+    return spaces.Box(low, high, dtype=low.dtype.type)
+
+
+def unpack(fields: Sequence[Field], vectors: Array) -> dict[str, Array]:
+    """Views of each named field along the last axis."""
+    views, start = {}, 0
+    for field in fields:
+        run = vectors[..., start : start + _size(field)]
+        views[field["name"]] = run.reshape(*run.shape[:-1], *(field["shape"] or ()))
+        start += _size(field)
+    return views
+
+
+def action_space(parts: Sequence[Field]) -> spaces.Space[Any]:
+    """Discrete for one choice, MultiDiscrete for several, and a Box if any part is a real number."""
+    choices = [part["choices"] for part in parts]
+    if all(choices):
+        return spaces.Discrete(choices[0]) if len(parts) == 1 else spaces.MultiDiscrete(choices)
+    bounds = [(0, part["choices"] - 1) if part["choices"] else (part["low"], part["high"]) for part in parts]
+    low, high = np.array(bounds, np.float64).T
+    return spaces.Box(low, high, dtype=np.float64)
+
+
+def tiled(space: spaces.Box, slots: int) -> spaces.Box:
+    """The vectors of all slots, end to end."""
+    return spaces.Box(np.tile(space.low, slots), np.tile(space.high, slots), dtype=space.low.dtype.type)

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"bytes"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func get(t *testing.T, s *Server, path string, headers map[string]string) (status int, body string) {
+	t.Helper()
+	request, _ := http.NewRequest(http.MethodGet, "http"+strings.TrimPrefix(s.URL(), "ws")+path, nil)
+	for name, value := range headers {
+		request.Header.Set(name, value)
+	}
+	request.Host, request.Close = headers["Host"], true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(text)
+}
+
+func TestPagesFromElsewhereAreRefused(t *testing.T) {
+	options := testOptions()
+	options.Hosts = []string{"proxy.test"}
+	s := startServer(t, options)
+	for _, c := range []struct {
+		allowed bool
+		headers map[string]string
+	}{
+		{true, nil},
+		{true, map[string]string{"Host": "localhost:1", "Origin": "http://localhost:1"}},
+		{true, map[string]string{"Host": "[::1]:1"}},
+		{true, map[string]string{"Host": "proxy.test"}},
+		{true, map[string]string{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}},
+		{false, map[string]string{"Host": "rebound.test:1", "Origin": "http://rebound.test:1"}},
+		{false, map[string]string{"Host": "localhost:1", "Origin": "http://localhost:2"}},
+		{false, map[string]string{"Origin": "null"}},
+		{false, map[string]string{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}},
+	} {
+		for _, path := range []string{"/v1", "/", "/metrics"} {
+			if status, _ := get(t, s, path, c.headers); (status != http.StatusForbidden) != c.allowed {
+				t.Errorf("%s with %v: %d", path, c.headers, status)
+			}
+		}
+	}
+}
+
+func TestTheTokenGuardsAllButHealthAndIsNotLogged(t *testing.T) {
+	var log bytes.Buffer
+	options := testOptions()
+	options.Token, options.Log = "open-sesame", slog.New(slog.NewTextHandler(&log, nil))
+	t.Cleanup(func() {
+		if strings.Contains(log.String(), "sesam") || log.Len() == 0 {
+			t.Errorf("the log is %q", &log)
+		}
+	})
+	s := startServer(t, options)
+	for _, path := range []string{"/v1", "/", "/metrics", "/metrics?token=open-sesam"} {
+		if status, _ := get(t, s, path, nil); status != http.StatusUnauthorized {
+			t.Errorf("%s without the token: %d", path, status)
+		}
+	}
+	if status, _ := get(t, s, "/healthz", nil); status != http.StatusOK {
+		t.Errorf("/healthz: %d", status)
+	}
+	_, byQuery := get(t, s, "/metrics?token=open-sesame", nil)
+	_, byHeader := get(t, s, "/metrics", map[string]string{"Authorization": "Bearer open-sesame"})
+	if !strings.Contains(byQuery, "hamelin_connections 0") || !strings.Contains(byHeader, "hamelin_env_steps_total") {
+		t.Errorf("/metrics with the token: %.80q, %.80q", byQuery, byHeader)
+	}
+}
+
+func TestAnOpenAddressNeedsAToken(t *testing.T) {
+	options := testOptions()
+	options.Addr = ":0"
+	if _, err := Listen(options); err == nil || !strings.Contains(err.Error(), "token") {
+		t.Errorf("Listen gave %v", err)
+	}
+}

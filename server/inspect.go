@@ -1,0 +1,119 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+
+	"hamelin/envs"
+	"hamelin/envs/scene"
+	"hamelin/internal/aligned"
+)
+
+// The requests that leave the games as they are.
+func init() {
+	operations["advise"] = operation{[]string{"policy", "checkpoints"}, true, (*session).advise}
+	operations["state"] = operation{nil, true, (*session).state}
+	operations["render"] = operation{[]string{"env", "size"}, true, (*session).render}
+	operations["snapshot"] = operation{nil, true, (*session).snapshot}
+	operations["atlas"] = operation{nil, true, (*session).atlas}
+}
+
+const (
+	maxTeams               = 64
+	minImage, maxImage     = 16, 4096
+	defaultImage, channels = 512, 3
+)
+
+func (c *session) advise() error {
+	team, err := c.adviser()
+	if err != nil {
+		return err
+	}
+	advice := c.sizeActions()
+	if err := c.batch.Advise(team, c.actions); err != nil {
+		return err
+	}
+	copy(c.reply.array("actions", "", envs.Float64s, len(c.allActions)), advice)
+	return nil
+}
+
+// adviser remembers teams by their spec, so that a checkpoint is sent only once.
+func (c *session) adviser() (envs.Team, error) {
+	spec := string(c.request.bytes("policy"))
+	if team, known := c.teams[spec]; known {
+		return team, nil
+	}
+	team, err := c.request.team(c.kit, "policy")
+	if err != nil {
+		return team, err
+	}
+	if c.teams == nil || len(c.teams) == maxTeams {
+		c.teams = map[string]envs.Team{}
+	}
+	c.teams[spec] = team
+	return team, nil
+}
+
+func (c *session) state() error {
+	n, size := c.batch.Config().Envs, c.batch.Setup().Spec.State.Size()
+	if err := c.server.Limits.checkReplySize("the state", n*size*envs.Float32s.Size()); err != nil {
+		return err
+	}
+	return c.batch.State(aligned.As[float32](c.reply.array("state", "", envs.Float32s, n, size)))
+}
+
+// match finds one env of the batch.
+func (c *session) match(env int) (*envs.Match, error) {
+	if c.batch == nil {
+		return nil, errors.New("there is no batch")
+	}
+	if n := c.batch.Config().Envs; env < 0 || env >= n {
+		return nil, fmt.Errorf("env is %d; allowed: 0 to %d", env, n-1)
+	}
+	return c.batch.Match(env), c.batch.Ready()
+}
+
+func (c *session) render() error {
+	env, size := 0, defaultImage
+	c.request.get("env", &env, "an integer")
+	if c.request.get("size", &size, "an integer"); c.request.err != nil {
+		return c.request.err
+	}
+	if size < minImage || size > maxImage {
+		return fmt.Errorf("size is %d; allowed: %d to %d", size, minImage, maxImage)
+	}
+	match, err := c.match(env)
+	if err != nil {
+		return err
+	}
+	var picture scene.Scene
+	match.Env.Draw(&picture, envs.Viewpoint{})
+	rgba := picture.Render(size)
+	rgb := c.reply.array("image", "", envs.Bytes, rgba.Rect.Dy(), rgba.Rect.Dx(), channels)
+	for i := range len(rgb) / channels {
+		*(*[channels]byte)(rgb[channels*i:]) = [channels]byte(rgba.Pix[4*i:])
+	}
+	return nil
+}
+
+func (c *session) snapshot() error {
+	snapshot, err := c.batch.Snapshot()
+	if err != nil {
+		return err
+	}
+	if err := c.server.Limits.checkReplySize("the snapshot", len(snapshot)); err != nil {
+		return err
+	}
+	c.reply.data = copy(c.reply.room(len(snapshot)), snapshot)
+	return nil
+}
+
+// atlas gives what all agents know before the game starts, such as a city's map.
+func (c *session) atlas() error {
+	atlas := map[string]any{}
+	if rules, ok := c.batch.Setup().Rules.(interface{ Atlas() map[string]any }); ok {
+		atlas = rules.Atlas()
+	}
+	c.reply.put("atlas", atlas)
+	return nil
+}

@@ -1,0 +1,149 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"hamelin/agents"
+	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+func init() {
+	operations["hello"] = operation{fields: []string{"protocol"}, do: (*session).hello}
+	operations["make"] = operation{do: (*session).make, fields: []string{
+		"game", "params", "num_envs", "roles", "others", "checkpoints", "autoreset", "packed", "max_steps", "roster_factor", "threads"}}
+}
+
+func (c *session) hello() error {
+	version := 0
+	if c.request.get("protocol", &version, "an integer"); c.request.err != nil {
+		return c.request.err
+	}
+	if version != ProtocolVersion {
+		return fmt.Errorf("the client speaks protocol %d and the server speaks protocol %d; install the same Hamelin on both", version, ProtocolVersion)
+	}
+	c.greeted = true
+	games := make([]catalog.GameInfo, len(c.server.Catalog))
+	for i, kit := range c.server.Catalog {
+		games[i] = catalog.Describe(kit)
+	}
+	c.reply.put("protocol", ProtocolVersion)
+	c.reply.put("max_message_bytes", c.server.Limits.MessageMB*mb)
+	c.reply.put("games", games)
+	return nil
+}
+
+const maxRosterFactor = 1 << 14
+
+func (c *session) make() error {
+	if c.batch != nil {
+		return errors.New("this connection already has a batch; open another connection for another")
+	}
+	r, config := &c.request, envs.Config{Envs: 1, RosterFactor: 1, Admit: c.admit}
+	r.get("num_envs", &config.Envs, "an integer")
+	r.get("roles", &config.Roles, "a list of role names")
+	r.get("autoreset", &config.Autoreset, "a string")
+	r.get("packed", &config.Packed, "true or false")
+	r.get("max_steps", &config.MaxSteps, "an integer")
+	r.get("roster_factor", &config.RosterFactor, "an integer")
+	r.get("threads", &config.Threads, "an integer")
+	game, params := string(r.bytes("game")), r.params("params")
+	if r.err != nil {
+		return r.err
+	}
+	if limit := c.server.Limits.Envs; config.Envs > limit {
+		return fmt.Errorf("num_envs is %d; allowed: 1 to %d (--max-envs)", config.Envs, limit)
+	}
+	if config.RosterFactor < 1 || config.RosterFactor > maxRosterFactor {
+		return fmt.Errorf("roster_factor is %d; allowed: 1 to %d", config.RosterFactor, maxRosterFactor)
+	}
+	kit, err := c.server.Catalog.Find(game)
+	if err != nil {
+		return err
+	}
+	if config.Others, err = r.team(kit, "others"); err != nil {
+		return err
+	}
+	setup, err := kit.Game.Configure(params)
+	if err != nil {
+		return err
+	}
+	batch, err := envs.NewBatch(setup, config)
+	if err != nil {
+		c.unreserve()
+		return err
+	}
+	c.kit, c.batch, c.stepper = kit, batch, newStepper(batch)
+	c.server.Log.Info("made a batch", "game", game, "envs", config.Envs)
+	c.reply.put("batch", c.id)
+	c.reply.put("frame_bytes", c.frameBytes)
+	c.describeBatch()
+	return nil
+}
+
+type roleInfo struct {
+	Name        string           `json:"name"`
+	Slots       int              `json:"slots"`
+	DType       envs.DType       `json:"dtype"`
+	Observation envs.Space       `json:"observation"`
+	Action      envs.ActionSpace `json:"action"`
+}
+
+func (c *session) describeBatch() {
+	var roles []roleInfo
+	for _, p := range c.batch.Played() {
+		roles = append(roles, roleInfo{p.Name, p.Slots, c.batch.ObsType(), p.Observation, p.Action})
+	}
+	c.reply.put("roles", roles)
+	c.reply.put("refusals", c.batch.Setup().Spec.Refusals)
+	c.describeSetup()
+}
+
+// describeSetup tells what a reset or a restore may change.
+func (c *session) describeSetup() {
+	c.reply.put("params", c.batch.Setup().Params.Printable())
+	c.reply.put("state", c.batch.Setup().Spec.State)
+}
+
+// params reads a field of parameters, in which a map's files come as bytes.
+func (r *request) params(name string) envs.Params {
+	var values map[string]paramValue
+	r.get(name, &values, "a map of numbers, booleans, strings and {name, files}")
+	params := envs.Params{}
+	for key, v := range values {
+		params[key] = v.value
+	}
+	return params
+}
+
+type paramValue struct{ value any }
+
+// DecodeMsgpack reads a map as a Source, and anything else as it is.
+func (p *paramValue) DecodeMsgpack(d *msgpack.Decoder) (err error) {
+	first, err := d.PeekCode()
+	if err != nil {
+		return err
+	}
+	if !isMap(first) {
+		p.value, err = d.DecodeInterface()
+		return err
+	}
+	var source envs.Source
+	err = d.Decode(&source)
+	p.value = source
+	return err
+}
+
+// team reads a policy spec, whose checkpoints come in the field "checkpoints".
+func (r *request) team(kit agents.Kit, name string) (envs.Team, error) {
+	spec, files := catalog.DefaultPolicy, map[string][]byte{}
+	r.get(name, &spec, "a policy spec")
+	r.get("checkpoints", &files, "a map from names to bytes")
+	if r.err != nil {
+		return envs.Team{}, r.err
+	}
+	return catalog.ParseTeam(kit, spec, catalog.Among(files))
+}
