@@ -11,7 +11,7 @@ import (
 func Greedy(m *mind.Mind) (order mind.Order) {
 	for _, topic := range [...]mind.Topic{mind.Requests, mind.VictimNews, mind.FireNews} {
 		if offers := m.Offers(topic); len(offers) > 0 && worthTelling(m, &offers[0]) {
-			if order.Speech[topic] = offers[0].Speech(); !m.Self.Centre {
+			if order.Speech[topic] = offers[0].Plain(); !m.Self.Centre {
 				break // a platoon keeps to one sentence, so that its mates can be heard
 			}
 		}

@@ -13,5 +13,6 @@ var Kit = agents.Kit{
 	Game: rescue.Game,
 	Policies: map[string]envs.Recruiter{
 		"greedy": rescue.Recruit(Greedy),
+		"expert": rescue.Recruit(Expert),
 	},
 }

@@ -104,7 +104,7 @@ func nearestNews(offers []mind.News, o *mind.Order) (choice float64) {
 			if speech.Subject != n.Subject || n.Subject.Sort == city.Nothing {
 				continue
 			}
-			if speech.Kind == n.Kind {
+			if kind, _ := mind.Prognosis(speech.Kind); kind == n.Kind {
 				return float64(1 + i)
 			}
 			choice = float64(1 + i)

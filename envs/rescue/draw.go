@@ -7,6 +7,7 @@ import (
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/radio"
 	"hamelin/envs/scene"
 )
 
@@ -220,6 +221,9 @@ func (p *painter) speaker(b mind.Badge) string {
 func (p *painter) words(h *mind.Heard) string {
 	if h.Subject.Sort == city.Nothing {
 		return h.Words(fmt.Sprint("id ", h.ID))
+	}
+	if common, deadline := mind.Prognosis(h.Kind); deadline > 0 {
+		return fmt.Sprintf("%s, and will live until about cycle %d (kind %d)", radio.Sentence{Kind: common}.Words(p.name(h.Subject)), deadline, h.Kind)
 	}
 	return h.Words(p.name(h.Subject))
 }

@@ -146,11 +146,11 @@ func (e *env) brief() {
 					nearest = j
 				}
 			}
-			e.agents[i].Reset(free[nearest])
+			e.agents[i].Reset(free[nearest], e.starts[e.first[kind]:e.first[kind+1]])
 			free = slices.Delete(free, nearest, nearest+1)
 		}
 	}
 	for i := range e.team(CentreRole) {
-		e.team(CentreRole)[i].Reset(0)
+		e.team(CentreRole)[i].Reset(0, nil)
 	}
 }

@@ -21,7 +21,7 @@ var (
 )
 
 const (
-	optionWidth = 20
+	optionWidth = 21
 	newsWidth   = 14
 
 	platoonSize  = len(commonFields) + len(platoonFields) + mind.OptionRows*optionWidth + mind.PlatoonRows*newsWidth
@@ -136,12 +136,13 @@ func writeOption(row *[optionWidth]float32, o *mind.Option, kind city.Kind) {
 	if o.Task == mind.Job {
 		s = &jobScales[kind]
 		row[15], row[16], row[17] = squash(o.Work, s.work), squash(o.Crew, 1), squash(o.Seniors, 1)
-		if row[18], row[19] = o.Asked, squash(o.Margin, s.margin); o.Margin < 0 {
+		if row[18], row[19] = squash(o.Demand, 1), squash(o.Margin, s.margin); o.Margin < 0 {
 			row[19] = -squash(-o.Margin, s.margin)
 		}
 	}
 	row[10], row[11], row[12] = squash(o.Travel, 1), squash(o.Age, 15), squash(o.Worth, s.worth)
 	row[13], row[14] = squash(o.Urgency, s.urgency), squash(o.Fires, 4)
+	row[20] = squash(o.Rivals, 2)
 }
 
 func writeOffers(m *mind.Mind, offers []mind.News, obs []float32, mask []bool) {

@@ -133,7 +133,7 @@ type Building struct {
 	Entrances             []int16
 	// Outline does not repeat its first point.
 	Outline []Point
-	// Stands lists the nodes from which a hose reaches the building.
+	// Stands lists the nodes from which a hose reaches the building, closest first.
 	Stands []int16
 	// Neighbours lists the buildings close enough to catch fire from this one.
 	Neighbours []int16

@@ -44,6 +44,9 @@ func (c *City) survey() error {
 				limit += int32(at.Distance(c.Nodes[c.Roads[i].Ends[Head]].At)) + shortestRoad
 			case InBuilding:
 				c.Buildings[i].Stands = near(nodes, at, HoseRange)
+				slices.SortStableFunc(c.Buildings[i].Stands, func(a, b int16) int {
+					return cmp.Compare(at.SquaredDistance(nodes.points[a]), at.SquaredDistance(nodes.points[b]))
+				})
 			}
 			*c.Around(place) = Surroundings{near(buildings, at, limit), near(roads, at, limit)}
 			if len(store) > maxSightings {

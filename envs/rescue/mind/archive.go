@@ -24,10 +24,10 @@ func (b *Briefing) Sound(h *Heard) bool {
 // clock, and passes them in.
 func (l *Learner) Archive(a *archive.Archive, cycle int16, self *Person) {
 	if a.Loading() {
-		l.Reset(0)
+		l.Reset(0, nil)
 		l.Cycle, l.Self, l.At = cycle, *self, l.City.Locate(self.Spot)
 	}
-	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.claims, l.search.cries)
+	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.mates, l.search.cries)
 	a.Values(aligned.Raw(l.fieryness), aligned.Raw(l.closures), aligned.Raw(l.search.met))
 	archive.Slice(a, &l.search.suspects)
 	archive.Slice(a, &l.Heard)
@@ -76,8 +76,8 @@ func (m *Mind) soundBeliefs() bool {
 func (m *Mind) soundMemories() bool {
 	ok := within(m.Post, len(m.City.Nodes)) && m.Last.Command < Commands && m.Knows(m.Last.Target) &&
 		(m.City.Has(m.Heading) || m.Heading == city.Ref{} && m.Last.Command != Move)
-	for _, c := range m.claims {
-		ok = ok && (c.Until == 0 || within(c.Index, len(m.Jobs().position)))
+	for _, t := range m.mates {
+		ok = ok && (t.Until == 0 || within(t.Job, len(m.Jobs().position)))
 	}
 	for _, building := range m.search.suspects {
 		ok = ok && within(building, len(m.fieryness))

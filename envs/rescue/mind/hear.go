@@ -1,42 +1,17 @@
 package mind
 
 import (
+	"cmp"
+
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/radio"
 )
 
-// How long, in cycles, a team-mate's word about its work is believed.
-const (
-	onItsWay = 6
-	digging  = 30
-	clearing = 3
-	hosing   = 3
-)
-
 // askAgain is the cycles after which a repeated request is news to a centre again.
 const askAgain = 8
 
-// urgent is the deadline that a request to rescue stands for: that of the worst wounds.
-const urgent = 78
-
-// victimKind is the sentence that says most about a victim.
-func victimKind(victim *Lead) radio.Kind {
-	switch {
-	case victim.Work == 0:
-		return radio.LoadAt
-	case victim.Deadline > 0 && victim.Deadline <= urgent+10:
-		return radio.RescueAt
-	case victim.Work > 45:
-		return radio.BuriedDeeply
-	case victim.Work > 25:
-		return radio.Buried
-	default:
-		return radio.BuriedLightly
-	}
-}
-
-// Hear takes in a sentence. Only the common language changes any belief.
+// Hear takes in a sentence. Team kinds other than a Prognosis change no belief.
 func (l *Learner) Hear(h *Heard) {
 	l.Heard = append(l.Heard, *h)
 	source := Elsewhere
@@ -55,14 +30,14 @@ func (l *Learner) Hear(h *Heard) {
 
 func (m *Mind) hearOfBuilding(h *Heard, source Source) {
 	building := h.Subject.Index
-	switch h.Kind {
+	switch kind, _ := Prognosis(h.Kind); kind {
 	case radio.BuriedDeeply, radio.Buried, radio.BuriedLightly, radio.RescueAt, radio.LoadAt:
 		m.hearOfVictim(h, source)
 	case radio.RescuingAt, radio.LoadingAt:
 		m.hearOfVictim(h, source)
-		m.noteClaim(h.From, building, digging, true)
+		m.hearClaim(h, city.AmbulanceTeam, digging, true)
 	case radio.WillRescueAt, radio.WillLoadAt:
-		m.noteClaim(h.From, building, onItsWay, false)
+		m.hearClaim(h, city.AmbulanceTeam, onItsWay, false)
 	case radio.NobodyBuried, radio.LoadedAt:
 		m.retract(VictimNews, h.Subject)
 		m.search.rule(building)
@@ -78,7 +53,7 @@ func (m *Mind) hearOfBuilding(h *Heard, source Source) {
 		if m.fieryness[building] == fire.Intact {
 			m.hearOfFire(building, fire.Heating, source)
 		}
-		m.noteClaim(h.From, building, hosing, true)
+		m.hearClaim(h, city.FireBrigade, hosing, true)
 	case radio.NotBurning:
 		if was := m.fieryness[building]; was.Alight() {
 			m.believeFire(building, fire.Singed+was-fire.Heating, source)
@@ -88,7 +63,9 @@ func (m *Mind) hearOfBuilding(h *Heard, source Source) {
 
 func (m *Mind) hearOfVictim(h *Heard, source Source) {
 	building := h.Subject.Index
+	kind, deadline := Prognosis(h.Kind)
 	if lead := m.Victims.Find(building); lead != nil {
+		lead.Deadline = cmp.Or(lead.Deadline, deadline)
 		if lead.Aired = m.Cycle; h.From.Centre && !m.Self.Centre {
 			m.retract(VictimNews, h.Subject) // the centre has it
 		}
@@ -98,21 +75,16 @@ func (m *Mind) hearOfVictim(h *Heard, source Source) {
 		return
 	}
 	lead := m.Victims.add(building, m.Cycle)
-	lead.Aired, lead.Worth, lead.Work = m.Cycle, 1, 45
-	switch h.Kind {
-	case radio.BuriedDeeply, radio.Buried, radio.BuriedLightly:
-		lead.Work = [...]int16{60, 30, 20}[h.Kind]
-	case radio.LoadAt, radio.LoadingAt:
+	lead.Aired, lead.Deadline, lead.Worth, lead.Work = m.Cycle, deadline, 1, usualDepth
+	if kind <= radio.BuriedLightly {
+		lead.Work = depths[kind]
+	} else if kind == radio.LoadAt || kind == radio.LoadingAt {
 		lead.Work = 0
-	case radio.RescueAt:
-		if m.Cycle < urgent {
-			lead.Deadline = urgent
-		}
 	}
 	m.search.rule(building)
 	m.search.explainCries(m.City, building)
-	if h.Kind != radio.RescuingAt && h.Kind != radio.LoadingAt {
-		m.post(VictimNews, News{Kind: h.Kind, Subject: h.Subject, Source: source, Deadline: lead.Deadline})
+	if kind != radio.RescuingAt && kind != radio.LoadingAt {
+		m.post(VictimNews, News{Kind: kind, Subject: h.Subject, Source: source, Deadline: deadline})
 	}
 }
 
@@ -141,6 +113,10 @@ func (m *Mind) hearOfRoad(h *Heard, source Source) {
 		if was == city.Open {
 			now = city.Closed
 		}
+	case radio.WillClear:
+		m.hearClaim(h, city.PoliceForce, onItsWay, false)
+	case radio.Clearing:
+		m.hearClaim(h, city.PoliceForce, clearing, true)
 	}
 	if now != was {
 		m.believeRoad(road, now, source)
@@ -156,10 +132,7 @@ func (m *Mind) hearOfRoad(h *Heard, source Source) {
 			lead.Aired, lead.Deadline = m.Cycle, m.Cycle+blockadeMemory
 			m.post(Requests, News{Kind: radio.Clear, Subject: h.Subject, Source: source, Pressing: true})
 		}
-	case radio.WillClear:
-		m.noteClaim(h.From, road, onItsWay, false)
 	case radio.Clearing:
-		m.noteClaim(h.From, road, clearing, true)
 		lead.Deadline = m.Cycle + lead.Work - 1
 	}
 }

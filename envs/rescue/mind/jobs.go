@@ -55,6 +55,7 @@ func (m *Mind) offerFires(rows []Option) {
 		}
 		list.consider(lead, cycles/float32(lead.Worth+b.TotalArea/100+1), len(rows))
 	}
+	hoses := float32(m.seniorsInSight())
 	for i, lead := range list.leads[:list.n] {
 		o, at := &rows[i], m.City.Buildings[lead.Index].At
 		if m.standBy(o, Job, lead.Index); m.At.Within(at, city.HoseRange) {
@@ -63,6 +64,12 @@ func (m *Mind) offerFires(rows []Option) {
 		}
 		m.describe(o, lead)
 		o.Work, o.Urgency = m.hoseWork(lead), float32(m.fieryness[lead.Index])
+		if o.Ready() {
+			need := float32(int(o.Work) + 1)
+			if hoses -= need; hoses >= 0 {
+				o.Rivals = 1
+			}
+		}
 		o.Margin = float32(m.Self.Water)/Hose - o.Work/float32(1+int(o.Crew))
 		for j := range m.Fires.All {
 			if at.Within(m.City.Buildings[m.Fires.All[j].Index].At, 2*city.HoseRange) {
@@ -107,7 +114,7 @@ func (m *Mind) offerBlockades(rows []Option) {
 			m.arrive(o, Deed{Clear, road})
 		}
 		m.describe(o, lead)
-		if o.Asked = m.asked(lead); m.Divides(lead.Index) {
+		if o.Demand = m.asked(lead); m.Divides(lead.Index) {
 			o.Worth = 1
 		}
 		if m.onTheWay(lead.Index) {
@@ -131,8 +138,11 @@ func (m *Mind) onTheWay(road int16) bool {
 	return int32(m.menu.costs[near])+int32(r.Cost)+int32(toGoal[far]) == int32(toGoal[m.exits[0].node])
 }
 
-// usualDeadline is the middle of the deadlines of those buried in a wooden house.
-const usualDeadline = 210
+// The usual victim, of whom nothing more is known.
+const usualDepth, usualDeadline = 45, 200
+
+// delivery is the cycles from the end of digging to safety in a refuge.
+const delivery = 4
 
 // timeLeft is the cycles that a victim is expected to live.
 func (m *Mind) timeLeft(lead *Lead) int16 {
@@ -152,18 +162,20 @@ func (m *Mind) offerVictims(rows []Option) {
 	for i := range m.Victims.All {
 		lead := &m.Victims.All[i]
 		door, left := m.City.Buildings[lead.Index].Entrances[0], m.timeLeft(lead)
-		cost := float32(lead.Work+left/4+20*int16(lead.Crew)) + m.travel(door)
+		cost := float32(lead.Work+left+20*int16(lead.Crew)) + m.travel(door)
 		if !m.Reaches(door) {
 			cost += 20
 		}
-		if lead.Deadline > Cycles || 3*left < lead.Work || m.fieryness[lead.Index].Alight() {
-			cost += 200
+		if lead.Deadline > Cycles || int(left-delivery)*len(m.mates) < int(lead.Work) || m.fieryness[lead.Index].Alight() {
+			cost += 400
 		}
 		if place := city.BuildingRef(lead.Index); place == m.Self.Spot.Place || place == m.Heading {
-			cost -= 500
+			cost -= 1000
 		}
 		list.consider(lead, cost, len(rows))
 	}
+	// Seniors in sight know as much, so each will take the best that is left.
+	seniors := m.seniorsInSight()
 	for i, lead := range list.leads[:list.n] {
 		o := &rows[i]
 		if m.visit(o, Job, lead.Index); o.Subject == m.Self.Spot.Place {
@@ -175,6 +187,11 @@ func (m *Mind) offerVictims(rows []Option) {
 		}
 		m.describe(o, lead)
 		o.Urgency, o.Fires = float32(m.timeLeft(lead)), m.firesBeside(lead.Index)
-		o.Margin = o.Urgency - o.Travel - o.Work/float32(1+int(o.Crew))
+		spare := o.Urgency - o.Travel - delivery
+		o.Margin, o.Demand = spare-o.Work/float32(1+int(o.Crew)), o.Work/max(spare, 0.01)
+		if seniors > 0 && (o.Crew == 0 || o.Ready()) {
+			o.Rivals = uint8(min(seniors, int(o.Demand)+1))
+			seniors -= int(o.Rivals)
+		}
 	}
 }

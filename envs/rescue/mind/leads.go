@@ -32,6 +32,11 @@ type Leads struct {
 	position []int16
 }
 
+// Jobs returns the leads that the agent's own kind works on.
+func (m *Mind) Jobs() *Leads {
+	return [...]*Leads{&m.Fires, &m.Blockades, &m.Victims}[m.Self.Kind]
+}
+
 func newLeads(indices, expected int) Leads {
 	return Leads{make([]Lead, 0, expected), make([]int16, indices)}
 }
@@ -59,60 +64,4 @@ func (l *Leads) remove(index int16) {
 func (l *Leads) clear() {
 	l.All = l.All[:0]
 	clear(l.position)
-}
-
-// claim is what a team-mate is believed to be working on.
-type claim struct {
-	Index int16
-	// Until is the cycle in which the belief lapses, or 0 if there is none.
-	Until   int16
-	Working bool
-}
-
-// Jobs returns the leads that the agent's own kind works on.
-func (m *Mind) Jobs() *Leads {
-	return [...]*Leads{&m.Fires, &m.Blockades, &m.Victims}[m.Self.Kind]
-}
-
-// noteClaim records what a team-mate is at. Centres keep no claims.
-func (m *Mind) noteClaim(mate Badge, index, cycles int16, working bool) {
-	if !m.Self.Centre && !mate.Centre && mate.Kind == m.Self.Kind && mate.Slot != m.Self.Slot {
-		m.claims[mate.Slot] = claim{index, m.Cycle + cycles, working}
-	}
-}
-
-// countCrews works out each job's crew, and follows the digging that is out of sight.
-func (m *Mind) countCrews() {
-	jobs := m.Jobs()
-	for slot := range m.claims {
-		c := &m.claims[slot]
-		if c.Until == 0 {
-			continue
-		}
-		job := jobs.Find(c.Index)
-		if job == nil || c.Until <= m.Cycle {
-			*c = claim{}
-			continue
-		}
-		job.Crew++
-		if slot < int(m.Self.Slot) {
-			job.Seniors++
-		}
-		if c.Working && m.Self.Kind == city.AmbulanceTeam && job.Seen != m.Cycle {
-			job.Work = max(job.Work-1, 0)
-		}
-	}
-}
-
-// dismissCrews undoes countCrews, before any claim changes.
-func (m *Mind) dismissCrews() {
-	jobs := m.Jobs()
-	for _, c := range m.claims {
-		if c.Until == 0 {
-			continue
-		}
-		if job := jobs.Find(c.Index); job != nil {
-			job.Crew, job.Seniors = 0, 0
-		}
-	}
 }

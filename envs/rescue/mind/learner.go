@@ -24,7 +24,7 @@ func NewLearner(b *Briefing, badge Badge, scratch *Scratch) *Learner {
 		search: newSearch(b), Heard: make([]Heard, 0, MaxSentences), inSight: make([]int16, 0, 16),
 	}}
 	if !badge.Centre {
-		l.claims, l.regions = make([]claim, b.Team[badge.Kind]), newRegions(b.City)
+		l.mates, l.regions = make([]mate, b.Team[badge.Kind]), newRegions(b.City)
 	}
 	for topic := range l.news {
 		l.news[topic] = make([]News, 0, queueLengths[topic])
@@ -32,15 +32,18 @@ func NewLearner(b *Briefing, badge Badge, scratch *Scratch) *Learner {
 	return l
 }
 
-// Reset forgets the last game.
-func (l *Learner) Reset(post int16) {
+// Reset forgets the last game. It is given where the agent's own kind start.
+func (l *Learner) Reset(post int16, starts []city.Spot) {
 	l.Post, l.Cycle, l.Last, l.Heading, l.announced = post, 0, Deed{}, city.Ref{}, announcement{}
 	l.Fires.clear()
 	l.Victims.clear()
 	l.Blockades.clear()
 	clear(l.fieryness)
 	clear(l.closures)
-	clear(l.claims)
+	clear(l.mates)
+	for i := range min(len(l.mates), len(starts)) {
+		l.mates[i].At = l.City.Locate(starts[i])
+	}
 	l.search.reset()
 	l.regions.reset(l.City)
 	for topic := range l.news {
@@ -131,7 +134,7 @@ func (m *Mind) atStake(building int16, fieryness fire.Fieryness) int32 {
 
 // blockadeMemory is the cycles for which a closed road that is neither seen nor
 // heard of again is still avoided. By then the police have most likely been there.
-const blockadeMemory = 40
+const blockadeMemory = 20
 
 // SeeRoad notes a road in close sight.
 func (l *Learner) SeeRoad(road int16, closure city.Closure, block int32) {
@@ -167,13 +170,14 @@ func (m *Mind) believeRoad(road int16, now city.Closure, source Source) {
 // SeePerson notes a human in close sight, who may be the agent itself.
 func (l *Learner) SeePerson(p *Person) {
 	l.search.met[p.Human] = true
+	if t := l.mate(p.Badge); t != nil {
+		l.seeMate(t, p)
+	}
 	if p.Spot.Place.Sort != city.InBuilding || p.HP == 0 || p.Carrier != city.None || l.City.IsRefuge(p.Spot.Place) {
 		return
 	}
 	if p.Buriedness > 0 || p.Damage > 0 && p.Kind == city.Civilian {
 		l.seeVictim(p)
-	} else if p.Kind == city.AmbulanceTeam && p.Passenger == city.None {
-		l.noteClaim(p.Badge, p.Spot.Place.Index, 1, true)
 	}
 }
 
@@ -235,7 +239,7 @@ func (m *Mind) concludeSearch(building int16) {
 	case lead.Human == city.None:
 		m.Victims.remove(building)
 	case lead.Since == m.Cycle && lead.Aired == 0:
-		news.Kind, news.Deadline = victimKind(lead), lead.Deadline
+		news.Kind, news.Deadline = victimKind(lead.Work), lead.Deadline
 		m.search.explainCries(m.City, building)
 	default:
 		return

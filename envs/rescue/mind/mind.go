@@ -87,7 +87,7 @@ type Mind struct {
 	closures  []city.Closure
 	search    search
 	regions   regions
-	claims    []claim
+	mates     []mate
 	news      [Topics][]News
 	announced announcement
 	// exits are the nodes by which the agent can leave its spot, nearest first.

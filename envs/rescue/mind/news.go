@@ -50,8 +50,11 @@ type News struct {
 	Shown uint8
 }
 
-// Speech returns the tell that passes the news on.
-func (n *News) Speech() Speech { return Speech{Tell, n.Kind, n.Subject} }
+// Plain returns the tell that passes the news on in the common language.
+func (n *News) Plain() Speech { return Speech{Tell, n.Kind, n.Subject} }
+
+// Speech is Plain with a victim's Prognosis added.
+func (n *News) Speech() Speech { return Speech{Tell, withPrognosis(n.Kind, n.Deadline), n.Subject} }
 
 // Over reports whether the news is that a victim, fire or blockade is no more.
 func (n *News) Over() bool {
@@ -173,7 +176,7 @@ func (m *Mind) ageNews(sent []Speech) {
 		}
 		for i := len(m.Offers(topic)) - 1; i >= 0; i-- {
 			n := &m.news[topic][i]
-			if n.Shown++; slices.Contains(sent, n.Speech()) {
+			if n.Shown++; slices.Contains(sent, n.Speech()) || slices.Contains(sent, n.Plain()) {
 				n.Said = m.Cycle
 			}
 			if n.Shown >= patience[topic] || n.Said > 0 && (m.Self.Centre || topic != VictimNews) {

@@ -1,6 +1,10 @@
 package mind
 
-import "hamelin/envs/rescue/city"
+import (
+	"slices"
+
+	"hamelin/envs/rescue/city"
+)
 
 // Task is the purpose of an Option.
 type Task uint8
@@ -43,6 +47,10 @@ type Option struct {
 	Reachable, Current bool
 	// Crew and Seniors are as in Lead.
 	Crew, Seniors uint8
+	// Rivals counts the police who seem better placed for the task, or the senior
+	// ambulances in sight that are likely to take it. For a fire it is 1 if the
+	// senior brigades in sight are enough to put it out.
+	Rivals uint8
 	// Travel is about the cycles of driving, and Work those of one platoon's work.
 	Travel, Work float32
 	// Age is the cycles since a fire began or a lead was found.
@@ -55,10 +63,11 @@ type Option struct {
 	Urgency float32
 	// Fires counts the known fires around.
 	Fires float32
-	// Sure says that the agent has seen a victim or blockade for itself. Asked is
-	// 1 for a road that was just asked for, and fades.
-	Sure  bool
-	Asked float32
+	// Sure says that the agent has seen a victim or blockade for itself.
+	Sure bool
+	// Demand is the ambulances that a victim needs to be out in time. For a road it
+	// is 1 when someone has just asked for it, and fades.
+	Demand float32
 	// Margin is the cycles of water or of a victim's life that would be left over
 	// if the agent joined the crew.
 	Margin float32
@@ -105,6 +114,11 @@ func (m *Mind) fillMenu() {
 		m.offerVictims(rows[:JobRows])
 	}
 	m.offerShelter(&rows[ShelterRow])
+	for i := 0; m.Self.Kind == city.PoliceForce && i <= ShelterRow; i++ {
+		if o := &rows[i]; o.Task != NoTask {
+			o.Rivals = m.rivals(m.City.Middle(o.Subject))
+		}
+	}
 	const closeBy = 96
 	m.offerSearch(&rows[ShelterRow+1], SearchNear, m.firstUnsearched(from.Buildings[:min(closeBy, len(from.Buildings))]))
 	m.offerSearch(&rows[ShelterRow+2], SearchCry, m.loudest())
@@ -156,8 +170,9 @@ func (m *Mind) standBy(o *Option, task Task, building int16) {
 		m.visit(o, task, building)
 		return
 	}
-	node, _ := m.nearestOf(stands)
-	m.approach(o, task, city.BuildingRef(building), city.NodeRef(node), []int16{node})
+	// The closest stand is likeliest to serve the next fire too.
+	i := max(slices.IndexFunc(stands, m.Reaches), 0)
+	m.approach(o, task, city.BuildingRef(building), city.NodeRef(stands[i]), stands[i:i+1])
 }
 
 func (m *Mind) offerShelter(o *Option) {
@@ -193,20 +208,23 @@ func (m *Mind) offerSearch(o *Option, task Task, building int16) {
 	}
 }
 
-// firesBeside counts a building's burning neighbours, and itself as several.
+// Ablaze is an Option's Fires for a visit to a building that is itself burning.
+const Ablaze = 16
+
+// firesBeside counts a building's burning neighbours.
 func (m *Mind) firesBeside(building int16) (n float32) {
 	if len(m.Fires.All) == 0 {
 		return 0
 	}
 	if m.fieryness[building].Alight() {
-		return 8
+		return Ablaze
 	}
 	for _, neighbour := range m.City.Buildings[building].Neighbours {
 		if m.fieryness[neighbour].Alight() {
 			n++
 		}
 	}
-	return n
+	return min(n, Ablaze/2)
 }
 
 // offerErrand offers the nearest lead that the agent has not been to.

@@ -1,0 +1,52 @@
+package rescue
+
+import (
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/mind"
+)
+
+// Expert weighs every option that a platoon has and takes the best. It judges by
+// nothing that the compact view leaves out, so a network can learn to copy it.
+func Expert(m *mind.Mind) (order mind.Order) {
+	if m.Self.Centre {
+		relay(m, &order)
+		return order
+	}
+	order.Speech[0] = report(m)
+	merit, best := merits[m.Self.Kind], useless
+	options := m.Options()
+	for i := range options {
+		if o := &options[i]; o.Task != mind.NoTask {
+			if score := merit(m, o); score > best {
+				order.Deed, best = o.Deed, score
+			}
+		}
+	}
+	return order
+}
+
+// merits holds each kind's judgement of an option.
+var merits = [...]func(*mind.Mind, *mind.Option) points{
+	city.FireBrigade: brigadeMerit, city.PoliceForce: policeMerit, city.AmbulanceTeam: ambulanceMerit,
+}
+
+// points are whole numbers, so that their sums are the same on every processor.
+type points int32
+
+// No sum of weights comes near these.
+const (
+	useless points = -1_000_000
+	vital   points = 1_000_000
+)
+
+func (p points) when(condition bool) points {
+	if condition {
+		return p
+	}
+	return 0
+}
+
+func (p points) times(x float32) points { return points(float32(p) * x) }
+
+// upTo gives nothing for x = 0, half of the points for x = half, and never all.
+func (p points) upTo(x, half float32) points { return p.times(x / (x + half)) }
