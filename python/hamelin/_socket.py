@@ -97,14 +97,16 @@ class WebSocket:
     def _receive_plain(self, exchange: _Exchange) -> memoryview | None:
         while True:
             buffer, filled = self._buffer, sum(exchange.received)
+            if filled and buffer[0] != _WHOLE_BINARY_FRAME:
+                break
             if filled >= 10:  # the longest header; every reply is longer still
                 start, size = 2, buffer[1]
                 if size >= 126:
                     start = 4 if size == 126 else 10
                     size = int.from_bytes(buffer[2:start])
-                if buffer[0] == _WHOLE_BINARY_FRAME and filled == start + size:
+                if filled == start + size:
                     return buffer[start:filled]
-                if buffer[0] != _WHOLE_BINARY_FRAME or filled > start + size:
+                if filled > start + size:
                     break
                 if start + size > len(buffer):
                     grown = memoryview(bytearray(start + size + size // 8))

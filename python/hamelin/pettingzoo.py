@@ -109,8 +109,10 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
             for name, acts, left in zip(names, active, step.slot_done[role][0].tolist(), strict=True):
                 infos[name] = {"active": acts, "slot_done": left, "score": score}
             if role in step.action_mask:
+                # For several parts PettingZoo reads "action_mask" as a tuple, which TorchRL cannot take.
+                key = "action_mask" if len(self.batch.action_parts[role]) == 1 else "action_masks"
                 for name, mask in zip(names, step.action_mask[role][0].view(np.int8), strict=True):
-                    infos[name]["action_mask"] = mask
+                    infos[name][key] = mask
             if "refused" in step.info:
                 for name, code in zip(names, step.info["refused"][role][0].tolist(), strict=True):
                     infos[name]["refused"] = code

@@ -1,0 +1,224 @@
+"""The native batch."""
+
+import copy
+import itertools
+
+import numpy as np
+import pytest
+from helpers import SHORT, VIEWS, arrays_of, assert_same_step
+
+import hamelin
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("game", SHORT)
+def test_transport_and_threads_change_nothing(game, view):
+    settings = {"num_envs": 24, "view": view, "max_steps": 15, **SHORT[game]}
+    with (
+        hamelin.make(game, **settings) as shared,
+        hamelin.make(game, shared_memory=False, threads=1, **settings) as plain,
+    ):
+        assert_same_step(shared.reset(seed=1), plain.reset(seed=1))
+        for i in range(40):
+            actions = shared.sample_actions() if i % 2 else shared.advise("greedy")
+            step = shared.step(actions)
+            assert_same_step(step, plain.step(actions))
+            for role in shared.roles:
+                assert step.obs[role][3, 0] in shared.observation_space[role]
+                assert actions[role][3, 0] in shared.action_space[role]
+        assert shared.state()[0] in shared.state_space
+
+
+@pytest.mark.parametrize("num_envs", [1, 64])
+def test_kept_arrays_are_fresh_and_writable(num_envs):
+    with hamelin.make("pipers", num_envs) as envs:
+        assert (envs._shared is not None) == (num_envs > 1)
+        envs.reset(seed=0)
+        steps, views, copies = [], [], []
+        for _ in range(12):
+            views.append(envs.step(envs.sample_actions()).obs["piper"][:, 1].T)
+            steps.append(envs.step(envs.sample_actions()))
+            copies.append((views[-1].copy(), copy.deepcopy(steps[-1])))
+    for view, step, (old_view, old_step) in zip(views, steps, copies, strict=True):
+        np.testing.assert_array_equal(view, old_view)
+        assert_same_step(step, old_step)
+    kept = [a for step in steps for a in arrays_of(step)]
+    assert all(a.flags.writeable and a.flags.aligned for a in kept)
+    assert not any(np.shares_memory(a, b) for a, b in itertools.combinations(kept, 2))
+
+
+def test_writing_to_a_step_does_not_reach_later_ones():
+    with hamelin.make("chemotaxis", 64) as vandal, hamelin.make("chemotaxis", 64) as careful:
+        vandal.reset(seed=0), careful.reset(seed=0)
+        for _ in range(20):
+            actions = careful.advise()
+            step = vandal.step(actions)
+            assert_same_step(step, careful.step(actions))
+            for array in arrays_of(step):
+                array[...] = 1
+
+
+def test_actions_are_accepted_in_the_usual_forms():
+    import torch
+
+    with hamelin.make("pipers", 3) as envs:
+        envs.reset(seed=0)
+        start, actions = envs.snapshot(), envs.sample_actions()["piper"]
+        want = envs.step({"piper": actions})
+        strided = np.repeat(actions, 2, axis=1)[:, ::2]
+        typed = [actions.astype(t) for t in (np.int32, np.uint8, np.float32, np.float64, ">i8")]
+        for form in (*typed, actions.tolist(), strided, actions[..., None], torch.tensor(actions)):
+            envs.restore(start)
+            assert_same_step(envs.step(form), want)
+
+
+@pytest.mark.parametrize("num_envs", [2, 64])
+def test_bad_actions_are_named_and_change_nothing(num_envs):
+    with hamelin.make("pipers", num_envs) as envs:
+        with pytest.raises(hamelin.RequestError, match="not been reset"):
+            envs.step({"piper": 0})
+        envs.reset(seed=0)
+        before = envs.snapshot()
+        for value in (np.nan, -1, 18, 0.5, 2**32 + 1):
+            actions = np.zeros((num_envs, 4))
+            actions[1, 2] = value
+            with pytest.raises(ValueError, match=r"role piper, env 1, slot 2.*0 to 17"):
+                envs.step({"piper": actions})
+        for actions, cause in [
+            ({"piper": np.zeros((4, num_envs))}, "role piper.*shape"),
+            ({"piper": np.full((num_envs, 4), "1")}, "role piper.*type"),
+            ({"piper": [[0], [0, 1]]}, "role piper.*not an array"),
+            ({"rat": 0}, "'rat'.*piper"),
+            ({}, "lacks the role piper"),
+        ]:
+            with pytest.raises(hamelin.RequestError, match=cause):
+                envs.step(actions)
+        assert envs.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"game": "chess"}, "pipers, chemotaxis, rescue"),
+        ({"rats": 0}, "rats.*allowed"),
+        ({"rats": 10**30}, "too large"),
+        ({"rats": object()}, "not plain data"),
+        ({"rat": 5}, "no parameter.*rats"),
+        ({"num_envs": 10**7}, "num_envs is 10000000"),
+        ({"num_envs": 10**6, "pipers": 100}, r"\d+ MB.*limit"),
+        ({"url": "localhost:1"}, "ws://"),
+        ({"game": "chemotaxis", "roles": ["agent"], "others": "clever"}, "clever.*greedy"),
+        ({"game": "chemotaxis", "map": "absent.map"}, "absent.map.*maze"),
+        ({"game": "chemotaxis", "map": "3\n1 1 3 3\n9 9\n"}, "line 3"),
+    ],
+)
+def test_bad_settings_are_named(settings, cause):
+    with pytest.raises(hamelin.RequestError, match=cause):
+        hamelin.make(**{"game": "pipers", **settings})
+
+
+def play_to_end(envs):
+    while not (step := envs.step(envs.advise())).episodes:
+        pass
+    return step
+
+
+@pytest.mark.parametrize("seed", [0, np.int64(5), 2**64 - 1, 2**100])
+def test_a_reported_seed_replays_its_episode(seed):
+    with hamelin.make("chemotaxis", 1, **SHORT["chemotaxis"]) as envs:
+        envs.reset(seed)
+        for step in [play_to_end(envs), play_to_end(envs)]:
+            envs.reset(step.episodes[0]["seed"])
+            again = play_to_end(envs)
+            assert again.episodes == step.episodes
+            np.testing.assert_array_equal(again.final_obs["controller"], step.final_obs["controller"])
+        with pytest.raises(ValueError, match="non-negative"):
+            envs.reset(-1)
+
+
+def test_send_and_recv_keep_their_order():
+    with hamelin.make("pipers", 2) as envs:
+        first = envs.reset(seed=0)
+        with pytest.raises(hamelin.RequestError, match="call send"):
+            envs.recv()
+        envs.send(envs.sample_actions())
+        for call in (envs.snapshot, lambda: envs.step(envs.sample_actions())):
+            with pytest.raises(hamelin.RequestError, match="call recv"):
+                call()
+        assert_same_step(envs.reset(seed=0), first)
+    with pytest.raises(hamelin.HamelinError, match="closed"):
+        envs.step(np.zeros((2, 4)))
+    envs.close()
+
+
+def test_a_curriculum_may_change_what_leaves_the_spaces_alone():
+    with hamelin.make("pipers", 2) as envs, hamelin.make("pipers", 2, rats=80) as direct:
+        assert_same_step(envs.reset(3, params={"rats": np.int64(80)}), direct.reset(3))
+        assert envs.params["rats"] == 80
+        assert envs.state()[0] in envs.state_space
+        with pytest.raises(hamelin.RequestError, match="from 4 to 5"):
+            envs.reset(params={"pipers": 5})
+
+
+@pytest.mark.parametrize("roles", [["agent"], None])
+@pytest.mark.parametrize("num_envs", [1, 40])
+def test_packed_rows_are_the_active_ones(num_envs, roles):
+    settings = {"num_envs": num_envs, "roles": roles, **SHORT["chemotaxis"]}
+    with (
+        hamelin.make("chemotaxis", **settings) as dense,
+        hamelin.make("chemotaxis", packed=True, **settings) as packed,
+    ):
+        dense.reset(seed=0), packed.reset(seed=0)
+        for _ in range(80):
+            want, got = dense.step(dense.advise()), packed.step(packed.advise())
+            rows = got.env["agent"], got.slot["agent"]
+            assert len(got.obs["agent"]) == want.active["agent"].sum()
+            np.testing.assert_array_equal(got.obs["agent"], want.obs["agent"][rows])
+            np.testing.assert_array_equal(got.reward["agent"], want.reward["agent"])
+            assert got.episodes == want.episodes
+
+
+def test_a_waiting_role_may_be_left_out():
+    with hamelin.make("chemotaxis") as envs:
+        envs.reset(seed=0)
+        assert envs.step({"controller": [[0]]}).active["agent"].any()
+
+
+def test_a_jam_that_outgrows_the_roster_says_so():
+    with hamelin.make("chemotaxis", roles="agent", slots=2, period=1, map="open") as envs:
+        envs.reset(seed=0)
+        step = play_to_end(envs)
+        assert step.truncated[0]
+        assert "outgrew its 2 slots" in step.info["reason"][0]
+
+
+def test_a_map_is_a_path_or_its_text(tmp_path):
+    text = "4\n1 1 4 4\n2 2\n"
+    (path := tmp_path / "tiny.map").write_text(text)
+    pictures = []
+    for source in (text, text.encode(), path, str(path)):
+        with hamelin.make("chemotaxis", map=source) as envs:
+            envs.reset(seed=0)
+            assert play_to_end(envs).episodes[0]["finished"]
+            pictures.append(envs.render(size=64))
+    assert pictures[0].shape == (64, 64, 3)
+    assert pictures[0].std() > 0
+    assert all(np.array_equal(picture, pictures[0]) for picture in pictures)
+
+
+def test_rescue_names_its_refusals_and_gives_its_city():
+    with hamelin.make("rescue", view="full", **SHORT["rescue"]) as envs:
+        envs.reset(seed=0)
+        codes = {
+            code for _ in range(20) for code in envs.step(envs.sample_actions()).info["refused"]["fire"].flat
+        }
+        assert len({envs.refusals[code] for code in codes}) > 1
+        assert all(array.size for array in envs.atlas().values())
+
+
+def test_unpack_names_the_fields():
+    with hamelin.make("pipers", 2, view="full", rats=7) as envs:
+        obs = envs.reset(seed=0).obs["piper"]
+        fields = envs.unpack("piper", obs)
+        assert sum(view.size for view in fields.values()) == obs.size
+        assert any(7 in view.shape for view in fields.values())

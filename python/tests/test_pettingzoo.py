@@ -1,0 +1,44 @@
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+from helpers import SHORT, VIEWS
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
+from pettingzoo.utils import parallel_to_aec
+
+import hamelin
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("game", SHORT)
+def test_pettingzoos_own_checks_pass(game, view):
+    def make():
+        return hamelin.parallel_env(game, view=view, **SHORT[game])
+
+    parallel_api_test(make(), num_cycles=350)
+    parallel_seed_test(make)
+    api_test(parallel_to_aec(make()), num_cycles=3)
+
+
+@pytest.mark.parametrize("game", SHORT)
+def test_whole_episodes_repeat_and_end_together(game):
+    env, twin = hamelin.parallel_env(game, **SHORT[game]), hamelin.parallel_env(game, **SHORT[game])
+    _, infos = env.reset(seed=2)
+    twin.reset(seed=2)
+    keys = {agent: info.keys() for agent, info in infos.items()}
+    while env.agents:
+        actions = {agent: env.action_space(agent).sample() for agent in env.agents if infos[agent]["active"]}
+        result = env.step(actions)
+        assert data_equivalence(result, twin.step(actions), exact=True)
+        *_, terminated, truncated, infos = result
+        assert all(list(by_agent) == env.possible_agents for by_agent in result)
+        assert {agent: info.keys() for agent, info in infos.items()} == keys
+    assert all(terminated.values()) != all(truncated.values())
+    assert {info["score"] for info in infos.values()} == {env.episode["score"]}
+    assert env.state() in env.state_space
+
+
+def test_a_missing_action_is_named():
+    env = hamelin.parallel_env("pipers", pipers=2)
+    env.reset()
+    with pytest.raises(hamelin.RequestError, match="piper_1"):
+        env.step({"piper_0": 0})
