@@ -22,6 +22,9 @@ const (
 	NextStep Autoreset = "next_step"
 	// Disabled refuses to step until the ended envs have been reset.
 	Disabled Autoreset = "disabled"
+	// Wait has an ended env sit out, with no active slot, until it is reset. It is
+	// for playing a fixed list of seeds, and Gymnasium has no such mode.
+	Wait Autoreset = "wait"
 )
 
 // Config describes a batch.
@@ -123,8 +126,8 @@ func NewBatch(setup *Setup, config Config) (*Batch, error) {
 	if config.Autoreset == "" {
 		config.Autoreset = SameStep
 	}
-	if !slices.Contains([]Autoreset{SameStep, NextStep, Disabled}, config.Autoreset) {
-		return nil, fmt.Errorf("autoreset is %.80q; allowed: %s, %s, %s", config.Autoreset, SameStep, NextStep, Disabled)
+	if !slices.Contains([]Autoreset{SameStep, NextStep, Disabled, Wait}, config.Autoreset) {
+		return nil, fmt.Errorf("autoreset is %.80q; allowed: %s, %s, %s, %s", config.Autoreset, SameStep, NextStep, Disabled, Wait)
 	}
 	played, err := castRoles(setup, config)
 	if err != nil {

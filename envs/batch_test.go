@@ -69,6 +69,20 @@ func TestAutoresetModesPlayTheSameEpisodes(t *testing.T) {
 	}
 }
 
+func TestAnEndedEnvWaitsForItsReset(t *testing.T) {
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 4, Autoreset: envs.Wait, Roles: []string{"runner"}, Others: perfect}, 0)
+	var seeds []uint64
+	for range 100 {
+		d.Wander()
+		for _, e := range d.Frame.Episodes {
+			seeds = append(seeds, e.Seed)
+		}
+	}
+	if slices.Sort(seeds); !slices.Equal(seeds, []uint64{0, 1, 2, 3}) || slices.Contains(d.Frame.Roles[0].Active, true) {
+		t.Errorf("the episodes %v ended, and the slots %v are active", seeds, d.Frame.Roles[0].Active)
+	}
+}
+
 func TestAReportedSeedReplaysItsEpisode(t *testing.T) {
 	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1}, 0)
 	wanderToEnd(d)

@@ -95,7 +95,9 @@ func (b *Batch) stepOne(worker, env int) {
 	g := &b.games[env]
 	b.clearResults(env)
 	if g.reported {
-		b.beginNext(g)
+		if b.config.Autoreset != Wait {
+			b.beginNext(g)
+		}
 	} else {
 		b.giveOrders(g, &b.scratch[worker])
 		for range max(b.setup.Spec.Hold[b.view], 1) {

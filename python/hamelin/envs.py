@@ -33,7 +33,7 @@ class Envs:
         roles: The roles that you play; by default all.
         others: The policy spec that plays the rest.
         packed: Give observations, masks and actions a row for each active slot only.
-        autoreset: "same_step", "next_step" or "disabled".
+        autoreset: "same_step", "next_step", "disabled", or "wait": an ended env sits out until it is reset.
         max_steps: Truncate episodes after this many steps.
         roster_factor: Multiplies the slots of roles whose agents come and go.
         threads: The server's threads for this batch; by default every core.
