@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from hamelin.envs import Envs, make
 from hamelin.errors import ConnectionLost, HamelinError, RequestError
+from hamelin.evaluation import evaluate
 from hamelin.gym import register_ids
+from hamelin.players import Player, Turn
+from hamelin.report import Report
 from hamelin.step import Episode, Step
 
 if TYPE_CHECKING:
@@ -17,8 +20,12 @@ __all__ = [
     "Envs",
     "Episode",
     "HamelinError",
+    "Player",
+    "Report",
     "RequestError",
     "Step",
+    "Turn",
+    "evaluate",
     "make",
     "parallel_env",
 ]

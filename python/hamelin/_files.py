@@ -50,10 +50,24 @@ def spec_text(spec: PolicySpec) -> str:
 
 def checkpoints(game: Mapping[str, Any] | None, spec: str) -> dict[str, bytes]:
     """The contents of each file that a policy spec names."""
+    if isinstance(spec, LoadedSpec):
+        return spec.files
     names = {name.strip() for name in (spec, *re.split(r"(?:^|,)\s*\w+\s*=", spec))}
     names -= set(game["policies"] if game else ())
     paths = {name: os.path.expanduser(name) for name in names}
     return {name: _read(Path(path)) for name, path in paths.items() if os.path.isfile(path)}
+
+
+class LoadedSpec(str):
+    """A policy spec that carries its checkpoints, for a machine that lacks their files."""
+
+    files: dict[str, bytes]
+
+    @classmethod
+    def read(cls, game: Mapping[str, Any] | None, spec: PolicySpec) -> "LoadedSpec":
+        loaded = cls(spec_text(spec))
+        loaded.files = checkpoints(game, str(loaded))
+        return loaded
 
 
 def _read(path: Path) -> bytes:

@@ -14,12 +14,12 @@ def per_env(seed: Seeds, num_envs: int) -> list[int | None] | None:
     if seed is None:
         return None
     if isinstance(seed, Iterable) and not isinstance(seed, str):
-        return [None if each is None else _folded(_checked(each)) for each in seed]
-    first = _checked(seed)
+        return [None if each is None else _folded(checked(each)) for each in seed]
+    first = checked(seed)
     return [_folded(first + i) for i in range(num_envs)]
 
 
-def _checked(seed: object) -> int:
+def checked(seed: object) -> int:
     if not isinstance(seed, numbers.Integral) or int(seed) < 0:
         raise RequestError(f"seed is {seed!r}; allowed: a non-negative integer")
     return int(seed)

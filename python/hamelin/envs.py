@@ -72,7 +72,7 @@ class Envs:
                 params=_files.with_maps(self._game, params),
                 num_envs=num_envs,
                 roles=[roles] if isinstance(roles, str) else roles,
-                others=others,
+                others=str(others),
                 checkpoints=_files.checkpoints(self._game, others),
                 packed=packed,
                 autoreset=autoreset,

@@ -1,0 +1,65 @@
+"""Policies written in Python, as `hamelin.evaluate` calls them."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from hamelin._files import PolicySpec
+from hamelin.envs import Actions, Envs
+from hamelin.step import Array, Step
+
+
+@dataclass(slots=True, eq=False)
+class Turn(Step):
+    """A Step on which a policy has to act. An env whose episode has ended has no active slot."""
+
+    starts: Array
+    """[envs]: True where this is an episode's first turn, so that any memory of the env is stale."""
+    seeds: Array
+    """[envs]: each episode's seed. Draw random numbers from it, and the results repeat."""
+    envs: Envs
+    """The batch, for its spaces, `unpack` and `atlas`. Do not step or reset it."""
+
+    def advise(self, policy: PolicySpec = "greedy") -> dict[str, Array]:
+        """What a built-in policy or a checkpoint would do now."""
+        return self.envs.advise(policy)
+
+
+Policy = Callable[[Turn], Actions]
+
+
+@dataclass(frozen=True)
+class Player:
+    """A Python policy, with the way in which it plays.
+
+    Args:
+        policy: Takes a Turn, and returns what `Envs.step` takes.
+        roles: The roles that it plays; by default all.
+        others: The policy spec that plays the rest.
+        view: "compact" or "full"; by default the tournament's.
+        hold: Ticks for each decision, in a game that has this parameter.
+        packed: Give observations and actions a row for each active slot only.
+    """
+
+    policy: Policy
+    _: dataclasses.KW_ONLY
+    roles: Sequence[str] | str | None = None
+    others: PolicySpec = "greedy"
+    view: str | None = None
+    hold: int | None = None
+    packed: bool = False
+
+
+@dataclass(frozen=True)
+class ByRole:
+    """One policy made of a policy for each role, which is called only when its role has to act."""
+
+    policies: Mapping[str, Policy]
+
+    def __call__(self, turn: Turn) -> Actions:
+        actions = {}
+        for role, policy in self.policies.items():
+            if turn.active[role].any() or turn.starts.any():
+                chosen = policy(turn)
+                actions[role] = chosen[role] if isinstance(chosen, Mapping) else chosen
+        return actions

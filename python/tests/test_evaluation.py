@@ -1,0 +1,213 @@
+import json
+import os
+import pickle
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hamelin
+from hamelin._binary import BINARY
+
+SMALL = {"field": 30, "rats": 6, "pipers": 2, "limit": 1500}
+GAMES = {"pipers": SMALL, "chemotaxis": {"size": 10}, "rescue": {"map": "town", "limit": 60}}
+
+
+def games_of(result):
+    """All of a result's episodes but for their timing."""
+    return [{**episode, "thinking": None} for episode in result["episodes"]]
+
+
+def untimed(results):
+    return [{**r, "thinking": None, "thinking_per_tick": None, "episodes": games_of(r)} for r in results]
+
+
+def command_line(*args):
+    return json.loads(subprocess.run([BINARY, *args, "--json"], check=True, capture_output=True).stdout)
+
+
+def advised(turn):
+    return turn.advise("greedy")
+
+
+def test_it_gives_what_the_command_line_does():
+    report = hamelin.evaluate("pipers", ["random", "greedy"], 12, seed=5, **SMALL | {"rats": [3, 6]})
+    printed = command_line(
+        *["eval", "pipers", "field=30", "rats=3,6", "pipers=2", "limit=1500", "--episodes", "12"],
+        *["--seed", "5", "--policy", "random", "--policy", "greedy"],
+    )
+    assert untimed(report.results) == untimed(printed["results"])
+    assert (report.pairs, report.ranking) == (printed["pairs"], printed["ranking"])
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("game", GAMES)
+def test_advice_through_the_full_view_gets_the_exact_scores(game, packed):
+    for name in command_line("list", game)["policies"]:
+        mine = hamelin.Player(lambda turn, name=name: turn.advise(name), view="full", packed=packed)
+        report = hamelin.evaluate(game, {"mine": mine, name: name}, 3, num_envs=2, **GAMES[game])
+        assert games_of(report["mine"]) == games_of(report[name]), name
+        assert report.pairs[0]["ties"] == 3
+
+
+def test_a_policy_may_play_some_roles():
+    called = set()
+
+    def controller(turn):
+        called.update(turn.obs)
+        return turn.advise("greedy")["controller"]
+
+    policies = {
+        "bare": advised,
+        "by role": {"controller": controller, "agent": "random"},
+        "player": hamelin.Player(advised, roles="agent", others="idle"),
+        "both": {"controller": advised, "agent": lambda turn: turn.advise("random")},
+        "mixed": {"agent": "random"},
+        "uncued": "controller=idle",
+    }
+    report = hamelin.evaluate(
+        "chemotaxis", policies, 4, size=8, view="full", roles="controller", others="random"
+    )
+    assert called == {"controller"}
+    for name in ("bare", "by role", "both"):
+        assert games_of(report[name]) == games_of(report["mixed"])
+    assert games_of(report["player"]) == games_of(report["uncued"]) != games_of(report["mixed"])
+
+
+class Wanderer:
+    """Keeps a generator for each env."""
+
+    def __init__(self):
+        self.started = []
+
+    def __call__(self, turn):
+        if turn.starts.any():
+            self.started += turn.seeds[turn.starts].tolist()
+            self.draws = [np.random.default_rng(seed) for seed in turn.seeds]
+        advice = turn.advise("greedy")["piper"]
+        return advice * np.array([draw.random(advice.shape[1:]) < 0.8 for draw in self.draws])
+
+
+def test_a_policy_with_state_learns_of_each_start_and_does_not_feel_the_batch():
+    whole, split = Wanderer(), Wanderer()
+    a = hamelin.evaluate("pipers", whole, 7, **SMALL)["Wanderer"]
+    b = hamelin.evaluate("pipers", split, 7, num_envs=3, **SMALL)["Wanderer"]
+    assert whole.started == split.started == [episode["seed"] for episode in a["episodes"]]
+    assert games_of(a) == games_of(b)
+    assert len({episode["score"] for episode in a["episodes"]}) > 1
+    assert a["thinking"] > 0
+
+
+def test_an_env_that_has_ended_sits_out():
+    ended = set()
+
+    def policy(turn):
+        ended.update(episode["env"] for episode in turn.episodes)
+        assert set(np.flatnonzero(~turn.active["piper"].any(axis=1))) == ended
+        return turn.advise()
+
+    hamelin.evaluate("pipers", policy, 6, **SMALL)
+    assert ended
+
+
+def test_a_python_policy_has_no_roster_bound():
+    slots = set()
+
+    def jam(turn):
+        slots.add(turn.envs.slots["agent"])
+        return turn.advise("random")
+
+    mine = hamelin.Player(jam, roles="agent", view="full")
+    report = hamelin.evaluate("chemotaxis", [mine, "agent=random"], 5, size=10, period=1, slots=1, limit=150)
+    assert max(slots) >= 16
+    assert games_of(report["jam"]) == games_of(report["agent=random"])
+
+
+def test_a_reported_seed_replays_its_episode():
+    episode = hamelin.evaluate("pipers", advised, 3, **SMALL)["advised"]["episodes"][2]
+    with hamelin.make("pipers", **SMALL) as envs:
+        step = envs.reset(seed=episode["seed"])
+        while not step.episodes:
+            step = envs.step(envs.advise("greedy"))
+    assert step.episodes[0]["score"] == episode["score"]
+
+
+def test_more_seeds_than_one_request_takes():
+    result = hamelin.evaluate("pipers", "idle", 20_000, rats=1, limit=1)["idle"]
+    assert len({episode["seed"] for episode in result["episodes"]}) == 20_000
+
+
+def test_the_report_shows_converts_and_saves(tmp_path):
+    report = hamelin.evaluate(
+        "pipers", {"<b>é": advised, "idle": "idle"}, 4, **SMALL | {"pipers": range(1, 3)}
+    )
+    report = pickle.loads(pickle.dumps(report))
+    assert "<b>é" in repr(report)
+    assert "<table>" in report._repr_html_() and "&lt;b&gt;é" in report._repr_html_()
+    frame, episodes = report.to_dataframe(), report.to_dataframe(episodes=True)
+    assert frame["mean"].tolist() == [result["mean"] for result in report.results]
+    assert (
+        episodes.groupby(["pipers", "policy"], sort=False)["score"].mean().tolist() == frame["mean"].tolist()
+    )
+    assert episodes["seed"][0] == report.results[0]["episodes"][0]["seed"]
+    for name in ("r.html", "r.json", "r.csv", "r.txt"):
+        report.save(tmp_path / name)
+    report.save(tmp_path / "episodes.csv", episodes=True)
+    texts = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
+    assert json.loads(texts["r.json"])["results"] == report.results
+    assert "--policy idle --seed" in texts["r.html"] and "envs.reset(seed=" in texts["r.html"]
+    assert (texts["r.csv"].count("\n"), texts["episodes.csv"].count("\n")) == (5, 17)
+    with pytest.raises(hamelin.RequestError, match=r"\.html"):
+        report.save(tmp_path / "r.xlsx")
+
+
+def test_the_class_suite():
+    report = hamelin.evaluate(
+        "pipers", "greedy", 2, suite="class", rows="1-8", rats=10, pipers=[1, 5], limit=9000
+    )
+    printed = command_line(
+        *["eval", "pipers", "rats=10", "pipers=1,5", "limit=9000", "--suite", "class", "--rows", "1-8"],
+        *["--policy", "greedy", "--episodes", "2"],
+    )
+    assert [result["class"]["row"] for result in report.results] == [1, 3]
+    assert report.ranking == printed["ranking"]
+
+
+@pytest.mark.skipif("HAMELIN_TESTDATA" not in os.environ, reason="needs the course's maps")
+def test_the_class_suite_sends_its_maps():
+    maps = Path(os.environ["HAMELIN_TESTDATA"], "chemotaxis", "maps")
+    report = hamelin.evaluate("chemotaxis", "greedy", suite="class", maps=maps, map="10x10-trap.map", goal=10)
+    printed = command_line(
+        *["eval", "chemotaxis", "map=10x10-trap.map", "goal=10", "--suite", "class", "--maps", maps],
+        *["--policy", "greedy"],
+    )
+    assert untimed(report.results) == untimed(printed["results"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"game": "chess"}, "unknown game"),
+        ({"policies": []}, "0 policies"),
+        ({"policies": [pytest.fail, "best"]}, "unknown policy"),
+        ({"policies": [pytest.fail, 7]}, "7 is no policy"),
+        ({"policies": [lambda turn: 0, lambda turn: 1]}, "same name"),
+        ({"policies": [pytest.fail, hamelin.Player(advised, roles="cat")]}, "unknown role"),
+        ({"policies": lambda turn: np.zeros(3)}, "shape"),
+        ({"rats": [5, 0]}, "rats"),
+        ({"rats": []}, "no configuration"),
+        ({"rats": range(1, 10**6)}, "the limit is 10000"),
+        ({"episodes": 0}, "episodes is 0"),
+        ({"episodes": 2.5}, "episodes"),
+        ({"episodes": 2_000_000}, "limit is 1000000"),
+        ({"seed": -1}, "seed is -1"),
+        ({"num_envs": 0}, "num_envs is 0"),
+        ({"rows": "1"}, "suite"),
+        ({"suite": "class", "field": 51}, "no row"),
+        ({"game": "chemotaxis", "suite": "class"}, "maps="),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(arguments, cause):
+    with pytest.raises(hamelin.RequestError, match=cause):
+        hamelin.evaluate(**{"game": "pipers", "policies": pytest.fail, "episodes": 2} | arguments)

@@ -1,0 +1,264 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"hamelin/agents"
+	"hamelin/envs"
+	"hamelin/evaluation"
+	"hamelin/internal/aligned"
+)
+
+// The requests with which a client holds a tournament. None keeps any state, so
+// the games can be played on other servers. docs/evaluation.md describes them.
+func init() {
+	operations["class_table"] = operation{do: (*session).classTable, fields: []string{"game", "rows"}}
+	operations["tournament"] = operation{do: (*session).listSeeds, fields: tournamentFields}
+	operations["play"] = operation{do: (*session).play, fields: []string{"game", "params", "policy", "checkpoints", "seeds", "threads"}}
+	operations["report"] = operation{do: (*session).report, fields: append([]string{"played"}, tournamentFields...)}
+}
+
+var tournamentFields = []string{"game", "configs", "policies", "episodes", "seed"}
+
+const (
+	maxReportGames = 1_000_000
+	maxPlaySeeds   = 1 << 14
+	// playSlice is how long a play request goes on starting episodes.
+	playSlice = 2 * time.Second
+	// longestJob ends a request whose episodes never seem to end.
+	longestJob = 10 * time.Minute
+	heartbeat  = 250 * time.Millisecond
+	// episodeValues is the length of an episode's row of float64 on the wire.
+	episodeValues = 7
+)
+
+// configInfo is an evaluation.Config on the wire. A map is only a name.
+type configInfo struct {
+	Params map[string]any    `json:"params"`
+	Class  *evaluation.Class `json:"class"`
+}
+
+func (c *session) findKit() (agents.Kit, error) {
+	game := string(c.request.bytes("game"))
+	if c.request.err != nil {
+		return agents.Kit{}, c.request.err
+	}
+	return c.server.Catalog.Find(game)
+}
+
+func (c *session) classTable() error {
+	selection := evaluation.Selection{Rows: string(c.request.bytes("rows")), OnlyNames: true}
+	kit, err := c.findKit()
+	if err != nil {
+		return err
+	}
+	suite, err := evaluation.ClassSuite(kit, selection)
+	if err != nil {
+		return err
+	}
+	configs := make([]configInfo, len(suite.Configs))
+	for i, config := range suite.Configs {
+		configs[i] = configInfo{config.Params.Printable(), config.Class}
+	}
+	c.reply.put("configs", configs)
+	c.reply.put("episodes", suite.Episodes)
+	return nil
+}
+
+func (c *session) readTournament() (evaluation.Tournament, error) {
+	t, r := evaluation.Tournament{Episodes: evaluation.DefaultEpisodes}, &c.request
+	var configs []configInfo
+	r.get("configs", &configs, "a list of {params, class}")
+	r.get("policies", &t.Policies, "a list of {name, spec}")
+	r.get("episodes", &t.Episodes, "an integer")
+	r.get("seed", &t.Seed, "a non-negative integer")
+	kit, err := c.findKit()
+	if err != nil {
+		return t, err
+	}
+	t.Game = kit.Game
+	for _, info := range configs {
+		params, err := namedParams(kit.Game, info.Params)
+		if err != nil {
+			return t, err
+		}
+		t.Configs = append(t.Configs, evaluation.Config{Params: params, Class: info.Class})
+	}
+	if err := t.Check(); err != nil {
+		return t, err
+	}
+	if t.Games() > maxReportGames {
+		return t, fmt.Errorf("the tournament has %d games; a server's limit is %d", t.Games(), maxReportGames)
+	}
+	return t, nil
+}
+
+// namedParams checks parameters in which any text will do for a map.
+func namedParams(game *envs.Game, given map[string]any) (envs.Params, error) {
+	params := envs.Params{}
+	for name, value := range given {
+		param, err := game.Param(name)
+		if text, isText := value.(string); isText && param.Kind == envs.Map {
+			params[name] = envs.Source{Name: text}
+		} else if err == nil && value != nil {
+			params[name], err = param.Convert(value)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return params, nil
+}
+
+func (c *session) listSeeds() error {
+	t, err := c.readTournament()
+	if err == nil {
+		c.reply.put("seeds", evaluation.Seeds(t.Seed, t.Episodes))
+	}
+	return err
+}
+
+func (c *session) play() error {
+	var seeds []uint64
+	r, threads := &c.request, 0
+	r.get("seeds", &seeds, "a list of non-negative integers")
+	r.get("threads", &threads, "an integer")
+	params := r.params("params")
+	kit, err := c.findKit()
+	if err != nil {
+		return err
+	}
+	if len(seeds) > maxPlaySeeds || slices.ContainsFunc(seeds, func(seed uint64) bool { return seed >= 1<<53 }) {
+		return fmt.Errorf("seeds has %d entries; allowed: up to %d, each below 2^53", len(seeds), maxPlaySeeds)
+	}
+	team, err := r.team(kit, "policy")
+	if err != nil {
+		return err
+	}
+	setup, err := kit.Game.Configure(params)
+	if err != nil {
+		return err
+	}
+	lineup, err := team.Lineup(setup)
+	if err != nil {
+		return err
+	}
+	return c.longJob(runtime.GOMAXPROCS(0)*setup.Spec.EnvBytes, func(ctx context.Context) error {
+		episodes, err := evaluation.PlayFor(ctx, playSlice, setup, lineup, seeds, threads)
+		c.server.metrics.episodes.Add(float64(len(episodes)))
+		writeEpisodes(aligned.As[float64](c.reply.array("played", "", envs.Float64s, len(episodes), episodeValues)), episodes)
+		return err
+	})
+}
+
+func writeEpisodes(rows []float64, episodes []evaluation.Episode) {
+	for i, e := range episodes {
+		finished := 0.0
+		if e.Finished {
+			finished = 1
+		}
+		copy(rows[i*episodeValues:], []float64{float64(e.Seed), e.Score, finished, e.Progress, e.Bound, float64(e.Clock), e.Thinking})
+	}
+}
+
+func readEpisodes(data []byte) (episodes []evaluation.Episode) {
+	rows := make([]float64, len(data)/envs.Float64s.Size())
+	copy(aligned.Raw(rows), data)
+	for v := range slices.Chunk(rows, episodeValues) {
+		episodes = append(episodes, evaluation.Episode{Seed: uint64(v[0]), Score: v[1], Finished: v[2] != 0,
+			Progress: v[3], Bound: v[4], Clock: int(v[5]), Thinking: v[6]})
+	}
+	return episodes
+}
+
+func (c *session) report() error {
+	data := c.request.bytes("played")
+	t, err := c.readTournament()
+	if err != nil {
+		return err
+	}
+	if want := t.Games() * episodeValues * envs.Float64s.Size(); len(data) != want {
+		return fmt.Errorf("played has %d bytes; allowed: %d, as %d rows of %d float64", len(data), want, t.Games(), episodeValues)
+	}
+	// Every row of every output repeats the names.
+	names := t.NameBytes()
+	replyBytes := t.Games()*(400+2*names) + t.Comparisons()*(8000+40*names)
+	if err := c.server.Limits.checkReplySize("the report", replyBytes); err != nil {
+		return err
+	}
+	return c.longJob(4*replyBytes, func(ctx context.Context) error {
+		report, err := t.Report(ctx, slices.Collect(slices.Chunk(readEpisodes(data), t.Episodes)))
+		if err != nil {
+			return err
+		}
+		return c.putReport(report)
+	})
+}
+
+func (c *session) putReport(report *evaluation.Report) error {
+	results, episodes := report.ResultFrame(), report.EpisodeFrame()
+	c.reply.put("result_frame", results)
+	c.reply.put("episode_frame", episodes)
+	for name, write := range map[string]func(io.Writer) error{
+		"text": report.WriteText, "tables": report.WriteHTMLTables, "page": report.WriteHTML,
+		"result_csv": results.WriteCSV, "episode_csv": episodes.WriteCSV,
+		"json": func(w io.Writer) error { return json.NewEncoder(w).Encode(report) },
+	} {
+		var text strings.Builder
+		if err := write(&text); err != nil {
+			return err
+		}
+		c.reply.put(name, text.String())
+	}
+	return nil
+}
+
+// longJob reserves memory for a job, and cancels it when the server stops, the
+// client goes or time runs out.
+//
+// Nothing reads the socket meanwhile, so only a write can find that the client
+// has gone. An unasked pong is the one frame that needs no answer.
+func (c *session) longJob(memory int, job func(context.Context) error) error {
+	if c.batch != nil {
+		return errors.New("this connection has a batch; open another for a tournament")
+	}
+	if err := c.admit(memory, 0); err != nil {
+		return err
+	}
+	defer c.unreserve()
+	ctx, cancel := context.WithTimeoutCause(c.stopped, longestJob,
+		fmt.Errorf("the request took more than %v; lower the game's limit, or use hamelin eval", longestJob))
+	silent := make(chan struct{})
+	defer func() {
+		cancel()
+		<-silent
+	}()
+	go func() {
+		defer close(silent)
+		for beats := time.Tick(heartbeat); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-beats:
+				if c.conn.WriteControl(websocket.PongMessage, nil, time.Now().Add(longestJob)) != nil {
+					cancel()
+				}
+			}
+		}
+	}()
+	err := job(ctx)
+	if err != nil && c.stopped.Err() != nil {
+		return errStopping
+	}
+	return err
+}

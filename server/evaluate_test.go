@@ -1,0 +1,103 @@
+package server
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"github.com/vmihailenco/msgpack/v5"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+	"hamelin/envs/envtest"
+	"hamelin/evaluation"
+)
+
+func tournamentWith(changes message) message {
+	fields := message{"game": "relay", "configs": []message{{"params": message{"goal": 4}}},
+		"policies": []message{{"name": "mine", "spec": "random"}}, "episodes": 9, "seed": 2}
+	maps.Copy(fields, changes)
+	return fields
+}
+
+func TestATournamentCanBePlayedOnAnotherServer(t *testing.T) {
+	judge, player := greet(t, startServer(t, testOptions())), greet(t, startServer(t, testOptions()))
+	seeds := judge.must("tournament", tournamentWith(nil))["seeds"]
+	played := player.must("play", message{"game": "relay", "params": message{"goal": 4}, "policy": "random", "seeds": seeds})["data"]
+	var report evaluation.Report
+	if err := json.Unmarshal([]byte(judge.must("report", tournamentWith(message{"played": played}))["json"].(string)), &report); err != nil {
+		t.Fatal(err)
+	}
+	setup, _ := envtest.Relay.Configure(envs.Params{"goal": 4})
+	team, _ := catalog.ParseTeam(relayOnly[0], "random", catalog.Among(nil))
+	lineup, _ := team.Lineup(setup)
+	want, err := evaluation.Score(t.Context(), setup, lineup, evaluation.Seeds(2, 9), 1)
+	if got := report.Results[0]; err != nil || got.Mean != want.Mean || got.CI95 != want.CI95 || got.FinishRate != want.FinishRate {
+		t.Errorf("the report has %+v; want %+v", got.Summary, want)
+	}
+	wantRefusal(t, judge.call("report", tournamentWith(message{"played": played, "seed": 3})), "seeds in order")
+}
+
+func TestBadTournamentsAreRefused(t *testing.T) {
+	options := testOptions()
+	options.Limits.MessageMB = 1
+	c := greet(t, startServer(t, options))
+	wantRefusal(t, c.call("class_table", message{"game": "relay"}), "no class table")
+	wantRefusal(t, c.call("tournament", tournamentWith(message{"episodes": maxReportGames + 1})), "1000000")
+	wantRefusal(t, c.call("tournament", tournamentWith(message{"configs": []message{{"params": message{"gaol": 1}}}})), "gaol")
+	wantRefusal(t, c.call("tournament", tournamentWith(message{"configs": []message{{}, {"class": message{"best": 1, "bound": 1}}}})), "class")
+	wantRefusal(t, c.call("report", tournamentWith(message{"played": []byte{1}})), "9 rows of 7")
+	wantRefusal(t, c.call("report", tournamentWith(message{"played": make([]byte, 9*7*8),
+		"policies": []message{{"name": strings.Repeat("x", 100_000)}}})), "the report would take")
+	wantRefusal(t, c.call("play", message{"game": "relay", "seeds": make([]int, maxPlaySeeds+1)}), "up to 16384")
+	wantRefusal(t, c.call("play", message{"game": "relay", "seeds": []int{-1}}), "below 2^53")
+	wantRefusal(t, c.call("play", message{"game": "relay", "policy": "evaluate_test.go"}), "unknown policy")
+	c.must("make", message{"game": "relay"})
+	wantRefusal(t, c.call("play", message{"game": "relay"}), "has a batch")
+}
+
+// endless is the relay game with no end.
+type endless struct {
+	envs.Rules
+	envs.Env
+}
+
+func (e endless) NewEnv() envs.Env { return endless{Env: e.Rules.NewEnv()} }
+
+func (endless) Tick() bool {
+	time.Sleep(time.Millisecond)
+	return false
+}
+
+func TestPlayStopsWhenItsClientGoes(t *testing.T) {
+	game, options := *envtest.Relay, testOptions()
+	game.Open = func(p envs.Params) (envs.Rules, error) {
+		rules, err := envtest.Relay.Open(p)
+		return endless{Rules: rules}, err
+	}
+	options.Catalog = catalog.Catalog{{Game: &game, Policies: envtest.RelayPolicies}}
+	s := startServer(t, options)
+	awaitServer := func(what string, holds func() bool) {
+		for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+			s.mutex.Lock()
+			held := holds()
+			if s.mutex.Unlock(); held {
+				return
+			}
+			if time.Since(start) > 20*time.Second {
+				t.Fatal("the server has not " + what)
+			}
+		}
+	}
+	c := greet(t, s)
+	request, _ := msgpack.Marshal(message{"id": 2, "op": "play", "game": "relay", "policy": "idle", "seeds": []int{1}})
+	if err := c.conn.WriteMessage(websocket.BinaryMessage, request); err != nil {
+		t.Fatal(err)
+	}
+	awaitServer("started", func() bool { return s.reserved > 0 })
+	c.conn.Close()
+	awaitServer("stopped", func() bool { return len(s.sessions) == 0 && s.reserved == 0 })
+}
