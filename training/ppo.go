@@ -7,6 +7,9 @@ import (
 	"hamelin/agents/nn"
 )
 
+// balance bounds how many times more examples one role learns from than another.
+const balance = 2
+
 // lesson is what one rollout and its update aim at.
 type lesson struct {
 	nn.Objective
@@ -51,8 +54,17 @@ func (t *trainer) iterate(l lesson) error {
 		}
 		t.Done.Steps += w.made
 	}
+	// A crowd of agents would otherwise take all the time from a role that has one.
+	most := math.MaxInt
 	for role := range t.students {
-		if err := t.update(role, t.deal(role), l); err != nil {
+		decisions := 0
+		for _, w := range t.workers {
+			decisions += len(w.trails[role].decisions)
+		}
+		most = min(most, max(balance*decisions, t.Minibatch))
+	}
+	for role := range t.students {
+		if err := t.update(role, t.deal(role), most, l); err != nil {
 			return err
 		}
 	}
@@ -89,8 +101,9 @@ func (t *trainer) deal(role int) int {
 	return int(advantages.count)
 }
 
-// update goes over a role's examples for some epochs, a step of the optimiser to each minibatch.
-func (t *trainer) update(role, examples int, l lesson) error {
+// update goes over a role's examples for some epochs, a step of the optimiser to each
+// minibatch. An epoch takes no more than about most of them, drawn at random.
+func (t *trainer) update(role, examples, most int, l lesson) error {
 	s, minibatches := t.students[role], max((examples+t.Minibatch/2)/t.Minibatch, 1)
 	forCritic := nn.Objective{Value: l.Value}
 	if s.critic != nil {
@@ -112,8 +125,9 @@ func (t *trainer) update(role, examples int, l lesson) error {
 		}
 		sh.losses.Add(losses)
 	}
-	for step := range t.Epochs * minibatches {
-		minibatch = step % minibatches
+	taken := min(minibatches, (most+t.Minibatch-1)/t.Minibatch)
+	for step := range t.Epochs * taken {
+		minibatch = step % taken
 		count := 0
 		for _, sh := range t.shards {
 			count += len(portion(sh))

@@ -14,7 +14,7 @@ const (
 	// not those of `hamelin eval`, which choosing the best policy would flatter.
 	validationRoot = 0x76616c6964617465
 	// validationPatience multiplies the trainer's own.
-	validationPatience = 4
+	validationPatience = 3
 )
 
 // Result is how a policy did on the held-out seeds.

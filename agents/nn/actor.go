@@ -35,7 +35,7 @@ func (a *Actor) Value(i int) float32 { return a.m.output.Row(i)[a.m.output.Cols-
 func (a *Actor) Sample(i int, source rand.Source, action []float64) {
 	s := &a.m.policy
 	for k := range action {
-		shifted, odds := s.part(s.shifted, i, k), s.part(s.odds, i, k)
+		shifted, odds := s.part(&s.shifted, i, k), s.part(&s.odds, i, k)
 		left, choice := total(odds)*float32(source.Uint64()>>40)/(1<<24), 0
 		for j := 0; j < len(odds) && left >= 0; j++ {
 			if shifted[j] > never {
@@ -50,7 +50,7 @@ func (a *Actor) Sample(i int, source rand.Source, action []float64) {
 func (a *Actor) Likeliest(i int, action []float64) {
 	s := &a.m.policy
 	for k := range action {
-		action[k] = float64(max(slices.Index(s.part(s.shifted, i, k), 0), 0))
+		action[k] = float64(max(slices.Index(s.part(&s.shifted, i, k), 0), 0))
 	}
 }
 
@@ -58,7 +58,7 @@ func (a *Actor) Likeliest(i int, action []float64) {
 func (a *Actor) LogProb(i int, action []float64) (logProb float32) {
 	s := &a.m.policy
 	for k, choice := range action {
-		logProb += s.part(s.shifted, i, k)[int(choice)] - log(total(s.part(s.odds, i, k)))
+		logProb += s.part(&s.shifted, i, k)[int(choice)] - log(total(s.part(&s.odds, i, k)))
 	}
 	return logProb
 }

@@ -93,16 +93,22 @@ func (p *program) pool(rows *value, t *table, by share) *value {
 
 // spread repeats each observation's vector for every one of its rows.
 func (p *program) spread(x *value, t *table, by share) *value {
-	weight := new(float32)
 	return p.apply(x.Cols, &op{
 		name: "spread", inputs: []*value{x},
 		forward: func(out *value) {
 			out.Resize(len(t.places))
 			for i := range t.ends {
 				first, end := t.span(i)
-				*weight = by(end - first)
-				column := linalg.Repeated(weight, end-first).Transposed()
-				linalg.Mul(out.Slice(first, end), column, x.Slice(i, i+1), linalg.Matrix{})
+				if first == end {
+					continue
+				}
+				row, weight := out.Row(first), by(end-first)
+				for j, v := range x.Row(i) {
+					row[j] = weight * v
+				}
+				for next := first + 1; next < end; next++ {
+					copy(out.Row(next), row)
+				}
 			}
 		},
 		backward: func(_, gradient *value) []*value { return []*value{p.pool(gradient, t, by)} },

@@ -56,7 +56,7 @@ func (l *Learner) full() bool {
 	for _, t := range l.model.tables {
 		candidates += t.rows.Rows
 	}
-	return l.model.rest.Rows+candidates/2 >= passRows // A candidate's layers are about half as wide.
+	return l.model.rest.Rows+candidates/4 >= passRows // A candidate's layers are narrow.
 }
 
 // Adam is the optimiser of one network.

@@ -86,7 +86,7 @@ func (l *loss) ofPolicy(i int, example *Example) float32 {
 	s := l.policy
 	var entropy, logProb, crossEntropy float32
 	for k := range l.parts {
-		shifted, odds := s.part(s.shifted, i, k), s.part(s.odds, i, k)
+		shifted, odds := s.part(&s.shifted, i, k), s.part(&s.odds, i, k)
 		var total, weighted float32
 		for j, v := range odds {
 			total, weighted = total+v, weighted+v*shifted[j]
@@ -103,7 +103,7 @@ func (l *loss) ofPolicy(i int, example *Example) float32 {
 	}
 	surrogate, pull := l.surrogate(example, logProb)
 	for k, part := range l.parts {
-		shifted, odds, gradient := s.part(s.shifted, i, k), s.part(s.odds, i, k), s.part(l.gradient, i, k)
+		shifted, odds, gradient := s.part(&s.shifted, i, k), s.part(&s.odds, i, k), s.part(&l.gradient, i, k)
 		constant := part.scale * (pull + l.Imitation + l.Entropy*(part.entropy-part.logTotal))
 		slope := part.scale * l.Entropy
 		for j, v := range odds {

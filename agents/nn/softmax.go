@@ -30,8 +30,9 @@ func newSoftmax(layout Layout) softmax {
 
 func (s *softmax) parts() int { return len(s.edges) - 1 }
 
-func (s *softmax) part(m linalg.Matrix, row, k int) []float32 {
-	return m.Row(row)[s.edges[k]:s.edges[k+1]]
+func (s *softmax) part(m *linalg.Matrix, row, k int) []float32 {
+	first := row * linalg.Pad(m.Cols)
+	return m.Data[first+s.edges[k] : first+s.edges[k+1]]
 }
 
 func (s *softmax) compute(logits linalg.Matrix) {
@@ -39,7 +40,7 @@ func (s *softmax) compute(logits linalg.Matrix) {
 	s.odds.Resize(logits.Rows)
 	for i, mask := range s.masks {
 		for k := range s.parts() {
-			from, to := s.part(logits, i, k), s.part(s.shifted, i, k)
+			from, to := s.part(&logits, i, k), s.part(&s.shifted, i, k)
 			if len(mask) == 0 {
 				shift(to, from)
 			} else {

@@ -81,10 +81,7 @@ type Left struct {
 func (m Matrix) Plain() Left { return Left{m.Data, m.Rows, m.Cols, Pad(m.Cols), 1} }
 
 // Transposed is the transpose of m as a left factor.
-func (m Matrix) Transposed() Left { return m.Plain().Transposed() }
-
-// Transposed swaps rows and columns.
-func (a Left) Transposed() Left { return Left{a.data, a.cols, a.rows, a.colStep, a.rowStep} }
+func (m Matrix) Transposed() Left { return Left{m.Data, m.Cols, m.Rows, 1, Pad(m.Cols)} }
 
 // Repeated is a row of n copies of *value. A product with it sums n rows.
 func Repeated(value *float32, n int) Left { return Left{unsafe.Slice(value, 1), 1, n, 0, 0} }
