@@ -72,33 +72,41 @@ func (t *trainer) iterate(l lesson) error {
 }
 
 // deal turns a role's decisions into examples with standardised advantages, and
-// hands them to the shards. It returns their number.
+// hands them to the shards. It returns their number. Each setup is standardised
+// by itself, or those with the largest rewards would drown the rest.
 func (t *trainer) deal(role int) int {
-	var returns, advantages moments
+	s := t.students[role]
+	var returns moments
 	for _, w := range t.workers {
 		returns.merge(w.trails[role].returns)
 		t.rewards.merge(w.trails[role].rewards)
 	}
-	scale := t.students[role].rewardScale(returns)
+	scale := s.rewardScale(returns)
 	t.playing.Run(func(_, i int) { t.workers[i].trails[role].estimate(float32(t.Lambda), scale) })
-	for _, w := range t.workers {
-		advantages.merge(w.trails[role].advantages)
+	count, means, factors := 0, make([]float32, len(s.spreads)), make([]float32, len(s.spreads))
+	for setup := range s.spreads {
+		// A rollout holds few samples of each of many setups, so those look further back.
+		spread := &s.spreads[setup]
+		spread.fade(1 - 1/float64(len(s.spreads)))
+		for _, w := range t.workers {
+			spread.merge(w.trails[role].advantages[setup])
+			count += int(w.trails[role].advantages[setup].count)
+		}
+		means[setup], factors[setup] = float32(spread.mean()), float32(1/(spread.deviation()+1e-6))
 	}
-	mean := advantages.mean()
-	spread := math.Sqrt(max(advantages.meanSquare()-mean*mean, 0)) + 1e-8
 	t.learning.Run(func(_, i int) {
 		examples := t.shards[i].examples[:0]
 		for w := i; w < len(t.workers); w += len(t.shards) {
 			trail := t.workers[w].trails[role]
 			for k := range trail.examples {
 				example := &trail.examples[k]
-				example.Advantage = float32((float64(example.Advantage) - mean) / spread)
+				example.Advantage = (example.Advantage - means[trail.setups[k]]) * factors[trail.setups[k]]
 				examples = append(examples, example)
 			}
 		}
 		t.shards[i].examples = examples
 	})
-	return int(advantages.count)
+	return count
 }
 
 // update goes over a role's examples for some epochs, a step of the optimiser to each

@@ -34,8 +34,8 @@ type arena struct {
 	cut      []bool
 }
 
-func (w *worker) open(setup *envs.Setup, count int) error {
-	batch, err := envs.NewBatch(setup, envs.Config{
+func (w *worker) open(setup, count int) error {
+	batch, err := envs.NewBatch(w.job.setups[setup], envs.Config{
 		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, State: w.job.Critic, Threads: 1,
 		RosterFactor: 4, // A young policy causes jams.
 	})
@@ -45,7 +45,7 @@ func (w *worker) open(setup *envs.Setup, count int) error {
 	a := &arena{Batch: batch, frame: batch.NewFrame(nil), cut: make([]bool, count)}
 	w.arenas = append(w.arenas, a)
 	for _, p := range batch.Played() {
-		a.seats, a.actions, a.advice = append(a.seats, make([]seat, count*p.Slots)), append(a.actions, nil), append(a.advice, nil)
+		a.seats, a.actions, a.advice = append(a.seats, slices.Repeat([]seat{{setup: setup}}, count*p.Slots)), append(a.actions, nil), append(a.advice, nil)
 	}
 	seeds := make([]*uint64, count)
 	for env := range seeds {

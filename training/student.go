@@ -21,6 +21,8 @@ type student struct {
 	gamma  float32
 	// A decision's rows hold width inputs, maskSize flags and parts choices.
 	width, maskSize, parts int
+	// spreads holds the recent advantages in each setup.
+	spreads []moments
 	studentState
 }
 
@@ -65,6 +67,7 @@ func newStudent(job *Job, role, shards int, start *learned.Checkpoint, random *r
 	setup := job.setups[0]
 	r := &setup.Spec.Roles[role]
 	s := &student{name: r.Name, gamma: float32(job.Gamma[min(role, len(job.Gamma)-1)]), maskSize: r.Action[envs.Compact].MaskSize()}
+	s.spreads = make([]moments, len(job.setups))
 	obtain := func(layout nn.Layout, old *nn.Network) (*model, error) {
 		if old != nil {
 			layout = old.Layout

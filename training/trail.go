@@ -1,6 +1,8 @@
 package training
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -28,6 +30,7 @@ func (d *decision) complete() bool { return d.next != awaited && d.next != unkno
 
 // seat follows whichever agent holds one slot of one env.
 type seat struct {
+	setup    int
 	occupied bool
 	last     int32 // the agent's last decision
 	// discounted is the running discounted sum of its rewards, by which they are scaled.
@@ -46,12 +49,14 @@ type trail struct {
 	// evaluated counts the decisions whose value is known.
 	evaluated int
 
-	rewards, returns, advantages moments
-	examples                     []nn.Example
+	rewards, returns moments
+	advantages       []moments // by setup
+	examples         []nn.Example
+	setups           []int // of the examples
 }
 
 func newTrail(s *student) *trail {
-	t := &trail{student: s, actor: nn.NewActor(s.policy.Network)}
+	t := &trail{student: s, advantages: make([]moments, len(s.spreads)), actor: nn.NewActor(s.policy.Network)}
 	if t.judge = t.actor; s.critic != nil {
 		t.judge = nn.NewActor(s.critic.Network)
 	}
@@ -179,7 +184,8 @@ func (t *trail) measure() {
 
 // estimate turns each complete decision into an example, by generalised advantage estimation.
 func (t *trail) estimate(lambda, rewardScale float32) {
-	t.examples, t.advantages = t.examples[:0], moments{}
+	t.examples, t.setups = t.examples[:0], t.setups[:0]
+	clear(t.advantages)
 	for i := len(t.decisions) - 1; i >= 0; i-- {
 		d := &t.decisions[i]
 		if !d.complete() {
@@ -191,7 +197,8 @@ func (t *trail) estimate(lambda, rewardScale float32) {
 			next := &t.decisions[d.next]
 			d.advantage += t.gamma * (next.value + lambda*next.advantage)
 		}
-		t.advantages.add(d.advantage)
+		t.advantages[d.seat.setup].add(d.advantage)
+		t.setups = append(t.setups, d.seat.setup)
 		t.examples = append(t.examples, nn.Example{
 			Observation: row(t.inputs, i, t.width), Mask: row(t.masks, i, t.maskSize),
 			Action: row(t.actions, i, t.parts), Advice: row(t.advice, i, t.parts),
@@ -209,5 +216,9 @@ func (m *moments) merge(other moments) {
 	*m = moments{m.count + other.count, m.sum + other.sum, m.squares + other.squares}
 }
 
-func (m moments) mean() float64       { return m.sum / max(m.count, 1) }
-func (m moments) meanSquare() float64 { return m.squares / max(m.count, 1) }
+// fade scales the weight of the numbers so far.
+func (m *moments) fade(keep float64) { *m = moments{keep * m.count, keep * m.sum, keep * m.squares} }
+
+func (m moments) mean() float64       { return m.sum / cmp.Or(m.count, 1) }
+func (m moments) meanSquare() float64 { return m.squares / cmp.Or(m.count, 1) }
+func (m moments) deviation() float64  { return math.Sqrt(max(m.meanSquare()-m.mean()*m.mean(), 0)) }

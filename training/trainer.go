@@ -84,10 +84,10 @@ func (t *trainer) openArenas(counts []int) error {
 		return fmt.Errorf("the envs would take %d MB, and the limit is %d; lower --envs", bytes>>20, maxBytes>>20)
 	}
 	next := 0
-	for i, setup := range t.setups {
+	for i := range t.setups {
 		for k := range min(counts[i], len(t.workers)) {
 			share := (counts[i] - k + len(t.workers) - 1) / len(t.workers)
-			if err := t.workers[(next+k)%len(t.workers)].open(setup, share); err != nil {
+			if err := t.workers[(next+k)%len(t.workers)].open(i, share); err != nil {
 				return err
 			}
 		}

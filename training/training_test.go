@@ -97,11 +97,14 @@ func TestTheSeedFixesTheWeights(t *testing.T) {
 
 func TestAdvantagesOfWorkedEpisodes(t *testing.T) {
 	// Three agents take turns. One is truncated, one terminates, and one is still playing.
-	tr := &trail{student: &student{gamma: 0.5}, decisions: []decision{
+	tr := &trail{student: &student{gamma: 0.5}, advantages: make([]moments, 1), decisions: []decision{
 		{value: 1, reward: 2, next: 3}, {value: 1, reward: 2, next: 4}, {value: 3, reward: 1, next: 5},
 		{value: 4, reward: 1, next: 6}, {value: 4, reward: 1, next: nothing}, {value: 2, reward: 9, next: awaited},
 		{value: 10, next: unknown},
 	}}
+	for i := range tr.decisions {
+		tr.decisions[i].seat = &seat{}
+	}
 	tr.estimate(0.5, 1)
 	var got [][2]float32
 	for _, e := range slices.Backward(tr.examples) {
