@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -99,8 +100,10 @@ func (c *session) step() error {
 	}
 	copy(room, given)
 	return c.intoFrame(func(f *envs.Frame) error {
+		start := time.Now()
 		err := c.batch.Step(c.actions, f)
 		if err == nil {
+			c.server.metrics.stepSeconds.Add(time.Since(start).Seconds())
 			c.server.metrics.steps.Add(float64(len(f.Terminated)))
 		}
 		return err

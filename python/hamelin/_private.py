@@ -21,7 +21,9 @@ class PrivateServer:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            start_new_session=True,  # Ctrl-C in the terminal must not end the envs
+            # A group of its own, so that Ctrl-C in the terminal does not end the envs.
+            process_group=0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self.process.stdout is not None
         with self.process.stdout:

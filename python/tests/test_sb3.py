@@ -54,5 +54,5 @@ def test_an_agent_that_leaves_ends_its_row_for_good():
 
 
 def test_a_game_of_several_roles_needs_one_named():
-    with pytest.raises(hamelin.RequestError, match="role=.*controller, agent"):
+    with pytest.raises(hamelin.RequestError, match=r"role=.*controller, agent"):
         hamelin.sb3.VecEnv("chemotaxis")
