@@ -45,7 +45,7 @@ var Game = &envs.Game{
 		{Name: "scenario", Kind: envs.Choice, Default: "own", Choices: []string{"own", "drawn"},
 			Help: "own plays a folder's fires, humans and blockades; drawn places as many afresh in each episode, as generators always do"},
 		{Name: "fires", Kind: envs.Int, Max: 1000,
-			Help: "fires to draw (default: the folder's own; city 6, town 3)"},
+			Help: "fires to draw (default: the folder's own; city 12, town 5)"},
 		{Name: "blockades", Kind: envs.Float, Max: 1,
 			Help: "share of the roads on which to draw a blockade (default: the folder's own, or 0.3)"},
 		{Name: "brigades", Kind: envs.Int, Max: city.MaxPlatoons,

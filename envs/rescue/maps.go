@@ -21,8 +21,8 @@ type generator struct {
 }
 
 var generators = map[string]generator{
-	"city": {city.Plan{Columns: 5, Rows: 12, Refuges: 5}, [...]int{8, 7, 7, 79}, 6},
-	"town": {city.Plan{Columns: 3, Rows: 6, Refuges: 2}, [...]int{4, 3, 3, 30}, 3},
+	"city": {city.Plan{Columns: 5, Rows: 12, Refuges: 5}, [...]int{8, 7, 7, 79}, 12},
+	"town": {city.Plan{Columns: 3, Rows: 6, Refuges: 2}, [...]int{4, 3, 3, 30}, 5},
 }
 
 // terrain is all that is computed once for a map.

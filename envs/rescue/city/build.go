@@ -163,23 +163,23 @@ func (c *City) link() {
 		total += int64(c.Roads[i].Length)
 	}
 	c.CostUnit = int32(total/(Unreachable-1-MaxRoads) + 1)
+	links := make([][]Link, len(c.Nodes))
 	for i := range c.Roads {
 		r := &c.Roads[i]
 		r.Middle = midpoint(c.Nodes[r.Ends[Head]].At, c.Nodes[r.Ends[Tail]].At)
 		r.Cost = uint16(max(1, (r.Length+c.CostUnit/2)/c.CostUnit))
 		for _, end := range []End{Head, Tail} {
-			from := &c.Nodes[r.Ends[end.Other()]]
-			from.Links = append(from.Links, Link{int16(i), r.Ends[end], r.Cost, end})
+			from := r.Ends[end.Other()]
+			links[from] = append(links[from], Link{int16(i), r.Ends[end], r.Cost, end})
 		}
 	}
-	// One array for all links keeps a search within few cache lines.
-	links := make([]Link, 0, 2*len(c.Roads))
+	c.firstLink = []int32{0}
 	for i := range c.Nodes {
-		n := &c.Nodes[i]
-		links = append(links, n.Links...)
-		n.Links, n.Island = slices.Clip(links[len(links)-len(n.Links):]), None
+		c.links, c.Nodes[i].Island = append(c.links, links[i]...), None
+		c.firstLink = append(c.firstLink, int32(len(c.links)))
 	}
 	for i := range c.Buildings {
+		c.Doorstep = append(c.Doorstep, c.Buildings[i].Entrances[0])
 		for _, n := range c.Buildings[i].Entrances {
 			c.Nodes[n].Doors = append(c.Nodes[n].Doors, int16(i))
 		}
@@ -188,7 +188,7 @@ func (c *City) link() {
 	flood = func(node, island int16) {
 		if n := &c.Nodes[node]; n.Island == None {
 			n.Island = island
-			for _, link := range n.Links {
+			for _, link := range c.Links(node) {
 				flood(link.To, island)
 			}
 		}
@@ -205,7 +205,7 @@ func (c *City) findOnwardRoads() {
 		r := &c.Roads[i]
 		for end, node := range r.Ends {
 			alike := 0
-			for _, link := range c.Nodes[node].Links {
+			for _, link := range c.Links(node) {
 				if int(link.Road) != i && c.Roads[link.Road].Lanes[link.Toward] == r.Lanes[end] {
 					r.Onward[end] = link.Road
 					alike++
@@ -225,7 +225,7 @@ func (c *City) nameStreets() {
 		if r := &c.Roads[road]; r.Street == None {
 			r.Street = street
 			for _, node := range r.Ends {
-				if links := c.Nodes[node].Links; len(links) == 2 {
+				if links := c.Links(node); len(links) == 2 {
 					follow(links[0].Road, street)
 					follow(links[1].Road, street)
 				}

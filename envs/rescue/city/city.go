@@ -29,6 +29,12 @@ type City struct {
 	// CostUnit is the length that one unit of a road's Cost stands for.
 	CostUnit int32
 
+	// Doorstep holds each building's first entrance, apart from the rest for speed.
+	Doorstep []int16
+
+	// links holds those of node n from firstLink[n] to firstLink[n+1].
+	links     []Link
+	firstLink []int32
 	byID      map[int64]Ref
 	around    [Human][]Surroundings
 	distances *distanceTable
@@ -75,9 +81,8 @@ const None = -1
 
 // Node is a junction, a bend or a doorstep.
 type Node struct {
-	ID    int64
-	At    Point
-	Links []Link
+	ID int64
+	At Point
 	// Doors lists the buildings that open onto the node, and Earshot those from
 	// which a voice carries to it.
 	Doors, Earshot []int16
@@ -166,6 +171,9 @@ type Scenario struct {
 	// Blocks holds the blocked width of each road. It is nil if the map has none.
 	Blocks []int32
 }
+
+// Links lists the roads that meet at a node.
+func (c *City) Links(node int16) []Link { return c.links[c.firstLink[node]:c.firstLink[node+1]] }
 
 // Find returns the place with an id, or the zero Ref.
 func (c *City) Find(id int64) Ref { return c.byID[id] }

@@ -59,7 +59,7 @@ func (c *City) fillRow(row *Distances, from int16) {
 	}
 	c.spread(row.To, &t.frontier, []int16{from}, func(node int16) {
 		for _, b := range c.Nodes[node].Doors {
-			if c.Buildings[b].Entrances[0] == node && len(row.Buildings) < cap(row.Buildings) {
+			if c.Doorstep[b] == node && len(row.Buildings) < cap(row.Buildings) {
 				row.Buildings = append(row.Buildings, b)
 			}
 		}
@@ -82,7 +82,7 @@ func (c *City) spread(costs []uint16, frontier *Frontier, from []int16, visit fu
 			continue
 		}
 		visit(node)
-		for _, link := range c.Nodes[node].Links {
+		for _, link := range c.Links(node) {
 			if next := cost + int32(link.Cost); next < int32(costs[link.To]) {
 				costs[link.To] = uint16(next)
 				frontier.Push(next, link.To)
@@ -94,7 +94,7 @@ func (c *City) spread(costs []uint16, frontier *Frontier, from []int16, visit fu
 // Downhill returns the first link of a shortest way from a node to where the
 // costs were measured from. The node must be reachable, and not that place.
 func (c *City) Downhill(node int16, costs []uint16) Link {
-	links := c.Nodes[node].Links
+	links := c.Links(node)
 	for _, link := range links[1:] {
 		if int32(costs[link.To])+int32(link.Cost) == int32(costs[node]) {
 			return link

@@ -20,9 +20,9 @@ const (
 	// Houses stand this far from the street and from each other.
 	setBack, houseGap = 900, 700
 	// doorSpacing is the least distance between two nodes along a street.
-	doorSpacing = 2_800
+	doorSpacing = 2_400
 	// One cross street in this many is left out.
-	missingEvery = 4
+	missingEvery = 6
 )
 
 // street is one line of the grid.
@@ -47,8 +47,8 @@ type door struct {
 // Generate makes the city that a plan and a seed stand for. Its Scenario is empty.
 func Generate(plan Plan, seed uint64) (*City, error) {
 	g := &generator{City: new(City), random: rand.New(rand.NewPCG(seed, 0x6b6f6265))}
-	g.across = g.streets(plan.Rows, 21_000, 29_000, avenueEvery+1)
-	g.down = g.streets(plan.Columns, 44_000, 72_000, avenueEvery-1)
+	g.across = g.streets(plan.Rows, 22_000, 30_500, avenueEvery+1)
+	g.down = g.streets(plan.Columns, 48_000, 76_000, avenueEvery-1)
 	g.doors = make([][]door, len(g.across))
 	for row := range plan.Rows {
 		for column := range plan.Columns {
@@ -98,9 +98,9 @@ func (g *generator) buildBlock(row, column int) {
 func (g *generator) buildTerrace(facing int, west, east, front, back int32) {
 	const narrowest = 3_600
 	for x := west; x < east; {
-		width := g.between(narrowest, 8_500)
+		width := g.between(narrowest, 9_200)
 		if g.random.IntN(4) == 0 {
-			width = g.between(9_000, 20_000)
+			width = g.between(9_500, 21_500)
 		}
 		if east-x-width < narrowest+houseGap {
 			width = east - x
@@ -115,7 +115,7 @@ func (g *generator) buildTerrace(facing int, west, east, front, back int32) {
 }
 
 func (g *generator) buildHouse(ring []Point) {
-	material, floors := Wood, [...]int32{1, 1, 2, 2, 2, 2, 2, 2, 2, 3}[g.random.IntN(10)]
+	material, floors := Wood, [...]int32{1, 2, 2, 2, 2, 2, 2, 2, 2, 3}[g.random.IntN(10)]
 	if percent := g.random.IntN(100); percent < 6 {
 		material, floors = Concrete, g.between(3, 7)
 	} else if percent < 16 {

@@ -56,25 +56,25 @@ type Fire struct {
 	heat, told []float32
 	// alight lists the burning buildings, and soaked those with standing water.
 	alight, soaked []int16
-	moved          []int16
+	flags          []byte
 }
 
 // New returns the fire state of one game. It must be Reset before use.
 func New(c *city.City, m *Model) *Fire {
 	n := len(c.Buildings)
-	floats := func() []float32 { return make([]float32, n) }
+	floats := func() []float32 { return make([]float32, padded(n)) }
 	list := func() []int16 { return make([]int16, 0, n) }
 	return &Fire{
 		Model: m, buildings: c.Buildings, Fieryness: make([]Fieryness, n), wet: make([]bool, n),
 		temperature: floats(), left: floats(), water: floats(), heat: floats(), told: floats(),
-		Changed: list(), alight: list(), soaked: list(), moved: list(),
+		Changed: list(), alight: list(), soaked: list(), flags: make([]byte, padded(n)/8),
 	}
 }
 
 // Reset makes every building cold and whole, then sets some alight.
 func (f *Fire) Reset(fires []int16) {
 	f.Standing = 0
-	for i := range f.temperature {
+	for i := range f.buildings {
 		f.temperature[i], f.told[i] = Ambient, Ambient
 		f.Standing += 3 * int64(f.buildings[i].TotalArea)
 	}
@@ -91,9 +91,6 @@ func (f *Fire) Reset(fires []int16) {
 		}
 	}
 }
-
-// Temperature returns a building's temperature, which no agent can see.
-func (f *Fire) Temperature(building int) float32 { return f.temperature[building] }
 
 // Alight lists the burning buildings.
 func (f *Fire) Alight() []int16 { return f.alight }
@@ -127,7 +124,7 @@ func (f *Fire) Step() {
 			f.alight = append(f.alight, b)
 		}
 	}
-	for _, b := range f.moved {
+	for b := range f.flagged {
 		f.review(b)
 	}
 	for _, b := range f.soaked {
@@ -154,40 +151,16 @@ func (f *Fire) cool() {
 
 // tell passes each temperature that has drifted on to the coupled buildings.
 func (f *Fire) tell() {
-	f.moved = drifted(f.moved[:0], f.temperature, f.told)
-	for _, b := range f.moved {
+	f.drifted()
+	heat := f.heat
+	for b := range f.flagged {
 		now, before := f.temperature[b], f.told[b]
 		warmth, radiation := now-before, f.radiation(int(b), now)-f.radiation(int(b), before)
 		for _, c := range f.couplings[b] {
-			f.heat[c.to] += f.gain(c, warmth, radiation)
+			heat[c.to] += c.gain(warmth, radiation)
 		}
 		f.told[b] = now
 	}
-}
-
-// drifted lists the buildings whose temperature is not the one they last told.
-func drifted(list []int16, temperature, told []float32) []int16 {
-	told = told[:len(temperature)]
-	for i, now := range temperature {
-		if change := now - told[i]; change*change > drift*drift {
-			list = append(list, int16(i))
-		}
-	}
-	return list
-}
-
-// exchange moves heat, and leaves in moved the buildings hot enough to burn.
-func (f *Fire) exchange() {
-	n, hot := len(f.temperature), f.moved[:0]
-	heat, airing, glow, capacity, perCapacity := f.heat[:n], f.airing[:n], f.glow[:n], f.capacity[:n], f.perCapacity[:n]
-	for i, t := range f.temperature {
-		lost := float32(airing[i]*(t-Ambient)) + float32(radiated(t, glow[i], capacity[i])*perCapacity[i])
-		t += heat[i] - lost
-		if f.temperature[i] = t; t >= Ignition {
-			hot = append(hot, int16(i))
-		}
-	}
-	f.moved = hot
 }
 
 // review looks again at a building that was not alight.
@@ -238,6 +211,9 @@ func (f *Fire) Archive(a *archive.Archive) {
 	}
 	// The order of these lists has no effect on the fire.
 	f.Standing, f.Changed, f.alight, f.soaked = 0, f.Changed[:0], f.alight[:0], f.soaked[:0]
+	clear(f.temperature[len(f.buildings):])
+	clear(f.told[len(f.buildings):])
+	clear(f.heat[len(f.buildings):])
 	sane := func(x float32) bool { return x > -1e9 && x < 1e9 }
 	for i := range f.Fieryness {
 		b := int16(i)

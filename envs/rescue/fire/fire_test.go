@@ -5,11 +5,13 @@ import (
 	"encoding/csv"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/rescuetest"
+	"hamelin/internal/simd"
 )
 
 func lit(t testing.TB, name string) (*city.City, *Fire) {
@@ -98,16 +100,16 @@ func TestExtinguishingMatchesTheOriginal(t *testing.T) {
 }
 
 func TestKobeWeights(t *testing.T) {
-	_, f := lit(t, "Kobe")
+	all := couple(rescuetest.City(t, "Kobe"))
 	var pairs, own, radiated float64
-	for from, couplings := range f.couplings {
+	for from, couplings := range all {
 		for _, c := range couplings {
 			pairs++
 			own += count(int(c.to) == from) * float64(c.air)
 			radiated += float64(c.radiation)
 		}
 	}
-	n := float64(len(f.couplings))
+	n := float64(len(all))
 	if math.Abs(pairs-10140) > 100 || math.Abs(own/n-0.669) > 0.003 || math.Abs(radiated/n-0.466) > 0.003 {
 		t.Errorf("%v pairs, mean own air %v, mean radiation %v", pairs, own/n, radiated/n)
 	}
@@ -143,6 +145,26 @@ func TestWaterDamagesAndSpecialsNeverBurn(t *testing.T) {
 			t.Fatalf("the refuge is %v; %d stands, counted as %d", f.Fieryness[refuge], standing, f.Standing)
 		}
 	}
+}
+
+func TestVectorAndPortableAgree(t *testing.T) {
+	c := generated(t)
+	model := NewModel(c)
+	play := func() []float32 {
+		f := New(c, model)
+		f.Reset([]int16{3, 300, int16(len(c.Buildings) - 1)})
+		for cycle := range 150 {
+			f.Douse(int16(cycle), 500)
+			f.Step()
+		}
+		return f.temperature
+	}
+	vector := play()
+	simd.Portably(func() {
+		if !slices.Equal(vector, play()) || slices.Max(vector) < 200 {
+			t.Error("the two paths give different temperatures, or nothing burns")
+		}
+	})
 }
 
 func BenchmarkStep(b *testing.B) {

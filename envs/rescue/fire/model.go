@@ -7,6 +7,7 @@ package fire
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 
 	"hamelin/envs/rescue/city"
@@ -37,7 +38,8 @@ type Model struct {
 	coldHeat []float32
 }
 
-// coupling is the share of one building's warmth and radiation that another gets.
+// coupling is the degrees that one building gains for each unit of another's
+// warmth and radiation.
 type coupling struct {
 	to             int32
 	air, radiation float32
@@ -50,19 +52,22 @@ func Capacity(b *city.Building) float32 {
 
 // NewModel works out how a city's buildings heat each other.
 func NewModel(c *city.City) *Model {
-	m := &Model{couplings: couple(c), coldHeat: make([]float32, len(c.Buildings))}
+	floats := func() []float32 { return make([]float32, padded(len(c.Buildings))) }
+	m := &Model{capacity: floats(), fuel: floats(), perCapacity: floats(), airing: floats(), glow: floats(), coldHeat: floats()}
 	for i := range c.Buildings {
 		b := &c.Buildings[i]
 		capacity, wallArea := Capacity(b), 3*city.Perimeter(b.Outline)/1000
-		m.capacity = append(m.capacity, capacity)
-		m.fuel = append(m.fuel, float32(b.Volume()*[...]float64{1200, 800, 350}[b.Material]))
-		m.perCapacity = append(m.perCapacity, 1/capacity)
-		m.airing = append(m.airing, min(1, 400/capacity))
-		m.glow = append(m.glow, float32(5.29e-10*wallArea))
+		m.capacity[i], m.fuel[i] = capacity, float32(b.Volume()*[...]float64{1200, 800, 350}[b.Material])
+		m.perCapacity[i], m.airing[i], m.glow[i] = 1/capacity, min(1, 400/capacity), float32(5.29e-10*wallArea)
 	}
-	for i, couplings := range m.couplings {
-		for _, to := range couplings {
-			m.coldHeat[to.to] += m.gain(to, 0, m.radiation(i, Ambient))
+	m.couplings = couple(c)
+	all := slices.Concat(m.couplings...)
+	for from, shares := range m.couplings {
+		m.couplings[from], all = all[:len(shares)], all[len(shares):]
+		for i, share := range shares {
+			degrees := coupling{share.to, share.air * m.airing[share.to], share.radiation * m.perCapacity[share.to]}
+			m.couplings[from][i] = degrees
+			m.coldHeat[share.to] += degrees.gain(0, m.radiation(from, Ambient))
 		}
 	}
 	return m
@@ -81,11 +86,11 @@ func radiated(temperature, glow, capacity float32) float32 {
 	return float32(temperature * capacity)
 }
 
-// gain is the rise in degrees that a coupling brings for some warmth and radiation.
-func (m *Model) gain(c coupling, warmth, radiation float32) float32 {
-	return float32(c.air*warmth*m.airing[c.to]) + float32(c.radiation*radiation*m.perCapacity[c.to])
+func (c coupling) gain(warmth, radiation float32) float32 {
+	return float32(c.air*warmth) + float32(c.radiation*radiation)
 }
 
+// couple returns couplings that hold the rules' shares of air and radiation.
 func couple(c *city.City) [][]coupling {
 	var walls *wallGrid
 	var air *airGrid

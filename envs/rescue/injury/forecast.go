@@ -1,12 +1,14 @@
 package injury
 
+import "math"
+
 // Never is the forecast for someone who outlives any game.
 const Never = 400
 
 // course is how a civilian fares with given wounds and no help.
 type course struct {
-	damage [Never]int16 // by cycle
-	death  int16
+	hp, damage [Never]int16 // by cycle
+	death      int16
 }
 
 // courses has one entry for each pair of wounds that the earthquake can leave.
@@ -15,7 +17,7 @@ var courses = func() (all []course) {
 		for _, crushed := range []float64{0, 2, 10} {
 			c, wounds, hp := course{death: Never}, Wounds{Collapse: crushed, Burial: buried}, int32(FullHP)
 			for cycle := range int16(Never) {
-				if c.damage[cycle] = int16(wounds.Damage()); hp > 0 {
+				if c.hp[cycle], c.damage[cycle] = int16(hp), int16(wounds.Damage()); hp > 0 {
 					wounds.Grow()
 					if hp -= wounds.Damage(); hp <= 0 {
 						c.death = cycle + 1
@@ -34,11 +36,12 @@ func Forecast(cycles int16, hp, damage int32) int16 {
 	if damage == 0 {
 		return Never
 	}
-	death, closest := int16(Never), int32(FullHP)
+	apart := func(seen int32, expected int16) int32 { return max(seen-int32(expected), int32(expected)-seen) }
+	death, closest := int16(Never), int32(math.MaxInt32)
 	for i := range courses {
-		expected := int32(courses[i].damage[cycles])
-		if gap := max(damage-expected, expected-damage); gap < closest && courses[i].death > cycles {
-			death, closest = courses[i].death, gap
+		c := &courses[i]
+		if gap := apart(hp, c.hp[cycles]) + int32(1+cycles/2)*apart(damage, c.damage[cycles]); gap < closest && c.death > cycles {
+			death, closest = c.death, gap
 		}
 	}
 	// Burns fit no course; damage never falls, so this bounds what is left.

@@ -102,7 +102,8 @@ func (m *Mind) rederive() {
 			m.search.done++
 		}
 	}
-	if m.Self.Centre {
+	m.search.district = m.City.From(m.Post).Buildings
+	if m.search.advance(); m.Self.Centre {
 		return
 	}
 	closures := m.closures
@@ -110,6 +111,5 @@ func (m *Mind) rederive() {
 	for _, lead := range m.Blockades.All {
 		m.setClosure(lead.Index, closures[lead.Index])
 	}
-	m.search.settle(m)
 	m.findExits()
 }

@@ -46,7 +46,7 @@ func (m *Mind) offerFires(rows []Option) {
 		b := &m.City.Buildings[lead.Index]
 		cycles := 1 + m.hoseWork(lead)
 		if !m.At.Within(b.At, city.HoseRange) {
-			if cycles += 1 + m.travel(b.Entrances[0]); !m.Reaches(b.Entrances[0]) {
+			if cycles += 1 + m.travel(m.City.Doorstep[lead.Index]); !m.Reaches(m.City.Doorstep[lead.Index]) {
 				cycles += 4
 			}
 		}
@@ -161,7 +161,7 @@ func (m *Mind) offerVictims(rows []Option) {
 	var list shortlist
 	for i := range m.Victims.All {
 		lead := &m.Victims.All[i]
-		door, left := m.City.Buildings[lead.Index].Entrances[0], m.timeLeft(lead)
+		door, left := m.City.Doorstep[lead.Index], m.timeLeft(lead)
 		cost := float32(lead.Work+left+20*int16(lead.Crew)) + m.travel(door)
 		if !m.Reaches(door) {
 			cost += 20

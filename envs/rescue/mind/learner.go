@@ -44,7 +44,7 @@ func (l *Learner) Reset(post int16, starts []city.Spot) {
 	for i := range min(len(l.mates), len(starts)) {
 		l.mates[i].At = l.City.Locate(starts[i])
 	}
-	l.search.reset()
+	l.search.reset(l.City.From(post).Buildings)
 	l.regions.reset(l.City)
 	for topic := range l.news {
 		l.news[topic] = l.news[topic][:0]
@@ -222,7 +222,6 @@ func (l *Learner) Settle() {
 	}
 	l.findExits()
 	l.countCrews()
-	l.search.settle(&l.Mind)
 	l.news[Requests] = l.news[Requests][:0]
 	if l.Stopped() {
 		here := l.Self.Spot.Place

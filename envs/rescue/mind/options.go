@@ -1,6 +1,7 @@
 package mind
 
 import (
+	"math"
 	"slices"
 
 	"hamelin/envs/rescue/city"
@@ -80,9 +81,10 @@ func (o *Option) Ready() bool { return o.Deed.Command != Move }
 type menu struct {
 	fresh   bool
 	options [OptionRows]Option
-	// costs and region are those of the agent's nearest exit.
-	costs  []uint16
-	region int16
+	// costs are from the agent's nearest exit.
+	costs []uint16
+	// regions holds that exit's region, and another if a second exit leads to one.
+	regions [2]int16
 }
 
 // cycleLength is about how far a car gets in a cycle, with its halts.
@@ -122,7 +124,7 @@ func (m *Mind) fillMenu() {
 	const closeBy = 96
 	m.offerSearch(&rows[ShelterRow+1], SearchNear, m.firstUnsearched(from.Buildings[:min(closeBy, len(from.Buildings))]))
 	m.offerSearch(&rows[ShelterRow+2], SearchCry, m.loudest())
-	m.offerSearch(&rows[ShelterRow+3], SearchDistrict, m.firstUnsearched(m.City.From(m.Post).Buildings[m.search.passed:]))
+	m.offerSearch(&rows[ShelterRow+3], SearchDistrict, m.firstUnsearched(m.search.district))
 }
 
 // travel turns the cost of a way into cycles.
@@ -130,19 +132,24 @@ func (m *Mind) travel(node int16) float32 {
 	return float32(float32(m.menu.costs[node]) * float32(m.City.CostUnit) * (1.0 / cycleLength))
 }
 
-// nearestOf picks the nearest of some nodes, one that is in reach if there is any.
-func (m *Mind) nearestOf(nodes []int16) (nearest int16, reachable bool) {
-	best := int32(1 << 30)
-	for _, node := range nodes {
-		cost := int32(m.menu.costs[node])
-		if !m.Reaches(node) {
-			cost += 1 << 16
-		}
-		if cost < best {
-			nearest, best = node, cost
-		}
+// cutOff is more than the cost of any way.
+const cutOff = 1 << 16
+
+// remoteness orders nodes by distance, with those that are out of reach last.
+func (m *Mind) remoteness(node int16) int32 {
+	cost := int32(m.menu.costs[node])
+	if !m.Reaches(node) {
+		cost += cutOff
 	}
-	return nearest, best < 1<<16
+	return cost
+}
+
+func (m *Mind) nearestOf(nodes []int16) (nearest int16, reachable bool) {
+	best := int64(math.MaxInt64)
+	for _, node := range nodes {
+		best = min(best, int64(m.remoteness(node))<<16|int64(node))
+	}
+	return int16(best), best>>16 < cutOff
 }
 
 // approach starts an option as a move to a goal, by way of one of some nodes.
@@ -184,14 +191,9 @@ func (m *Mind) offerShelter(o *Option) {
 		}
 		return
 	}
-	best, bestCost := int16(city.None), int32(1<<30)
+	best, bestCost := int16(city.None), int32(math.MaxInt32)
 	for _, refuge := range m.City.Refuges {
-		node, reachable := m.nearestOf(m.City.Buildings[refuge].Entrances)
-		cost := int32(m.menu.costs[node])
-		if !reachable {
-			cost += 1 << 16
-		}
-		if cost < bestCost {
+		if cost := m.remoteness(m.City.Doorstep[refuge]); cost < bestCost {
 			best, bestCost = refuge, cost
 		}
 	}
@@ -233,7 +235,7 @@ func (m *Mind) offerErrand(o *Option, task Task, leads *Leads) {
 	best := uint16(city.Unreachable)
 	for i := range leads.All {
 		if lead := &leads.All[i]; lead.Seen == 0 {
-			if cost := m.menu.costs[m.City.Buildings[lead.Index].Entrances[0]]; cost < best {
+			if cost := m.menu.costs[m.City.Doorstep[lead.Index]]; cost < best {
 				nearest, best = lead, cost
 			}
 		}

@@ -38,16 +38,8 @@ func (r *regions) freshLabel() int16 {
 
 // Reaches reports whether the agent knows of no blockade that cuts it off from a node.
 func (m *Mind) Reaches(node int16) bool {
-	return m.regions.label[node] == m.menu.region || len(m.exits) > 1 && m.reachesByAnyExit(node)
-}
-
-func (m *Mind) reachesByAnyExit(node int16) bool {
-	for _, exit := range m.exits {
-		if m.regions.label[exit.node] == m.regions.label[node] {
-			return true
-		}
-	}
-	return false
+	label := m.regions.label[node]
+	return label == m.menu.regions[0] || label == m.menu.regions[1]
 }
 
 func (m *Mind) reachesPlace(place city.Ref) bool {
@@ -100,7 +92,7 @@ func (m *Mind) smallerSide(starts [2]int16) (pocket []int16, outside int16) {
 			if next == len(queue) {
 				return queue, starts[1-side]
 			}
-			for _, link := range m.City.Nodes[queue[next]].Links {
+			for _, link := range m.City.Links(queue[next]) {
 				mark := &s.marks[link.To]
 				if mark.stamp == own || m.closures[link.Road] == city.Closed {
 					continue

@@ -45,7 +45,13 @@ func (m *Mind) goalDoors(list []door, goal city.Ref) []door {
 
 func (m *Mind) findExits() {
 	m.exits = m.doors(m.exits[:0], m.Self.Spot)
-	m.menu.region, m.menu.fresh = m.regions.label[m.exits[0].node], false
+	own := m.regions.label[m.exits[0].node]
+	m.menu.regions, m.menu.fresh = [2]int16{own, own}, false
+	for _, exit := range m.exits[1:] {
+		if label := m.regions.label[exit.node]; label != own {
+			m.menu.regions[1] = label
+		}
+	}
 }
 
 // Route is a way from node to node. Links is valid until the next plan of any mind
@@ -103,7 +109,7 @@ func (m *Mind) descend(from, to int16) (links []city.Link, open bool) {
 // detour is an A* search, guided by the distances without blockades to the
 // nearest door of the goal and one other.
 func (m *Mind) detour(starts, ends []door, nearest int16) (Route, bool) {
-	s, nodes := m.scratch, m.City.Nodes
+	s := m.scratch
 	first := m.City.From(nearest).To
 	second := first
 	for _, end := range ends {
@@ -131,7 +137,7 @@ func (m *Mind) detour(starts, ends []door, nearest int16) (Route, bool) {
 			}
 			from, spent := node, s.marks[node].cost
 			node = city.None
-			for i, link := range nodes[from].Links {
+			for i, link := range m.City.Links(from) {
 				cost, next := spent+int32(link.Cost), &s.marks[link.To]
 				if next.stamp == stamp && next.cost <= cost || m.closures[link.Road].Toward(link.Toward) {
 					continue
@@ -151,7 +157,7 @@ func (m *Mind) detour(starts, ends []door, nearest int16) (Route, bool) {
 func (m *Mind) retrace(node int16) Route {
 	links := m.scratch.links[:0]
 	for mark := m.scratch.marks[node]; mark.from != city.None; mark = m.scratch.marks[node] {
-		links, node = append(links, m.City.Nodes[mark.from].Links[mark.link]), mark.from
+		links, node = append(links, m.City.Links(mark.from)[mark.link]), mark.from
 	}
 	slices.Reverse(links)
 	return Route{node, links}

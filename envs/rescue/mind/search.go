@@ -1,6 +1,7 @@
 package mind
 
 import (
+	"math"
 	"slices"
 
 	"hamelin/envs/rescue/city"
@@ -15,14 +16,16 @@ type search struct {
 	suspects []int16
 	// met says which humans the agent has seen: their cries tell it nothing.
 	met []bool
-	// done counts the buildings that are ruled out, and passed those at the start
-	// of the list of buildings around the agent's post.
-	done, passed int
+	// district lists the buildings around the agent's post, from the first that is
+	// not ruled out.
+	district []int16
+	// done counts the buildings that are ruled out.
+	done int
 }
 
 const (
 	ruledOut    = 255
-	maxSuspects = 48
+	maxSuspects = 24
 )
 
 func newSearch(b *Briefing) search {
@@ -32,17 +35,29 @@ func newSearch(b *Briefing) search {
 	}
 }
 
-func (s *search) reset() {
+func (s *search) reset(district []int16) {
 	clear(s.cries)
 	clear(s.met)
-	s.suspects, s.done, s.passed = s.suspects[:0], 0, 0
+	s.suspects, s.district, s.done = s.suspects[:0], district, 0
 }
 
 // rule takes a building off the list of those to search.
 func (s *search) rule(building int16) {
-	if s.cries[building] != ruledOut {
-		s.cries[building] = ruledOut
-		s.done++
+	cries := s.cries[building]
+	if cries == ruledOut {
+		return
+	}
+	s.cries[building] = ruledOut
+	s.done++
+	if cries > 0 {
+		s.suspects = slices.DeleteFunc(s.suspects, func(suspect int16) bool { return suspect == building })
+	}
+	s.advance()
+}
+
+func (s *search) advance() {
+	for len(s.district) > 0 && s.cries[s.district[0]] == ruledOut {
+		s.district = s.district[1:]
 	}
 }
 
@@ -73,18 +88,11 @@ func (m *Mind) hearCry(human int16) {
 func (s *search) explainCries(c *city.City, building int16) {
 	s.suspects = slices.DeleteFunc(s.suspects, func(suspect int16) bool {
 		near := c.Buildings[suspect].At.Within(c.Buildings[building].At, 2*city.VoiceRange)
-		if near && s.cries[suspect] != ruledOut {
+		if near {
 			s.cries[suspect] = 0
 		}
 		return near
 	})
-}
-
-func (s *search) settle(m *Mind) {
-	s.suspects = slices.DeleteFunc(s.suspects, m.Searched)
-	for district := m.City.From(m.Post).Buildings; s.passed < len(district) && m.Searched(district[s.passed]); {
-		s.passed++
-	}
 }
 
 // yield counts the buildings that a visit to one would rule out.
@@ -106,7 +114,7 @@ func (m *Mind) firstUnsearched(buildings []int16) int16 {
 		if m.Searched(b) {
 			continue
 		}
-		if m.Reaches(m.City.Buildings[b].Entrances[0]) {
+		if m.Reaches(m.City.Doorstep[b]) {
 			return b
 		}
 		if passed == 0 {
@@ -121,16 +129,14 @@ func (m *Mind) firstUnsearched(buildings []int16) int16 {
 
 // loudest returns the suspect with the most cries, the nearest among equals, or None.
 func (m *Mind) loudest() int16 {
-	best, bestRank := int16(city.None), int64(-1)
-	for _, b := range m.search.suspects {
-		door := m.City.Buildings[b].Entrances[0]
-		rank := int64(m.search.cries[b])<<16 | int64(city.Unreachable-m.menu.costs[door])
-		if m.Reaches(door) {
-			rank += 1 << 32
-		}
-		if rank > bestRank {
-			best, bestRank = b, rank
-		}
+	if len(m.search.suspects) == 0 {
+		return city.None
 	}
-	return best
+	best := int64(math.MaxInt64)
+	for _, b := range m.search.suspects {
+		// From the top bit down: out of reach, few cries, distance, the building.
+		far := int64(m.remoteness(m.City.Doorstep[b]))
+		best = min(best, far/cutOff<<40|int64(ruledOut-m.search.cries[b])<<32|far%cutOff<<16|int64(b))
+	}
+	return int16(best)
 }

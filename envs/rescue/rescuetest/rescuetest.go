@@ -1,4 +1,4 @@
-// Package rescuetest finds the real maps for tests. They are other people's work
+// Package rescuetest provides maps for tests. The real ones are other people's work
 // and lie outside the repository, in the folder that HAMELIN_TESTDATA names.
 package rescuetest
 

@@ -1,0 +1,48 @@
+package fire
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// The two passes over all buildings. Each sets one flag a building, eight to a
+// byte. Their arrays are padded to whole words of flags with buildings that
+// exchange no heat.
+
+func padded(buildings int) int { return (buildings + 63) &^ 63 }
+
+// driftedPortable flags the buildings whose temperature is not the one last told.
+func (f *Fire) driftedPortable() {
+	clear(f.flags)
+	told := f.told[:len(f.temperature)]
+	for i, now := range f.temperature {
+		if change := now - told[i]; change*change > drift*drift {
+			f.flags[i/8] |= 1 << (i % 8)
+		}
+	}
+}
+
+// exchangePortable moves heat, and flags the buildings hot enough to burn.
+func (f *Fire) exchangePortable() {
+	clear(f.flags)
+	n := len(f.temperature)
+	heat, airing, glow, capacity, perCapacity := f.heat[:n], f.airing[:n], f.glow[:n], f.capacity[:n], f.perCapacity[:n]
+	for i, t := range f.temperature {
+		lost := float32(airing[i]*(t-Ambient)) + float32(radiated(t, glow[i], capacity[i])*perCapacity[i])
+		t += heat[i] - lost
+		if f.temperature[i] = t; t >= Ignition {
+			f.flags[i/8] |= 1 << (i % 8)
+		}
+	}
+}
+
+// flagged visits the buildings that the last pass flagged.
+func (f *Fire) flagged(yield func(int16) bool) {
+	for at := 0; at < len(f.flags); at += 8 {
+		for word := binary.LittleEndian.Uint64(f.flags[at:]); word != 0; word &= word - 1 {
+			if !yield(int16(8*at + bits.TrailingZeros64(word))) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package fire
+
+func (f *Fire) drifted() { f.driftedPortable() }
+
+func (f *Fire) exchange() { f.exchangePortable() }

@@ -1,0 +1,111 @@
+package rescue
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"hamelin/envs"
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/injury"
+	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/rescuetest"
+)
+
+// table plays a game through the full view, as a client would.
+type table struct {
+	*env
+	t *testing.T
+}
+
+func start(t testing.TB, params envs.Params, seed uint64) *env {
+	t.Helper()
+	setup, err := Game.Configure(params)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := setup.Rules.NewEnv().(*env)
+	e.Reset(seed)
+	return e
+}
+
+// onStreet starts a game on rescuetest.Street in which the earthquake hurt nobody.
+func onStreet(t *testing.T, params envs.Params, scenario ...string) table {
+	t.Helper()
+	given := envs.Params{"map": rescuetest.Street(scenario...)}
+	maps.Copy(given, params)
+	g := table{start(t, given, 1), t}
+	for i := range g.humans {
+		g.humans[i].Wounds, g.humans[i].Damage, g.humans[i].Buriedness = injury.Wounds{}, 0, 0
+	}
+	return g
+}
+
+// ready plays the cycles in which commands do not count.
+func (g table) ready() table { return g.wait(mind.FirstCycle - 1) }
+
+func (g table) wait(cycles int) table {
+	for range cycles {
+		g.play(nil)
+	}
+	return g
+}
+
+// parts is one agent's action by the names of its parts.
+type parts map[string]float64
+
+func do(command mind.Command, target int64) parts {
+	return parts{"command": float64(command), "target": float64(target)}
+}
+
+// play takes a cycle with actions by agent number. The rest rest.
+func (g table) play(actions map[int]parts) {
+	for role := range roles {
+		var rows []float64
+		for _, slot := range g.Agents(role) {
+			for _, part := range g.spec.Roles[role].Action[envs.Full].Parts {
+				rows = append(rows, actions[g.first[role]+int(slot)][part.Name])
+			}
+		}
+		g.Act(role, envs.Full, rows)
+	}
+	g.Tick()
+}
+
+// command has one agent act, and checks the answer.
+func (g table) command(agent int, action parts, want refusal) {
+	g.t.Helper()
+	if g.play(map[int]parts{agent: action}); g.agents[agent].refusal != want {
+		g.t.Errorf("%v is answered %q; want %q", action, refusalNames[g.agents[agent].refusal], refusalNames[want])
+	}
+}
+
+// view returns a field of an agent's full observation, without its empty rows.
+func (g table) view(agent int, name string) (rows [][]float64) {
+	role := slices.IndexFunc(g.first[1:], func(next int) bool { return agent < next })
+	space := g.spec.Roles[role].Observation[envs.Full]
+	obs := make([]float64, len(g.Agents(role))*space.Size())
+	g.ObserveFull(role, obs)
+	field, offset, _ := space.Find(name)
+	values := obs[slices.Index(g.Agents(role), int32(agent-g.first[role]))*space.Size()+offset:][:field.Size()]
+	if len(field.Shape) < 2 {
+		return [][]float64{values}
+	}
+	return slices.DeleteFunc(slices.Collect(slices.Chunk(values, field.Shape[1])), func(row []float64) bool { return row[0] < 0 })
+}
+
+func (g table) expectAt(human int, id int64, offset int32) {
+	g.t.Helper()
+	if spot := g.humans[human].Spot; g.id(spot.Place) != id || spot.Offset != offset {
+		g.t.Errorf("human %d is at %d+%d; want %d+%d", human, g.id(spot.Place), spot.Offset, id, offset)
+	}
+}
+
+func (g table) humanID(human int16) int64 { return g.id(city.HumanRef(human)) }
+
+func (g table) block(id int64) { g.setBlock(int(g.find(id).Index), 4000) }
+
+func (g table) bury(human int, buriedness int32, burial float64) {
+	h := &g.humans[human]
+	h.Buriedness, h.Wounds.Burial, h.Damage = buriedness, burial, int32(burial)
+}
