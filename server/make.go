@@ -14,7 +14,7 @@ import (
 func init() {
 	operations["hello"] = operation{fields: []string{"protocol"}, do: (*session).hello}
 	operations["make"] = operation{do: (*session).make, fields: []string{
-		"game", "params", "num_envs", "roles", "others", "checkpoints", "autoreset", "packed", "max_steps", "roster_factor", "threads"}}
+		"game", "params", "num_envs", "roles", "others", "checkpoints", "autoreset", "packed", "max_steps", "roster_factor", "threads", "record"}}
 }
 
 func (c *session) hello() error {
@@ -50,6 +50,10 @@ func (c *session) make() error {
 	r.get("max_steps", &config.MaxSteps, "an integer")
 	r.get("roster_factor", &config.RosterFactor, "an integer")
 	r.get("threads", &config.Threads, "an integer")
+	record := false
+	if r.get("record", &record, "true or false"); record {
+		config.Admit = c.admitRecording
+	}
 	game, params := string(r.bytes("game")), r.params("params")
 	if r.err != nil {
 		return r.err
@@ -75,6 +79,9 @@ func (c *session) make() error {
 	if err != nil {
 		c.unreserve()
 		return err
+	}
+	if record {
+		startRecording(batch)
 	}
 	c.kit, c.batch, c.stepper = kit, batch, newStepper(batch)
 	c.server.Log.Info("made a batch", "game", game, "envs", config.Envs)

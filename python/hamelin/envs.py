@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -37,6 +38,7 @@ class Envs:
         max_steps: Truncate episodes after this many steps.
         roster_factor: Multiplies the slots of roles whose agents come and go.
         threads: The server's threads for this batch; by default every core.
+        record: Keep each env's actions, for `save_replay`.
         url: A running server, as ws://host:7070; by default a private one is started.
         token: That server's token; by default $HAMELIN_TOKEN.
         timeout: Seconds to wait on the server; by default for ever.
@@ -56,6 +58,7 @@ class Envs:
         max_steps: int | None = None,
         roster_factor: int = 1,
         threads: int | None = None,
+        record: bool = False,
         url: str | None = None,
         token: str | None = None,
         timeout: float | None = None,
@@ -79,6 +82,7 @@ class Envs:
                 max_steps=max_steps,
                 roster_factor=roster_factor,
                 threads=threads,
+                record=record,
             )
             worthwhile = shared_memory and made["frame_bytes"] >= _WORTH_SHARING
             self._shared = share(self._connection) if worthwhile else None
@@ -245,6 +249,18 @@ class Envs:
     def render(self, env: int = 0, size: int | None = None) -> Array:
         """One env as a uint8 picture of [height, width, 3], whose longer side is size."""
         return arrays(self._call("render", env=env, size=size))[""]
+
+    def save_replay(self, path: str | Path, env: int = 0, *, current: bool = False, **picture: int) -> None:
+        """Saves an env's last finished episode or, before there is one, the episode in progress.
+
+        Args:
+            path: Its extension picks a .gif, a .png, or else a replay that the viewer opens.
+            env: Which env. The batch must have been made with `record=True`.
+            current: Always save the episode in progress.
+            **picture: `size`, `frames`, `fps` and `at`, as in `hamelin record`.
+        """
+        reply = self._call("replay", name=Path(path).suffix, env=env, current=current, **picture)
+        Path(path).write_bytes(reply["data"])
 
     def state(self) -> Array:
         """Each whole game as a row of float32, for a central critic."""

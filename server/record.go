@@ -1,0 +1,70 @@
+package server
+
+import (
+	"errors"
+
+	"hamelin/envs"
+	"hamelin/evaluation/replay"
+)
+
+func init() {
+	operations["replay"] = operation{[]string{"env", "current", "name", "size", "frames", "fps", "at"}, true, (*session).replay}
+}
+
+// recordingBytes bounds the actions that a batch keeps, two episodes for each env.
+const recordingBytes = 512 * mb
+
+// admitRecording is admit for a batch that records.
+func (c *session) admitRecording(envBytes, frameBytes int) error {
+	return c.admit(envBytes+recordingBytes, frameBytes)
+}
+
+func startRecording(batch *envs.Batch) {
+	n := batch.Config().Envs
+	for env := range n {
+		batch.Match(env).Observer = &replay.Recorder{Policy: "client", Limit: min(recordingBytes/(2*n), replay.MaxBytes)}
+	}
+}
+
+// replay answers with a file's bytes. The name only picks the kind of file.
+func (c *session) replay() error {
+	r, env, current := &c.request, 0, false
+	export := replay.Export{Name: string(r.bytes("name"))}
+	r.get("env", &env, "an integer")
+	r.get("current", &current, "true or false")
+	r.get("size", &export.Size, "an integer")
+	r.get("frames", &export.Frames, "an integer")
+	r.get("fps", &export.FPS, "an integer")
+	if r.get("at", &export.At, "an integer"); r.err != nil {
+		return r.err
+	}
+	episode, err := c.recorded(env, current)
+	if err != nil {
+		return err
+	}
+	file, err := episode.Export(c.stopped, export)
+	if err != nil {
+		return err
+	}
+	if err := c.server.Limits.checkReplySize("the file", len(file)); err != nil {
+		return err
+	}
+	c.reply.data = copy(c.reply.room(len(file)), file)
+	return nil
+}
+
+func (c *session) recorded(env int, current bool) (*replay.Replay, error) {
+	match, err := c.match(env)
+	if err != nil {
+		return nil, err
+	}
+	recorder, ok := match.Observer.(*replay.Recorder)
+	switch {
+	case !ok:
+		return nil, errors.New("these envs are not being recorded; make them with record=True")
+	case current:
+		return recorder.Current()
+	default:
+		return recorder.Latest()
+	}
+}
