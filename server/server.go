@@ -70,7 +70,7 @@ func Listen(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.TLS != nil {
+	if listener = eager(listener); options.TLS != nil {
 		listener = tls.NewListener(listener, options.TLS)
 	}
 	s := &Server{Options: options, listener: listener, sessions: map[string]*session{}}

@@ -26,8 +26,17 @@ def _plain(value: object) -> object:
 
 _encode = msgspec.msgpack.Encoder(enc_hook=_plain).encode
 _decode = msgspec.msgpack.Decoder().decode
-# Each reply opens with a map's header, its padding and the length of its data.
 _DATA_START = 64
+_WORTH_SLICING = 16 << 10
+
+
+def _decode_around_data(message: memoryview) -> Reply:
+    """Leaves the data in place, where decoding would copy it. "pad" and "data" open every reply."""
+    end = _DATA_START + int.from_bytes(message[_DATA_START - 4 : _DATA_START])
+    other_fields = int.from_bytes(message[1:3]) - 2
+    reply: Reply = _decode(b"".join((message[:1], other_fields.to_bytes(2), message[end:])))
+    reply["data"] = message[_DATA_START:end]
+    return reply
 
 
 class Connection:
@@ -48,6 +57,7 @@ class Connection:
             raise ConnectionLost(f"cannot connect to {urlsplit(url).netloc}: {error}") from error
         self._ended: HamelinError | None = None
         self._last_id = 0
+        self._unsettled = False
         self._max_message_bytes = 1 << 20
         self._release = weakref.finalize(self, self._socket.close)
         _open.add(self)
@@ -64,7 +74,8 @@ class Connection:
 
     def settle(self) -> None:
         """Waits for a request that was left unanswered, as by Ctrl-C, and drops its reply."""
-        self._answer()
+        if self._unsettled or self._ended:
+            self._answer()
 
     def send(self, request: dict[str, Any]) -> None:
         """Sends a request. The connection must be settled."""
@@ -77,6 +88,7 @@ class Connection:
             raise RequestError(
                 f"the request takes {len(message)} bytes; the limit is {self._max_message_bytes}"
             )
+        self._unsettled = True
         try:
             self._socket.send(message)
         except OSError as error:
@@ -85,16 +97,13 @@ class Connection:
     def receive(self) -> Reply:
         """The reply to the last request."""
         message = self._answer()
-        # The data is sliced rather than decoded, which would copy it.
-        end = _DATA_START + int.from_bytes(message[_DATA_START - 4 : _DATA_START])
-        reply: Reply = _decode(b"".join((b"\xde\x00", bytes((message[2] - 2,)), message[end:])))
+        reply: Reply = _decode(message) if len(message) < _WORTH_SLICING else _decode_around_data(message)
         if reply["id"] != self._last_id:
             raise RequestError("the last call was interrupted before it reached the server")
         if "error" in reply:
             if reply["fatal"]:
                 raise self._end(ConnectionLost(reply["error"]))
             raise RequestError(reply["error"])
-        reply["data"] = message[_DATA_START:end]
         return reply
 
     def require_open(self) -> None:
@@ -102,11 +111,14 @@ class Connection:
             raise type(self._ended)(*self._ended.args)
 
     def _answer(self) -> memoryview:
-        self.require_open()
+        if self._ended:
+            self.require_open()
         try:
-            return self._socket.receive()
+            answer = self._socket.receive()
         except OSError as error:
             raise self._failure(error) from error
+        self._unsettled = False
+        return answer
 
     def _failure(self, error: OSError) -> Exception:
         if isinstance(error, TimeoutError) and error.errno is None:  # ours, not the network's

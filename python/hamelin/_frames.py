@@ -10,8 +10,25 @@ from hamelin._role import Role
 from hamelin._shared import SharedMemory
 from hamelin.step import Array, Step
 
-# Only these are lent. A kept reward must not hold a whole frame.
-_LARGE = ("obs", "action_mask")
+# The arrays of a frame.
+_FIELDS = (
+    "obs",
+    "reward",
+    "active",
+    "slot_done",
+    "action_mask",
+    "terminated",
+    "truncated",
+    "env",
+    "slot",
+    "refused",
+)
+# Anything else is copied: it is cheaper, and a kept reward must not hold a whole frame.
+_WORTH_LENDING = ("obs", "action_mask")
+_LEAST_LOAN_BYTES = 32 << 10
+
+# An array in a frame: its index in _FIELDS, its role, a view of it, and its place if it is lent.
+_Source = tuple[int, str, Array, int | None]
 
 
 def arrays(reply: Reply) -> dict[str, Array]:
@@ -35,49 +52,46 @@ class _OpenMasks(dict[str, Array]):
 class FrameReader:
     def __init__(self, roles: Sequence[Role], shared: SharedMemory | None) -> None:
         self._roles, self._shared = roles, shared
-        self._layout: list[tuple[str, str, tuple[int, ...], np.dtype[Any], int]] = []
+        self._layout: Sequence[Mapping[str, Any]] = ()
+        self._sources: dict[int, list[_Source]] = {}
         self._mask_shapes: dict[str, tuple[int, ...]] = {}
         self.rows: dict[str, tuple[int, ...]] = {}
         """The leading dimensions of each role's observations, and so of its actions."""
 
     def learn(self, layout: Sequence[Mapping[str, Any]]) -> None:
-        self._layout = [
-            (a["name"], a["role"], tuple(a["shape"]), np.dtype(a["dtype"]), a["offset"]) for a in layout
-        ]
-        self.rows = {role: shape[:-1] for name, role, shape, _, _ in self._layout if name == "obs"}
+        self._layout, self._sources = layout, {}
+        self.rows = {a["role"]: tuple(a["shape"][:-1]) for a in layout if a["name"] == "obs"}
         self._mask_shapes = {r.name: (*self.rows[r.name], r.mask_size) for r in self._roles if r.discrete}
 
-    def read(self, reply: Reply, frame: int | None) -> Step:
+    def _find(self, memory: Any, start: int, lending: bool) -> list[_Source]:
+        sources = []
+        for a in self._layout:
+            view: Array = np.ndarray(a["shape"], a["dtype"], memory, start + a["offset"])
+            lent = lending and a["name"] in _WORTH_LENDING and view.nbytes >= _LEAST_LOAN_BYTES
+            sources.append((_FIELDS.index(a["name"]), a["role"], view, start + a["offset"] if lent else None))
+        return sources
+
+    def read(self, reply: Reply, frame: int) -> Step:
+        """Reads the given frame of shared memory or, without any, the reply's data."""
+        shared = self._shared
+        if shared is None:
+            sources = self._find(reply["data"], 0, lending=False)
+        elif not (sources := self._sources.get(frame, [])):
+            sources = self._sources[frame] = self._find(
+                shared.memory, shared.offsets[frame], shared.lends(frame)
+            )
         masks = _OpenMasks()
         masks.shapes = self._mask_shapes
-        found: dict[str, dict[str, Array]] = {
-            "obs": {}, "reward": {}, "active": {}, "slot_done": {}, "action_mask": masks,
-            "terminated": {}, "truncated": {}, "refused": {}, "env": {}, "slot": {},
-        }  # fmt: skip
-        if frame is None or self._shared is None:
-            data = reply["data"]
-            for name, role, shape, dtype, offset in self._layout:
-                found[name][role] = np.ndarray(shape, dtype, data, offset).copy()
-        else:
-            shared = self._shared
-            for name, role, shape, dtype, offset in self._layout:
-                array: Array = np.ndarray(shape, dtype, shared.memory, shared.offsets[frame] + offset)
-                found[name][role] = shared.lend(frame, array) if name in _LARGE else array.copy()
-        episodes = reply.get("episodes", [])
-        info: dict[str, Any] = {"refused": found["refused"]} if found["refused"] else {}
-        if episodes and (reasons := {e["env"]: e["reason"] for e in episodes if e["reason"]}):
-            info["reason"] = reasons
-        return Step(
-            found["obs"],
-            found["reward"],
-            found["active"],
-            found["slot_done"],
-            masks,
-            found["terminated"][""],
-            found["truncated"][""],
-            episodes,
-            arrays(reply) if episodes else {},
-            info,
-            found["env"],
-            found["slot"],
+        found: tuple[dict[str, Array], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {})
+        for field, role, view, place in sources:
+            found[field][role] = shared.lend(frame, place, view) if place and shared else view.copy()
+        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused = found
+        info: dict[str, Any] = {"refused": refused} if refused else {}
+        step = Step(
+            obs, reward, active, slot_done, masks, terminated[""], truncated[""], [], {}, info, env, slot
         )
+        if "episodes" in reply:
+            step.episodes, step.final_obs = reply["episodes"], arrays(reply)
+            if reasons := {e["env"]: e["reason"] for e in step.episodes if e["reason"]}:
+                info["reason"] = reasons
+        return step

@@ -40,9 +40,12 @@ class SharedMemory:
                 return frame
         return len(self._loans)
 
-    def lend(self, frame: int, array: Array) -> Array:
-        if frame == len(self._loans):
-            return array.copy()
+    def lends(self, frame: int) -> bool:
+        return frame < len(self._loans)
+
+    def lend(self, frame: int, offset: int, like: Array) -> Array:
+        # Made from the memory itself, so that numpy makes it the base of all its views.
+        array: Array = np.ndarray(like.shape, like.dtype, self.memory, offset)
         self._loans[frame].append(weakref.ref(array))
         return array
 

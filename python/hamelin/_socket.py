@@ -1,8 +1,11 @@
 """A websocket for one message out and one back, on a blocking socket with no threads."""
 
+import math
+import select
 import socket
 import ssl
 from collections.abc import Iterator
+from time import perf_counter
 
 from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode
@@ -10,7 +13,10 @@ from websockets.http11 import Response
 from websockets.protocol import State
 from websockets.uri import parse_uri
 
+_BINARY = Opcode.BINARY
 _WHOLE_BINARY_FRAME = 0x82
+_PATIENCE = 80e-6
+_REST = 50
 _CONNECT_TIMEOUT = 30.0
 
 
@@ -52,6 +58,10 @@ class WebSocket:
         self._exchange = _Exchange(b"")
         self._exchange.answer = self._buffer[:0]
         self._plain = True
+        self._resting = math.inf
+        if hasattr(select, "poll"):
+            self._resting, self._poller = 0, select.poll()
+            self._poller.register(self._socket, select.POLLIN)
         self._fragments = bytearray()
 
     def _shake_hands(self, token: str | None) -> None:
@@ -77,24 +87,38 @@ class WebSocket:
 
     def send(self, message: bytes) -> None:
         """Sends a message. The answer to the last one must have been received."""
-        self._exchange = _Exchange(Frame(Opcode.BINARY, message).serialize(mask=True))
-        self._finish_sending(self._exchange)
+        self._exchange = exchange = _Exchange(Frame(_BINARY, message).serialize(mask=True))
+        exchange.sent.extend(map(self._socket.send, (exchange.outgoing,)))
+        if exchange.sent[0] < len(exchange.outgoing):
+            self._finish_sending(exchange)
 
     def _finish_sending(self, exchange: _Exchange) -> None:
         while (sent := sum(exchange.sent)) < len(exchange.outgoing):
-            rest = memoryview(exchange.outgoing)[sent:] if sent else exchange.outgoing
-            exchange.sent.extend(map(self._socket.send, (rest,)))
+            exchange.sent.extend(map(self._socket.send, (memoryview(exchange.outgoing)[sent:],)))
+
+    def _await_answer(self) -> None:
+        """Polls for a moment, since waking up takes longer than a small step. If in vain, it rests."""
+        self._resting -= 1
+        if self._resting < 0:
+            poll, deadline = self._poller.poll, perf_counter() + _PATIENCE
+            while not poll(0):
+                if perf_counter() > deadline:
+                    self._resting = _REST
+                    return
 
     def receive(self) -> memoryview:
         """The answer to the last message, valid until the next one is sent."""
         exchange = self._exchange
         if exchange.answer is None:
             self._finish_sending(exchange)
+            self._await_answer()
             answer = self._receive_plain(exchange) if self._plain else None
             exchange.answer = self._receive_by_library() if answer is None else answer
         return exchange.answer
 
     def _receive_plain(self, exchange: _Exchange) -> memoryview | None:
+        if not exchange.received:
+            exchange.received.extend(map(self._socket.recv_into, (self._buffer,)))
         while True:
             buffer, filled = self._buffer, sum(exchange.received)
             if filled and buffer[0] != _WHOLE_BINARY_FRAME:
@@ -112,7 +136,7 @@ class WebSocket:
                     grown = memoryview(bytearray(start + size + size // 8))
                     grown[:filled] = buffer[:filled]
                     self._buffer = buffer = grown
-            if exchange.received and not exchange.received[-1]:
+            if not exchange.received[-1]:
                 raise ConnectionError("the server closed the connection")
             exchange.received.extend(map(self._socket.recv_into, (buffer[filled:],)))
         # A close, or a proxy's pings or fragments: the library reads the stream from here on.

@@ -21,9 +21,6 @@ from hamelin.step import Array, Step
 
 Actions = Mapping[str, ArrayLike] | ArrayLike
 
-# Below this a frame crosses the socket as quickly.
-_WORTH_SHARING = 16 << 10
-
 
 class Envs:
     """A batch of games on a server. Use it from one thread at a time.
@@ -84,8 +81,7 @@ class Envs:
                 threads=threads,
                 record=record,
             )
-            worthwhile = shared_memory and made["frame_bytes"] >= _WORTH_SHARING
-            self._shared = share(self._connection) if worthwhile else None
+            self._shared = share(self._connection) if shared_memory else None
         except BaseException:
             self._connection.close()
             raise
@@ -155,8 +151,8 @@ class Envs:
 
     def send(self, actions: Actions) -> None:
         """Starts a step and returns at once. Call `recv` for its result."""
-        self._require_idle()
-        if not self._action_views:
+        if self._pending is not None or not self._action_views:
+            self._require_idle()
             raise RequestError("the envs have not been reset yet")
         if type(actions) is not dict and not isinstance(actions, Mapping):
             if len(self.roles) > 1:
@@ -201,7 +197,7 @@ class Envs:
             self._lay_out_actions()
         if "params" in reply:
             self._learn_setup(reply)
-        step = self._reader.read(reply, self._pending.get("frame"))
+        step = self._reader.read(reply, self._pending.get("frame", 0))
         self._active, self._pending = step.active, None
         return step
 

@@ -29,10 +29,11 @@ def test_transport_and_threads_change_nothing(game, view):
         assert shared.state()[0] in shared.state_space
 
 
+@pytest.mark.parametrize("shared_memory", [False, True])
 @pytest.mark.parametrize("num_envs", [1, 64])
-def test_kept_arrays_are_fresh_and_writable(num_envs):
-    with hamelin.make("pipers", num_envs) as envs:
-        assert (envs._shared is not None) == (num_envs > 1)
+def test_kept_arrays_are_fresh_and_writable(num_envs, shared_memory):
+    with hamelin.make("pipers", num_envs, shared_memory=shared_memory) as envs:
+        assert (envs._shared is not None) == shared_memory
         envs.reset(seed=0)
         steps, views, copies = [], [], []
         for _ in range(12):

@@ -1,0 +1,76 @@
+package server
+
+import (
+	"net"
+	"runtime"
+	"sync/atomic"
+	"syscall"
+	"time"
+	"unsafe"
+)
+
+const (
+	// patience is the longest gap between requests that is bridged by polling.
+	patience = 100 * time.Microsecond
+	// rest is the number of reads that go without polling after one that polled
+	// in vain, so that a slow client or a busy machine pays next to nothing.
+	rest = 50
+)
+
+// spareCores counts the connections that may still poll. One core is always left
+// for the scheduler to serve the others.
+var spareCores atomic.Int32
+
+func init() { spareCores.Store(int32(runtime.GOMAXPROCS(0)) - 1) }
+
+// eagerListener makes connections that poll while their client is quick. Going to
+// sleep and being woken costs several times as much as stepping one env.
+type eagerListener struct{ net.Listener }
+
+func eager(l net.Listener) net.Listener { return eagerListener{l} }
+
+func (l eagerListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	c := &eagerConn{TCPConn: conn.(*net.TCPConn)}
+	c.pollFunc = c.poll
+	c.raw, err = c.SyscallConn()
+	return c, err
+}
+
+type eagerConn struct {
+	*net.TCPConn
+	raw     syscall.RawConn
+	resting int
+	// These are fields so that a read allocates nothing.
+	pollFunc func(fd uintptr) bool
+	into     []byte
+	got      int
+}
+
+func (c *eagerConn) Read(p []byte) (int, error) {
+	if c.resting--; c.resting < 0 && len(p) > 0 {
+		c.into, c.got = p, 0
+		if spareCores.Add(-1) >= 0 {
+			_ = c.raw.Read(c.pollFunc) // the ordinary read reports errors, and the end
+		}
+		spareCores.Add(1)
+		if c.into = nil; c.got > 0 {
+			return c.got, nil
+		}
+		c.resting = rest
+	}
+	return c.TCPConn.Read(p)
+}
+
+func (c *eagerConn) poll(fd uintptr) bool {
+	errno := syscall.EAGAIN
+	for start := time.Now(); errno == syscall.EAGAIN && time.Since(start) < patience; {
+		var n uintptr
+		n, _, errno = syscall.RawSyscall6(syscall.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(&c.into[0])), uintptr(len(c.into)), 0, 0, 0)
+		c.got = int(n)
+	}
+	return true
+}
