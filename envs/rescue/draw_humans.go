@@ -89,11 +89,25 @@ func (p *painter) drawHuman(h, mover *human) {
 	}
 	p.Add(disc)
 	if h.Kind == city.FireBrigade && h.HP > 0 && !p.endlessTank {
-		left, length := shifted(at, -1.2*p.unit, -1.6*p.unit), 2.4*p.unit
-		p.Add(line(white, p.unit*0.65, left, shifted(left, length, 0)))
-		if h.Water > 0 {
-			p.Add(line(waterColour, p.unit*0.45, left, shifted(left, length*float32(h.Water)/float32(p.Tank), 0)))
-		}
+		p.drawTank(h, &disc)
+	}
+}
+
+// drawTank draws a gauge that glides along above a brigade's disc.
+func (p *painter) drawTank(h *human, disc *scene.Shape) {
+	corner := func(at scene.Point) scene.Point { return shifted(at, -1.2*p.unit, -1.6*p.unit) }
+	var trail []scene.Point
+	for _, at := range disc.Trail {
+		trail = append(trail, corner(at))
+	}
+	bar := func(colour scene.Color, width, share float32) {
+		left := corner(disc.Points[0])
+		shape := line(colour, width*p.unit, left, shifted(left, 2.4*p.unit*share, 0))
+		shape.Trail = trail
+		p.Add(shape)
+	}
+	if bar(white, 0.65, 1); h.Water > 0 {
+		bar(waterColour, 0.45, float32(h.Water)/float32(p.Tank))
 	}
 }
 
