@@ -7,9 +7,9 @@ var ambulance = struct {
 	surplus, finishing, help, shortHanded, rivals                                                points
 	search                                                                                       searchWeights
 }{
-	victim: 3535, perWork: 1, perCycleLeft: 4, perCycle: 185, cutOff: 270, ready: 785, current: 140, others: 26, fires: 160, safe: 1545, doomed: 310,
+	victim: 3535, perWork: 4, perCycleLeft: 4, perCycle: 185, cutOff: 270, ready: 785, current: 140, others: 26, fires: 160, safe: 1545, doomed: 310,
 	surplus: 155, finishing: 375, help: 430, shortHanded: 450, rivals: 170,
-	search: searchWeights{base: -100, perCycle: -60, cutOff: 320, current: -70, perBuilding: -28, cries: 95, district: 90},
+	search: searchWeights{base: -100, perCycle: 20, cutOff: 320, current: 20, perBuilding: 40, cries: 250, district: 90},
 }
 
 // ambulanceMerit saves the greatest number: the lightly buried first, and of those

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue"
+	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/rescuetest"
 )
 
@@ -45,7 +47,11 @@ func newMatch(t testing.TB, policy string, params envs.Params) *envs.Match {
 	if err != nil {
 		t.Fatal(err)
 	}
-	lineup, err := envs.Team{Recruit: Kit.Policies[policy]}.Lineup(setup)
+	recruit := Kit.Policies[policy]
+	if policy == "idle" {
+		recruit = rescue.Recruit(func(*mind.Mind) mind.Order { return mind.Order{} })
+	}
+	lineup, err := envs.Team{Recruit: recruit}.Lineup(setup)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,13 +3,13 @@ package rescue
 import "hamelin/envs/rescue/mind"
 
 var brigade = struct {
-	fire, threat, work, age, stage, blaze, perCycle, cutOff, ready, current, crew, dry, covered points
-	refill, emptiness, stay, refillPerCycle, refillCutOff                                       points
-	search                                                                                      searchWeights
+	fire, threat, work, age, stage, blaze, perCycle, cutOff, ready, current, dry points
+	refill, emptiness, stay, refillPerCycle, refillCutOff                        points
+	search                                                                       searchWeights
 }{
-	fire: 1900, threat: 5, work: 745, age: 205, stage: 105, blaze: 950, perCycle: 170, cutOff: 130, ready: 505, current: 95, crew: -17, dry: -90, covered: 70,
-	refill: -55, emptiness: 670, stay: 1460, refillPerCycle: 19, refillCutOff: 210,
-	search: searchWeights{base: -30, perCycle: -27, cutOff: 205, current: 75, perBuilding: 80, cries: 280, district: 175},
+	fire: 2040, threat: 35, work: 145, age: 245, stage: 200, blaze: 1415, perCycle: 140, cutOff: 215, ready: 1485, current: 100, dry: 50,
+	refill: -95, emptiness: 455, stay: 1740, refillPerCycle: 9, refillCutOff: 365,
+	search: searchWeights{base: -40, perCycle: 13, cutOff: 300, current: 40, perBuilding: 135, cries: 215, district: 150},
 }
 
 // brigadeMerit contains a blaze from its edge: young fires take little water and
@@ -20,7 +20,7 @@ func brigadeMerit(m *mind.Mind, o *mind.Option) points {
 	case mind.Job:
 		return w.fire + w.threat.upTo(o.Worth, 1500) - w.work.upTo(o.Work, 6) - w.age.upTo(o.Age, 15) - w.stage.times(o.Urgency) -
 			w.blaze.upTo(o.Fires, 4) - w.perCycle.times(o.Travel) - w.cutOff.when(!o.Reachable) + w.ready.when(o.Ready()) +
-			w.current.when(o.Current) + w.crew.upTo(float32(o.Crew), 1) - w.dry.when(o.Margin < 0) - w.covered.when(o.Rivals > 0)
+			w.current.when(o.Current) - w.dry.when(o.Margin < 0)
 	case mind.Shelter:
 		switch {
 		case m.Self.Damage > 0 || m.Self.Water == 0 && m.Tank > 0:

@@ -7,9 +7,9 @@ var police = struct {
 	fire, victim, refuge, errandPerCycle, errandCurrent, errandCutOff                                                                     points
 	search                                                                                                                                searchWeights
 }{
-	blockade: 475, ready: 595, ownWay: 410, asked: 625, divides: 325, perCycle: 260, work: 235, cutOff: 14, crew: 85, seniors: 150, current: 310, sure: 22, rivals: 440, askedRivals: 995, errandRivals: 910, age: 26,
-	fire: 340, victim: 220, refuge: 775, errandPerCycle: 115, errandCurrent: 190, errandCutOff: -70,
-	search: searchWeights{base: 75, perCycle: -45, cutOff: 55, current: 50, perBuilding: 55, cries: 240, district: 135},
+	blockade: 885, ready: 510, ownWay: 175, asked: 1000, divides: 410, perCycle: 355, work: 330, cutOff: 35, crew: 30, seniors: 220, current: 610, sure: 15, rivals: 135, askedRivals: 2175, errandRivals: 465, age: 45,
+	fire: 400, victim: 195, refuge: 1335, errandPerCycle: 235, errandCurrent: 230, errandCutOff: 65,
+	search: searchWeights{base: 45, perCycle: 5, cutOff: 45, current: 160, perBuilding: 60, cries: 370, district: 175},
 }
 
 // policeMerit serves those who are stuck, and otherwise drives where others will

@@ -6,7 +6,8 @@ import (
 )
 
 // Atlas is the static map that every agent knows, for clients of the full view.
-// Each entry is a column with one value for each node, road, building or human.
+// Each entry is a column with one value for each node, road, building, entrance,
+// point of an outline, or agent.
 func (r *rules) Atlas() map[string]any {
 	c := r.City
 	columns := map[string][]int64{}
@@ -25,8 +26,7 @@ func (r *rules) Atlas() map[string]any {
 		add("road_lanes_to_head", int64(road.Lanes[city.Head]))
 		add("road_lanes_to_tail", int64(road.Lanes[city.Tail]))
 	}
-	entrances, outlines := make([][]int64, len(c.Buildings)), make([][]int64, len(c.Buildings))
-	for i, b := range c.Buildings {
+	for _, b := range c.Buildings {
 		add("building_id", b.ID)
 		add("building_x", int64(b.At.X))
 		add("building_y", int64(b.At.Y))
@@ -36,10 +36,13 @@ func (r *rules) Atlas() map[string]any {
 		add("building_ground_area", int64(b.GroundArea))
 		add("building_total_area", int64(b.TotalArea))
 		for _, node := range b.Entrances {
-			entrances[i] = append(entrances[i], c.Nodes[node].ID)
+			add("entrance_building", b.ID)
+			add("entrance_node", c.Nodes[node].ID)
 		}
 		for _, p := range b.Outline {
-			outlines[i] = append(outlines[i], int64(p.X), int64(p.Y))
+			add("outline_building", b.ID)
+			add("outline_x", int64(p.X))
+			add("outline_y", int64(p.Y))
 		}
 	}
 	add("corner", int64(c.Corner.X), int64(c.Corner.Y))
@@ -49,7 +52,7 @@ func (r *rules) Atlas() map[string]any {
 			add(name+"_id", r.id(r.body(agent)))
 		}
 	}
-	atlas := map[string]any{"building_entrances": entrances, "building_outline": outlines, "sentences": radio.Meanings[:]}
+	atlas := map[string]any{"sentences": radio.Meanings[:]}
 	for name, column := range columns {
 		atlas[name] = column
 	}

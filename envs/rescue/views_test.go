@@ -181,7 +181,7 @@ func TestAtlasDescribesTheMap(t *testing.T) {
 	atlas := onStreet(t, nil, talkers...).Atlas()
 	column := func(name string) []int64 { return atlas[name].([]int64) }
 	if column("road_tail")[30] != 107 || column("building_use")[28] != int64(city.FireStation) || column("node_y")[0] != 30_000 ||
-		!slices.Equal(column("police_id"), []int64{333, 334}) || atlas["building_entrances"].([][]int64)[4][0] != 104 {
+		!slices.Equal(column("police_id"), []int64{333, 334}) || column("entrance_node")[4] != 104 {
 		t.Errorf("the atlas is %v", atlas)
 	}
 }

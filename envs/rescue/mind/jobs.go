@@ -55,7 +55,6 @@ func (m *Mind) offerFires(rows []Option) {
 		}
 		list.consider(lead, cycles/float32(lead.Worth+b.TotalArea/100+1), len(rows))
 	}
-	hoses := float32(m.seniorsInSight())
 	for i, lead := range list.leads[:list.n] {
 		o, at := &rows[i], m.City.Buildings[lead.Index].At
 		if m.standBy(o, Job, lead.Index); m.At.Within(at, city.HoseRange) {
@@ -64,12 +63,6 @@ func (m *Mind) offerFires(rows []Option) {
 		}
 		m.describe(o, lead)
 		o.Work, o.Urgency = m.hoseWork(lead), float32(m.fieryness[lead.Index])
-		if o.Ready() {
-			need := float32(int(o.Work) + 1)
-			if hoses -= need; hoses >= 0 {
-				o.Rivals = 1
-			}
-		}
 		o.Margin = float32(m.Self.Water)/Hose - o.Work/float32(1+int(o.Crew))
 		for j := range m.Fires.All {
 			if at.Within(m.City.Buildings[m.Fires.All[j].Index].At, 2*city.HoseRange) {

@@ -90,7 +90,8 @@ func (m *Mind) believeFire(building int16, now fire.Fieryness, source Source) {
 	case now.Alight() && !was.Alight():
 		m.addFire(building, was, source)
 	case was.Alight() && !now.Alight():
-		if m.Fires.Find(building).Aired > 0 {
+		// Many see it go out from afar; it is for those beside it to say so.
+		if m.Fires.Find(building).Aired > 0 && (source != OwnEyes || m.At.Within(b.At, city.HoseRange)) {
 			m.post(FireNews, News{Kind: radio.NotBurning, Subject: city.BuildingRef(building), Source: source})
 		}
 		m.Fires.remove(building)

@@ -49,8 +49,7 @@ type Option struct {
 	// Crew and Seniors are as in Lead.
 	Crew, Seniors uint8
 	// Rivals counts the police who seem better placed for the task, or the senior
-	// ambulances in sight that are likely to take it. For a fire it is 1 if the
-	// senior brigades in sight are enough to put it out.
+	// ambulances in sight that are likely to take it.
 	Rivals uint8
 	// Travel is about the cycles of driving, and Work those of one platoon's work.
 	Travel, Work float32
