@@ -52,7 +52,8 @@ def checkpoints(game: Mapping[str, Any] | None, spec: str) -> dict[str, bytes]:
     """The contents of each file that a policy spec names."""
     if isinstance(spec, LoadedSpec):
         return spec.files
-    names = {name.strip() for name in (spec, *re.split(r"(?:^|,)\s*\w+\s*=", spec))}
+    parts = (spec, *re.split(r"(?:^|,)\s*\w+\s*=", spec))
+    names = {part.strip().removesuffix(":likeliest") for part in parts}
     names -= set(game["policies"] if game else ())
     paths = {name: os.path.expanduser(name) for name in names}
     return {name: _read(Path(path)) for name, path in paths.items() if os.path.isfile(path)}
