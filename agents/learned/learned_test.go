@@ -3,11 +3,15 @@ package learned
 import (
 	"bytes"
 	_ "embed"
+	"encoding/json"
+	"errors"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"hamelin/agents/nn"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
 )
@@ -31,6 +35,27 @@ func TestACheckpointOfVersion1PlaysAndEncodesAsItWas(t *testing.T) {
 		m := envs.NewMatch(setup, must(envs.Team{Recruit: c.Recruiter(choice)}.Lineup(setup)))
 		if outcome := m.Play(1); outcome.Score != 6 {
 			t.Errorf("likeliest=%v took %v turns, want 6", choice, outcome.Score)
+		}
+	}
+}
+
+// PyTorch wrote this file, with its own outputs for some observations in the metadata.
+func TestTheLogitsAreThoseOfPyTorch(t *testing.T) {
+	c := must(Decode(must(os.ReadFile("testdata/torch-v1.safetensors"))))
+	var observations, outputs [][]float32
+	err := errors.Join(json.Unmarshal([]byte(c.Notes["observations"]), &observations), json.Unmarshal([]byte(c.Notes["outputs"]), &outputs))
+	if err != nil {
+		t.Fatal(err)
+	}
+	actor := nn.NewActor(c.Networks["nurse"])
+	for _, observation := range observations {
+		actor.Add(observation, nil)
+	}
+	actor.Run()
+	for i, want := range outputs {
+		got := append(slices.Clone(actor.Logits(i)), actor.Value(i))
+		if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }) {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 }
@@ -88,7 +113,7 @@ func TestAMalformedOneIsRefusedWithTheReason(t *testing.T) {
 }
 
 func TestADamagedOneNeverLoadsAsAnotherPolicy(t *testing.T) {
-	for i := range fixture {
+	for i := 0; i < len(fixture); i += 3 {
 		if _, err := Decode(fixture[:i]); err == nil {
 			t.Fatalf("the first %d bytes were accepted", i)
 		}

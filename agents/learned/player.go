@@ -2,6 +2,7 @@ package learned
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -28,8 +29,10 @@ func (c *Checkpoint) Recruiter(choice Choice) envs.Recruiter {
 		if err != nil {
 			return envs.Player{}, err
 		}
-		t := &team{role: role, choice: choice, maskSize: setup.Spec.Roles[role].Action[envs.Compact].MaskSize(), Layout: network.Layout}
-		t.desks.New = func() any { return &desk{actor: nn.NewActor(network)} }
+		t := &team{
+			Network: network, role: role, choice: choice, desks: make([]desk, runtime.GOMAXPROCS(0)),
+			maskSize: setup.Spec.Roles[role].Action[envs.Compact].MaskSize(),
+		}
 		return envs.Player{View: envs.Compact, Hold: c.Hold, New: func(env envs.Env) envs.Policy {
 			return &policy{team: t, env: env}
 		}}, nil
@@ -38,31 +41,49 @@ func (c *Checkpoint) Recruiter(choice Choice) envs.Recruiter {
 
 // team is what the policies of all envs share.
 type team struct {
-	nn.Layout
+	*nn.Network
 	role, maskSize int
 	choice         Choice
-	// desks lends out buffers, so that thousands of envs need one set a thread.
-	desks sync.Pool
+	// Thousands of envs need only one set of buffers for each thread.
+	desks []desk
 }
 
 type desk struct {
+	sync.Mutex
 	actor        *nn.Actor
 	observations []float32
 	masks        []bool
+	_            [64]byte // keeps the locks on separate cache lines
 }
 
 type policy struct {
 	*team
-	env    envs.Env
-	random rand.PCG
+	env      envs.Env
+	random   rand.PCG
+	lastDesk int
 }
 
 func (p *policy) Start(seed uint64)          { p.random.Seed(seed, 0x6c6561726e6564) }
 func (p *policy) Archive(a *archive.Archive) { a.Values(&p.random) }
 
+// takeDesk tries the policy's last desk first, which is likely in its thread's cache.
+func (p *policy) takeDesk() *desk {
+	for range p.desks {
+		if p.desks[p.lastDesk].TryLock() {
+			return &p.desks[p.lastDesk]
+		}
+		p.lastDesk = (p.lastDesk + 1) % len(p.desks)
+	}
+	p.desks[p.lastDesk].Lock()
+	return &p.desks[p.lastDesk]
+}
+
 func (p *policy) Decide(actions []float64) {
-	d := p.desks.Get().(*desk)
-	defer p.desks.Put(d)
+	d := p.takeDesk()
+	defer d.Unlock()
+	if d.actor == nil {
+		d.actor = nn.NewActor(p.Network)
+	}
 	agents, parts := len(p.env.Agents(p.role)), len(p.Parts)
 	d.observations = slices.Grow(d.observations[:0], agents*p.Inputs)[:agents*p.Inputs]
 	d.masks = slices.Grow(d.masks[:0], agents*p.maskSize)[:agents*p.maskSize]
