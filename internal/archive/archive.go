@@ -130,7 +130,9 @@ func (a *Archive) fixed(value any) {
 		a.data, a.err = binary.Append(a.data, binary.LittleEndian, value)
 		return
 	}
-	n, err := binary.Decode(a.data, binary.LittleEndian, value)
+	// Decode panics on a []bool that more bytes follow.
+	size := min(max(binary.Size(value), 0), len(a.data))
+	n, err := binary.Decode(a.data[:size], binary.LittleEndian, value)
 	if err != nil {
 		a.err = fmt.Errorf("the data ends early: %w", err)
 	}
