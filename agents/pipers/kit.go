@@ -17,6 +17,7 @@ var Kit = agents.Kit{
 	Game: game.Game,
 	Policies: map[string]envs.Recruiter{
 		"greedy": game.Recruit(newGreedy),
+		"expert": game.Recruit(newExpert),
 	},
 	ClassTable: classTable,
 }

@@ -1,11 +1,12 @@
-// Command gen writes kernels_amd64.s. Each kernel here follows the portable
-// function of the same name operation by operation, eight rats or pipers at a
-// time, and the package's tests compare their bits.
+// Command pipersgen writes the AVX2 kernels of envs/pipers and agents/pipers,
+// given the repository's root. Each kernel follows the portable function of the
+// same name, eight rats or pipers at a time, and tests compare their bits.
 package main
 
 import (
 	"log"
 	"os"
+	"path/filepath"
 )
 
 // These repeat the game's constants, which the assembler cannot import.
@@ -34,7 +35,16 @@ func main() {
 	kernel("settleAVX2", 48, settle)
 	kernel("scanAVX2", 56, scan)
 	kernel("summariseAVX2", 64, summarise)
-	if err := os.WriteFile("kernels_amd64.s", assembly(), 0o644); err != nil {
+	save("envs/pipers")
+
+	kernel("hearAVX2", 80, hear)
+	save("agents/pipers")
+}
+
+func save(folder string) {
+	if err := os.WriteFile(filepath.Join(os.Args[1], folder, "kernels_amd64.s"), assembly(), 0o644); err != nil {
 		log.Fatal(err)
 	}
+	text.Reset()
+	constants = nil
 }

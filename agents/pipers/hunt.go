@@ -1,0 +1,244 @@
+package pipers
+
+import (
+	"math"
+	"slices"
+
+	game "hamelin/envs/pipers"
+)
+
+// hunter is what a piper remembers about its present visit. The fields are
+// exported for Archive.
+type hunter struct {
+	// Spot is where it means to start playing to Target, at the tick When.
+	Spot   vec
+	When   int64
+	Target int32
+	// Drawing says that it is playing until the headings are good.
+	Drawing bool
+	// Good out of Drawn estimates the chance of a good heading.
+	Good, Drawn float64
+}
+
+// idle is a hunter with no target.
+var idle = hunter{Target: -1}
+
+func (h *hunter) chance() float64 { return min(max(h.Good/h.Drawn, 0.002), 0.98) }
+
+// price is the expected cost of coming back to a rat.
+func (h *hunter) price() float64 { return revisitDraws/h.chance() + revisitTicks }
+
+// hunt gives the order for a piper that has visits to make. It returns false
+// once there are none.
+func (e *expert) hunt(id int) (order game.Order, hunting bool) {
+	h, at := &e.hunters[id], e.sight.Piper(id)
+	if h.Drawing && e.sight.Playing(id) && e.keepsDrawing(id) {
+		return e.whileDrawing(id), true
+	}
+	visits := &e.parts[id].visits
+	for len(*visits) > 0 && !e.worthVisiting((*visits)[0]) {
+		*visits = slices.Delete(*visits, 0, 1)
+	}
+	if len(*visits) == 0 {
+		*h = idle
+		return game.Order{}, false
+	}
+	rat := (*visits)[0]
+	if h.Drawing || h.Target != rat {
+		*h = idle
+	}
+	if place := e.sight.Rat(int(rat)); at.X < e.Field.Half || h.Target < 0 && at.Distance(place) > approachRange {
+		_, meeting := intercept(e.Field, at, game.RunSpeed, game.Earshot, place, e.stride(rat), math.Inf(1))
+		return advance(e.Field, at, meeting, false), true
+	}
+	if h.Target < 0 {
+		e.measureChance(h, rat)
+	}
+	if tick := int64(e.sight.Tick()); h.When <= tick {
+		if e.chooseSpot(id); h.When == tick {
+			h.Drawing = true
+			return e.whileDrawing(id), true
+		}
+	}
+	return advance(e.Field, at, h.Spot, false), true
+}
+
+func (e *expert) stride(rat int32) vec { return game.Stride(e.sight.Heading(int(rat))) }
+
+func (e *expert) worthVisiting(rat int32) bool { return e.sight.Alive(int(rat)) && !e.held(int(rat)) }
+
+// held reports whether a rat belongs to a flock.
+func (e *expert) held(rat int) bool {
+	leader := e.sight.Leader(rat)
+	return leader != game.Nobody && e.towing[leader]
+}
+
+// judge returns which of the trial courses lead out, or to a sweep. It spares
+// the start of a sweep whose piper may yet be late.
+func (e *expert) judge(courses []track) (good set) {
+	now, horizon, trial := float64(e.sight.Tick()), float64(e.horizon), &e.trial
+	good = resized(e.good, wordsFor(len(courses)))
+	e.good = good
+	trial.begin(e.Field, now)
+	e.rows = append(e.rows[:0], good...)
+	clear(e.rows)
+	for i, c := range courses {
+		if !trial.add(c.at, c.stride, horizon) {
+			set(e.rows).add(int32(i))
+		}
+	}
+	e.probes = append(e.probes[:0], trial.probe(e.Field.Gate(), max(now, horizon), aimReach))
+	for id := range e.parts {
+		part := &e.parts[id]
+		from := max(now, e.time(part.join))
+		if len(part.visits) > 0 {
+			from += min(float64(lateShare*(from-now)), float64(lateCap*(horizon-from)))
+		}
+		for k := e.knotFrom(from); k < len(part.knots); k++ {
+			e.probes = append(e.probes, trial.probe(part.knots[k], e.time(k), aimReach))
+		}
+	}
+	e.rows = append(e.rows, make([]uint64, len(good)*len(e.probes))...)
+	trial.hear(e.probes, e.rows[len(good):])
+	good.unite(e.rows)
+	good[len(good)-1] &= math.MaxUint64 >> (-len(courses) & 63)
+	return good
+}
+
+// measureChance starts a visit by trying every fifth heading.
+func (e *expert) measureChance(h *hunter, rat int32) {
+	e.courses = e.courses[:0]
+	for heading := 2; heading < game.Headings; heading += 5 {
+		e.courses = append(e.courses, track{at: e.sight.Rat(int(rat)), stride: game.Stride(heading)})
+	}
+	h.Target, h.Good, h.Drawn = rat, float64(e.judge(e.courses).count())+0.5, float64(len(e.courses)+1)
+}
+
+// keepsDrawing judges the listeners' new headings. If the piper should stop, it
+// also settles who still needs a visit.
+func (e *expert) keepsDrawing(id int) bool {
+	h, at := &e.hunters[id], e.sight.Piper(id)
+	e.listeners, e.courses = e.listeners[:0], e.courses[:0]
+	newcomers := 0
+	for rat := range int32(e.Rats) {
+		place, leader := e.sight.Rat(int(rat)), e.sight.Leader(int(rat))
+		if way := place.Sub(at); leader == id && e.sight.Remains(int(rat)) {
+			e.listeners, e.courses = append(e.listeners, rat), append(e.courses, track{at: place, stride: e.stride(rat)})
+		} else if way.Dot(way) < game.Earshot*game.Earshot && leader == game.Nobody && e.sight.Remains(int(rat)) {
+			newcomers++
+		}
+	}
+	if len(e.listeners) == 0 {
+		return false
+	}
+	good := e.judge(e.courses)
+	h.Good, h.Drawn = h.Good+float64(good.count()), h.Drawn+float64(len(e.listeners))
+	cost, _ := patience(len(e.listeners)+newcomers, h.chance(), h.price())
+	if bad := len(e.listeners) - good.count(); float64(bad)*h.price() > cost {
+		return true
+	}
+	for i, rat := range e.listeners {
+		if !good.has(int32(i)) {
+			e.surprised = true
+			continue
+		}
+		for other := range e.parts {
+			e.parts[other].visits = slices.DeleteFunc(e.parts[other].visits, func(r int32) bool { return r == rat })
+		}
+	}
+	return false
+}
+
+// whileDrawing backs away from a rat that is about to hear. Otherwise it heads
+// for the next visit, or for the gate if the listeners have no time to lose.
+func (e *expert) whileDrawing(id int) game.Order {
+	at, goal := e.sight.Piper(id), e.Field.Gate()
+	spare := float64(e.horizon-e.sight.Tick()) - at.Distance(goal)/game.WalkSpeed
+	if next, ok := e.nextPlace(id); ok && spare > hurrySpare*e.Field.Side {
+		goal = next
+	}
+	nearest := backAwayRange * backAwayRange
+	for rat := range e.Rats {
+		way := at.Sub(e.sight.Rat(rat))
+		if square := way.Dot(way); square < nearest && square >= game.Earshot*game.Earshot && e.sight.Remains(rat) && way.Dot(e.stride(int32(rat))) > 0 {
+			nearest, goal = square, at.Add(way)
+		}
+	}
+	return advance(e.Field, at, inside(e.Field, goal), true)
+}
+
+// nextPlace returns roughly where the piper goes after its present visit.
+func (e *expert) nextPlace(id int) (vec, bool) {
+	switch part := &e.parts[id]; {
+	case len(part.visits) > 1:
+		return e.sight.Rat(int(part.visits[1])), true
+	case part.join < len(part.knots):
+		return part.knots[part.join], true
+	}
+	return vec{}, false
+}
+
+// chooseSpot looks for the place and time at which to play to the target: soon,
+// on the way, and out of the hearing of rats that are already on a good course.
+func (e *expert) chooseSpot(id int) {
+	h, at := &e.hunters[id], e.sight.Piper(id)
+	target, tick := e.sight.Rat(int(h.Target)), int64(e.sight.Tick())
+	clear(e.wanted)
+	for other := range e.parts {
+		for _, rat := range e.parts[other].visits {
+			e.wanted.add(rat)
+		}
+	}
+	e.listeners = e.listeners[:0]
+	for rat := range e.Rats {
+		if way := e.sight.Rat(rat).Sub(target); way.Dot(way) < 9*game.Earshot*game.Earshot && e.sight.Remains(rat) {
+			e.listeners = append(e.listeners, int32(rat))
+		}
+	}
+	next, onward := e.nextPlace(id)
+	least, disturbs := math.Inf(1), false
+	consider := func(spot vec, ticks, bias float64) {
+		cost := ticks + bias
+		if onward {
+			cost += float64(onwardWeight / game.RunSpeed * spot.Distance(next))
+		}
+		listeners, wanted := 0, 0
+		for _, rat := range e.listeners {
+			if way := e.Field.Drift(e.sight.Rat(int(rat)), e.stride(rat), ticks).Sub(spot); way.Dot(way) < game.Earshot*game.Earshot {
+				if listeners++; e.wanted.has(rat) {
+					wanted++
+				}
+			}
+		}
+		stop, _ := patience(listeners, h.chance(), h.price())
+		if cost += stop - float64(float64(wanted)*h.price()*wantedCredit); cost < least {
+			least, disturbs, h.Spot, h.When = cost, listeners > wanted, spot, tick+int64(ticks)
+		}
+	}
+	h.Spot, h.When = target, tick+1
+	if at.Distance(target) < game.Earshot {
+		consider(at, 0, -nowBonus)
+	}
+	for _, delay := range [...]float64{1, 15, 40} {
+		for heading := 0; heading < game.Headings; heading += spotDegrees {
+			offset := game.Stride(heading).Scale((game.Earshot - 0.1) / game.WalkSpeed)
+			spot, ticks := target.Add(offset), delay
+			for range 3 {
+				ticks = max(ticks, math.Ceil(at.Distance(spot)/game.SafeSpeed(false)))
+				spot = inside(e.Field, e.Field.Drift(target, e.stride(h.Target), ticks).Add(offset))
+			}
+			if delay == 1 || ticks == delay {
+				consider(spot, ticks, 0)
+			}
+		}
+		if !disturbs {
+			break
+		}
+	}
+}
+
+// inside returns the nearest place in the right half that is clear of the walls.
+func inside(f game.Field, at vec) vec {
+	const clearance = 0.01
+	return vec{X: min(max(at.X, f.Half+clearance), f.Side-clearance), Y: min(max(at.Y, clearance), f.Side-clearance)}
+}

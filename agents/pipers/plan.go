@@ -1,0 +1,193 @@
+package pipers
+
+import (
+	"math"
+
+	game "hamelin/envs/pipers"
+)
+
+// plan says how every rat will be in earshot of the gate, or through it, by the
+// horizon. Each piper first hunts: it visits rats and plays until their random
+// headings will take them to some piper's sweep. Then it sweeps: it walks to the
+// gate, playing, and keeps every rat that it meets.
+type plan struct {
+	// Knot k of every sweep falls at the tick origin + k*spacing.
+	origin, spacing, horizon int
+	parts                    []part
+}
+
+// part is one piper's share of a plan.
+type part struct {
+	visits []int32
+	// knots are the sweep's places before the horizon. The piper takes up the
+	// sweep at knot join; earlier knots wait in case its hunt gets shorter.
+	knots []vec
+	join  int
+	// lead, unless its time is zero, starts the sweep a little before that knot.
+	lead event
+}
+
+func (p *plan) time(knot int) float64 { return float64(p.origin + knot*p.spacing) }
+
+// knotFrom returns the first knot that does not fall before a time.
+func (p *plan) knotFrom(time float64) int {
+	return max(0, int(math.Ceil((time-float64(p.origin))/float64(p.spacing))))
+}
+
+func (p *plan) copyFrom(other *plan) {
+	p.origin, p.spacing, p.horizon = other.origin, other.spacing, other.horizon
+	for id := range p.parts {
+		to, from := &p.parts[id], &other.parts[id]
+		*to = part{append(to.visits[:0], from.visits...), append(to.knots[:0], from.knots...), from.join, from.lead}
+	}
+}
+
+// event is a place and a time.
+type event struct {
+	at   vec
+	time float64
+}
+
+// pace is a walk that leaves a little to spare for rounding.
+const pace = game.WalkSpeed * 0.9999
+
+// lastWalk is the time from the horizon until the last rat is out.
+const lastWalk = game.Earshot / game.WalkSpeed
+
+// draft is a part with all that the search works out about it.
+type draft struct {
+	*part
+	// start is when and where the piper is first in the right half.
+	start event
+	// towing says that it has a flock, so that it can neither run nor hunt.
+	towing bool
+	route
+	// heard has a set for each knot from join on, and swept is their union.
+	heard []uint64
+	swept set
+}
+
+// planner improves a plan.
+type planner struct {
+	plan
+	game.Settings
+	sight  game.Sight
+	drafts []draft
+	odds   odds
+	// wary makes hunts allow for bad luck.
+	wary bool
+	// reach is the distance at which a sweep counts on being heard.
+	reach float64
+
+	now      float64
+	first    int // the first knot that is not past
+	forecast forecast
+	// open holds the rats that the plan has to account for.
+	open set
+	// deadlines holds the last time at which each rat is worth a visit.
+	deadlines []float64
+
+	search
+	probes []probe
+}
+
+func newPlanner(sight game.Sight) *planner {
+	s := sight.Settings()
+	newSet := func() set { return make(set, wordsFor(s.Rats)) }
+	p := &planner{Settings: s, sight: sight, drafts: make([]draft, s.Pipers), reach: sweepReach,
+		open: newSet(), deadlines: make([]float64, s.Rats), search: newSearch(s, newSet)}
+	if s.Wander {
+		p.reach = wanderReach
+	}
+	p.parts = make([]part, s.Pipers)
+	for id := range p.drafts {
+		p.drafts[id] = draft{part: &p.parts[id], swept: newSet(), route: route{visited: newSet()}}
+	}
+	return p
+}
+
+// observe brings the drafts up to the present, given who has a flock.
+func (p *planner) observe(towing []bool) {
+	p.now = float64(p.sight.Tick())
+	p.first = p.knotFrom(p.now)
+	for id := range p.drafts {
+		d := &p.drafts[id]
+		d.start, d.towing = event{p.sight.Piper(id), p.now}, towing[id]
+		if d.start.at.X < p.Field.Half {
+			d.start = event{p.Field.Gate(), p.now + math.Ceil(d.start.at.Distance(p.Field.Gate())/game.SafeSpeed(d.towing))}
+		}
+		if d.towing {
+			d.visits = d.visits[:0]
+		}
+		d.finish.time = p.time(d.join)
+	}
+}
+
+// earliestHorizon is when every flock, and some piper, can be at the gate.
+func (p *planner) earliestHorizon() int {
+	first, flocks := math.Inf(1), p.now
+	for id := range p.drafts {
+		d := &p.drafts[id]
+		if distance := d.start.at.Distance(p.Field.Gate()); d.towing {
+			flocks = max(flocks, d.start.time+distance/pace)
+			first = p.now
+		} else {
+			first = min(first, d.start.time+distance/game.RunSpeed)
+		}
+	}
+	return int(math.Ceil(max(first, flocks)))
+}
+
+// retime moves the horizon, and works everything out anew.
+func (p *planner) retime(horizon int) {
+	p.horizon = max(horizon, p.earliestHorizon())
+	p.trackRats()
+	knots := p.knotFrom(float64(p.horizon))
+	for id := range p.drafts {
+		d := &p.drafts[id]
+		for len(d.knots) < knots {
+			d.knots = append(d.knots, p.Field.Gate())
+		}
+		d.knots, d.heard = d.knots[:knots], resized(d.heard, knots*len(p.open))
+		p.tighten(d)
+		d.join = knots
+	}
+	p.reckon()
+}
+
+// trackRats opens the rats that will not be out, or at the gate, by themselves.
+func (p *planner) trackRats() {
+	horizon := float64(p.horizon)
+	p.forecast.begin(p.Field, p.now)
+	clear(p.open)
+	for rat := range p.Rats {
+		stride, leader := game.Stride(p.sight.Heading(rat)), p.sight.Leader(rat)
+		if p.Wander || p.Remove && !p.sight.Remains(rat) {
+			stride = vec{}
+		}
+		remains := p.forecast.add(p.sight.Rat(rat), stride, horizon)
+		if remains && (leader == game.Nobody || !p.drafts[leader].towing) &&
+			p.forecast.place(int32(rat), horizon).Distance(p.Field.Gate()) > p.reach {
+			p.open.add(int32(rat))
+		}
+	}
+	if p.open.count() > lookahead {
+		for rat := range p.open.all() {
+			p.deadlines[rat] = p.deadline(rat)
+		}
+	}
+	p.work += 60 * p.Rats
+}
+
+// reckon times every hunt at the present odds, and finds what the plan misses.
+func (p *planner) reckon() {
+	for range 2 {
+		p.updateOdds()
+		for id := range p.drafts {
+			d := &p.drafts[id]
+			p.trace(d)
+			p.rejoin(d, 0, 0)
+		}
+		p.focus(0)
+	}
+}

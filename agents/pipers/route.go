@@ -1,0 +1,185 @@
+package pipers
+
+import (
+	"math"
+	"slices"
+
+	game "hamelin/envs/pipers"
+)
+
+// lookahead is the number of visits that are timed one by one. Chance will have
+// upset the order of the later ones, so they are given average times.
+const lookahead = 14
+
+// route is the expected course of a hunt.
+type route struct {
+	// stops holds the start, then the end of each visit that is timed.
+	stops [lookahead + 1]event
+	// finish is the end of the hunt, with a margin for bad luck.
+	finish  event
+	visited set
+}
+
+// trace times a piper's visits, and drops those that cannot be made.
+func (p *planner) trace(d *draft) {
+	clear(d.visited)
+	margin := mendCaution
+	if p.wary {
+		margin = caution
+	}
+	kept, now, variance := d.visits[:0], d.start, 0.0
+	d.stops[0], d.finish = now, now
+	for i, rat := range d.visits {
+		if !p.open.has(rat) {
+			continue
+		}
+		next, stop, ok := now, p.odds.usualStop, false
+		if len(kept) < lookahead {
+			next, stop, ok = p.visit(now, rat, d.finish.time-now.time)
+			p.work += 45
+		} else {
+			next = event{vec{X: 1.5 * p.Field.Half, Y: p.Field.Half}, now.time + p.odds.usualRun(len(d.visits)-i)}
+			ok = next.time < p.deadlines[rat]
+			p.work += 8
+		}
+		next.time += stop
+		spread := variance + float64(stop*stop)
+		finish := event{next.at, next.time + float64(margin*math.Sqrt(spread))}
+		if !ok || finish.time > p.odds.huntUntil || finish.time+next.at.Distance(p.Field.Gate())/game.RunSpeed > float64(p.horizon) {
+			continue
+		}
+		now, variance, d.finish, kept = next, spread, finish, append(kept, rat)
+		d.visited.add(rat)
+		if len(kept) <= lookahead {
+			d.stops[len(kept)] = now
+		}
+	}
+	d.visits = kept
+}
+
+// visit returns the piper's arrival in earshot of a rat, and how long it can
+// expect to play there, if it may be so late.
+func (p *planner) visit(from event, rat int32, late float64) (arrival event, stop float64, ok bool) {
+	var at, way vec
+	var run, distance float64
+	for range 2 {
+		at = p.forecast.place(rat, from.time+run)
+		way = at.Sub(from.at)
+		distance = way.Length()
+		run = float64(max(0, distance-huntReach) * (1 / game.RunSpeed))
+	}
+	arrival = event{from.at.Add(way.Scale(game.RunSpeed * run / (distance + 1e-9))), from.time + run}
+	toGate := at.Distance(p.Field.Gate())
+	spare := float64(p.horizon) + lastWalk - arrival.time - late - toGate/game.WalkSpeed
+	if spare < leastSpare+float64(sideSpare*p.Field.Side) && p.wary || spare < leastSpare || arrival.time < p.forecast.tracks[rat].entry {
+		return arrival, 0, false
+	}
+	return arrival, p.odds.stop(p.odds.chance(spare, toGate)), true
+}
+
+// deadline returns when a rat will have little time to spare on its way out.
+func (p *planner) deadline(rat int32) float64 {
+	out := float64(p.horizon) + lastWalk - float64(deadlineSpare*p.Field.Side)
+	early, late := out-float64(7.1*p.Field.Side), out
+	for range 5 {
+		middle := float64((early + late) / 2)
+		if middle < p.now || middle+p.forecast.place(rat, middle).Distance(p.Field.Gate())/game.WalkSpeed < out {
+			early = middle
+		} else {
+			late = middle
+		}
+	}
+	return early
+}
+
+// proposeVisits changes a piper's visits at random, and reports whether it did.
+func (p *planner) proposeVisits(d *draft) bool {
+	count := len(d.visits)
+	d.visits = slices.DeleteFunc(d.visits, func(rat int32) bool { return !p.unswept.has(rat) })
+	if len(d.visits) < count {
+		return true
+	}
+	timed := min(count, lookahead)
+	place := p.random.IntN(timed + 1)
+	var rat int32
+	switch choice := p.random.Float64(); {
+	case choice < dropShare && count > 0:
+		// A visit that another piper makes too is the best one to drop.
+		place = slices.IndexFunc(d.visits, func(rat int32) bool { return !p.unclaimed.has(rat) })
+		if place < 0 {
+			place = p.random.IntN(count)
+		}
+		d.visits = slices.Delete(d.visits, place, place+1)
+		return true
+	case choice < 0.6 && p.missed.count() > 0:
+		rat = p.missed.nth(p.random.IntN(p.missed.count()))
+		if p.random.IntN(4) > 0 {
+			place = p.cheapestPlace(d, rat)
+		}
+	case choice < 0.3 && count > 1:
+		rat = d.visits[p.random.IntN(count)]
+	default:
+		var found bool
+		if rat, found = p.pickNear(d.stops[place]); !found {
+			return false
+		}
+	}
+
+	old := slices.Index(d.visits, rat)
+	switch way := p.random.IntN(4); {
+	case old < 0 && way == 0 && place < count:
+		d.visits[place] = rat
+	case old < 0:
+		d.visits = slices.Insert(d.visits, place, rat)
+	case old == place || place == count && old == count-1:
+		return false
+	case way == 0 && place < count:
+		d.visits[place], d.visits[old] = rat, d.visits[place]
+	case way == 1 && place < count && old < lookahead:
+		slices.Reverse(d.visits[min(place, old) : max(place, old)+1])
+	default:
+		d.visits = slices.Delete(d.visits, old, old+1)
+		if old < place {
+			place--
+		}
+		d.visits = slices.Insert(d.visits, place, rat)
+	}
+	return true
+}
+
+// cheapestPlace returns the index at which a visit makes the shortest detour.
+func (p *planner) cheapestPlace(d *draft, rat int32) (place int) {
+	timed, least := min(len(d.visits), lookahead), math.Inf(1)
+	if timed == lookahead && p.random.IntN(2) == 0 {
+		return lookahead + p.random.IntN(len(d.visits)-lookahead+1)
+	}
+	for i, before := range d.stops[:timed+1] {
+		at, after := p.forecast.place(rat, before.time), p.Field.Gate()
+		if i < timed {
+			after = d.stops[i+1].at
+		} else if d.join < len(d.knots) {
+			after = d.knots[d.join]
+		}
+		if detour := before.at.Distance(at) + at.Distance(after) - before.at.Distance(after); detour < least {
+			place, least = i, detour
+		}
+	}
+	p.work += 20 * timed
+	return place
+}
+
+// pickNear picks one of the nearest rats that no sweep meets.
+func (p *planner) pickNear(e event) (rat int32, found bool) {
+	count := p.unswept.count()
+	if count == 0 {
+		return 0, false
+	}
+	reach := game.Earshot + float64((0.5+float64(p.random.Float64()))*math.Sqrt(p.odds.area/float64(count)))
+	for w := range p.near(e, reach) {
+		p.nearby[w] &= p.unswept[w]
+	}
+	if count = p.nearby.count(); count == 0 {
+		return 0, false
+	}
+	return p.nearby.nth(p.random.IntN(count)), true
+}
