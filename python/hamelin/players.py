@@ -52,7 +52,7 @@ class Player:
 
 @dataclass(frozen=True)
 class ByRole:
-    """One policy made of a policy for each role, which is called only when its role has to act."""
+    """One policy made of one for each role, which is called at the start and whenever its role acts."""
 
     policies: Mapping[str, Policy]
 

@@ -1,7 +1,10 @@
 import json
 import os
 import pickle
+import signal
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -136,6 +139,24 @@ def test_a_reported_seed_replays_its_episode():
 def test_more_seeds_than_one_request_takes():
     result = hamelin.evaluate("pipers", "idle", 20_000, rats=1, limit=1)["idle"]
     assert len({episode["seed"] for episode in result["episodes"]}) == 20_000
+
+
+def test_the_server_stops_playing_for_a_client_that_was_interrupted(serve):
+    server = serve()
+    code = f"import hamelin; hamelin.evaluate('pipers', 'idle', limit=10**9, threads=1, url='{server.url}')"
+
+    def await_metric(name, holds):
+        deadline = time.monotonic() + 60
+        while not holds(server.metric(name)):
+            assert time.monotonic() < deadline, name
+            time.sleep(0.05)
+
+    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE, text=True) as client:
+        await_metric("hamelin_requests_total", lambda count: count >= 5)
+        time.sleep(0.6)  # past the first heartbeats
+        client.send_signal(signal.SIGINT)
+        assert "KeyboardInterrupt" in client.communicate()[1]
+    await_metric("hamelin_connections", lambda count: count == 0)
 
 
 def test_the_report_shows_converts_and_saves(tmp_path):
