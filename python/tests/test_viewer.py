@@ -221,6 +221,19 @@ def test_agents_glide_between_two_times(page, watch):
     assert pictures >= 3
 
 
+def test_a_city_patched_frame_by_frame_looks_as_if_drawn_afresh(page, watch):
+    watch("game=rescue&policy=idle&limit=40")
+    for clock in [10, 20, 30, 40]:
+        page.keyboard.press("Shift+ArrowRight")
+        await_time(page, clock)
+    patched = np.asarray(picture(page), int)
+    for key in "+0":
+        page.keyboard.press(key)
+        await_time(page, 40)
+    wrong = np.abs(patched - np.asarray(picture(page))).max(axis=2) > 64
+    assert wrong.sum() < 20
+
+
 def test_a_brought_map_is_played_saved_and_opened_again(page, watch, tmp_path):
     name = "<img src=x onerror=alert(1)>.map"
     (tmp_path / name).write_bytes(b"\xef\xbb\xbf5\r\n1 1 5 5\r\n3 3\r\n")

@@ -4,6 +4,19 @@ const [DISC, LINE, POLYGON, GRID] = [0, 1, 2, 3];
 
 const cssColor = color => "#" + color.toString(16).padStart(8, "0");
 
+/** Lets draw use a frame's units and keeps it inside the frame. It is given a pixel's size. */
+function inScene(pen, frame, matrix, draw) {
+  pen.save();
+  pen.beginPath();
+  // A clip of whole pixels is much cheaper than one with soft edges.
+  pen.rect(matrix.e, matrix.f, Math.round(frame.width * matrix.a), Math.round(frame.height * matrix.a));
+  pen.clip();
+  pen.setTransform(matrix);
+  pen.lineCap = pen.lineJoin = "round";
+  draw(1 / matrix.a);
+  pen.restore();
+}
+
 /** Draws a shape. A pixel is given in scene units, and glide runs from 0 to 1. */
 function drawShape(pen, shape, pixel, glide = 1) {
   if (shape.points.length === 0) return;

@@ -4,9 +4,7 @@ const isAgent = (shape, agent) => agent && shape.agent?.[0] === agent[0] && shap
 class Stage {
   constructor(canvas, camera, onPick) {
     Object.assign(this, {canvas, camera, frame: null, picked: null, pointer: null, glide: 1});
-    // The shapes below the first that moves are kept as a picture, so gliding
-    // across a city redraws only its people.
-    this.backdrop = {canvas: element("canvas"), shapes: [], view: ""};
+    this.backdrop = new Backdrop();
     this.listen(onPick);
   }
 
@@ -30,47 +28,18 @@ class Stage {
     this.stale = false;
     this.glide = this.glideTime ? Math.min((performance.now() - this.shownAt) / this.glideTime, 1) : 1;
 
-    const still = this.paintBackdrop(view);
+    const firstMoving = frame.shapes.findIndex(shape => shape.trail);
+    const still = firstMoving < 0 ? frame.shapes.length : firstMoving;
+    this.backdrop.update(frame, frame.shapes.slice(0, still), this.matrix, canvas, view);
     const pen = canvas.getContext("2d");
     pen.clearRect(0, 0, canvas.width, canvas.height);
     pen.drawImage(this.backdrop.canvas, 0, 0);
-    this.inScene(pen, pixel => {
+    inScene(pen, frame, this.matrix, pixel => {
       for (const shape of frame.shapes.slice(still)) drawShape(pen, shape, pixel, this.glide);
       const picked = frame.shapes.find(shape => isAgent(shape, this.picked));
       if (picked) this.outline(pen, picked, pixel);
     });
     this.hover();
-  }
-
-  /** Brings the backdrop up to date, and returns the number of shapes in it. */
-  paintBackdrop(view) {
-    const {backdrop, frame} = this;
-    const moving = frame.shapes.findIndex(shape => shape.trail);
-    const shapes = moving < 0 ? frame.shapes : frame.shapes.slice(0, moving);
-    if (view !== backdrop.view || shapes.length !== backdrop.shapes.length || shapes.some((shape, i) => shape !== backdrop.shapes[i])) {
-      Object.assign(backdrop, {view, shapes});
-      Object.assign(backdrop.canvas, {width: this.canvas.width, height: this.canvas.height});
-      const pen = backdrop.canvas.getContext("2d");
-      this.inScene(pen, pixel => {
-        for (const color of ["white", cssColor(frame.background)]) {
-          pen.fillStyle = color;
-          pen.fillRect(0, 0, frame.width, frame.height);
-        }
-        for (const shape of shapes) drawShape(pen, shape, pixel);
-      });
-    }
-    return shapes.length;
-  }
-
-  inScene(pen, draw) {
-    pen.save();
-    pen.setTransform(this.matrix);
-    pen.beginPath();
-    pen.rect(0, 0, this.frame.width, this.frame.height);
-    pen.clip();
-    pen.lineCap = pen.lineJoin = "round";
-    draw(1 / this.matrix.a);
-    pen.restore();
   }
 
   /** Rings a shape in black and white, which shows on any background. */
