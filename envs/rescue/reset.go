@@ -82,20 +82,20 @@ func (e *env) blockRoads() {
 		}
 		return
 	}
-	// halves holds, for the first road of each street, the halves of the width that are blocked.
-	halves := e.indices[:len(e.blocks)]
+	// halves holds, for each street, the halves of its width that are blocked.
+	halves := e.indices[:len(e.City.Streets)]
+	for street := range halves {
+		switch u := injury.Uniform(e.random); {
+		case u < e.cast.blockades*5/6:
+			halves[street] = 2
+		case u < e.cast.blockades:
+			halves[street] = 1
+		default:
+			halves[street] = 0
+		}
+	}
 	for i := range e.City.Roads {
 		road := &e.City.Roads[i]
-		if int(road.Street) == i {
-			switch u := injury.Uniform(e.random); {
-			case u < e.cast.blockades*5/6:
-				halves[i] = 2
-			case u < e.cast.blockades:
-				halves[i] = 1
-			default:
-				halves[i] = 0
-			}
-		}
 		e.setBlock(i, road.Width*int32(halves[road.Street])/2)
 	}
 }

@@ -103,7 +103,7 @@ func (c *City) finish() error {
 	}
 	c.link()
 	c.findOnwardRoads()
-	c.nameStreets()
+	c.traceStreets()
 	c.listSpecials()
 	c.findWaysHome()
 	c.distances = newDistanceTable(c)
@@ -173,10 +173,9 @@ func (c *City) link() {
 			links[from] = append(links[from], Link{int16(i), r.Ends[end], r.Cost, end})
 		}
 	}
-	c.firstLink = []int32{0}
+	c.Graph = newGraph(links)
 	for i := range c.Nodes {
-		c.links, c.Nodes[i].Island = append(c.links, links[i]...), None
-		c.firstLink = append(c.firstLink, int32(len(c.links)))
+		c.Nodes[i].Island = None
 	}
 	for i := range c.Buildings {
 		c.Doorstep = append(c.Doorstep, c.Buildings[i].Entrances[0])
@@ -215,25 +214,6 @@ func (c *City) findOnwardRoads() {
 				r.Onward[end] = None
 			}
 		}
-		r.Street = None
-	}
-}
-
-func (c *City) nameStreets() {
-	var follow func(road, street int16)
-	follow = func(road, street int16) {
-		if r := &c.Roads[road]; r.Street == None {
-			r.Street = street
-			for _, node := range r.Ends {
-				if links := c.Links(node); len(links) == 2 {
-					follow(links[0].Road, street)
-					follow(links[1].Road, street)
-				}
-			}
-		}
-	}
-	for i := range c.Roads {
-		follow(int16(i), int16(i))
 	}
 }
 

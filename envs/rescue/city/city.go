@@ -16,6 +16,11 @@ type City struct {
 	Nodes     []Node
 	Roads     []Road
 	Buildings []Building
+	Streets   []Street
+	// Graph joins the nodes by roads. Junctions joins the ends of the streets, and
+	// the Road of each of its links is a street.
+	Graph
+	Junctions Graph
 	// Corner is the origin in the file's own coordinates; Size is the far corner.
 	Corner, Size Point
 	// Refuges and Centres list buildings. Centres are sorted by their Use.
@@ -32,9 +37,6 @@ type City struct {
 	// Doorstep holds each building's first entrance, apart from the rest for speed.
 	Doorstep []int16
 
-	// links holds those of node n from firstLink[n] to firstLink[n+1].
-	links     []Link
-	firstLink []int32
 	byID      map[int64]Ref
 	around    [Human][]Surroundings
 	distances *distanceTable
@@ -91,14 +93,6 @@ type Node struct {
 	// Homeward is the first road of the shortest way to a refuge, or None at a
 	// refuge's door. Refuge is that refuge, or None if there is no way.
 	Homeward, Refuge int16
-}
-
-// Link is a road as seen from one of its nodes.
-type Link struct {
-	Road, To int16
-	Cost     uint16
-	// Toward is the end of the road at which To lies.
-	Toward End
 }
 
 // Material is what a building is made of.
@@ -171,9 +165,6 @@ type Scenario struct {
 	// Blocks holds the blocked width of each road. It is nil if the map has none.
 	Blocks []int32
 }
-
-// Links lists the roads that meet at a node.
-func (c *City) Links(node int16) []Link { return c.links[c.firstLink[node]:c.firstLink[node+1]] }
 
 // Find returns the place with an id, or the zero Ref.
 func (c *City) Find(id int64) Ref { return c.byID[id] }

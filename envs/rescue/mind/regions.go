@@ -13,16 +13,24 @@ type regions struct {
 	// Labels from unused upward, and those in spare, belong to no node.
 	unused int16
 	spare  []int16
+	// cuts counts each street's closed roads, and streets says which have any.
+	cuts    []int16
+	streets []city.Closure
 }
 
 func newRegions(c *city.City) regions {
-	return regions{label: make([]int16, len(c.Nodes)), spare: make([]int16, 0, 64)}
+	return regions{
+		label: make([]int16, len(c.Nodes)), spare: make([]int16, 0, 64),
+		cuts: make([]int16, len(c.Streets)), streets: make([]city.Closure, len(c.Streets)),
+	}
 }
 
 func (r *regions) reset(c *city.City) {
 	for i := range r.label {
 		r.label[i] = c.Nodes[i].Island
 	}
+	clear(r.cuts)
+	clear(r.streets)
 	r.unused, r.spare = int16(len(r.label)), r.spare[:0]
 }
 
@@ -54,34 +62,57 @@ func (m *Mind) Divides(road int16) bool {
 	return m.regions.label[ends[city.Head]] != m.regions.label[ends[city.Tail]]
 }
 
-// setClosure changes the belief about a road, and relabels the smaller of the two
-// regions that it parts or joins.
+// setClosure changes the belief about a road.
 func (m *Mind) setClosure(road int16, now city.Closure) {
-	was, r := m.closures[road], &m.regions
-	if m.Self.Centre || (was == city.Closed) == (now == city.Closed) || was == city.Closed && !m.Divides(road) {
+	switch was := m.closures[road]; {
+	case m.Self.Centre:
+	case was != city.Closed && now == city.Closed:
 		m.closures[road] = now
-		return
+		m.part(&m.City.Roads[road])
+	case was == city.Closed && now != city.Closed:
+		m.join(road)
 	}
-	m.closures[road] = city.Closed
-	pocket, outside := m.smallerSide(m.City.Roads[road].Ends)
-	if m.closures[road] = now; pocket == nil {
-		return
+	m.closures[road] = now
+}
+
+// part gives a new label to the smaller side of a road that has closed, unless
+// there is a way around.
+func (m *Mind) part(road *city.Road) {
+	r, ends := &m.regions, m.City.Streets[road.Street].Ends
+	r.streets[road.Street] = city.Closed
+	// Mostly there is one, and it is found much sooner from junction to junction.
+	if r.cuts[road.Street]++; r.cuts[road.Street] == 1 && ends[0] != ends[1] {
+		if pocket, _ := m.scratch.smallerSide(&m.City.Junctions, r.streets, ends); pocket == nil {
+			return
+		}
 	}
-	label := r.label[outside]
-	if now == city.Closed {
-		label = r.freshLabel()
-	} else {
+	if pocket, _ := m.scratch.smallerSide(&m.City.Graph, m.closures, road.Ends); pocket != nil {
+		r.relabel(pocket, r.freshLabel())
+	}
+}
+
+// join merges the regions on both sides of a road that is about to open.
+func (m *Mind) join(index int16) {
+	r, road := &m.regions, &m.City.Roads[index]
+	if r.cuts[road.Street]--; r.cuts[road.Street] == 0 {
+		r.streets[road.Street] = city.Open
+	}
+	if m.Divides(index) {
+		pocket, outside := m.scratch.smallerSide(&m.City.Graph, m.closures, road.Ends)
 		r.spare = append(r.spare, r.label[pocket[0]])
+		r.relabel(pocket, r.label[outside])
 	}
-	for _, node := range pocket {
+}
+
+func (r *regions) relabel(nodes []int16, label int16) {
+	for _, node := range nodes {
 		r.label[node] = label
 	}
 }
 
 // smallerSide floods from two nodes in turn. It returns nil if the floods meet,
 // or else the nodes of the one that ran out first, and the start of the other.
-func (m *Mind) smallerSide(starts [2]int16) (pocket []int16, outside int16) {
-	s := m.scratch
+func (s *Scratch) smallerSide(graph *city.Graph, closures []city.Closure, starts [2]int16) (pocket []int16, outside int16) {
 	stamp := s.freshStamps()
 	for side, node := range starts {
 		s.queues[side], s.marks[node].stamp = append(s.queues[side][:0], node), stamp+uint32(side)
@@ -92,9 +123,9 @@ func (m *Mind) smallerSide(starts [2]int16) (pocket []int16, outside int16) {
 			if next == len(queue) {
 				return queue, starts[1-side]
 			}
-			for _, link := range m.City.Links(queue[next]) {
+			for _, link := range graph.Links(queue[next]) {
 				mark := &s.marks[link.To]
-				if mark.stamp == own || m.closures[link.Road] == city.Closed {
+				if mark.stamp == own || closures[link.Road] == city.Closed {
 					continue
 				}
 				if mark.stamp == own^1 {
