@@ -7,9 +7,9 @@ var ambulance = struct {
 	surplus, finishing, help, shortHanded, rivals                                                points
 	search                                                                                       searchWeights
 }{
-	victim: 3535, perWork: 4, perCycleLeft: 4, perCycle: 185, cutOff: 270, ready: 785, current: 140, others: 26, fires: 160, safe: 1545, doomed: 310,
-	surplus: 155, finishing: 375, help: 430, shortHanded: 450, rivals: 170,
-	search: searchWeights{base: -100, perCycle: 20, cutOff: 320, current: 20, perBuilding: 40, cries: 250, district: 90},
+	victim: 2930, perWork: 2, perCycleLeft: 8, perCycle: 135, cutOff: 405, ready: 1955, current: 100, others: 90, fires: 210, safe: 1355, doomed: 0,
+	surplus: 180, finishing: 680, help: 315, shortHanded: 340, rivals: 420,
+	search: searchWeights{base: -60, perCycle: 40, cutOff: 240, current: 80, perBuilding: 115, cries: 370, district: 8},
 }
 
 // ambulanceMerit saves the greatest number: the lightly buried first, and of those

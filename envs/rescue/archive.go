@@ -15,7 +15,7 @@ func (e *env) Archive(a *archive.Archive) {
 	e.fire.Archive(a)
 	archive.Slice(a, &e.spoken)
 	archive.Slice(a, &e.trail)
-	if a.Loading() && !(a.OK() && a.Require(e.soundWorld() && e.soundHumans(), "the city's state is impossible")) {
+	if !a.OK() || a.Loading() && !a.Require(e.soundWorld() && e.soundHumans(), "the city's state is impossible") {
 		return
 	}
 	for i := range e.agents {
@@ -59,27 +59,41 @@ func (e *env) soundWorld() bool {
 }
 
 func (e *env) soundHumans() bool {
-	// partner reports whether another human is missing, or points back at this one.
-	partner := func(other int16, back func(*human) int16, self int) bool {
-		return other == city.None || e.Knows(city.HumanRef(other)) && int(other) != self && int(back(&e.humans[other])) == self
-	}
 	for i := range e.humans {
 		h, badge := &e.humans[i], mind.Badge{Kind: city.Civilian, Slot: int16(i - len(e.starts))}
 		if i < len(e.starts) {
 			badge = e.badges[i]
 		}
-		if !(h.Badge == badge && int(h.Human) == i && e.City.Holds(h.Spot) && h.At == e.City.Locate(h.Spot) &&
-			h.HP >= 0 && h.HP <= injury.FullHP && h.Wounds.Possible() && h.Damage == h.Wounds.Damage() &&
-			h.Buriedness >= 0 && h.Buriedness <= injury.MaxBuriedness && h.Water >= 0 && h.Water <= e.Tank &&
-			h.Done.Command < mind.Commands && e.Knows(h.Done.Target) && (h.Done.Command <= mind.Move || h.Done.Target.Sort == usage[h.Done.Command].target) &&
-			(h.Done.Command != mind.Move || h.Trail[0] >= 0 && h.Trail[0] <= h.Trail[1] && int(h.Trail[1]) <= len(e.trail)) &&
-			(h.Passenger == city.None || h.Kind == city.AmbulanceTeam) &&
-			partner(h.Carrier, func(o *human) int16 { return o.Passenger }, i) &&
-			partner(h.Passenger, func(o *human) int16 { return o.Carrier }, i)) {
+		if h.Badge != badge || int(h.Human) != i || !e.soundBody(h) || !e.soundDeed(h) || !e.soundRide(h) {
 			return false
 		}
 	}
 	return true
+}
+
+func (e *env) soundBody(h *human) bool {
+	return e.City.Holds(h.Spot) && h.At == e.City.Locate(h.Spot) && h.HP >= 0 && h.HP <= injury.FullHP &&
+		h.Wounds.Possible() && h.Damage == h.Wounds.Damage() &&
+		h.Buriedness >= 0 && h.Buriedness <= injury.MaxBuriedness && h.Water >= 0 && h.Water <= e.Tank
+}
+
+func (e *env) soundDeed(h *human) bool {
+	if h.Done.Command >= mind.Commands || !e.Knows(h.Done.Target) {
+		return false
+	}
+	if h.Done.Command == mind.Move {
+		return h.Trail[0] >= 0 && h.Trail[0] <= h.Trail[1] && int(h.Trail[1]) <= len(e.trail)
+	}
+	return h.Done.Target.Sort == usage[h.Done.Command].target
+}
+
+// soundRide checks that a passenger and its ambulance point at each other.
+func (e *env) soundRide(h *human) bool {
+	if h.Passenger != city.None {
+		return h.Kind == city.AmbulanceTeam && h.Carrier == city.None &&
+			e.Knows(city.HumanRef(h.Passenger)) && e.humans[h.Passenger].Carrier == h.Human
+	}
+	return h.Carrier == city.None || e.Knows(city.HumanRef(h.Carrier)) && e.humans[h.Carrier].Passenger == h.Human
 }
 
 func (e *env) soundOrders(o *orders) bool {

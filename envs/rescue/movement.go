@@ -85,10 +85,10 @@ func (t *trip) driveTo(a *agent, goal city.Ref) bool {
 			}
 		}
 	}
-	switch {
-	case goal.Sort == city.InBuilding:
+	switch goal.Sort {
+	case city.InBuilding:
 		t.spot, t.cameBy = city.Spot{Place: goal}, city.None
-	case goal.Sort == city.OnRoad:
+	case city.OnRoad:
 		if goal != t.spot.Place && !t.enter(goal.Index) {
 			return false
 		}

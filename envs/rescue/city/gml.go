@@ -3,6 +3,7 @@ package city
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -77,7 +78,11 @@ func decodeXML(data []byte, into any) error {
 	decoder := xml.NewDecoder(decoded(data))
 	// The text is UTF-8 by now, whatever its first line says.
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
-	return decoder.Decode(into)
+	err := decoder.Decode(into)
+	if errors.Is(err, io.EOF) {
+		return errors.New("the file holds no XML")
+	}
+	return err
 }
 
 func (l *gmlLoader) readMap(data []byte) error {

@@ -58,7 +58,8 @@ func (m *Mind) indexLeads() bool {
 	return true
 }
 
-// soundBeliefs checks that the leads are those of the believed fires and closures.
+// soundBeliefs checks that the leads are those of the believed fires and closures,
+// and that a victim beside the agent has been seen.
 func (m *Mind) soundBeliefs() bool {
 	for b, fieryness := range m.fieryness {
 		if fieryness > fire.BurntOut || fieryness.Alight() != (m.Fires.position[b] > 0) {
@@ -69,6 +70,10 @@ func (m *Mind) soundBeliefs() bool {
 		if closure > city.Closed || (closure != city.Open) != (m.Blockades.position[road] > 0) {
 			return false
 		}
+	}
+	here := m.Self.Spot.Place
+	if here.Sort == city.InBuilding && m.Victims.Find(here.Index) != nil {
+		return m.Victims.Find(here.Index).Human != city.None
 	}
 	return true
 }
