@@ -27,7 +27,9 @@ type page struct {
 	Policies     []Policy
 	Tables       []table
 	Chart        *chart
-	Sections     []section
+	// Scores lists every result, when the sections are too many to be open.
+	Scores   *table
+	Sections []section
 }
 
 // section shows one configuration.
@@ -50,8 +52,12 @@ type replay struct {
 func (r *Report) WriteHTML(w io.Writer) error {
 	p := page{Title: r.title(), Terms: r.terms(), Version: r.Version, Policies: r.tournament.Policies,
 		Tables: r.overallTables(), Chart: r.gridChart()}
+	few := len(r.tournament.Configs) <= 4
+	if !few {
+		p.Scores = new(r.resultTable(r.Results, r.varying))
+	}
 	for c := range r.tournament.Configs {
-		s := section{Title: r.label(c), Open: len(r.tournament.Configs) <= 4, Charts: r.configCharts(c), Replays: r.replays(c),
+		s := section{Title: r.label(c), Open: few, Charts: r.configCharts(c), Replays: r.replays(c),
 			Tables: []table{r.resultTable(r.resultsOf(c), nil)}}
 		if len(r.Pairs) > 0 {
 			s.Tables = append(s.Tables, r.pairTable(r.pairsOf(c), nil))
@@ -68,7 +74,11 @@ func (r *Report) WriteHTMLTables(w io.Writer) error {
 
 // label tells a configuration from the others.
 func (r *Report) label(config int) string {
-	return strings.Join(r.tournament.assignments(r.tournament.Configs[config], func(name string) bool { return slices.Contains(r.varying, name) }), " ")
+	words := r.paramCells(r.resultsOf(config)[0].Params, r.varying)
+	for i, name := range r.varying {
+		words[i] = name + "=" + words[i]
+	}
+	return strings.Join(words, " ")
 }
 
 func (r *Report) replays(config int) (replays []replay) {

@@ -86,6 +86,18 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
+func TestTablesLeaveOutTheFolderThatAllMapsShare(t *testing.T) {
+	game := &envs.Game{Name: "maze", Params: []envs.Param{{Name: "map", Kind: envs.Map}}}
+	tournament := Tournament{Game: game, Policies: []Policy{{"idle", "idle"}}, Episodes: 1}
+	for _, path := range []string{"far/away/g1/a.map", "far/away/g10/a.map"} {
+		tournament.Configs = append(tournament.Configs, Config{Params: envs.Params{"map": envs.Source{Name: path}}})
+	}
+	texts := outputs(t, must(tournament.Report(t.Context(), [][]Episode{scored(1), scored(2)})))
+	if !strings.Contains(texts["text"], " g10/a.map ") || !strings.Contains(texts["page"], "record maze map=far/away/g10/a.map") {
+		t.Error(texts["text"])
+	}
+}
+
 func TestAFinishRateBelowAllNeverShowsAsAll(t *testing.T) {
 	episodes := scored(make([]float64, 3000)...)
 	episodes[0].Finished = false

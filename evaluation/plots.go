@@ -93,12 +93,16 @@ func (r *Report) gridChart() *chart {
 	if configs == 1 || len(ratios) == configs && !r.isSuite() || !(low >= 0 && high < math.MaxFloat32) || r.hasNegativeScore() {
 		return nil
 	}
-	c := newChart("Each configuration's mean and 95% interval", fmt.Sprintf("%s / %s", r.Scoring.Name, reference), 1100, 22*float64(configs), labels, low, high)
+	// Each policy has its own height in a band, so that equal means stay visible.
+	const stagger = 6
+	policies := len(r.tournament.Policies)
+	height := float64(configs * (16 + stagger*policies))
+	c := newChart("Each configuration's mean and 95% interval", fmt.Sprintf("%s / %s", r.Scoring.Name, reference), 1100, height, labels, low, high)
 	c.inBands()
 	c.guide(1, "dotted", reference)
-	policies := len(r.tournament.Policies)
 	for i, e := range ratios {
-		c.estimate(i%policies, e, c.YTicks[i/policies].At, fmt.Sprintf("%s: %s", r.Results[i].Policy, ratio(e.Value)))
+		y := c.YTicks[i/policies].At + stagger*(float64(i%policies)-float64(policies-1)/2)
+		c.estimate(i%policies, e, y, fmt.Sprintf("%s: %s", r.Results[i].Policy, ratio(e.Value)))
 	}
 	return c
 }

@@ -24,6 +24,8 @@ type Report struct {
 
 	tournament Tournament
 	varying    []string
+	// folder is where all the maps lie. Tables leave it out.
+	folder string
 }
 
 // Result is how one policy did in one configuration.
@@ -53,7 +55,7 @@ func (t Tournament) Report(ctx context.Context, played [][]Episode) (*Report, er
 		return nil, err
 	}
 	r := &Report{Game: t.Game.Name, Version: t.Game.Version, Scoring: t.Game.Scoring, Seed: t.Seed,
-		Pairs: []Pair{}, tournament: t, varying: t.varying()}
+		Pairs: []Pair{}, tournament: t, varying: t.varying(), folder: t.sharedFolder()}
 	overall := make([]logMeans, len(t.Policies))
 	means := make([]replicates, len(t.Policies))
 	for c, config := range t.Configs {

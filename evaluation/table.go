@@ -65,7 +65,7 @@ func (r *Report) resultTable(results []Result, params []string) table {
 	}
 	t.Header = append(t.Header, "bound", "thinking", "per tick")
 	for _, x := range results {
-		row := slices.Concat(paramCells(x.Params, params),
+		row := slices.Concat(r.paramCells(x.Params, params),
 			[]string{x.Policy, figure(x.Mean), x.CI95.text(figure), figure(x.IQM), percent(x.FinishRate), figure(x.Progress)})
 		bound := x.Bound
 		if c := x.Class; c != nil {
@@ -81,7 +81,7 @@ func (r *Report) pairTable(pairs []Pair, params []string) table {
 	t := table{Title: "Pairs, seed by seed", Names: len(params) + 2,
 		Header: slices.Concat(params, []string{"policy", "against", "difference", "95% interval", "won", "tied", "lost"})}
 	for _, p := range pairs {
-		t.Rows = append(t.Rows, slices.Concat(paramCells(p.Params, params),
+		t.Rows = append(t.Rows, slices.Concat(r.paramCells(p.Params, params),
 			[]string{p.Policy, p.Against, figure(p.Difference), p.CI95.text(figure)}, p.cells()))
 	}
 	return t
@@ -145,11 +145,11 @@ func plain(text string) string {
 	return text
 }
 
-func paramCells(params envs.Params, names []string) []string {
+func (r *Report) paramCells(params envs.Params, names []string) []string {
 	cells := make([]string, len(names))
 	for i, name := range names {
 		if params.Has(name) {
-			cells[i] = fmt.Sprint(params[name])
+			cells[i] = strings.TrimPrefix(fmt.Sprint(params[name]), r.folder)
 		}
 	}
 	return cells

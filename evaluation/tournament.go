@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -149,6 +150,26 @@ func (t Tournament) varying() []string {
 		}
 	}
 	return names
+}
+
+// sharedFolder is the longest start, up to a separator, of all the maps' paths.
+func (t Tournament) sharedFolder() string {
+	var paths []string
+	for _, c := range t.Configs {
+		for _, value := range c.Params {
+			if source, isMap := value.(envs.Source); isMap {
+				paths = append(paths, strings.TrimRight(source.Name, `/\`))
+			}
+		}
+	}
+	if len(paths) == 0 {
+		return ""
+	}
+	first, last, same := slices.Min(paths), slices.Max(paths), 0
+	for same < min(len(first), len(last)) && first[same] == last[same] {
+		same++
+	}
+	return first[:strings.LastIndexAny(first[:same], `/\`)+1]
 }
 
 // withDefaults gives all of a configuration's parameters, fit for printing.

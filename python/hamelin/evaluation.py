@@ -5,6 +5,7 @@ import itertools
 import math
 import os
 import sys
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path, PurePosixPath
@@ -181,4 +182,10 @@ def _class_rows(
 
 
 def _with_map_names(params: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value.get("name") if isinstance(value, dict) else value for name, value in params.items()}
+    return {name: _map_name(value) if isinstance(value, dict) else value for name, value in params.items()}
+
+
+def _map_name(source: Mapping[str, Any]) -> Any:
+    # Maps that were given as text all have the same name.
+    text = source.get("files", {}).get("text")
+    return f"text-{zlib.crc32(text):08x}" if text and source.get("name") == "text" else source.get("name")

@@ -183,6 +183,13 @@ def test_the_report_shows_converts_and_saves(tmp_path):
         report.save(tmp_path / "r.xlsx")
 
 
+def test_a_grid_of_maps_given_as_text():
+    report = hamelin.evaluate("chemotaxis", "greedy", 1, map=["4\n1 1 4 4\n", "9\n1 1 9 9\n"])
+    small, large = report.results
+    assert small["params"]["map"] != large["params"]["map"]
+    assert small["bound"] < large["bound"]
+
+
 def test_the_class_suite():
     report = hamelin.evaluate(
         "pipers", "greedy", 2, suite="class", rows="1-8", rats=10, pipers=[1, 5], limit=9000
