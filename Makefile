@@ -1,18 +1,20 @@
-# Every target sets up .venv on first use. They need Go and Python 3.11 or later.
+# The targets set up .venv on first use. They need Go, and Python 3.11 or later.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+FUZZTIME ?= 10m
 
 .PHONY: binary example test lint race portable heavy notebooks soak fuzz bench
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	$(INSTALL) --editable '.[dev]'
 	touch $@
 
 binary: $(VENV)/installed
-	CGO_ENABLED=0 go build -trimpath -o python/hamelin/bin/ ./cmd/hamelin
+	go build -o python/hamelin/bin/ ./cmd/hamelin
 
 example: binary
 	$(BIN)/python python/examples/train_sb3.py
@@ -21,8 +23,38 @@ test: binary
 	go test ./...
 	$(BIN)/pytest -q
 
+# Needs golangci-lint 2.
 lint: $(VENV)/installed
 	golangci-lint run
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+race:
+	go test -race -short ./...
+
+# Needs qemu-aarch64.
+portable:
+	for os in linux darwin windows; do for arch in amd64 arm64; do GOOS=$$os GOARCH=$$arch go build ./... || exit 1; done; done
+	HAMELIN_SIMD=off go test -short ./...
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./envs/... ./agents/... ./internal/... ./catalog ./evaluation/replay
+
+heavy: binary
+	$(INSTALL) --editable '.[heavy]'
+	$(BIN)/pytest -q --timeout 900 python/tests/heavy
+
+notebooks: binary
+	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
+
+soak: binary
+	$(BIN)/python python/benchmarks/soak.py
+
+# Each fuzz target in turn, under a cap of 8 GB of address space.
+fuzz:
+	ulimit -v 8000000; git grep -o '^func Fuzz[A-Za-z]*' | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) ./$$(dirname $$file) || exit 1; done
+
+bench: binary
+	$(INSTALL) --editable '.[peers]'
+	$(BIN)/hamelin bench
+	$(BIN)/python python/benchmarks/peers.py

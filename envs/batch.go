@@ -47,9 +47,15 @@ type Config struct {
 	RosterFactor int
 	// Threads defaults to every core.
 	Threads int
-	// Admit, if set, may refuse envs before they are made, given the bytes that
-	// they and one frame will need.
-	Admit func(envBytes, frameBytes int) error
+	// Admit, if set, may refuse envs before they are made.
+	Admit func(Needs) error
+}
+
+// Needs is what a batch will cost.
+type Needs struct {
+	EnvBytes, FrameBytes int
+	// Ticks is the work of one step: the envs times the ticks that an action is held.
+	Ticks int
 }
 
 // Played is a role that the caller plays, with its spaces in the batch's view.
@@ -192,8 +198,10 @@ func castRoles(setup *Setup, config Config) ([]Played, error) {
 // stage makes fresh envs for a setup, and leaves the batch as it is.
 func (b *Batch) stage(setup *Setup) (Lineup, []game, error) {
 	if b.config.Admit != nil {
-		frameBytes := b.layOut(&Frame{}, setup.Spec, true)
-		if err := b.config.Admit(b.config.Envs*(setup.Spec.EnvBytes+512), frameBytes); err != nil {
+		const accountBytes = 512 // a game and its Match
+		n, spec := b.config.Envs, setup.Spec
+		needs := Needs{n * (spec.EnvBytes + accountBytes), b.layOut(&Frame{}, spec, true), n * max(spec.Hold[b.view], 1)}
+		if err := b.config.Admit(needs); err != nil {
 			return nil, nil, err
 		}
 	}

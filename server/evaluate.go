@@ -232,7 +232,7 @@ func (c *session) longJob(memory int, job func(context.Context) error) error {
 	if c.batch != nil {
 		return errors.New("this connection has a batch; open another for a tournament")
 	}
-	if err := c.admit(memory, 0); err != nil {
+	if err := c.admit(envs.Needs{EnvBytes: memory}); err != nil {
 		return err
 	}
 	defer c.unreserve()

@@ -3,6 +3,8 @@ package server
 import (
 	"fmt"
 	"runtime/debug"
+
+	"hamelin/envs"
 )
 
 // Limits bounds what clients can ask for.
@@ -10,6 +12,8 @@ type Limits struct {
 	Connections int
 	// Envs bounds one batch.
 	Envs int
+	// StepTicks bounds the work of one step.
+	StepTicks int
 	// MessageMB bounds a request or a reply.
 	MessageMB int
 	// BatchMB and TotalMB bound the memory of one connection and of all.
@@ -17,7 +21,7 @@ type Limits struct {
 }
 
 // DefaultLimits lie well above what a training run needs.
-var DefaultLimits = Limits{Connections: 4096, Envs: 1 << 20, MessageMB: 2000, BatchMB: 8192, TotalMB: 16384}
+var DefaultLimits = Limits{Connections: 4096, Envs: 1 << 20, StepTicks: 1 << 24, MessageMB: 2000, BatchMB: 8192, TotalMB: 16384}
 
 const mb = 1 << 20
 
@@ -32,12 +36,15 @@ func (l Limits) checkReplySize(what string, bytes int) error {
 }
 
 // admit reserves the memory of a session's batch, in place of what it had.
-func (c *session) admit(envBytes, frameBytes int) error {
+func (c *session) admit(needs envs.Needs) error {
 	s := c.server
-	if err := s.Limits.checkReplySize("one step's arrays", frameBytes); err != nil {
+	if needs.Ticks > s.Limits.StepTicks {
+		return fmt.Errorf("one step would play %d ticks (envs times hold); the limit is %d (--max-step-ticks)", needs.Ticks, s.Limits.StepTicks)
+	}
+	if err := s.Limits.checkReplySize("one step's arrays", needs.FrameBytes); err != nil {
 		return err
 	}
-	need := envBytes + (sharedFrames+1)*frameBytes
+	need := needs.EnvBytes + (sharedFrames+1)*needs.FrameBytes
 	if megabytes(need) > s.Limits.BatchMB {
 		return fmt.Errorf("the batch would take %d MB; the limit for a connection is %d MB (--max-batch-mb)", megabytes(need), s.Limits.BatchMB)
 	}

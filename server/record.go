@@ -15,8 +15,9 @@ func init() {
 const recordingBytes = 512 * mb
 
 // admitRecording is admit for a batch that records.
-func (c *session) admitRecording(envBytes, frameBytes int) error {
-	return c.admit(envBytes+recordingBytes, frameBytes)
+func (c *session) admitRecording(needs envs.Needs) error {
+	needs.EnvBytes += recordingBytes
+	return c.admit(needs)
 }
 
 func startRecording(batch *envs.Batch) {

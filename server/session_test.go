@@ -76,10 +76,11 @@ func TestMalformedMessagesAreRefusedBeforeDecoding(t *testing.T) {
 
 func TestLimitsAreRefusedWithTheNumbers(t *testing.T) {
 	options := testOptions()
-	options.Limits = Limits{Connections: 2, Envs: 100_000, MessageMB: 4, BatchMB: 10, TotalMB: 12}
+	options.Limits = Limits{Connections: 2, Envs: 100_000, StepTicks: 60_000, MessageMB: 4, BatchMB: 10, TotalMB: 12}
 	s := startServer(t, options)
 	first, second := greet(t, s), greet(t, s)
 	wantRefusal(t, first.call("make", message{"game": "relay", "num_envs": 100_001}), "100001", "100000")
+	wantRefusal(t, first.call("make", message{"game": "relay", "num_envs": 70_000}), "70000 ticks", "60000")
 	wantRefusal(t, first.call("make", message{"game": "relay", "num_envs": 50_000}), "MB", "message is 4 MB")
 	wantRefusal(t, first.call("make", message{"game": "relay", "num_envs": 5000}), "connection is 10 MB")
 	first.must("make", message{"game": "relay", "num_envs": 1200})

@@ -40,6 +40,7 @@ func init() {
 	flags.StringVar(&f.SharedDir, "shared-dir", server.DefaultSharedDir(), "folder for shared memory; empty turns it off")
 	flags.IntVar(&f.Limits.Connections, "max-connections", limits.Connections, "most clients at once")
 	flags.IntVar(&f.Limits.Envs, "max-envs", limits.Envs, "most envs in one batch")
+	flags.IntVar(&f.Limits.StepTicks, "max-step-ticks", limits.StepTicks, "most ticks in one step, over all its envs")
 	flags.IntVar(&f.Limits.MessageMB, "max-message-mb", limits.MessageMB, "largest request or reply")
 	flags.IntVar(&f.Limits.BatchMB, "max-batch-mb", limits.BatchMB, "most memory for one connection's batch")
 	flags.IntVar(&f.Limits.TotalMB, "max-total-mb", limits.TotalMB, "most memory for all batches")

@@ -12,8 +12,8 @@ from hamelin._binary import BINARY
 class Server:
     """A `hamelin serve` process on a free loopback port."""
 
-    def __init__(self, *flags, env=None):
-        command = [BINARY, "serve", "--addr", "127.0.0.1:0", *map(str, flags)]
+    def __init__(self, *flags, env=None, binary=BINARY):
+        command = [binary, "serve", "--addr", "127.0.0.1:0", *map(str, flags)]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env, bufsize=1)
         self.url = json.loads(self.process.stderr.readline())["url"]
         self.http = "http" + self.url.removeprefix("ws")
@@ -38,8 +38,8 @@ def serve():
     """Starts servers with the given flags, and ends them after the test."""
     started = []
 
-    def start(*flags, env=None):
-        started.append(Server(*flags, env=env))
+    def start(*flags, **options):
+        started.append(Server(*flags, **options))
         return started[-1]
 
     yield start

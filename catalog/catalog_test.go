@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hamelin/agents"
+	"hamelin/envs"
+	"hamelin/envs/envtest"
+)
+
+var relay = agents.Kit{Game: envtest.Relay, Policies: envtest.RelayPolicies}
+
+func TestACommaListMakesAGrid(t *testing.T) {
+	grid, err := ParseGrid(relay.Game, []string{"goal=1,2", "view=full", "limit=5, 6"})
+	want := "[map[goal:1 limit:5 view:full] map[goal:1 limit:6 view:full] map[goal:2 limit:5 view:full] map[goal:2 limit:6 view:full]]"
+	if err != nil || fmt.Sprint(grid) != want {
+		t.Errorf("got %v, %v", grid, err)
+	}
+}
+
+func TestBadArgumentsAreNamed(t *testing.T) {
+	many := strings.Repeat("1,", 200) + "1"
+	for want, args := range map[string][]string{
+		"name=value":   {"goal"},
+		"no parameter": {"gaol=1"},
+		"twice":        {"goal=1", "goal=2"},
+		"1 to 1000":    {"goal=1,"},
+		"10000":        {"goal=" + many, "limit=" + many},
+	} {
+		if _, err := ParseGrid(relay.Game, args); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40v: want %q, got %v", args, want, err)
+		}
+	}
+}
+
+func TestMapsAreReadFromFilesAndFolders(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "a,b.map")
+	if err := os.WriteFile(path, []byte("walls"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file := envs.Param{Name: "map", Kind: envs.Map, Choices: []string{"open"}}
+	inFolder, elsewhere := file, file
+	inFolder.Files, elsewhere.Files = []string{"absent", "a,b.map"}, []string{"absent"}
+	for text, param := range map[string]envs.Param{path: file, folder: inFolder} {
+		values, err := parseList(param, text)
+		if err != nil || len(values) != 1 || string(values[0].(envs.Source).Files["a,b.map"]) != "walls" {
+			t.Errorf("%s: %v, %v", text, values, err)
+		}
+	}
+	for _, c := range []struct {
+		param      envs.Param
+		text, want string
+	}{{file, folder, "a map file"}, {inFolder, path, "a map folder"}, {file, "opne", "open"}, {elsewhere, folder, "none of absent"}} {
+		if _, err := ParseValue(c.param, c.text); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: want %q, got %v", c.text, c.want, err)
+		}
+	}
+}
+
+func playerNames(spec string) (string, error) {
+	setup, _ := relay.Game.Configure(nil)
+	team, err := ParseTeam(relay, spec, Among(map[string][]byte{"lr=1/broken": {1}}))
+	if err != nil {
+		return "", err
+	}
+	lineup, err := team.Lineup(setup)
+	if err != nil {
+		return "", err
+	}
+	return lineup[0].Name + " " + lineup[1].Name, nil
+}
+
+func TestPolicySpecs(t *testing.T) {
+	for spec, want := range map[string]string{
+		"random":                        "random random",
+		"runner=idle":                   "greedy idle",
+		"runner = idle, starter=random": "random idle",
+		"clever":                        "allowed: idle, random, greedy",
+		"piper=idle":                    "allowed: starter, runner",
+		"runner=idle,runner=idle":       "twice",
+		"lr=1/broken":                   "checkpoint lr=1/broken",
+		"runner=lr=1/broken":            "checkpoint lr=1/broken",
+	} {
+		if names, err := playerNames(spec); names != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: want %q, got %q, %v", spec, want, names, err)
+		}
+	}
+}
+
+// FuzzParams requires that whatever a game accepts, it can also play.
+func FuzzParams(f *testing.F) {
+	f.Add(uint8(0), "field=31 rats=1 pipers=50 wander=true hold=1e1", "piper=random")
+	f.Add(uint8(1), "size=2 goal=1 period=1 budget=0 slots=1 view=full map=maze", "controller=idle, agent=random")
+	f.Add(uint8(2), "map=town police=0 tank=inf fire_sight=0 shaping=0.5 civilians=0", "greedy")
+	f.Fuzz(func(t *testing.T, game uint8, args, spec string) {
+		kit, params := Builtin[int(game)%len(Builtin)], envs.Params{}
+		for _, arg := range strings.Fields(args) {
+			name, value, _ := strings.Cut(arg, "=")
+			params[name] = value
+		}
+		setup, err := kit.Game.Configure(params)
+		if err != nil || setup.Spec.EnvBytes > 1<<20 {
+			return
+		}
+		team, err := ParseTeam(kit, spec, Among(nil))
+		if err != nil {
+			return
+		}
+		if lineup, err := team.Lineup(setup); err == nil {
+			m := envs.NewMatch(setup, lineup)
+			for m.Reset(1); m.Ticks() < 6 && !m.Tick(); {
+			}
+			if o := m.Env.Outcome(); o.Score != o.Score || o.Terminated && o.Truncated {
+				t.Errorf("the outcome is %+v", o)
+			}
+		}
+	})
+}
