@@ -13,11 +13,17 @@ func Defaults(game string) Settings {
 	}
 	switch game {
 	case "pipers":
-		s.Steps, s.Envs, s.Patience, s.Stagger, s.Gamma = 40_000_000, 32, 12, 400, []float64{0.997}
+		// A game lasts up to thousands of decisions, and a short horizon makes pipers leave the last rats behind.
+		s.Steps, s.Envs, s.Patience, s.Stagger = 30_000_000, 32, 16, 400
+		s.Gamma, s.ValueWeight = []float64{0.999}, 2
 	case "chemotaxis":
-		s.Steps, s.Patience, s.Gamma, s.Lambda, s.Episodes = 20_000_000, 3, []float64{0.97, 0.9}, 0.8, 200
+		// From scratch, the two roles spend long in jams before they agree on a cue.
+		s.Steps, s.Rollout, s.Patience, s.Episodes = 20_000_000, 16384, 2, 100
+		s.Imitate, s.Anchor, s.Rate, s.Gamma, s.Lambda = 0.06, 0.01, 1e-3, []float64{0.99, 0.95}, 0.9
 	case "rescue":
-		s.Envs, s.Rollout, s.Stagger, s.Imitate, s.Rate = 16, 16384, 300, 0.2, 5e-4
+		// Two dozen agents share one reward, so PPO can only refine what imitation finds.
+		s.Envs, s.Rollout, s.Stagger, s.Minibatch, s.Epochs = 16, 16384, 300, 256, 1
+		s.Teacher, s.Imitate, s.Anchor, s.Rate = "expert", 0.5, 0.3, 3e-4
 	}
 	return s
 }
