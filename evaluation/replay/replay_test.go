@@ -201,7 +201,7 @@ func TestVersionOneStillLoads(t *testing.T) {
 	}
 }
 
-// FuzzLoad seals its input, since no mutation would get past the checksum.
+// FuzzLoad also parses its input as a body, since no mutation gets past the checksum.
 func FuzzLoad(f *testing.F) {
 	whole := record("relay", "random", nil)
 	resumed := *whole
@@ -211,7 +211,7 @@ func FuzzLoad(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		_, _ = Load(body, games[:1])
-		r, err := Load(must(seal(body)), games[:1])
+		r, err := parse(body, games[:1])
 		if err != nil {
 			return
 		}
@@ -219,9 +219,9 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		again := must(reloaded(r).Verify(t.Context()))
-		if !bytes.Equal(must(save(p.Env)), must(save(again.Env))) {
-			t.Error("the replay ends differently once saved again")
+		end := must(save(p.Env))
+		if err := errors.Join(p.Seek(t.Context(), 0), p.Seek(t.Context(), math.MaxInt)); err != nil || !bytes.Equal(end, must(save(p.Env))) {
+			t.Errorf("the replay ends differently the second time (error: %v)", err)
 		}
 	})
 }
