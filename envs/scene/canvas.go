@@ -100,6 +100,9 @@ func (c *canvas) fill(ring []Point, color Color) {
 	c.paint(ring, 0, color, func(corner Point) { c.trace(corner, ring...) })
 }
 
+// halfCircle is a line's round end, in steps of 30 degrees.
+var halfCircle = [...]Point{{0, 1}, {0.5, 0.866}, {0.866, 0.5}, {1, 0}, {0.866, -0.5}, {0.5, -0.866}, {0, -1}}
+
 // stroke paints all the segments as one path, so that a translucent line is no
 // darker at its joints.
 func (c *canvas) stroke(line []Point, halfWidth float32, color Color) {
@@ -122,9 +125,11 @@ func (c *canvas) stroke(line []Point, halfWidth float32, color Color) {
 				c.trace(corner, at(from, 0, 1), at(to, 0, 1), at(to, 0, -1), at(from, 0, -1))
 				continue
 			}
-			const k = math.Sqrt2 / 2
-			c.trace(corner, at(from, 0, 1), at(to, 0, 1), at(to, k, k), at(to, 1, 0), at(to, k, -k),
-				at(to, 0, -1), at(from, 0, -1), at(from, -k, -k), at(from, -1, 0), at(from, -k, k))
+			var outline [2 * len(halfCircle)]Point
+			for k, p := range halfCircle {
+				outline[k], outline[len(halfCircle)+k] = at(to, p.X, p.Y), at(from, -p.X, -p.Y)
+			}
+			c.trace(corner, outline[:]...)
 		}
 	})
 }

@@ -112,7 +112,7 @@ func (p *Playback) Seek(ctx context.Context, clock int) error {
 		}
 	}
 	for p.err == nil && !p.Ended() && (p.outcome.Clock < clock || clock >= p.Replay.Outcome.Clock) {
-		if err := cmp.Or(ctx.Err(), p.Tick()); err != nil {
+		if err := cmp.Or(context.Cause(ctx), p.Tick()); err != nil {
 			return err
 		}
 	}

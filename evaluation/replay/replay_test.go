@@ -194,10 +194,23 @@ func TestAReplayCarriesItsMap(t *testing.T) {
 	}
 }
 
-func TestVersionOneStillLoads(t *testing.T) {
-	r := must(Load(must(os.ReadFile("testdata/relay.replay")), games))
-	if _, err := r.Verify(t.Context()); err != nil || r.Seed != 7 || r.Policy != "random" || !r.Outcome.Terminated {
-		t.Errorf("got %v (error: %v)", r, err)
+// The fixtures pin the format and the rules, on every processor. When a game's
+// version rises, record its fixture again:
+//
+//	hamelin record pipers field=60 rats=40 pipers=3 wander=true --seed 7 --out pipers.replay
+//	hamelin record chemotaxis map=rooms size=24 --seed 7 --out chemotaxis.replay
+//	hamelin record rescue map=town fires=8 --seed 7 --out rescue.replay
+func TestRecordedEpisodesReachTheirOutcomes(t *testing.T) {
+	for _, game := range []string{"relay", "pipers", "chemotaxis", "rescue"} {
+		t.Run(game, func(t *testing.T) {
+			r, err := Load(must(os.ReadFile("testdata/"+game+".replay")), games)
+			if err == nil {
+				_, err = r.Verify(t.Context())
+			}
+			if err != nil || r.Seed != 7 || !r.Outcome.Terminated {
+				t.Errorf("got %v (error: %v)", r, err)
+			}
+		})
 	}
 }
 

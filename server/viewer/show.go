@@ -20,6 +20,11 @@ const (
 	requestTime = 30 * time.Second
 )
 
+var (
+	errGone = fmt.Errorf("the server no longer holds this game (it keeps the last %d); open it again", maxShows)
+	errSlow = fmt.Errorf("this takes more than the viewer's %v; save the replay and use hamelin record", requestTime)
+)
+
 // show is what one pane of a page watches.
 type show struct {
 	sync.Mutex
@@ -64,7 +69,7 @@ func frameAt(s *show, r *http.Request) (any, error) {
 	if err := wholeNumbers(r, map[string]*int{"clock": &clock, "base": &base, "role": &from.Role, "slot": &from.Slot}); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), requestTime)
+	ctx, cancel := context.WithTimeoutCause(r.Context(), requestTime, errSlow)
 	defer cancel()
 	env, err := s.source.at(ctx, clock)
 	if err != nil {
@@ -92,12 +97,10 @@ func export(s *show, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), requestTime)
+	ctx, cancel := context.WithTimeoutCause(r.Context(), requestTime, errSlow)
 	defer cancel()
 	return recording.Export(ctx, replay.Export{Name: r.URL.Query().Get("name")})
 }
-
-var errGone = fmt.Errorf("the server no longer holds this game (it keeps the last %d); open it again", maxShows)
 
 // shelf holds the open shows, the most recently used last.
 type shelf struct {

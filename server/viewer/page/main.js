@@ -25,6 +25,7 @@ async function watch(orders) {
   } finally {
     document.body.ariaBusy = false;
   }
+  if (player.panes.length === 0) return; // a later request has overtaken this one
   const [{show: {scoring}}] = player.panes;
   $("measure").replaceChildren(option("score", scoring.name), option("progress", scoring.progress));
   // A race scores its limit until it ends, so its progress tells more.
@@ -130,7 +131,7 @@ function listen() {
     }
   });
   // Focus moves to the game, so that space pauses it instead of opening it again.
-  const focusGame = () => player.panes[0].stage.canvas.focus();
+  const focusGame = () => player.panes[0]?.stage.canvas.focus();
   on("form", "submit", event => {
     event.preventDefault();
     return watchForm().then(focusGame);
