@@ -2,35 +2,52 @@ package rescue
 
 import "hamelin/envs/rescue/mind"
 
-var brigade = struct {
-	fire, threat, work, age, stage, blaze, perCycle, cutOff, ready, current, dry points
-	refill, emptiness, stay, refillPerCycle, refillCutOff                        points
-	search                                                                       searchWeights
-}{
-	fire: 2040, threat: 35, work: 145, age: 245, stage: 200, blaze: 1415, perCycle: 140, cutOff: 215, ready: 1485, current: 100, dry: 50,
-	refill: -95, emptiness: 455, stay: 1740, refillPerCycle: 9, refillCutOff: 365,
-	search: searchWeights{base: -40, perCycle: 13, cutOff: 300, current: 40, perBuilding: 135, cries: 215, district: 150},
-}
+var brigadeSearch = searchWeights{base: -40, perCycle: 15, cutOff: 300, current: 40, perBuilding: 135, cries: 215, district: 150}
 
-// brigadeMerit contains a blaze from its edge: young fires take little water and
-// threaten most, while the old ones in the middle are left to burn out.
 func brigadeMerit(m *mind.Mind, o *mind.Option) points {
-	w := &brigade
 	switch o.Task {
 	case mind.Job:
-		return w.fire + w.threat.upTo(o.Worth, 1500) - w.work.upTo(o.Work, 6) - w.age.upTo(o.Age, 15) - w.stage.times(o.Urgency) -
-			w.blaze.upTo(o.Fires, 4) - w.perCycle.times(o.Travel) - w.cutOff.when(!o.Reachable) + w.ready.when(o.Ready()) +
-			w.current.when(o.Current) - w.dry.when(o.Margin < 0)
+		return fireMerit(o)
 	case mind.Shelter:
-		switch {
-		case m.Self.Damage > 0 || m.Self.Water == 0 && m.Tank > 0:
-			return vital
-		case m.Self.Water == m.Tank:
-			return useless
-		}
-		return w.refill + w.emptiness.times(1-float32(m.Self.Water)/float32(m.Tank)) + w.stay.when(o.Ready()) -
-			w.refillPerCycle.times(o.Travel) - w.refillCutOff.when(!o.Reachable)
+		return refillMerit(m, o)
 	default:
-		return w.search.merit(o)
+		return brigadeSearch.merit(o)
+	}
+}
+
+// fireMerit finishes small blazes first, and contains large ones from the edge:
+// young fires take little water, while the old ones are left to burn out.
+func fireMerit(o *mind.Option) points {
+	const (
+		base     points = 2040
+		blaze    points = 1415 // for the fires around
+		perStage points = 200
+		age      points = 245
+		work     points = 145
+		inRange  points = 1485 // a cycle of driving is a cycle without water
+		perCycle points = 140
+		cutOff   points = 215
+		current  points = 100
+	)
+	return base - blaze.upTo(o.Fires, 4) - perStage.times(o.Urgency) - age.upTo(o.Age, 15) - work.upTo(o.Work, 6) +
+		inRange.when(o.Ready()) - perCycle.times(o.Travel) - cutOff.when(!o.Reachable) + current.when(o.Current)
+}
+
+// refillMerit tops a tank up when there is no fire worth the drive, and keeps a
+// brigade in the refuge unless there is one within its hose's reach.
+func refillMerit(m *mind.Mind, o *mind.Option) points {
+	const (
+		base   points = -95
+		empty  points = 455
+		stay   points = 1740
+		cutOff points = 365
+	)
+	switch {
+	case m.Self.Damage > 0 || m.Self.Water == 0 && m.Tank > 0:
+		return vital
+	case m.Self.Water == m.Tank:
+		return useless
+	default:
+		return base + empty.times(1-float32(m.Self.Water)/float32(m.Tank)) + stay.when(o.Ready()) - cutOff.when(!o.Reachable)
 	}
 }

@@ -25,7 +25,8 @@ func Expert(m *mind.Mind) (order mind.Order) {
 	return order
 }
 
-// merits holds each kind's judgement of an option.
+// merits holds each kind's judgement of an option. The weights in them come from
+// a random search, and matter only in relation to each other.
 var merits = [...]func(*mind.Mind, *mind.Option) points{
 	city.FireBrigade: brigadeMerit, city.PoliceForce: policeMerit, city.AmbulanceTeam: ambulanceMerit,
 }

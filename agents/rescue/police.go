@@ -2,35 +2,19 @@ package rescue
 
 import "hamelin/envs/rescue/mind"
 
-var police = struct {
-	blockade, ready, ownWay, asked, divides, perCycle, work, cutOff, crew, seniors, current, sure, age, rivals, askedRivals, errandRivals points
-	fire, victim, refuge, errandPerCycle, errandCurrent, errandCutOff                                                                     points
-	search                                                                                                                                searchWeights
-}{
-	blockade: 885, ready: 510, ownWay: 175, asked: 1000, divides: 410, perCycle: 355, work: 330, cutOff: 35, crew: 30, seniors: 220, current: 610, sure: 15, rivals: 135, askedRivals: 2175, errandRivals: 465, age: 45,
-	fire: 400, victim: 195, refuge: 1335, errandPerCycle: 235, errandCurrent: 230, errandCutOff: 65,
-	search: searchWeights{base: 45, perCycle: 5, cutOff: 45, current: 160, perBuilding: 60, cries: 370, district: 175},
-}
+var policeSearch = searchWeights{base: 45, perCycle: 5, cutOff: 45, current: 160, perBuilding: 60, cries: 370, district: 175}
 
 // policeMerit serves those who are stuck, and otherwise drives where others will
-// have to, clearing what stands in the way.
+// have to, to find out what stands in the way.
 func policeMerit(m *mind.Mind, o *mind.Option) points {
-	w := &police
-	errand := w.errandCurrent.when(o.Current) - w.errandPerCycle.times(o.Travel) - w.errandCutOff.when(!o.Reachable) - w.errandRivals.upTo(float32(o.Rivals), 2)
+	const toRefuge, toFire, toVictim points = 1335, 400, 195
 	switch o.Task {
 	case mind.Job:
-		// Whatever else it wants, a force clears what stops it: the way around is as likely closed.
-		if o.Ready() && m.Stopped() {
-			return vital + w.ownWay.times(o.Urgency)
-		}
-		return w.blockade + w.ready.when(o.Ready()) + w.ownWay.times(o.Urgency) + w.asked.times(o.Demand) + w.divides.times(o.Worth) -
-			w.perCycle.times(o.Travel) - w.work.upTo(o.Work, 2) - w.cutOff.when(!o.Reachable) - w.crew.upTo(float32(o.Crew), 1) -
-			w.seniors.upTo(float32(o.Seniors), 1) + w.current.when(o.Current) + w.sure.when(o.Sure) - w.age.upTo(o.Age, 15) -
-			(w.rivals+w.askedRivals.times(o.Demand)).upTo(float32(o.Rivals), 2)
+		return blockadeMerit(m, o)
 	case mind.OpenToFire:
-		return w.fire + errand
+		return toFire + errandMerit(o)
 	case mind.OpenToVictim:
-		return w.victim + errand
+		return toVictim + errandMerit(o)
 	case mind.Shelter:
 		if m.Self.Damage > 0 {
 			return vital / 2
@@ -38,8 +22,36 @@ func policeMerit(m *mind.Mind, o *mind.Option) points {
 		if o.Sure || o.Ready() {
 			return useless
 		}
-		return w.refuge + errand
+		return toRefuge + errandMerit(o)
 	default:
-		return w.search.merit(o)
+		return policeSearch.merit(o)
 	}
+}
+
+func blockadeMerit(m *mind.Mind, o *mind.Option) points {
+	const (
+		base     points = 840
+		atHand   points = 510
+		current  points = 610
+		ownWay   points = 175
+		divides  points = 410
+		perCycle points = 355
+		work     points = 330
+		seniors  points = 240
+		rivals   points = 135
+		// Every force hears a request, and only the nearest should answer it.
+		asked, askedRivals points = 1000, 2175
+	)
+	// A force clears what stops it, since the way around is as likely to be closed.
+	if o.Ready() && m.Stopped() {
+		return vital + ownWay.times(o.Urgency)
+	}
+	return base + atHand.when(o.Ready()) + current.when(o.Current) + ownWay.times(o.Urgency) + divides.times(o.Worth) +
+		asked.times(o.Demand) - perCycle.times(o.Travel) - work.upTo(o.Work, 2) - seniors.upTo(float32(o.Seniors), 1) -
+		(rivals+askedRivals.times(o.Demand)).upTo(float32(o.Rivals), 2)
+}
+
+func errandMerit(o *mind.Option) points {
+	const current, perCycle, cutOff, rivals points = 230, 235, 65, 465
+	return current.when(o.Current) - perCycle.times(o.Travel) - cutOff.when(!o.Reachable) - rivals.upTo(float32(o.Rivals), 2)
 }
