@@ -96,21 +96,17 @@ func nearestOption(m *mind.Mind, deed mind.Deed) (choice float64) {
 	return choice
 }
 
-// nearestNews picks the offer that the order sends first, or else one about the
-// same subject.
-func nearestNews(offers []mind.News, o *mind.Order) (choice float64) {
+// nearestNews picks the offer that the order sends first, if it sends any.
+func nearestNews(offers []mind.News, o *mind.Order) float64 {
 	for _, speech := range o.Speech {
+		kind, _ := mind.Prognosis(speech.Kind)
 		for i, n := range offers {
-			if speech.Subject != n.Subject || n.Subject.Sort == city.Nothing {
-				continue
-			}
-			if kind, _ := mind.Prognosis(speech.Kind); kind == n.Kind {
+			if n.Subject.Sort != city.Nothing && n.Subject == speech.Subject && n.Kind == kind {
 				return float64(1 + i)
 			}
-			choice = float64(1 + i)
 		}
 	}
-	return choice
+	return 0
 }
 
 // Recruit lets a strategy play any role. It is handed one agent's mind at a time,
