@@ -36,6 +36,10 @@ func NewCase(kit agents.Kit, params envs.Params, policy string, duration time.Du
 	return c, err
 }
 
+// episodePatience is how long one env is recorded in the hope of a whole
+// episode, whose phases differ in cost.
+func (c *Case) episodePatience() time.Duration { return time.Second + 4*c.Duration }
+
 // midGame gives a match that the team has played for a while, but not to its end.
 func (c *Case) midGame(ctx context.Context) (*envs.Match, error) {
 	const mostTicks = 400

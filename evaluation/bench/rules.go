@@ -69,14 +69,13 @@ func (c *Case) RulesRate(ctx context.Context) (float64, error) {
 	return float64(clock) / seconds, nil
 }
 
-// recordEpisodes prefers whole episodes, since their phases differ in cost.
 func (c *Case) recordEpisodes(ctx context.Context) ([]*tape, error) {
 	const mostEpisodes = 32
 	lineup, err := c.Team.Lineup(c.Setup)
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := context.WithTimeout(ctx, time.Second+4*c.Duration)
+	ctx, stop := context.WithTimeout(ctx, c.episodePatience())
 	defer stop()
 	var tapes []*tape
 	match, room := envs.NewMatch(c.Setup, lineup), tapeValues

@@ -111,7 +111,11 @@ func (c *Case) steps(ctx context.Context, choose chooser) (Steps, error) {
 func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorded [][][]float64, agentSteps int, err error) {
 	const stepOverhead = 32 // in values, so that tiny steps fill the room too
 	room, episodes := tapeValues, 2*max(c.Batch.Envs, 4)
-	for start := time.Now(); len(recorded) == 0 || room > 0 && episodes > 0 && time.Since(start) < c.Duration && ctx.Err() == nil; {
+	patience := c.Duration
+	if c.Batch.Envs == 1 {
+		patience = c.episodePatience()
+	}
+	for start := time.Now(); len(recorded) == 0 || room > 0 && episodes > 0 && time.Since(start) < patience && ctx.Err() == nil; {
 		actions, err := choose(r)
 		if err != nil {
 			return nil, 0, err
@@ -128,6 +132,9 @@ func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorde
 			return nil, 0, err
 		}
 		recorded, episodes = append(recorded, actions), episodes-len(r.frame.Episodes)
+		if len(r.frame.Episodes) > 0 && time.Since(start) > c.Duration/2 && c.Batch.Envs == 1 {
+			break
+		}
 	}
 	return recorded, agentSteps, nil
 }
