@@ -52,11 +52,11 @@ func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
 	s.Add(b.grid(func(c Cell) scene.Color {
 		return blend([...]float64{e.field[0].At(int(c)), e.field[1].At(int(c)), e.field[2].At(int(c))})
 	}))
+	e.drawDrop(s)
 	s.Add(scene.Shape{Kind: scene.Polygon, Points: b.symbolAt(b.start, symbols[Green], 0.55), Stroke: markColor, Width: 0.1,
 		Details: fmt.Sprintf("start %s, %d moves from the target", b.name(b.start), b.Distance(b.start))})
 	s.Add(scene.Shape{Kind: scene.Disc, Points: []scene.Point{b.middle(b.target)}, Radius: 0.45, Stroke: stuckColor, Width: 0.18,
 		Details: fmt.Sprintf("target %s, %d delivered", b.name(b.target), e.delivered)})
-	e.drawDrop(s)
 	for row := range e.agents {
 		s.Add(e.agentShape(row))
 	}
@@ -107,7 +107,7 @@ func (e *env) drawDrop(s *scene.Scene) {
 			names = append(names, colour.String())
 		}
 	}
-	text := fmt.Sprintf("turn %d: %s dropped on %s", e.droppedOn, strings.Join(names, " and "), e.board.name(e.dropped.Cell))
+	text := fmt.Sprintf("%s dropped on %s in turn %d", strings.Join(names, " and "), e.board.name(e.dropped.Cell), e.droppedOn)
 	if e.droppedOn >= e.played {
 		s.Log = append(s.Log, text)
 	}

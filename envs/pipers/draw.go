@@ -41,7 +41,7 @@ func (e *env) Draw(s *scene.Scene, _ envs.Viewpoint) {
 	side := float32(e.Field.Side)
 	s.Width, s.Height, s.Background = side, side, townColor
 	s.Legend = append(s.Legend, legend...)
-	s.Status = fmt.Sprintf("%d of %d rats across", e.Rats-e.remaining, e.Rats)
+	s.Status = fmt.Sprintf("tick %d: %d of %d rats across", e.tick, e.Rats-e.remaining, e.Rats)
 	// Pipers and rats have no size, so they are drawn in proportion to the field.
 	unit := side / 200
 	e.drawField(s, unit)

@@ -11,18 +11,19 @@ import (
 	"hamelin/envs/scene"
 )
 
-// The colours follow Morimoto's viewer. No two things differ by red and green alone.
+// The colours follow Morimoto's viewer, on a lighter ground. No two things differ by red and green alone.
 var (
-	groundColour  = scene.RGB(140, 140, 140)
-	roadColour    = scene.RGB(185, 185, 185)
-	wallColour    = scene.RGB(84, 84, 84)
-	intactColour  = scene.RGB(135, 135, 135)
-	unknownColour = scene.RGB(72, 74, 82)
+	groundColour  = scene.RGB(205, 203, 192)
+	roadColour    = scene.RGB(244, 242, 235)
+	wallColour    = scene.RGB(104, 106, 110)
+	intactColour  = scene.RGB(168, 171, 177)
+	unknownColour = scene.RGB(96, 102, 118)
 	refugeColour  = scene.RGB(80, 180, 80)
-	centreColour  = scene.RGB(200, 200, 200)
+	centreColour  = scene.RGB(232, 226, 245)
 	waterColour   = scene.RGB(20, 90, 255)
-	rescueColour  = scene.RGB(255, 255, 215)
-	clearColour   = scene.RGB(235, 220, 60)
+	tankColour    = scene.RGB(110, 200, 255)
+	rescueColour  = scene.RGB(215, 110, 200)
+	clearColour   = scene.RGB(240, 190, 20)
 	black, white  = scene.RGB(0, 0, 0), scene.RGB(255, 255, 255)
 	fireColours   = [...]scene.Color{
 		fire.Heating: scene.RGB(226, 212, 60), fire.Burning: scene.RGB(224, 128, 44), fire.Inferno: scene.RGB(170, 44, 44),
@@ -54,7 +55,10 @@ var legend = []scene.Key{
 	{Label: "burnt out", Kind: scene.Polygon, Fill: fireColours[fire.BurntOut]},
 }
 
-var unknownKey = scene.Key{Label: "not searched by this agent", Kind: scene.Polygon, Fill: unknownColour}
+var knowledgeKeys = []scene.Key{
+	{Label: "not searched by this agent", Kind: scene.Polygon, Fill: unknownColour},
+	{Label: "a victim that it knows of", Stroke: humanColours[city.Civilian]},
+}
 
 // outline is the part of the picture that never changes, in metres.
 type outline struct {
@@ -66,7 +70,7 @@ type outline struct {
 }
 
 func newOutline(c *city.City) *outline {
-	o := &outline{unit: max(float32(max(c.Size.X, c.Size.Y))/1000/125, 1)}
+	o := &outline{unit: max(float32(max(c.Size.X, c.Size.Y))/1000/100, 1)}
 	o.width, o.height = float32(c.Size.X)/1000+float32(6*o.unit), float32(c.Size.Y)/1000+float32(6*o.unit)
 	for _, b := range c.Buildings {
 		shape := scene.Shape{Kind: scene.Polygon, Stroke: wallColour, Width: o.unit / 12, Details: fmt.Sprintf("%s %d: %s, %d floors, %d m²",
@@ -118,7 +122,7 @@ func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
 	s.Legend = append(s.Legend, legend...)
 	if from.OneAgent && from.Role >= 0 && from.Role < roles && from.Slot >= 0 && from.Slot < len(e.team(from.Role)) &&
 		e.alive(e.first[from.Role]+from.Slot) {
-		p.viewer, s.Legend = &e.team(from.Role)[from.Slot], append(s.Legend, unknownKey)
+		p.viewer, s.Legend = &e.team(from.Role)[from.Slot], append(s.Legend, knowledgeKeys...)
 	}
 	s.Shapes = append(s.Shapes, p.roads...)
 	p.drawBuildings()
@@ -144,8 +148,8 @@ func (p *painter) drawBuildings() {
 		case p.viewer != nil && !p.viewer.Searched(b):
 			shape.Fill = unknownColour
 		case p.viewer == nil && p.brokenness[i] > 0:
-			grey := 135 - p.brokenness[i]/4
-			shape.Fill, shape.Details = scene.RGB(grey, grey, grey), shape.Details+collapses[p.brokenness[i]/50]
+			darker := p.brokenness[i] / 3
+			shape.Fill, shape.Details = intactColour-scene.RGB(darker, darker, darker).Alpha(0), shape.Details+collapses[p.brokenness[i]/50]
 		default:
 			shape.Fill = intactColour
 		}

@@ -37,7 +37,7 @@ func (p *painter) drawHumans() {
 
 // drawRumours marks the agent's sight, and the victims that it cannot see now.
 func (p *painter) drawRumours() {
-	p.Add(scene.Shape{Points: []scene.Point{p.point(p.viewer.At)}, Radius: city.SightRange / 1000, Fill: white.Alpha(50), Stroke: white, Width: p.unit / 8})
+	p.Add(scene.Shape{Points: []scene.Point{p.point(p.viewer.At)}, Radius: city.SightRange / 1000, Fill: white.Alpha(80), Stroke: black, Width: p.unit / 8})
 	for _, lead := range p.viewer.Victims.All {
 		if lead.Seen != p.viewer.Cycle {
 			p.Add(scene.Shape{
@@ -106,8 +106,8 @@ func (p *painter) drawTank(h *human, disc *scene.Shape) {
 		shape.Trail = trail
 		p.Add(shape)
 	}
-	if bar(white, 0.65, 1); h.Water > 0 {
-		bar(waterColour, 0.45, float32(h.Water)/float32(p.Tank))
+	if bar(black, 0.7, 1); h.Water > 0 {
+		bar(tankColour, 0.45, float32(h.Water)/float32(p.Tank))
 	}
 }
 
