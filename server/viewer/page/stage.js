@@ -45,9 +45,9 @@ class Stage {
   /** Rings a shape in black and white, which shows on any background. */
   outline(pen, shape, pixel) {
     const unit = pixel * devicePixelRatio;
-    for (const [stroke, width] of [[0x000000ff, 5], [0xffffffff, 2]]) {
+    for (const [stroke, width] of [[0x000000ff, 4], [0xffffffff, 2]]) {
       const {kind, points, trail, radius = 0} = shape;
-      drawShape(pen, {kind, points, trail, radius: radius + 6 * unit, stroke, width: width * unit}, pixel, this.glide);
+      drawShape(pen, {kind, points, trail, radius: 2.3 * radius + 3 * unit, stroke, width: width * unit}, pixel, this.glide);
     }
   }
 
