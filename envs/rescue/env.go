@@ -147,7 +147,7 @@ func (e *env) suffer() (platoonDied bool) {
 			continue
 		}
 		if place := h.Spot.Place; place.Sort == city.InBuilding && h.Carrier == city.None {
-			if e.City.Buildings[place.Index].Use == city.Refuge {
+			if e.City.IsRefuge(place) {
 				h.Wounds, h.Damage = injury.Wounds{}, 0
 				continue
 			}

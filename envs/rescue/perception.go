@@ -14,11 +14,12 @@ const firstDistantSight = 6
 // only way by which the world reaches a mind.
 func (e *env) perceive() {
 	e.crowd.file(e.humans)
+	centres, rest := e.splitSpeech()
 	for i := range e.agents {
 		if !e.alive(i) {
 			continue
 		}
-		a, heard := &e.agents[i], e.listen(i)
+		a, heard := &e.agents[i], e.listen(i, centres, rest)
 		if a.Self.Centre {
 			self := e.centreBody(i)
 			a.Wake(e.cycle+1, &self, e.City.Middle(self.Spot.Place))
@@ -134,15 +135,15 @@ func (c *crowd) file(humans []human) {
 
 // humansAround lists the humans in close sight of a point, until the next call.
 func (e *env) humansAround(p city.Point) []int16 {
-	found := e.indices[:0]
+	found, n := e.indices[:len(e.humans)], 0
 	for row := (p.Y - city.SightRange) >> crowdShift; row <= (p.Y+city.SightRange)>>crowdShift; row++ {
 		for column := (p.X - city.SightRange) >> crowdShift; column <= (p.X+city.SightRange)>>crowdShift; column++ {
 			for link := e.crowd.first[crowdCell(column, row)]; link != 0; link = e.crowd.next[link-1] {
-				if p.Within(e.humans[link-1].At, city.SightRange) {
-					found = append(found, link-1)
+				if found[n] = link - 1; p.Within(e.humans[link-1].At, city.SightRange) {
+					n++
 				}
 			}
 		}
 	}
-	return found
+	return found[:n]
 }

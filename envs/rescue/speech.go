@@ -86,32 +86,38 @@ func (e *env) judgeSentence(s radio.Sentence) refusal {
 }
 
 // reaches reports whether a sentence comes to an agent's ears.
-func (u *utterance) reaches(listener *mind.Mind) bool {
+func (u *utterance) reaches(listener *mind.Person, at city.Point) bool {
 	if u.Channel == mind.Say {
-		return u.At.Within(listener.At, city.VoiceRange) && u.From != listener.Self.Badge
+		return u.At.Within(at, city.VoiceRange) && u.From != listener.Badge
 	}
-	return (u.From.Kind == listener.Self.Kind || u.From.Centre && listener.Self.Centre) && u.From != listener.Self.Badge
+	return (u.From.Kind == listener.Kind || u.From.Centre && listener.Centre) && u.From != listener.Badge
 }
 
-// listen hands an agent the sentences that it hears. The rest leave no trace. It
-// must come before the agent wakes in its new place.
-func (e *env) listen(agent int) []*utterance {
-	a, limit := &e.agents[agent], e.hearing[agent]
-	choosy, audible := a.orders.HearFirst[0] != 0, e.audible[:0]
-	rest := e.spoken
-	for len(rest) > 0 && rest[0].From.Centre {
-		rest = rest[1:]
+// splitSpeech parts the centres' sentences from the rest.
+func (e *env) splitSpeech() (centres, rest []utterance) {
+	n := 0
+	for n < len(e.spoken) && e.spoken[n].From.Centre {
+		n++
 	}
-	centres := e.spoken[:len(e.spoken)-len(rest)]
-	for _, own := range [...]bool{true, false} {
-		for i := range centres {
-			if u := &centres[i]; (u.From.Kind == a.Self.Kind) == own && u.reaches(&a.Mind) {
-				audible = append(audible, u)
+	return e.spoken[:n], e.spoken[n:]
+}
+
+// listen returns the sentences that an agent hears. The others leave no trace. It
+// must come before the agent wakes in its new place.
+func (e *env) listen(agent int, centres, rest []utterance) []*utterance {
+	a, limit := &e.agents[agent], e.hearing[agent]
+	choosy, audible, own := a.orders.HearFirst[0] != 0, e.audible[:0], 0
+	for i := range centres {
+		if u := &centres[i]; u.reaches(&a.Self, a.At) {
+			if audible = append(audible, u); u.From.Kind == a.Self.Kind {
+				copy(audible[own+1:], audible[own:])
+				audible[own] = u
+				own++
 			}
 		}
 	}
 	for i := 0; i < len(rest) && (choosy || len(audible) < limit); i++ {
-		if rest[i].reaches(&a.Mind) {
+		if rest[i].reaches(&a.Self, a.At) {
 			audible = append(audible, &rest[i])
 		}
 	}

@@ -1,6 +1,7 @@
 package rescue
 
 import (
+	"math"
 	"slices"
 
 	"hamelin/envs"
@@ -73,11 +74,14 @@ func (e *env) ObserveCompact(role int, obs []float32, mask []bool) {
 	}
 }
 
-func flag(set bool) (x float32) {
+// flag goes by way of the bits, which the compiler picks without a branch.
+func flag(set bool) float32 {
+	const one = 0x3f800000
+	var bits uint32
 	if set {
-		x = 1
+		bits = one
 	}
-	return x
+	return math.Float32frombits(bits)
 }
 
 // squash maps 0 to 0, half to 0.5 and infinity to 1.

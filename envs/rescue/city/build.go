@@ -178,8 +178,10 @@ func (c *City) link() {
 		c.Nodes[i].Island = None
 	}
 	for i := range c.Buildings {
-		c.Doorstep = append(c.Doorstep, c.Buildings[i].Entrances[0])
-		for _, n := range c.Buildings[i].Entrances {
+		b := &c.Buildings[i]
+		c.Doorstep = append(c.Doorstep, b.Entrances[0])
+		c.oneDoor, c.isRefuge = append(c.oneDoor, len(b.Entrances) == 1), append(c.isRefuge, b.Use == Refuge)
+		for _, n := range b.Entrances {
 			c.Nodes[n].Doors = append(c.Nodes[n].Doors, int16(i))
 		}
 	}

@@ -34,8 +34,10 @@ type City struct {
 	// CostUnit is the length that one unit of a road's Cost stands for.
 	CostUnit int32
 
-	// Doorstep holds each building's first entrance, apart from the rest for speed.
-	Doorstep []int16
+	// Doorstep holds each building's first entrance. Like oneDoor and isRefuge, it
+	// is kept apart from the Buildings so that it stays in the cache.
+	Doorstep          []int16
+	oneDoor, isRefuge []bool
 
 	byID      map[int64]Ref
 	around    [Human][]Surroundings
@@ -221,7 +223,15 @@ func (c *City) Beside(place Ref, road int16) bool {
 	return place == RoadRef(road) || place == NodeRef(ends[Head]) || place == NodeRef(ends[Tail])
 }
 
+// Entrances lists the nodes onto which a building opens.
+func (c *City) Entrances(building int16) []int16 {
+	if c.oneDoor[building] {
+		return c.Doorstep[building : building+1]
+	}
+	return c.Buildings[building].Entrances
+}
+
 // IsRefuge reports whether a place is a refuge.
 func (c *City) IsRefuge(place Ref) bool {
-	return place.Sort == InBuilding && c.Buildings[place.Index].Use == Refuge
+	return place.Sort == InBuilding && c.isRefuge[place.Index]
 }

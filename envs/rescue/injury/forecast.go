@@ -5,26 +5,28 @@ import "math"
 // Never is the forecast for someone who outlives any game.
 const Never = 400
 
-// course is how a civilian fares with given wounds and no help.
-type course struct {
-	hp, damage [Never]int16 // by cycle
-	death      int16
-}
+// The wounds that the earthquake can leave.
+var (
+	burials   = [...]float64{0, 3, 15, 100}
+	collapses = [...]float64{0, 2, 10}
+)
 
-// courses has one entry for each pair of wounds that the earthquake can leave.
-var courses = func() (all []course) {
-	for _, buried := range []float64{0, 3, 15, 100} {
-		for _, crushed := range []float64{0, 2, 10} {
-			c, wounds, hp := course{death: Never}, Wounds{Collapse: crushed, Burial: buried}, int32(FullHP)
-			for cycle := range int16(Never) {
-				if c.hp[cycle], c.damage[cycle] = int16(hp), int16(wounds.Damage()); hp > 0 {
-					wounds.Grow()
-					if hp -= wounds.Damage(); hp <= 0 {
-						c.death = cycle + 1
-					}
-				}
-			}
-			all = append(all, c)
+// stage is how a civilian with some pair of wounds stands after some cycles, and
+// the cycle of their death without help.
+type stage struct{ hp, damage, death int16 }
+
+// courses holds the stages by cycle, and then by pair of wounds.
+var courses = func() (all [Never][len(burials) * len(collapses)]stage) {
+	for pair := range all[0] {
+		wounds := Wounds{Burial: burials[pair/len(collapses)], Collapse: collapses[pair%len(collapses)]}
+		death := int16(0)
+		for hp := int32(FullHP); hp > 0 && death < Never; death++ {
+			all[death][pair] = stage{hp: int16(hp), damage: int16(wounds.Damage())}
+			wounds.Grow()
+			hp -= wounds.Damage()
+		}
+		for cycle := range death {
+			all[cycle][pair].death = death
 		}
 	}
 	return all
@@ -38,10 +40,9 @@ func Forecast(cycles int16, hp, damage int32) int16 {
 	}
 	apart := func(seen int32, expected int16) int32 { return max(seen-int32(expected), int32(expected)-seen) }
 	death, closest := int16(Never), int32(math.MaxInt32)
-	for i := range courses {
-		c := &courses[i]
-		if gap := apart(hp, c.hp[cycles]) + int32(1+cycles/2)*apart(damage, c.damage[cycles]); gap < closest && c.death > cycles {
-			death, closest = c.death, gap
+	for _, s := range &courses[cycles] {
+		if gap := apart(hp, s.hp) + int32(1+cycles/2)*apart(damage, s.damage); gap < closest && s.hp > 0 {
+			death, closest = s.death, gap
 		}
 	}
 	// Burns fit no course; damage never falls, so this bounds what is left.

@@ -153,7 +153,10 @@ func (m *Mind) nearestOf(nodes []int16) (nearest int16, reachable bool) {
 
 // approach starts an option as a move to a goal, by way of one of some nodes.
 func (m *Mind) approach(o *Option, task Task, subject, goal city.Ref, by []int16) {
-	node, reachable := m.nearestOf(by)
+	node, reachable := by[0], m.Reaches(by[0])
+	if len(by) > 1 {
+		node, reachable = m.nearestOf(by)
+	}
 	o.Task, o.Subject, o.Deed = task, subject, Deed{Move, goal}
 	o.Reachable, o.Travel, o.Current = reachable, m.travel(node), goal == m.Heading
 }
@@ -165,7 +168,7 @@ func (m *Mind) arrive(o *Option, deed Deed) {
 
 func (m *Mind) visit(o *Option, task Task, building int16) {
 	place := city.BuildingRef(building)
-	m.approach(o, task, place, place, m.City.Buildings[building].Entrances)
+	m.approach(o, task, place, place, m.City.Entrances(building))
 }
 
 // standBy heads for a node from which a hose reaches a building, or failing that

@@ -47,7 +47,8 @@ func (r *regions) freshLabel() int16 {
 // Reaches reports whether the agent knows of no blockade that cuts it off from a node.
 func (m *Mind) Reaches(node int16) bool {
 	label := m.regions.label[node]
-	return label == m.menu.regions[0] || label == m.menu.regions[1]
+	// Whether a node is in reach is hard to predict, so this avoids a branch.
+	return min(uint16(label^m.menu.regions[0]), uint16(label^m.menu.regions[1])) == 0
 }
 
 func (m *Mind) reachesPlace(place city.Ref) bool {

@@ -19,7 +19,7 @@ func (m *Mind) doors(list []door, s city.Spot) []door {
 	case city.AtNode:
 		return append(list, door{node: s.Place.Index})
 	case city.InBuilding:
-		for _, node := range m.City.Buildings[s.Place.Index].Entrances {
+		for _, node := range m.City.Entrances(s.Place.Index) {
 			list = append(list, door{node: node})
 		}
 		return list

@@ -136,7 +136,7 @@ func (m *Mind) loudest() int16 {
 	for _, b := range m.search.suspects {
 		// From the top bit down: out of reach, few cries, distance, the building.
 		far := int64(m.remoteness(m.City.Doorstep[b]))
-		best = min(best, far/cutOff<<40|int64(ruledOut-m.search.cries[b])<<32|far%cutOff<<16|int64(b))
+		best = min(best, far&cutOff<<24|int64(ruledOut-m.search.cries[b])<<32|far&^cutOff<<16|int64(b))
 	}
 	return int16(best)
 }
