@@ -95,7 +95,7 @@ func TestGreedySpeaksOnlyTheCommonLanguage(t *testing.T) {
 // The same bits are due on every processor. A change to the rules or to a policy
 // changes them, and one to the rules also needs a new Version.
 func TestRecordedScores(t *testing.T) {
-	for policy, want := range map[string]string{"greedy": "50.87174515145942", "expert": "69.23386822976947"} {
+	for policy, want := range map[string]string{"greedy": "60.873154944180484", "expert": "69.23386822976947"} {
 		if got := fmt.Sprint(newMatch(t, policy, nil).Play(1).Score); got != want {
 			t.Errorf("%s scores %s; recorded: %s", policy, got, want)
 		}

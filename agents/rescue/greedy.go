@@ -7,7 +7,7 @@ import (
 
 // Greedy does the nearest job that it knows of, and otherwise searches the nearest
 // building. It tells its team what it finds, and asks the police for help when a
-// blockade stops it. A centre repeats what its platoons tell it.
+// blockade leaves it no way. A centre repeats what its platoons tell it.
 func Greedy(m *mind.Mind) (order mind.Order) {
 	for _, topic := range [...]mind.Topic{mind.Requests, mind.VictimNews, mind.FireNews} {
 		if offers := m.Offers(topic); len(offers) > 0 && worthTelling(m, &offers[0]) {
@@ -57,8 +57,8 @@ var handledBy = [mind.Topics]city.Kind{
 	mind.VictimNews: city.AmbulanceTeam, mind.FireNews: city.FireBrigade, mind.Requests: city.PoliceForce, mind.RoadNews: city.PoliceForce,
 }
 
-// worthTelling passes over what was said before, and what another centre has
-// already told to the one that needs it.
+// worthTelling passes over what can wait, what was said before, and what another
+// centre has already told to the one that needs it.
 func worthTelling(m *mind.Mind, n *mind.News) bool {
-	return n.Said == 0 && (n.Source != mind.Elsewhere || handledBy[n.Topic] == m.Self.Kind)
+	return n.Pressing && n.Said == 0 && (n.Source != mind.Elsewhere || handledBy[n.Topic] == m.Self.Kind)
 }

@@ -63,5 +63,5 @@ func worthRelaying(m *mind.Mind, n *mind.News) bool {
 	if n.Topic == mind.RoadNews {
 		return n.Over() && n.Pressing
 	}
-	return n.Pressing && worthTelling(m, n)
+	return worthTelling(m, n)
 }
