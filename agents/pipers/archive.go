@@ -10,7 +10,7 @@ func (e *expert) Archive(a *archive.Archive) {
 		part := &e.parts[id]
 		archive.Slice(a, &part.visits)
 		archive.Slice(a, &part.knots)
-		a.Values(&part.join, &part.lead.at, &part.lead.time)
+		a.Values(&part.timed, &part.join, &part.lead.at, &part.lead.time)
 	}
 	if a.Loading() && a.OK() {
 		a.Require(e.soundClock() && e.soundParts(), "the expert's plan is impossible")
@@ -34,6 +34,7 @@ func (e *expert) soundParts() bool {
 	for id, part := range e.parts {
 		h := e.hunters[id]
 		sound := len(part.knots) == knots && part.join >= 0 && part.join <= knots && len(part.visits) <= e.Rats &&
+			part.timed >= 0 && part.timed <= min(len(part.visits), lookahead) &&
 			(part.lead == event{} || e.Field.Contains(part.lead.at)) &&
 			(h == idle || isRat(h.Target) && e.Field.Contains(h.Spot) && h.Good > 0 && h.Good <= h.Drawn && h.Drawn < 1e18)
 		for _, rat := range part.visits {

@@ -44,8 +44,7 @@ func (e *expert) Start() {
 	e.decided, e.planned, e.credit, e.surprised = -1, 0, 0, false
 	clear(e.expected)
 	for id := range e.parts {
-		part := &e.parts[id]
-		part.visits, part.knots, part.join, part.lead = part.visits[:0], part.knots[:0], 0, event{}
+		e.parts[id] = part{visits: e.parts[id].visits[:0], knots: e.parts[id].knots[:0]}
 		// Whoever plays when the expert takes over is taken to be towing.
 		e.hunters[id], e.sweeping[id] = idle, true
 	}
@@ -121,10 +120,17 @@ func (e *expert) firstPlan() {
 	guess := float64(8*e.Field.Side) + 2.2*math.Sqrt(min(float64(e.Rats), area/40)*area)/float64(e.Pipers)
 	e.origin, e.planned = e.sight.Tick(), e.sight.Tick()
 	e.spacing = int(max(min(max(guess/knotsPerGame, leastSpacing), mostSpacing), guess/1000))
-	e.observe(e.towing)
+	e.observe(e.towing, e.hunters)
 	e.wary = true
 	e.retime(e.origin + int(guess))
-	e.retime(e.lowestHorizon())
+	if crowd := earshotArea * float64(e.Rats) / area; crowd < huntCrowd && e.Rats > int(huntLoad)*e.Pipers && !e.Wander {
+		e.retime(e.origin + int(guess*huntGuess))
+		for range 3 {
+			e.deal(true)
+		}
+	} else {
+		e.retime(e.lowestHorizon())
+	}
 	e.improve(int(firstWork*guess), true, false)
 }
 
@@ -133,11 +139,15 @@ func (e *expert) replan() {
 	e.credit += int(workPerTick) * (tick - e.planned)
 	e.planned, e.surprised = tick, false
 	start := e.work
-	e.observe(e.towing)
+	e.observe(e.towing, e.hunters)
 	e.wary = false
+	e.relax(replanDecay)
 	e.retime(e.horizon)
 	e.improve(int(mendWork), false, false)
-	if e.credit > int(hurryWork) {
+	if e.credit > int(hurryWork) && e.visitCount() > int(mostToHurry)*e.Pipers {
+		e.retime(e.horizon)
+		e.improve(e.credit, false, false)
+	} else if e.credit > int(hurryWork) {
 		e.best.copyFrom(&e.plan)
 		e.wary = true
 		e.retime(e.horizon)

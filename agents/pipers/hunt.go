@@ -37,7 +37,7 @@ func (e *expert) hunt(id int) (order game.Order, hunting bool) {
 	}
 	visits := &e.parts[id].visits
 	for len(*visits) > 0 && !e.worthVisiting((*visits)[0]) {
-		*visits = slices.Delete(*visits, 0, 1)
+		e.parts[id].cancel((*visits)[0])
 	}
 	if len(*visits) == 0 {
 		*h = idle
@@ -132,6 +132,9 @@ func (e *expert) keepsDrawing(id int) bool {
 		return false
 	}
 	good := e.judge(e.courses)
+	if i := slices.Index(e.listeners, h.Target); i >= 0 && e.planned == e.sight.Tick() && !slices.Contains(e.parts[id].visits, h.Target) {
+		good.add(int32(i)) // the search has just found another way
+	}
 	h.Good, h.Drawn = h.Good+float64(good.count()), h.Drawn+float64(len(e.listeners))
 	cost, _ := patience(len(e.listeners)+newcomers, h.chance(), h.price())
 	if bad := len(e.listeners) - good.count(); float64(bad)*h.price() > cost {
@@ -143,7 +146,7 @@ func (e *expert) keepsDrawing(id int) bool {
 			continue
 		}
 		for other := range e.parts {
-			e.parts[other].visits = slices.DeleteFunc(e.parts[other].visits, func(r int32) bool { return r == rat })
+			e.parts[other].cancel(rat)
 		}
 	}
 	return false

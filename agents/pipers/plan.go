@@ -2,6 +2,7 @@ package pipers
 
 import (
 	"math"
+	"slices"
 
 	game "hamelin/envs/pipers"
 )
@@ -18,7 +19,9 @@ type plan struct {
 
 // part is one piper's share of a plan.
 type part struct {
+	// visits lists the rats to aim. The search has timed the first few.
 	visits []int32
+	timed  int
 	// knots are the sweep's places before the horizon. The piper takes up the
 	// sweep at knot join; earlier knots wait in case its hunt gets shorter.
 	knots []vec
@@ -38,7 +41,17 @@ func (p *plan) copyFrom(other *plan) {
 	p.origin, p.spacing, p.horizon = other.origin, other.spacing, other.horizon
 	for id := range p.parts {
 		to, from := &p.parts[id], &other.parts[id]
-		*to = part{append(to.visits[:0], from.visits...), append(to.knots[:0], from.knots...), from.join, from.lead}
+		*to = part{append(to.visits[:0], from.visits...), from.timed, append(to.knots[:0], from.knots...), from.join, from.lead}
+	}
+}
+
+// cancel removes a visit, if the part has it.
+func (p *part) cancel(rat int32) {
+	if i := slices.Index(p.visits, rat); i >= 0 {
+		p.visits = slices.Delete(p.visits, i, i+1)
+		if i < p.timed {
+			p.timed--
+		}
 	}
 }
 
@@ -61,11 +74,17 @@ type draft struct {
 	start event
 	// towing says that it has a flock, so that it can neither run nor hunt.
 	towing bool
+	// aiming is the rat that it is drawing headings for, or -1.
+	aiming int32
 	route
 	// heard has a set for each knot from join on, and swept is their union.
 	heard []uint64
 	swept set
 }
+
+// minds reports whether the piper will see to a listener, whatever the plan: it
+// is towing it, or the rat is a bystander at its present visit.
+func (d *draft) minds(rat int32) bool { return d.towing || d.aiming >= 0 && d.aiming != rat }
 
 // planner improves a plan.
 type planner struct {
@@ -89,6 +108,8 @@ type planner struct {
 
 	search
 	probes []probe
+	pool   []int32
+	dealt  []hand
 }
 
 func newPlanner(sight game.Sight) *planner {
@@ -107,19 +128,27 @@ func newPlanner(sight game.Sight) *planner {
 }
 
 // observe brings the drafts up to the present, given who has a flock.
-func (p *planner) observe(towing []bool) {
+func (p *planner) observe(towing []bool, hunters []hunter) {
 	p.now = float64(p.sight.Tick())
 	p.first = p.knotFrom(p.now)
 	for id := range p.drafts {
 		d := &p.drafts[id]
 		d.start, d.towing = event{p.sight.Piper(id), p.now}, towing[id]
+		if d.aiming = -1; hunters[id].Drawing {
+			d.aiming = hunters[id].Target
+		}
 		if d.start.at.X < p.Field.Half {
 			d.start = event{p.Field.Gate(), p.now + math.Ceil(d.start.at.Distance(p.Field.Gate())/game.SafeSpeed(d.towing))}
 		}
 		if d.towing {
-			d.visits = d.visits[:0]
+			d.visits, d.timed = d.visits[:0], 0
 		}
-		d.finish.time = p.time(d.join)
+		d.finish = d.start
+		if len(d.visits) > 0 && d.join < len(d.knots) {
+			d.finish = event{d.knots[d.join], p.time(d.join)}
+		} else if len(d.visits) > 0 {
+			d.finish = p.end()
+		}
 	}
 }
 
@@ -152,7 +181,25 @@ func (p *planner) retime(horizon int) {
 		p.tighten(d)
 		d.join = knots
 	}
-	p.reckon()
+	p.updateOdds()
+	if !p.hasBacklog() {
+		p.reckon()
+		return
+	}
+	// The sweeps stand as they were until the deal has shown how long the hunts take.
+	for id := range p.drafts {
+		d := &p.drafts[id]
+		clear(d.visited)
+		for _, rat := range d.visits {
+			d.visited.add(rat)
+		}
+		p.rejoin(d, 0, 0)
+	}
+	p.focus(0)
+	p.deal(false)
+	if p.missed.count() > 0 {
+		p.deal(false)
+	}
 }
 
 // trackRats opens the rats that will not be out, or at the gate, by themselves.
@@ -166,12 +213,12 @@ func (p *planner) trackRats() {
 			stride = vec{}
 		}
 		remains := p.forecast.add(p.sight.Rat(rat), stride, horizon)
-		if remains && (leader == game.Nobody || !p.drafts[leader].towing) &&
+		if remains && (leader == game.Nobody || !p.drafts[leader].minds(int32(rat))) &&
 			p.forecast.place(int32(rat), horizon).Distance(p.Field.Gate()) > p.reach {
 			p.open.add(int32(rat))
 		}
 	}
-	if p.open.count() > lookahead {
+	if p.Rats > lookahead {
 		for rat := range p.open.all() {
 			p.deadlines[rat] = p.deadline(rat)
 		}
@@ -181,8 +228,10 @@ func (p *planner) trackRats() {
 
 // reckon times every hunt at the present odds, and finds what the plan misses.
 func (p *planner) reckon() {
-	for range 2 {
-		p.updateOdds()
+	for range 1 + bit(p.wary) {
+		if p.wary {
+			p.updateOdds()
+		}
 		for id := range p.drafts {
 			d := &p.drafts[id]
 			p.trace(d)
@@ -190,4 +239,11 @@ func (p *planner) reckon() {
 		}
 		p.focus(0)
 	}
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

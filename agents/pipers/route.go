@@ -18,17 +18,19 @@ type route struct {
 	// finish is the end of the hunt, with a margin for bad luck.
 	finish  event
 	visited set
+	// haste penalises timed visits that could have waited, while others do wait.
+	haste float64
 }
 
 // trace times a piper's visits, and drops those that cannot be made.
 func (p *planner) trace(d *draft) {
 	clear(d.visited)
-	margin := mendCaution
+	margin, stretch := mendCaution, 0.0
 	if p.wary {
-		margin = caution
+		margin, stretch = caution, wariness
 	}
 	kept, now, variance := d.visits[:0], d.start, 0.0
-	d.stops[0], d.finish = now, now
+	d.stops[0], d.finish, d.haste = now, now, 0
 	for i, rat := range d.visits {
 		if !p.open.has(rat) {
 			continue
@@ -44,7 +46,8 @@ func (p *planner) trace(d *draft) {
 		}
 		next.time += stop
 		spread := variance + float64(stop*stop)
-		finish := event{next.at, next.time + float64(margin*math.Sqrt(spread))}
+		late := float64(margin*math.Sqrt(spread)) + float64(stretch*(next.time-d.stops[min(len(kept), 1)].time))
+		finish := event{next.at, next.time + late}
 		if !ok || finish.time > p.odds.huntUntil || finish.time+next.at.Distance(p.Field.Gate())/game.RunSpeed > float64(p.horizon) {
 			continue
 		}
@@ -52,9 +55,11 @@ func (p *planner) trace(d *draft) {
 		d.visited.add(rat)
 		if len(kept) <= lookahead {
 			d.stops[len(kept)] = now
+		} else {
+			d.haste -= float64(backlogUrgency/game.RunSpeed*min(p.deadlines[rat]-d.stops[lookahead].time, float64(urgencyRange*p.Field.Side))-0) - float64(backlogUrgency/game.RunSpeed*urgencyRange*p.Field.Side*0.7)
 		}
 	}
-	d.visits = kept
+	d.visits, d.timed = kept, min(len(kept), lookahead)
 }
 
 // visit returns the piper's arrival in earshot of a rat, and how long it can
@@ -151,7 +156,10 @@ func (p *planner) proposeVisits(d *draft) bool {
 func (p *planner) cheapestPlace(d *draft, rat int32) (place int) {
 	timed, least := min(len(d.visits), lookahead), math.Inf(1)
 	if timed == lookahead && p.random.IntN(2) == 0 {
-		return lookahead + p.random.IntN(len(d.visits)-lookahead+1)
+		for place = len(d.visits); place > lookahead && p.deadlines[d.visits[place-1]] > p.deadlines[rat]; {
+			place--
+		}
+		return place
 	}
 	for i, before := range d.stops[:timed+1] {
 		at, after := p.forecast.place(rat, before.time), p.Field.Gate()

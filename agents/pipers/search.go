@@ -13,6 +13,7 @@ type search struct {
 	source  *rand.PCG
 	random  *rand.Rand
 	weights []float64
+	heat    float64
 	// work counts operations, weighted so that one takes about a nanosecond.
 	work int
 
@@ -44,13 +45,18 @@ func newSearch(s game.Settings, newSet func() set) search {
 func (p *planner) improve(budget int, hurry, found bool) {
 	start, lowest := p.work, math.Inf(1)
 	stalled, floor, retreat := p.work, 0, leastGrowth
+	p.heat = mendHeat
 	if hurry {
+		p.heat = 1
 		floor = p.lowestHorizon()
 	}
 	for burst := 1; ; burst++ {
 		spent := float64(p.work-start) / float64(budget)
 		if p.missed.count() == 0 && (!found || p.horizon < p.best.horizon || p.cost() < lowest-0.05) {
-			if p.reckon(); p.missed.count() == 0 {
+			if hurry {
+				p.reckon()
+			}
+			if p.missed.count() == 0 {
 				p.best.copyFrom(&p.plan)
 				found, lowest = true, p.cost()
 				if hurry && p.horizon > floor {
@@ -69,8 +75,10 @@ func (p *planner) improve(budget int, hurry, found bool) {
 			p.retime(p.horizon + 1 + int(share*(float64(p.horizon)-p.now+lastWalk)))
 			stalled, retreat = p.work, min(retreat*retreatRise, 0.1)
 		} else if burst%reckonPeriod == 0 {
-			p.relax()
-			p.reckon()
+			p.relax(weightDecay)
+			if hurry {
+				p.reckon()
+			}
 		}
 		p.anneal(p.random.IntN(p.Pipers))
 	}
@@ -134,7 +142,7 @@ func (p *planner) energy(d *draft) float64 {
 }
 
 func (p *planner) huntCost(d *draft) float64 {
-	return tickWeight * (d.finish.time - d.start.time) / (p.odds.usualStop + p.odds.usualRun(4))
+	return tickWeight * (d.finish.time - d.start.time + d.haste) / (p.odds.usualStop + p.odds.usualRun(4))
 }
 
 // cost compares plans that miss nothing and share a horizon.
@@ -187,7 +195,7 @@ func (p *planner) tryPull(d *draft, energy float64) float64 {
 	copy(p.undo.heard, rows)
 	copy(p.undo.swept, d.swept)
 	p.rejoin(d, from, until)
-	if changed := p.energy(d); p.accepts(changed-energy, temperature) {
+	if changed := p.energy(d); p.accepts(changed-energy, p.heat*temperature) {
 		return changed
 	}
 	d.join, d.lead = join, lead
@@ -203,15 +211,17 @@ func (p *planner) tryVisits(d *draft, energy float64) float64 {
 		return energy
 	}
 	join, lead := d.join, d.lead
-	u.stops, u.finish = d.stops, d.finish
+	u.stops, u.finish, u.haste = d.stops, d.finish, d.haste
 	copy(u.visited, d.visited)
 	copy(u.swept, d.swept)
 	p.trace(d)
 	p.rejoin(d, 0, 0)
-	if changed := p.energy(d); p.accepts(changed-energy, routeTemperature) {
+	if changed := p.energy(d); p.accepts(changed-energy, p.heat*routeTemperature) {
 		return changed
 	}
 	d.visits, d.join, d.lead, d.stops, d.finish = append(d.visits[:0], u.visits...), join, lead, u.stops, u.finish
+	d.haste = u.haste
+	d.timed = min(len(d.visits), lookahead)
 	copy(d.visited, u.visited)
 	copy(d.swept, u.swept)
 	return p.energy(d)
@@ -225,9 +235,9 @@ func (p *planner) accepts(rise, temperature float64) bool {
 }
 
 // relax lets the weights sink back.
-func (p *planner) relax() {
+func (p *planner) relax(share float64) {
 	for rat, weight := range p.weights {
-		p.weights[rat] = weight - float64(weightDecay*(weight-baseWeight))
+		p.weights[rat] = weight - float64(share*(weight-baseWeight))
 	}
 }
 

@@ -1,0 +1,78 @@
+package pipers
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// deal shares out the visits that are not timed, together with the missed rats,
+// among the pipers who hunt. Whoever is free first takes the nearest rat while
+// it has room to time one, and after that the most urgent.
+func (p *planner) deal(everyone bool) {
+	pool := p.pool[:0]
+	p.dealt = p.dealt[:0]
+	for id := range p.drafts {
+		d := &p.drafts[id]
+		if len(d.visits) > 0 || everyone && !d.towing {
+			pool = append(pool, d.visits[d.timed:]...)
+			d.visits = d.visits[:d.timed]
+			p.trace(d)
+			p.dealt = append(p.dealt, hand{d, d.stops[len(d.visits)]})
+		}
+	}
+	for rat := range p.missed.all() {
+		pool = append(pool, rat)
+	}
+	slices.SortFunc(pool, func(a, b int32) int { return cmp.Or(cmp.Compare(p.deadlines[a], p.deadlines[b]), cmp.Compare(a, b)) })
+	pool = slices.DeleteFunc(slices.Compact(pool), func(rat int32) bool { return !p.unswept.has(rat) })
+	p.pool = pool
+	p.work += 60 * len(pool)
+
+	for len(pool) > 0 && len(p.dealt) > 0 {
+		h := &p.dealt[0]
+		for i := range p.dealt {
+			if p.dealt[i].free.time < h.free.time {
+				h = &p.dealt[i]
+			}
+		}
+		if len(h.visits) >= lookahead {
+			h.free.time += p.odds.usualRun(len(pool)/len(p.dealt)) + p.odds.usualStop
+			h.visits, pool = append(h.visits, pool[0]), pool[1:]
+			continue
+		}
+		i := p.nearestIn(pool, h.free)
+		if arrival, stop, ok := p.visit(h.free, pool[i], 0); ok {
+			h.visits, h.free = append(h.visits, pool[i]), event{arrival.at, arrival.time + stop}
+		}
+		pool = slices.Delete(pool, i, i+1)
+	}
+	p.reckon()
+}
+
+// hand is a hunter during a deal.
+type hand struct {
+	*draft
+	free event
+}
+
+// nearestIn returns the index of the rat to visit next, favouring urgent ones.
+func (p *planner) nearestIn(pool []int32, from event) (index int) {
+	least := math.Inf(1)
+	for i, rat := range pool {
+		bias := float64(urgency * min(max(p.deadlines[rat]-from.time, 0), float64(urgencyRange*p.Field.Side)))
+		if bias >= least {
+			break
+		}
+		if cost := p.forecast.place(rat, from.time+10).Distance(from.at) + bias; cost < least {
+			index, least = i, cost
+		}
+		p.work += 15
+	}
+	return index
+}
+
+// hasBacklog reports whether any piper has visits that are not timed.
+func (p *planner) hasBacklog() bool {
+	return slices.ContainsFunc(p.parts, func(part part) bool { return len(part.visits) > part.timed })
+}
