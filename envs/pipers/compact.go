@@ -42,7 +42,7 @@ func (e *env) ObserveCompact(_ int, obs []float32, _ []bool) {
 	e.chartRats()
 	obs = obs[:e.Pipers*compactWidth]
 	if simd.AVX2 {
-		scanAVX2(&e.survey, e.rats.heading, obs)
+		scanAVX2(&e.survey, e.rats.heading, obs, e.Rats)
 		summariseAVX2(e.survey.seats, &e.scales, int32(e.remaining), obs)
 		return
 	}

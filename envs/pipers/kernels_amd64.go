@@ -19,7 +19,7 @@ func chartAVX2(view *survey, rats *swarm, k *scales)
 func settleAVX2(seats []seat, rats []ratBlock)
 
 //go:noescape
-func scanAVX2(view *survey, headings []int32, obs []float32)
+func scanAVX2(view *survey, headings []int32, obs []float32, rats int)
 
 //go:noescape
 func summariseAVX2(seats []seat, k *scales, remaining int32, obs []float32)

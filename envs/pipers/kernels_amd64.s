@@ -447,7 +447,7 @@ loop29:
 	VZEROUPPER
 	RET
 
-TEXT ·scanAVX2(SB), 0, $576-56
+TEXT ·scanAVX2(SB), 0, $576-64
 	LEAQ 31(SP), R13
 	ANDQ $-32, R13
 	MOVQ view+0(FP), R8
@@ -569,6 +569,9 @@ skip33:
 	VPMAXUD Y7, Y3, Y3
 	VPMAXUD Y8, Y4, Y4
 	VPADDUSB Y8, Y2, Y2
+	LEAQ -4(CX), AX
+	CMPQ AX, rats+56(FP)
+	JGE skip121
 	VBROADCASTSS 16+0(R15), Y7
 	VPCMPEQD Y6, Y7, Y7
 	VBROADCASTSS 16+64(R15), Y8
@@ -605,6 +608,7 @@ skip33:
 	VPMAXUD Y6, Y3, Y3
 	VPMAXUD Y7, Y4, Y4
 	VPADDUSB Y7, Y2, Y2
+skip121:
 skip81:
 	XCHGQ R14, R15
 	ADDQ $8, CX
@@ -697,7 +701,7 @@ skip81:
 	VMOVD X3, (seat_near+nearRats_farthest)(DX)
 	VMOVD X4, (seat_near+nearRats_closest)(DX)
 	VTESTPS Y5, Y5
-	JEQ skip247
+	JEQ skip251
 	VMOVUPS constants<>+0(SB), Y2
 	VMOVUPS constants<>+0(SB), Y3
 	VMOVUPS constants<>+0(SB), Y4
@@ -709,7 +713,7 @@ skip81:
 	MOVQ headings_base+8(FP), SI
 	MOVQ survey_rats(R8), BX
 	MOVQ (survey_rats+8)(R8), CX
-loop259:
+loop263:
 	VMOVUPS ratBlock_x(BX), Y6
 	VSUBPS Y0, Y6, Y6
 	VMOVUPS ratBlock_y(BX), Y7
@@ -770,7 +774,7 @@ loop259:
 	VMOVUPS Y6, 480(R13)
 	ADDQ $ratBlock__size, BX
 	DECQ CX
-	JNE loop259
+	JNE loop263
 	VPHADDD Y3, Y2, Y0
 	VPHADDD Y5, Y4, Y1
 	VPHADDD Y1, Y0, Y0
@@ -794,7 +798,7 @@ loop259:
 	VPEXTRW $0, X0, seat_flock(DX)
 	VMOVD X1, (seat_near+nearRats_farthest)(DX)
 	VMOVD X2, (seat_near+nearRats_closest)(DX)
-skip247:
+skip251:
 	VMOVUPS 0(R13), Y0
 	VPADDD constants<>+160(SB), Y0, Y0
 	VMOVUPS Y0, 0(R13)

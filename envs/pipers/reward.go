@@ -38,11 +38,12 @@ func (e *env) Collect(_ int, into envs.Earnings) {
 		total += seats[id].gain
 	}
 	shared := float64(float64(ticks)*e.payment.tick) + float64(float64(total)*e.payment.team)
-	for id := range seats {
-		into.Pay(int32(id), float32(shared+float64(float64(seats[id].gain)*e.payment.own)))
+	rewards, refusals, own := into.Reward, into.Refusal, e.payment.own
+	for id := range rewards {
+		rewards[id] = float32(shared + float64(float64(seats[id].gain)*own))
 	}
-	for id := range into.Refusal {
-		into.Refusal[id] = e.pipers[id].Refusal
+	for id := range refusals {
+		refusals[id] = e.pipers[id].Refusal
 	}
 }
 

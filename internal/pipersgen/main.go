@@ -33,7 +33,7 @@ func main() {
 	kernel("walkAVX2", 41, walk)
 	kernel("chartAVX2", 24, chart)
 	kernel("settleAVX2", 48, settle)
-	kernel("scanAVX2", 56, scan)
+	kernel("scanAVX2", 64, scan)
 	kernel("summariseAVX2", 64, summarise)
 	save("envs/pipers")
 

@@ -110,13 +110,24 @@ func (n nearRats) store() {
 // add takes eight rats in turn, and offers each to all the sectors at once.
 func (s sectors) add(octants, keys, tags vector) {
 	sectorOctants := load(constant([8]uint32{8, 9, 11, 10, 14, 15, 13, 12}))
-	for rat := range 8 {
+	offer := func(rat int) {
 		inside := equal(broadcast(lane(octants, rat)), sectorOctants)
 		tag := and(broadcast(lane(tags, rat)), inside)
 		set(s.closest, maxUint(s.closest, clearBits(broadcast(lane(keys, rat)), inside)))
 		set(s.farthest, maxUint(s.farthest, tag))
 		set(s.counts, op("VPADDUSB", tag, s.counts))
 	}
+	for rat := range 4 {
+		offer(rat)
+	}
+	// The last block may be half padding.
+	emit("LEAQ -4(CX), AX")
+	emit("CMPQ AX, rats+56(FP)")
+	unless("JGE", func() {
+		for rat := 4; rat < 8; rat++ {
+			offer(rat)
+		}
+	})
 }
 
 func (s sectors) store(axisX, axisY vector) {
