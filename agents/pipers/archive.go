@@ -5,7 +5,7 @@ import "hamelin/internal/archive"
 // Archive keeps the plan but not the drafts, which each search works out anew.
 func (e *expert) Archive(a *archive.Archive) {
 	a.Values(e.source, &e.origin, &e.spacing, &e.horizon, &e.decided, &e.planned, &e.credit, &e.surprised)
-	a.Values(e.weights, e.hunters, e.sweeping, e.expected)
+	a.Values(&e.retreat, e.weights, e.hunters, e.sweeping, e.expected)
 	for id := range e.parts {
 		part := &e.parts[id]
 		archive.Slice(a, &part.visits)
@@ -19,10 +19,10 @@ func (e *expert) Archive(a *archive.Archive) {
 
 func (e *expert) soundClock() bool {
 	const most = 1 << 40
-	if e.origin < 0 || e.origin > e.planned || e.planned > e.sight.Tick() || e.credit > 1<<32 || e.credit < -most {
+	if e.origin < 0 || e.planned < 0 || e.origin > e.planned+e.spacing || e.planned > e.sight.Tick() || e.credit > 1<<32 || e.credit < -most || !(e.retreat >= 0 && e.retreat <= mostRetreat) {
 		return false
 	}
-	return e.spacing == 0 && e.horizon == 0 || e.spacing > 0 && e.spacing < most && e.horizon >= e.origin && e.horizon < most
+	return e.spacing == 0 && e.horizon == 0 || e.spacing > 0 && e.spacing < most && e.horizon >= 0 && e.horizon < most
 }
 
 func (e *expert) soundParts() bool {

@@ -11,9 +11,9 @@ import (
 type expert struct {
 	*planner
 	hunters []hunter
-	// sweeping marks the pipers who played on their sweep in the last tick, and
-	// towing those of them who have a flock.
-	sweeping, towing []bool
+	// sweeping marks the pipers who played on their sweep in the last tick.
+	sweeping []bool
+	flocks   []flock
 	// expected is where the last orders should have taken the pipers.
 	expected []vec
 	// decided and planned are the ticks of the last decision and the last search.
@@ -34,7 +34,7 @@ type expert struct {
 func newExpert(sight game.Sight) game.Strategy {
 	s := sight.Settings()
 	return &expert{planner: newPlanner(sight), hunters: make([]hunter, s.Pipers),
-		sweeping: make([]bool, s.Pipers), towing: make([]bool, s.Pipers), expected: make([]vec, s.Pipers),
+		sweeping: make([]bool, s.Pipers), flocks: make([]flock, s.Pipers), expected: make([]vec, s.Pipers),
 		wanted: make(set, wordsFor(s.Rats))}
 }
 
@@ -42,11 +42,11 @@ func (e *expert) Start() {
 	e.source.Seed(1, 1)
 	e.origin, e.spacing, e.horizon = 0, 0, 0
 	e.decided, e.planned, e.credit, e.surprised = -1, 0, 0, false
+	e.retreat = leastGrowth
 	clear(e.expected)
 	for id := range e.parts {
 		e.parts[id] = part{visits: e.parts[id].visits[:0], knots: e.parts[id].knots[:0]}
-		// Whoever plays when the expert takes over is taken to be towing.
-		e.hunters[id], e.sweeping[id] = idle, true
+		e.hunters[id], e.sweeping[id] = idle, false
 	}
 	for rat := range e.weights {
 		e.weights[rat] = baseWeight
@@ -54,47 +54,36 @@ func (e *expert) Start() {
 }
 
 func (e *expert) Decide(orders []game.Order) {
-	tick := e.sight.Tick()
-	loose, farthest := e.countFlocks()
+	tick, strayed := e.sight.Tick(), e.strayed()
+	if strayed {
+		// Whoever has followers now is taken to be towing them.
+		for id := range e.hunters {
+			e.hunters[id], e.sweeping[id] = idle, true
+		}
+	}
+	loose := e.countFlocks()
 	switch {
 	case loose == 0:
 	case e.spacing == 0:
 		e.firstPlan()
-	case e.strayed() || tick >= e.planned+e.period():
+	case strayed || tick >= e.planned+e.period():
 		e.replan()
 	}
 	for id := range orders {
 		order, hunting := game.Order{}, false
-		if loose > 0 && !e.towing[id] {
+		if loose > 0 && !e.flocks[id].towing {
 			order, hunting = e.hunt(id)
 		}
-		if !hunting {
-			order = e.sweep(id, loose == 0, farthest)
+		switch {
+		case hunting:
+		case loose == 0 || tick >= e.horizon:
+			order = e.deliver(id, loose)
+		default:
+			order = e.follow(id)
 		}
 		orders[id], e.sweeping[id], e.expected[id] = order, order.Play && !hunting, e.sight.Piper(id).Add(order.Step)
 	}
 	e.decided = tick
-}
-
-// countFlocks finds who is towing. It returns the number of rats left outside
-// the flocks, and the greatest distance from the gate of one inside.
-func (e *expert) countFlocks() (loose int, farthest float64) {
-	clear(e.towing)
-	gate := e.Field.Gate()
-	for rat := range e.Rats {
-		leader, remains := e.sight.Leader(rat), e.sight.Remains(rat)
-		switch {
-		case leader != game.Nobody && e.sweeping[leader] && remains:
-			way := e.sight.Rat(rat).Sub(gate)
-			e.towing[leader], farthest = true, max(farthest, way.Dot(way))
-		case remains:
-			loose++
-		case leader != game.Nobody && e.sweeping[leader] && !e.towing[leader] && e.sight.Alive(rat):
-			// Let go so near the gate, it might well come back.
-			e.towing[leader] = e.sight.Piper(leader).Distance(gate) < 2*game.Trance
-		}
-	}
-	return loose, math.Sqrt(farthest)
 }
 
 // strayed reports whether the last orders were not the last thing to happen.
@@ -120,7 +109,7 @@ func (e *expert) firstPlan() {
 	guess := float64(8*e.Field.Side) + 2.2*math.Sqrt(min(float64(e.Rats), area/40)*area)/float64(e.Pipers)
 	e.origin, e.planned = e.sight.Tick(), e.sight.Tick()
 	e.spacing = int(max(min(max(guess/knotsPerGame, leastSpacing), mostSpacing), guess/1000))
-	e.observe(e.towing, e.hunters)
+	e.observe(e.flocks, e.hunters)
 	e.wary = true
 	e.retime(e.origin + int(guess))
 	if crowd := earshotArea * float64(e.Rats) / area; crowd < huntCrowd && e.Rats > int(huntLoad)*e.Pipers && !e.Wander {
@@ -131,51 +120,27 @@ func (e *expert) firstPlan() {
 	} else {
 		e.retime(e.lowestHorizon())
 	}
-	e.improve(int(firstWork*guess), true, false)
+	e.improve(int(firstWork*min(guess, float64(e.Limit)))*e.effort, true, false)
 }
 
 func (e *expert) replan() {
 	tick := e.sight.Tick()
-	e.credit += int(workPerTick) * (tick - e.planned)
+	e.credit += int(workPerTick) * e.effort * (tick - e.planned)
 	e.planned, e.surprised = tick, false
 	start := e.work
-	e.observe(e.towing, e.hunters)
+	e.observe(e.flocks, e.hunters)
 	e.wary = false
 	e.relax(replanDecay)
 	e.retime(e.horizon)
-	e.improve(int(mendWork), false, false)
-	if e.credit > int(hurryWork) && e.visitCount() > int(mostToHurry)*e.Pipers {
+	e.improve(int(mendWork)*e.effort, false, false)
+	if e.credit > int(hurryWork)*e.effort && e.visitCount() > int(mostToHurry)*e.Pipers {
 		e.retime(e.horizon)
 		e.improve(e.credit, false, false)
-	} else if e.credit > int(hurryWork) {
+	} else if e.credit > int(hurryWork)*e.effort {
 		e.best.copyFrom(&e.plan)
 		e.wary = true
 		e.retime(e.horizon)
 		e.improve(e.credit, true, true)
 	}
 	e.credit -= e.work - start
-}
-
-// sweep gives the order for a piper that has no visits left.
-func (e *expert) sweep(id int, allHeld bool, farthest float64) game.Order {
-	part, at, now := &e.parts[id], e.sight.Piper(id), float64(e.sight.Tick())
-	goal, play := e.end(), e.towing[id]
-	if k := max(part.join, e.knotFrom(now)); k < len(part.knots) && !allHeld {
-		goal = event{part.knots[k], e.time(k)}
-		if goal.time == now {
-			play, goal = true, e.end()
-			if k+1 < len(part.knots) {
-				goal = event{part.knots[k+1], e.time(k + 1)}
-			}
-		}
-	}
-	if lead := part.lead; now < lead.time && !allHeld {
-		goal = lead
-	}
-	if allHeld || now >= float64(e.horizon) {
-		// Back off just in time for the last rat to follow through the gate.
-		goal.at.X -= min(max(backOff-farthest, 0.05), mostBackOff)
-		return advance(e.Field, at, goal.at, play || at.Distance(goal.at) < game.Trance)
-	}
-	return advance(e.Field, at, goal.at, play || at.X >= e.Field.Half && goal.within(at, now))
 }

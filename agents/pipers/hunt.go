@@ -70,7 +70,7 @@ func (e *expert) worthVisiting(rat int32) bool { return e.sight.Alive(int(rat)) 
 // held reports whether a rat belongs to a flock.
 func (e *expert) held(rat int) bool {
 	leader := e.sight.Leader(rat)
-	return leader != game.Nobody && e.towing[leader]
+	return leader != game.Nobody && e.flocks[leader].towing
 }
 
 // judge returns which of the trial courses lead out, or to a sweep. It spares

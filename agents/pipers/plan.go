@@ -95,11 +95,12 @@ type planner struct {
 	odds   odds
 	// wary makes hunts allow for bad luck.
 	wary bool
+	// effort multiplies every budget, for games with many rats.
+	effort int
 	// reach is the distance at which a sweep counts on being heard.
 	reach float64
 
 	now      float64
-	first    int // the first knot that is not past
 	forecast forecast
 	// open holds the rats that the plan has to account for.
 	open set
@@ -115,7 +116,7 @@ type planner struct {
 func newPlanner(sight game.Sight) *planner {
 	s := sight.Settings()
 	newSet := func() set { return make(set, wordsFor(s.Rats)) }
-	p := &planner{Settings: s, sight: sight, drafts: make([]draft, s.Pipers), reach: sweepReach,
+	p := &planner{Settings: s, sight: sight, drafts: make([]draft, s.Pipers), reach: sweepReach, effort: max(1, s.Rats/200),
 		open: newSet(), deadlines: make([]float64, s.Rats), search: newSearch(s, newSet)}
 	if s.Wander {
 		p.reach = wanderReach
@@ -128,12 +129,14 @@ func newPlanner(sight game.Sight) *planner {
 }
 
 // observe brings the drafts up to the present, given who has a flock.
-func (p *planner) observe(towing []bool, hunters []hunter) {
+func (p *planner) observe(flocks []flock, hunters []hunter) {
 	p.now = float64(p.sight.Tick())
-	p.first = p.knotFrom(p.now)
+	past := p.knotFrom(p.now)
+	p.origin += past * p.spacing
 	for id := range p.drafts {
 		d := &p.drafts[id]
-		d.start, d.towing = event{p.sight.Piper(id), p.now}, towing[id]
+		d.knots, d.join = slices.Delete(d.knots, 0, min(past, len(d.knots))), max(0, d.join-past)
+		d.start, d.towing = event{p.sight.Piper(id), p.now}, flocks[id].towing
 		if d.aiming = -1; hunters[id].Drawing {
 			d.aiming = hunters[id].Target
 		}

@@ -13,6 +13,8 @@ type search struct {
 	source  *rand.PCG
 	random  *rand.Rand
 	weights []float64
+	// retreat is the share by which the horizon next recedes, if the search stalls.
+	retreat float64
 	heat    float64
 	// work counts operations, weighted so that one takes about a nanosecond.
 	work int
@@ -44,7 +46,7 @@ func newSearch(s game.Settings, newSet func() set) search {
 // misses no rat, and then, if it may hurry, brings it as close as it can.
 func (p *planner) improve(budget int, hurry, found bool) {
 	start, lowest := p.work, math.Inf(1)
-	stalled, floor, retreat := p.work, 0, leastGrowth
+	stalled, floor := p.work, 0
 	p.heat = mendHeat
 	if hurry {
 		p.heat = 1
@@ -58,7 +60,7 @@ func (p *planner) improve(budget int, hurry, found bool) {
 			}
 			if p.missed.count() == 0 {
 				p.best.copyFrom(&p.plan)
-				found, lowest = true, p.cost()
+				found, lowest, p.retreat = true, p.cost(), leastGrowth
 				if hurry && p.horizon > floor {
 					cut := float64(p.horizon-floor) * (lastCut + float64(firstCut*max(0, 1-float64(3*spent))))
 					p.retime(p.horizon - 1 - int(cut))
@@ -67,13 +69,14 @@ func (p *planner) improve(budget int, hurry, found bool) {
 				}
 			}
 		}
-		if spent >= 1 && found || p.work-start > 3*budget+int(overtime) {
+		if spent >= 1 && found || p.work-start > 3*budget+int(overtime)*p.effort {
 			break
 		}
-		if missed := p.missed.count(); !found && p.work-stalled > max(int(stallShare*float64(budget)), int(stallWork)) {
-			share := retreat + growth*float64(missed-1)/float64(p.open.count()+4)
-			p.retime(p.horizon + 1 + int(share*(float64(p.horizon)-p.now+lastWalk)))
-			stalled, retreat = p.work, min(retreat*retreatRise, 0.1)
+		if missed := p.missed.count(); !found && p.work-stalled > max(int(stallShare*float64(budget)), int(stallWork)*p.effort) {
+			share := p.retreat + growth*float64(missed-1)/float64(p.open.count()+4)
+			later := p.horizon + 1 + int(share*(float64(p.horizon)-p.now+lastWalk))
+			p.retime(min(max(later, p.lowestHorizon()), int(p.now)+mostKnots*p.spacing))
+			stalled, p.retreat = p.work, min(p.retreat*retreatRise, mostRetreat)
 		} else if burst%reckonPeriod == 0 {
 			p.relax(weightDecay)
 			if hurry {
@@ -98,7 +101,7 @@ func (p *planner) visitCount() (n int) {
 func (p *planner) lowestHorizon() int {
 	lowest := float64(p.earliestHorizon())
 	for rat := range p.open.all() {
-		soonest := float64(p.horizon)
+		soonest := math.Inf(1)
 		for id := 0; id < len(p.drafts) && soonest > lowest; id++ {
 			d := &p.drafts[id]
 			time := d.start.time

@@ -52,7 +52,7 @@ func (p *planner) tighten(d *draft) {
 		p.drag(d, k, leader, d.start, d.towing)
 		leader = event{d.knots[k], p.time(k)}
 	}
-	p.work += 10 * (len(d.knots) - p.first)
+	p.work += 10 * len(d.knots)
 }
 
 // pull moves a knot, and returns the range of knots that changed. Their old

@@ -1,0 +1,75 @@
+package pipers
+
+import (
+	"math"
+
+	game "hamelin/envs/pipers"
+)
+
+// flock is what a sweeping piper has gathered.
+type flock struct {
+	towing bool
+	// last is the follower that has the farthest to go, at this squared distance from the gate.
+	last     vec
+	distance float64
+}
+
+// countFlocks finds who is towing, and returns the number of rats in the right
+// half that nobody tows.
+func (e *expert) countFlocks() (loose int) {
+	clear(e.flocks)
+	gate := e.Field.Gate()
+	for rat := range e.Rats {
+		leader, remains := e.sight.Leader(rat), e.sight.Remains(rat)
+		if leader == game.Nobody || !e.sweeping[leader] {
+			loose += bit(remains)
+			continue
+		}
+		f, at := &e.flocks[leader], e.sight.Rat(rat)
+		if way := at.Sub(gate); remains && way.Dot(way) >= f.distance {
+			*f = flock{true, at, way.Dot(way)}
+		} else if !f.towing && e.sight.Alive(rat) {
+			// Let go so near the gate, a rat that is across might well come back.
+			f.towing = e.sight.Piper(leader).Distance(gate) < 2*game.Trance
+		}
+	}
+	return loose
+}
+
+// follow gives the order for a piper that has no visits left.
+func (e *expert) follow(id int) game.Order {
+	part, at, now := &e.parts[id], e.sight.Piper(id), float64(e.sight.Tick())
+	knot := func(k int) event {
+		if k < len(part.knots) {
+			return event{part.knots[k], e.time(k)}
+		}
+		return e.end()
+	}
+	k := max(part.join, e.knotFrom(now))
+	goal, play := knot(k), e.flocks[id].towing
+	if now < part.lead.time {
+		goal = part.lead
+	} else if goal.time == now {
+		goal, play = knot(k+1), true
+	}
+	return advance(e.Field, at, goal.at, play || at.X >= e.Field.Half && goal.within(at, now))
+}
+
+// deliver leads a flock out. The piper waits in the gate, on the side of its last
+// rat, and backs off just in time for that rat to follow it through.
+func (e *expert) deliver(id, loose int) game.Order {
+	f, at, goal := e.flocks[id], e.sight.Piper(id), e.Field.Gate()
+	if !f.towing {
+		// The plan counts on music at the gate for the rats that are near it.
+		return advance(e.Field, at, goal, loose > 0 && at.Distance(goal) < game.GateRadius)
+	}
+	back := mostBackOff
+	if f.distance > 0 {
+		aside := f.last.Y - goal.Y
+		goal.Y += min(max(aside, -gateShift), gateShift)
+		back = min(max(backOff-math.Sqrt(f.distance), 0.05), mostBackOff)
+		goal.Y -= float64(skew * back * (f.last.Y - goal.Y) / math.Sqrt(f.distance))
+	}
+	goal.X -= back
+	return advance(e.Field, at, goal, true)
+}
