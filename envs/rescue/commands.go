@@ -176,7 +176,17 @@ func (e *env) loadAndUnload() {
 	}
 }
 
-// work carries out the clears, rescues, refills and hoses.
+// refillTanks comes before loads and unloads, since it matters who was carried at
+// the start of the cycle.
+func (e *env) refillTanks() {
+	for i := range e.Team[city.FireBrigade] {
+		if h := &e.humans[i]; h.Done.Command == mind.Rest && h.HP > 0 && h.Carrier == city.None && e.City.IsRefuge(h.Spot.Place) {
+			h.Water = min(e.Tank, h.Water+e.refill)
+		}
+	}
+}
+
+// work carries out the clears, rescues and hoses.
 func (e *env) work() {
 	for i := range e.starts {
 		h := &e.humans[i]
@@ -189,10 +199,6 @@ func (e *env) work() {
 			litres := min(mind.Hose, h.Water)
 			if e.fire.Douse(target, litres); !e.endlessTank {
 				h.Water -= litres
-			}
-		case mind.Rest:
-			if h.Kind == city.FireBrigade && h.HP > 0 && h.Carrier == city.None && e.City.IsRefuge(h.Spot.Place) {
-				h.Water = min(e.Tank, h.Water+e.refill)
 			}
 		}
 	}

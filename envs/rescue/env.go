@@ -73,7 +73,8 @@ type orders struct {
 	mind.Order
 	// IDs holds the id in each Speech.
 	IDs [mind.MaxSentences]int64
-	// Astray says that a waypoint is not a place on the map.
+	// Astray says that a waypoint is neither a node nor a road. A route may not pass
+	// through a building, whose doors are no distance apart.
 	Astray bool
 }
 
@@ -125,6 +126,7 @@ func (e *env) Tick() bool {
 	e.gatherSpeech()
 
 	platoonDied := e.suffer()
+	e.refillTanks()
 	e.move()
 	e.loadAndUnload()
 	e.work()

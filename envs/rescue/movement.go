@@ -107,7 +107,7 @@ func (t *trip) walkHome() {
 	node := t.spot.Place.Index
 	switch t.spot.Place.Sort {
 	case city.InBuilding:
-		node = t.City.Doorstep[node]
+		node = t.City.Buildings[node].Exit
 	case city.OnRoad:
 		// One who is part of the way along goes on; anyone else makes for the nearer end.
 		road := &t.City.Roads[node]

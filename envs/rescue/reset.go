@@ -59,7 +59,7 @@ func (e *env) Reset(seed uint64) {
 }
 
 func (e *env) kindle() {
-	fires := e.City.Scenario.Fires
+	fires := e.cast.own.Fires
 	if e.cast.drawFires {
 		pool := append(e.indices[:0], e.cast.ordinary...)
 		for i := range e.cast.fires {
@@ -77,7 +77,7 @@ func (e *env) kindle() {
 // drawn road by road, the same share would cut nearly every street.
 func (e *env) blockRoads() {
 	if e.cast.blockades < 0 {
-		for road, block := range e.City.Scenario.Blocks {
+		for road, block := range e.cast.own.Blocks {
 			e.setBlock(road, block)
 		}
 		return
@@ -105,7 +105,7 @@ func (e *env) placeHumans(kind city.Kind, first int) {
 		var spot city.Spot
 		switch {
 		case !e.cast.drawHumans[kind]:
-			spot = e.City.Scenario.Humans[kind][slot]
+			spot = e.cast.own.Humans[kind][slot]
 		case kind == city.Civilian:
 			spot.Place = city.BuildingRef(e.cast.ordinary[e.random.IntN(len(e.cast.ordinary))])
 		default:

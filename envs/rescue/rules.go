@@ -43,6 +43,8 @@ type rules struct {
 
 // cast says how an episode's scenario comes about.
 type cast struct {
+	// own is the map's scenario, which the agents' copy of the map leaves out.
+	own        city.Scenario
 	humans     [city.Kinds]int
 	drawHumans [city.Kinds]bool
 	fires      int
@@ -78,6 +80,7 @@ func open(p envs.Params) (envs.Rules, error) {
 	if r.cast, err = newCast(r.City, p); err != nil {
 		return nil, err
 	}
+	r.City = r.City.WithoutScenario()
 	r.Team, r.Civilians = [city.Civilian]int(r.cast.humans[:]), r.cast.humans[city.Civilian]
 	r.enrol(p)
 	r.layout = newFullLayout(r)
@@ -90,7 +93,7 @@ func newCast(c *city.City, p envs.Params) (cast, error) {
 	const usualBlockades = 0.3
 	source := p.Source("map")
 	drawAll := source.Generated() || p.Choice("scenario") == "drawn"
-	k := cast{fires: len(c.Scenario.Fires), drawFires: drawAll || p.Has("fires"), blockades: -1}
+	k := cast{own: c.Scenario, fires: len(c.Scenario.Fires), drawFires: drawAll || p.Has("fires"), blockades: -1}
 	for kind, own := range c.Scenario.Humans {
 		k.humans[kind] = len(own)
 	}

@@ -31,6 +31,13 @@ func TestWaypointsChooseTheRoute(t *testing.T) {
 	g.command(0, parts{"command": float64(mind.Move), "target": 100, "via_1": 999}, wrongTarget)
 }
 
+func TestNoRoutePassesThroughABuilding(t *testing.T) {
+	g := onStreet(t, nil, "FireBrigade=124").ready()
+	g.block(226)
+	g.command(0, parts{"command": float64(mind.Move), "target": 128, "via_1": 325}, wrongTarget)
+	g.expectAt(0, 124, 0)
+}
+
 func TestRoutesAvoidOnlyKnownBlockades(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=100", "FireBrigade=109").ready()
 	g.block(205)
@@ -114,6 +121,21 @@ func TestCiviliansWalkToRefugeUnlessHurtOrStopped(t *testing.T) {
 	g.wait(1).expectAt(0, 315, 0)
 	g.wait(3).expectAt(1, 217, 10_001)
 	g.expectAt(2, 314, 0)
+}
+
+func TestCiviliansLeaveByTheDoorNearestToARefuge(t *testing.T) {
+	onStreet(t, nil, "Refuge=329", "Civilian=325").ready().wait(1).expectAt(0, 329, 0)
+	onStreet(t, nil, "Refuge=323", "Civilian=325").ready().wait(1).expectAt(0, 323, 0)
+}
+
+func TestRefillsGoByWhoWasCarriedAtTheStartOfTheCycle(t *testing.T) {
+	g := onStreet(t, nil, "Refuge=300", "FireBrigade=300", "AmbulanceTeam=300").ready()
+	g.humans[0].Water = 0
+	for _, action := range []parts{do(mind.Load, g.humanID(0)), nil, do(mind.Unload, 0)} {
+		if g.command(1, action, accepted); g.humans[0].Water != 1000 {
+			t.Errorf("after %v the tank holds %d; want 1000", action, g.humans[0].Water)
+		}
+	}
 }
 
 func TestTanks(t *testing.T) {

@@ -169,7 +169,7 @@ func (r *rules) readFull(o *orders, action []float64) {
 				break
 			}
 			o.Via[i] = r.find(int64(id))
-			o.Astray = o.Astray || !r.City.Has(o.Via[i])
+			o.Astray = o.Astray || o.Via[i].Sort != city.AtNode && o.Via[i].Sort != city.OnRoad
 		}
 		action = action[deedParts:]
 	}

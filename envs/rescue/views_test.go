@@ -111,6 +111,13 @@ func TestHiddenStateChangesNoObservationAndNoMove(t *testing.T) {
 	}
 }
 
+func TestAMindCannotReadTheFoldersScenario(t *testing.T) {
+	g := onStreet(t, nil, "FireBrigade=105", "Civilian=328", "FirePoint=320")
+	if known := g.agents[0].City.Scenario; !reflect.ValueOf(known).IsZero() {
+		t.Errorf("an agent's map holds %+v", known)
+	}
+}
+
 func TestExpandAndNearestKeepAnActionsEffect(t *testing.T) {
 	e, random := start(t, envs.Params{"map": "town"}, 2), rand.New(rand.NewPCG(3, 4))
 	deeds := map[mind.Command]bool{}

@@ -231,6 +231,13 @@ func (c *City) listSpecials() {
 	slices.SortStableFunc(c.Centres, func(a, b int16) int { return cmp.Compare(c.Buildings[a].Use, c.Buildings[b].Use) })
 }
 
+// WithoutScenario returns the city as agents may know it.
+func (c *City) WithoutScenario() *City {
+	without := *c
+	without.Scenario = Scenario{}
+	return &without
+}
+
 // WithCentres returns the city with a centre of every kind. Each one that is
 // missing takes the next ordinary building that the scenario does not set alight.
 func (c *City) WithCentres() *City {

@@ -127,6 +127,8 @@ type Building struct {
 	Material Material
 	// Frail buildings collapse as wooden ones do, whatever their Material.
 	Frail bool
+	// Exit is the entrance with the shortest way to a refuge.
+	Exit int16
 	// Shaking is the level of the earthquake at the building.
 	Shaking               int32
 	Floors                int32

@@ -1,7 +1,9 @@
 package city
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -122,6 +124,10 @@ func (c *City) findWaysHome() {
 			n.Homeward, n.Refuge = link.Road, c.Nodes[link.To].Refuge
 		}
 	})
+	for i := range c.Buildings {
+		b := &c.Buildings[i]
+		b.Exit = slices.MinFunc(b.Entrances, func(m, n int16) int { return cmp.Compare(costs[m], costs[n]) })
+	}
 }
 
 // Frontier is a heap of nodes, cheapest first. Unlike container/heap it does

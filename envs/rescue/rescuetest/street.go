@@ -2,6 +2,7 @@ package rescuetest
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"hamelin/envs"
@@ -13,7 +14,7 @@ import (
 // Nodes 100 to 129 lie 20 m apart from west to east, joined by roads 200 to 228,
 // each 4 m wide with one lane each way. Wooden buildings 300 to 329 stand 8 m north
 // of them. A bypass runs from node 103 by road 250 to node 150, and by road 251 to
-// node 107; those two are 50 m long.
+// node 107; those two are 50 m long. Building 325 has a back door, at node 127.
 func Street(scenario ...string) envs.Source {
 	const houses, spacing = 30, 20_000
 	var nodes, roads, buildings [][]int32
@@ -23,8 +24,12 @@ func Street(scenario ...string) envs.Source {
 	for i := range int32(houses) {
 		x := i * spacing
 		nodes = append(nodes, []int32{0, 100 + i, x, 0, 1, 300 + i, 0, 0, 0, 0, 0, 0, 0})
-		buildings = append(buildings, []int32{0, 300 + i, x, 8000, 2, 0, 0, 0, 0, 1, 100 + i, 0, 6400, 12800, 0,
-			4, x - 4000, 4000, x + 4000, 4000, x + 4000, 12000, x - 4000, 12000})
+		doors := []int32{100 + i}
+		if i == 25 {
+			doors = append(doors, 127)
+		}
+		buildings = append(buildings, slices.Concat([]int32{0, 300 + i, x, 8000, 2, 0, 0, 0, 0, int32(len(doors))}, doors,
+			[]int32{0, 6400, 12800, 0, 4, x - 4000, 4000, x + 4000, 4000, x + 4000, 12000, x - 4000, 12000}))
 		if i > 0 {
 			road(199+i, 99+i, 100+i, spacing)
 		}
