@@ -44,20 +44,33 @@ func (g *greedy) Start(uint64)             {}
 func (g *greedy) Archive(*archive.Archive) {}
 
 func (g *greedy) Decide() game.Drop {
-	b := g.sight.Board()
 	if g.sight.BudgetLeft() == 0 {
 		return game.Drop{}
 	}
-	for i := range g.sight.Alive() {
-		a := g.sight.Agent(i)
+	i, way := firstAstray(g.sight, func(_ int, a game.Agent) game.Move {
 		g.sight.Smell(a.Cell, &g.sense)
-		stopped := !a.Moved && int(a.Born) < g.sight.Turn()-1
-		if !stopped && b.Nearer(a.Cell, greedyMove(&g.sense, a.Heading)) {
+		return greedyMove(&g.sense, a.Heading)
+	})
+	if way == game.Stay {
+		return game.Drop{}
+	}
+	return game.DropOf(game.Blue, g.sight.Board().Next(g.sight.Agent(i).Cell, way))
+}
+
+// firstAstray returns the oldest agent that needs a cue and the way that it should
+// go, or Stay. One that was stopped may face anywhere, so it gets a cue as soon as
+// its way is clear.
+func firstAstray(sight game.Sight, nextMove func(int, game.Agent) game.Move) (int, game.Move) {
+	b := sight.Board()
+	for i := range sight.Alive() {
+		a := sight.Agent(i)
+		stopped := !a.Moved && int(a.Born) < sight.Turn()-1
+		if !stopped && b.Nearer(a.Cell, nextMove(i, a)) {
 			continue
 		}
-		if cue := b.Next(a.Cell, b.Onward(a.Cell, a.Heading)); !stopped || !g.sight.Occupied(cue) {
-			return game.DropOf(game.Blue, cue)
+		if way := b.Onward(a.Cell, a.Heading); !stopped || !sight.Occupied(b.Next(a.Cell, way)) {
+			return i, way
 		}
 	}
-	return game.Drop{}
+	return 0, game.Stay
 }

@@ -18,6 +18,7 @@ var Kit = agents.Kit{
 	Game: game.Game,
 	Policies: map[string]envs.Recruiter{
 		"greedy": game.Pair{NewController: newGreedy, Instinct: greedyInstinct}.Recruit,
+		"expert": game.Pair{NewController: newExpert, Instinct: expertInstinct}.Recruit,
 	},
 	ClassTable: classTable,
 }

@@ -1,0 +1,72 @@
+package chemotaxis
+
+import game "hamelin/envs/chemotaxis"
+
+// chain leads agents along any shortest path, from one colour's peak to the next.
+type chain struct {
+	*planner
+	// reach is the farthest ahead of an agent that a drop is tried.
+	reach int
+}
+
+func (chain) leads(walker) bool { return true }
+
+func (c chain) steer(w walker, next mind) walker {
+	if w.wrong = !c.board.Nearer(w.cell, next.heading()); w.wrong {
+		next = climber(next.chainColour(), c.board.Onward(w.cell, w.mind.heading()))
+	}
+	w.cell, w.mind = c.board.Next(w.cell, next.heading()), next
+	return w
+}
+
+// chainColour is the colour that the agent climbs, or would begin with.
+func (m mind) chainColour() game.Colour {
+	if m == newborn || m.gait().style != climbing {
+		return game.Blue
+	}
+	return m.gait().colour
+}
+
+// propose puts a drop some way down a shortest path, early enough to be smelled.
+func (c chain) propose(w walker, turn, attempt int) cue {
+	steps, colour := 1+c.random.IntN(c.reach), w.mind.chainColour()
+	if attempt == lastResort {
+		steps = 1
+	} else if attempt%4 == 3 {
+		steps = 1 + c.random.IntN(1+attempt%3*2)
+	}
+	if w.mind != newborn && c.random.IntN(3) > 0 {
+		colour = following(colour)
+	}
+	cell, heading, taken := w.cell, w.mind.heading(), 0
+	for straight := c.random.IntN(2) == 0; taken < steps && cell != c.board.Target(); taken++ {
+		if !straight {
+			heading = game.Directions[c.random.IntN(4)]
+		}
+		heading = c.board.Onward(cell, heading)
+		cell = c.board.Next(cell, heading)
+	}
+	return cue{turn - (taken - 1) - c.random.IntN(1+2*taken*taken/5), cell, colour}
+}
+
+// tryChain builds one chain. The less there is to spend, the farther apart its
+// drops must lie and the more care each one gets.
+func (p *planner) tryChain() {
+	const reaches = 5
+	way, stream := p.way, p.needed*p.period
+	// Roughly, a drop with a reach of k serves k cells for k*k/2 turns.
+	reach := 5
+	for reach < 28 && 3*(way/reach+1)*(1+2*stream/(reach*reach)) > p.budget {
+		reach++
+	}
+	reach = reach*(2+p.random.IntN(reaches))/4 + 3
+	care := min(p.chains, 8)
+	p.chains++
+	e := effort{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), setbacks: 3 + care, pardons: p.pardons(way)}
+	v := p.timeline().build(chain{p, reach}, schedule{first: p.now}, way, e)
+	p.debug("chain", reach, e, v.share, p.line.schedule.cost, v.stuck)
+	p.chainShare = max(p.chainShare, v.share)
+	if v.share > 0.5 {
+		p.consider(plan{schedule: p.line.schedule})
+	}
+}

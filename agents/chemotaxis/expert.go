@@ -1,0 +1,133 @@
+package chemotaxis
+
+import (
+	"math"
+
+	game "hamelin/envs/chemotaxis"
+	"hamelin/internal/archive"
+)
+
+// maxRepairs bounds the new plans made because the game left the last one. Each
+// gets less time than the one before, and waits longer.
+const maxRepairs = 6
+
+// expert plans before the first turn, then watches that the game follows the plan.
+type expert struct {
+	sight   game.Sight
+	seed    uint64
+	plan    plan
+	shadows shadows
+	// It last decided on decidedOn, to make a drop that would leave expectedBudget.
+	decidedOn, expectedBudget int
+	decided                   game.Drop
+	// extendOn is when the next part of a long game must be planned, and finishOn
+	// when the plan's part is over.
+	extendOn, finishOn int
+	// offPlan says that a repair is due, which may be made from repairOn.
+	offPlan           bool
+	repairs, repairOn int
+	// strangers says that the agents do not speak the expert's language.
+	strangers bool
+	greedy    greedy
+}
+
+func newExpert(sight game.Sight) game.Controller { return &expert{sight: sight} }
+
+func (e *expert) Start(seed uint64) {
+	*e = expert{sight: e.sight, seed: seed, shadows: shadows{all: e.shadows.all[:0], spare: e.shadows.spare}}
+	e.shadows.meet(e.sight, false)
+	e.plan.schedule = beacon(e.sight)
+	e.replan(maxAllowance)
+}
+
+func (e *expert) replan(allowance int) {
+	e.extendOn, e.finishOn, e.offPlan = math.MaxInt, math.MaxInt, false
+	if e.sight.BudgetLeft() == 0 {
+		return
+	}
+	p := newPlanner(e.sight, e.shadows.memories(), e.seed, allowance)
+	e.plan.schedule = scheduleOf(p.now, e.plan.schedule.cues(p.now))
+	e.plan = p.improve(e.plan)
+	e.finishOn, e.offPlan = p.bestScore, !finishes(p.bestScore)
+	if e.sight.Delivered()+p.needed < e.sight.Settings().Goal {
+		// The next part starts early, since a drop takes time to spread.
+		last := p.lastBirth(e.sight.Alive())
+		e.extendOn = last - (last-p.now)/8
+	}
+}
+
+func (e *expert) Decide() game.Drop {
+	turn := e.sight.Turn()
+	if e.sight.BudgetLeft() == 0 {
+		return game.Drop{}
+	}
+	if e.decidedOn > 0 && !e.strangers {
+		obeyed := e.obeyed()
+		surprise := e.shadows.meet(e.sight, obeyed)
+		e.strangers = surprise == foreign
+		e.offPlan = e.offPlan || !obeyed || surprise == strayed || turn > e.finishOn
+	}
+	if e.strangers {
+		e.greedy.sight = e.sight
+		return e.greedy.Decide()
+	}
+	if turn >= e.extendOn {
+		e.replan(maxAllowance / 4)
+	} else if e.offPlan && e.decidedOn > 0 && e.repairs < maxRepairs && turn >= e.repairOn {
+		e.repairs++
+		e.repairOn = turn + 4<<e.repairs
+		e.replan(maxAllowance / 4 / e.repairs)
+	}
+	drop := e.plan.schedule.at(turn)
+	if e.offPlan && e.sight.BudgetLeft() >= 2*(e.sight.Settings().Goal-e.sight.Delivered()) {
+		drop = e.herd(drop)
+	}
+	for i := range e.shadows.all {
+		e.shadows.all[i].Mind = e.shadows.foretell(e.sight, i, drop)
+	}
+	e.decidedOn, e.decided, e.expectedBudget = turn, drop, e.sight.BudgetLeft()-drop.Cost()
+	return drop
+}
+
+// obeyed reports whether the last turn's drop was the one decided.
+func (e *expert) obeyed() bool {
+	// A turn after a drop, its cell still holds a fifth or more.
+	const trace = 0.2
+	for _, colour := range game.Colours {
+		if e.decided.Doses[colour] > 0 && e.sight.Level(colour, e.decided.Cell) < trace {
+			return false
+		}
+	}
+	return e.sight.Turn() == e.decidedOn+1 && e.sight.BudgetLeft() == e.expectedBudget
+}
+
+// herd stands in for a plan that no longer holds: like greedy, it nudges the
+// oldest agent that is about to go wrong.
+func (e *expert) herd(planned game.Drop) game.Drop {
+	i, way := firstAstray(e.sight, func(i int, _ game.Agent) game.Move { return e.shadows.foretell(e.sight, i, planned).heading() })
+	if way == game.Stay {
+		return planned
+	}
+	m := e.shadows.all[i].Mind
+	drop := game.DropOf(m.chainColour(), e.sight.Board().Next(e.sight.Agent(i).Cell, way))
+	if m != newborn && way == m.heading().Back() {
+		drop.Doses[following(m.chainColour())] = 1
+	}
+	return drop
+}
+
+func (e *expert) Archive(a *archive.Archive) {
+	a.Values(&e.seed, &e.decidedOn, &e.expectedBudget, &e.decided, &e.extendOn, &e.finishOn,
+		&e.offPlan, &e.repairs, &e.repairOn, &e.strangers)
+	b := e.sight.Board()
+	a.Require(e.repairs >= 0 && (e.decided.Cost() == 0 || isOpen(b, e.decided.Cell)), "the expert's last decision is out of range")
+	e.plan.schedule.archive(a, e.sight)
+	e.plan.route.archive(a, b)
+	archive.Slice(a, &e.shadows.all)
+	for _, s := range e.shadows.all {
+		a.Require(s.Mind <= lastMind, "an agent's byte is unknown to the expert")
+	}
+	a.Require(e.decidedOn != 0 || e.strangers || e.sight.BudgetLeft() == 0 || len(e.shadows.all) == e.sight.Alive(), "the expert does not know the agents")
+}
+
+func isOpen(b *game.Board, c game.Cell) bool { return c >= 0 && int(c) < b.Cells() && b.Open(c) }

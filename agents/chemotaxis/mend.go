@@ -1,0 +1,147 @@
+package chemotaxis
+
+import (
+	"slices"
+
+	game "hamelin/envs/chemotaxis"
+)
+
+// effort says how hard to look for each drop.
+type effort struct {
+	// draws is the number of cues tried for a mistake.
+	draws int
+	// horizon is the number of turns over which they are compared.
+	horizon int
+	// setbacks is how often the same stretch may be erased and built again.
+	setbacks int
+	// pardons is the number of mistakes that may be left, at the cost of an agent each.
+	pardons int
+}
+
+// verdict is how far a schedule got.
+type verdict struct {
+	// share of the game that is free of mistakes; 1 if all of it is.
+	share float64
+	// mended holds the walkers whose mistakes cost a drop.
+	mended []walker
+	// stuck holds those that no drop could help.
+	stuck []walker
+}
+
+// build completes a draft, mending the first mistake until none is left.
+// length is the number of steps that a walker takes.
+func (t *timeline) build(g guide, draft schedule, length int, e effort) (v verdict) {
+	t.restart(g, draft)
+	e.horizon = min(e.horizon, len(t.frames)/2)
+	remedies := map[game.Cell]cue{}
+	frontier, setbacks, settled := 0, 0, t.now
+	for turn := t.now; ; {
+		f := t.frame(turn)
+		if len(f.before) == 0 && turn > t.lastBirth {
+			v.share = 1
+			return v
+		}
+		i := slices.IndexFunc(f.after, func(w walker) bool { return w.wrong })
+		if i < 0 {
+			turn++
+			continue
+		}
+		w := f.before[i]
+		v.share = min(float64(turn-t.now)/float64(max(t.lastBirth-t.now, 0)+length+1), 0.999)
+		if t.exhausted() || t.schedule.cost >= t.budget || t.overspent(draft.cost, v.share) {
+			return v
+		}
+		if c, ok := t.remedy(w, turn, e, remedies); ok {
+			t.change(c.turn, game.DropOf(c.colour, c.cell))
+			v.mended = append(v.mended, w)
+			turn = max(c.turn, settled)
+			continue
+		}
+		if turn > frontier {
+			frontier, setbacks = turn+10, 0
+		}
+		if setbacks++; setbacks > e.setbacks {
+			if v.stuck = append(v.stuck, w); turn > t.lastBirth || len(v.stuck) > min(e.pardons, 2+int(2*v.share*float64(e.pardons))) {
+				return v
+			}
+			t.pardon(turn)
+			turn++
+			settled, setbacks = turn, 0
+			continue
+		}
+		clear(remedies)
+		back := max(turn-8*setbacks, t.earliest(), settled)
+		for erased := back; erased <= turn; erased++ {
+			t.change(erased, game.Drop{})
+		}
+		// This mistake now has the first pick of the turns.
+		if c := g.propose(w, turn, lastResort); c.turn >= back && setbacks%2 == 1 {
+			t.change(c.turn, game.DropOf(c.colour, c.cell))
+		}
+		turn = back
+	}
+}
+
+// overspent reports whether the budget is sure to run out at this rate.
+func (t *timeline) overspent(drafted int, share float64) bool {
+	return float64(t.schedule.cost-drafted-20) > float64(t.budget-drafted)*(float64(1.2*share)+0.02)
+}
+
+// remedy looks for the cue that mends a walker's mistake and leaves the fewest
+// others. What helped last time on the same cell is tried first, and often does.
+func (t *timeline) remedy(w walker, turn int, e effort, remedies map[game.Cell]cue) (found cue, ok bool) {
+	const patience = 12
+	t.frame(turn + e.horizon)
+	best, draws := rejected, e.draws
+	var tried []cue
+	try := func(c cue) {
+		for c.turn = min(max(c.turn, t.earliest()), turn); c.turn >= t.earliest() && !t.schedule.free(c.turn); {
+			c.turn--
+		}
+		if c.turn < t.earliest() || !t.board.Open(c.cell) || slices.Contains(tried, c) {
+			return
+		}
+		tried = append(tried, c)
+		if score := t.judge(c, turn, e.horizon, best); score < best {
+			found, best = c, score
+		}
+	}
+	if old, known := remedies[w.cell]; known {
+		if try(cue{turn + old.turn, old.cell, old.colour}); best < rejected {
+			draws /= 4
+		}
+	}
+	for attempt := 0; best > 0 && (attempt < draws || best == rejected && attempt < e.draws+patience); attempt++ {
+		if best < rejected && attempt >= draws/2 {
+			try(t.jitter(found, turn-found.turn))
+		} else {
+			try(t.guide.propose(w, turn, attempt))
+		}
+	}
+	if best < rejected {
+		remedies[w.cell] = cue{found.turn - turn, found.cell, found.colour}
+	}
+	return found, best < rejected
+}
+
+// jitter moves a cue a little in space, or in time in proportion to its lead.
+func (p *planner) jitter(c cue, lead int) cue {
+	steps := p.random.IntN(4)
+	if steps == 0 || p.random.IntN(2) == 0 {
+		reach := 2 + lead/3
+		c.turn += p.random.IntN(2*reach+1) - reach
+	}
+	c.cell = p.stroll(c.cell, steps)
+	return c
+}
+
+// stroll takes random steps from an open cell.
+func (p *planner) stroll(from game.Cell, steps int) game.Cell {
+	for steps > 0 {
+		if m := game.Directions[p.random.IntN(4)]; p.board.Exits(from).Has(m) {
+			from = p.board.Next(from, m)
+			steps--
+		}
+	}
+	return from
+}

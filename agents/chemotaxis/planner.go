@@ -1,0 +1,165 @@
+package chemotaxis
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	game "hamelin/envs/chemotaxis"
+)
+
+// Work is counted in operations, so that a plan never depends on the clock. One
+// takes about a nanosecond.
+const (
+	stepCost  = 50 // an agent senses and moves
+	labelCost = 80 // a route's label is queued and expanded
+	// maxAllowance is the most that a plan may take.
+	maxAllowance = 1_200_000_000
+)
+
+// plan is a schedule, with the route that it keeps up, if any.
+type plan struct {
+	schedule schedule
+	route    route
+}
+
+// planner searches for the plan that finishes soonest from the present turn.
+type planner struct {
+	sight game.Sight
+	board *game.Board
+	// memories holds the bytes that the living agents are believed to have.
+	memories []byte
+	random   *rand.Rand
+	// way is the length of the shortest path.
+	now, period, way int
+	// needed agents are to be delivered with budget drops. A game that is too long
+	// to plan at once is taken a part at a time.
+	needed, budget int
+
+	allowance, spent int
+	planeCost        int
+
+	best      plan
+	bestScore int
+	// trail holds places and times that agents passed under the best plan.
+	trail, passed []cue
+
+	sandbox *game.Sandbox
+	line    *timeline
+	router  *router
+	// chains and routes count the attempts; chainShare is the farthest that a chain got.
+	chains, routes int
+	chainShare     float64
+}
+
+var debugf func(...any)
+
+func (p *planner) debug(args ...any) {
+	if debugf != nil {
+		debugf(append([]any{p.spent / 1e6}, args...)...)
+	}
+}
+
+// newPlanner returns a planner that spends at most so many operations.
+func newPlanner(sight game.Sight, memories []byte, seed uint64, most int) *planner {
+	b, settings := sight.Board(), sight.Settings()
+	p := &planner{
+		sight: sight, board: b, memories: memories, random: rand.New(rand.NewPCG(seed, uint64(sight.Turn()))),
+		now: sight.Turn(), period: settings.Period, way: b.Distance(b.Start()),
+		needed: settings.Goal - sight.Delivered(), budget: sight.BudgetLeft(),
+		planeCost: 30 + b.Cells()/3, bestScore: lost, sandbox: game.NewSandbox(sight),
+	}
+	const fewestRehearsals = 25
+	turnCost := len(game.Colours)*p.planeCost + stepCost*(1+min(p.way/p.period, p.needed))
+	if part := sight.Alive() + max(most/fewestRehearsals/turnCost/p.period, 3); part < p.needed {
+		p.needed, p.budget = part, min(p.budget*part/p.needed+1, p.budget)
+	}
+	rehearsals := 400
+	if p.budget < 2*p.needed {
+		rehearsals *= 8
+	}
+	p.allowance = min(rehearsals*(p.needed*p.period+p.way)*turnCost, most)
+	return p
+}
+
+func (p *planner) spend(operations int) { p.spent += operations }
+
+func (p *planner) exhausted() bool { return p.spent >= p.allowance }
+
+// lastBirth is the turn at whose end the last needed agent spawns, if so many are
+// on their way.
+func (p *planner) lastBirth(alive int) int {
+	return ((p.now-1)/p.period + p.needed - alive) * p.period
+}
+
+// bound is the soonest finish if new agents take so many steps.
+func (p *planner) bound(steps int) int {
+	if alive := p.sight.Alive(); alive < p.needed {
+		return p.lastBirth(alive) + steps
+	}
+	distances := make([]int, p.sight.Alive())
+	for i := range distances {
+		distances[i] = p.board.Distance(p.sight.Agent(i).Cell)
+	}
+	slices.Sort(distances)
+	return p.now - 1 + distances[p.needed-1] + steps - p.way
+}
+
+// improve returns the best plan that it can find, starting from an old one. The
+// methods take turns in proportion to their weights, until one meets the bound.
+func (p *planner) improve(old plan) plan {
+	p.best = old
+	p.consider(old)
+	enough := p.bound(p.way)
+	if len(old.route.posts) > 0 {
+		// Agents are on that route, so keeping it up is enough.
+		enough = p.bound(old.route.length())
+		for try := 0; try < 2 && p.bestScore > enough; try++ {
+			p.keepUp(old.route)
+		}
+	}
+	methods := [...]func(){p.tryChain, p.trySignposts, p.tryEdit}
+	var spent [len(methods)]int
+	for p.bestScore > enough && !p.exhausted() {
+		weights, next := p.weights(), 0
+		for i := range methods {
+			if spent[i]*weights[next] < spent[next]*weights[i] {
+				next = i
+			}
+		}
+		before := p.spent
+		methods[next]()
+		p.spend(20 * stepCost)
+		spent[next] += p.spent - before
+	}
+	p.debug("spent", spent, p.chains, p.routes)
+	return p.best
+}
+
+// weights gives the shares of chains, signposts and edits.
+func (p *planner) weights() [3]int {
+	w := [...]int{4, 6, 2}
+	if p.chainShare > 0.6 {
+		w[0] = 10
+	} else if p.chains > 1 && p.chainShare < 0.35 {
+		w[0] = 1
+	}
+	if p.budget <= 2 {
+		w[2] = 20
+	} else if p.spent < p.allowance/3 || p.budget > 50 {
+		w[2] = 0
+	}
+	return w
+}
+
+// pardons draws how many agents a plan may lose and still be the best.
+func (p *planner) pardons(steps int) int {
+	spare := (p.cutoff() - 1 - p.bound(steps)) / p.period
+	return p.random.IntN(2) * p.random.IntN(1 + max(min(spare, 1+p.needed/20), 0))
+}
+
+func (p *planner) timeline() *timeline {
+	if p.line == nil {
+		p.line = newTimeline(p)
+	}
+	return p.line
+}

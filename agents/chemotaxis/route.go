@@ -1,0 +1,44 @@
+package chemotaxis
+
+import (
+	"math"
+
+	game "hamelin/envs/chemotaxis"
+	"hamelin/internal/archive"
+)
+
+// route is the way that every agent takes, given some signposts.
+type route struct {
+	// stops holds where an agent is at each age, and its mind on arriving there.
+	stops []stop
+	posts []post
+}
+
+type stop struct {
+	cell game.Cell
+	mind mind
+}
+
+// post is a peak that agents meet at an age. At age 0 it lies beside the start.
+type post struct {
+	age    int
+	cell   game.Cell
+	colour game.Colour
+}
+
+// longestRoute keeps an agent's age on a route within its type.
+const longestRoute = math.MaxInt16 - 1
+
+func (r route) length() int { return len(r.stops) - 1 }
+
+func (r *route) archive(a *archive.Archive, b *game.Board) {
+	archive.Each(a, &r.stops, func(s *stop) {
+		a.Values(&s.cell, &s.mind)
+		a.Require(isOpen(b, s.cell) && s.mind <= lastMind, "a route leaves the board")
+	})
+	archive.Each(a, &r.posts, func(p *post) {
+		a.Values(&p.age, &p.cell, &p.colour)
+		a.Require(p.age >= 0 && p.age < r.length() && isOpen(b, p.cell) && p.colour <= game.Blue, "a signpost is off its route")
+	})
+	a.Require(len(r.posts) == 0 || r.length() <= longestRoute && r.stops[r.length()].cell == b.Target(), "a route misses the target")
+}

@@ -1,0 +1,85 @@
+package chemotaxis
+
+import game "hamelin/envs/chemotaxis"
+
+// shadow is the controller's copy of an agent. Its fields are exported for the archive.
+type shadow struct {
+	Born int32
+	Mind mind
+	// Sure says that Mind is the agent's byte, provided that it is an expert agent.
+	Sure bool
+}
+
+// surprise is how far the last turn was from what the shadows foretold.
+type surprise uint8
+
+const (
+	asForetold surprise = iota
+	// strayed means that an agent whose byte was a guess went another way.
+	strayed
+	// foreign means that the agents are not the expert's.
+	foreign
+)
+
+// shadows follows the living agents, oldest first, by running their program on
+// what they sense.
+type shadows struct {
+	all, spare []shadow
+	sense      game.Sense
+}
+
+// meet matches the shadows with the agents as they now stand. Unless obeyed, the
+// last turn's drop was not the one that they were shown.
+func (s *shadows) meet(sight game.Sight, obeyed bool) (worst surprise) {
+	// Hardly any uncued agent explores before this age.
+	const patientAge = 120
+	old, b := s.all, sight.Board()
+	s.all, s.spare = s.spare[:0], old
+	for i := range sight.Alive() {
+		a := sight.Agent(i)
+		for len(old) > 0 && old[0].Born < a.Born {
+			old = old[1:]
+		}
+		age := sight.Turn() - 1 - int(a.Born)
+		now := shadow{Born: a.Born, Sure: age == 0}
+		if len(old) > 0 && old[0].Born == a.Born {
+			now = old[0]
+			now.Sure = now.Sure && obeyed && (now.Mind.gait().patience == 0 || age < patientAge)
+		} else if age > 0 {
+			now.Mind = climber(game.Blue, max(a.Heading, game.North))
+		}
+		switch way := now.Mind.heading(); {
+		case a.Moved && a.Heading != way && now.Sure:
+			worst = foreign
+		case a.Moved && a.Heading != way:
+			now.Mind, worst = now.Mind.facing(a.Heading), max(worst, strayed)
+		case !a.Moved && age > 0 && !sight.Occupied(b.Next(a.Cell, way)):
+			worst = max(worst, strayed)
+		}
+		s.all = append(s.all, now)
+	}
+	return worst
+}
+
+// foretell returns the i-th agent's next mind, given this turn's drop.
+func (s *shadows) foretell(sight game.Sight, i int, drop game.Drop) mind {
+	at := sight.Agent(i).Cell
+	sight.Smell(at, &s.sense)
+	for m := game.Stay; m <= game.West && drop.Cost() > 0; m++ {
+		for colour, doses := range drop.Doses {
+			if doses > 0 && sight.Board().Next(at, m) == drop.Cell {
+				s.sense.Levels[colour][m] = 1
+			}
+		}
+	}
+	s.sense.Random = unlucky
+	return think(&s.sense, s.all[i].Mind)
+}
+
+func (s *shadows) memories() []byte {
+	bytes := make([]byte, len(s.all))
+	for i, one := range s.all {
+		bytes[i] = byte(one.Mind)
+	}
+	return bytes
+}
