@@ -47,6 +47,8 @@ func (p *planner) anyCue() cue {
 	switch kind := p.random.IntN(6); {
 	case kind == 0:
 		return cue{p.now + p.random.IntN(2)*p.random.IntN(p.needed*p.period), p.stroll(p.board.Start(), p.random.IntN(12)), colour}
+	case kind == 2 && p.random.IntN(2) == 0:
+		return cue{p.now, p.stroll(p.board.Start(), p.random.IntN(4*p.board.Size())), colour}
 	case kind == 1 || len(p.trail) == 0:
 		return cue{p.now + p.random.IntN(max(p.cutoff()-p.now, 1))/(1+p.random.IntN(8)), p.stroll(p.board.Target(), p.random.IntN(6)), game.Blue}
 	}

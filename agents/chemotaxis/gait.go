@@ -119,35 +119,25 @@ func (g gait) walk(heading game.Move, exits game.Exits) (gait, game.Move) {
 	return g, move
 }
 
-// order is what a signpost tells an agent.
-type order struct {
-	style style
-	// swap changes hands. turn has a hugging agent take the next opening at its hand.
-	swap, turn bool
-}
-
-// orders gives, for each style, the meaning of the colour of the agent's hand
-// (red is left and green is right), of the other hand's, and of blue.
-var orders = [climbing][3]order{
-	hugging:  {{style: weaving, swap: true}, {style: hugging, swap: true, turn: true}, {style: cruising}},
-	cruising: {{style: hugging, turn: true}, {style: hugging, swap: true, turn: true}, {style: holding}},
-	weaving:  {{style: holding, swap: true}, {style: hugging, swap: true, turn: true}, {style: holding}},
-	holding:  {{style: hugging, turn: true}, {style: hugging, swap: true, turn: true}, {style: cruising}},
-}
-
-// obey reads a signpost.
+// obey reads a signpost. Red means "take the next opening to the left, and follow
+// the left wall" and green the mirror of that; to an agent that already follows
+// that wall it means "leave it". Blue goes round the styles of the open floor.
 func (g gait) obey(colour game.Colour) gait {
-	if g.rightHanded && colour != game.Blue {
-		colour = game.Red + game.Green - colour
+	right := colour == game.Green
+	switch {
+	case colour == game.Blue:
+		next := [...]style{hugging: holding, holding: cruising, cruising: weaving, weaving: holding, climbing: holding}
+		return gait{style: next[g.style], rightHanded: g.rightHanded}
+	case g.style == hugging && g.rightHanded == right:
+		return gait{style: cruising, rightHanded: right}
 	}
-	o := orders[g.style][colour]
-	return gait{style: o.style, rightHanded: g.rightHanded != o.swap, contact: o.turn}
+	return gait{style: hugging, rightHanded: right, contact: true}
 }
 
 // transitions holds all that a mind can become, so that a step is a look-up.
 type transitions struct {
 	walked [16]mind
-	obeyed [len(game.Colours)]mind
+	obeyed [len(game.Colours)][16]mind
 	// tired has lost one unit of patience, and adrift its contact with the wall.
 	tired, adrift mind
 }
@@ -158,14 +148,12 @@ func tabulate() (table [256]transitions) {
 	for _, g := range gaits {
 		for _, heading := range game.Directions {
 			t := &table[mindOf(g, heading)]
-			for exits := range t.walked {
-				t.walked[exits] = mindOf(g.walk(heading, game.Exits(exits<<game.North)))
-			}
-			if g.style == climbing {
-				continue
-			}
-			for _, colour := range game.Colours {
-				t.obeyed[colour] = mindOf(g.obey(colour), heading)
+			for i := range t.walked {
+				exits := game.Exits(i << game.North)
+				t.walked[i] = mindOf(g.walk(heading, exits))
+				for _, colour := range game.Colours {
+					t.obeyed[colour][i] = mindOf(g.obey(colour).walk(heading, exits))
+				}
 			}
 			tired, adrift := g, g
 			if g.patience > 0 {
@@ -181,3 +169,8 @@ func tabulate() (table [256]transitions) {
 
 // walk returns the mind after a step, whose heading is that step.
 func (m mind) walk(exits game.Exits) mind { return becomes[m].walked[exits>>game.North&15] }
+
+// obey returns the mind after a step from a signpost.
+func (m mind) obey(colour game.Colour, exits game.Exits) mind {
+	return becomes[m].obeyed[colour][exits>>game.North&15]
+}

@@ -8,6 +8,9 @@ const margin = 1 + 1e-9
 // unlucky is a random number on which no chance comes up.
 const unlucky = -1
 
+// explorerBits picks an explorer's heading and hand.
+const explorerBits = 0b1011
+
 // uncued is the mind of a newborn that senses nothing, and explorer the first of
 // the explorers' minds.
 var (
@@ -36,7 +39,7 @@ func think(s *game.Sense, m mind) mind {
 	if !g.exploring {
 		for colour := range s.Levels {
 			if isPeak(&s.Levels[colour], s.Exits) && (g.patience == 0 || game.Colour(colour) != game.Blue) {
-				return becomes[m].obeyed[colour].walk(s.Exits)
+				return m.obey(game.Colour(colour), s.Exits)
 			}
 		}
 	}
@@ -63,42 +66,6 @@ func nudge(s *game.Sense, heading game.Move) (next mind, ok bool) {
 	}
 	return newborn, false
 }
-
-// wake picks a newborn's language by the colour that varies most around it. Blue
-// starts a chain. Red or green dropped close by says which way to face and which
-// hand to use.
-func wake(s *game.Sense) mind {
-	const young, sharp = 0.04, 0.0015
-	colour, way, contrast, falling := game.Blue, game.Stay, 0.0, false
-	for c := range s.Levels {
-		levels, highest := &s.Levels[c], game.Stay
-		low, high := levels[game.Stay], levels[game.Stay]
-		for _, m := range game.Directions {
-			if s.Exits.Has(m) {
-				low, high = min(low, levels[m]), max(high, levels[m])
-				if highest == game.Stay || levels[m] > levels[highest]*margin {
-					highest = m
-				}
-			}
-		}
-		if high-low > contrast*margin {
-			colour, way, contrast = game.Colour(c), highest, high-low
-			falling = low > 0 && curvature(levels, s.Exits) < -sharp*levels[game.Stay]
-		}
-	}
-	switch {
-	case way != game.Stay && colour == game.Blue:
-		return climber(colour, way)
-	case falling || contrast > young:
-		return setOff(colour, way)
-	}
-	return uncued.walk(s.Exits)
-}
-
-var huggers = [...]mind{game.Red: mindOf(gait{}, game.North), game.Green: mindOf(gait{rightHanded: true}, game.North)}
-
-// setOff is a newborn's mind after red or green has sent it one way.
-func setOff(colour game.Colour, way game.Move) mind { return huggers[colour].facing(way) }
 
 func climber(colour game.Colour, heading game.Move) mind {
 	return 4*mind(game.Blue-colour) + mind(heading)
@@ -157,32 +124,27 @@ func isPeak(levels *[5]float64, exits game.Exits) bool {
 	return stands
 }
 
-// Chances on each step, in 1024ths. They are higher in a straight corridor, where
-// agents that meet head-on would otherwise push against each other for ever.
-var (
-	tiring    = [2]uint32{24, 24}
-	redrawing = [2]uint32{16, 64}
-)
-
 // wander moves an agent that has no orders. Blue draws it, so that a drop on the
-// target is a beacon.
+// target is a beacon, and green beyond the blue makes that a chain.
 func wander(s *game.Sense, m mind) mind {
-	const northSouth, eastWest = 1<<game.North | 1<<game.South, 1<<game.East | 1<<game.West
-	chance, bits, corridor := uint32(s.Random)&1023, uint32(s.Random)>>10, 0
-	if s.Exits == northSouth || s.Exits == eastWest {
-		corridor = 1
-	}
-	if m < explorer && chance < tiring[corridor] {
+	// The chances on each step, in 1024ths, to lose patience and to pick a new way.
+	const tiring, redrawing = 24, 160
+	if chance := s.Random & 1023; m < explorer && chance < tiring {
 		m = becomes[m].tired
-	} else if m >= explorer && chance < redrawing[corridor] {
-		return (explorer + mind(bits&0b1011)).walk(s.Exits)
+	} else if m >= explorer && chance < redrawing {
+		return (explorer + mind(s.Random>>10)&explorerBits).walk(s.Exits)
 	}
 	blue, back := &s.Levels[game.Blue], m.heading().Back()
-	if up := ascent(blue, m.heading()); up != game.Stay {
-		return becomes[m].adrift.facing(up)
+	if *blue == [5]float64{} {
+		return m.walk(s.Exits)
 	}
-	// Where blue is still rising, its source is far enough off to turn back for.
-	if blue[back] > blue[game.Stay]*margin && curvature(blue, s.Exits) > 0 {
+	switch next := climb(s, game.Blue, m.heading()); {
+	case next.gait().colour != game.Blue && m < explorer:
+		return next
+	case blue[next.heading()] > blue[game.Stay]*margin && blue[next.heading()]*margin >= blue[back]:
+		return becomes[m].adrift.facing(next.heading())
+	case blue[back] > blue[game.Stay]*margin && curvature(blue, s.Exits) > 0:
+		// Where blue is still rising, its source is far enough off to turn back for.
 		return becomes[m].adrift.facing(back)
 	}
 	return m.walk(s.Exits)

@@ -77,6 +77,9 @@ func newPlanner(sight game.Sight, memories []byte, seed uint64, most int) *plann
 	if p.budget < 2*p.needed {
 		rehearsals *= 8
 	}
+	if p.budget <= 2 {
+		rehearsals *= 2
+	}
 	p.allowance = min(rehearsals*(p.needed*p.period+p.way)*turnCost, most)
 	return p
 }
@@ -154,7 +157,7 @@ func (p *planner) weights() [3]int {
 // pardons draws how many agents a plan may lose and still be the best.
 func (p *planner) pardons(steps int) int {
 	spare := (p.cutoff() - 1 - p.bound(steps)) / p.period
-	return p.random.IntN(2) * p.random.IntN(1 + max(min(spare, 1+p.needed/20), 0))
+	return p.random.IntN(2) * p.random.IntN(1+max(min(spare, 1+p.needed/20), 0))
 }
 
 func (p *planner) timeline() *timeline {

@@ -69,8 +69,8 @@ func (r *router) find(q request) (route, bool) {
 	r.reach(q, 0, noColour, uncued.walk(b.Exits(start)))
 	for _, way := range game.Directions {
 		if b.Exits(start).Has(way) {
-			r.reach(q, 0, game.Red, setOff(game.Red, way))
-			r.reach(q, 0, game.Green, setOff(game.Green, way))
+			r.reach(q, 0, game.Red, setOff(game.Red, cruising, way))
+			r.reach(q, 0, game.Green, setOff(game.Green, cruising, way))
 		}
 	}
 	// One agent that loses patience can jam the rest, and a long stream has more chances to.
@@ -87,12 +87,17 @@ func (r *router) find(q request) (route, bool) {
 				return r.trace(at), true
 			}
 			exits, cued := b.Exits(l.cell), l.mind.gait().patience == 0
+			if l.age == 1 && l.colour != noColour {
+				// The drop that set the agent off is its first signpost too.
+				r.reach(q, at, noColour, l.mind.obey(l.colour, exits))
+				continue
+			}
 			if cued || int(l.age) < patientSteps {
 				r.reach(q, at, noColour, l.mind.walk(exits))
 			}
 			for _, colour := range game.Colours {
 				if int(l.posts) < q.mostPosts && (colour != game.Blue || cued && !q.noBlue) {
-					r.reach(q, at, colour, becomes[l.mind].obeyed[colour].walk(exits))
+					r.reach(q, at, colour, l.mind.obey(colour, exits))
 				}
 			}
 		}
