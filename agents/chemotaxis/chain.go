@@ -12,10 +12,12 @@ type chain struct {
 func (chain) leads(walker) bool { return true }
 
 func (c chain) steer(w walker, next mind) walker {
-	if w.wrong = !c.board.Nearer(w.cell, next.heading()); w.wrong {
+	g := next.gait()
+	patient := g.patience > 0 && int(w.age) < c.patientSteps()
+	if w.wrong = !c.board.Nearer(w.cell, next.heading()) || g.style != climbing && !patient; w.wrong {
 		next = climber(next.chainColour(), c.board.Onward(w.cell, w.mind.heading()))
 	}
-	w.cell, w.mind = c.board.Next(w.cell, next.heading()), next
+	w.cell, w.mind, w.age = c.board.Next(w.cell, next.heading()), next, min(w.age+1, longestRoute)
 	return w
 }
 
@@ -62,11 +64,11 @@ func (p *planner) tryChain() {
 	reach = reach*(2+p.random.IntN(reaches))/4 + 3
 	care := min(p.chains, 8)
 	p.chains++
-	e := effort{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), setbacks: 3 + care, pardons: p.pardons(way)}
+	e := effort{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), setbacks: 3 + care + min(p.needed/40, 20), pardons: min(care, 1) * p.pardons(way)}
 	v := p.timeline().build(chain{p, reach}, schedule{first: p.now}, way, e)
 	p.debug("chain", reach, e, v.share, p.line.schedule.cost, v.stuck)
 	p.chainShare = max(p.chainShare, v.share)
-	if v.share > 0.5 {
+	if p.promising(v) {
 		p.consider(plan{schedule: p.line.schedule})
 	}
 }

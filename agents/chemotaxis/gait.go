@@ -80,12 +80,16 @@ func (m mind) heading() game.Move { return game.Move(m-1)&3 + game.North }
 
 func (m mind) facing(heading game.Move) mind { return (m-1)&^3 + mind(heading) }
 
+func (g gait) sides(heading game.Move) (hand, other game.Move) {
+	if g.rightHanded {
+		return heading.Right(), heading.Left()
+	}
+	return heading.Left(), heading.Right()
+}
+
 // walk takes one step in a gait.
 func (g gait) walk(heading game.Move, exits game.Exits) (gait, game.Move) {
-	hand, other := heading.Left(), heading.Right()
-	if g.rightHanded {
-		hand, other = other, hand
-	}
+	hand, other := g.sides(heading)
 	first := func(moves ...game.Move) game.Move {
 		if i := slices.IndexFunc(moves, exits.Has); i >= 0 {
 			return moves[i]
@@ -120,18 +124,22 @@ func (g gait) walk(heading game.Move, exits game.Exits) (gait, game.Move) {
 }
 
 // obey reads a signpost. Red means "take the next opening to the left, and follow
-// the left wall" and green the mirror of that; to an agent that already follows
-// that wall it means "leave it". Blue goes round the styles of the open floor.
-func (g gait) obey(colour game.Colour) gait {
+// the left wall", and green the mirror of that. An agent that already follows that
+// wall leaves it: straight on at a corner, and otherwise diagonally. Blue goes
+// round the styles of the open floor.
+func (g gait) obey(colour game.Colour, heading game.Move, exits game.Exits) gait {
 	right := colour == game.Green
+	hand, _ := g.sides(heading)
 	switch {
 	case colour == game.Blue:
-		next := [...]style{hugging: holding, holding: cruising, cruising: weaving, weaving: holding, climbing: holding}
+		next := [climbing + 1]style{hugging: cruising, cruising: weaving, weaving: holding, holding: cruising}
 		return gait{style: next[g.style], rightHanded: g.rightHanded}
-	case g.style == hugging && g.rightHanded == right:
+	case g.style != hugging || g.rightHanded != right:
+		return gait{style: hugging, rightHanded: right, contact: true}
+	case exits.Has(hand):
 		return gait{style: cruising, rightHanded: right}
 	}
-	return gait{style: hugging, rightHanded: right, contact: true}
+	return gait{style: weaving, rightHanded: !right}
 }
 
 // transitions holds all that a mind can become, so that a step is a look-up.
@@ -152,7 +160,7 @@ func tabulate() (table [256]transitions) {
 				exits := game.Exits(i << game.North)
 				t.walked[i] = mindOf(g.walk(heading, exits))
 				for _, colour := range game.Colours {
-					t.obeyed[colour][i] = mindOf(g.obey(colour).walk(heading, exits))
+					t.obeyed[colour][i] = mindOf(g.obey(colour, heading, exits).walk(heading, exits))
 				}
 			}
 			tired, adrift := g, g

@@ -34,7 +34,7 @@ func (t *timeline) build(g guide, draft schedule, length int, e effort) (v verdi
 	t.restart(g, draft)
 	e.horizon = min(e.horizon, len(t.frames)/2)
 	remedies := map[game.Cell]cue{}
-	frontier, setbacks, settled := 0, 0, t.now
+	frontier, setbacks, settled, began := 0, 0, t.now, t.spent
 	for turn := t.now; ; {
 		f := t.frame(turn)
 		if len(f.before) == 0 && turn > t.lastBirth {
@@ -51,7 +51,12 @@ func (t *timeline) build(g guide, draft schedule, length int, e effort) (v verdi
 		if t.exhausted() || t.schedule.cost >= t.budget || t.overspent(draft.cost, v.share) {
 			return v
 		}
-		if c, ok := t.remedy(w, turn, e, remedies); ok {
+		now := e
+		// One schedule may take about a third of the allowance.
+		if float64(t.spent-began) > (v.share+0.05)*float64(t.allowance)/3 {
+			now.draws, now.horizon = min(e.draws, 3), e.horizon/2
+		}
+		if c, ok := t.remedy(w, turn, now, remedies); ok {
 			t.change(c.turn, game.DropOf(c.colour, c.cell))
 			v.mended = append(v.mended, w)
 			turn = max(c.turn, settled)

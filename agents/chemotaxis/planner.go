@@ -73,7 +73,7 @@ func newPlanner(sight game.Sight, memories []byte, seed uint64, most int) *plann
 	if part := sight.Alive() + max(most/fewestRehearsals/turnCost/p.period, 3); part < p.needed {
 		p.needed, p.budget = part, min(p.budget*part/p.needed+1, p.budget)
 	}
-	rehearsals := 400
+	rehearsals := 400 + 8*max(p.needed-10, 0)
 	if p.budget < 2*p.needed {
 		rehearsals *= 8
 	}
@@ -158,6 +158,15 @@ func (p *planner) weights() [3]int {
 func (p *planner) pardons(steps int) int {
 	spare := (p.cutoff() - 1 - p.bound(steps)) / p.period
 	return p.random.IntN(2) * p.random.IntN(1+max(min(spare, 1+p.needed/20), 0))
+}
+
+// patientSteps is as far as agents can be trusted to go without a cue. One that
+// loses patience can jam the rest, and a long stream has more chances to.
+func (p *planner) patientSteps() int { return 150 + 2000/max(p.needed, 10) }
+
+// promising reports whether a schedule is worth a rehearsal.
+func (p *planner) promising(v verdict) bool {
+	return v.share > 0.7 || v.share > 0.3 && !finishes(p.bestScore)
 }
 
 func (p *planner) timeline() *timeline {

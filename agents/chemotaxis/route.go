@@ -19,9 +19,9 @@ type stop struct {
 	mind mind
 }
 
-// post is a peak that agents meet at an age. At age 0 it lies beside the start.
+// post is a peak that agents meet at an age. At age 0 it lies near the start.
 type post struct {
-	age    int
+	age    int16
 	cell   game.Cell
 	colour game.Colour
 }
@@ -38,7 +38,7 @@ func (r *route) archive(a *archive.Archive, b *game.Board) {
 	})
 	archive.Each(a, &r.posts, func(p *post) {
 		a.Values(&p.age, &p.cell, &p.colour)
-		a.Require(p.age >= 0 && p.age < r.length() && isOpen(b, p.cell) && p.colour <= game.Blue, "a signpost is off its route")
+		a.Require(p.age >= 0 && int(p.age) < r.length() && isOpen(b, p.cell) && p.colour <= game.Blue, "a signpost is off its route")
 	})
 	a.Require(len(r.posts) == 0 || r.length() <= longestRoute && r.stops[r.length()].cell == b.Target(), "a route misses the target")
 }

@@ -8,15 +8,16 @@ import (
 
 const (
 	// stepPrice is the unit of a route's price.
-	stepPrice = 16
-	noColour  = game.Colour(len(game.Colours))
+	stepPrice    = 16
+	maxPostPrice = 2000 * stepPrice
+	noColour     = game.Colour(len(game.Colours))
 )
 
 // label is a way to reach a stop.
 type label struct {
 	stop
-	// colour is the signpost that was met on the parent's stop, if any.
-	colour       game.Colour
+	// post was met on the parent's stop, unless it has noColour.
+	post         post
 	age, posts   int16
 	lastPost     [len(game.Colours)]int16
 	price        int32
@@ -32,6 +33,10 @@ type router struct {
 	toll  []int32
 	// lifetime is the number of turns for which a drop on a cell stays its peak.
 	lifetime []float32
+	openings []opening
+	// nearMiss is the route that got farthest without finishing.
+	nearMiss      route
+	nearMissShare float64
 	// cheapest holds the best price so far for each stop, plus one.
 	cheapest []int32
 	labels   []label
@@ -43,7 +48,7 @@ func newRouter(p *planner) *router {
 	cells := p.board.Cells()
 	r := &router{planner: p, blame: make([][len(game.Colours)]float32, cells), toll: make([]int32, cells)}
 	r.cheapest = make([]int32, cells*(4*routeGaits+1))
-	r.lifetime = p.lifetimes()
+	r.lifetime, r.openings = p.lifetimes(), p.openings()
 	return r
 }
 
@@ -65,16 +70,11 @@ func (r *router) find(q request) (route, bool) {
 		*r.best(l.stop) = 0
 	}
 	b, start := r.board, r.board.Start()
-	r.labels, r.queue = append(r.labels[:0], label{stop: stop{cell: start}}), r.queue[:0]
+	r.labels, r.queue = append(r.labels[:0], label{stop: stop{cell: start}, post: post{colour: noColour}}), r.queue[:0]
 	r.reach(q, 0, noColour, uncued.walk(b.Exits(start)))
-	for _, way := range game.Directions {
-		if b.Exits(start).Has(way) {
-			r.reach(q, 0, game.Red, setOff(game.Red, cruising, way))
-			r.reach(q, 0, game.Green, setOff(game.Green, cruising, way))
-		}
+	for i := range r.openings {
+		r.open(q, &r.openings[i])
 	}
-	// One agent that loses patience can jam the rest, and a long stream has more chances to.
-	patientSteps := 170 + 1800/max(r.needed, 10)
 	defer func() { r.spend(labelCost*len(r.labels) + len(r.queue)) }()
 	for estimate := 0; estimate < len(r.queue); estimate++ {
 		for r.queue[estimate] != 0 {
@@ -87,12 +87,7 @@ func (r *router) find(q request) (route, bool) {
 				return r.trace(at), true
 			}
 			exits, cued := b.Exits(l.cell), l.mind.gait().patience == 0
-			if l.age == 1 && l.colour != noColour {
-				// The drop that set the agent off is its first signpost too.
-				r.reach(q, at, noColour, l.mind.obey(l.colour, exits))
-				continue
-			}
-			if cued || int(l.age) < patientSteps {
+			if cued || int(l.age) < r.patientSteps() {
 				r.reach(q, at, noColour, l.mind.walk(exits))
 			}
 			for _, colour := range game.Colours {
@@ -105,35 +100,69 @@ func (r *router) find(q request) (route, bool) {
 	return route{}, false
 }
 
-// reach queues the stop that follows a label, unless it is known at a lower price.
+// open queues the stop at the end of an opening.
+func (r *router) open(q request, o *opening) {
+	extra := q.upkeep / o.lifetime
+	if o.late {
+		extra++
+	}
+	l := r.labels[0]
+	l.posts, l.post, l.price = 1, o.post, r.postPrice(q, o.post, extra)
+	for _, next := range o.steps {
+		r.labels = append(r.labels, l)
+		l = r.follow(int32(len(r.labels)-1), next)
+	}
+	if int(l.age)+r.board.Distance(l.cell) <= q.longest && l.mind.gait().patience == 0 {
+		l.lastPost[game.Blue] = l.age
+		r.push(l)
+	}
+}
+
+// follow returns the label one step on from another.
+func (r *router) follow(parent int32, next mind) label {
+	l := r.labels[parent]
+	l.stop, l.parent, l.post = stop{r.board.Next(l.cell, next.heading()), next}, parent, post{colour: noColour}
+	l.age++
+	l.price += stepPrice + r.toll[l.cell]
+	return l
+}
+
+// reach queues the stop that follows a label, with or without a signpost on that.
 func (r *router) reach(q request, parent int32, colour game.Colour, next mind) {
 	from := &r.labels[parent]
 	to := stop{r.board.Next(from.cell, next.heading()), next}
-	distance := r.board.Distance(to.cell)
-	if int(from.age)+1+distance > q.longest || from.age > 0 && next.heading() == from.mind.heading().Back() && r.jams(from) {
+	if best := *r.best(to); best != 0 && best <= from.price+stepPrice+1 || int(from.age)+1+r.board.Distance(to.cell) > q.longest {
 		return
 	}
-	price, best := from.price+stepPrice+r.toll[to.cell], r.best(to)
-	if *best != 0 && *best <= price+1 {
+	if from.age > 0 && next.heading() == from.mind.heading().Back() && r.jams(from) {
 		return
 	}
-	l := label{stop: to, colour: colour, age: from.age + 1, posts: from.posts, lastPost: from.lastPost, parent: parent}
-	if colour != noColour {
-		price += r.postPrice(q, from, colour, to.cell)
-		l.posts++
-		l.lastPost[colour] = from.age
-	}
-	if from.posts == 0 {
+	l := r.follow(parent, next)
+	if l.posts == 0 {
 		// Blue draws uncued agents, as if the last of it were here.
 		l.lastPost[game.Blue] = from.age
 	}
-	if *best != 0 && *best <= price+1 {
+	if colour != noColour {
+		// Two peaks of one colour merge if they are close.
+		gap := float32(from.age - from.lastPost[colour])
+		l.post = post{from.age, from.cell, colour}
+		l.price += r.postPrice(q, l.post, min(40/(gap*gap), 8)+q.upkeep/r.lifetime[from.cell])
+		l.posts++
+		l.lastPost[colour] = from.age
+	}
+	r.push(l)
+}
+
+// push queues a label, unless its stop is known at a lower price.
+func (r *router) push(l label) {
+	best := r.best(l.stop)
+	if *best != 0 && *best <= l.price+1 {
 		return
 	}
-	estimate := int(price) + stepPrice*(distance-r.board.Distance(r.board.Start()))
+	estimate := int(l.price) + stepPrice*(r.board.Distance(l.cell)-r.way)
 	r.queue = append(r.queue, make([]int32, max(estimate+1-len(r.queue), 0))...)
-	l.price, l.next = price, r.queue[estimate]
-	*best, r.queue[estimate] = price+1, int32(len(r.labels))
+	l.next = r.queue[estimate]
+	*best, r.queue[estimate] = l.price+1, int32(len(r.labels))
 	r.labels = append(r.labels, l)
 }
 
@@ -147,29 +176,23 @@ func (r *router) jams(l *label) bool {
 	return r.needed > 1
 }
 
-// postPrice is higher close to the last post of a colour, since two peaks merge.
-func (r *router) postPrice(q request, from *label, colour game.Colour, next game.Cell) int32 {
-	cell, crowding := next, float32(0)
-	if from.age > 0 {
-		gap := float32(from.age - from.lastPost[colour])
-		cell, crowding = from.cell, min(40/(gap*gap), 8)
-	}
-	hash := (uint32(cell)*4 + uint32(colour) + q.noise) * 0x9e3779b1
+// postPrice has some noise, so that each search finds another route.
+func (r *router) postPrice(q request, p post, extra float32) int32 {
+	hash := (uint32(p.cell)*4 + uint32(p.colour) + q.noise) * 0x9e3779b1
 	hash = (hash ^ hash>>15) * 0x85ebca6b
-	return 1 + int32(q.postPrice*(1+crowding+q.upkeep/r.lifetime[cell]+r.blame[cell][colour]+float32(float32(hash>>24)/512)))
+	return 1 + int32(min(q.postPrice*(1+extra+r.blame[p.cell][p.colour]+float32(float32(hash>>24)/512)), maxPostPrice))
 }
 
 func (r *router) trace(at int32) (found route) {
-	for ; at != 0; at = r.labels[at].parent {
-		l, parent := r.labels[at], r.labels[r.labels[at].parent]
+	for l := r.labels[at]; ; l = r.labels[l.parent] {
 		found.stops = append(found.stops, l.stop)
-		if l.colour != noColour && l.parent == 0 {
-			found.posts = append(found.posts, post{0, l.cell, l.colour})
-		} else if l.colour != noColour {
-			found.posts = append(found.posts, post{int(parent.age), parent.cell, l.colour})
+		if l.post.colour != noColour {
+			found.posts = append(found.posts, l.post)
+		}
+		if l.age == 0 {
+			break
 		}
 	}
-	found.stops = append(found.stops, r.labels[0].stop)
 	slices.Reverse(found.stops)
 	slices.Reverse(found.posts)
 	return found

@@ -32,11 +32,11 @@ func (s signposts) steer(w walker, next mind) walker {
 
 // culprit is the post nearest to where a walker's mind left the route's.
 func (s signposts) culprit(w walker) post {
-	age := int(w.astray)
+	age := w.astray
 	if w.mind == s.stops[w.age].mind {
-		age = int(w.age)
+		age = w.age
 	}
-	gap := func(p post) int { return max(p.age-age, age-p.age) }
+	gap := func(p post) int { return int(max(p.age-age, age-p.age)) }
 	return slices.MinFunc(s.posts, func(a, b post) int { return gap(a) - gap(b) })
 }
 
@@ -46,50 +46,44 @@ func (s signposts) propose(w walker, turn, attempt int) cue {
 	if attempt > 4 && s.random.IntN(5) == 0 {
 		p = s.posts[s.random.IntN(len(s.posts))]
 	}
-	c := cue{turn - max(int(w.age)-p.age, 0), p.cell, p.colour}
+	c := cue{turn - int(max(w.age-p.age, 0)), p.cell, p.colour}
 	if attempt == lastResort {
 		return c
+	}
+	if attempt == 1 && p.age == 0 {
+		return cue{turn, w.cell, p.colour}
 	}
 	c.turn -= s.random.IntN(4 + attempt)
 	switch s.random.IntN(4) {
 	case 0:
-		c.cell = s.stops[min(max(p.age+s.random.IntN(9)-4, 0), len(s.stops)-1)].cell
+		c.cell = s.stops[min(max(int(p.age)+s.random.IntN(9)-4, 0), len(s.stops)-1)].cell
 	case 1:
 		c.cell = s.stroll(c.cell, 1+s.random.IntN(3))
 	}
 	return c
 }
 
-// trySignposts finds a route that would beat the best schedule, and builds it.
+// trySignposts finds a route that would beat the best plan, and builds it.
 func (p *planner) trySignposts() {
 	if p.router == nil {
 		p.router = newRouter(p)
 	}
-	way, stream := p.way, p.needed*p.period
-	slack := min(p.cutoff()-1-p.bound(way), 5*way+100, longestRoute-way)
-	if slack < 0 {
-		p.spend(p.allowance / 16)
-		return
-	}
-	if draw := p.random.IntN(8); p.routes == 0 || draw < 2 {
-		slack = 0
-	} else if draw < 6 {
-		slack = p.random.IntN(slack + 1)
-	}
+	r := p.router
 	p.routes++
-	found, ok := p.router.find(request{
-		longest: way + slack, mostPosts: min(p.budget/(1+stream/600), 60),
-		postPrice: float32(stepPrice * (1 + p.random.IntN(2+slack))), noise: p.random.Uint32(),
-		noBlue: p.random.IntN(600) < min(100+stream, 500), upkeep: float32(p.random.IntN(1 + min(stream, 200))),
-	})
-	if !ok {
-		p.debug("none", slack)
+	if r.nearMissShare > 0 && p.bound(r.nearMiss.length()) < p.bestScore && p.random.IntN(6) == 0 {
+		// Another rota may be all that it needs.
+		r.nearMissShare *= 0.7
+		p.keepUp(r.nearMiss)
 		return
 	}
-	if cells := p.router.collisions(found); len(cells) > 0 {
-		p.debug("collide", slack, found.length()-p.way, found.posts, len(cells))
+	q := p.drawRequest()
+	found, ok := r.find(q)
+	if !ok {
+		return
+	}
+	if cells := r.collisions(found); len(cells) > 0 {
 		for _, cell := range cells {
-			p.router.toll[cell] += stepPrice * int32(1+slack/4/len(cells))
+			r.toll[cell] += stepPrice + int32(q.postPrice)/int32(2*len(cells))
 		}
 		return
 	}
@@ -98,7 +92,36 @@ func (p *planner) trySignposts() {
 		return
 	}
 	v := p.keepUp(found)
-	p.router.learn(signposts{p, found}, v)
+	r.learn(signposts{p, found}, v)
+	if v.share < 1 && (v.share > r.nearMissShare || p.bound(r.nearMiss.length()) >= p.bestScore) {
+		r.nearMiss, r.nearMissShare = found, v.share
+	}
+}
+
+// drawRequest asks first for a shortest route, then for the simplest until one
+// finishes, and from then on for anything between.
+func (p *planner) drawRequest() request {
+	stream := p.needed * p.period
+	slack := max(min(p.cutoff()-1-p.bound(p.way), 5*p.way+100, longestRoute-p.way), 0)
+	q := request{
+		mostPosts: min(p.budget/(1+stream/600), 60),
+		upkeep:    float32(min(stream, 200) * (1 + p.random.IntN(4)) / 4),
+		noise:     p.random.Uint32(),
+		// In a long game blue spreads to the start, and draws the newborns.
+		noBlue: p.random.IntN(600) < min(100+stream, 500),
+	}
+	switch draw := p.random.IntN(8); {
+	case p.routes == 1:
+		slack = 0
+	case !finishes(p.bestScore) && draw < 6:
+		q.mostPosts = min(q.mostPosts, 1+p.random.IntN(2+p.routes/8))
+	case draw == 0 || draw == 7:
+		slack = 0
+	case draw > 2:
+		slack = p.random.IntN(slack + 1)
+	}
+	q.longest, q.postPrice = p.way+slack, float32(stepPrice*(1+p.random.IntN(2+slack)))
+	return q
 }
 
 // keepUp builds a schedule for a route.
@@ -108,7 +131,7 @@ func (p *planner) keepUp(found route) verdict {
 	e := effort{draws: 2 + p.random.IntN(2+min(p.routes, 12)), horizon: min(stream, 20+2*stream*len(found.posts)/p.budget), setbacks: 1, pardons: p.pardons(found.length())}
 	v := p.timeline().build(g, p.rota(found), found.length(), e)
 	p.debug("route", found.length()-p.way, found.posts, v.share, p.line.schedule.cost, v.stuck)
-	if v.share > 0.6 {
+	if p.promising(v) {
 		p.consider(plan{p.line.schedule, found})
 	}
 	return v
@@ -128,7 +151,7 @@ func (p *planner) rota(r route) schedule {
 		// Each drop lands under an agent.
 		for born := (p.now - 1) / p.period * p.period; born <= p.lastBirth(p.sight.Alive()); born += interval {
 			if s.cost < p.budget {
-				s.add(cue{born + 1 + post.age, post.cell, post.colour})
+				s.add(cue{born + 1 + int(post.age), post.cell, post.colour})
 			}
 		}
 	}
@@ -146,7 +169,7 @@ func (r *router) learn(g signposts, v verdict) {
 		if slices.ContainsFunc(v.stuck, func(w walker) bool { return g.culprit(w) == p }) {
 			blame++
 		}
-		for _, near := range g.stops[max(p.age-2, 0):min(p.age+3, len(g.stops))] {
+		for _, near := range g.stops[max(p.age-2, 0):min(int(p.age)+3, len(g.stops))] {
 			for _, colour := range game.Colours {
 				r.blame[near.cell][colour] += float32(blame / 4)
 			}
