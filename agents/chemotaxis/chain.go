@@ -2,6 +2,9 @@ package chemotaxis
 
 import game "hamelin/envs/chemotaxis"
 
+// shortestPart is the fewest turns for which an unfinished chain is worth playing.
+const shortestPart = 20
+
 // chain leads agents along any shortest path, from one colour's peak to the next.
 type chain struct {
 	*planner
@@ -65,10 +68,17 @@ func (p *planner) tryChain() {
 	care := min(p.chains, 8)
 	p.chains++
 	e := effort{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), setbacks: 3 + care + min(p.needed/40, 20), pardons: min(care, 1) * p.pardons(way)}
-	v := p.timeline().build(chain{p, reach}, schedule{first: p.now}, way, e)
+	draft := schedule{first: p.now}
+	if p.chains == 1 && p.best.cutOn > 0 {
+		draft = scheduleOf(p.now, p.best.schedule.cues(p.now))
+	}
+	v := p.timeline().build(chain{p, reach}, draft, way, e)
 	p.debug("chain", reach, e, v.share, p.line.schedule.cost, v.stuck)
 	p.chainShare = max(p.chainShare, v.share)
-	if p.promising(v) {
+	if v.cutOn > p.now+shortestPart && !finishes(p.bestScore) && float64(p.line.schedule.cost) <= v.share*float64(p.budget) {
+		// The budget is enough, and only time is short: the rest can be built in play.
+		p.best = plan{schedule: p.line.schedule, cutOn: v.cutOn}
+	} else if p.promising(v) {
 		p.consider(plan{schedule: p.line.schedule})
 	}
 }

@@ -24,7 +24,8 @@ type expert struct {
 	// when the plan's part is over.
 	extendOn, finishOn int
 	// offPlan says that a repair is due, which may be made from repairOn.
-	offPlan           bool
+	// doomed says that the last plan was not expected to finish.
+	offPlan, doomed   bool
 	repairs, repairOn int
 	// strangers says that the agents do not speak the expert's language.
 	strangers bool
@@ -41,18 +42,23 @@ func (e *expert) Start(seed uint64) {
 }
 
 func (e *expert) replan(allowance int) {
-	e.extendOn, e.finishOn, e.offPlan = math.MaxInt, math.MaxInt, false
+	e.extendOn, e.finishOn, e.offPlan, e.doomed = math.MaxInt, math.MaxInt, false, false
 	if e.sight.BudgetLeft() == 0 {
 		return
 	}
 	p := newPlanner(e.sight, e.shadows.memories(), e.seed, allowance)
 	e.plan.schedule = scheduleOf(p.now, e.plan.schedule.cues(p.now))
 	e.plan = p.improve(e.plan)
-	e.finishOn, e.offPlan = p.bestScore, !finishes(p.bestScore)
-	if e.sight.Delivered()+p.needed < e.sight.Settings().Goal {
-		// The next part starts early, since a drop takes time to spread.
-		last := p.lastBirth(e.sight.Alive())
-		e.extendOn = last - (last-p.now)/8
+	// The next part is planned early, since a drop takes time to spread.
+	switch last := p.lastBirth(e.sight.Alive()); {
+	case e.plan.cutOn > p.now+shortestPart:
+		e.extendOn = e.plan.cutOn - (e.plan.cutOn-p.now)/4
+	case !finishes(p.bestScore):
+		e.plan.cutOn, e.offPlan, e.doomed = 0, true, true
+	case e.sight.Delivered()+p.needed < e.sight.Settings().Goal && last > p.now:
+		e.extendOn, e.repairs = last-(last-p.now)/8, 0
+	default:
+		e.finishOn = p.bestScore
 	}
 }
 
@@ -79,7 +85,8 @@ func (e *expert) Decide() game.Drop {
 		e.replan(maxAllowance / 4 / e.repairs)
 	}
 	drop := e.plan.schedule.at(turn)
-	if e.offPlan && e.sight.BudgetLeft() >= 2*(e.sight.Settings().Goal-e.sight.Delivered()) {
+	// Nudges would pull agents off a route, which need not be a shortest path.
+	if e.offPlan && (e.doomed || len(e.plan.route.posts) == 0 || e.repairs == maxRepairs) && e.sight.BudgetLeft() >= 2*(e.sight.Settings().Goal-e.sight.Delivered()) {
 		drop = e.herd(drop)
 	}
 	for i := range e.shadows.all {
@@ -118,7 +125,7 @@ func (e *expert) herd(planned game.Drop) game.Drop {
 
 func (e *expert) Archive(a *archive.Archive) {
 	a.Values(&e.seed, &e.decidedOn, &e.expectedBudget, &e.decided, &e.extendOn, &e.finishOn,
-		&e.offPlan, &e.repairs, &e.repairOn, &e.strangers)
+		&e.offPlan, &e.doomed, &e.plan.cutOn, &e.repairs, &e.repairOn, &e.strangers)
 	b := e.sight.Board()
 	a.Require(e.repairs >= 0 && (e.decided.Cost() == 0 || isOpen(b, e.decided.Cell)), "the expert's last decision is out of range")
 	e.plan.schedule.archive(a, e.sight)

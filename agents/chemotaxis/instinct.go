@@ -111,17 +111,22 @@ func curvature(levels *[5]float64, exits game.Exits) float64 {
 // of an old one. A field that has levelled out has none.
 func isPeak(levels *[5]float64, exits game.Exits) bool {
 	const prominence = 1.0002
-	here, stands := levels[game.Stay], false
+	here := levels[game.Stay]
 	if here == 0 {
 		return false
 	}
+	low, high := here, 0.0
 	for _, m := range game.Directions {
 		if levels[m] > here*margin {
 			return false
 		}
-		stands = stands || exits.Has(m) && here > levels[m]*prominence
+		if exits.Has(m) {
+			low, high = min(low, levels[m]), max(high, levels[m])
+		}
 	}
-	return stands
+	// A drop one turn old is a plateau of five cells, and its rim is no signpost.
+	rim := here-low > 0.17*(1-low) && here-high < 0.4*(here-low)
+	return here > low*prominence && !rim
 }
 
 // wander moves an agent that has no orders. Blue draws it, so that a drop on the

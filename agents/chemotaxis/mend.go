@@ -22,6 +22,8 @@ type effort struct {
 type verdict struct {
 	// share of the game that is free of mistakes; 1 if all of it is.
 	share float64
+	// cutOn is the turn that it had reached if the allowance ran out, and otherwise 0.
+	cutOn int
 	// mended holds the walkers whose mistakes cost a drop.
 	mended []walker
 	// stuck holds those that no drop could help.
@@ -48,7 +50,11 @@ func (t *timeline) build(g guide, draft schedule, length int, e effort) (v verdi
 		}
 		w := f.before[i]
 		v.share = min(float64(turn-t.now)/float64(max(t.lastBirth-t.now, 0)+length+1), 0.999)
-		if t.exhausted() || t.schedule.cost >= t.budget || t.overspent(draft.cost, v.share) {
+		if t.schedule.cost >= t.budget || t.overspent(draft.cost, v.share) {
+			return v
+		}
+		if t.exhausted() {
+			v.cutOn = turn
 			return v
 		}
 		now := e

@@ -20,6 +20,8 @@ const (
 type plan struct {
 	schedule schedule
 	route    route
+	// cutOn, if not 0, is the turn at which an unfinished chain breaks off.
+	cutOn int
 }
 
 // planner searches for the plan that finishes soonest from the present turn.
@@ -73,6 +75,8 @@ func newPlanner(sight game.Sight, memories []byte, seed uint64, most int) *plann
 	if part := sight.Alive() + max(most/fewestRehearsals/turnCost/p.period, 3); part < p.needed {
 		p.needed, p.budget = part, min(p.budget*part/p.needed+1, p.budget)
 	}
+	// Those that cannot arrive before the limit need no plan.
+	p.needed = min(p.needed, max(sight.Alive()+(settings.Limit-p.now-p.way+1)/p.period, 1))
 	rehearsals := 400 + 8*max(p.needed-10, 0)
 	if p.budget < 2*p.needed {
 		rehearsals *= 8
@@ -111,8 +115,13 @@ func (p *planner) bound(steps int) int {
 // methods take turns in proportion to their weights, until one meets the bound.
 func (p *planner) improve(old plan) plan {
 	p.best = old
-	p.consider(old)
+	if old.cutOn == 0 {
+		p.consider(old)
+	}
 	enough := p.bound(p.way)
+	if enough > p.sight.Settings().Limit {
+		return old
+	}
 	if len(old.route.posts) > 0 {
 		// Agents are on that route, so keeping it up is enough.
 		enough = p.bound(old.route.length())

@@ -15,7 +15,7 @@ type surprise uint8
 
 const (
 	asForetold surprise = iota
-	// strayed means that an agent whose byte was a guess went another way.
+	// strayed means that a needed agent, whose byte was a guess, went another way.
 	strayed
 	// foreign means that the agents are not the expert's.
 	foreign
@@ -33,7 +33,7 @@ type shadows struct {
 func (s *shadows) meet(sight game.Sight, obeyed bool) (worst surprise) {
 	// Hardly any uncued agent explores before this age.
 	const patientAge = 120
-	old, b := s.all, sight.Board()
+	old, b, needed := s.all, sight.Board(), sight.Settings().Goal-sight.Delivered()
 	s.all, s.spare = s.spare[:0], old
 	for i := range sight.Alive() {
 		a := sight.Agent(i)
@@ -48,13 +48,16 @@ func (s *shadows) meet(sight game.Sight, obeyed bool) (worst surprise) {
 		} else if age > 0 {
 			now.Mind = climber(game.Blue, max(a.Heading, game.North))
 		}
-		switch way := now.Mind.heading(); {
-		case a.Moved && a.Heading != way && now.Sure:
+		way := now.Mind.heading()
+		turned := a.Moved && a.Heading != way
+		halted := !a.Moved && age > 0 && !sight.Occupied(b.Next(a.Cell, way))
+		if turned && now.Sure {
 			worst = foreign
-		case a.Moved && a.Heading != way:
-			now.Mind, worst = now.Mind.facing(a.Heading), max(worst, strayed)
-		case !a.Moved && age > 0 && !sight.Occupied(b.Next(a.Cell, way)):
+		} else if (turned || halted) && i < needed {
 			worst = max(worst, strayed)
+		}
+		if turned {
+			now.Mind = max(now.Mind, 1).facing(a.Heading)
 		}
 		s.all = append(s.all, now)
 	}

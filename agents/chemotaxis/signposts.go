@@ -132,7 +132,7 @@ func (p *planner) keepUp(found route) verdict {
 	v := p.timeline().build(g, p.rota(found), found.length(), e)
 	p.debug("route", found.length()-p.way, found.posts, v.share, p.line.schedule.cost, v.stuck)
 	if p.promising(v) {
-		p.consider(plan{p.line.schedule, found})
+		p.consider(plan{schedule: p.line.schedule, route: found})
 	}
 	return v
 }
