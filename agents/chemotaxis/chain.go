@@ -73,7 +73,6 @@ func (p *planner) tryChain() {
 		draft = scheduleOf(p.now, p.best.schedule.cues(p.now))
 	}
 	v := p.timeline().build(chain{p, reach}, draft, way, e)
-	p.debug("chain", reach, e, v.share, p.line.schedule.cost, v.stuck)
 	p.chainShare = max(p.chainShare, v.share)
 	if v.cutOn > p.now+shortestPart && !finishes(p.bestScore) && float64(p.line.schedule.cost) <= v.share*float64(p.budget) {
 		// The budget is enough, and only time is short: the rest can be built in play.

@@ -53,14 +53,6 @@ type planner struct {
 	chainShare     float64
 }
 
-var debugf func(...any)
-
-func (p *planner) debug(args ...any) {
-	if debugf != nil {
-		debugf(append([]any{p.spent / 1e6}, args...)...)
-	}
-}
-
 // newPlanner returns a planner that spends at most so many operations.
 func newPlanner(sight game.Sight, memories []byte, seed uint64, most int) *planner {
 	b, settings := sight.Board(), sight.Settings()
@@ -143,7 +135,6 @@ func (p *planner) improve(old plan) plan {
 		p.spend(20 * stepCost)
 		spent[next] += p.spent - before
 	}
-	p.debug("spent", spent, p.chains, p.routes)
 	return p.best
 }
 

@@ -32,9 +32,6 @@ func (p *planner) consider(candidate plan) {
 		again, _ := p.rehearse(&candidate.schedule)
 		score = max(score, again)
 	}
-	if score < p.bestScore {
-		p.debug("best", score, lucky, candidate.schedule.cost)
-	}
 	if score < p.bestScore || score == p.bestScore && finishes(score) {
 		p.best, p.bestScore = candidate, score
 		p.best.schedule.drops = slices.Clone(candidate.schedule.drops)

@@ -130,7 +130,6 @@ func (p *planner) keepUp(found route) verdict {
 	g := signposts{p, found}
 	e := effort{draws: 2 + p.random.IntN(2+min(p.routes, 12)), horizon: min(stream, 20+2*stream*len(found.posts)/p.budget), setbacks: 1, pardons: p.pardons(found.length())}
 	v := p.timeline().build(g, p.rota(found), found.length(), e)
-	p.debug("route", found.length()-p.way, found.posts, v.share, p.line.schedule.cost, v.stuck)
 	if p.promising(v) {
 		p.consider(plan{schedule: p.line.schedule, route: found})
 	}
