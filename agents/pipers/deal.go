@@ -6,6 +6,13 @@ import (
 	"slices"
 )
 
+// A tick until a rat's deadline counts as urgency metres of distance, for up to
+// urgencyRange ticks for each metre of the field's side.
+const (
+	urgency      = 0.07
+	urgencyRange = 6.0
+)
+
 // deal shares out the visits that are not timed, together with the missed rats,
 // among the pipers who hunt. Whoever is free first takes the nearest rat while
 // it has room to time one, and after that the most urgent.

@@ -6,6 +6,40 @@ import (
 	game "hamelin/envs/pipers"
 )
 
+// The search's budgets, in the units of search.work.
+const (
+	// firstWork is spent on the first plan for each tick that the game may last,
+	// and workPerTick is earned as it goes.
+	firstWork   = 14_000
+	workPerTick = 12_000
+	// mendWork polishes the hunts at each review. Credit is saved up to lumpWork.
+	mendWork = 200_000
+	lumpWork = 1_000_000
+	// Credit stays within mostCredit of zero, either way.
+	mostCredit = 30_000_000
+	// stallWork is spent on a horizon that misses rats before trying a later one.
+	stallWork = 700_000
+)
+
+// The ticks between reviews of the plan, and the same after a surprise.
+const (
+	reviewPeriod   = 30
+	surprisePeriod = 8
+)
+
+// The first plan starts with every piper hunting if there are fewer rats than
+// huntCrowd in earshot, and more than huntLoad to a piper. Long hunts pay only
+// as a whole, so the search would not find them one visit at a time.
+const (
+	huntCrowd = 1.5
+	huntLoad  = 15
+	// huntGuess is that plan's horizon, as a share of the guessed length.
+	huntGuess = 0.6
+	// mostToHurry is the number of visits to a piper above which the horizon stays
+	// put: bringing it closer would spoil the aim of too many rats.
+	mostToHurry = 1.2
+)
+
 // expert follows a plan, and keeps mending and improving it. Every piper would
 // compute the same plan from the same positions, so it is computed once.
 type expert struct {
@@ -33,16 +67,32 @@ type expert struct {
 
 func newExpert(sight game.Sight) game.Strategy {
 	s := sight.Settings()
+	if !worthPlanning(s) {
+		return newGreedy(sight)
+	}
 	return &expert{planner: newPlanner(sight), hunters: make([]hunter, s.Pipers),
 		sweeping: make([]bool, s.Pipers), flocks: make([]flock, s.Pipers), expected: make([]vec, s.Pipers),
 		wanted: make(set, wordsFor(s.Rats))}
 }
 
+// worthPlanning is false where the gate is in earshot of nearly everything, where
+// the search would starve, and where wandering rats would undo a long plan.
+func worthPlanning(s game.Settings) bool {
+	return s.Field.Side > 15 && s.Rats <= 2000 && s.Rats*s.Pipers <= 50_000 && (!s.Wander || s.Rats <= 40*s.Pipers)
+}
+
+// guessLength returns the rough length of a game: the walk from a far corner,
+// and each piper's share of a tour of the rats.
+func guessLength(s game.Settings) float64 {
+	area := s.Field.Side * s.Field.Half
+	return float64(8*s.Field.Side) + 2.2*math.Sqrt(min(float64(s.Rats), area/40)*area)/float64(s.Pipers)
+}
+
 func (e *expert) Start() {
-	e.source.Seed(1, 1)
-	e.origin, e.spacing, e.horizon = 0, 0, 0
+	e.source.Seed(1, 1) // the same for every piper, and unrelated to the game's
+	e.origin, e.horizon = 0, 0
 	e.decided, e.planned, e.credit, e.surprised = -1, 0, 0, false
-	e.retreat = leastGrowth
+	e.retreat = leastRetreat
 	clear(e.expected)
 	for id := range e.parts {
 		e.parts[id] = part{visits: e.parts[id].visits[:0], knots: e.parts[id].knots[:0]}
@@ -64,10 +114,10 @@ func (e *expert) Decide(orders []game.Order) {
 	loose := e.countFlocks()
 	switch {
 	case loose == 0:
-	case e.spacing == 0:
+	case e.horizon == 0:
 		e.firstPlan()
-	case strayed || tick >= e.planned+e.period():
-		e.replan()
+	case strayed || tick >= e.planned+reviewPeriod || e.surprised && tick >= e.planned+surprisePeriod:
+		e.review()
 	}
 	for id := range orders {
 		order, hunting := game.Order{}, false
@@ -96,51 +146,50 @@ func (e *expert) strayed() bool {
 	return e.sight.Tick() != e.decided+1
 }
 
-func (e *expert) period() int {
-	if e.surprised {
-		return int(surprisePeriod)
-	}
-	return int(replanPeriod)
-}
-
-// firstPlan spends work in proportion to a guess at the game's length.
 func (e *expert) firstPlan() {
-	area := e.Field.Side * e.Field.Half
-	guess := float64(8*e.Field.Side) + 2.2*math.Sqrt(min(float64(e.Rats), area/40)*area)/float64(e.Pipers)
+	guess, start := guessLength(e.Settings), e.work
 	e.origin, e.planned = e.sight.Tick(), e.sight.Tick()
-	e.spacing = int(max(min(max(guess/knotsPerGame, leastSpacing), mostSpacing), guess/1000))
 	e.observe(e.flocks, e.hunters)
 	e.wary = true
-	e.retime(e.origin + int(guess))
-	if crowd := earshotArea * float64(e.Rats) / area; crowd < huntCrowd && e.Rats > int(huntLoad)*e.Pipers && !e.Wander {
-		e.retime(e.origin + int(guess*huntGuess))
+	e.retime(e.origin + int(guess*huntGuess))
+	if e.odds.crowd < huntCrowd && float64(e.Rats) > huntLoad*float64(e.Pipers) && !e.Wander {
 		for range 3 {
 			e.deal(true)
 		}
 	} else {
 		e.retime(e.lowestHorizon())
 	}
-	e.improve(int(firstWork*min(guess, float64(e.Limit)))*e.effort, true, false)
+	budget := firstWork * e.effort * int(min(guess, float64(e.Limit)))
+	if e.complete(max(budget/30, stallWork*e.effort), 2*budget) {
+		e.improve(budget-(e.work-start), e.lowestHorizon())
+	}
 }
 
-func (e *expert) replan() {
-	tick := e.sight.Tick()
-	e.credit += int(workPerTick) * e.effort * (tick - e.planned)
+// review mends the plan, and spends any credit on improving it.
+func (e *expert) review() {
+	tick, start := e.sight.Tick(), e.work
+	e.credit = min(e.credit+workPerTick*e.effort*(tick-e.planned), mostCredit*e.effort)
 	e.planned, e.surprised = tick, false
-	start := e.work
 	e.observe(e.flocks, e.hunters)
 	e.wary = false
-	e.relax(replanDecay)
+	e.relax(reviewDecay)
 	e.retime(e.horizon)
-	e.improve(int(mendWork)*e.effort, false, false)
-	if e.credit > int(hurryWork)*e.effort && e.visitCount() > int(mostToHurry)*e.Pipers {
-		e.retime(e.horizon)
-		e.improve(e.credit, false, false)
-	} else if e.credit > int(hurryWork)*e.effort {
-		e.best.copyFrom(&e.plan)
+
+	// An adviser that is ignored reviews at every tick, and has to be thrifty.
+	patience, polish := stallWork*e.effort, mendWork*e.effort
+	if e.credit < -mostCredit*e.effort/2 {
+		patience, polish = patience/20, 0
+	}
+	switch {
+	case !e.complete(patience, 5*patience):
+	case e.credit < lumpWork*e.effort:
+		e.improve(polish, e.horizon)
+	case float64(e.visitCount()) > mostToHurry*float64(e.Pipers):
+		e.improve(e.credit, e.horizon)
+	default:
 		e.wary = true
 		e.retime(e.horizon)
-		e.improve(e.credit, true, true)
+		e.improve(e.credit, e.lowestHorizon())
 	}
-	e.credit -= e.work - start
+	e.credit = max(e.credit-(e.work-start), -mostCredit*e.effort)
 }

@@ -7,6 +7,23 @@ import (
 	game "hamelin/envs/pipers"
 )
 
+const (
+	// A draw is good if it passes within aimReach of a knot. Of a sweep that follows
+	// a hunt, it skips lateShare of the time until then, up to lateCap of the sweep.
+	aimReach  = 9.7
+	lateShare = 0.07
+	lateCap   = 0.3
+	// revisitTicks is the cost of coming back to a rat, besides the draws.
+	revisitTicks = 15.0
+	// approachRange is the distance at which a hunter starts to look for a spot.
+	approachRange = 25.0
+	// backAwayRange is how near another rat may come while it draws.
+	backAwayRange = game.Earshot + 0.5
+	// hurrySpare is the ticks to spare, for each metre of the side, below which it
+	// draws on its way to the gate.
+	hurrySpare = 2.0
+)
+
 // hunter is what a piper remembers about its present visit. The fields are
 // exported for Archive.
 type hunter struct {
@@ -26,7 +43,7 @@ var idle = hunter{Target: -1}
 func (h *hunter) chance() float64 { return min(max(h.Good/h.Drawn, 0.002), 0.98) }
 
 // price is the expected cost of coming back to a rat.
-func (h *hunter) price() float64 { return revisitDraws/h.chance() + revisitTicks }
+func (h *hunter) price() float64 { return 1/h.chance() + revisitTicks }
 
 // hunt gives the order for a piper that has visits to make. It returns false
 // once there are none.
@@ -136,7 +153,7 @@ func (e *expert) keepsDrawing(id int) bool {
 		good.add(int32(i)) // the search has just found another way
 	}
 	h.Good, h.Drawn = h.Good+float64(good.count()), h.Drawn+float64(len(e.listeners))
-	cost, _ := patience(len(e.listeners)+newcomers, h.chance(), h.price())
+	cost := patience(len(e.listeners)+newcomers, h.chance(), h.price())
 	if bad := len(e.listeners) - good.count(); float64(bad)*h.price() > cost {
 		return true
 	}
@@ -179,69 +196,4 @@ func (e *expert) nextPlace(id int) (vec, bool) {
 		return part.knots[part.join], true
 	}
 	return vec{}, false
-}
-
-// chooseSpot looks for the place and time at which to play to the target: soon,
-// on the way, and out of the hearing of rats that are already on a good course.
-func (e *expert) chooseSpot(id int) {
-	h, at := &e.hunters[id], e.sight.Piper(id)
-	target, tick := e.sight.Rat(int(h.Target)), int64(e.sight.Tick())
-	clear(e.wanted)
-	for other := range e.parts {
-		for _, rat := range e.parts[other].visits {
-			e.wanted.add(rat)
-		}
-	}
-	e.listeners = e.listeners[:0]
-	for rat := range e.Rats {
-		if way := e.sight.Rat(rat).Sub(target); way.Dot(way) < 9*game.Earshot*game.Earshot && e.sight.Remains(rat) {
-			e.listeners = append(e.listeners, int32(rat))
-		}
-	}
-	next, onward := e.nextPlace(id)
-	least, disturbs := math.Inf(1), false
-	consider := func(spot vec, ticks, bias float64) {
-		cost := ticks + bias
-		if onward {
-			cost += float64(onwardWeight / game.RunSpeed * spot.Distance(next))
-		}
-		listeners, wanted := 0, 0
-		for _, rat := range e.listeners {
-			if way := e.Field.Drift(e.sight.Rat(int(rat)), e.stride(rat), ticks).Sub(spot); way.Dot(way) < game.Earshot*game.Earshot {
-				if listeners++; e.wanted.has(rat) {
-					wanted++
-				}
-			}
-		}
-		stop, _ := patience(listeners, h.chance(), h.price())
-		if cost += stop - float64(float64(wanted)*h.price()*wantedCredit); cost < least {
-			least, disturbs, h.Spot, h.When = cost, listeners > wanted, spot, tick+int64(ticks)
-		}
-	}
-	h.Spot, h.When = target, tick+1
-	if at.Distance(target) < game.Earshot {
-		consider(at, 0, -nowBonus)
-	}
-	for _, delay := range [...]float64{1, 15, 40} {
-		for heading := 0; heading < game.Headings; heading += spotDegrees {
-			offset := game.Stride(heading).Scale((game.Earshot - 0.1) / game.WalkSpeed)
-			spot, ticks := target.Add(offset), delay
-			for range 3 {
-				ticks = max(ticks, math.Ceil(at.Distance(spot)/game.SafeSpeed(false)))
-				spot = inside(e.Field, e.Field.Drift(target, e.stride(h.Target), ticks).Add(offset))
-			}
-			if delay == 1 || ticks == delay {
-				consider(spot, ticks, 0)
-			}
-		}
-		if !disturbs {
-			break
-		}
-	}
-}
-
-// inside returns the nearest place in the right half that is clear of the walls.
-func inside(f game.Field, at vec) vec {
-	const clearance = 0.01
-	return vec{X: min(max(at.X, f.Half+clearance), f.Side-clearance), Y: min(max(at.Y, clearance), f.Side-clearance)}
 }

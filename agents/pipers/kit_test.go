@@ -1,12 +1,258 @@
 package pipers
 
 import (
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
 	"testing"
 
 	"hamelin/envs"
 	"hamelin/envs/envtest"
+	game "hamelin/envs/pipers"
+	"hamelin/internal/archive"
+	"hamelin/internal/simd"
 )
 
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func size(field, rats, pipers int, flags ...string) envs.Params {
+	params := envs.Params{"field": field, "rats": rats, "pipers": pipers}
+	for _, flag := range flags {
+		params[flag] = true
+	}
+	return params
+}
+
+func newMatch(t testing.TB, params envs.Params, recruit envs.Recruiter) *envs.Match {
+	setup, err := Kit.Game.Configure(params)
+	must(t, err)
+	player, err := recruit(setup, 0)
+	must(t, err)
+	return envs.NewMatch(setup, envs.Lineup{&player})
+}
+
+// meanTicks plays some games, each of which must finish and respect its bound.
+func meanTicks(t *testing.T, params envs.Params, policy string, games int) float64 {
+	m, sum := newMatch(t, params, Kit.Policies[policy]), 0.0
+	for seed := range uint64(games) {
+		o := m.Play(seed)
+		if !o.Terminated || o.Score < o.Bound {
+			t.Errorf("%s, %v, seed %d: %+v", policy, params, seed, o)
+		}
+		sum += o.Score
+	}
+	return sum / float64(games)
+}
+
+type classRow struct {
+	params envs.Params
+	best   float64
+}
+
+func classRows(t *testing.T) (rows []classRow) {
+	for _, line := range strings.Split(strings.TrimSpace(Kit.ClassTable), "\n")[1:] {
+		cells := strings.Split(line, "\t")
+		best, err := strconv.ParseFloat(cells[3], 64)
+		must(t, err)
+		rows = append(rows, classRow{envs.Params{"field": cells[0], "rats": cells[1], "pipers": cells[2]}, best})
+	}
+	if len(rows) != 48 {
+		t.Fatalf("the class table has %d rows", len(rows))
+	}
+	return rows
+}
+
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays many games")
+	}
+}
+
 func TestContracts(t *testing.T) {
-	envtest.Check(t, Kit.Game, envs.Params{"field": 30, "rats": 8, "pipers": 2, "limit": 500}, Kit.Policies)
+	params := size(50, 6, 1)
+	params["limit"] = 700
+	envtest.Check(t, Kit.Game, params, Kit.Policies)
+}
+
+func TestGreedyFinishesTheClassTable(t *testing.T) {
+	slow(t)
+	for _, row := range classRows(t) {
+		meanTicks(t, row.params, "greedy", 1)
+	}
+}
+
+// The whole table is for "hamelin eval pipers --suite class".
+func TestExpertBeatsTheClass(t *testing.T) {
+	slow(t)
+	rows := classRows(t)
+	for row, most := range map[int]float64{9: 0.75, 11: 0.98, 17: 0.65, 23: 0.85, 30: 0.6, 41: 0.5} {
+		r := rows[row-1]
+		if ratio := meanTicks(t, r.params, "expert", 2) / r.best; ratio > most {
+			t.Errorf("%v: the expert takes %.2f of the class's best; expected at most %.2f", r.params, ratio, most)
+		}
+	}
+}
+
+func TestExpertIsNoWorseThanGreedyInOddSettings(t *testing.T) {
+	slow(t)
+	for _, params := range []envs.Params{
+		size(6, 30, 3), size(17, 40, 1), size(60, 1, 1), size(51, 20, 50), size(31, 300, 2), size(501, 2, 2),
+		size(61, 20, 3, "strict"), size(61, 20, 2, "remove"), size(61, 20, 3, "wander"), size(40, 9, 1, "wander", "remove", "strict"),
+	} {
+		if expert, greedy := meanTicks(t, params, "expert", 3), meanTicks(t, params, "greedy", 3); expert > greedy {
+			t.Errorf("%v: the expert takes %.0f ticks, and greedy %.0f", params, expert, greedy)
+		}
+	}
+}
+
+// troupe gives each piper its own expert, and takes only that piper's order from it.
+type troupe struct {
+	experts []game.Strategy
+	heard   []game.Order
+}
+
+func newTroupe(sight game.Sight) game.Strategy {
+	t := &troupe{heard: make([]game.Order, sight.Settings().Pipers)}
+	for range t.heard {
+		t.experts = append(t.experts, newExpert(sight))
+	}
+	return t
+}
+
+func (t *troupe) Start() {
+	for _, e := range t.experts {
+		e.Start()
+	}
+}
+
+func (t *troupe) Decide(orders []game.Order) {
+	for id, e := range t.experts {
+		e.Decide(t.heard)
+		orders[id] = t.heard[id]
+	}
+}
+
+func (t *troupe) Archive(*archive.Archive) {}
+
+func TestSeparateExpertsAgree(t *testing.T) {
+	params := size(120, 40, 3)
+	joint, separate := newMatch(t, params, Kit.Policies["expert"]), newMatch(t, params, game.Recruit(newTroupe))
+	if a, b := joint.Play(1), separate.Play(1); a != b || places(joint) != places(separate) {
+		t.Errorf("one expert for all: %+v; one each: %+v", a, b)
+	}
+}
+
+// places returns the exact state of a match's game.
+func places(m *envs.Match) string {
+	saver := archive.Saver(nil)
+	m.Env.Archive(saver)
+	saved, _ := saver.Close()
+	return string(saved)
+}
+
+func TestEveryProcessorPlaysTheSameGame(t *testing.T) {
+	for policy, want := range map[string]float64{"greedy": 5419, "expert": 1920} {
+		m := newMatch(t, size(150, 25, 1), Kit.Policies[policy])
+		var portable float64
+		simd.Portably(func() { portable = m.Play(1).Score })
+		if got := m.Play(1).Score; got != want || portable != want {
+			t.Errorf("%s scores %v, and %v on the portable path; elsewhere it scores %v", policy, got, portable, want)
+		}
+	}
+}
+
+// The advice is overruled for a while, and later comes only as compact actions.
+func TestExpertAdvisesFromAnyPosition(t *testing.T) {
+	slow(t)
+	for _, params := range []envs.Params{size(60, 20, 3), size(120, 10, 1)} {
+		params["limit"] = 8000
+		setup, err := Kit.Game.Configure(params)
+		must(t, err)
+		d := envtest.Drive(t, setup, envs.Config{Envs: 1}, 3)
+		for step := 0; len(d.Frame.Episodes) == 0; step++ {
+			d.SizeActions()
+			must(t, d.Advise(envs.Team{Name: "expert", Recruit: Kit.Policies["expert"]}, d.Actions))
+			if step >= 20 && step < 50 {
+				d.Choose()
+			}
+			d.Advance()
+		}
+		if o := d.Frame.Episodes[0].Outcome; !o.Terminated {
+			t.Errorf("%v: %+v", params, o)
+		}
+	}
+}
+
+func TestForecastMatchesTheRules(t *testing.T) {
+	var sight game.Sight
+	m := newMatch(t, size(21, 200, 1), game.Recruit(func(s game.Sight) game.Strategy {
+		sight = s
+		return newGreedy(s)
+	}))
+	m.Reset(1)
+	const ticks = 1500
+	var f forecast
+	f.begin(sight.Settings().Field, 0)
+	var remains [200]bool
+	for rat := range remains {
+		remains[rat] = f.add(sight.Rat(rat), game.Stride(sight.Heading(rat)), ticks)
+	}
+	for range ticks {
+		m.Env.Tick()
+	}
+	returned := 0
+	for rat, want := range remains {
+		if want != sight.Remains(rat) || want && f.place(int32(rat), ticks).Distance(sight.Rat(rat)) > 1e-6 {
+			t.Errorf("rat %d is at %v; forecast %v, remains=%v", rat, sight.Rat(rat), f.place(int32(rat), ticks), want)
+		}
+		returned += bit(want && f.tracks[rat].entry > 0)
+	}
+	if returned == 0 {
+		t.Error("no rat came back through the gate")
+	}
+}
+
+func TestPatienceIsTheCostOfItsOwnRule(t *testing.T) {
+	const listeners, chance, price, stops = 5, 0.3, 20.0, 5000
+	want, random, total := patience(listeners, chance, price), rand.New(rand.NewPCG(1, 2)), 0.0
+	for done := 0; done < stops; total++ {
+		fine := 0.0
+		for range listeners {
+			fine += price * float64(bit(random.Float64() > chance))
+		}
+		if fine <= want {
+			done, total = done+1, total+fine
+		}
+	}
+	if got := total / stops; math.Abs(got/want-1) > 0.03 {
+		t.Errorf("stops cost %.1f on average; expected %.1f", got, want)
+	}
+}
+
+// FuzzExpertArchive checks that the expert can play on from whatever it loads.
+func FuzzExpertArchive(f *testing.F) {
+	params := size(120, 6, 1)
+	params["limit"] = 400
+	m := newMatch(f, params, Kit.Policies["expert"])
+	for m.Reset(1); m.Ticks() < 200; {
+		m.Tick()
+	}
+	saver := archive.Saver(nil)
+	m.Archive(saver)
+	saved, err := saver.Close()
+	must(f, err)
+	f.Add(saved)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m, loader := newMatch(t, params, Kit.Policies["expert"]), archive.Loader(data)
+		m.Archive(loader)
+		for tick := 0; tick < 35 && loader.OK(); tick++ {
+			m.Tick()
+		}
+	})
 }

@@ -6,6 +6,29 @@ import (
 	game "hamelin/envs/pipers"
 )
 
+// The model of hunting, fitted by playing games.
+const (
+	// sweepRate is the area that a sweep covers in a tick, as moving rats see it.
+	sweepRate = 2.3
+	// sweepFloor is the share of the ideal amount of sweeping that hunts must leave.
+	sweepFloor = 0.9
+	// With spareScale ticks to spare for each metre of the side, a rat has half the
+	// usual chance. directChance over its distance is that of heading for the gate.
+	spareScale   = 1.5
+	directChance = 2.5
+	// A hunter disturbs bystanderShare of a large crowd, and less below elbowRoom.
+	// One bystander multiplies a stop by at most mostRedraws.
+	bystanderShare = 0.48
+	elbowRoom      = 3.0
+	mostRedraws    = 10.0
+	// The ticks to find a spot, and the more for each rat of the crowd.
+	stopOverhead  = 2.0
+	crowdOverhead = 2.6
+	// A run covers runFactor of the mean gap between rats, and less below runCredit metres.
+	runFactor = 0.75
+	runCredit = 20.0
+)
+
 // odds estimates what hunting costs, given how much sweeping is planned.
 type odds struct {
 	area, side float64
@@ -51,7 +74,7 @@ func (p *planner) updateOdds() {
 	}
 	o.huntUntil = float64(p.horizon) - float64(sweepFloor*max(0, least-towing))/float64(max(hunters, 1))
 	if p.wary {
-		o.huntUntil -= float64(untilMargin * (o.huntUntil - p.now))
+		o.huntUntil -= float64(0.03 * (o.huntUntil - p.now))
 	}
 	o.usual = o.sweptShare(max(sweeping, float64(least*sweepFloor)))
 	o.usualStop = o.stop(o.chance(float64(5*o.side), float64(o.side/3)))
@@ -78,7 +101,7 @@ func (o *odds) stop(chance float64) float64 {
 	for ; left > 1 && draws < 1e9; left-- {
 		draws /= chance
 	}
-	return float64(stopFactor*draws*(1+float64(left*(min(1/chance, mostRedraws)-1)))) + stopOverhead + float64(crowdOverhead*o.crowd)
+	return float64(draws*(1+float64(left*(min(1/chance, mostRedraws)-1)))) + stopOverhead + float64(crowdOverhead*o.crowd)
 }
 
 // usualRun is the mean time to the next rat, when a hunter has so many left.
@@ -92,20 +115,19 @@ func (o *odds) usualRun(left int) float64 {
 
 // patience solves a hunter's stopping problem. Each tick it draws new headings
 // for all its listeners, and each that it leaves bad costs a price later. It
-// returns the least expected cost, and the most bad headings to stop at.
-func patience(listeners int, chance, price float64) (cost float64, bad int) {
+// returns the least expected cost, which comes of stopping once the fines are lower.
+func patience(listeners int, chance, price float64) float64 {
 	exactly := 1.0
 	for range listeners {
 		exactly = float64(exactly * chance)
 	}
-	cost, bad = 1+float64(price*float64(listeners)), listeners
+	cost := 1 + float64(price*float64(listeners))
 	var atMost, fines float64
-	for b := 0; b <= listeners; b++ {
-		atMost, fines = atMost+exactly, fines+float64(exactly*float64(b)*price)
-		if c := (1 + fines) / atMost; c < cost {
-			cost, bad = c, b
-		}
-		exactly = exactly * float64(listeners-b) * (1 - chance) / (float64(b+1) * chance)
+	// For each number of bad headings, try stopping at that many or fewer.
+	for bad := 0; bad <= listeners; bad++ {
+		atMost, fines = atMost+exactly, fines+float64(exactly*float64(bad)*price)
+		cost = min(cost, (1+fines)/atMost)
+		exactly = exactly * float64(listeners-bad) * (1 - chance) / (float64(bad+1) * chance)
 	}
-	return cost, bad
+	return cost
 }

@@ -11,6 +11,25 @@ import (
 // upset the order of the later ones, so they are given average times.
 const lookahead = 14
 
+// A hunt's end is put off by so many standard deviations of its stops, when wary
+// and when mending; and when wary also by a share of its length.
+const (
+	caution     = 0.6
+	mendCaution = 0.2
+	wariness    = 0.06
+)
+
+const (
+	// huntReach is the usual distance at which a hunter plays.
+	huntReach = 9.0
+	// A visited rat needs leastSpare ticks more than a straight walk out. For each
+	// metre of the field's side it needs sideSpare more when wary, and
+	// deadlineSpare if the visit is not timed.
+	leastSpare    = 3.0
+	sideSpare     = 0.6
+	deadlineSpare = 5.0
+)
+
 // route is the expected course of a hunt.
 type route struct {
 	// stops holds the start, then the end of each visit that is timed.
@@ -18,8 +37,6 @@ type route struct {
 	// finish is the end of the hunt, with a margin for bad luck.
 	finish  event
 	visited set
-	// haste penalises timed visits that could have waited, while others do wait.
-	haste float64
 }
 
 // trace times a piper's visits, and drops those that cannot be made.
@@ -30,7 +47,7 @@ func (p *planner) trace(d *draft) {
 		margin, stretch = caution, wariness
 	}
 	kept, now, variance := d.visits[:0], d.start, 0.0
-	d.stops[0], d.finish, d.haste = now, now, 0
+	d.stops[0], d.finish = now, now
 	for i, rat := range d.visits {
 		if !p.open.has(rat) {
 			continue
@@ -40,6 +57,7 @@ func (p *planner) trace(d *draft) {
 			next, stop, ok = p.visit(now, rat, d.finish.time-now.time)
 			p.work += 45
 		} else {
+			// Where it will be by then is unknown, so take the middle of the half.
 			next = event{vec{X: 1.5 * p.Field.Half, Y: p.Field.Half}, now.time + p.odds.usualRun(len(d.visits)-i)}
 			ok = next.time < p.deadlines[rat]
 			p.work += 8
@@ -55,8 +73,6 @@ func (p *planner) trace(d *draft) {
 		d.visited.add(rat)
 		if len(kept) <= lookahead {
 			d.stops[len(kept)] = now
-		} else {
-			d.haste -= float64(backlogUrgency/game.RunSpeed*min(p.deadlines[rat]-d.stops[lookahead].time, float64(urgencyRange*p.Field.Side))-0) - float64(backlogUrgency/game.RunSpeed*urgencyRange*p.Field.Side*0.7)
 		}
 	}
 	d.visits, d.timed = kept, min(len(kept), lookahead)
@@ -76,7 +92,7 @@ func (p *planner) visit(from event, rat int32, late float64) (arrival event, sto
 	arrival = event{from.at.Add(way.Scale(game.RunSpeed * run / (distance + 1e-9))), from.time + run}
 	toGate := at.Distance(p.Field.Gate())
 	spare := float64(p.horizon) + lastWalk - arrival.time - late - toGate/game.WalkSpeed
-	if spare < leastSpare+float64(sideSpare*p.Field.Side) && p.wary || spare < leastSpare || arrival.time < p.forecast.tracks[rat].entry {
+	if spare < leastSpare+float64(sideSpare*p.Field.Side*float64(bit(p.wary))) || arrival.time < p.forecast.tracks[rat].entry {
 		return arrival, 0, false
 	}
 	return arrival, p.odds.stop(p.odds.chance(spare, toGate)), true
@@ -84,6 +100,7 @@ func (p *planner) visit(from event, rat int32, late float64) (arrival event, sto
 
 // deadline returns when a rat will have little time to spare on its way out.
 func (p *planner) deadline(rat int32) float64 {
+	// No walk to the gate takes longer than 7.1 ticks for each metre of the side.
 	out := float64(p.horizon) + lastWalk - float64(deadlineSpare*p.Field.Side)
 	early, late := out-float64(7.1*p.Field.Side), out
 	for range 5 {
@@ -108,7 +125,7 @@ func (p *planner) proposeVisits(d *draft) bool {
 	place := p.random.IntN(timed + 1)
 	var rat int32
 	switch choice := p.random.Float64(); {
-	case choice < dropShare && count > 0:
+	case choice < 0.1 && count > 0:
 		// A visit that another piper makes too is the best one to drop.
 		place = slices.IndexFunc(d.visits, func(rat int32) bool { return !p.unclaimed.has(rat) })
 		if place < 0 {

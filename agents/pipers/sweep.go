@@ -10,6 +10,16 @@ import (
 // walk. Its end is tied to the gate at the horizon, and a towing piper holds its
 // start. The search changes it by pulling one knot, which drags the others.
 
+// The shares of pulls that nudge a knot by up to nudgeLength, straighten a bend, or
+// start a sweep at a rat. The rest bend the nearest of up to pullSamples knots to a rat.
+const (
+	nudgeShare      = 0.25
+	straightenShare = 0.1
+	soonestShare    = 0.08
+	nudgeLength     = 10.0
+	pullSamples     = 32
+)
+
 // within reports whether a piper can walk from an event to a place and time, or back.
 func (e event) within(at vec, time float64) bool {
 	way, length := at.Sub(e.at), (time-e.time)*pace
@@ -33,6 +43,7 @@ func (p *planner) drag(d *draft, k int, leader event, anchor event, anchored boo
 	if leader.within(at, time) && (!anchored || anchor.within(at, time)) {
 		return false
 	}
+	// Close in on the overlap of the two reaches, or else make straight for the anchor.
 	at = leader.nearest(at, time)
 	for tries := 0; anchored && !anchor.within(at, time); tries++ {
 		if tries == 2 {

@@ -6,6 +6,16 @@ import (
 	game "hamelin/envs/pipers"
 )
 
+// A piper that delivers stands up to gateShift to one side, and behind the gate by
+// backOff less its last rat's distance. It backs off skew times as far across as
+// that rat's line would take it, which keeps the rat clear of the gatepost.
+const (
+	gateShift   = 0.6
+	backOff     = 3.4
+	mostBackOff = 2.6
+	skew        = 1.2
+)
+
 // flock is what a sweeping piper has gathered.
 type flock struct {
 	towing bool
