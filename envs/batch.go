@@ -236,6 +236,12 @@ func (b *Batch) fits(setup *Setup) error {
 	if b.config.State && setup.Spec.State.Size() != b.setup.Spec.State.Size() {
 		return errors.New("the size of the state would change")
 	}
+	for role, r := range setup.Spec.Roles {
+		// A caller who plays every role must not be given a built-in partner unawares.
+		if b.config.Roles == nil && r.Slots > 0 && b.setup.Spec.Roles[role].Slots == 0 {
+			return fmt.Errorf("the slots of role %s would change from 0 to %d", r.Name, r.Slots)
+		}
+	}
 	for _, p := range b.played {
 		r := setup.Spec.Roles[p.Role]
 		if !r.OpenRoster && r.Slots != p.Slots {

@@ -105,7 +105,7 @@ func (b *Batch) archiveGames(a *archive.Archive, games []game, panels *[]*panel)
 		g.Archive(a)
 		g.begun = true
 		if a.OK() && !g.reported {
-			reason := b.cutShort(g)
+			reason := b.outgrown(g)
 			a.Require(reason == "", reason)
 		}
 	}

@@ -52,3 +52,19 @@ func TestASnapshotOfAnotherBatchIsRefused(t *testing.T) {
 		wantError(t, d.Restore(snapshot, d.Frame), "2 envs", want)
 	}
 }
+
+func TestARestoredEpisodePastMaxStepsIsTruncatedNext(t *testing.T) {
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1}, 0)
+	for range 3 {
+		d.Wander()
+	}
+	snapshot, err := d.Snapshot()
+	wantNoError(t, err)
+	for _, bound := range []int{2, 3} {
+		short := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1, MaxSteps: bound}, 0)
+		wantNoError(t, short.Restore(snapshot, short.Frame))
+		if short.Wander(); !short.Frame.Truncated[0] {
+			t.Errorf("step 4 goes on with max_steps %d", bound)
+		}
+	}
+}

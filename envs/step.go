@@ -169,6 +169,16 @@ func (b *Batch) collect(g *game) {
 
 // cutShort gives the reason, if any, why an episode cannot go on in this batch.
 func (b *Batch) cutShort(g *game) string {
+	// A restored episode can be past the bound already.
+	reason := b.outgrown(g)
+	if reason == "" && b.config.MaxSteps > 0 && g.steps >= b.config.MaxSteps {
+		return "the episode reached max_steps"
+	}
+	return reason
+}
+
+// outgrown says which role, if any, has an agent beyond its slots.
+func (b *Batch) outgrown(g *game) string {
 	for i := range b.played {
 		if p := &b.played[i]; p.openRoster {
 			for _, slot := range g.Env.Agents(p.Role) {
@@ -177,9 +187,6 @@ func (b *Batch) cutShort(g *game) string {
 				}
 			}
 		}
-	}
-	if g.steps == b.config.MaxSteps && g.steps > 0 {
-		return "the episode reached max_steps"
 	}
 	return ""
 }
