@@ -127,7 +127,7 @@ func checkOutputs(paths ...string) error {
 		if strings.HasPrefix(path, "-") {
 			return fmt.Errorf("%q stands where the name of an output file should", path)
 		}
-		if slices.Contains(paths[:i], path) {
+		if slices.ContainsFunc(paths[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(path) }) {
 			return fmt.Errorf("two outputs are both named %s", path)
 		}
 		if info, err := os.Stat(path); err == nil && info.IsDir() {

@@ -139,7 +139,7 @@ func partsText(parts []envs.Part) string {
 		if p.Choices > 0 {
 			return fmt.Sprintf("%s (%d choices)", p.Name, p.Choices)
 		}
-		return fmt.Sprintf("%s (%v to %v)", p.Name, p.Low, p.High)
+		return fmt.Sprintf("%s (%.12g to %.12g)", p.Name, p.Low, p.High)
 	})
 	if len(parts) > most {
 		text += fmt.Sprintf(" and %d more", len(parts)-most)
