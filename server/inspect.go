@@ -1,6 +1,7 @@
 package server
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -38,14 +39,18 @@ func (c *session) advise() error {
 }
 
 // adviser remembers teams by their spec, so that a checkpoint is sent only once.
+// Sent again with other contents, it makes another team.
 func (c *session) adviser() (envs.Team, error) {
-	spec := string(c.request.bytes("policy"))
-	if team, known := c.teams[spec]; known {
+	spec, sent := string(c.request.bytes("policy")), c.request.find("checkpoints")
+	if team, known := c.teams[spec]; known && sent == nil {
 		return team, nil
 	}
 	team, err := c.request.team(c.kit, "policy")
 	if err != nil {
 		return team, err
+	}
+	if sent != nil {
+		team.Name += fmt.Sprintf(" %.8x", sha256.Sum256(sent))
 	}
 	if c.teams == nil || len(c.teams) == maxTeams {
 		c.teams = map[string]envs.Team{}

@@ -15,12 +15,18 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def make_for_role(game: str, num_envs: int, role: str | None, **settings: Any) -> tuple[Envs, str]:
+def make_batch(game: str, settings: Mapping[str, Any], **fixed: Any) -> Envs:
+    """A batch with the user's settings, which must agree with those that a library's contract fixes."""
+    fixed["packed"] = False
+    for name, value in fixed.items():
+        if settings.get(name, value) != value:
+            raise RequestError(f"{name}={settings[name]!r} needs hamelin.make; here {name} is {value!r}")
+    return Envs(game, **{**settings, **fixed})
+
+
+def make_for_role(game: str, role: str | None, settings: Mapping[str, Any], **fixed: Any) -> tuple[Envs, str]:
     """A batch in which the caller plays one role, which need not be named if the game has no other."""
-    if settings.get("packed"):
-        raise RequestError("packed=True needs hamelin.make, since this library wants arrays of a fixed shape")
-    settings.setdefault("roles", role)
-    envs = Envs(game, num_envs, **settings)
+    envs = make_batch(game, {"roles": role, **settings}, **fixed)
     if len(envs.roles) > 1:
         envs.close()
         raise RequestError(f"{game} needs role=; allowed: {', '.join(envs.roles)}")

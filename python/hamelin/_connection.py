@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 import msgspec
@@ -43,6 +43,8 @@ class Connection:
     """One websocket to a server, with at most one request under way."""
 
     def __init__(self, url: str | None, token: str | None, timeout: float | None) -> None:
+        if timeout is not None and not timeout > 0:
+            raise RequestError(f"timeout is {timeout!r}; allowed: seconds above 0, or None")
         self._private: PrivateServer | None = None
         if url is None:
             self._private = private_server()
@@ -70,7 +72,7 @@ class Connection:
         self.settle()
         fields["op"] = op
         self.send(fields)
-        return self.receive()
+        return self.receive(fields)
 
     def settle(self) -> None:
         """Waits for a request that was left unanswered, as by Ctrl-C, and drops its reply."""
@@ -94,11 +96,11 @@ class Connection:
         except OSError as error:
             raise self._failure(error) from error
 
-    def receive(self) -> Reply:
-        """The reply to the last request."""
+    def receive(self, request: dict[str, Any]) -> Reply:
+        """The reply to the last request, which Ctrl-C may have kept from being numbered or sent."""
         message = self._answer()
         reply: Reply = _decode(message) if len(message) < _WORTH_SLICING else _decode_around_data(message)
-        if reply["id"] != self._last_id:
+        if reply["id"] != request.get("id"):
             raise RequestError("the last call was interrupted before it reached the server")
         if "error" in reply:
             if reply["fatal"]:
@@ -130,6 +132,9 @@ class Connection:
         self._ended = self._ended or cause
         self._release()
         return cause
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("live envs cannot be pickled or copied; make new ones, and restore a snapshot")
 
     def close(self) -> None:
         self._end(HamelinError("these envs have been closed"))

@@ -44,7 +44,9 @@ def _read_map(param: Mapping[str, Any], value: str | bytes | os.PathLike[str]) -
 def spec_text(spec: PolicySpec) -> str:
     """A policy spec as the server takes it."""
     if isinstance(spec, Mapping):
-        return ",".join(f"{role}={os.fspath(policy)}" for role, policy in spec.items())
+        return ",".join(f"{role}={spec_text(policy)}" for role, policy in spec.items())
+    if not isinstance(spec, str | os.PathLike):
+        raise RequestError(f"{spec!r:.80} is no policy spec; allowed: a name, a path, or one for each role")
     return os.fspath(spec)
 
 
@@ -52,11 +54,22 @@ def checkpoints(game: Mapping[str, Any] | None, spec: str) -> dict[str, bytes]:
     """The contents of each file that a policy spec names."""
     if isinstance(spec, LoadedSpec):
         return spec.files
+    return {name: _read(path) for name, path in _checkpoint_paths(game, spec).items()}
+
+
+def checkpoint_stamps(game: Mapping[str, Any] | None, spec: str) -> list[tuple[int, int, int]]:
+    """Something that changes when a file that the spec names is written or replaced."""
+    found = map(os.stat, _checkpoint_paths(game, spec).values())
+    return [(stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in found]
+
+
+def _checkpoint_paths(game: Mapping[str, Any] | None, spec: str) -> dict[str, Path]:
+    if not game or spec in game["policies"]:
+        return {}
     parts = (spec, *re.split(r"(?:^|,)\s*\w+\s*=", spec))
     names = {part.strip().removesuffix(":likeliest") for part in parts}
-    names -= set(game["policies"] if game else ())
-    paths = {name: os.path.expanduser(name) for name in names}
-    return {name: _read(Path(path)) for name, path in paths.items() if os.path.isfile(path)}
+    paths = {name: os.path.expanduser(name) for name in sorted(names - set(game["policies"]))}
+    return {name: Path(path) for name, path in paths.items() if os.path.isfile(path)}
 
 
 class LoadedSpec(str):

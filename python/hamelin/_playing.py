@@ -100,7 +100,8 @@ def _play_batch(envs: Envs, player: Player, seeds: Sequence[int]) -> Iterator[tu
     playing, thinking = np.ones(len(seeds), bool), np.zeros(len(seeds))
     step, first, seed_array = envs.reset(seeds), True, np.array(seeds)
     while count := np.count_nonzero(playing):
-        turn = Turn(*(getattr(step, name) for name in _STEP_FIELDS), playing & first, seed_array.copy(), envs)
+        fields = {name: getattr(step, name) for name in _STEP_FIELDS}
+        turn = Turn(**fields, starts=playing & first, seeds=seed_array.copy(), envs=envs)
         start = time.perf_counter()
         actions = player.policy(turn)
         thinking += playing * ((time.perf_counter() - start) / count)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -92,6 +93,7 @@ class Envs:
         self._action_bytes = memoryview(b"")
         self._pending: dict[str, Any] | None = None
         self._active: Mapping[str, Array] = {}
+        self._stamps_sent: dict[str, object] = {}
         self._random = np.random.default_rng()
         self._learn_setup(made)
 
@@ -137,6 +139,9 @@ class Envs:
         return self._restart({"op": "restore", "snapshot": snapshot})
 
     def _restart(self, request: dict[str, Any]) -> Step:
+        if self._pending is not None:
+            # Its rows are never learnt, so no step may follow unless this request succeeds.
+            self._action_views = {}
         self._connection.settle()
         self._begin(request)
         return self.recv()
@@ -188,7 +193,7 @@ class Envs:
         if self._pending is None:
             raise RequestError("no step is under way; call send first")
         try:
-            reply = self._connection.receive()
+            reply = self._connection.receive(self._pending)
         except RequestError:
             self._pending = None
             raise
@@ -218,25 +223,29 @@ class Envs:
 
     def sample_actions(self) -> dict[str, Array]:
         """Actions drawn evenly from the spaces. A seeded reset seeds them too."""
+        shapes = self._action_shapes()
+        return {name: self._roles[name].sample(self._random, shape) for name, shape in shapes.items()}
+
+    def _action_shapes(self) -> dict[str, tuple[int, ...]]:
         if not self._action_views:
             raise RequestError("the envs have not been reset yet")
-        return {
-            name: self._roles[name].sample(self._random, view.shape)
-            for name, view in self._action_views.items()
-        }
+        return {name: view.shape for name, view in self._action_views.items()}
 
     def advise(self, policy: PolicySpec = "greedy") -> dict[str, Array]:
         """What a policy would do now in your roles; in the compact view, its nearest choices."""
-        spec = _files.spec_text(policy)
-        try:
-            reply = self._call("advise", policy=spec)
-        except RequestError:
-            # The server keeps checkpoints, so they are sent only when it lacks them.
-            if not (files := _files.checkpoints(self._game, spec)):
-                raise
-            reply = self._call("advise", policy=spec, checkpoints=files)
-        advice = _split(arrays(reply)[""], {name: view.shape for name, view in self._action_views.items()})
+        advice = _split(arrays(self._ask_advice(_files.spec_text(policy)))[""], self._action_shapes())
         return {name: a.astype(np.int64) if self._roles[name].discrete else a for name, a in advice.items()}
+
+    def _ask_advice(self, spec: str) -> Reply:
+        """Sends checkpoints only if they are new, have changed, or have been forgotten by the server."""
+        if not (stamps := _files.checkpoint_stamps(self._game, spec)):
+            return self._call("advise", policy=spec)
+        if stamps == self._stamps_sent.get(spec):
+            with suppress(RequestError):
+                return self._call("advise", policy=spec)
+        reply = self._call("advise", policy=spec, checkpoints=_files.checkpoints(self._game, spec))
+        self._stamps_sent[spec] = stamps
+        return reply
 
     def snapshot(self) -> bytes:
         """Everything on which the batch's future depends."""

@@ -138,10 +138,7 @@ def _ready(game: Mapping[str, Any] | None, entrant: Any, defaults: Mapping[str, 
         entrant = Player(ByRole(own), roles=list(own), others=others, packed=defaults["packed"])
     if isinstance(entrant, Player):
         return dataclasses.replace(entrant, others=LoadedSpec.read(game, entrant.others))
-    try:
-        return LoadedSpec.read(game, entrant)
-    except TypeError:
-        raise RequestError(f"{entrant!r:.80} is no policy; allowed: a spec, a function or a Player") from None
+    return LoadedSpec.read(game, entrant)
 
 
 def _listed(value: Any) -> Sequence[Any]:
@@ -162,14 +159,15 @@ def _grid(game: Mapping[str, Any] | None, params: Mapping[str, Any]) -> list[Con
 def _class_rows(
     game: Any, table: list[Config], params: Mapping[str, Any], maps: str | os.PathLike[str] | None
 ) -> list[Config]:
-    columns = table[0]["params"].keys()
+    whole, columns = table, table[0]["params"].keys()
     shared = _grid(game, {name: value for name, value in params.items() if name not in columns})
     if len(shared) != 1:
         raise RequestError("a parameter that is not in the class table takes one value, not a list")
     for name in params.keys() & columns:
         wanted = {str(value) for value in _listed(params[name])}
-        cells = [(row, str(row["params"][name])) for row in table]
-        table = [row for row, cell in cells if {cell, PurePosixPath(cell).name} & wanted]
+        for value in wanted.difference(*(_spellings(row, name) for row in whole)):
+            raise RequestError(f"no row of the class table or of rows= has {name}={value!r}")
+        table = [row for row in table if _spellings(row, name) & wanted]
     for row, param in itertools.product(table, game["params"]):
         name = param["name"]
         if param["kind"] == "map" and name in columns and row["params"][name] not in param["choices"]:
@@ -179,6 +177,11 @@ def _class_rows(
     if not table:
         raise RequestError("no row of the class table fits the selection")
     return [{**row, "params": row["params"] | shared[0]["params"]} for row in table]
+
+
+def _spellings(row: Config, column: str) -> set[str]:
+    cell = str(row["params"][column])
+    return {cell, PurePosixPath(cell).name}
 
 
 def _with_map_names(params: Mapping[str, Any]) -> dict[str, Any]:

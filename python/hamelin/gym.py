@@ -61,7 +61,9 @@ class _Team:
 
     def step(self, actions: Any) -> Step:
         actions = np.asarray(actions)
-        if actions.size == math.prod(self._shape):
+        # Reshaping [slots, envs] would hand each action to the wrong agent.
+        envs_first = actions.ndim < 2 or self._shape[0] in (1, len(actions))
+        if envs_first and actions.size == math.prod(self._shape):
             actions = actions.reshape(self._shape)
         return self.envs.step({self.role: actions})
 
@@ -84,7 +86,7 @@ class Env(gymnasium.Env[Array, Any], EzPickle):
     def __init__(self, game: str, role: str | None = None, render_mode: str | None = None, **settings: Any):
         EzPickle.__init__(self, game, role, render_mode, **settings)
         self.render_mode = check_render_mode(render_mode)
-        self.batch, self.role = make_for_role(game, 1, role, autoreset="disabled", **settings)
+        self.batch, self.role = make_for_role(game, role, settings, num_envs=1, autoreset="disabled")
         self._team = _Team(self.batch, self.role)
         self.observation_space, self.action_space = self._team.observation_space, self._team.action_space
 
@@ -135,8 +137,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
         self.render_mode = check_render_mode(render_mode)
-        settings = {"autoreset": _AUTORESET[self.autoreset_mode], "max_steps": max_episode_steps, **settings}
-        self.batch, self.role = make_for_role(game, num_envs, role, **settings)
+        if "autoreset" in settings:
+            raise RequestError("a VectorEnv takes autoreset_mode= in place of autoreset=")
+        settings, autoreset = {"max_steps": max_episode_steps, **settings}, _AUTORESET[self.autoreset_mode]
+        self.batch, self.role = make_for_role(game, role, settings, num_envs=num_envs, autoreset=autoreset)
         self._team = _Team(self.batch, self.role)
         self.num_envs = num_envs
         self.single_observation_space = self._team.observation_space

@@ -9,7 +9,7 @@ import pettingzoo
 from gymnasium.spaces import Space
 from gymnasium.utils import EzPickle
 
-from hamelin._adapters import RENDER_METADATA, check_render_mode, curriculum
+from hamelin._adapters import RENDER_METADATA, check_render_mode, curriculum, make_batch
 from hamelin.envs import Envs
 from hamelin.errors import RequestError
 from hamelin.step import Array, Episode, Step
@@ -31,7 +31,9 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
         self.metadata = {**RENDER_METADATA, "name": f"hamelin_{game}", "is_parallelizable": True}
         self.render_mode = check_render_mode(render_mode)
         self.max_cycles = max_cycles
-        self.batch = Envs(game, 1, autoreset="disabled", packed=False, **settings)
+        self._game, self._settings = game, settings
+        self._changes: dict[str, Any] = {}
+        self.batch, self._batch_cycles = self._make_batch(), max_cycles
         self._names = {role: [f"{role}_{slot}" for slot in range(n)] for role, n in self.batch.slots.items()}
         roles = {name: role for role, names in self._names.items() for name in names}
         self.possible_agents = list(roles)
@@ -45,9 +47,12 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
             role: np.zeros(space.shape or ()) for role, space in self.batch.action_space.items()
         }
         self._active: dict[str, list[bool]] = {}
-        self._cycles = 0
         self.episode: Episode | None = None
         """The episode that has just ended, with its score and seed."""
+
+    def _make_batch(self) -> Envs:
+        settings = self._settings | ({"max_steps": self.max_cycles} if self.max_cycles else {})
+        return make_batch(self._game, settings, num_envs=1, autoreset="disabled")
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -62,8 +67,13 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], Infos]:
+        if self.max_cycles != self._batch_cycles:  # PettingZoo's users assign to it
+            self.batch.close()
+            self.batch, self._batch_cycles = self._make_batch(), self.max_cycles
+            self.batch.reset(params=self._changes)
         step = self.batch.reset(seed, params=curriculum(options))
-        self.agents, self._cycles, self.episode = list(self.possible_agents), 0, None
+        self._changes.update(curriculum(options) or {})
+        self.agents, self.episode = list(self.possible_agents), None
         return self._observe(step)
 
     def step(
@@ -72,10 +82,8 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
         if not self.agents:
             raise RequestError("no episode is under way; call reset")
         step = self.batch.step({role: [self._gather(role, actions)] for role in self._names})
-        self._cycles += 1
         self.episode = step.episodes[0] if step.episodes else None
-        terminated = step.terminated.item()
-        truncated = step.truncated.item() or (not terminated and self._cycles == self.max_cycles)
+        terminated, truncated = step.terminated.item(), step.truncated.item()
         if terminated or truncated:
             self.agents = []
         names = self.possible_agents

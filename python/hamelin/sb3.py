@@ -30,7 +30,7 @@ class VecEnv(vec_env.VecEnv):
         **settings: Any,
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
-        self.batch, self.role = make_for_role(game, num_envs, role, autoreset="same_step", **settings)
+        self.batch, self.role = make_for_role(game, role, settings, num_envs=num_envs, autoreset="same_step")
         self._slots = self.batch.slots[self.role]
         super().__init__(
             num_envs * self._slots,

@@ -111,6 +111,8 @@ def test_bad_actions_are_named_and_change_nothing(num_envs):
         ({"game": "chemotaxis", "roles": ["agent"], "others": "clever"}, "clever.*greedy"),
         ({"game": "chemotaxis", "map": "absent.map"}, "absent.map.*maze"),
         ({"game": "chemotaxis", "map": "3\n1 1 3 3\n9 9\n"}, "line 3"),
+        ({"timeout": 0}, "timeout is 0"),
+        ({"others": None}, "None is no policy spec"),
     ],
 )
 def test_bad_settings_are_named(settings, cause):
@@ -223,3 +225,31 @@ def test_unpack_names_the_fields():
         fields = envs.unpack("piper", obs)
         assert sum(view.size for view in fields.values()) == obs.size
         assert any(7 in view.shape for view in fields.values())
+
+
+def test_a_reset_cannot_bring_in_a_role_behind_the_callers_back():
+    with (
+        hamelin.make("rescue", map="town", police=0) as envs,
+        pytest.raises(hamelin.RequestError, match="role police would change from 0 to 3"),
+    ):
+        envs.reset(params={"police": 3})
+    with hamelin.make("rescue", map="town", police=0, roles="fire") as envs:
+        envs.reset(params={"police": 3})
+
+
+def test_no_step_follows_a_dropped_one_until_a_reset_succeeds():
+    with hamelin.make("chemotaxis", 2, roles="agent", packed=True, period=1) as envs:
+        first, actions = envs.reset(seed=0), envs.sample_actions()
+        envs.send(actions)
+        with pytest.raises(hamelin.RequestError, match="seeds has 1"):
+            envs.reset(seed=[0])
+        for call in (lambda: envs.step(actions), envs.advise, envs.sample_actions):
+            with pytest.raises(hamelin.RequestError, match="not been reset"):
+                call()
+        assert_same_step(envs.reset(seed=0), first)
+        envs.step(actions)
+
+
+def test_live_envs_say_why_they_cannot_be_copied():
+    with hamelin.make("pipers") as envs, pytest.raises(TypeError, match="restore a snapshot"):
+        copy.deepcopy(envs)

@@ -233,6 +233,7 @@ def test_the_class_suite_sends_its_maps():
         ({"num_envs": 0}, "num_envs is 0"),
         ({"rows": "1"}, "suite"),
         ({"suite": "class", "field": 51}, "no row"),
+        ({"suite": "class", "field": [50, 51]}, "no row .* field=.51"),
         ({"game": "chemotaxis", "suite": "class"}, "maps="),
     ],
 )

@@ -16,6 +16,7 @@ import pytest
 from helpers import assert_same_step, eventually
 
 import hamelin
+from hamelin._connection import Connection
 from hamelin._private import private_server
 
 
@@ -43,7 +44,7 @@ while True:
 
 def test_a_killed_client_leaves_nothing_behind(serve, tmp_path):
     server = serve("--shared-dir", tmp_path)
-    with hamelin.make("pipers", url=server.url) as bystander:
+    with hamelin.make("pipers", url=server.url, shared_memory=False) as bystander:
         goroutines, reserved = server.metric("go_goroutines"), server.metric("hamelin_reserved_bytes")
         with stepping_client(server.url) as client:
             client.stdout.readline()
@@ -99,6 +100,20 @@ def test_ctrl_c_at_any_moment_never_pairs_the_wrong_reply(num_envs, shared_memor
                 assert_same_step(envs.step(actions), second)
     finally:
         signal.signal(signal.SIGUSR1, previous)
+
+
+def test_a_step_interrupted_before_it_was_sent_has_no_result(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with hamelin.make("pipers") as envs:
+        envs.reset(seed=0)
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Connection, "send", interrupt)
+            envs.step(envs.sample_actions())
+        with pytest.raises(hamelin.RequestError, match="before it reached the server"):
+            envs.recv()
+        envs.step(envs.sample_actions())
 
 
 def test_after_a_timeout_the_step_can_still_be_received(serve):

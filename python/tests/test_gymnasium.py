@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from helpers import IDS, SHORT, VIEWS
 
-import hamelin  # noqa: F401 - registers the ids
+import hamelin
 
 
 @pytest.mark.filterwarnings("error", "ignore:.*we recommend using a symmetric and normalized space")
@@ -85,3 +85,25 @@ def test_record_video_writes_a_film(tmp_path):
         while not env.step(env.action_space.sample())[3]:
             pass
     assert next(tmp_path.glob("films/*.mp4")).stat().st_size > 1000
+
+
+@pytest.mark.parametrize(
+    ("make", "settings", "cause"),
+    [
+        (gymnasium.make_vec, {"autoreset": "same_step"}, "autoreset_mode="),
+        (gymnasium.make, {"autoreset": "same_step"}, "autoreset='same_step' needs hamelin.make"),
+        (gymnasium.make, {"num_envs": 3}, "num_envs=3 needs hamelin.make"),
+        (gymnasium.make, {"packed": True}, "packed=True needs hamelin.make"),
+    ],
+)
+def test_settings_that_would_break_the_contract_are_refused(make, settings, cause):
+    with pytest.raises(hamelin.RequestError, match=cause):
+        make("hamelin/Pipers-v0", **settings)
+
+
+def test_transposed_actions_are_refused():
+    envs = gymnasium.make_vec("hamelin/Pipers-v0", 8)
+    envs.reset()
+    with pytest.raises(hamelin.RequestError, match=r"\(4, 8\); allowed: \(8, 4\)"):
+        envs.step(envs.action_space.sample().T)
+    envs.close()

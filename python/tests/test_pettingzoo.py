@@ -42,3 +42,15 @@ def test_a_missing_action_is_named():
     env.reset()
     with pytest.raises(hamelin.RequestError, match="piper_1"):
         env.step({"piper_0": 0})
+
+
+def test_max_cycles_truncates_with_the_games_score():
+    env = hamelin.parallel_env("pipers", max_cycles=2, limit=500)
+    env.reset(options={"params": {"limit": 900}})
+    for cycles in (2, 5, 1):
+        env.max_cycles = cycles
+        env.reset()
+        while env.agents:
+            *_, truncated, infos = env.step(dict.fromkeys(env.agents, 0))
+        assert all(truncated.values())
+        assert (env.episode["length"], infos["piper_0"]["score"]) == (cycles, 900)

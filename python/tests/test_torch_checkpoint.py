@@ -53,3 +53,18 @@ def test_hamelin_plays_what_pytorch_changed_and_saved(game, tmp_path):
                 compared[role] += len(logits)
             step = envs.step(envs.advise("greedy"))
     assert min(compared.values()) > 0
+
+
+def test_advice_follows_a_checkpoint_that_is_overwritten(tmp_path):
+    policies, metadata = example.load(ROOT / "agents/learned/shipped/pipers.safetensors")
+    path, copy = tmp_path / "policy.safetensors", tmp_path / "copy.safetensors"
+    example.save(path, policies, metadata)
+    with hamelin.make("pipers", 16) as envs:
+        envs.reset(seed=0)
+        before = envs.advise(path)["piper"]
+        for weights in policies.parameters():
+            weights.data *= -1
+        example.save(path, policies, metadata), example.save(copy, policies, metadata)
+        after = envs.advise(path)["piper"]
+        assert (after != before).any()
+        np.testing.assert_array_equal(after, envs.advise(copy)["piper"])
