@@ -106,10 +106,14 @@ func (c *session) snapshot() error {
 	if err != nil {
 		return err
 	}
-	if err := c.server.Limits.checkReplySize("the snapshot", len(snapshot)); err != nil {
+	return c.replyWithFile("the snapshot", snapshot)
+}
+
+func (c *session) replyWithFile(what string, file []byte) error {
+	if err := c.server.Limits.checkReplySize(what, len(file)); err != nil {
 		return err
 	}
-	c.reply.data = copy(c.reply.room(len(snapshot)), snapshot)
+	c.reply.data = copy(c.reply.room(len(file)), file)
 	return nil
 }
 

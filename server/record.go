@@ -47,11 +47,7 @@ func (c *session) replay() error {
 	if err != nil {
 		return err
 	}
-	if err := c.server.Limits.checkReplySize("the file", len(file)); err != nil {
-		return err
-	}
-	c.reply.data = copy(c.reply.room(len(file)), file)
-	return nil
+	return c.replyWithFile("the file", file)
 }
 
 func (c *session) recorded(env int, current bool) (*replay.Replay, error) {
