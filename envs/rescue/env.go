@@ -41,9 +41,10 @@ type env struct {
 	bound, worth float64
 	paid         [roles]float64
 
-	crowd   crowd
-	indices []int16
-	audible []*utterance
+	crowd    crowd
+	sight    sight
+	airwaves airwaves
+	indices  []int16
 }
 
 type human struct {

@@ -14,27 +14,63 @@ const firstDistantSight = 6
 // only way by which the world reaches a mind.
 func (e *env) perceive() {
 	e.crowd.file(e.humans)
-	centres, rest := e.splitSpeech()
-	for i := range e.agents {
-		if !e.alive(i) {
-			continue
-		}
-		a, heard := &e.agents[i], e.listen(i, centres, rest)
-		if a.Self.Centre {
-			self := e.centreBody(i)
-			a.Wake(e.cycle+1, &self, e.City.Middle(self.Spot.Place))
-		} else {
-			a.Wake(e.cycle+1, &e.humans[i].Person, e.humans[i].At)
-		}
-		for _, u := range heard {
-			if a.Hear(&u.Heard); u.Subject.Sort == city.InBuilding && e.litAt[u.Subject.Index] > 0 {
-				a.doubt(u.Subject.Index)
+	e.sortSpeech()
+	for i := range e.starts {
+		if h := &e.humans[i]; h.HP > 0 && e.agents[i].Cycle <= e.cycle {
+			// One look around serves all the platoons on the spot.
+			for _, other := range e.lookAround(h.Spot.Place, h.At) {
+				if o := &e.humans[other]; o.Kind != city.Civilian && o.Spot == h.Spot && o.HP > 0 {
+					e.wake(int(other), &o.Person, o.At)
+				}
 			}
 		}
-		e.seeDistantFires(a)
-		e.seeClose(a)
-		a.Settle()
 	}
+	for i := e.first[CentreRole]; i < len(e.agents); i++ {
+		self := e.centreBody(i)
+		at := e.City.Middle(self.Spot.Place)
+		e.lookAround(self.Spot.Place, at)
+		e.wake(i, &self, at)
+	}
+}
+
+// sight is what is in close sight of a spot.
+type sight struct {
+	city.Surroundings
+	company mind.Company
+	// room holds the Surroundings of a spot on a road.
+	room city.Surroundings
+}
+
+// lookAround fills e.sight, and returns the humans in it.
+func (e *env) lookAround(place city.Ref, at city.Point) []int16 {
+	s, humans := &e.sight, e.humansAround(at)
+	s.Surroundings = e.City.InSight(place, at, &s.room)
+	s.company.Clear()
+	var blurred mind.Person
+	for _, human := range humans {
+		s.company.Add(e.City, e.appearance(city.None, human, &blurred))
+	}
+	return humans
+}
+
+// wake gives an agent what it hears, the distant fires, and e.sight.
+func (e *env) wake(agent int, self *mind.Person, at city.Point) {
+	a, heard := &e.agents[agent], e.listen(agent)
+	a.Wake(e.cycle+1, self, at)
+	for _, u := range heard {
+		if a.Hear(&u.Heard); u.Subject.Sort == city.InBuilding && e.litAt[u.Subject.Index] > 0 {
+			a.doubt(u.Subject.Index)
+		}
+	}
+	e.seeDistantFires(a)
+	for _, building := range e.sight.Buildings {
+		a.SeeBuilding(building, e.fire.Fieryness[building])
+	}
+	for _, road := range e.sight.Roads {
+		a.SeeRoad(road, e.closures[road], e.blocks[road])
+	}
+	a.SeeCompany(&e.sight.company)
+	a.Settle()
 }
 
 func (e *env) centreBody(agent int) mind.Person {
@@ -61,13 +97,14 @@ func (e *env) showsFromAfar(building int, from city.Point) bool {
 		return false
 	}
 	reach := e.FireSight * float64(e.cycle+1-e.litAt[building])
-	return float64(from.SquaredDistance(e.City.Buildings[building].At)) <= reach*reach
+	return float64(from.SquaredDistance(e.City.Sites[building])) <= reach*reach
 }
 
 func (e *env) seeDistantFires(a *agent) {
+	at := a.At
 	for word, stale := range a.stale {
 		for ; stale != 0; stale &= stale - 1 {
-			if building := word<<6 + bits.TrailingZeros64(stale); e.showsFromAfar(building, a.At) {
+			if building := word<<6 + bits.TrailingZeros64(stale); e.showsFromAfar(building, at) {
 				a.SeeFire(int16(building), e.fire.Fieryness[building])
 				a.stale[word] &^= stale & -stale
 			}
@@ -75,75 +112,14 @@ func (e *env) seeDistantFires(a *agent) {
 	}
 }
 
-// sees reports whether a place in the agent's Surroundings is in close sight. Only
-// from a road does that depend on just where it stands.
-func (a *agent) sees(point *city.Point) bool {
-	return a.Self.Spot.Place.Sort != city.OnRoad || a.At.Within(*point, city.SightRange)
-}
-
-func (e *env) seeClose(a *agent) {
-	around := e.City.Around(a.Self.Spot.Place)
-	for _, building := range around.Buildings {
-		if a.sees(&e.City.Buildings[building].At) {
-			a.SeeBuilding(building, e.fire.Fieryness[building])
-		}
-	}
-	for _, road := range around.Roads {
-		if a.sees(&e.City.Roads[road].Middle) {
-			a.SeeRoad(road, e.closures[road], e.blocks[road])
-		}
-	}
-	var blurred mind.Person
-	for _, human := range e.humansAround(a.At) {
-		a.SeePerson(e.appearance(a, human, &blurred))
-	}
-}
-
-// appearance is a human as an agent sees it. It may use the space given.
-func (e *env) appearance(a *agent, human int16, space *mind.Person) *mind.Person {
+// appearance is a human as another, or itself, sees it. It may use the space given.
+func (e *env) appearance(viewer, human int16, space *mind.Person) *mind.Person {
 	p := &e.humans[human].Person
-	if !e.rounding || human == a.Self.Human {
+	if !e.rounding || human == viewer {
 		return p
 	}
 	*space = *p
 	// The living never look dead.
 	space.HP, space.Damage = max((p.HP+500)/1000*1000, min(p.HP, 1)), (p.Damage+5)/10*10
 	return space
-}
-
-// crowd files the humans under the cells of a grid that wraps around, so that its
-// size does not depend on the map.
-type crowd struct {
-	// first and next chain the humans of a cell, each as its index plus one.
-	first [crowdSide * crowdSide]int16
-	next  []int16
-}
-
-// A cell is 32.768 m wide, so sight spans at most two each way.
-const crowdSide, crowdShift = 32, 15
-
-func crowdCell(column, row int32) int32 { return row&(crowdSide-1)*crowdSide + column&(crowdSide-1) }
-
-func (c *crowd) file(humans []human) {
-	clear(c.first[:])
-	for i := len(humans) - 1; i >= 0; i-- {
-		at := humans[i].At
-		first := &c.first[crowdCell(at.X>>crowdShift, at.Y>>crowdShift)]
-		c.next[i], *first = *first, int16(i+1)
-	}
-}
-
-// humansAround lists the humans in close sight of a point, until the next call.
-func (e *env) humansAround(p city.Point) []int16 {
-	found, n := e.indices[:len(e.humans)], 0
-	for row := (p.Y - city.SightRange) >> crowdShift; row <= (p.Y+city.SightRange)>>crowdShift; row++ {
-		for column := (p.X - city.SightRange) >> crowdShift; column <= (p.X+city.SightRange)>>crowdShift; column++ {
-			for link := e.crowd.first[crowdCell(column, row)]; link != 0; link = e.crowd.next[link-1] {
-				if found[n] = link - 1; p.Within(e.humans[link-1].At, city.SightRange) {
-					n++
-				}
-			}
-		}
-	}
-	return found[:n]
 }

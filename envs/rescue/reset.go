@@ -83,7 +83,7 @@ func (e *env) blockRoads() {
 		return
 	}
 	// halves holds, for each street, the halves of its width that are blocked.
-	halves := e.indices[:len(e.City.Streets)]
+	halves := e.indices[:e.City.Streets]
 	for street := range halves {
 		switch u := injury.Uniform(e.random); {
 		case u < e.cast.blockades*5/6:

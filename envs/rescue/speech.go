@@ -93,22 +93,48 @@ func (u *utterance) reaches(listener *mind.Person, at city.Point) bool {
 	return (u.From.Kind == listener.Kind || u.From.Centre && listener.Centre) && u.From != listener.Badge
 }
 
-// splitSpeech parts the centres' sentences from the rest.
-func (e *env) splitSpeech() (centres, rest []utterance) {
-	n := 0
-	for n < len(e.spoken) && e.spoken[n].From.Centre {
-		n++
+// airwaves holds the cycle's sentences, sorted for their listeners.
+type airwaves struct {
+	centres []utterance
+	// others holds, for each kind of listener, those of the rest that may reach it.
+	others [city.Civilian][]signal
+	heard  []*utterance
+}
+
+// signal is an utterance with its squared range.
+type signal struct {
+	*utterance
+	from  city.Point
+	reach int64
+}
+
+func (e *env) sortSpeech() {
+	w := &e.airwaves
+	w.centres = e.spoken[:0]
+	for kind := range w.others {
+		w.others[kind] = w.others[kind][:0]
 	}
-	return e.spoken[:n], e.spoken[n:]
+	for i := range e.spoken {
+		switch u := &e.spoken[i]; {
+		case u.From.Centre:
+			w.centres = e.spoken[:i+1]
+		case u.Channel == mind.Tell:
+			w.others[u.From.Kind] = append(w.others[u.From.Kind], signal{u, u.At, math.MaxInt64})
+		default:
+			for kind := range w.others {
+				w.others[kind] = append(w.others[kind], signal{u, u.At, city.VoiceRange * city.VoiceRange})
+			}
+		}
+	}
 }
 
 // listen returns the sentences that an agent hears. The others leave no trace. It
 // must come before the agent wakes in its new place.
-func (e *env) listen(agent int, centres, rest []utterance) []*utterance {
-	a, limit := &e.agents[agent], e.hearing[agent]
-	choosy, audible, own := a.orders.HearFirst[0] != 0, e.audible[:0], 0
-	for i := range centres {
-		if u := &centres[i]; u.reaches(&a.Self, a.At) {
+func (e *env) listen(agent int) []*utterance {
+	a, limit, w := &e.agents[agent], e.hearing[agent], &e.airwaves
+	choosy, audible, own := a.orders.HearFirst[0] != 0, w.heard[:0], 0
+	for i := range w.centres {
+		if u := &w.centres[i]; u.reaches(&a.Self, a.At) {
 			if audible = append(audible, u); u.From.Kind == a.Self.Kind {
 				copy(audible[own+1:], audible[own:])
 				audible[own] = u
@@ -116,15 +142,18 @@ func (e *env) listen(agent int, centres, rest []utterance) []*utterance {
 			}
 		}
 	}
-	for i := 0; i < len(rest) && (choosy || len(audible) < limit); i++ {
-		if rest[i].reaches(&a.Self, a.At) {
-			audible = append(audible, &rest[i])
+	at, self := a.At, a.Self.Badge
+	for _, s := range w.others[self.Kind] {
+		if at.SquaredDistance(s.from) <= s.reach && s.From != self {
+			if audible = append(audible, s.utterance); !choosy && len(audible) >= limit {
+				break
+			}
 		}
 	}
 	if choosy {
 		slices.SortStableFunc(audible, func(u, v *utterance) int { return a.orders.rank(u.Kind) - a.orders.rank(v.Kind) })
 	}
-	e.audible = audible
+	w.heard = audible
 	return audible[:min(limit, len(audible))]
 }
 

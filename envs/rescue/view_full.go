@@ -82,12 +82,13 @@ func (e *env) ObserveFull(role int, obs []float64) {
 			starts = append(starts, float64(e.id(start.Place)), float64(start.Offset))
 		}
 		fieryness := field(len(e.litAt))[:len(e.litAt)]
-		e.writeBuildings(a, fieryness, field(buildingWidth*e.layout.buildings))
-		e.writeRoads(a, field(roadWidth*e.layout.roads))
+		near := e.City.InSight(a.Self.Spot.Place, a.At, &e.sight.room)
+		e.writeBuildings(a.At, near.Buildings, fieryness, field(buildingWidth*e.layout.buildings))
+		e.writeRoads(near.Roads, field(roadWidth*e.layout.roads))
 		humans := field(personWidth * len(e.humans))
 		var blurred mind.Person
 		for _, human := range e.humansAround(a.At) {
-			humans = e.appendPerson(humans, e.appearance(a, human, &blurred), e.humans[human].At)
+			humans = e.appendPerson(humans, e.appearance(a.Self.Human, human, &blurred), e.humans[human].At)
 		}
 		heard := field(heardWidth * e.layout.heard[role])
 		for _, h := range a.Heard {
@@ -105,25 +106,22 @@ func (e *env) appendPerson(row []float64, p *mind.Person, at city.Point) []float
 		float64(at.X), float64(at.Y), float64(p.HP), float64(p.Damage), float64(p.Buriedness), float64(p.Water), float64(e.id(carrier)))
 }
 
-func (e *env) writeBuildings(a *agent, fieryness, rows []float64) {
+func (e *env) writeBuildings(at city.Point, near []int16, fieryness, rows []float64) {
 	for building, litAt := range e.litAt {
-		if litAt > 0 && e.showsFromAfar(building, a.At) {
+		if litAt > 0 && e.showsFromAfar(building, at) {
 			fieryness[building] = float64(e.fire.Fieryness[building])
 		}
 	}
-	for _, building := range e.City.Around(a.Self.Spot.Place).Buildings {
-		if b := &e.City.Buildings[building]; a.sees(&b.At) {
-			fieryness[building] = float64(e.fire.Fieryness[building])
-			rows = append(rows, float64(b.ID), float64(e.brokenness[building]))
-		}
+	for _, building := range near {
+		fieryness[building] = float64(e.fire.Fieryness[building])
+		rows = append(rows, float64(e.City.Buildings[building].ID), float64(e.brokenness[building]))
 	}
 }
 
-func (e *env) writeRoads(a *agent, rows []float64) {
-	for _, index := range e.City.Around(a.Self.Spot.Place).Roads {
-		if road := &e.City.Roads[index]; a.sees(&road.Middle) {
-			rows = append(rows, float64(road.ID), float64(e.blocks[index]), float64(road.RepairCost(e.blocks[index])))
-		}
+func (e *env) writeRoads(near []int16, rows []float64) {
+	for _, index := range near {
+		road := &e.City.Roads[index]
+		rows = append(rows, float64(road.ID), float64(e.blocks[index]), float64(road.RepairCost(e.blocks[index])))
 	}
 }
 

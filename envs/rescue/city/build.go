@@ -103,6 +103,7 @@ func (c *City) finish() error {
 	}
 	c.link()
 	c.findOnwardRoads()
+	c.findIslandsAndLoops()
 	c.traceStreets()
 	c.listSpecials()
 	c.findWaysHome()
@@ -174,28 +175,13 @@ func (c *City) link() {
 		}
 	}
 	c.Graph = newGraph(links)
-	for i := range c.Nodes {
-		c.Nodes[i].Island = None
-	}
 	for i := range c.Buildings {
 		b := &c.Buildings[i]
-		c.Doorstep = append(c.Doorstep, b.Entrances[0])
+		c.Sites, c.Doorstep = append(c.Sites, b.At), append(c.Doorstep, b.Entrances[0])
 		c.oneDoor, c.isRefuge = append(c.oneDoor, len(b.Entrances) == 1), append(c.isRefuge, b.Use == Refuge)
 		for _, n := range b.Entrances {
 			c.Nodes[n].Doors = append(c.Nodes[n].Doors, int16(i))
 		}
-	}
-	var flood func(node, island int16)
-	flood = func(node, island int16) {
-		if n := &c.Nodes[node]; n.Island == None {
-			n.Island = island
-			for _, link := range c.Links(node) {
-				flood(link.To, island)
-			}
-		}
-	}
-	for i := range c.Nodes {
-		flood(int16(i), int16(i))
 	}
 }
 

@@ -16,11 +16,13 @@ type City struct {
 	Nodes     []Node
 	Roads     []Road
 	Buildings []Building
-	Streets   []Street
-	// Graph joins the nodes by roads. Junctions joins the ends of the streets, and
-	// the Road of each of its links is a street.
+	// Streets counts the runs of roads from one junction or dead end to the next.
+	Streets int
+	// Graph joins the nodes by roads.
 	Graph
-	Junctions Graph
+	// Loops has a word for each road. The words of any roads that together cut some
+	// nodes off from the rest XOR to zero, and those of other roads hardly ever do.
+	Loops []uint64
 	// Corner is the origin in the file's own coordinates; Size is the far corner.
 	Corner, Size Point
 	// Refuges and Centres list buildings. Centres are sorted by their Use.
@@ -34,8 +36,9 @@ type City struct {
 	// CostUnit is the length that one unit of a road's Cost stands for.
 	CostUnit int32
 
-	// Doorstep holds each building's first entrance. Like oneDoor and isRefuge, it
-	// is kept apart from the Buildings so that it stays in the cache.
+	// Sites holds each building's centre, and Doorstep its first entrance. Like
+	// oneDoor and isRefuge, they are kept apart from the Buildings to stay in the cache.
+	Sites             []Point
 	Doorstep          []int16
 	oneDoor, isRefuge []bool
 
@@ -206,7 +209,7 @@ func (c *City) Middle(place Ref) Point {
 	case OnRoad:
 		return c.Roads[place.Index].Middle
 	default:
-		return c.Buildings[place.Index].At
+		return c.Sites[place.Index]
 	}
 }
 

@@ -1,5 +1,7 @@
 package city
 
+import "math/rand/v2"
+
 // Graph lists each node's links in one array, which keeps a search within few
 // cache lines.
 type Graph struct {
@@ -28,35 +30,52 @@ func newGraph(byNode [][]Link) Graph {
 // Links lists the roads that meet at a node.
 func (g *Graph) Links(node int16) []Link { return g.links[g.first[node]:g.first[node+1]] }
 
-// Street is a run of roads from one junction or dead end to the next.
-type Street struct {
-	// Ends holds those two nodes. In a ring with no junction both are the same.
-	Ends [2]int16
+// findIslandsAndLoops searches depth first. A road that closes a loop draws a word,
+// which is XORed into every road of that loop. A cut crosses each loop an even
+// number of times, so its words cancel.
+func (c *City) findIslandsAndLoops() {
+	c.Loops = make([]uint64, len(c.Roads))
+	visited, random := make([]bool, len(c.Nodes)), rand.NewPCG(1, 1)
+	var visit func(node, by, island int16) (loops uint64)
+	visit = func(node, by, island int16) (loops uint64) {
+		visited[node], c.Nodes[node].Island = true, island
+		for _, link := range c.Links(node) {
+			switch {
+			case link.Road == by:
+				continue
+			case !visited[link.To]:
+				c.Loops[link.Road] = visit(link.To, link.Road, island)
+			case c.Loops[link.Road] == 0:
+				c.Loops[link.Road] = random.Uint64() | 1
+			}
+			loops ^= c.Loops[link.Road]
+		}
+		return loops
+	}
+	for node := range int16(len(c.Nodes)) {
+		if !visited[node] {
+			visit(node, None, node)
+		}
+	}
 }
 
-// traceStreets fills Streets and Junctions, and gives each road its Street.
+// traceStreets gives each road its Street.
 func (c *City) traceStreets() {
 	for i := range c.Roads {
 		c.Roads[i].Street = None
 	}
-	hops := make([][]Link, len(c.Nodes))
 	for i := range c.Roads {
-		if c.Roads[i].Street != None {
-			continue
+		if road := &c.Roads[i]; road.Street == None {
+			road.Street = int16(c.Streets)
+			c.Streets++
+			c.follow(road.Ends[Head], road.Street)
+			c.follow(road.Ends[Tail], road.Street)
 		}
-		number := int16(len(c.Streets))
-		c.Roads[i].Street = number
-		head := c.follow(c.Roads[i].Ends[Head], number)
-		tail := c.follow(c.Roads[i].Ends[Tail], number)
-		c.Streets = append(c.Streets, Street{[2]int16{head, tail}})
-		hops[head], hops[tail] = append(hops[head], Link{Road: number, To: tail}), append(hops[tail], Link{Road: number, To: head})
 	}
-	c.Junctions = newGraph(hops)
 }
 
-// follow extends a street from a node for as long as there is one way on, and
-// returns the node at which it ends.
-func (c *City) follow(node, street int16) int16 {
+// follow extends a street from a node for as long as there is one way on.
+func (c *City) follow(node, street int16) {
 	for links := c.Links(node); len(links) == 2; links = c.Links(node) {
 		next := links[0]
 		if c.Roads[next.Road].Street == street {
@@ -67,5 +86,4 @@ func (c *City) follow(node, street int16) int16 {
 		}
 		c.Roads[next.Road].Street, node = street, next.To
 	}
-	return node
 }

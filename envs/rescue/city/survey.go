@@ -16,6 +16,27 @@ type Surroundings struct {
 // Around returns a place's surroundings.
 func (c *City) Around(place Ref) *Surroundings { return &c.around[place.Sort][place.Index] }
 
+// InSight returns what is in sight of a point in a place. Only on a road does that
+// depend on the point, and then the lists are made in the room given.
+func (c *City) InSight(place Ref, at Point, room *Surroundings) Surroundings {
+	around := c.Around(place)
+	if place.Sort != OnRoad {
+		return *around
+	}
+	room.Buildings, room.Roads = room.Buildings[:0], room.Roads[:0]
+	for _, building := range around.Buildings {
+		if at.Within(c.Sites[building], SightRange) {
+			room.Buildings = append(room.Buildings, building)
+		}
+	}
+	for _, road := range around.Roads {
+		if at.Within(c.Roads[road].Middle, SightRange) {
+			room.Roads = append(room.Roads, road)
+		}
+	}
+	return *room
+}
+
 // neighbourGap is about the widest gap between two walls that fire crosses.
 const neighbourGap = 12_000
 

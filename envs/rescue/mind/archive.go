@@ -111,6 +111,11 @@ func (m *Mind) rederive() {
 	if m.search.advance(); m.Self.Centre {
 		return
 	}
+	for slot, t := range m.mates {
+		if t.Until != 0 {
+			m.claimants.add(int16(slot))
+		}
+	}
 	closures := m.closures
 	m.closures = make([]city.Closure, len(closures))
 	for _, lead := range m.Blockades.All {

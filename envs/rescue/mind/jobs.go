@@ -56,7 +56,7 @@ func (m *Mind) offerFires(rows []Option) {
 		list.consider(lead, cycles/float32(lead.Worth+b.TotalArea/100+1), len(rows))
 	}
 	for i, lead := range list.leads[:list.n] {
-		o, at := &rows[i], m.City.Buildings[lead.Index].At
+		o, at := &rows[i], m.City.Sites[lead.Index]
 		if m.standBy(o, Job, lead.Index); m.At.Within(at, city.HoseRange) {
 			o.Current = false
 			m.arrive(o, Deed{Extinguish, o.Subject})
@@ -65,7 +65,7 @@ func (m *Mind) offerFires(rows []Option) {
 		o.Work, o.Urgency = m.hoseWork(lead), float32(m.fieryness[lead.Index])
 		o.Margin = float32(m.Self.Water)/Hose - o.Work/float32(1+int(o.Crew))
 		for j := range m.Fires.All {
-			if at.Within(m.City.Buildings[m.Fires.All[j].Index].At, 2*city.HoseRange) {
+			if at.Within(m.City.Sites[m.Fires.All[j].Index], 2*city.HoseRange) {
 				o.Fires++
 			}
 		}

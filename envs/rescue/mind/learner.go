@@ -10,7 +10,7 @@ import (
 )
 
 // Learner is the game's handle on a Mind. In each cycle the game calls Wake, then
-// Hear, the See methods with SeePerson last, and Settle; and Did for the order.
+// Hear, the See methods with SeeCompany last, and Settle; and Did for the order.
 // Sight comes after hearing because it overrules hearsay.
 type Learner struct{ Mind }
 
@@ -41,6 +41,7 @@ func (l *Learner) Reset(post int16, starts []city.Spot) {
 	clear(l.fieryness)
 	clear(l.closures)
 	clear(l.mates)
+	l.claimants = slotSet{}
 	for i := range min(len(l.mates), len(starts)) {
 		l.mates[i].At = l.City.Locate(starts[i])
 	}
@@ -168,20 +169,6 @@ func (m *Mind) believeRoad(road int16, now city.Closure, source Source) {
 	m.post(RoadNews, news)
 }
 
-// SeePerson notes a human in close sight, who may be the agent itself.
-func (l *Learner) SeePerson(p *Person) {
-	l.search.met[p.Human] = true
-	if t := l.mate(p.Badge); t != nil {
-		l.seeMate(t, p)
-	}
-	if p.Spot.Place.Sort != city.InBuilding || p.HP == 0 || p.Carrier != city.None || l.City.IsRefuge(p.Spot.Place) {
-		return
-	}
-	if p.Buriedness > 0 || p.Damage > 0 && p.Kind == city.Civilian {
-		l.seeVictim(p)
-	}
-}
-
 func (m *Mind) seeVictim(p *Person) {
 	building := p.Spot.Place.Index
 	lead := m.Victims.Find(building)
@@ -259,7 +246,7 @@ func (m *Mind) forgetBlockades() {
 // noteFiresReached counts a fire as visited once the agent has been near it.
 func (m *Mind) noteFiresReached() {
 	for i := range m.Fires.All {
-		if lead := &m.Fires.All[i]; m.At.Within(m.City.Buildings[lead.Index].At, 2*city.HoseRange) {
+		if lead := &m.Fires.All[i]; m.At.Within(m.City.Sites[lead.Index], 2*city.HoseRange) {
 			lead.Seen = m.Cycle
 		}
 	}

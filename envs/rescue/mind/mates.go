@@ -1,6 +1,10 @@
 package mind
 
-import "hamelin/envs/rescue/city"
+import (
+	"math/bits"
+
+	"hamelin/envs/rescue/city"
+)
 
 // mate is what a platoon believes of another of its kind.
 type mate struct {
@@ -22,51 +26,64 @@ const (
 	hosing   = 2
 )
 
-// mate returns the belief about a team-mate, or nil if the badge is not one's.
-func (m *Mind) mate(b Badge) *mate {
-	if m.Self.Centre || b.Centre || b.Kind != m.Self.Kind || b.Slot == m.Self.Slot {
-		return nil
-	}
-	return &m.mates[b.Slot]
-}
+// slotSet is a set of the platoons of one kind.
+type slotSet [(city.MaxPlatoons + 63) / 64]uint64
 
-// hearClaim notes that the sender, if it is a mate of that kind, is at a job.
-func (m *Mind) hearClaim(h *Heard, kind city.Kind, cycles int16, working bool) {
-	if t := m.mate(h.From); t != nil && kind == m.Self.Kind {
-		t.Job, t.Until, t.Working, t.Told = h.Subject.Index, m.Cycle+cycles, working, true
-		if working {
-			t.At = m.City.Middle(h.Subject)
+func (s *slotSet) add(slot int16)    { s[slot>>6] |= 1 << (slot & 63) }
+func (s *slotSet) remove(slot int16) { s[slot>>6] &^= 1 << (slot & 63) }
+
+func (s *slotSet) all(yield func(int16) bool) {
+	for i := range s {
+		for word := s[i]; word != 0; word &= word - 1 {
+			if !yield(int16(i<<6 + bits.TrailingZeros64(word))) {
+				return
+			}
 		}
 	}
 }
 
-// seeMate takes an empty ambulance inside a building to be digging there.
-func (m *Mind) seeMate(t *mate, p *Person) {
-	if p.HP == 0 || p.Buriedness > 0 || p.Passenger != city.None || p.Kind == city.FireBrigade && p.Water == 0 {
+// hearClaim notes that the sender, if it is a mate of that kind, is at a job.
+func (m *Mind) hearClaim(h *Heard, kind city.Kind, cycles int16, working bool) {
+	if m.Self.Centre || m.Self.Kind != kind || h.From.Centre || h.From.Kind != kind || h.From.Slot == m.Self.Slot {
 		return
 	}
-	t.At, t.Seen = m.City.Middle(p.Spot.Place), m.Cycle
-	if building := p.Spot.Place.Index; p.Kind == city.AmbulanceTeam && p.Spot.Place.Sort == city.InBuilding {
-		t.Told = t.Told && t.Working && t.Job == building
-		t.Job, t.Until, t.Working = building, m.Cycle+digging/2, true
+	t := &m.mates[h.From.Slot]
+	t.Job, t.Until, t.Working, t.Told = h.Subject.Index, m.Cycle+cycles, working, true
+	if m.claimants.add(h.From.Slot); working {
+		t.At = m.City.Middle(h.Subject)
+	}
+}
+
+// seeMates takes an empty ambulance inside a building to be digging there.
+func (m *Mind) seeMates(fit []colleague) {
+	mates, self, cycle, diggers := m.mates, m.Self.Slot, m.Cycle, m.Self.Kind == city.AmbulanceTeam
+	for i := range fit {
+		c := &fit[i]
+		if c.slot == self {
+			continue
+		}
+		t := &mates[c.slot]
+		if t.At, t.Seen = c.at, cycle; diggers && c.place.Sort == city.InBuilding {
+			t.Told = t.Told && t.Working && t.Job == c.place.Index
+			t.Job, t.Until, t.Working = c.place.Index, cycle+digging/2, true
+			m.claimants.add(c.slot)
+		}
 	}
 }
 
 // countCrews works out each job's crew, and follows the digging that is out of sight.
 func (m *Mind) countCrews() {
 	jobs := m.Jobs()
-	for slot := range m.mates {
+	for slot := range m.claimants.all {
 		t := &m.mates[slot]
-		if t.Until == 0 {
-			continue
-		}
 		job, digs := jobs.Find(t.Job), t.Working && m.Self.Kind == city.AmbulanceTeam
 		if job == nil || t.Until <= m.Cycle || digs && job.Seen == m.Cycle && t.Seen != m.Cycle {
 			t.Until = 0
+			m.claimants.remove(slot)
 			continue
 		}
 		job.Crew++
-		if slot < int(m.Self.Slot) {
+		if slot < m.Self.Slot {
 			job.Seniors++
 		}
 		// Of several that were merely seen there, most will have moved on.
@@ -79,11 +96,9 @@ func (m *Mind) countCrews() {
 // dismissCrews undoes countCrews, before any claim changes.
 func (m *Mind) dismissCrews() {
 	jobs := m.Jobs()
-	for i := range m.mates {
-		if t := &m.mates[i]; t.Until != 0 {
-			if job := jobs.Find(t.Job); job != nil {
-				job.Crew, job.Seniors = 0, 0
-			}
+	for slot := range m.claimants.all {
+		if job := jobs.Find(m.mates[slot].Job); job != nil {
+			job.Crew, job.Seniors = 0, 0
 		}
 	}
 }

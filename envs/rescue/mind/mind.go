@@ -88,6 +88,7 @@ type Mind struct {
 	search    search
 	regions   regions
 	mates     []mate
+	claimants slotSet // the mates with a claim
 	news      [Topics][]News
 	announced announcement
 	// exits are the nodes by which the agent can leave its spot, nearest first.

@@ -13,24 +13,16 @@ type regions struct {
 	// Labels from unused upward, and those in spare, belong to no node.
 	unused int16
 	spare  []int16
-	// cuts counts each street's closed roads, and streets says which have any.
-	cuts    []int16
-	streets []city.Closure
 }
 
 func newRegions(c *city.City) regions {
-	return regions{
-		label: make([]int16, len(c.Nodes)), spare: make([]int16, 0, 64),
-		cuts: make([]int16, len(c.Streets)), streets: make([]city.Closure, len(c.Streets)),
-	}
+	return regions{label: make([]int16, len(c.Nodes)), spare: make([]int16, 0, 64)}
 }
 
 func (r *regions) reset(c *city.City) {
 	for i := range r.label {
 		r.label[i] = c.Nodes[i].Island
 	}
-	clear(r.cuts)
-	clear(r.streets)
 	r.unused, r.spare = int16(len(r.label)), r.spare[:0]
 }
 
@@ -69,7 +61,7 @@ func (m *Mind) setClosure(road int16, now city.Closure) {
 	case m.Self.Centre:
 	case was != city.Closed && now == city.Closed:
 		m.closures[road] = now
-		m.part(&m.City.Roads[road])
+		m.part(road)
 	case was == city.Closed && now != city.Closed:
 		m.join(road)
 	}
@@ -78,28 +70,38 @@ func (m *Mind) setClosure(road int16, now city.Closure) {
 
 // part gives a new label to the smaller side of a road that has closed, unless
 // there is a way around.
-func (m *Mind) part(road *city.Road) {
-	r, ends := &m.regions, m.City.Streets[road.Street].Ends
-	r.streets[road.Street] = city.Closed
-	// Mostly there is one, and it is found much sooner from junction to junction.
-	if r.cuts[road.Street]++; r.cuts[road.Street] == 1 && ends[0] != ends[1] {
-		if pocket, _ := m.scratch.smallerSide(&m.City.Junctions, r.streets, ends); pocket == nil {
-			return
-		}
+func (m *Mind) part(road int16) {
+	if !m.mayCut(road) {
+		return
 	}
-	if pocket, _ := m.scratch.smallerSide(&m.City.Graph, m.closures, road.Ends); pocket != nil {
-		r.relabel(pocket, r.freshLabel())
+	if pocket, _ := m.smallerSide(road); pocket != nil {
+		m.regions.relabel(pocket, m.regions.freshLabel())
 	}
 }
 
-// join merges the regions on both sides of a road that is about to open.
-func (m *Mind) join(index int16) {
-	r, road := &m.regions, &m.City.Roads[index]
-	if r.cuts[road.Street]--; r.cuts[road.Street] == 0 {
-		r.streets[road.Street] = city.Open
+// mayCut spares the search for a way around. A road can only complete a cut if its
+// word in City.Loops is the XOR of those of some other closed roads.
+func (m *Mind) mayCut(road int16) bool {
+	basis, rest := make([]uint64, 0, 64), m.City.Loops[road]
+	for i := 0; rest != 0 && i < len(m.Blockades.All); i++ {
+		if other := m.Blockades.All[i].Index; other != road && m.closures[other] == city.Closed {
+			// Gaussian elimination: each word of the basis clears its own top bit.
+			word := m.City.Loops[other]
+			for _, b := range basis {
+				word = min(word, word^b)
+			}
+			if word != 0 {
+				basis, rest = append(basis, word), min(rest, rest^word)
+			}
+		}
 	}
-	if m.Divides(index) {
-		pocket, outside := m.scratch.smallerSide(&m.City.Graph, m.closures, road.Ends)
+	return rest == 0
+}
+
+// join merges the regions on both sides of a road that is about to open.
+func (m *Mind) join(road int16) {
+	if r := &m.regions; m.Divides(road) {
+		pocket, outside := m.smallerSide(road)
 		r.spare = append(r.spare, r.label[pocket[0]])
 		r.relabel(pocket, r.label[outside])
 	}
@@ -111,9 +113,10 @@ func (r *regions) relabel(nodes []int16, label int16) {
 	}
 }
 
-// smallerSide floods from two nodes in turn. It returns nil if the floods meet,
-// or else the nodes of the one that ran out first, and the start of the other.
-func (s *Scratch) smallerSide(graph *city.Graph, closures []city.Closure, starts [2]int16) (pocket []int16, outside int16) {
+// smallerSide floods from both ends of a road in turn. It returns nil if the floods
+// meet, or else the nodes of the one that ran out first, and the start of the other.
+func (m *Mind) smallerSide(road int16) (pocket []int16, outside int16) {
+	s, graph, closures, starts := m.scratch, &m.City.Graph, m.closures, m.City.Roads[road].Ends
 	stamp := s.freshStamps()
 	for side, node := range starts {
 		s.queues[side], s.marks[node].stamp = append(s.queues[side][:0], node), stamp+uint32(side)

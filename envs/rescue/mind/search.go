@@ -14,7 +14,7 @@ type search struct {
 	cries []uint8
 	// suspects lists buildings with cries.
 	suspects []int16
-	// met says which humans the agent has seen: their cries tell it nothing.
+	// met says which civilians the agent has seen: their cries tell it nothing.
 	met []bool
 	// district lists the buildings around the agent's post, from the first that is
 	// not ruled out.
@@ -87,7 +87,7 @@ func (m *Mind) hearCry(human int16) {
 // explainCries puts the cries around a building down to the victim found there.
 func (s *search) explainCries(c *city.City, building int16) {
 	s.suspects = slices.DeleteFunc(s.suspects, func(suspect int16) bool {
-		near := c.Buildings[suspect].At.Within(c.Buildings[building].At, 2*city.VoiceRange)
+		near := c.Sites[suspect].Within(c.Sites[building], 2*city.VoiceRange)
 		if near {
 			s.cries[suspect] = 0
 		}
