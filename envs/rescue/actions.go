@@ -19,9 +19,10 @@ func (e *env) Act(role int, view envs.View, actions []float64) {
 	}
 	for row, slot := range e.living[role] {
 		a := &team[slot]
-		a.orders = orders{Order: chosen(&a.Mind, rowOf(actions, row, compactParts(role)))}
-		for i, speech := range a.orders.Speech {
-			if speech.Channel != mind.Silence {
+		a.orders = orders{}
+		choose(&a.orders.Order, &a.Mind, rowOf(actions, row, compactParts(role)))
+		for i := range a.orders.Speech {
+			if speech := &a.orders.Speech[i]; speech.Channel != mind.Silence {
 				a.orders.IDs[i] = e.id(speech.Subject)
 			}
 		}
@@ -30,15 +31,15 @@ func (e *env) Act(role int, view envs.View, actions []float64) {
 
 func rowOf(actions []float64, row, parts int) []float64 { return actions[row*parts:][:parts] }
 
-// chosen returns the order that a compact action stands for.
-func chosen(m *mind.Mind, action []float64) (o mind.Order) {
+// choose fills an empty order with what a compact action stands for.
+func choose(o *mind.Order, m *mind.Mind, action []float64) {
 	if m.Self.Centre {
 		for topic, choice := range action {
 			if offers := m.Offers(mind.Topic(topic)); choice > 0 && int(choice) <= len(offers) {
 				o.Speech[topic] = offers[int(choice)-1].Speech()
 			}
 		}
-		return o
+		return
 	}
 	if act := int(action[0]); act > 0 {
 		o.Deed = m.Options()[act-1].Deed
@@ -49,13 +50,13 @@ func chosen(m *mind.Mind, action []float64) (o mind.Order) {
 			o.Speech[0] = reports[report-1].Speech()
 		}
 	}
-	return o
 }
 
 func (e *env) Expand(role int, compact, full []float64) {
 	clear(full)
 	for row, slot := range e.living[role] {
-		order := chosen(&e.team(role)[slot].Mind, rowOf(compact, row, compactParts(role)))
+		var order mind.Order
+		choose(&order, &e.team(role)[slot].Mind, rowOf(compact, row, compactParts(role)))
 		e.writeFull(rowOf(full, row, fullParts(role)), &order)
 	}
 }

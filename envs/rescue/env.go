@@ -90,9 +90,10 @@ func (r *rules) NewEnv() envs.Env {
 		crowd: crowd{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings), len(c.Roads))),
 	}
 	e.random = rand.New(&e.source)
-	scratch := mind.NewScratch(c)
+	scratch, words := mind.NewScratch(c), (len(c.Buildings)+63)/64
+	e.sight.tooFar = make([]uint64, words)
 	for i, badge := range r.badges {
-		e.agents[i] = agent{Learner: mind.NewLearner(&r.Briefing, badge, scratch), stale: make([]uint64, (len(c.Buildings)+63)/64)}
+		e.agents[i] = agent{Learner: mind.NewLearner(&r.Briefing, badge, scratch), stale: make([]uint64, words)}
 	}
 	return e
 }

@@ -25,9 +25,10 @@ func (e *env) directCivilians() {
 }
 
 func (e *env) move() {
+	var convoys convoys
 	for i := range e.humans {
 		h := &e.humans[i]
-		if h.Done.Command != mind.Move {
+		if h.Done.Command != mind.Move || h.Kind != city.Civilian && e.follow(i, &convoys) {
 			continue
 		}
 		t := trip{env: e, spot: h.Spot, car: h.Kind != city.Civilian, cameBy: city.None}
@@ -41,6 +42,34 @@ func (e *env) move() {
 			h.Spot, h.At = t.spot, e.City.Locate(t.spot)
 		}
 	}
+}
+
+// convoys remembers, under a hash of their start and goal, platoons that have driven
+// in this cycle.
+type convoys [256]struct {
+	from   city.Spot
+	goal   city.Ref
+	leader int16
+}
+
+// follow spares a platoon the plan and the drive if another has made the same move
+// with the same beliefs. If none has, it becomes that move's leader.
+func (e *env) follow(platoon int, convoys *convoys) bool {
+	a, h := &e.agents[platoon], &e.humans[platoon]
+	if a.orders.Via[0].Sort != city.Nothing {
+		return false
+	}
+	c := &convoys[uint8(31*h.Spot.Place.Index+h.Done.Target.Index)]
+	if c.from != h.Spot || c.goal != h.Done.Target || !a.KnowsRoadsAs(&e.agents[c.leader].Mind) {
+		c.from, c.goal, c.leader = h.Spot, h.Done.Target, int16(platoon)
+		return false
+	}
+	leader := &e.humans[c.leader]
+	h.Spot, h.At, h.From, h.Trail = leader.Spot, leader.At, leader.From, leader.Trail
+	if stopped := e.agents[c.leader].refusal; stopped == noRoute || stopped == stoppedShort {
+		a.refusal = stopped
+	}
+	return true
 }
 
 // trip is one human's move. Its steps report whether the mover got all the way.

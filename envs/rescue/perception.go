@@ -33,10 +33,12 @@ func (e *env) perceive() {
 	}
 }
 
-// sight is what is in close sight of a spot.
+// sight is what can be seen from a spot.
 type sight struct {
 	city.Surroundings
 	company mind.Company
+	// tooFar has a bit for each fire that has been found not to show from here.
+	tooFar []uint64
 	// room holds the Surroundings of a spot on a road.
 	room city.Surroundings
 }
@@ -46,6 +48,7 @@ func (e *env) lookAround(place city.Ref, at city.Point) []int16 {
 	s, humans := &e.sight, e.humansAround(at)
 	s.Surroundings = e.City.InSight(place, at, &s.room)
 	s.company.Clear()
+	clear(s.tooFar)
 	var blurred mind.Person
 	for _, human := range humans {
 		s.company.Add(e.City, e.appearance(city.None, human, &blurred))
@@ -101,12 +104,13 @@ func (e *env) showsFromAfar(building int, from city.Point) bool {
 }
 
 func (e *env) seeDistantFires(a *agent) {
-	at := a.At
 	for word, stale := range a.stale {
-		for ; stale != 0; stale &= stale - 1 {
-			if building := word<<6 + bits.TrailingZeros64(stale); e.showsFromAfar(building, at) {
+		for stale &^= e.sight.tooFar[word]; stale != 0; stale &= stale - 1 {
+			if building := word<<6 + bits.TrailingZeros64(stale); e.showsFromAfar(building, a.At) {
 				a.SeeFire(int16(building), e.fire.Fieryness[building])
 				a.stale[word] &^= stale & -stale
+			} else {
+				e.sight.tooFar[word] |= stale & -stale
 			}
 		}
 	}

@@ -142,9 +142,9 @@ func (e *env) listen(agent int) []*utterance {
 			}
 		}
 	}
-	at, self := a.At, a.Self.Badge
-	for _, s := range w.others[self.Kind] {
-		if at.SquaredDistance(s.from) <= s.reach && s.From != self {
+	at, self, others := a.At, a.Self.Badge, w.others[a.Self.Kind]
+	for i := range others {
+		if s := &others[i]; at.SquaredDistance(s.from) <= s.reach && s.From != self {
 			if audible = append(audible, s.utterance); !choosy && len(audible) >= limit {
 				break
 			}

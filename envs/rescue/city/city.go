@@ -20,6 +20,8 @@ type City struct {
 	Streets int
 	// Graph joins the nodes by roads.
 	Graph
+	// Islands has a number for each node, the same for any two that roads join.
+	Islands []int16
 	// Loops has a word for each road. The words of any roads that together cut some
 	// nodes off from the rest XOR to zero, and those of other roads hardly ever do.
 	Loops []uint64
@@ -93,8 +95,6 @@ type Node struct {
 	// Doors lists the buildings that open onto the node, and Earshot those from
 	// which a voice carries to it.
 	Doors, Earshot []int16
-	// Island is the same for any two nodes that roads join.
-	Island int16
 	// Homeward is the first road of the shortest way to a refuge, or None at a
 	// refuge's door. Refuge is that refuge, or None if there is no way.
 	Homeward, Refuge int16

@@ -34,11 +34,11 @@ func (g *Graph) Links(node int16) []Link { return g.links[g.first[node]:g.first[
 // which is XORed into every road of that loop. A cut crosses each loop an even
 // number of times, so its words cancel.
 func (c *City) findIslandsAndLoops() {
-	c.Loops = make([]uint64, len(c.Roads))
+	c.Islands, c.Loops = make([]int16, len(c.Nodes)), make([]uint64, len(c.Roads))
 	visited, random := make([]bool, len(c.Nodes)), rand.NewPCG(1, 1)
 	var visit func(node, by, island int16) (loops uint64)
 	visit = func(node, by, island int16) (loops uint64) {
-		visited[node], c.Nodes[node].Island = true, island
+		visited[node], c.Islands[node] = true, island
 		for _, link := range c.Links(node) {
 			switch {
 			case link.Road == by:

@@ -34,7 +34,14 @@ type Leads struct {
 
 // Jobs returns the leads that the agent's own kind works on.
 func (m *Mind) Jobs() *Leads {
-	return [...]*Leads{&m.Fires, &m.Blockades, &m.Victims}[m.Self.Kind]
+	switch m.Self.Kind {
+	case city.FireBrigade:
+		return &m.Fires
+	case city.PoliceForce:
+		return &m.Blockades
+	default:
+		return &m.Victims
+	}
 }
 
 func newLeads(indices, expected int) Leads {

@@ -55,7 +55,8 @@ func (l *Learner) Reset(post int16, starts []city.Spot) {
 // Wake starts a cycle.
 func (l *Learner) Wake(cycle int16, self *Person, at city.Point) {
 	l.dismissCrews()
-	l.Cycle, l.Self, l.At = cycle, *self, at
+	l.Self = *self
+	l.Cycle, l.At = cycle, at
 	l.Heard, l.inSight = l.Heard[:0], l.inSight[:0]
 }
 

@@ -118,7 +118,11 @@ func (m *Mind) Offers(topic Topic) []News {
 
 // Reports fills a platoon's rows. A row with nothing to say has no Subject.
 func (m *Mind) Reports(rows *[PlatoonRows]News) {
-	*rows = [PlatoonRows]News{m.ownWork()}
+	clear(rows[:])
+	if !m.onAir() {
+		return
+	}
+	m.reportWork(&rows[0])
 	copy(rows[1:], m.Offers(VictimNews))
 	for topic := FireNews; topic < Topics; topic++ {
 		if offers := m.Offers(topic); len(offers) > 0 {
@@ -133,29 +137,27 @@ type announcement struct {
 	Cycle  int16
 }
 
-func (m *Mind) ownWork() News {
-	n := News{Topic: OwnWork, Subject: m.Last.Target, Learned: m.Cycle, Pressing: m.Last.Command != Move}
-	here, jobs := m.Self.Spot.Place, m.Jobs()
+func (m *Mind) reportWork(n *News) {
+	var kind radio.Kind
+	here, subject := m.Self.Spot.Place, m.Last.Target
 	switch command := m.Last.Command; {
-	case !m.onAir():
-		return News{}
 	case command == Rescue && here.Sort == city.InBuilding:
-		n.Kind, n.Subject = radio.RescuingAt, here
-	case command == Clear && n.Subject.Sort == city.OnRoad:
-		n.Kind = radio.Clearing
-	case command == Extinguish && n.Subject.Sort == city.InBuilding:
-		n.Kind = radio.Extinguishing
-	case command == Move && jobs == &m.Victims && n.Subject.Sort == city.InBuilding && jobs.Find(n.Subject.Index) != nil:
-		n.Kind = radio.WillRescueAt
-	case command == Move && jobs == &m.Blockades && n.Subject.Sort == city.OnRoad && jobs.Find(n.Subject.Index) != nil:
-		n.Kind = radio.WillClear
+		kind, subject = radio.RescuingAt, here
+	case command == Clear && subject.Sort == city.OnRoad:
+		kind = radio.Clearing
+	case command == Extinguish && subject.Sort == city.InBuilding:
+		kind = radio.Extinguishing
+	case command == Move && m.Self.Kind == city.AmbulanceTeam && subject.Sort == city.InBuilding && m.Victims.Find(subject.Index) != nil:
+		kind = radio.WillRescueAt
+	case command == Move && m.Self.Kind == city.PoliceForce && subject.Sort == city.OnRoad && m.Blockades.Find(subject.Index) != nil:
+		kind = radio.WillClear
 	default:
-		return News{}
+		return
 	}
-	if m.announced.Speech == n.Speech() {
+	n.Topic, n.Kind, n.Subject, n.Learned, n.Pressing = OwnWork, kind, subject, m.Cycle, m.Last.Command != Move
+	if m.announced.Speech == n.Plain() {
 		n.Said = m.announced.Cycle
 	}
-	return n
 }
 
 // ageNews moves the queues on by a cycle in which the agent sent some speech. A

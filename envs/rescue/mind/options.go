@@ -93,7 +93,8 @@ const cycleLength = 230_000
 // that it knows of, the nearest refuge, and three buildings to search.
 func (m *Mind) Options() *[OptionRows]Option {
 	if !m.menu.fresh {
-		m.menu.fresh, m.menu.options = true, [OptionRows]Option{}
+		m.menu.fresh = true
+		clear(m.menu.options[:])
 		if m.Able() {
 			m.fillMenu()
 		}

@@ -20,9 +20,7 @@ func newRegions(c *city.City) regions {
 }
 
 func (r *regions) reset(c *city.City) {
-	for i := range r.label {
-		r.label[i] = c.Nodes[i].Island
-	}
+	copy(r.label, c.Islands)
 	r.unused, r.spare = int16(len(r.label)), r.spare[:0]
 }
 

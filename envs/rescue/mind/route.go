@@ -1,9 +1,11 @@
 package mind
 
 import (
+	"bytes"
 	"slices"
 
 	"hamelin/envs/rescue/city"
+	"hamelin/internal/aligned"
 )
 
 // door is a node by which a place is left or entered, and the cost between the two.
@@ -93,6 +95,11 @@ func (l *Learner) Plan(from city.Spot, goal city.Ref) (route Route, ok bool) {
 		return detour, true
 	}
 	return route, true
+}
+
+// KnowsRoadsAs reports whether two agents would plan the same routes.
+func (l *Learner) KnowsRoadsAs(other *Mind) bool {
+	return bytes.Equal(aligned.Raw(l.closures), aligned.Raw(other.closures))
 }
 
 // descend follows the shortest way between two nodes, and says if it seems open.
