@@ -54,6 +54,20 @@ func TestRoutesAvoidOnlyKnownBlockades(t *testing.T) {
 	}
 }
 
+func TestPlatoonsShareADriveOnlyIfTheyShareTheirBeliefs(t *testing.T) {
+	g := onStreet(t, nil, "FireBrigade=100", "FireBrigade=100", "PoliceForce=100", "PoliceForce=100", "PoliceForce=120").ready()
+	g.block(205)
+	g.play(map[int]parts{4: {"channel_1": float64(mind.Tell), "kind_1": 8, "id_1": 205}})
+	move := do(mind.Move, 109)
+	g.play(map[int]parts{0: move, 1: move, 2: move, 3: move})
+	for i := range 2 {
+		g.expectAt(i, 205, 9_999)
+		if g.expectAt(2+i, 109, 0); g.agents[i].refusal != stoppedShort || g.agents[2+i].refusal != accepted {
+			t.Errorf("pair %d is answered %d and %d", i, g.agents[i].refusal, g.agents[2+i].refusal)
+		}
+	}
+}
+
 func TestPoliceWorkAddsUp(t *testing.T) {
 	g := onStreet(t, nil, "PoliceForce=110", "PoliceForce=111", "PoliceForce=115").ready()
 	g.block(210)

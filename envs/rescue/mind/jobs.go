@@ -64,12 +64,18 @@ func (m *Mind) offerFires(rows []Option) {
 		m.describe(o, lead)
 		o.Work, o.Urgency = m.hoseWork(lead), float32(m.fieryness[lead.Index])
 		o.Margin = float32(m.Self.Water)/Hose - o.Work/float32(1+int(o.Crew))
-		for j := range m.Fires.All {
-			if at.Within(m.City.Sites[m.Fires.All[j].Index], 2*city.HoseRange) {
-				o.Fires++
-			}
+		o.Fires = float32(m.firesAround(at))
+	}
+}
+
+func (m *Mind) firesAround(p city.Point) (n int) {
+	fires, sites := m.Fires.All, m.City.Sites
+	for i := range fires {
+		if p.Within(sites[fires[i].Index], 2*city.HoseRange) {
+			n++
 		}
 	}
+	return n
 }
 
 // asked is 1 for a road that someone has just asked for, and fades to 0.

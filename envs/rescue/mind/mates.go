@@ -54,7 +54,7 @@ func (m *Mind) hearClaim(h *Heard, kind city.Kind, cycles int16, working bool) {
 	}
 }
 
-// seeMates takes an empty ambulance inside a building to be digging there.
+// seeMates notes where they are, and takes an empty ambulance inside a building to be digging there.
 func (m *Mind) seeMates(fit []colleague) {
 	mates, self, cycle, diggers := m.mates, m.Self.Slot, m.Cycle, m.Self.Kind == city.AmbulanceTeam
 	for i := range fit {
@@ -117,10 +117,10 @@ func (m *Mind) seniorsInSight() (n int) {
 // up to a few. One that stands beside it is nearer if it is senior.
 func (m *Mind) rivals(p city.Point) (n uint8) {
 	const enough = 6
-	own := m.At.SquaredDistance(p)
-	for i := 0; i < len(m.mates) && n < enough; i++ {
-		t, slot := &m.mates[i], int(m.Self.Slot)
-		if beside := t.Seen == m.Cycle; beside && i < slot || !beside && i != slot && t.At.SquaredDistance(p) < own {
+	own, mates, slot, cycle := m.At.SquaredDistance(p), m.mates, int(m.Self.Slot), m.Cycle
+	for i := 0; i < len(mates) && n < enough; i++ {
+		t := &mates[i]
+		if beside := t.Seen == cycle; beside && i < slot || !beside && i != slot && t.At.SquaredDistance(p) < own {
 			n++
 		}
 	}

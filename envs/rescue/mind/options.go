@@ -234,18 +234,18 @@ func (m *Mind) firesBeside(building int16) (n float32) {
 
 // offerErrand offers the nearest lead that the agent has not been to.
 func (m *Mind) offerErrand(o *Option, task Task, leads *Leads) {
-	var nearest *Lead
-	best := uint16(city.Unreachable)
-	for i := range leads.All {
-		if lead := &leads.All[i]; lead.Seen == 0 {
-			if cost := m.menu.costs[m.City.Doorstep[lead.Index]]; cost < best {
-				nearest, best = lead, cost
-			}
+	// The cost is above the index, so that the minimum needs no branch.
+	const none = city.Unreachable << 16
+	best, all, costs, doorsteps := uint32(none), leads.All, m.menu.costs, m.City.Doorstep
+	for i := range all {
+		if all[i].Seen == 0 {
+			best = min(best, uint32(costs[doorsteps[all[i].Index]])<<16|uint32(i))
 		}
 	}
-	if nearest == nil {
+	if best == none {
 		return
 	}
+	nearest := &all[uint16(best)]
 	if task == OpenToFire {
 		m.standBy(o, task, nearest.Index)
 	} else {

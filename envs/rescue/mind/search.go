@@ -97,8 +97,9 @@ func (s *search) explainCries(c *city.City, building int16) {
 
 // yield counts the buildings that a visit to one would rule out.
 func (m *Mind) yield(building int16) (n int32) {
+	cries := m.search.cries
 	for _, b := range m.City.Around(city.BuildingRef(building)).Buildings {
-		if !m.Searched(b) {
+		if cries[b] != ruledOut {
 			n++
 		}
 	}
@@ -132,11 +133,11 @@ func (m *Mind) loudest() int16 {
 	if len(m.search.suspects) == 0 {
 		return city.None
 	}
-	best := int64(math.MaxInt64)
+	best, cries, doorsteps := int64(math.MaxInt64), m.search.cries, m.City.Doorstep
 	for _, b := range m.search.suspects {
 		// From the top bit down: out of reach, few cries, distance, the building.
-		far := int64(m.remoteness(m.City.Doorstep[b]))
-		best = min(best, far&cutOff<<24|int64(ruledOut-m.search.cries[b])<<32|far&^cutOff<<16|int64(b))
+		far := int64(m.remoteness(doorsteps[b]))
+		best = min(best, far&cutOff<<24|int64(ruledOut-cries[b])<<32|far&^cutOff<<16|int64(b))
 	}
 	return int16(best)
 }
