@@ -24,7 +24,6 @@ class Role:
         # Choices that sit in a Box beside real numbers are rounded, so that its samples are valid.
         self._rounded = [] if self.discrete else np.flatnonzero(self._choices).tolist()
         self.mask_size = int(self._choices.sum()) if self.discrete else 0
-        self.masked: bool = info["action"]["masked"]
         self.action_shape: tuple[int, ...] = self.action_space.shape or ()
 
     def write(self, actions: ArrayLike, into: Array) -> None:
