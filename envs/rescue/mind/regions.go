@@ -13,15 +13,17 @@ type regions struct {
 	// Labels from unused upward, and those in spare, belong to no node.
 	unused int16
 	spare  []int16
+	// basis spans the closed roads' words in City.Loops, or is empty until next needed.
+	basis []uint64
 }
 
 func newRegions(c *city.City) regions {
-	return regions{label: make([]int16, len(c.Nodes)), spare: make([]int16, 0, 64)}
+	return regions{label: make([]int16, len(c.Nodes)), spare: make([]int16, 0, 64), basis: make([]uint64, 0, 64)}
 }
 
 func (r *regions) reset(c *city.City) {
 	copy(r.label, c.Islands)
-	r.unused, r.spare = int16(len(r.label)), r.spare[:0]
+	r.unused, r.spare, r.basis = int16(len(r.label)), r.spare[:0], r.basis[:0]
 }
 
 func (r *regions) freshLabel() int16 {
@@ -80,29 +82,40 @@ func (m *Mind) part(road int16) {
 // mayCut spares the search for a way around. A road can only complete a cut if its
 // word in City.Loops is the XOR of those of some other closed roads.
 func (m *Mind) mayCut(road int16) bool {
-	basis, rest := make([]uint64, 0, 64), m.City.Loops[road]
-	for i := 0; rest != 0 && i < len(m.Blockades.All); i++ {
-		if other := m.Blockades.All[i].Index; other != road && m.closures[other] == city.Closed {
-			// Gaussian elimination: each word of the basis clears its own top bit.
-			word := m.City.Loops[other]
-			for _, b := range basis {
-				word = min(word, word^b)
-			}
-			if word != 0 {
-				basis, rest = append(basis, word), min(rest, rest^word)
+	r := &m.regions
+	if len(r.basis) == 0 {
+		for i := range m.Blockades.All {
+			if other := m.Blockades.All[i].Index; other != road && m.closures[other] == city.Closed {
+				r.extendBasis(m.City.Loops[other])
 			}
 		}
 	}
-	return rest == 0
+	return !r.extendBasis(m.City.Loops[road])
+}
+
+// extendBasis adds a word unless it is the XOR of some that are there. This is
+// Gaussian elimination, in which each word of the basis clears its own top bit.
+func (r *regions) extendBasis(word uint64) (added bool) {
+	for _, b := range r.basis {
+		word = min(word, word^b)
+	}
+	if word != 0 {
+		r.basis = append(r.basis, word)
+	}
+	return word != 0
 }
 
 // join merges the regions on both sides of a road that is about to open.
 func (m *Mind) join(road int16) {
-	if r := &m.regions; m.Divides(road) {
-		pocket, outside := m.smallerSide(road)
-		r.spare = append(r.spare, r.label[pocket[0]])
-		r.relabel(pocket, r.label[outside])
+	r := &m.regions
+	if !m.Divides(road) {
+		// Only in a cut do the other roads' words make up for this one.
+		r.basis = r.basis[:0]
+		return
 	}
+	pocket, outside := m.smallerSide(road)
+	r.spare = append(r.spare, r.label[pocket[0]])
+	r.relabel(pocket, r.label[outside])
 }
 
 func (r *regions) relabel(nodes []int16, label int16) {
