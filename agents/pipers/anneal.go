@@ -11,24 +11,24 @@ import (
 const (
 	// visitWeight is charged for each rat that no sweep meets, and tickWeight for
 	// hunting for the length of a usual visit.
-	visitWeight = 0.24
-	tickWeight  = 0.33
+	visitWeight = 0.2
+	tickWeight  = 0.4
 	// A missed rat's weight starts at baseWeight and grows with each burst of
 	// changes. It sinks back a little now and then, and more at each review.
 	baseWeight   = 0.95
-	weightGrowth = 0.1
-	weightDecay  = 0.1
+	weightGrowth = 0.15
+	weightDecay  = 0.25
 	reviewDecay  = 0.5
 )
 
 const (
 	burstLength = 12
 	// The temperatures for sweeps and for hunts, and their share when mending.
-	temperature      = 0.08
-	routeTemperature = 0.025
-	mendHeat         = 0.5
+	temperature      = 0.06
+	routeTemperature = 0.02
+	mendHeat         = 0.4
 	// The shares of changes that go to a piper's hunt, if it has one and if not.
-	routeShare      = 0.5
+	routeShare      = 0.33
 	firstVisitShare = 0.2
 )
 

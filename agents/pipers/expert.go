@@ -14,11 +14,11 @@ const (
 	workPerTick = 12_000
 	// mendWork polishes the hunts at each review. Credit is saved up to lumpWork.
 	mendWork = 200_000
-	lumpWork = 1_000_000
+	lumpWork = 400_000
 	// Credit stays within mostCredit of zero, either way.
 	mostCredit = 30_000_000
 	// stallWork is spent on a horizon that misses rats before trying a later one.
-	stallWork = 700_000
+	stallWork = 500_000
 )
 
 // The ticks between reviews of the plan, and the same after a surprise.
@@ -32,7 +32,7 @@ const (
 // as a whole, so the search would not find them one visit at a time.
 const (
 	huntCrowd = 1.5
-	huntLoad  = 15
+	huntLoad  = 18
 	// huntGuess is that plan's horizon, as a share of the guessed length.
 	huntGuess = 0.6
 	// mostToHurry is the number of visits to a piper above which the horizon stays

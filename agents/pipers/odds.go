@@ -10,22 +10,20 @@ import (
 const (
 	// sweepRate is the area that a sweep covers in a tick, as moving rats see it.
 	sweepRate = 2.3
-	// sweepFloor is the share of the ideal amount of sweeping that hunts must leave.
-	sweepFloor = 0.9
 	// With spareScale ticks to spare for each metre of the side, a rat has half the
 	// usual chance. directChance over its distance is that of heading for the gate.
 	spareScale   = 1.5
 	directChance = 2.5
 	// A hunter disturbs bystanderShare of a large crowd, and less below elbowRoom.
 	// One bystander multiplies a stop by at most mostRedraws.
-	bystanderShare = 0.48
+	bystanderShare = 0.58
 	elbowRoom      = 3.0
 	mostRedraws    = 10.0
 	// The ticks to find a spot, and the more for each rat of the crowd.
 	stopOverhead  = 2.0
-	crowdOverhead = 2.6
+	crowdOverhead = 1.3
 	// A run covers runFactor of the mean gap between rats, and less below runCredit metres.
-	runFactor = 0.75
+	runFactor = 0.8
 	runCredit = 20.0
 )
 
@@ -72,11 +70,11 @@ func (p *planner) updateOdds() {
 	for least < o.area && total(float64(least*1.2)) < total(least) {
 		least = float64(least * 1.2)
 	}
-	o.huntUntil = float64(p.horizon) - float64(sweepFloor*max(0, least-towing))/float64(max(hunters, 1))
+	o.huntUntil = float64(p.horizon) - max(0, least-towing)/float64(max(hunters, 1))
 	if p.wary {
 		o.huntUntil -= float64(0.03 * (o.huntUntil - p.now))
 	}
-	o.usual = o.sweptShare(max(sweeping, float64(least*sweepFloor)))
+	o.usual = o.sweptShare(max(sweeping, least))
 	o.usualStop = o.stop(o.chance(float64(5*o.side), float64(o.side/3)))
 	if hunters = max(hunters, 1); hunters != o.hunters {
 		o.hunters, o.runs = hunters, o.runs[:0]

@@ -14,7 +14,7 @@ const lookahead = 14
 // A hunt's end is put off by so many standard deviations of its stops, when wary
 // and when mending; and when wary also by a share of its length.
 const (
-	caution     = 0.6
+	caution     = 0.35
 	mendCaution = 0.2
 	wariness    = 0.06
 )
@@ -26,8 +26,8 @@ const (
 	// metre of the field's side it needs sideSpare more when wary, and
 	// deadlineSpare if the visit is not timed.
 	leastSpare    = 3.0
-	sideSpare     = 0.6
-	deadlineSpare = 5.0
+	sideSpare     = 0.5
+	deadlineSpare = 6.0
 )
 
 // route is the expected course of a hunt.

@@ -16,7 +16,7 @@ const (
 	nudgeShare      = 0.25
 	straightenShare = 0.1
 	soonestShare    = 0.08
-	nudgeLength     = 10.0
+	nudgeLength     = 9.0
 	pullSamples     = 32
 )
 
