@@ -1,8 +1,8 @@
 # The targets set up .venv on first use. They need Go, and Python 3.11 or later.
 PYTHON ?= python3
 VENV ?= .venv
+EXTRA ?= dev
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 FUZZTIME ?= 10m
 
 .PHONY: binary example test lint race portable heavy notebooks soak fuzz bench
@@ -10,7 +10,7 @@ FUZZTIME ?= 10m
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet uv
-	$(INSTALL) --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[$(EXTRA)]'
 	touch $@
 
 binary: $(VENV)/installed
@@ -39,9 +39,10 @@ portable:
 	HAMELIN_SIMD=off go test -short ./...
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./envs/... ./agents/... ./internal/... ./catalog ./evaluation/replay
 
-heavy: binary
-	$(INSTALL) --editable '.[heavy]'
-	$(BIN)/pytest -q --timeout 900 python/tests/heavy
+# RLlib and the peers pin versions of their own, so each has its own environment.
+heavy:
+	$(MAKE) binary VENV=$(VENV)-heavy EXTRA=heavy
+	$(VENV)-heavy/bin/pytest -q --timeout 900 python/tests/heavy
 
 notebooks: binary
 	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
@@ -54,7 +55,7 @@ fuzz:
 	ulimit -v 8000000; git grep -o '^func Fuzz[A-Za-z]*' | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) ./$$(dirname $$file) || exit 1; done
 
-bench: binary
-	$(INSTALL) --editable '.[peers]'
-	$(BIN)/hamelin bench
-	$(BIN)/python python/benchmarks/peers.py
+bench:
+	$(MAKE) binary VENV=$(VENV)-peers EXTRA=peers
+	$(VENV)-peers/bin/hamelin bench
+	$(VENV)-peers/bin/python python/benchmarks/peers.py

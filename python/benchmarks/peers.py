@@ -115,10 +115,8 @@ def main() -> None:
     each, outside = timing.time_outside_batch(timing.native(hamelin.make("pipers", ENVS, hold=1)), seconds)
     flags = "--envs", ENVS, "--only", "step", "--seconds", seconds
     in_go = timing.go_bench("pipers", {"hold": 1}, *flags)["step"]["seconds"]
-    print(
-        f"\nOne step of {ENVS} games: {each * 1e6:.0f} us from Python, of which {outside * 1e6:.0f} us outside Batch.Step;"
-    )
-    print(f"{in_go * 1e6:.0f} us in Go alone.")
+    print(f"\nOne step of {ENVS} games: {in_go * 1e6:.0f} us in Go alone, {each * 1e6:.0f} us from Python,")
+    print(f"of which {outside * 1e6:.0f} us are outside Batch.Step.")
 
 
 if __name__ == "__main__":

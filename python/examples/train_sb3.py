@@ -2,9 +2,9 @@ from stable_baselines3 import PPO
 
 import hamelin
 
-game = {"field": 40, "rats": 10, "pipers": 2, "limit": 4000}
-envs = hamelin.sb3.VecEnv("pipers", num_envs=32, **game)
+envs = hamelin.sb3.VecEnv("pipers", num_envs=32, field=40, rats=10, pipers=2, limit=4000)
 ppo = PPO("MlpPolicy", envs, 2e-3, n_steps=64, batch_size=512, n_epochs=2, gamma=0.997, seed=0)
 ppo.learn(500_000)
+
 mine = hamelin.Player(lambda turn: ppo.predict(turn.obs["piper"])[0], packed=True)
-print(hamelin.evaluate("pipers", {"ppo": mine, "random": "random"}, episodes=100, **game))
+print(hamelin.evaluate("pipers", {"ppo": mine, "random": "random"}, **envs.batch.params))
