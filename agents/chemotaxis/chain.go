@@ -66,6 +66,10 @@ func (p *planner) tryChain() {
 	}
 	reach = reach*(2+p.random.IntN(reaches))/4 + 3
 	care := min(p.chains, 8)
+	if p.chainShare == 1 {
+		// Drops are plentiful, so many quick tries beat a few careful ones.
+		care = 1
+	}
 	p.chains++
 	e := effort{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), setbacks: 3 + care + min(p.needed/40, 20), pardons: min(care, 1) * p.pardons(way)}
 	draft := schedule{first: p.now}
@@ -73,7 +77,8 @@ func (p *planner) tryChain() {
 		draft = scheduleOf(p.now, p.best.schedule.cues(p.now))
 	}
 	v := p.timeline().build(chain{p, reach}, draft, way, e)
-	p.chainShare = max(p.chainShare, v.share)
+	// A chain that got stuck with budget to spare may well do better next time.
+	p.chainShare = max(p.chainShare, min(v.share*float64(p.budget)/float64(p.line.schedule.cost+1), 1))
 	if v.cutOn > p.now+shortestPart && !finishes(p.bestScore) && float64(p.line.schedule.cost) <= v.share*float64(p.budget) {
 		// The budget is enough, and only time is short: the rest can be built in play.
 		p.best = plan{schedule: p.line.schedule, cutOn: v.cutOn}

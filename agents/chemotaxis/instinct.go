@@ -85,10 +85,20 @@ func climb(s *game.Sense, colour game.Colour, heading game.Move) mind {
 	if up != game.Stay {
 		return climber(colour, up)
 	}
+	if current[game.Stay] == 1 {
+		// The drop under its feet hides the slope that it was on.
+		around := *current
+		around[game.Stay], around[heading.Back()] = 0, 0
+		if up = ascent(&around, heading); up != game.Stay {
+			return climber(colour, up)
+		}
+	}
 	return climber(colour, heading).walk(s.Exits)
 }
 
-// ascent is the way to the highest neighbour above the agent, unless that is behind it.
+// ascent is the way to the highest neighbour above the agent. There is none if the
+// highest lies behind, unless that is a fresh drop for another agent, or the level
+// rises straight ahead too.
 func ascent(levels *[5]float64, heading game.Move) game.Move {
 	best := game.Stay
 	for _, m := range [...]game.Move{heading, heading.Right(), heading.Left()} {
@@ -96,7 +106,7 @@ func ascent(levels *[5]float64, heading game.Move) game.Move {
 			best = m
 		}
 	}
-	if levels[heading.Back()] > levels[best]*margin {
+	if back := levels[heading.Back()]; back > levels[best]*margin && back < 1 && levels[heading] <= levels[game.Stay]*margin {
 		return game.Stay
 	}
 	return best

@@ -48,7 +48,8 @@ type planner struct {
 	sandbox *game.Sandbox
 	line    *timeline
 	router  *router
-	// chains and routes count the attempts; chainShare is the farthest that a chain got.
+	// chains and routes count the attempts; chainShare is the most of the game
+	// that the budget would cover with a chain.
 	chains, routes int
 	chainShare     float64
 }
@@ -141,9 +142,12 @@ func (p *planner) improve(old plan) plan {
 // weights gives the shares of chains, signposts and edits.
 func (p *planner) weights() [3]int {
 	w := [...]int{4, 6, 2}
-	if p.chainShare > 0.6 {
-		w[0] = 10
-	} else if p.chains > 1 && p.chainShare < 0.35 {
+	switch {
+	case p.chainShare == 1 && p.routes > 20:
+		w[0] = 40
+	case p.chainShare > 0.6:
+		w[0] = 8
+	case p.chains > 1 && p.chainShare < 0.35:
 		w[0] = 1
 	}
 	if p.budget <= 2 {

@@ -142,7 +142,8 @@ func (p *planner) rota(r route) schedule {
 	const shortest = 15
 	s := schedule{first: p.now}
 	rounds := p.budget * (30 + p.random.IntN(60)) / 100 / len(r.posts)
-	if rounds < 2 || p.random.IntN(4) == 0 {
+	// With no gap in the stream, a drop on the route nudges the agent next to it.
+	if rounds < 2 || p.period == 1 || p.random.IntN(4) == 0 {
 		return s
 	}
 	interval := (max(p.needed/rounds, shortest/p.period) + 1) * p.period

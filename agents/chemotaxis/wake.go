@@ -33,6 +33,8 @@ func (c *scent) contrast() float64 { return c.high - c.low }
 func wake(s *game.Sense) mind {
 	// A drop is close if it is young and steep, or old and curves like a hilltop.
 	const steep, domed = 0.04, 0.0015
+	// A beacon on the target stays below this level at the start.
+	const faint = 0.015
 	strongest := scentOf(s, game.Blue)
 	for _, colour := range [...]game.Colour{game.Green, game.Red} {
 		if c := scentOf(s, colour); c.contrast() > strongest.contrast()*margin {
@@ -42,7 +44,7 @@ func wake(s *game.Sense) mind {
 	levels := &s.Levels[strongest.colour]
 	near := strongest.contrast() > steep || strongest.low > 0 && curvature(levels, s.Exits) < -domed*levels[game.Stay]
 	switch {
-	case near && strongest.colour == game.Blue:
+	case strongest.colour == game.Blue && (near || strongest.low > faint):
 		return climber(game.Blue, strongest.way)
 	case near:
 		return setOff(strongest.colour, strongest.style(), strongest.way)
