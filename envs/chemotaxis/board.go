@@ -141,15 +141,17 @@ func (b *Board) all(yield func(int, Cell) bool) {
 // flood measures every cell's distance from an open one, and lists in queue the
 // cells that it reaches.
 func (b *Board) flood(from Cell) {
-	for c := range b.distance {
-		b.distance[c] = unreached
+	open, distance := b.open, b.distance[:len(b.open)]
+	for c := range distance {
+		distance[c] = unreached
 	}
-	b.distance[from] = 0
+	distance[from] = 0
 	queue := append(b.queue[:0], from)
 	for i := 0; i < len(queue); i++ {
+		c, farther := queue[i], distance[queue[i]]+1
 		for _, step := range b.steps[North:] {
-			if next := queue[i] + step; b.open[next] && b.distance[next] == unreached {
-				b.distance[next] = b.distance[queue[i]] + 1
+			if next := c + step; open[next] && distance[next] == unreached {
+				distance[next] = farther
 				queue = append(queue, next)
 			}
 		}
@@ -157,16 +159,19 @@ func (b *Board) flood(from Cell) {
 	b.queue = queue
 }
 
+func (b *Board) exit(c Cell, m Move) (x Exits) {
+	if b.open[b.Next(c, m)] {
+		x = 1
+	}
+	return x << m
+}
+
 // survey works out the exits and the medium once the walls are final.
 func (b *Board) survey() {
 	for _, c := range b.all {
 		exits, count := Exits(0), 0
 		if b.open[c] {
-			for _, m := range Directions {
-				if b.open[b.Next(c, m)] {
-					exits |= 1 << m
-				}
-			}
+			exits = b.exit(c, North) | b.exit(c, East) | b.exit(c, South) | b.exit(c, West)
 			count = 1 + exits.Count()
 		}
 		b.exits[c] = exits

@@ -64,30 +64,31 @@ func (e *env) observeAgents(obs []float32, mask []bool) {
 // observe has only the Sense, so the view cannot tell more than the rules allow.
 func (s *Sense) observe(obs *[agentWidth]float32, mask *[5]bool) {
 	*obs = [agentWidth]float32{}
-	way := func(m Move) *[wayWidth]float32 { return (*[wayWidth]float32)(obs[selfWidth+int(m-North)*wayWidth:]) }
 	heading := s.LastChoice()
 	obs[selfNewborn] = flag(heading == Stay)
 	obs[selfRandom] = float32(uint32(s.Random)>>8) / (1 << 24)
 	mask[Stay] = true
-	for _, m := range Directions {
-		mask[m] = s.Exits.Has(m)
-		way(m)[wayOpen] = flag(mask[m])
-		if heading != Stay {
-			way(m)[wayAhead+(m-heading)&3] = 1
-		}
+	ways := (*[len(Directions) * wayWidth]float32)(obs[selfWidth:])
+	for i := range Move(len(Directions)) {
+		open := s.Exits.Has(North + i)
+		mask[North+i], ways[int(i)*wayWidth+wayOpen] = open, flag(open)
+		ways[int(i)*wayWidth+wayAhead+int(North+i-heading)&3] = flag(heading != Stay)
 	}
+	var slope [len(Directions)]float32
 	for colour := range s.Levels {
 		levels := &s.Levels[colour]
-		if *levels == [5]float64{} {
-			continue
+		if !slopes(levels, s.Exits, &slope) {
+			if levels[Stay] == 0 {
+				continue
+			}
+			slope = [len(Directions)]float32{}
 		}
 		obs[colour] = loudness(levels[Stay])
-		slope := slopes(levels, s.Exits)
-		for _, m := range Directions {
-			w := way(m)
-			w[wayLevels+colour], w[waySlopes+colour] = loudness(levels[m]), slope[m]
-			if levels[m] == 1 {
-				w[wayFresh] = 1
+		for i := range slope {
+			way, level := ways[i*wayWidth:][:wayWidth], levels[1+i]
+			way[wayLevels+colour], way[waySlopes+colour] = loudness(level), slope[i]
+			if level == 1 {
+				way[wayFresh] = 1
 			}
 		}
 	}

@@ -22,18 +22,18 @@ const (
 const (
 	cueAhead = cueLures + len(Colours) + iota
 	cueBehind
-	cueSide     // right (1) or left (-1) of the agent's heading
-	cueNearer   // * than the agent (1), or not (-1)
-	cueRun      // * length of the straight shortest path through the cell
-	cueClear    // open cells straight on
-	cueOccupied //
-	cueCompany  // agents next to the cell
-	cueAlong    // the target's offset in the cell's direction
-	cueAcross   // and square to it
-	cueFar      // steps from the agent, for the far rows
-	cueLevels   // by colour
-	cueSlopes   = cueLevels + len(Colours)
-	cueWidth    = cueSlopes + len(Colours)
+	cueSide   // right (1) or left (-1) of the agent's heading
+	cueNearer // * than the agent (1), or not (-1)
+	cueRun    // * length of the straight shortest path through the cell
+	cueClear  // open cells straight on
+	cueOccupied
+	cueCompany // agents next to the cell
+	cueAlong   // the target's offset in the cell's direction
+	cueAcross  // and square to it
+	cueFar     // steps from the agent, for the far rows
+	cueLevels  // by colour
+	cueSlopes  = cueLevels + len(Colours)
+	cueWidth   = cueSlopes + len(Colours)
 )
 
 const gameFeatures = 9
@@ -72,17 +72,20 @@ func (e *env) observeMenu(obs []float32, mask []bool) {
 	rows := obs[gameFeatures:]
 	clear(rows)
 	row := func(i int) *[cueWidth]float32 { return (*[cueWidth]float32)(rows[i*cueWidth:]) }
+	targetRow, targetColumn := b.RowColumn(b.target)
 	for i, rank := range m.agents {
 		a := &e.agents[rank]
 		var about [cueAhead]float32
 		slope := e.describeAgent(int(rank), &about)
+		down, right := b.RowColumn(a.Cell)
+		down, right = targetRow-down, targetColumn-right
 		for j, move := range Directions {
 			if b.exits[a.Cell].Has(move) {
 				r := row(i*len(Directions) + j)
 				*(*[cueAhead]float32)(r[:]) = about
-				e.describeStep(a, move, r)
+				e.describeStep(a, move, down, right, r)
 				for colour := range Colours {
-					r[cueSlopes+colour] = slope[colour][move]
+					r[cueSlopes+colour] = slope[colour][j]
 				}
 			}
 		}
@@ -104,7 +107,7 @@ func (e *env) observeMenu(obs []float32, mask []bool) {
 }
 
 // describeAgent also returns the slopes that the agent senses, by colour and direction.
-func (e *env) describeAgent(rank int, about *[cueAhead]float32) (slope [len(Colours)][5]float32) {
+func (e *env) describeAgent(rank int, about *[cueAhead]float32) (slope [len(Colours)][len(Directions)]float32) {
 	a, b := &e.agents[rank], e.board
 	var s Sense
 	s.Smell(b, e.field, a.Cell)
@@ -123,10 +126,9 @@ func (e *env) describeAgent(rank int, about *[cueAhead]float32) (slope [len(Colo
 		about[cueStrayed] = flag(!newborn && b.Nearer(a.Cell, a.Heading.Back()))
 	}
 	for colour := range Colours {
-		if !e.field[colour].Used() {
+		if !slopes(&s.Levels[colour], s.Exits, &slope[colour]) {
 			continue
 		}
-		slope[colour] = slopes(&s.Levels[colour], s.Exits)
 		if up := Uphill(&s.Levels[colour], a.Heading); up != Stay && e.paths {
 			about[cueLures+colour] = either(b.Nearer(a.Cell, up))
 		}
@@ -149,7 +151,8 @@ func Uphill(levels *[5]float64, heading Move) Move {
 	return best
 }
 
-func (e *env) describeStep(a *agent, move Move, r *[cueWidth]float32) {
+// describeStep takes the target's offset from the agent.
+func (e *env) describeStep(a *agent, move Move, down, right int, r *[cueWidth]float32) {
 	const sight = 8
 	b := e.board
 	if a.Heading != Stay {
@@ -165,21 +168,13 @@ func (e *env) describeStep(a *agent, move Move, r *[cueWidth]float32) {
 		cell = b.Next(cell, move)
 	}
 	r[cueClear] = float32(free) / sight
-	row, column := b.RowColumn(a.Cell)
-	targetRow, targetColumn := b.RowColumn(b.target)
-	down, right := targetRow-row, targetColumn-column
 	r[cueAlong] = squash(down*rowSteps[move]+right*columnSteps[move], 4)
 	r[cueAcross] = squash(abs(down*columnSteps[move]+right*rowSteps[move]), 4)
 }
 
 func (e *env) describeCell(c Cell, r *[cueWidth]float32) {
-	company := 0
-	for _, step := range e.board.steps[North:] {
-		if e.occupied[c+step] {
-			company++
-		}
-	}
-	r[cueOccupied], r[cueCompany] = flag(e.occupied[c]), float32(company)/4
+	taken := func(m Move) float32 { return flag(e.occupied[e.board.Next(c, m)]) }
+	r[cueOccupied], r[cueCompany] = taken(Stay), (taken(North)+taken(East)+taken(South)+taken(West))/4
 	for colour := range Colours {
 		if e.field[colour].Used() {
 			r[cueLevels+colour] = loudness(e.field[colour].At(int(c)))
@@ -187,9 +182,4 @@ func (e *env) describeCell(c Cell, r *[cueWidth]float32) {
 	}
 }
 
-func either(yes bool) float32 {
-	if yes {
-		return 1
-	}
-	return -1
-}
+func either(yes bool) float32 { return 2*flag(yes) - 1 }

@@ -62,11 +62,13 @@ func (e *env) Expand(role int, compact, full []float64) {
 	}
 }
 
+// flag goes through an integer, for which the compiler needs no branch.
 func flag(on bool) float32 {
+	bits := uint32(0)
 	if on {
-		return 1
+		bits = math.Float32bits(1)
 	}
-	return 0
+	return math.Float32frombits(bits)
 }
 
 // squash maps a count to [0, 1), or a signed one to (-1, 1), and half to 0.5.
@@ -81,25 +83,19 @@ func loudness(level float64) float32 {
 	return float32(max(above, 0)) / (octaves << fractionBits)
 }
 
-// slopes returns, by direction, the rise from an agent's cell to each open
+// slopes gives, from north to west, the rise from an agent's cell to each open
 // neighbour, scaled so that the steepest is ±1. That makes a faint gradient as
-// plain as a strong one.
-func slopes(levels *[5]float64, exits Exits) (scaled [5]float32) {
-	var rises [5]float64
-	steepest := 0.0
-	for _, m := range Directions {
-		if exits.Has(m) {
-			rises[m] = levels[m] - levels[Stay]
-			if size := math.Abs(rises[m]); size > steepest {
-				steepest = size
-			}
-		}
+// plain as a strong one. It reports whether there is any.
+func slopes(levels *[5]float64, exits Exits, scaled *[4]float32) bool {
+	// Working on the bits spares branches that could not be predicted.
+	rise := func(m Move) uint64 { return math.Float64bits(levels[m]-levels[Stay]) & -uint64(exits>>m&1) }
+	north, east, south, west := rise(North), rise(East), rise(South), rise(West)
+	steepest := max(north<<1, east<<1, south<<1, west<<1) >> 1
+	if steepest == 0 {
+		return false
 	}
-	if steepest > 0 {
-		scale := 1 / steepest
-		for _, m := range Directions {
-			scaled[m] = float32(rises[m] * scale)
-		}
-	}
-	return scaled
+	scale := 1 / math.Float64frombits(steepest)
+	scaled[0], scaled[1] = float32(math.Float64frombits(north)*scale), float32(math.Float64frombits(east)*scale)
+	scaled[2], scaled[3] = float32(math.Float64frombits(south)*scale), float32(math.Float64frombits(west)*scale)
+	return true
 }
