@@ -68,6 +68,8 @@ type Plane struct {
 	// origin is where place 0 lies in storage: 0 or one row.
 	origin int
 	used   bool
+	// If used, only the rows from top to bottom can hold any chemical.
+	top, bottom int
 }
 
 // NewPlane returns a plane without any chemical.
@@ -97,7 +99,11 @@ func (p *Plane) Around(cell int, floor float64, levels *[5]float64) {
 // Set changes the concentration in an open cell.
 func (p *Plane) Set(cell int, value float64) {
 	p.storage[p.origin+int(p.medium.place[cell])] = value
-	p.used = true
+	row := cell / Stride(p.medium.size)
+	if !p.used {
+		p.used, p.top, p.bottom = true, row, row
+	}
+	p.top, p.bottom = min(p.top, row), max(p.bottom, row)
 }
 
 // Used reports whether the plane was Set since the last Clear.
@@ -116,7 +122,7 @@ func (p *Plane) CopyFrom(other *Plane) {
 	if p.used || other.used {
 		copy(p.storage, other.storage)
 	}
-	p.used, p.origin = other.used, other.origin
+	p.used, p.origin, p.top, p.bottom = other.used, other.origin, other.top, other.bottom
 }
 
 // Step diffuses the chemical once. An unused plane costs nothing.
@@ -125,12 +131,13 @@ func (p *Plane) Step() {
 		return
 	}
 	m, values := p.medium, p.storage[p.origin:]
-	first, step := m.width, m.width
+	p.top, p.bottom = max(p.top-1, 1), min(p.bottom+1, m.size)
+	first, step, rows := p.top*m.width, m.width, p.bottom-p.top+1
 	if p.origin == 0 {
-		first, step = m.size*m.width, -m.width
+		first, step = p.bottom*m.width, -m.width
 	}
-	sweep(values, m, first, step, m.size)
-	clear(values[first+(m.size-1)*step:][:m.width])
+	sweep(values, m, first, step, rows)
+	clear(values[first+(rows-1)*step:][:m.width])
 	p.origin = m.width - p.origin
 }
 

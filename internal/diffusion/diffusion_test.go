@@ -83,6 +83,27 @@ func TestStepGivesTheBitsOfPlainDivision(t *testing.T) {
 	simd.Portably(check)
 }
 
+func TestDropsSpreadToEveryRow(t *testing.T) {
+	const size = 21
+	random := rand.New(rand.NewPCG(3, 4))
+	m, open := scatter(size, random)
+	p, copied := NewPlane(m), NewPlane(m)
+	for step := range 200 {
+		if step%25 == 0 {
+			p.Clear()
+		}
+		if cell := random.IntN(len(open)); open[cell] && step%5 == 0 {
+			p.Set(cell, 1)
+		}
+		want := reference(levels(&p), open, Stride(size))
+		copied.CopyFrom(&p)
+		p, copied = copied, p
+		if p.Step(); !slices.Equal(levels(&p), want) {
+			t.Fatalf("step %d differs", step)
+		}
+	}
+}
+
 func BenchmarkStep(b *testing.B) {
 	for _, size := range []int{25, 100} {
 		for _, exponent := range []int{0, -1040} {
