@@ -23,8 +23,8 @@ type expert struct {
 	// extendOn is when the next part of a long game must be planned, and finishOn
 	// when the plan's part is over.
 	extendOn, finishOn int
-	// offPlan says that a repair is due, which may be made from repairOn.
-	// doomed says that the last plan was not expected to finish.
+	// offPlan says that a repair is due, which may be made from repairOn, and
+	// doomed that the last plan was not expected to finish.
 	offPlan, doomed   bool
 	repairs, repairOn int
 	// strangers says that the agents do not speak the expert's language.
@@ -85,8 +85,7 @@ func (e *expert) Decide() game.Drop {
 		e.replan(maxAllowance / 4 / e.repairs)
 	}
 	drop := e.plan.schedule.at(turn)
-	// Nudges would pull agents off a route, which need not be a shortest path.
-	if e.offPlan && (e.doomed || len(e.plan.route.posts) == 0 || e.repairs == maxRepairs) && e.sight.BudgetLeft() >= 2*(e.sight.Settings().Goal-e.sight.Delivered()) {
+	if e.mustHerd() {
 		drop = e.herd(drop)
 	}
 	for i := range e.shadows.all {
@@ -106,6 +105,12 @@ func (e *expert) obeyed() bool {
 		}
 	}
 	return e.sight.Turn() == e.decidedOn+1 && e.sight.BudgetLeft() == e.expectedBudget
+}
+
+func (e *expert) mustHerd() bool {
+	// Nudges would pull agents off a route, which need not be a shortest path.
+	onRoute := len(e.plan.route.posts) > 0 && !e.doomed && e.repairs < maxRepairs
+	return e.offPlan && !onRoute && e.sight.BudgetLeft() >= 2*(e.sight.Settings().Goal-e.sight.Delivered())
 }
 
 // herd stands in for a plan that no longer holds: like greedy, it nudges the
@@ -134,7 +139,8 @@ func (e *expert) Archive(a *archive.Archive) {
 	for _, s := range e.shadows.all {
 		a.Require(s.Mind <= lastMind, "an agent's byte is unknown to the expert")
 	}
-	a.Require(e.decidedOn != 0 || e.strangers || e.sight.BudgetLeft() == 0 || len(e.shadows.all) == e.sight.Alive(), "the expert does not know the agents")
+	willMeet := e.decidedOn > 0 || e.strangers || e.sight.BudgetLeft() == 0
+	a.Require(willMeet || len(e.shadows.all) == e.sight.Alive(), "the expert does not know the agents")
 }
 
 func isOpen(b *game.Board, c game.Cell) bool { return c >= 0 && int(c) < b.Cells() && b.Open(c) }

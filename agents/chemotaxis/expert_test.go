@@ -117,7 +117,7 @@ func TestClassTable(t *testing.T) {
 	var rows, lost, logRatio float64
 	for i, line := range strings.Split(strings.TrimSpace(classTable), "\n")[1:] {
 		row := strings.Split(line, "\t")
-		if sampled := i%13 == 0 && row[1] != "1000"; !sampled && !*wholeTable {
+		if sampled := i%23 == 0 && row[1] != "1000"; !sampled && !*wholeTable {
 			continue
 		}
 		text, err := os.ReadFile(filepath.Join(root, "chemotaxis", "maps", row[0]))

@@ -30,11 +30,12 @@ type shadows struct {
 
 // meet matches the shadows with the agents as they now stand. Unless obeyed, the
 // last turn's drop was not the one that they were shown.
-func (s *shadows) meet(sight game.Sight, obeyed bool) (worst surprise) {
+func (s *shadows) meet(sight game.Sight, obeyed bool) surprise {
 	// Hardly any uncued agent explores before this age.
 	const patientAge = 120
 	old, b, needed := s.all, sight.Board(), sight.Settings().Goal-sight.Delivered()
 	s.all, s.spare = s.spare[:0], old
+	worst := asForetold
 	for i := range sight.Alive() {
 		a := sight.Agent(i)
 		for len(old) > 0 && old[0].Born < a.Born {
