@@ -9,7 +9,7 @@ import (
 
 const (
 	// sweepReach is just inside earshot. wanderReach allows for rats that stray.
-	sweepReach  = 9.9
+	sweepReach  = 9.97
 	wanderReach = 8.0
 	// The ticks between knots, in all but the longest games.
 	leastSpacing = 20
