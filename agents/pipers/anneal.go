@@ -11,8 +11,8 @@ import (
 const (
 	// visitWeight is charged for each rat that no sweep meets, and tickWeight for
 	// hunting for the length of a usual visit.
-	visitWeight = 0.2
-	tickWeight  = 0.4
+	visitWeight = 0.19
+	tickWeight  = 0.33
 	// A missed rat's weight starts at baseWeight and grows with each burst of
 	// changes. It sinks back a little now and then, and more at each review.
 	baseWeight   = 0.95
@@ -24,11 +24,11 @@ const (
 const (
 	burstLength = 12
 	// The temperatures for sweeps and for hunts, and their share when mending.
-	temperature      = 0.06
+	temperature      = 0.055
 	routeTemperature = 0.02
 	mendHeat         = 0.4
 	// The shares of changes that go to a piper's hunt, if it has one and if not.
-	routeShare      = 0.33
+	routeShare      = 0.38
 	firstVisitShare = 0.2
 )
 

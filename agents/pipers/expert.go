@@ -13,18 +13,18 @@ const (
 	firstWork   = 14_000
 	workPerTick = 12_000
 	// mendWork polishes the hunts at each review. Credit is saved up to lumpWork.
-	mendWork = 200_000
-	lumpWork = 400_000
+	mendWork = 80_000
+	lumpWork = 180_000
 	// Credit stays within mostCredit of zero, either way.
 	mostCredit = 30_000_000
 	// stallWork is spent on a horizon that misses rats before trying a later one.
-	stallWork = 500_000
+	stallWork = 450_000
 )
 
 // The ticks between reviews of the plan, and the same after a surprise.
 const (
-	reviewPeriod   = 30
-	surprisePeriod = 8
+	reviewPeriod   = 22
+	surprisePeriod = 10
 )
 
 // The first plan starts with every piper hunting if there are fewer rats than

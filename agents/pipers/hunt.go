@@ -11,7 +11,7 @@ const (
 	// A draw is good if it passes within aimReach of a knot. Of a sweep that follows
 	// a hunt, it skips lateShare of the time until then, up to lateCap of the sweep.
 	aimReach  = 9.9
-	lateShare = 0.05
+	lateShare = 0.04
 	lateCap   = 0.3
 	// revisitTicks is the cost of coming back to a rat, besides the draws.
 	revisitTicks = 15.0

@@ -9,14 +9,14 @@ import (
 // The model of hunting, fitted by playing games.
 const (
 	// sweepRate is the area that a sweep covers in a tick, as moving rats see it.
-	sweepRate = 2.3
+	sweepRate = 2.55
 	// With spareScale ticks to spare for each metre of the side, a rat has half the
 	// usual chance. directChance over its distance is that of heading for the gate.
-	spareScale   = 1.5
+	spareScale   = 1.2
 	directChance = 2.5
 	// A hunter disturbs bystanderShare of a large crowd, and less below elbowRoom.
 	// One bystander multiplies a stop by at most mostRedraws.
-	bystanderShare = 0.58
+	bystanderShare = 0.55
 	elbowRoom      = 3.0
 	mostRedraws    = 10.0
 	// The ticks to find a spot, and the more for each rat of the crowd.

@@ -13,7 +13,7 @@ import (
 // The shares of pulls that nudge a knot by up to nudgeLength, straighten a bend, or
 // start a sweep at a rat. The rest bend the nearest of up to pullSamples knots to a rat.
 const (
-	nudgeShare      = 0.25
+	nudgeShare      = 0.22
 	straightenShare = 0.1
 	soonestShare    = 0.08
 	nudgeLength     = 9.0
