@@ -1,0 +1,55 @@
+package training
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"hamelin/agents/learned"
+	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
+	manual, bytes := string(must(os.ReadFile("../docs/training.md"))), 0
+	for _, kit := range catalog.Builtin {
+		setup, team := must(kit.Game.Configure(nil)), must(learned.Shipped(kit.Game.Name, ""))
+		for role, r := range setup.Spec.Roles {
+			alone := must(learned.Shipped(kit.Game.Name, r.Name))
+			if len(alone.Networks) != 1 {
+				t.Errorf("%s has no weights of its own", r.Name)
+			}
+			for _, c := range []*learned.Checkpoint{team, alone} {
+				if _, err := c.Network(setup, role); err != nil {
+					t.Error(err)
+				}
+				if !strings.Contains(manual, c.Notes["command"]+"\n") {
+					t.Errorf("the manual lacks %s", c.Notes["command"])
+				}
+			}
+			bytes += len(alone.Encode())
+		}
+		bytes += len(team.Encode())
+	}
+	if bytes > 5e6 {
+		t.Errorf("the shipped weights take %d bytes", bytes)
+	}
+}
+
+// A change to a game's views that leaves their sizes alone would spoil the weights silently.
+func TestTheShippedTeamsKeepUpWithGreedy(t *testing.T) {
+	for _, kit := range catalog.Builtin {
+		setup := must(kit.Game.Configure(nil))
+		total := func(spec string) (sum float64) {
+			m := envs.NewMatch(setup, must(must(catalog.ParseTeam(kit, spec, catalog.OnDisk)).Lineup(setup)))
+			for episode := range uint64(6) {
+				sum += m.Play(envs.EvaluationSeed(0, episode)).Score
+			}
+			return sum
+		}
+		ours, greedy := total("learned"), total("greedy")
+		if higher := kit.Game.Scoring.HigherIsBetter; higher && ours < greedy || !higher && ours > 1.1*greedy {
+			t.Errorf("%s: learned scores %v in all, and greedy %v", kit.Game.Name, ours, greedy)
+		}
+	}
+}
