@@ -9,7 +9,7 @@ import (
 // A tick until a rat's deadline counts as urgency metres of distance, for up to
 // urgencyRange ticks for each metre of the field's side.
 const (
-	urgency      = 0.07
+	urgency      = 0.02
 	urgencyRange = 6.0
 )
 

@@ -8,11 +8,13 @@ import (
 )
 
 const (
-	// A draw is good if it passes within aimReach of a knot. Of a sweep that follows
-	// a hunt, it skips lateShare of the time until then, up to lateCap of the sweep.
-	aimReach  = 9.9
-	lateShare = 0.04
-	lateCap   = 0.3
+	// A draw is good if it passes within aimReach of a knot. A hunter may be late
+	// for its sweep, so draws skip the start: latePerVisit of the time until then
+	// for each visit left, up to lateShare of that time and lateCap of the sweep.
+	aimReach     = 9.9
+	latePerVisit = 0.012
+	lateShare    = 0.12
+	lateCap      = 0.3
 	// revisitTicks is the cost of coming back to a rat, besides the draws.
 	revisitTicks = 15.0
 	// approachRange is the distance at which a hunter starts to look for a spot.
@@ -108,9 +110,8 @@ func (e *expert) judge(courses []track) (good set) {
 	for id := range e.parts {
 		part := &e.parts[id]
 		from := max(now, e.time(part.join))
-		if len(part.visits) > 0 {
-			from += min(float64(lateShare*(from-now)), float64(lateCap*(horizon-from)))
-		}
+		late := min(latePerVisit*float64(len(part.visits)), lateShare)
+		from += min(float64(late*(from-now)), float64(lateCap*max(0, horizon-from)))
 		for k := e.knotFrom(from); k < len(part.knots); k++ {
 			e.probes = append(e.probes, trial.probe(part.knots[k], e.time(k), aimReach))
 		}

@@ -157,7 +157,7 @@ func places(m *envs.Match) string {
 }
 
 func TestEveryProcessorPlaysTheSameGame(t *testing.T) {
-	for policy, want := range map[string]float64{"greedy": 5419, "expert": 1661} {
+	for policy, want := range map[string]float64{"greedy": 5419, "expert": 1889} {
 		m := newMatch(t, size(150, 25, 1), Kit.Policies[policy])
 		var portable float64
 		simd.Portably(func() { portable = m.Play(1).Score })
