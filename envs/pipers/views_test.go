@@ -137,7 +137,7 @@ func TestDrawingShowsWhoFollowsWhom(t *testing.T) {
 			t.Errorf("the %s is missing", what)
 		}
 	}
-	if s.Status != "1 of 3 rats across" {
+	if s.Status != "tick 1: 1 of 3 rats across" {
 		t.Errorf("the status is %q", s.Status)
 	}
 }
