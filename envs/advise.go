@@ -60,7 +60,7 @@ func (b *Batch) Advise(team Team, actions [][]float64) error {
 		clear(a)
 	}
 	b.advising, b.actions = p, actions
-	b.pool.Run(b.adviseJob)
+	b.pool.RunChunks(b.adviseJob)
 	return nil
 }
 

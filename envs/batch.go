@@ -88,7 +88,7 @@ type Batch struct {
 	pool    *workers.Pool
 	scratch []scratch
 	// The jobs and their arguments are fields so that a step allocates nothing.
-	stepJob, observeJob, adviseJob workers.Job
+	stepJob, observeJob, adviseJob workers.ChunkJob
 	frame                          *Frame
 	actions                        [][]float64
 	advising                       *panel
@@ -111,6 +111,7 @@ type game struct {
 
 // scratch is one worker's buffers.
 type scratch struct {
+	earnings        Earnings
 	actions, advice []float64
 	obs             []float64 // raw room for either view
 	mask            []bool
@@ -153,7 +154,7 @@ func NewBatch(setup *Setup, config Config) (*Batch, error) {
 	}
 	b.pool = workers.New(threads, config.Envs)
 	b.scratch = make([]scratch, b.pool.Threads())
-	b.stepJob, b.observeJob, b.adviseJob = b.stepOne, b.observeOne, b.adviseOne
+	b.stepJob, b.observeJob, b.adviseJob = b.stepChunk, b.observeChunk, workers.Job(b.adviseOne).Chunked()
 	return b, nil
 }
 

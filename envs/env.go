@@ -39,7 +39,8 @@ type Rules interface {
 // role's move is a tick of its own.
 //
 // A role is an index into Spec.Roles. Arrays passed to an Env are dense: one
-// row for each agent of the role, in the order of Agents.
+// row for each agent of the role, in the order of Agents. They are the caller's:
+// an Env keeps none of them, and leaves actions unchanged.
 //
 // Only Reset, Act, Tick, Collect and loading an Archive may change what happens
 // later. Once warm, nothing that a step calls allocates.
@@ -66,7 +67,7 @@ type Env interface {
 	// Collect hands over what the role's agents have earned since the last
 	// Collect or Reset. It is never called for a role that a built-in policy
 	// plays, so what waits for it must not pile up.
-	Collect(role int, into Earnings)
+	Collect(role int, into *Earnings)
 	// Nearest translates full actions into the closest compact ones.
 	Nearest(role int, full, compact []float64)
 	// Expand translates compact actions into the full ones that have exactly the
@@ -101,14 +102,14 @@ type Earnings struct {
 }
 
 // Pay adds to a slot's reward.
-func (e Earnings) Pay(slot int32, reward float32) {
+func (e *Earnings) Pay(slot int32, reward float32) {
 	if int(slot) < len(e.Reward) {
 		e.Reward[slot] += reward
 	}
 }
 
 // Leave marks a slot whose agent has left.
-func (e Earnings) Leave(slot int32) {
+func (e *Earnings) Leave(slot int32) {
 	if int(slot) < len(e.Left) {
 		e.Left[slot] = true
 	}

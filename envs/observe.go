@@ -10,8 +10,8 @@ func (b *Batch) Observe(frame *Frame) error {
 	}
 	b.frame, b.finished = frame, 0
 	frame.Episodes = frame.Episodes[:0]
+	b.clearResults(0, len(b.games))
 	for env := range b.games {
-		b.clearResults(env)
 		if b.games[env].reported {
 			b.finished++
 		}
@@ -30,16 +30,22 @@ func (b *Batch) observeAll() {
 		}
 		b.layOut(b.frame, b.setup.Spec, false)
 	}
-	b.pool.Run(b.observeJob)
+	b.pool.RunChunks(b.observeJob)
 }
 
-func (b *Batch) observeOne(worker, env int) {
-	g := &b.games[env]
+func (b *Batch) observeChunk(worker, from, to int) {
+	for env := from; env < to; env++ {
+		b.observe(&b.games[env], &b.scratch[worker])
+	}
+}
+
+// observe fills in an env's part of a frame whose results have been cleared.
+func (b *Batch) observe(g *game, s *scratch) {
+	env := g.index
 	for i := range b.played {
 		p, r := &b.played[i], &b.frame.Roles[i]
 		slots := b.acting(g, p)
 		active := row(r.Active, env, p.Slots)
-		clear(active)
 		for _, slot := range slots {
 			active[slot] = true
 		}
@@ -54,7 +60,12 @@ func (b *Batch) observeOne(worker, env int) {
 		if g.reported {
 			slots = g.Env.Agents(p.Role)
 		}
-		b.observeSlots(g, p, slots, row(r.Obs, env, p.Slots*p.rowBytes), row(r.Mask, env, p.Slots*p.maskSize), &b.scratch[worker])
+		obs, mask := row(r.Obs, env, p.Slots*p.rowBytes), row(r.Mask, env, p.Slots*p.maskSize)
+		if len(slots) == p.Slots && inOrder(slots) {
+			b.observeRows(g, p, obs, mask)
+		} else {
+			b.observeSlots(g, p, slots, obs, mask, s)
+		}
 	}
 	if b.config.State {
 		g.Env.State(row(b.frame.State, env, len(b.frame.State)/len(b.games)))

@@ -22,7 +22,7 @@ func (b *Batch) Step(actions [][]float64, frame *Frame) error {
 		return err
 	}
 	b.actions, b.frame = actions, frame
-	b.pool.Run(b.stepJob)
+	b.pool.RunChunks(b.stepJob)
 	if b.config.Packed {
 		b.observeAll()
 	}
@@ -91,79 +91,83 @@ func (b *Batch) rowOf(p *Played, env, i int, slot int32) int {
 	return env*p.Slots + int(slot)
 }
 
-func (b *Batch) stepOne(worker, env int) {
-	g := &b.games[env]
-	b.clearResults(env)
-	if g.reported {
-		if b.config.Autoreset != Wait {
+// stepChunk takes each env through the whole step while it is in the cache.
+func (b *Batch) stepChunk(worker, from, to int) {
+	s := &b.scratch[worker]
+	b.clearResults(from, to)
+	for env := from; env < to; env++ {
+		g := &b.games[env]
+		if !g.reported {
+			b.advance(g, s)
+		} else if b.config.Autoreset != Wait {
 			b.beginNext(g)
 		}
-	} else {
-		b.giveOrders(g, &b.scratch[worker])
-		for range max(b.setup.Spec.Hold[b.view], 1) {
-			if g.Tick() {
-				break
-			}
+		if !b.config.Packed {
+			b.observe(g, s)
 		}
-		b.runToCaller(g)
-		g.steps++
-		b.collect(g)
-		if reason := b.cutShort(g); g.ended || reason != "" {
-			b.finish(g, reason, &b.scratch[worker])
-		}
-	}
-	if !b.config.Packed {
-		b.observeOne(worker, env)
 	}
 }
 
-func (b *Batch) clearResults(env int) {
-	b.frame.Terminated[env], b.frame.Truncated[env] = false, false
+func (b *Batch) clearResults(from, to int) {
+	clear(b.frame.Terminated[from:to])
+	clear(b.frame.Truncated[from:to])
 	for i := range b.played {
-		e := b.earnings(i, env)
-		clear(e.Reward)
-		clear(e.Left)
-		clear(e.Refusal)
+		r, slots := &b.frame.Roles[i], b.played[i].Slots
+		clear(r.Active[from*slots : to*slots])
+		clear(r.Reward[from*slots : to*slots])
+		clear(r.SlotDone[from*slots : to*slots])
+		if r.Refusal != nil {
+			clear(r.Refusal[from*slots : to*slots])
+		}
 	}
 }
 
-func (b *Batch) earnings(played, env int) Earnings {
-	r, slots := &b.frame.Roles[played], b.played[played].Slots
-	e := Earnings{Reward: row(r.Reward, env, slots), Left: row(r.SlotDone, env, slots)}
-	if r.Refusal != nil {
-		e.Refusal = row(r.Refusal, env, slots)
+func (b *Batch) advance(g *game, s *scratch) {
+	b.giveOrders(g, s)
+	for range max(b.setup.Spec.Hold[b.view], 1) {
+		if g.Tick() {
+			break
+		}
 	}
-	return e
+	b.runToCaller(g)
+	g.steps++
+	b.collect(g, &s.earnings)
+	if reason := b.cutShort(g); g.ended || reason != "" {
+		b.finish(g, reason, s)
+	}
 }
 
 func (b *Batch) giveOrders(g *game, s *scratch) {
 	for i := range b.played {
 		p := &b.played[i]
 		slots, parts := g.Acting(p.Role), len(p.Action.Parts)
-		if len(slots) == 0 {
-			continue
-		}
-		// A copy, so that no env can come to rely on the caller's memory.
-		s.actions = s.actions[:0]
-		if b.config.Packed || inOrder(slots) {
-			first := b.rowOf(p, g.index, 0, 0)
-			s.actions = append(s.actions, b.actions[i][first*parts:(first+len(slots))*parts]...)
-		} else {
+		switch {
+		case len(slots) == 0:
+		case b.config.Packed || inOrder(slots):
+			g.Act(p.Role, b.view, b.actions[i][b.rowOf(p, g.index, 0, 0)*parts:][:len(slots)*parts])
+		default:
+			s.actions = s.actions[:0]
 			for k, slot := range slots {
 				s.actions = append(s.actions, row(b.actions[i], b.rowOf(p, g.index, k, slot), parts)...)
 			}
+			g.Act(p.Role, b.view, s.actions)
 		}
-		g.Act(p.Role, b.view, s.actions)
 	}
 }
 
-func (b *Batch) collect(g *game) {
+func (b *Batch) collect(g *game, e *Earnings) {
 	for i := range b.played {
-		e := b.earnings(i, g.index)
-		g.Env.Collect(b.played[i].Role, e)
-		for _, reward := range e.Reward {
-			g.returns[i] += float64(reward)
+		p, r := &b.played[i], &b.frame.Roles[i]
+		e.Reward, e.Left = row(r.Reward, g.index, p.Slots), row(r.SlotDone, g.index, p.Slots)
+		if r.Refusal != nil {
+			e.Refusal = row(r.Refusal, g.index, p.Slots)
 		}
+		g.Env.Collect(p.Role, e)
+		total := g.returns[i]
+		for _, reward := range e.Reward {
+			total += float64(reward)
+		}
+		g.returns[i] = total
 	}
 }
 

@@ -41,7 +41,7 @@ func (l *ledger) vacate(slot int32, reward float32) {
 	l.seats[slot], l.departures = seat{Reward: reward, Left: true}, true
 }
 
-func (e *env) Collect(role int, into envs.Earnings) {
+func (e *env) Collect(role int, into *envs.Earnings) {
 	l, payday := &e.ledger, e.Due(role) || e.ended()
 	if role == controllerRole {
 		if payday {

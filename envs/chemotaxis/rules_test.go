@@ -54,8 +54,8 @@ func playTurn(e *env, drop Drop, steer func(Agent) Move) (ended bool) {
 
 func always(m Move) func(Agent) Move { return func(Agent) Move { return m } }
 
-func collect(e *env, role int) envs.Earnings {
-	into := envs.Earnings{Reward: make([]float32, 64), Left: make([]bool, 64)}
+func collect(e *env, role int) *envs.Earnings {
+	into := &envs.Earnings{Reward: make([]float32, 64), Left: make([]bool, 64)}
 	e.Collect(role, into)
 	return into
 }

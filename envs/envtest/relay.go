@@ -178,7 +178,7 @@ func (e *relay) ObserveFull(role int, obs []float64) { observeRelay(e, role, obs
 
 func (e *relay) State(state []float32) { observeRelay(e, starter, state) }
 
-func (e *relay) Collect(role int, into envs.Earnings) {
+func (e *relay) Collect(role int, into *envs.Earnings) {
 	settle := e.Due(role) || e.ended()
 	if role == starter {
 		if settle {

@@ -34,7 +34,7 @@ func transcript(t *testing.T, params envs.Params, steps int) (log [][]byte) {
 		for range 1 + random.IntN(12) {
 			e.Tick()
 		}
-		earned := envs.Earnings{Reward: make([]float32, e.Pipers)}
+		earned := &envs.Earnings{Reward: make([]float32, e.Pipers)}
 		e.Collect(0, earned)
 		e.ObserveCompact(0, obs[:len(obs)-1], nil)
 		checkBounds(t, obs[:len(obs)-1])

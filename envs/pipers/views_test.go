@@ -98,7 +98,7 @@ func TestRewardPaysForACatch(t *testing.T) {
 		e.putRat(1, Vec{10, 10}, 0)
 		e.settle()
 		e.Tick()
-		earned := envs.Earnings{Reward: make([]float32, 2)}
+		earned := &envs.Earnings{Reward: make([]float32, 2)}
 		e.Collect(0, earned)
 		for id, got := range earned.Reward {
 			if math.Abs(float64(got)-want[id]) > 1e-6 {
@@ -115,7 +115,7 @@ func TestMusicThroughTheFenceEarnsNothing(t *testing.T) {
 		e.putRat(0, Vec{53, 20}, 0)
 		e.settle()
 		e.Tick()
-		earned, obs := envs.Earnings{Reward: make([]float32, 1)}, make([]float32, compactWidth)
+		earned, obs := &envs.Earnings{Reward: make([]float32, 1)}, make([]float32, compactWidth)
 		e.Collect(0, earned)
 		e.ObserveCompact(0, obs, nil)
 		if cutOff := field(t, compactSpace, obs, 0, "near_cut_off")[0]; earned.Reward[0] > 0 || cutOff == 0 {
@@ -173,7 +173,7 @@ func FuzzArchive(f *testing.F) {
 		}
 		obs := make([]float32, e.Pipers*compactWidth)
 		for range 3 {
-			e.Collect(0, envs.Earnings{})
+			e.Collect(0, &envs.Earnings{})
 			e.ObserveCompact(0, obs, nil)
 			checkBounds(t, obs)
 			e.Draw(&scene.Scene{}, envs.Viewpoint{})

@@ -212,8 +212,8 @@ func TestScoreRewardAndDeath(t *testing.T) {
 	g := onStreet(t, envs.Params{"shaping": 0, "strict_end": true}, "FireBrigade=105", "FireBrigade=320", "Civilian=310", "Civilian=311")
 	g.bury(1, 5, 10_000)
 	g.bury(2, 5, 0)
-	collect := func() envs.Earnings {
-		earned := envs.Earnings{Reward: make([]float32, 2), Left: make([]bool, 2), Refusal: make([]uint8, 2)}
+	collect := func() *envs.Earnings {
+		earned := &envs.Earnings{Reward: make([]float32, 2), Left: make([]bool, 2), Refusal: make([]uint8, 2)}
 		g.Collect(FireRole, earned)
 		return earned
 	}

@@ -59,7 +59,7 @@ func (e *env) value() float64 {
 	return e.scoreOf(c) - e.shaping*float64(left*int(mind.Cycles-e.cycle))/(1000*mind.Cycles)
 }
 
-func (e *env) Collect(role int, into envs.Earnings) {
+func (e *env) Collect(role int, into *envs.Earnings) {
 	reward := float32(e.worth - e.paid[role])
 	e.paid[role] = e.worth
 	for slot := range e.team(role) {

@@ -24,6 +24,10 @@ const (
 // Job handles one item. Worker is below Threads, and runs one item at a time.
 type Job func(worker, item int)
 
+// ChunkJob handles the items from one up to another, for a job that can do some
+// of its work for many at once.
+type ChunkJob func(worker, from, to int)
+
 // lane is the part of the range that one worker starts on.
 type lane struct {
 	next       atomic.Int64
@@ -36,7 +40,7 @@ type lane struct {
 type Pool struct {
 	lanes        []lane
 	items, chunk int
-	job          Job
+	job          ChunkJob
 	lastWork     time.Duration
 	unfinished   atomic.Int64
 	finished     chan struct{}
@@ -80,14 +84,26 @@ func (p *Pool) Close() {
 }
 
 // Run does the job for every item. A panic in any worker is raised here.
-func (p *Pool) Run(job Job) {
+func (p *Pool) Run(job Job) { p.RunChunks(job.Chunked()) }
+
+// Chunked makes the job into one that takes chunks.
+func (job Job) Chunked() ChunkJob {
+	return func(worker, from, to int) {
+		for item := from; item < to; item++ {
+			job(worker, item)
+		}
+	}
+}
+
+// RunChunks is Run for a ChunkJob. It allocates nothing.
+func (p *Pool) RunChunks(job ChunkJob) {
 	if len(p.lanes) == 1 {
-		p.runAlone(job)
+		job(0, 0, p.items)
 		return
 	}
 	start := time.Now()
 	if p.lastWork < worthSharing {
-		p.runAlone(job)
+		job(0, 0, p.items)
 		p.lastWork = time.Since(start)
 		return
 	}
@@ -106,12 +122,6 @@ func (p *Pool) Run(job Job) {
 	p.lastWork = time.Since(start) * time.Duration(len(p.lanes))
 	if fault := p.fault.Swap(nil); fault != nil {
 		panic(*fault)
-	}
-}
-
-func (p *Pool) runAlone(job Job) {
-	for item := range p.items {
-		job(0, item)
 	}
 }
 
@@ -142,9 +152,7 @@ func (p *Pool) runChunk(worker, from, to int) {
 			p.fault.Store(&fault)
 		}
 	}()
-	for item := from; item < to; item++ {
-		p.job(worker, item)
-	}
+	p.job(worker, from, to)
 }
 
 // await polls for a signal before it blocks. It returns false once closed.
