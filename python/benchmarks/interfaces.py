@@ -36,7 +36,8 @@ class Cell(NamedTuple):
 
 
 def copy_seconds(size: int) -> float:
-    return timing.seconds_per_call(np.ones(size, np.uint8).copy, 0.01)
+    source, target = np.ones((2, size), np.uint8)
+    return timing.seconds_per_call(lambda: np.copyto(target, source), 0.01)
 
 
 def interfaces(

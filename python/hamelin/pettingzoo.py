@@ -44,7 +44,8 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
         }
         self.action_spaces = {name: copy(self.batch.action_space[role]) for name, role in roles.items()}
         self._no_action = {
-            role: np.zeros(space.shape or ()) for role, space in self.batch.action_space.items()
+            role: np.zeros(space.shape) if space.shape else 0
+            for role, space in self.batch.action_space.items()
         }
         self._active: dict[str, list[bool]] = {}
         self.episode: Episode | None = None
