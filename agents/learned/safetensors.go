@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"maps"
 	"slices"
 )
@@ -37,11 +36,11 @@ func (f safetensors) checksum() string {
 	sum := crc32.NewIEEE()
 	for _, key := range slices.Sorted(maps.Keys(f.metadata)) {
 		if key != checksumKey {
-			io.WriteString(sum, key+f.metadata[key])
+			sum.Write([]byte(key + f.metadata[key]))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.tensors)) {
-		io.WriteString(sum, name)
+		sum.Write([]byte(name))
 		sum.Write(f.tensors[name].data)
 	}
 	return fmt.Sprintf("%08x", sum.Sum32())

@@ -100,6 +100,9 @@ func TestEachModelAgainstFiniteDifferences(t *testing.T) {
 	}
 	for name, layout := range layouts {
 		for term, objective := range objectives {
+			if testing.Short() && term != "all" {
+				continue
+			}
 			t.Run(name+"/"+term, func(t *testing.T) {
 				random := rand.New(rand.NewPCG(1, 2))
 				n := randomNetwork(random, layout)
