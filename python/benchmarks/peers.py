@@ -84,6 +84,20 @@ def report(title: str, contestants: dict[str, Contestant], seconds: float) -> No
         print(f"  {name:62}{rate:14,.0f}   the first is {ours / rate:6.2f}x")
 
 
+def compare_with_go() -> None:
+    """Both sides play the first second or so of the games, with fresh random actions."""
+    envs, timings = hamelin.make("pipers", ENVS, hold=1), []
+    for _ in range(5):
+        envs.reset(seed=0)
+        step = timing.cycling(envs.step, [envs.sample_actions() for _ in range(2000)])
+        each, outside = timing.time_outside_batch(step, 1)
+        in_go = timing.go_bench("pipers", {"hold": 1}, "--envs", ENVS, "--only", "step")["step"]["seconds"]
+        timings.append((in_go, each, outside))
+    in_go, each, outside = np.median(timings, axis=0) * 1e6
+    print(f"\nOne step of {ENVS} games: {in_go:.0f} us in Go alone, {each:.0f} us from Python,")
+    print(f"of which {outside:.0f} us are outside Batch.Step.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=3, help="for each contestant")
@@ -99,7 +113,8 @@ def main() -> None:
     }
     spreads = {f"VMAS simple_spread, {envs} envs": vmas_spread(envs) for envs in (1024, 8192, 32768)}
     mpe = timing.pettingzoo(simple_spread.parallel_env()), SPREADERS
-    peers = dict([best(pools), best(spreads), ("MPE2 simple_spread", mpe)])
+    same_batch = next(iter(spreads.items()))
+    peers = dict([best(pools), same_batch, best(spreads), ("MPE2 simple_spread", mpe)])
     report("Agent-steps a second", batches | peers, seconds)
 
     batches["gymnasium.make_vec"] = timing.gymnasium_vector("pipers", num_envs=ENVS, hold=1), ENVS * PIPERS
@@ -112,11 +127,7 @@ def main() -> None:
             "Round trips a second", {"hamelin.make, 1 game": single, "OpenEnv, idle env": openenv}, seconds
         )
 
-    each, outside = timing.time_outside_batch(timing.native(hamelin.make("pipers", ENVS, hold=1)), seconds)
-    flags = "--envs", ENVS, "--only", "step", "--seconds", seconds
-    in_go = timing.go_bench("pipers", {"hold": 1}, *flags)["step"]["seconds"]
-    print(f"\nOne step of {ENVS} games: {in_go * 1e6:.0f} us in Go alone, {each * 1e6:.0f} us from Python,")
-    print(f"of which {outside * 1e6:.0f} us are outside Batch.Step.")
+    compare_with_go()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import numpy as np
 from websockets.exceptions import InvalidURI
 
 from hamelin._private import PrivateServer, private_server
-from hamelin._socket import WebSocket
+from hamelin._socket import WebSocket, framed
 from hamelin.errors import ConnectionLost, HamelinError, RequestError
 
 PROTOCOL = 1
@@ -60,6 +60,7 @@ class Connection:
         self._ended: HamelinError | None = None
         self._last_id = 0
         self._unsettled = False
+        self._anticipated: tuple[dict[str, Any], bytes] = {}, b""
         self._max_message_bytes = 1 << 20
         self._release = weakref.finalize(self, self._socket.close)
         _open.add(self)
@@ -82,6 +83,21 @@ class Connection:
     def send(self, request: dict[str, Any]) -> None:
         """Sends a request. The connection must be settled."""
         self._last_id = request["id"] = self._last_id + 1
+        expected, outgoing = self._anticipated
+        if request != expected:
+            outgoing = self._frame(request)
+        self._unsettled = True
+        try:
+            self._socket.send(outgoing)
+        except OSError as error:
+            raise self._failure(error) from error
+
+    def anticipate(self, request: dict[str, Any]) -> None:
+        """Encodes what will probably be the next request, to save that time when it is sent."""
+        request["id"] = self._last_id + 1
+        self._anticipated = request, self._frame(request)
+
+    def _frame(self, request: dict[str, Any]) -> bytes:
         try:
             message = _encode(request)
         except OverflowError as error:
@@ -90,11 +106,7 @@ class Connection:
             raise RequestError(
                 f"the request takes {len(message)} bytes; the limit is {self._max_message_bytes}"
             )
-        self._unsettled = True
-        try:
-            self._socket.send(message)
-        except OSError as error:
-            raise self._failure(error) from error
+        return framed(message)
 
     def receive(self, request: dict[str, Any]) -> Reply:
         """The reply to the last request, which Ctrl-C may have kept from being numbered or sent."""

@@ -29,6 +29,8 @@ _LEAST_LOAN_BYTES = 32 << 10
 
 # An array in a frame: its index in _FIELDS, its role, a view of it, and its place if it is lent.
 _Source = tuple[int, str, Array, int | None]
+# A Step whose arrays are yet to be filled, and the views to fill them from.
+Draft = tuple[Step, list[tuple[Array, Array]]]
 
 
 def arrays(reply: Reply) -> dict[str, Array]:
@@ -71,27 +73,39 @@ class FrameReader:
             sources.append((_FIELDS.index(a["name"]), a["role"], view, start + a["offset"] if lent else None))
         return sources
 
-    def read(self, reply: Reply, frame: int) -> Step:
-        """Reads the given frame of shared memory or, without any, the reply's data."""
-        shared = self._shared
-        if shared is None:
-            sources = self._find(reply["data"], 0, lending=False)
-        elif not (sources := self._sources.get(frame, [])):
-            sources = self._sources[frame] = self._find(
-                shared.memory, shared.offsets[frame], shared.lends(frame)
-            )
-        masks = _OpenMasks()
+    def _draft(self, sources: list[_Source], frame: int) -> Draft:
+        shared, masks, copies = self._shared, _OpenMasks(), []
         masks.shapes = self._mask_shapes
         found: tuple[dict[str, Array], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {})
         for field, role, view, place in sources:
-            found[field][role] = shared.lend(frame, place, view) if place and shared else view.copy()
+            if place and shared:
+                found[field][role] = shared.lend(frame, place, view)
+            else:
+                found[field][role] = array = np.empty(view.shape, view.dtype)
+                copies.append((array, view))
         obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused = found
-        info: dict[str, Any] = {"refused": refused} if refused else {}
-        step = Step(
-            obs, reward, active, slot_done, masks, terminated[""], truncated[""], [], {}, info, env, slot
-        )
+        info = {"refused": refused} if refused else {}
+        ends = terminated[""], truncated[""]
+        return Step(obs, reward, active, slot_done, masks, *ends, [], {}, info, env, slot), copies
+
+    def draft(self, frame: int) -> Draft | None:
+        """Makes a Step while the server is still writing that frame, if its layout is known."""
+        sources = self._sources.get(frame)
+        return self._draft(sources, frame) if sources else None
+
+    def read(self, reply: Reply, frame: int, draft: Draft | None) -> Step:
+        """Reads the given frame of shared memory or, without any, the reply's data."""
+        if self._shared is None:
+            draft = self._draft(self._find(reply["data"], 0, lending=False), frame)
+        elif draft is None or "layout" in reply:
+            shared = self._shared
+            self._sources[frame] = self._find(shared.memory, shared.offsets[frame], shared.lends(frame))
+            draft = self._draft(self._sources[frame], frame)
+        step, copies = draft
+        for array, view in copies:
+            array[...] = view
         if "episodes" in reply:
             step.episodes, step.final_obs = reply["episodes"], arrays(reply)
             if reasons := {e["env"]: e["reason"] for e in step.episodes if e["reason"]}:
-                info["reason"] = reasons
+                step.info["reason"] = reasons
         return step

@@ -20,6 +20,10 @@ _REST = 50
 _CONNECT_TIMEOUT = 30.0
 
 
+def framed(message: bytes) -> bytes:
+    return Frame(_BINARY, message).serialize(mask=True)
+
+
 class _Exchange:
     """How far one message and its answer have got.
 
@@ -85,9 +89,9 @@ class WebSocket:
             else:
                 self._protocol.receive_eof()
 
-    def send(self, message: bytes) -> None:
-        """Sends a message. The answer to the last one must have been received."""
-        self._exchange = exchange = _Exchange(Frame(_BINARY, message).serialize(mask=True))
+    def send(self, outgoing: bytes) -> None:
+        """Sends a framed message. The answer to the last one must have been received."""
+        self._exchange = exchange = _Exchange(outgoing)
         exchange.sent.extend(map(self._socket.send, (exchange.outgoing,)))
         if exchange.sent[0] < len(exchange.outgoing):
             self._finish_sending(exchange)

@@ -92,6 +92,7 @@ class Envs:
         self._action_views: dict[str, Array] = {}
         self._action_bytes = memoryview(b"")
         self._pending: dict[str, Any] | None = None
+        self._last_frame = 0  # frames take turns, so the next step will probably use it again
         self._active: Mapping[str, Array] = {}
         self._stamps_sent: dict[str, object] = {}
         self._random = np.random.default_rng()
@@ -192,6 +193,11 @@ class Envs:
         """Waits for the step that was sent. After a timeout or Ctrl-C it can be called again."""
         if self._pending is None:
             raise RequestError("no step is under way; call send first")
+        # What needs no answer is done while the server works.
+        frame = self._pending.get("frame", 0)
+        draft = self._reader.draft(frame)
+        if draft and self._shared:
+            self._connection.anticipate({"op": "step", "frame": self._last_frame})
         try:
             reply = self._connection.receive(self._pending)
         except RequestError:
@@ -202,8 +208,8 @@ class Envs:
             self._lay_out_actions()
         if "params" in reply:
             self._learn_setup(reply)
-        step = self._reader.read(reply, self._pending.get("frame", 0))
-        self._active, self._pending = step.active, None
+        step = self._reader.read(reply, frame, draft)
+        self._active, self._last_frame, self._pending = step.active, frame, None
         return step
 
     def _lay_out_actions(self) -> None:
