@@ -2,6 +2,7 @@ package envs
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -138,6 +139,21 @@ func (s ActionSpace) Check(action []float64) error {
 		}
 	}
 	return nil
+}
+
+// RoundChoices rounds the choices in rows of actions, if the space also has real
+// parts. Learning libraries see such a space as all real, and sample it so.
+func (s ActionSpace) RoundChoices(actions []float64) {
+	if !slices.ContainsFunc(s.Parts, func(p Part) bool { return p.Choices == 0 }) {
+		return
+	}
+	for action := range slices.Chunk(actions, len(s.Parts)) {
+		for i := range s.Parts {
+			if s.Parts[i].Choices > 0 {
+				action[i] = math.RoundToEven(action[i])
+			}
+		}
+	}
 }
 
 // holdsAll reports whether every row of actions lies inside the space.

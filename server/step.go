@@ -99,6 +99,9 @@ func (c *session) step() error {
 		return c.wrongActionSize(len(given), len(room))
 	}
 	copy(room, given)
+	for i, p := range c.batch.Played() {
+		p.Action.RoundChoices(c.actions[i])
+	}
 	return c.intoFrame(func(f *envs.Frame) error {
 		start := time.Now()
 		err := c.batch.Step(c.actions, f)

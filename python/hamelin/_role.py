@@ -21,8 +21,6 @@ class Role:
         self.action_space = spaces.action_space(self.parts)
         self._choices = np.array([part["choices"] for part in self.parts])
         self.discrete = bool(self._choices.all())
-        # Choices that sit in a Box beside real numbers are rounded, so that its samples are valid.
-        self._rounded = self._choices > 0
         self.mask_size = int(self._choices.sum()) if self.discrete else 0
         self.action_shape: tuple[int, ...] = self.action_space.shape or ()
 
@@ -41,11 +39,9 @@ class Role:
                 )
             given = given.reshape(into.shape)
         into[...] = given
-        if not self.discrete:
-            np.copyto(into, np.rint(into), where=self._rounded)
 
     def sample(self, random: np.random.Generator, shape: tuple[int, ...]) -> Array:
         if self.discrete:
             return random.integers(self._choices if self.action_shape else self._choices[0], size=shape)
         actions = random.uniform(self.action_space.low, self.action_space.high, shape)  # type: ignore[attr-defined]
-        return np.where(self._rounded, np.rint(actions), actions)
+        return np.where(self._choices > 0, np.rint(actions), actions)

@@ -253,3 +253,12 @@ def test_no_step_follows_a_dropped_one_until_a_reset_succeeds():
 def test_live_envs_say_why_they_cannot_be_copied():
     with hamelin.make("pipers") as envs, pytest.raises(TypeError, match="restore a snapshot"):
         copy.deepcopy(envs)
+
+
+def test_a_choice_beside_real_numbers_is_rounded():
+    with hamelin.make("pipers", view="full", pipers=2) as envs:
+        envs.reset(seed=0)
+        obs = envs.step([[[0.05, 0, 0.7], [0.25, 0, 0.3]]]).obs["piper"]
+        seen = envs.unpack("piper", obs[0, 0])
+        assert seen["music"].tolist() == [1, 0]
+        assert seen["pipers"][:, 0].tolist() == [0.05, 0.25]
