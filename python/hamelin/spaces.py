@@ -29,7 +29,7 @@ def unpack(fields: Sequence[Field], vectors: Array) -> dict[str, Array]:
     views, start = {}, 0
     for field in fields:
         run = vectors[..., start : start + _size(field)]
-        views[field["name"]] = run.reshape(*run.shape[:-1], *(field["shape"] or ()))
+        views[field["name"]] = run.reshape((*run.shape[:-1], *(field["shape"] or ())))
         start += _size(field)
     return views
 
