@@ -30,6 +30,8 @@ type Player struct {
 	View View
 	// Hold is the number of ticks between decisions. Zero means one.
 	Hold int
+	// Bytes is about what one env's policy keeps during an episode, for memory limits.
+	Bytes int
 	// New makes the policy for one env. It is safe for concurrent use.
 	New func(Env) Policy
 }
