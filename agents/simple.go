@@ -23,11 +23,16 @@ func (idle) Archive(*archive.Archive) {}
 // are not void.
 func Random(setup *envs.Setup, role int) (envs.Player, error) {
 	r := setup.Spec.Roles[role]
-	return envs.Player{View: envs.Compact, Hold: setup.Spec.Hold[envs.Compact], New: func(env envs.Env) envs.Policy {
-		p := &random{env: env, role: role, space: r.Action[envs.Compact], features: r.Observation[envs.Compact].Size()}
+	space, features := r.Action[envs.Compact], r.Observation[envs.Compact].Size()
+	player := envs.Player{View: envs.Compact, Hold: setup.Spec.Hold[envs.Compact], New: func(env envs.Env) envs.Policy {
+		p := &random{env: env, role: role, space: space, features: features}
 		p.draw = rand.New(&p.source)
 		return p
-	}}, nil
+	}}
+	if space.Masked {
+		player.Bytes = r.Slots * (4*features + space.MaskSize())
+	}
+	return player, nil
 }
 
 type random struct {

@@ -1,6 +1,7 @@
 package envs
 
 import (
+	"fmt"
 	"slices"
 
 	"hamelin/internal/archive"
@@ -13,7 +14,7 @@ const maxPanels = 8
 // panel is one team's advisers: one for each env and played role.
 type panel struct {
 	team     string
-	players  []Player // by played role; nil until recruited
+	players  Lineup // by played role; nil until recruited
 	advisers [][]adviser
 }
 
@@ -69,25 +70,41 @@ func (b *Batch) panelOf(team Team) (*panel, error) {
 	if at >= 0 && b.panels[at].players != nil {
 		return b.panels[at], nil
 	}
-	players := make([]Player, len(b.played))
+	players := make(Lineup, len(b.played))
 	for i, played := range b.played {
-		var err error
-		if players[i], err = team.Recruit(b.setup, played.Role); err != nil {
+		player, err := team.Recruit(b.setup, played.Role)
+		if err != nil {
 			return nil, err
 		}
+		players[i] = &player
+	}
+	kept := b.panels
+	if at < 0 {
+		kept = kept[max(len(kept)+1-maxPanels, 0):]
+	}
+	if err := b.admit(b.setup, b.policyBytes(kept)+players.Bytes()); err != nil {
+		return nil, fmt.Errorf("no room for advice from %.200s: %w", team.Name, err)
 	}
 	if at < 0 {
-		b.panels = append(b.panels[max(len(b.panels)+1-maxPanels, 0):], b.newPanel(team.Name))
-		at = len(b.panels) - 1
+		b.panels, at = append(slices.Clone(kept), b.newPanel(team.Name)), len(kept)
 	}
 	b.panels[at].players = players
 	return b.panels[at], nil
 }
 
+// policyBytes is what one env's built-in policies and its advisers on these panels keep.
+func (b *Batch) policyBytes(panels []*panel) int {
+	bytes := b.others.Bytes()
+	for _, p := range panels {
+		bytes += p.players.Bytes()
+	}
+	return bytes
+}
+
 func (b *Batch) adviseOne(worker, env int) {
 	g := &b.games[env]
 	for i := range b.played {
-		p, a, player := &b.played[i], &b.advising.advisers[env][i], &b.advising.players[i]
+		p, a, player := &b.played[i], &b.advising.advisers[env][i], b.advising.players[i]
 		slots, parts := b.acting(g, p), len(p.Action.Parts)
 		if len(slots) == 0 {
 			continue

@@ -47,7 +47,8 @@ type Config struct {
 	RosterFactor int
 	// Threads defaults to every core.
 	Threads int
-	// Admit, if set, may refuse envs before they are made.
+	// Admit, if set, may refuse envs or advisers before they are made. Each call
+	// states the needs of the whole batch.
 	Admit func(Needs) error
 }
 
@@ -141,6 +142,16 @@ func NewBatch(setup *Setup, config Config) (*Batch, error) {
 		return nil, err
 	}
 	b := &Batch{config: config, view: setup.Params.View(), played: played}
+	threads := runtime.GOMAXPROCS(0)
+	if config.Threads > 0 {
+		threads = min(config.Threads, max(threads, 4))
+	}
+	b.pool = workers.New(threads, config.Envs)
+	defer func() {
+		if b.games == nil { // refused, or a game panicked
+			b.Close()
+		}
+	}()
 	if b.others, b.games, err = b.stage(setup); err != nil {
 		return nil, err
 	}
@@ -148,11 +159,6 @@ func NewBatch(setup *Setup, config Config) (*Batch, error) {
 	for p := range b.played {
 		b.played[p].firstRow = make([]int32, config.Envs+1)
 	}
-	threads := runtime.GOMAXPROCS(0)
-	if config.Threads > 0 {
-		threads = min(config.Threads, max(threads, 4))
-	}
-	b.pool = workers.New(threads, config.Envs)
 	b.scratch = make([]scratch, b.pool.Threads())
 	b.stepJob, b.observeJob, b.adviseJob = b.stepChunk, b.observeChunk, workers.Job(b.adviseOne).Chunked()
 	return b, nil
@@ -198,14 +204,6 @@ func castRoles(setup *Setup, config Config) ([]Played, error) {
 
 // stage makes fresh envs for a setup, and leaves the batch as it is.
 func (b *Batch) stage(setup *Setup) (Lineup, []game, error) {
-	if b.config.Admit != nil {
-		const accountBytes = 512 // a game and its Match
-		n, spec := b.config.Envs, setup.Spec
-		needs := Needs{n * (spec.EnvBytes + accountBytes), b.layOut(&Frame{}, spec, true), n * max(spec.Hold[b.view], 1)}
-		if err := b.config.Admit(needs); err != nil {
-			return nil, nil, err
-		}
-	}
 	roles := make([]int, len(b.played))
 	for i, p := range b.played {
 		roles[i] = p.Role
@@ -214,11 +212,24 @@ func (b *Batch) stage(setup *Setup) (Lineup, []game, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	games := make([]game, b.config.Envs)
-	for i := range games {
-		games[i] = game{Match: NewMatch(setup, others), index: i, root: rand.Uint64(), returns: make([]float64, len(roles))}
+	if err := b.admit(setup, others.Bytes()); err != nil {
+		return nil, nil, err
 	}
+	games := make([]game, b.config.Envs)
+	b.pool.Run(func(_, env int) {
+		games[env] = game{Match: NewMatch(setup, others), index: env, root: rand.Uint64(), returns: make([]float64, len(roles))}
+	})
 	return others, games, nil
+}
+
+// admit asks for room for a setup's envs, whose policies keep so many bytes each.
+func (b *Batch) admit(setup *Setup, policyBytes int) error {
+	if b.config.Admit == nil {
+		return nil
+	}
+	const accountBytes = 512 // a game and its Match
+	n, spec := b.config.Envs, setup.Spec
+	return b.config.Admit(Needs{n * (spec.EnvBytes + policyBytes + accountBytes), b.layOut(&Frame{}, spec, true), n * max(spec.Hold[b.view], 1)})
 }
 
 // adopt replaces the envs by staged ones.

@@ -2,6 +2,7 @@ package envs_test
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -221,4 +222,41 @@ func TestBadConfigsAreNamed(t *testing.T) {
 		_, err := envs.NewBatch(relay(t, nil), config)
 		wantError(t, err, want)
 	}
+}
+
+func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
+	const count, policyBytes = 4, 100_000
+	heavy := func(name string) envs.Team {
+		return envs.Team{Name: name, Recruit: func(setup *envs.Setup, role int) (envs.Player, error) {
+			player, err := envtest.RelayPolicies["greedy"](setup, role)
+			player.Bytes = policyBytes
+			return player, err
+		}}
+	}
+	policies := 0 // for each env, as last admitted
+	admit := func(needs envs.Needs) error {
+		if needs.EnvBytes >= 3*count*policyBytes {
+			return errors.New("too large")
+		}
+		policies = needs.EnvBytes / count / policyBytes
+		return nil
+	}
+	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: count, Roles: []string{"runner"}, Others: heavy("others"), Admit: admit}, 0)
+	want := func(n int) {
+		if t.Helper(); policies != n {
+			t.Errorf("%d policies are admitted; want %d", policies, n)
+		}
+	}
+	want(1)
+	d.SizeActions()
+	wantNoError(t, d.Advise(heavy("first"), d.Actions))
+	wantError(t, d.Advise(heavy("second"), d.Actions), "advice from second: too large")
+	wantNoError(t, d.Advise(heavy("first"), d.Actions))
+	want(2)
+	smaller, err := envtest.Drive(t, relay(t, nil), envs.Config{Envs: 1}, 0).Snapshot()
+	wantNoError(t, err)
+	wantError(t, d.Restore(smaller, d.Frame), "1 envs")
+	want(2)
+	wantNoError(t, d.Reset(envs.Restart{Params: envs.Params{"limit": 9}}, d.Frame))
+	want(1)
 }

@@ -48,6 +48,16 @@ type Team struct {
 // Lineup holds a player for each role, or nil where the caller plays.
 type Lineup []*Player
 
+// Bytes is about what the players' policies keep for one env.
+func (l Lineup) Bytes() (bytes int) {
+	for _, player := range l {
+		if player != nil {
+			bytes += player.Bytes
+		}
+	}
+	return bytes
+}
+
 // Lineup recruits players for all the roles that have agents, but for the
 // excepted ones.
 func (t Team) Lineup(setup *Setup, except ...int) (Lineup, error) {

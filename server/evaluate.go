@@ -153,7 +153,7 @@ func (c *session) play() error {
 	if err != nil {
 		return err
 	}
-	return c.longJob(runtime.GOMAXPROCS(0)*setup.Spec.EnvBytes, func(ctx context.Context) error {
+	return c.longJob(runtime.GOMAXPROCS(0)*(setup.Spec.EnvBytes+lineup.Bytes()), func(ctx context.Context) error {
 		episodes, err := evaluation.PlayFor(ctx, playSlice, setup, lineup, seeds, threads)
 		c.server.metrics.episodes.Add(float64(len(episodes)))
 		writeEpisodes(aligned.As[float64](c.reply.array("played", "", envs.Float64s, len(episodes), episodeValues)), episodes)

@@ -76,6 +76,9 @@ func New(threads, items int) *Pool {
 // Threads is the number of workers, the caller included.
 func (p *Pool) Threads() int { return len(p.lanes) }
 
+// Items is the size of the range.
+func (p *Pool) Items() int { return p.items }
+
 // Close ends the helpers.
 func (p *Pool) Close() {
 	for i := range p.lanes {
