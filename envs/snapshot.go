@@ -54,6 +54,8 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 		}
 	})
 	if err != nil {
+		// The staged envs may have been admitted in place of those that stay.
+		_ = b.admit(b.setup, b.policyBytes(b.panels))
 		return err
 	}
 	b.adopt(setup, others, games)
@@ -99,8 +101,8 @@ func (b *Batch) cast(others Lineup) string {
 }
 
 func (b *Batch) archiveGames(a *archive.Archive, games []game, panels *[]*panel) {
-	for i := 0; i < len(games) && a.OK(); i++ {
-		g := &games[i]
+	archive.Parts(a, b.pool, func(a *archive.Archive, env int) {
+		g := &games[env]
 		a.Values(&g.root, &g.episodes, &g.reported, &g.steps, g.returns)
 		g.Archive(a)
 		g.begun = true
@@ -108,7 +110,7 @@ func (b *Batch) archiveGames(a *archive.Archive, games []game, panels *[]*panel)
 			reason := b.outgrown(g)
 			a.Require(reason == "", reason)
 		}
-	}
+	})
 	archive.Each(a, panels, func(p **panel) {
 		if !a.Require(len(*panels) <= maxPanels, "it has too many advisers") {
 			return

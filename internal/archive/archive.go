@@ -15,6 +15,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"hamelin/internal/aligned"
 )
 
 // Archive is a stream of little-endian values being saved or loaded.
@@ -83,6 +85,12 @@ func (a *Archive) Values(values ...any) {
 			if Slice(a, &text); a.loading {
 				*v = string(text)
 			}
+		case []float64:
+			a.fixed(aligned.Raw(v)) // as bytes they are copied in one move
+		case []float32:
+			a.fixed(aligned.Raw(v))
+		case []int32:
+			a.fixed(aligned.Raw(v))
 		case marshaler:
 			a.marshaled(v)
 		default:

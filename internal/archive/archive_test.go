@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"hamelin/internal/workers"
 )
 
 type sample struct {
@@ -46,5 +48,26 @@ func TestShortOrLongDataFails(t *testing.T) {
 		if _, err := loader.Close(); (err == nil) != (size == len(data)) {
 			t.Errorf("%d of %d bytes: %v", size, len(data), err)
 		}
+	}
+}
+
+func TestPartsLoadOrReportTheFirstFault(t *testing.T) {
+	pool := workers.New(2, 3)
+	defer pool.Close()
+	names := []string{"rat", "", "piper"}
+	saver := Saver(nil)
+	Parts(saver, pool, func(part *Archive, i int) { part.Values(&names[i]) })
+	data, _ := saver.Close()
+	for size := range len(data) + 1 {
+		loader, loaded := Loader(data[:size]), make([]string, len(names))
+		Parts(loader, pool, func(part *Archive, i int) { part.Values(&loaded[i]) })
+		if _, err := loader.Close(); (err == nil) != (size == len(data)) || err == nil && !reflect.DeepEqual(loaded, names) {
+			t.Errorf("%d of %d bytes: %q, %v", size, len(data), loaded, err)
+		}
+	}
+	loader := Loader(data)
+	Parts(loader, pool, func(part *Archive, i int) { part.Require(false, names[i]) })
+	if _, err := loader.Close(); err == nil || err.Error() != "rat" {
+		t.Errorf("got %v; want the fault of part 0", err)
 	}
 }
