@@ -53,7 +53,7 @@ soak: binary
 # Each fuzz target in turn, under a cap of 8 GB of address space.
 fuzz:
 	ulimit -v 8000000; git grep -o '^func Fuzz[A-Za-z]*' | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) ./$$(dirname $$file) || exit 1; done
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./$$(dirname $$file) || exit 1; done
 
 bench:
 	$(MAKE) binary VENV=$(VENV)-peers EXTRA=peers

@@ -78,18 +78,22 @@ func TestStoredSnapshotsGoOnAsTheyDid(t *testing.T) {
 // FuzzSnapshot mends the checksum, so as to reach the checks behind it. What
 // loads must be playable.
 func FuzzSnapshot(f *testing.F) {
-	policies := []string{"greedy", "expert"}
-	for i := range len(stored) * len(policies) {
-		d, _ := driveStored(f, i/len(policies), policies[i%len(policies)], 1)
-		snapshot := must(d.Snapshot())
-		f.Add(uint8(i), snapshot[:len(snapshot)-4])
+	var drivers []*envtest.Driver
+	var follows []func()
+	for i := range stored {
+		for _, policy := range []string{"greedy", "expert"} {
+			d, follow := driveStored(f, i, policy, 1)
+			snapshot := must(d.Snapshot())
+			f.Add(uint8(len(drivers)), snapshot[:len(snapshot)-4])
+			drivers, follows = append(drivers, d), append(follows, follow)
+		}
 	}
-	f.Fuzz(func(t *testing.T, which uint8, body []byte) {
-		d, follow := driveStored(t, int(which)/len(policies)%len(stored), policies[int(which)%len(policies)], 2)
+	f.Fuzz(func(_ *testing.T, which uint8, body []byte) {
+		i := int(which) % len(drivers)
 		sealed := binary.LittleEndian.AppendUint32(body[:len(body):len(body)], crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
-		if d.Restore(sealed, d.Frame) == nil {
+		if drivers[i].Restore(sealed, drivers[i].Frame) == nil {
 			for range 10 {
-				follow()
+				follows[i]()
 			}
 		}
 	})

@@ -171,8 +171,9 @@ func FuzzRequest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw []byte, made bool) {
 		c := newSession(s)
 		defer c.release()
-		for i, m := range opening {
-			if made || i == 0 {
+		c.greeted = true
+		for _, m := range opening[1:] {
+			if made {
 				c.incoming = *bytes.NewBuffer(encode(m))
 				c.answer()
 			}
