@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -102,8 +103,16 @@ func (f *Folder) Settings(given Settings, named func(name string) bool) (Setting
 		return s, fmt.Errorf("--minutes is %v; allowed: more than 0", given.Minutes)
 	}
 	given.Minutes += f.state.Done.Seconds / 60
-	err := s.override(given, named)
-	return s, err
+	if err := s.override(given, named); err != nil || f.latest == nil {
+		return s, err
+	}
+	switch saved, done := f.state.Settings, f.state.Done.Steps; {
+	case !slices.Equal(s.Hidden, saved.Hidden) || s.Scorer != saved.Scorer || s.Critic != saved.Critic:
+		return s, errors.New("a resumed run keeps its networks; to change --hidden, --scorer or --critic, start a new run")
+	case s.Steps != saved.Steps && s.Steps <= done:
+		return s, fmt.Errorf("--steps counts the whole run, which has made %d already; allowed: more than that", done)
+	}
+	return s, nil
 }
 
 // Path locates one of the run's files.

@@ -97,19 +97,17 @@ func (j *Job) cast() (roles []int, err error) {
 	}
 	var names []string
 	for role, r := range first.Spec.Roles {
-		if len(j.Roles) == 0 && r.Slots > 0 || slices.Contains(j.Roles, r.Name) {
-			roles, names = append(roles, role), append(names, r.Name)
+		manned := func(setup *envs.Setup) bool { return setup.Spec.Roles[role].Slots > 0 }
+		if !slices.Contains(j.Roles, r.Name) && (len(j.Roles) > 0 || !slices.ContainsFunc(j.setups, manned)) {
+			continue
 		}
+		if slices.ContainsFunc(j.setups, func(setup *envs.Setup) bool { return !manned(setup) }) {
+			return nil, fmt.Errorf("role %s has no agents in one of these configurations; name other roles with --role", r.Name)
+		}
+		roles, names = append(roles, role), append(names, r.Name)
 	}
 	if j.Roles = names; len(roles) == 0 {
 		return nil, errors.New("no role has agents with these parameters")
-	}
-	if j.Imitate > 0 || j.Anchor > 0 {
-		for _, role := range roles {
-			if _, err := j.teacher.Recruit(first, role); err != nil {
-				return nil, err
-			}
-		}
 	}
 	return roles, nil
 }

@@ -11,8 +11,13 @@ import (
 	"hamelin/agents/nn"
 )
 
-// saveEvery bounds the work that a killed run loses.
-const saveEvery = 5 * time.Second
+const (
+	// saveEvery bounds the work that a killed run loses.
+	saveEvery = 5 * time.Second
+	// learnPerEvaluation is how many times longer than an evaluation took a run
+	// with a time limit learns before the next, unless that is its last.
+	learnPerEvaluation = 4
+)
 
 // Status is how a run stands.
 type Status struct {
@@ -31,8 +36,6 @@ type run struct {
 	folder  *Folder
 	history []Row
 	best    *Result
-	// imitationEnd is the share of the run at which PPO takes over.
-	imitationEnd float64
 }
 
 // Train runs a job in a folder, going on from the folder's run if it was opened
@@ -40,7 +43,7 @@ type run struct {
 func Train(ctx context.Context, folder *Folder, job *Job) (Status, error) {
 	r, err := start(ctx, folder, job)
 	if err != nil {
-		return Status{}, err
+		return Status{Tally: folder.state.Done}, err
 	}
 	defer r.close()
 	err = r.loop(ctx)
@@ -58,7 +61,9 @@ func start(ctx context.Context, folder *Folder, job *Job) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{trainer: t, folder: folder, history: folder.state.History, imitationEnd: job.Imitate}
+	r := &run{trainer: t, folder: folder, history: folder.state.History}
+	// A checkpoint's networks keep their shape, whatever the settings say.
+	r.Hidden, r.Scorer = t.students[0].policy.Hidden, t.students[0].policy.Scorer
 	if folder.latest != nil {
 		err = r.resume(ctx)
 	} else {
@@ -86,7 +91,7 @@ func (r *run) resume(ctx context.Context) error {
 	}
 	if !state.Imitating {
 		// A run that is made longer does not go back to school.
-		r.imitationEnd = min(r.imitationEnd, r.share())
+		r.Imitate = min(r.Imitate, r.share())
 	}
 	if r.folder.best == nil || len(r.history) == 0 {
 		return nil
@@ -105,7 +110,7 @@ func (r *run) share() float64 {
 }
 
 func (r *run) status() Status {
-	s := Status{Tally: r.Done, Share: r.share(), Imitating: r.share() < r.imitationEnd || r.imitationEnd == 1, Evaluations: len(r.history), Best: r.best}
+	s := Status{Tally: r.Done, Share: r.share(), Imitating: r.share() < r.Imitate || r.Imitate == 1, Evaluations: len(r.history), Best: r.best}
 	if len(r.history) > 0 {
 		s.Latest = &r.history[len(r.history)-1].Result
 	}
@@ -113,7 +118,7 @@ func (r *run) status() Status {
 }
 
 func (r *run) loop(ctx context.Context) error {
-	began, before, saved := time.Now(), r.Done.Seconds, time.Now()
+	began, before, saved, rested := time.Now(), r.Done.Seconds, time.Now(), time.Now()
 	stage := func() int { return int(r.share() * float64(r.Evaluations)) }
 	// The last evaluation is never skipped, even if the run was stopped in the middle of it.
 	for reported, since := min(stage(), r.Evaluations-1), r.Done; reported < r.Evaluations; {
@@ -121,18 +126,23 @@ func (r *run) loop(ctx context.Context) error {
 			return err
 		}
 		if r.share() < 1 {
-			if err := r.iterate(r.lessonAt(r.share(), r.imitationEnd)); err != nil {
+			if err := r.iterate(r.lessonAt(r.share(), r.Imitate)); err != nil {
 				return err
 			}
 		} else if n := len(r.history); n > 0 && r.history[n-1].Steps == r.Done.Steps {
 			break
 		}
-		if r.Done.Seconds = before + time.Since(began).Seconds(); stage() > reported {
+		now := time.Now()
+		r.Done.Seconds = before + now.Sub(began).Seconds()
+		if stage() > reported && (r.Minutes == 0 || r.share() == 1 || now.After(rested)) {
 			if err := r.report(ctx, since); err != nil {
 				return err
 			}
-			reported, saved = stage(), time.Time{}
-			r.Done.Seconds = before + time.Since(began).Seconds()
+			if err := r.save(); err != nil {
+				return err
+			}
+			reported, saved = stage(), time.Now()
+			rested, r.Done.Seconds = saved.Add(learnPerEvaluation*saved.Sub(now)), before+saved.Sub(began).Seconds()
 			since = r.Done
 		}
 		if time.Since(saved) > saveEvery {

@@ -2,6 +2,7 @@
 package training
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -55,19 +56,16 @@ type Settings struct {
 
 // override replaces the settings that are named by their values in given.
 func (s *Settings) override(given Settings, named func(name string) bool) error {
-	var fields map[string]json.RawMessage
-	err := recode(given, &fields)
-	if err == nil {
-		maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return !named(name) })
-		err = recode(fields, s)
-	}
-	if err != nil {
+	var fields, changes map[string]json.RawMessage
+	if err := cmp.Or(recode(s, &fields), recode(given, &changes)); err != nil {
 		return fmt.Errorf("a setting is not a finite number: %w", err)
 	}
-	if named("steps") {
-		s.Minutes = 0
+	maps.DeleteFunc(changes, func(name string, _ json.RawMessage) bool { return !named(name) })
+	if maps.Copy(fields, changes); named("steps") {
+		delete(fields, "minutes")
 	}
-	return nil
+	*s = Settings{} // or decoding would write into slices that it shares
+	return recode(fields, s)
 }
 
 func recode(from, to any) error {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
@@ -62,7 +63,7 @@ func (m *model) descend(examples int, rate, maxNorm float64) error {
 	return nil
 }
 
-// newStudent starts from the checkpoint's networks for the role, or from random ones where it has none.
+// newStudent starts from the checkpoint's networks for the role, or from random ones if it is the zero Checkpoint.
 func newStudent(job *Job, role, shards int, start *learned.Checkpoint, random *rand.Rand) (*student, error) {
 	setup := job.setups[0]
 	r := &setup.Spec.Roles[role]
@@ -83,6 +84,9 @@ func newStudent(job *Job, role, shards int, start *learned.Checkpoint, random *r
 	}
 	var old *nn.Network
 	var err error
+	if start.Game == setup.Game.Name && start.Networks[s.name] == nil {
+		return nil, fmt.Errorf("the checkpoint has no network for role %s; allowed for --role: %.200s", s.name, strings.Join(start.Roles(), ","))
+	}
 	if start.Game != "" {
 		if old, err = start.Network(setup, role); err != nil {
 			return nil, err

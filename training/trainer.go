@@ -1,7 +1,6 @@
 package training
 
 import (
-	"fmt"
 	"math/rand/v2"
 
 	"hamelin/agents/learned"
@@ -10,12 +9,8 @@ import (
 	"hamelin/internal/workers"
 )
 
-const (
-	// leastShard is the fewest rows of a minibatch that are worth a thread.
-	leastShard = 64
-	// maxBytes bounds a rollout and the envs, each.
-	maxBytes = 8 << 30
-)
+// leastShard is the fewest rows of a minibatch that are worth a thread.
+const leastShard = 64
 
 // trainer holds the networks, and the threads that play and learn.
 type trainer struct {
@@ -54,10 +49,13 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 		if err != nil {
 			return nil, err
 		}
-		if bytes := 4 * s.width * job.Rollout; bytes > maxBytes {
-			return nil, fmt.Errorf("a rollout would take %d MB, and the limit is %d; lower --rollout", bytes>>20, maxBytes>>20)
-		}
 		t.students = append(t.students, s)
+		if err := t.checkStudents(); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.checkEnvs(roles, counts); err != nil {
+		return nil, err
 	}
 	for range threads {
 		w := &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64())}
@@ -76,13 +74,6 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 
 // openArenas deals each setup's envs to the workers in turn.
 func (t *trainer) openArenas(counts []int) error {
-	bytes := 0
-	for i, setup := range t.setups {
-		bytes += counts[i] * setup.Spec.EnvBytes
-	}
-	if bytes > maxBytes {
-		return fmt.Errorf("the envs would take %d MB, and the limit is %d; lower --envs", bytes>>20, maxBytes>>20)
-	}
 	next := 0
 	for i := range t.setups {
 		for k := range min(counts[i], len(t.workers)) {

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/xml"
 	"errors"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"hamelin/agents"
 	"hamelin/agents/learned"
+	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
 )
@@ -280,6 +282,8 @@ func TestBadSettingsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 		"view=compact":   func(s *Settings) { s.Params = []string{"view=full"} },
 		"2048 wide":      func(s *Settings) { s.Hidden = []int{1 << 30} },
 		"no parameter":   func(s *Settings) { s.Params = []string{"rats=1"} },
+		// Its latest.safetensors would be too large to read back.
+		"lower --hidden": func(s *Settings) { s.Hidden = []int{2048, 2048, 2048} },
 	} {
 		dir := filepath.Join(t.TempDir(), "run")
 		if _, err := train(dir, small(change)); err == nil || !strings.Contains(err.Error(), want) {
@@ -288,6 +292,46 @@ func TestBadSettingsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 		if _, err := os.Stat(dir); err == nil {
 			t.Errorf("%s: the folder was made", want)
 		}
+	}
+}
+
+func TestMemoryIsCountedBeforeItIsTaken(t *testing.T) {
+	heavy := agents.Kit{Game: envtest.Relay, Policies: maps.Clone(envtest.RelayPolicies)}
+	heavy.Policies["heavy"] = func(setup *envs.Setup, role int) (envs.Player, error) {
+		player, err := heavy.Policies["greedy"](setup, role)
+		player.Bytes = maxBytes / 4
+		return player, err
+	}
+	for name, change := range map[string]func(*Settings){
+		"others":  func(s *Settings) { s.Roles, s.Others = []string{"runner"}, "heavy" },
+		"teacher": func(s *Settings) { s.Imitate, s.Teacher = 1, "heavy" },
+		"agents":  func(s *Settings) { s.Params, s.Envs, s.Hidden = []string{"slots=64"}, 1<<16, []int{2048} },
+	} {
+		job := must(NewJob(heavy, small(change), ""))
+		if _, err := newTrainer(job, job.from, Tally{}); err == nil || !strings.Contains(err.Error(), "lower --envs") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestARoleMustHaveAgentsInEverySetupOrNone(t *testing.T) {
+	for _, police := range []string{"police=0,2", "police=2,0"} {
+		s := Defaults("rescue")
+		s.Params, s.Envs = []string{"map=town", police}, 1
+		job := must(NewJob(must(catalog.Builtin.Find("rescue")), s, ""))
+		if _, err := job.cast(); err == nil || !strings.Contains(err.Error(), "role police has no agents") {
+			t.Errorf("%s gives %v", police, err)
+		}
+	}
+}
+
+func TestEvaluationsLeaveATimedRunTimeToLearn(t *testing.T) {
+	job := must(NewJob(relay, small(func(s *Settings) { s.Minutes, s.Rollout, s.Evaluations, s.Episodes = 0.01, 100, 1000, 200 }), ""))
+	rollouts, folder := 0, NewFolder(t.TempDir())
+	defer folder.Close()
+	job.Watch = func(Status) { rollouts++ }
+	if status := must(Train(context.Background(), folder, job)); status.Evaluations > 3 && rollouts < 2*status.Evaluations {
+		t.Errorf("%d rollouts had %d evaluations", rollouts, status.Evaluations)
 	}
 }
 

@@ -43,7 +43,10 @@ func (c *Checkpoint) Roles() []string { return slices.Sorted(maps.Keys(c.Network
 // Encode returns the checkpoint as a safetensors file.
 func (c *Checkpoint) Encode() []byte {
 	f := safetensors{tensors: map[string]tensor{}, metadata: map[string]string{}}
-	maps.Copy(f.metadata, c.Notes)
+	for key, note := range c.Notes {
+		// JSON would replace such bytes after the checksum was taken.
+		f.metadata[key] = strings.ToValidUTF8(note, "\ufffd")
+	}
 	maps.Copy(f.metadata, map[string]string{
 		"format": formatName, "format_version": strconv.Itoa(formatVersion),
 		"game": c.Game, "view_version": strconv.Itoa(c.ViewVersion), "hold": strconv.Itoa(c.Hold),

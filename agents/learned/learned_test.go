@@ -68,6 +68,14 @@ func TestItMeetsThePolicyContract(t *testing.T) {
 	})
 }
 
+func TestANoteThatIsNotUTF8LeavesItReadable(t *testing.T) {
+	c := must(Decode(fixture))
+	c.Notes["command"] = "hamelin train relay --out caf\xe9"
+	if _, err := Decode(c.Encode()); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestItKeepsItsHold(t *testing.T) {
 	c := must(Decode(fixture))
 	c.Hold = 7

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -44,7 +44,9 @@ func init() {
 	f.Bool("show", false, "print the settings as JSON, and do not train")
 	settingFlags(f, &o.given)
 	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
-	cmd.MarkFlagsMutuallyExclusive("resume", "from")
+	for _, settled := range []string{"resume", "hidden", "scorer"} {
+		cmd.MarkFlagsMutuallyExclusive("from", settled)
+	}
 	root.AddCommand(cmd)
 }
 
@@ -108,7 +110,7 @@ func (o *trainOptions) train(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	job.Command = strings.Join(append([]string{"hamelin"}, os.Args[1:]...), " ")
+	job.Command = shellescape.QuoteCommand(append([]string{"hamelin"}, os.Args[1:]...))
 	job.Watch = watchTraining(cmd.ErrOrStderr(), kit.Game.Scoring)
 	status, err := training.Train(cmd.Context(), folder, job)
 	if errors.Is(err, context.Canceled) {
