@@ -2,6 +2,7 @@ package training
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -52,4 +53,32 @@ func TestTheShippedTeamsKeepUpWithGreedy(t *testing.T) {
 			t.Errorf("%s: learned scores %v in all, and greedy %v", kit.Game.Name, ours, greedy)
 		}
 	}
+}
+
+// An evaluation of a grid holds a lineup for each configuration, and a batch a policy for each env.
+func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // the second empties the pools
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	setup := must(must(catalog.Builtin.Find("pipers")).Game.Configure(nil))
+	recruit, env := must(learned.Shipped("pipers", "")).Recruiter(learned.Sample), setup.Rules.NewEnv()
+	env.Reset(1)
+	policies, actions := make([]envs.Policy, 5000), make([]float64, len(env.Agents(0)))
+	before := heap()
+	var player envs.Player
+	for i := range policies {
+		if i%50 == 0 {
+			player = must(recruit(setup, 0))
+		}
+		policies[i] = player.New(env)
+		policies[i].Decide(actions)
+	}
+	if each := (heap() - before) / len(policies); each < player.Bytes/2 || each > 2*player.Bytes {
+		t.Errorf("a policy keeps %d bytes, and states %d", each, player.Bytes)
+	}
+	runtime.KeepAlive(policies)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"hamelin/agents/nn"
 	"hamelin/envs"
@@ -35,6 +36,8 @@ type Checkpoint struct {
 	Extras map[string]*nn.Network
 	// Notes is further metadata, such as the command that trained the policy.
 	Notes map[string]string
+
+	desks sync.Map // a pool for each network
 }
 
 // Roles lists the roles that the policy plays.

@@ -2,9 +2,9 @@ package learned
 
 import (
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"hamelin/agents/nn"
 	"hamelin/envs"
@@ -29,11 +29,12 @@ func (c *Checkpoint) Recruiter(choice Choice) envs.Recruiter {
 		if err != nil {
 			return envs.Player{}, err
 		}
+		desks, _ := c.desks.LoadOrStore(network, &sync.Pool{New: func() any { return &desk{actor: nn.NewActor(network)} }})
 		t := &team{
-			Network: network, role: role, choice: choice, desks: make([]desk, runtime.GOMAXPROCS(0)),
+			Network: network, role: role, choice: choice, desks: desks.(*sync.Pool),
 			maskSize: setup.Spec.Roles[role].Action[envs.Compact].MaskSize(),
 		}
-		return envs.Player{View: envs.Compact, Hold: c.Hold, New: func(env envs.Env) envs.Policy {
+		return envs.Player{View: envs.Compact, Hold: c.Hold, Bytes: int(unsafe.Sizeof(policy{})), New: func(env envs.Env) envs.Policy {
 			return &policy{team: t, env: env}
 		}}, nil
 	}
@@ -44,46 +45,29 @@ type team struct {
 	*nn.Network
 	role, maskSize int
 	choice         Choice
-	// Thousands of envs need only one set of buffers for each thread.
-	desks []desk
+	desks          *sync.Pool
 }
 
+// desk holds the buffers for one decision. Thousands of envs and configurations
+// need only one for each thread.
 type desk struct {
-	sync.Mutex
 	actor        *nn.Actor
 	observations []float32
 	masks        []bool
-	_            [64]byte // keeps the locks on separate cache lines
 }
 
 type policy struct {
 	*team
-	env      envs.Env
-	random   rand.PCG
-	lastDesk int
+	env    envs.Env
+	random rand.PCG
 }
 
 func (p *policy) Start(seed uint64)          { p.random.Seed(seed, 0x6c6561726e6564) }
 func (p *policy) Archive(a *archive.Archive) { a.Values(&p.random) }
 
-// takeDesk tries the policy's last desk first, which is likely in its thread's cache.
-func (p *policy) takeDesk() *desk {
-	for range p.desks {
-		if p.desks[p.lastDesk].TryLock() {
-			return &p.desks[p.lastDesk]
-		}
-		p.lastDesk = (p.lastDesk + 1) % len(p.desks)
-	}
-	p.desks[p.lastDesk].Lock()
-	return &p.desks[p.lastDesk]
-}
-
 func (p *policy) Decide(actions []float64) {
-	d := p.takeDesk()
-	defer d.Unlock()
-	if d.actor == nil {
-		d.actor = nn.NewActor(p.Network)
-	}
+	d := p.desks.Get().(*desk)
+	defer p.desks.Put(d)
 	agents, parts := len(p.env.Agents(p.role)), len(p.Parts)
 	d.observations = slices.Grow(d.observations[:0], agents*p.Inputs)[:agents*p.Inputs]
 	d.masks = slices.Grow(d.masks[:0], agents*p.maskSize)[:agents*p.maskSize]

@@ -78,7 +78,7 @@ func (v *viewer) source(o order) (source, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := admit(r.Setup); err != nil {
+		if err := admit(r.Setup, nil); err != nil {
 			return nil, err
 		}
 		return replayed(r)
@@ -111,9 +111,6 @@ func (v *viewer) play(o order) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := admit(setup); err != nil {
-		return nil, err
-	}
 	checkpoints := map[string][]byte{}
 	maps.Copy(checkpoints, v.Checkpoints)
 	maps.Copy(checkpoints, o.Checkpoints)
@@ -121,11 +118,24 @@ func (v *viewer) play(o order) (source, error) {
 	if err != nil {
 		return nil, err
 	}
+	lineup, err := team.Lineup(setup)
+	if err == nil {
+		err = admit(setup, lineup)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return played(setup, team, seed)
 }
 
-func admit(setup *envs.Setup) error {
-	if bytes := setup.Spec.EnvBytes; bytes > maxEnvBytes {
+func admit(setup *envs.Setup, lineup envs.Lineup) error {
+	bytes := setup.Spec.EnvBytes
+	for _, player := range lineup {
+		if player != nil {
+			bytes += player.Bytes
+		}
+	}
+	if bytes > maxEnvBytes {
 		return fmt.Errorf("this game needs %d MB; the viewer's limit is %d MB", bytes>>20, maxEnvBytes>>20)
 	}
 	return nil
