@@ -23,13 +23,11 @@ type episode struct {
 	playback *replay.Playback
 }
 
-// played has a team's policies scout a new episode.
-func played(setup *envs.Setup, team envs.Team, seed uint64) (*episode, error) {
-	match, recorder, err := replay.Begin(setup, team, seed)
-	if err != nil {
-		return nil, err
-	}
-	recorder.Limit = maxActionBytes
+// played has a match's policies scout a new episode.
+func played(match *envs.Match, policy string, seed uint64) (*episode, error) {
+	recorder := &replay.Recorder{Policy: policy, Limit: maxActionBytes}
+	match.Observer = recorder
+	match.Reset(seed)
 	growing, err := recorder.Current()
 	if err != nil {
 		return nil, err

@@ -125,18 +125,12 @@ func (v *viewer) play(o order) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return played(setup, team, seed)
+	return played(envs.NewMatch(setup, lineup), team.Name, seed)
 }
 
 func admit(setup *envs.Setup, lineup envs.Lineup) error {
-	bytes := setup.Spec.EnvBytes
-	for _, player := range lineup {
-		if player != nil {
-			bytes += player.Bytes
-		}
-	}
-	if bytes > maxEnvBytes {
-		return fmt.Errorf("this game needs %d MB; the viewer's limit is %d MB", bytes>>20, maxEnvBytes>>20)
+	if bytes := setup.Spec.EnvBytes + lineup.Bytes(); bytes > maxEnvBytes {
+		return fmt.Errorf("this game and its policies need %d MB; the viewer's limit is %d MB", bytes>>20, maxEnvBytes>>20)
 	}
 	return nil
 }

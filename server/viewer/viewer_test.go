@@ -189,6 +189,14 @@ func TestBadOrdersAreRefusedAndNoPathIsOpened(t *testing.T) {
 	}
 }
 
+func TestAPolicyCountsAgainstTheMemoryLimit(t *testing.T) {
+	heavy := func(*envs.Setup, int) (envs.Player, error) { return envs.Player{Bytes: maxEnvBytes}, nil }
+	v := visitor{t, New(Options{Catalog: catalog.Catalog{{Game: envtest.Relay, Policies: map[string]envs.Recruiter{"greedy": heavy}}}})}
+	if w := v.send("POST", "/api/shows", strings.NewReader(`{"game": "relay"}`)); !strings.Contains(w.Body.String(), "need 128 MB") {
+		t.Errorf("got %d: %s", w.Code, w.Body)
+	}
+}
+
 func TestAnAbsentAgentsViewpointShowsTheTruth(t *testing.T) {
 	v := visit(t)
 	path := v.open(order{Game: "rescue"})
