@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"time"
 
 	"hamelin/envs"
 	"hamelin/envs/scene"
@@ -30,10 +31,11 @@ func (c *session) advise() error {
 	if err != nil {
 		return err
 	}
-	advice := c.sizeActions()
+	advice, start := c.sizeActions(), time.Now()
 	if err := c.batch.Advise(team, c.actions); err != nil {
 		return err
 	}
+	c.server.metrics.adviseSeconds.Add(time.Since(start).Seconds())
 	copy(c.reply.array("actions", "", envs.Float64s, len(c.allActions)), advice)
 	return nil
 }

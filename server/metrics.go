@@ -10,8 +10,9 @@ import (
 )
 
 type metrics struct {
-	handler                                                  http.Handler
-	requests, refusals, panics, steps, stepSeconds, episodes prometheus.Counter
+	handler                                     http.Handler
+	requests, refusals, panics, steps, episodes prometheus.Counter
+	stepSeconds, adviseSeconds                  prometheus.Counter
 }
 
 func newMetrics(s *Server) *metrics {
@@ -31,12 +32,13 @@ func newMetrics(s *Server) *metrics {
 	gauge("connections", "Open client connections.", func() int { return len(s.sessions) })
 	gauge("reserved_bytes", "Memory reserved for batches.", func() int { return s.reserved })
 	return &metrics{
-		handler:     promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
-		requests:    counter("requests_total", "Requests received."),
-		refusals:    counter("refused_requests_total", "Requests answered with an error."),
-		panics:      counter("panics_total", "Connections ended by a fault in the server."),
-		steps:       counter("env_steps_total", "Steps taken, counting each env."),
-		stepSeconds: counter("step_seconds_total", "Time spent stepping batches."),
-		episodes:    counter("episodes_total", "Episodes that clients have played to their end."),
+		handler:       promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		requests:      counter("requests_total", "Requests received."),
+		refusals:      counter("refused_requests_total", "Requests answered with an error."),
+		panics:        counter("panics_total", "Connections ended by a fault in the server."),
+		steps:         counter("env_steps_total", "Steps taken, counting each env."),
+		stepSeconds:   counter("step_seconds_total", "Time spent stepping batches."),
+		adviseSeconds: counter("advise_seconds_total", "Time spent on built-in policies' advice."),
+		episodes:      counter("episodes_total", "Episodes that clients have played to their end."),
 	}
 }

@@ -19,6 +19,7 @@ type benchFlags struct {
 	policy, maps string
 	only         []string
 	seconds      float64
+	steps        int
 	asJSON       bool
 }
 
@@ -40,6 +41,7 @@ func init() {
 	flags.StringVar(&f.policy, "policy", catalog.DefaultPolicy, "the policy whose actions are replayed, and which plays the other roles")
 	flags.StringSliceVar(&f.only, "only", bench.Parts(), "the measurements to take")
 	flags.Float64Var(&f.seconds, "seconds", 1, "about how long each measurement runs")
+	flags.IntVar(&f.steps, "steps", 0, "time only this many steps from a reset, to compare batches of different sizes")
 	flags.StringVar(&f.maps, "maps", "", "without GAME: the `folder` that holds rescue's legacy/Kobe and gml/sakae")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	root.AddCommand(cmd)
@@ -48,6 +50,9 @@ func init() {
 func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if !(f.seconds > 0 && f.seconds <= 600) {
 		return fmt.Errorf("--seconds is %v; allowed: above 0 and up to 600", f.seconds)
+	}
+	if f.steps < 0 {
+		return fmt.Errorf("--steps is %d; allowed: 1 or more", f.steps)
 	}
 	duration := time.Duration(f.seconds * float64(time.Second))
 	if len(args) == 0 {
@@ -68,7 +73,7 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.Batch = f.batch
+	c.Batch, c.Steps = f.batch, f.steps
 	profile, err := c.Profile(cmd.Context(), f.only)
 	if err != nil {
 		return err
@@ -80,7 +85,7 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *benchFlags) runTargets(cmd *cobra.Command, duration time.Duration) error {
-	for _, name := range []string{"envs", "threads", "role", "packed", "policy", "only"} {
+	for _, name := range []string{"envs", "threads", "role", "packed", "policy", "only", "steps"} {
 		if cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s needs a game; each target has its own settings", name)
 		}

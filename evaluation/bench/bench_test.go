@@ -110,3 +110,18 @@ func TestReadingsShowAMiss(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestStepsGivesEveryBatchTheSameWork(t *testing.T) {
+	for _, count := range []int{1, 50} {
+		c := caseOf(t, relay)
+		c.Batch.Envs, c.Steps = count, 200
+		r, err := c.newRig()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer r.Close()
+		if recorded, _, err := c.recordSteps(t.Context(), r, (*rig).randomActions); err != nil || len(recorded) != c.Steps {
+			t.Errorf("%d envs: recorded %d steps, %v", count, len(recorded), err)
+		}
+	}
+}

@@ -19,6 +19,9 @@ type Case struct {
 	Batch envs.Config
 	// Duration is about how long each measurement runs.
 	Duration time.Duration
+	// Steps, if positive, is how many steps from a reset a batch is timed on, so
+	// that batches of different sizes do the same work.
+	Steps int
 	// OpenSeconds is how long opening the game took, with loading its map. A game
 	// may keep what it has computed for a map, so only a first load tells.
 	OpenSeconds float64

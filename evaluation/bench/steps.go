@@ -107,7 +107,8 @@ func (c *Case) steps(ctx context.Context, choose chooser) (Steps, error) {
 	return Steps{seconds / steps, steps * float64(c.Batch.Envs) / seconds, float64(agentSteps) / seconds}, err
 }
 
-// recordSteps plays until the envs have had a few episodes, or time or room runs out.
+// recordSteps plays c.Steps or else until the envs have had a few episodes, or
+// time runs out. It always stops when room does.
 func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorded [][][]float64, agentSteps int, err error) {
 	const stepOverhead = 32 // in values, so that tiny steps fill the room too
 	room, episodes := tapeValues, 2*max(c.Batch.Envs, 4)
@@ -115,7 +116,15 @@ func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorde
 	if c.Batch.Envs == 1 {
 		patience = c.episodePatience()
 	}
-	for start := time.Now(); len(recorded) == 0 || room > 0 && episodes > 0 && time.Since(start) < patience && ctx.Err() == nil; {
+	start := time.Now()
+	wantsMore := func() bool {
+		if c.Steps > 0 {
+			return len(recorded) < c.Steps
+		}
+		loneEpisodeEnded := c.Batch.Envs == 1 && len(r.frame.Episodes) > 0 && time.Since(start) > c.Duration/2
+		return episodes > 0 && time.Since(start) < patience && !loneEpisodeEnded
+	}
+	for len(recorded) == 0 || room > 0 && ctx.Err() == nil && wantsMore() {
 		actions, err := choose(r)
 		if err != nil {
 			return nil, 0, err
@@ -132,9 +141,6 @@ func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorde
 			return nil, 0, err
 		}
 		recorded, episodes = append(recorded, actions), episodes-len(r.frame.Episodes)
-		if len(r.frame.Episodes) > 0 && time.Since(start) > c.Duration/2 && c.Batch.Envs == 1 {
-			break
-		}
 	}
 	return recorded, agentSteps, nil
 }

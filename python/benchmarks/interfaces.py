@@ -1,17 +1,21 @@
-"""Times every game, role and view through every interface, and ranks each against Batch in Go.
+"""Times every game, role, view and built-in policy through every interface, and ranks the cells.
 
-A cell's fair cost is the same step in Go, plus the round trip of the smallest step, plus one copy of
-its observations for each copy that the interface has to make.
+In Go, a cell's fair cost is that of a few envs that stay in the cache, shared among the cores, plus one
+copy of the observations. Elsewhere it is the cell's own time in Go, plus the round trip of the smallest
+step for each request, plus the copies that the interface has to make.
 """
 
 import argparse
+import functools
+import gc
 import itertools
-import time
+import os
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import timing
+from tqdm import tqdm
 
 import hamelin
 
@@ -23,94 +27,126 @@ SETTINGS: list[tuple[str, dict[str, Any]]] = [
     ("rescue", {"map": "town", "map_seed": 5}),
     ("rescue", {"map": "city", "map_seed": 5, "civilians": 150}),
 ]
-MOST_OBS_BYTES = 200 << 20
+POLICIES = ["greedy", "idle", "random", "learned", "expert"]
 # Into the kernel, out of it, and into fresh arrays.
 SOCKET_COPIES = 3
+# In Go all sizes play these first steps, since the phases of an episode differ in cost.
+GO_STEPS, FEW_ENVS = 8, 8
+
+
+class Job(NamedTuple):
+    """One role of a game. The policy plays the other roles, and advises this one."""
+
+    game: str
+    params: dict[str, Any]
+    role: str
+    policy: str
+    has_others: bool
+    obs_bytes: int
+
+    def make(self, envs: int, **settings: Any) -> hamelin.Envs:
+        return hamelin.make(self.game, envs, roles=self.role, others=self.policy, **settings, **self.params)
+
+    def go_seconds(self, envs: int, seconds: float, *flags: object) -> float:
+        flags += ("--role", self.role, "--policy", self.policy, "--envs", envs, "--seconds", seconds)
+        return float(
+            timing.go_bench(self.game, self.params, *flags, "--only", "step", "--steps", GO_STEPS)["step"][
+                "seconds"
+            ]
+        )
+
+    def __str__(self) -> str:
+        words = (f"{key}={value}" for key, value in self.params.items())
+        return " ".join([self.game, self.role, self.policy, *words])
 
 
 class Cell(NamedTuple):
     ratio: float
     seconds: float
-    in_go: float
-    name: str
+    interface: str
+    envs: int
+    job: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.ratio:6.2f}x {self.seconds * 1e6:10.1f}  {self.interface:10} x{self.envs:<5} {self.job}"
+        )
 
 
+@functools.cache
 def copy_seconds(size: int) -> float:
     source, target = np.ones((2, size), np.uint8)
     return timing.seconds_per_call(lambda: np.copyto(target, source), 0.01)
 
 
-def interfaces(
-    game: str, role: str, envs: int, params: dict[str, Any]
-) -> dict[str, Callable[[], timing.Stepper]]:
-    found = {
-        "make": lambda: timing.native(hamelin.make(game, envs, roles=role, **params)),
-        "socket": lambda: timing.native(hamelin.make(game, envs, roles=role, shared_memory=False, **params)),
-        "VectorEnv": lambda: timing.gymnasium_vector(game, role=role, num_envs=envs, **params),
-        "SB3": lambda: timing.sb3(game, role=role, num_envs=envs, **params),
-    }
-    if envs == 1:
-        found["Env"] = lambda: timing.gymnasium_env(game, role=role, **params)
-        found["PettingZoo"] = lambda: timing.pettingzoo(hamelin.parallel_env(game, roles=role, **params))
-    return found
-
-
-def cells(seconds: float, sizes: list[int], games: list[str]) -> Iterator[Cell]:
-    smallest = timing.native(hamelin.make("pipers", rats=1, pipers=1, hold=1))
-    trip = timing.in_turn({"": smallest}, 1)[""]
-    print(f"The smallest step takes {trip * 1e6:.0f} us.")
-    for (game, given), view, envs in itertools.product(SETTINGS, ("compact", "full"), sizes):
-        if games and game not in games:
+def jobs(games: list[str], policies: list[str]) -> Iterator[Job]:
+    for (game, given), view in itertools.product(SETTINGS, ("compact", "full")):
+        if game not in (games or [game]):
             continue
         params = {**given, "view": view}
         with hamelin.make(game, **params) as probe:
-            obs_bytes = {role: envs * obs.nbytes for role, obs in probe.reset().obs.items()}
-        for role, size in obs_bytes.items():
-            if size > MOST_OBS_BYTES:
-                continue
-            for name, start in interfaces(game, role, envs, params).items():
-                step = start()
-                timing.seconds_per_call(step, seconds / 2)
-                each, outside = timing.time_outside_batch(step, seconds)
-                del step
-                fair = each - outside + trip + copy_seconds(size) * (SOCKET_COPIES if name == "socket" else 1)
-                words = " ".join(f"{key}={value}" for key, value in params.items())
-                yield Cell(each / fair, each, each - outside, f"{name:10} x{envs:<5} {game} {role} {words}")
+            sizes = {role: obs.nbytes for role, obs in probe.reset().obs.items()}
+        # A policy's work does not depend on the caller's view.
+        for role, policy in itertools.product(sizes, policies if view == "compact" else policies[:1]):
+            yield Job(game, params, role, policy, len(sizes) > 1, sizes[role])
 
 
-def chores(game: str, params: dict[str, Any]) -> None:
-    with hamelin.make(game, 64, **params) as envs:
-        envs.reset(seed=0)
-        saved = envs.snapshot()
-        calls: dict[str, timing.Stepper] = {
-            "make and step": lambda: timing.native(hamelin.make(game, **params))(),
-            "reset": envs.reset,
-            "snapshot": envs.snapshot,
-            "restore": lambda: envs.restore(saved),
-            "state": envs.state,
-            "render": envs.render,
-        }
-        times = (f"{name} {timing.seconds_per_call(call, 0.2) * 1e3:.2f}" for name, call in calls.items())
-        print(f"{game} {params}, 64 envs, ms:", ", ".join(times))
+def steppers(job: Job, envs: int) -> dict[str, Callable[[], timing.Stepper]]:
+    settings = {"others": job.policy, **job.params}
+    found = {
+        "make": lambda: timing.native(job.make(envs)),
+        "socket": lambda: timing.native(job.make(envs, shared_memory=False)),
+        "VectorEnv": lambda: timing.gymnasium_vector(job.game, role=job.role, num_envs=envs, **settings),
+        "SB3": lambda: timing.sb3(job.game, role=job.role, num_envs=envs, **settings),
+    }
+    if envs == 1:
+        found["Env"] = lambda: timing.gymnasium_env(job.game, role=job.role, **settings)
+        found["PettingZoo"] = lambda: timing.pettingzoo(
+            hamelin.parallel_env(job.game, roles=job.role, **settings)
+        )
+    return found
+
+
+def go_cell(job: Job, envs: int, seconds: float) -> Cell:
+    cached = job.go_seconds(FEW_ENVS, seconds, "--threads", 1) / FEW_ENVS
+    fair = cached * envs / min(envs, os.cpu_count() or 1) + copy_seconds(envs * job.obs_bytes)
+    each = job.go_seconds(envs, seconds)
+    return Cell(each / fair, each, "Go", envs, str(job))
+
+
+def python_cell(job: Job, envs: int, name: str, step: timing.Stepper, trip: float, seconds: float) -> Cell:
+    timing.seconds_per_call(step, seconds / 2)
+    each, outside = timing.time_outside_batch(step, seconds)
+    trips, copies = 2 if name == "advise" else 1, SOCKET_COPIES if name == "socket" else 1
+    fair = each - outside + trips * trip + copies * copy_seconds(envs * job.obs_bytes)
+    return Cell(each / fair, each, name, envs, str(job))
+
+
+def cells(job: Job, envs: int, trip: float, seconds: float) -> Iterator[Cell]:
+    found: dict[str, Callable[[], timing.Stepper]] = {"advise": lambda: timing.advised(job.make(envs), job.policy)}
+    if job.has_others or job.policy == POLICIES[0]:
+        found |= steppers(job, envs)
+        yield go_cell(job, envs, seconds)
+    for name, start in found.items():
+        yield python_cell(job, envs, name, start(), trip, seconds)
+        gc.collect()  # closes the batch, which may hold gigabytes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*")
     parser.add_argument("--envs", type=int, nargs="+", default=[1, 64, 4096])
-    parser.add_argument("--seconds", type=float, default=0.2, help="for each cell")
+    parser.add_argument("--policies", nargs="+", default=POLICIES)
+    parser.add_argument("--seconds", type=float, default=0.1, help="for each cell")
     args = parser.parse_args()
 
-    start = time.perf_counter()
-    timing.native(hamelin.make("pipers"))()
-    print(f"From make to the first step, starting the server: {(time.perf_counter() - start) * 1e3:.0f} ms.")
-    for game, params in SETTINGS:
-        if game in (args.games or [game]):
-            chores(game, params)
-    ranked = sorted(cells(args.seconds, args.envs, args.games), reverse=True)
-    print("\nof fair    step us    in Go us")
-    for cell in ranked:
-        print(f"{cell.ratio:6.2f}x {cell.seconds * 1e6:10.0f} {cell.in_go * 1e6:11.0f}  {cell.name}")
+    smallest = timing.native(hamelin.make("pipers", rats=1, pipers=1, hold=1))
+    trip = timing.in_turn({"": smallest}, 1)[""]
+    print(f"The smallest step takes {trip * 1e6:.0f} us.")
+    gc.freeze()
+    work = list(itertools.product(jobs(args.games, args.policies), args.envs))
+    ranked = [cell for job, envs in tqdm(work) for cell in cells(job, envs, trip, args.seconds)]
+    print("\nof fair    step us", *sorted(ranked, reverse=True), sep="\n")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,11 @@ def native(envs: hamelin.Envs) -> Stepper:
     return cycling(envs.step, (envs.sample_actions() for _ in range(DRAWS)))
 
 
+def advised(envs: hamelin.Envs, policy: str) -> Stepper:
+    envs.reset(seed=0)
+    return lambda: envs.step(envs.advise(policy))
+
+
 def gymnasium_env(game: str, **settings: Any) -> Stepper:
     env = Env(game, **settings)
     env.reset(seed=0)
@@ -86,20 +91,21 @@ def pettingzoo(env: Any) -> Stepper:
     return cycling(step, ({a: env.action_space(a).sample() for a in env.agents} for _ in range(DRAWS)))
 
 
-def server_metric(name: str) -> float:
-    """One of the private server's Prometheus metrics."""
+def seconds_in_batches() -> float:
+    """How long the private server has spent in Batch.Step and Batch.Advise, by its metrics."""
     server = private_server()
     address = f"http{server.url.removeprefix('ws')}/metrics?token={server.token}"
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
-        return float(re.findall(rf"^{name} (\S+)$", page.read().decode(), re.MULTILINE)[0])
+        text = page.read().decode()
+    return sum(map(float, re.findall(r"^hamelin_(?:step|advise)_seconds_total (\S+)$", text, re.MULTILINE)))
 
 
 def time_outside_batch(step: Stepper, seconds: float) -> tuple[float, float]:
-    """The seconds of one step, and how many of them were spent outside Batch.Step in the server."""
-    before, start = server_metric("hamelin_step_seconds_total"), time.perf_counter()
+    """The seconds of one step, and how many of them were spent outside the server's Batch."""
+    before, start = seconds_in_batches(), time.perf_counter()
     each = seconds_per_call(step, seconds)
     total = time.perf_counter() - start
-    return each, each * (1 - (server_metric("hamelin_step_seconds_total") - before) / total)
+    return each, each * (1 - (seconds_in_batches() - before) / total)
 
 
 def go_bench(game: str, params: Mapping[str, Any], *flags: object) -> Any:
