@@ -59,5 +59,6 @@ func (e *env) listen(rat int) {
 }
 
 // closeCall bounds the error in the difference of two squared distances within
-// earshot, when places are rounded to float32 and the squares carry a label.
-func closeCall(f Field) float32 { return float32(0.02 + f.Side/200_000) }
+// earshot, when places are rounded to float32 and the squares carry a label. A
+// coordinate is off by up to Side/2^24, which costs that difference 80√2 times as much.
+func closeCall(f Field) float32 { return float32(0.02 + f.Side/140_000) }

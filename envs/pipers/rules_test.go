@@ -131,6 +131,21 @@ func TestListeningAtTheEdges(t *testing.T) {
 	})
 }
 
+// Beyond 65,536 m, float32 has steps of 1/128 m. Each of the six coordinates
+// here rounds by nearly half a step, and in favour of the farther piper.
+func TestTheNearestPiperLeadsInTheLargestFields(t *testing.T) {
+	onBothPaths(t, func(t *testing.T) {
+		const corner, off = 65_600, 0.499 / 128
+		e := newGame(t, envs.Params{"field": corner + 10, "rats": 1, "pipers": 2})
+		e.putRat(0, Vec{corner + off, corner + off}, 0)
+		e.putPiper(0, Vec{corner + 7 + 24.0/128 - off, corner + 7 - 21.0/128 - off}, true)
+		e.putPiper(1, Vec{corner - 7 - off, corner - 7 - off}, true)
+		if e.Tick(); e.rats.leader[0] != 0 {
+			t.Errorf("the rat follows piper %d", e.rats.leader[0])
+		}
+	})
+}
+
 func TestRedrawnHeadingsAreUniformAndIndependent(t *testing.T) {
 	e := newGame(t, envs.Params{"rats": 2, "pipers": 1})
 	e.putPiper(0, Vec{70, 50}, true)
