@@ -9,9 +9,10 @@ import (
 // The search's budgets, in the units of search.work.
 const (
 	// firstWork is spent on the first plan for each tick that the game may last,
-	// and workPerTick is earned as it goes.
-	firstWork   = 14_000
-	workPerTick = 12_000
+	// up to mostFirstWork in all, and workPerTick is earned as it goes.
+	firstWork     = 14_000
+	mostFirstWork = 1_400_000_000
+	workPerTick   = 12_000
 	// mendWork polishes the hunts at each review. Credit is saved up to lumpWork.
 	mendWork = 80_000
 	lumpWork = 180_000
@@ -73,6 +74,15 @@ func newExpert(sight game.Sight) game.Strategy {
 	return &expert{planner: newPlanner(sight), hunters: make([]hunter, s.Pipers),
 		sweeping: make([]bool, s.Pipers), flocks: make([]flock, s.Pipers), expected: make([]vec, s.Pipers),
 		wanted: make(set, wordsFor(s.Rats))}
+}
+
+// expertBytes counts a sweep for each piper, and one more for undoing changes.
+func expertBytes(s game.Settings) int {
+	if !worthPlanning(s) {
+		return greedyBytes(s)
+	}
+	knots := int(guessLength(s)) / knotSpacing(s)
+	return 1000 + 85*s.Rats + (s.Pipers+1)*(800+knots*(60+10*wordsFor(s.Rats)))
 }
 
 // worthPlanning is false where the gate is in earshot of nearly everything, where
@@ -159,7 +169,7 @@ func (e *expert) firstPlan() {
 	} else {
 		e.retime(e.lowestHorizon())
 	}
-	budget := firstWork * e.effort * int(min(guess, float64(e.Limit)))
+	budget := min(firstWork*e.effort*int(min(guess, float64(e.Limit))), mostFirstWork)
 	if e.complete(max(budget/30, stallWork*e.effort), 2*budget) {
 		e.improve(budget-(e.work-start), e.lowestHorizon())
 	}

@@ -2,6 +2,7 @@ package pipers
 
 import (
 	"math"
+	"slices"
 
 	game "hamelin/envs/pipers"
 	"hamelin/internal/archive"
@@ -16,7 +17,14 @@ type greedy struct {
 	// chosenAt is the tick at which the goals were chosen.
 	chosenAt int
 	// These are worked out anew each time.
-	playing, claimed []bool
+	playing []bool
+	free    []freeRat
+}
+
+// freeRat is a rat in the right half that hears no music.
+type freeRat struct {
+	at      vec
+	heading int
 }
 
 // greedyPeriod is the number of ticks for which goals stand.
@@ -25,8 +33,10 @@ const greedyPeriod = 10
 func newGreedy(sight game.Sight) game.Strategy {
 	s := sight.Settings()
 	return &greedy{sight: sight, Settings: s,
-		goals: make([]vec, s.Pipers), playing: make([]bool, s.Pipers), claimed: make([]bool, s.Rats)}
+		goals: make([]vec, s.Pipers), playing: make([]bool, s.Pipers), free: make([]freeRat, 0, s.Rats)}
 }
+
+func greedyBytes(s game.Settings) int { return 200 + 24*s.Rats + 17*s.Pipers }
 
 func (g *greedy) Start() {
 	clear(g.goals)
@@ -47,25 +57,41 @@ func (g *greedy) Decide(orders []game.Order) {
 // chooseMusic makes a piper play to keep its followers, or to catch a free rat.
 func (g *greedy) chooseMusic() {
 	clear(g.playing)
+	g.free = g.free[:0]
 	for rat := range g.Rats {
 		if leader := g.sight.Leader(rat); leader != game.Nobody {
 			g.playing[leader] = g.playing[leader] || g.sight.Remains(rat) || g.goals[leader] == den(g.Field)
 		} else if g.sight.Remains(rat) {
-			at := g.sight.Rat(rat)
-			for id := range g.playing {
-				piper := g.sight.Piper(id)
-				if way := piper.Sub(at); way.Dot(way) < game.Earshot*game.Earshot && !g.Field.Blocks(piper, at) {
-					g.playing[id] = true
-					break
-				}
-			}
+			g.free = append(g.free, freeRat{g.sight.Rat(rat), g.sight.Heading(rat)})
 		}
 	}
+	for id, playing := range g.playing {
+		g.playing[id] = playing || g.catches(id)
+	}
+}
+
+// catches reports whether a piper is the first who can lure some free rat.
+func (g *greedy) catches(id int) bool {
+	piper := g.sight.Piper(id)
+	for _, rat := range g.free {
+		if closer(piper, rat.at, game.Earshot) && g.firstToLure(rat.at) == id {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *greedy) firstToLure(rat vec) int {
+	for id := range g.Pipers {
+		if piper := g.sight.Piper(id); closer(piper, rat, game.Earshot) && !g.Field.Blocks(piper, rat) {
+			return id
+		}
+	}
+	return game.Nobody
 }
 
 // chooseGoals lets the silent pipers, who are faster, choose first.
 func (g *greedy) chooseGoals() {
-	clear(g.claimed)
 	for _, playing := range [...]bool{false, true} {
 		for id := range g.goals {
 			if g.playing[id] == playing {
@@ -75,20 +101,19 @@ func (g *greedy) chooseGoals() {
 	}
 }
 
-// claim picks a rat and returns where to meet it, or else the den.
+// claim takes a free rat off the list and returns where to meet it, or else the den.
 func (g *greedy) claim(piper vec, speed float64) vec {
 	goal, chosen, soonest := den(g.Field), -1, math.Inf(1)
-	for rat, claimed := range g.claimed {
-		if claimed || !g.sight.Remains(rat) || g.sight.Leader(rat) != game.Nobody {
+	for i, rat := range g.free {
+		if !closer(piper, rat.at, game.Earshot+float64(soonest*(speed+game.WalkSpeed))) {
 			continue
 		}
-		ticks, at := intercept(g.Field, piper, speed, game.Earshot-1, g.sight.Rat(rat), game.Stride(g.sight.Heading(rat)), soonest)
-		if ticks < soonest {
-			goal, chosen, soonest = at, rat, ticks
+		if ticks, at := intercept(g.Field, piper, speed, game.Earshot-1, rat.at, game.Stride(rat.heading), soonest); ticks < soonest {
+			goal, chosen, soonest = at, i, ticks
 		}
 	}
 	if chosen >= 0 {
-		g.claimed[chosen] = true
+		g.free = slices.Delete(g.free, chosen, chosen+1)
 	}
 	return goal
 }

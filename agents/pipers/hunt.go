@@ -140,9 +140,9 @@ func (e *expert) keepsDrawing(id int) bool {
 	newcomers := 0
 	for rat := range int32(e.Rats) {
 		place, leader := e.sight.Rat(int(rat)), e.sight.Leader(int(rat))
-		if way := place.Sub(at); leader == id && e.sight.Remains(int(rat)) {
+		if leader == id && e.sight.Remains(int(rat)) {
 			e.listeners, e.courses = append(e.listeners, rat), append(e.courses, track{at: place, stride: e.stride(rat)})
-		} else if way.Dot(way) < game.Earshot*game.Earshot && leader == game.Nobody && e.sight.Remains(int(rat)) {
+		} else if closer(place, at, game.Earshot) && leader == game.Nobody && e.sight.Remains(int(rat)) {
 			newcomers++
 		}
 	}

@@ -16,8 +16,8 @@ var classTable string
 var Kit = agents.Kit{
 	Game: game.Game,
 	Policies: map[string]envs.Recruiter{
-		"greedy": game.Recruit(newGreedy),
-		"expert": game.Recruit(newExpert),
+		"greedy": game.Recruit(newGreedy, greedyBytes),
+		"expert": game.Recruit(newExpert, expertBytes),
 	},
 	ClassTable: classTable,
 }

@@ -3,6 +3,7 @@ package pipers
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -27,6 +28,10 @@ func size(field, rats, pipers int, flags ...string) envs.Params {
 		params[flag] = true
 	}
 	return params
+}
+
+func recruit(newStrategy func(game.Sight) game.Strategy) envs.Recruiter {
+	return game.Recruit(newStrategy, expertBytes)
 }
 
 func newMatch(t testing.TB, params envs.Params, recruit envs.Recruiter) *envs.Match {
@@ -111,6 +116,58 @@ func TestExpertIsNoWorseThanGreedyInOddSettings(t *testing.T) {
 	}
 }
 
+func TestTheFirstPlanOfAVastGameIsBounded(t *testing.T) {
+	slow(t)
+	params := size(20_000, 20, 2)
+	params["limit"] = 1_000_000_000
+	var e *expert
+	m := newMatch(t, params, recruit(func(s game.Sight) game.Strategy {
+		e = newExpert(s).(*expert)
+		return e
+	}))
+	m.Reset(1)
+	if m.Tick(); e.work > 2*mostFirstWork {
+		t.Errorf("the first tick took %d operations", e.work)
+	}
+}
+
+func liveHeap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+func TestPlayersStateTheirMemory(t *testing.T) {
+	slow(t)
+	for _, params := range []envs.Params{size(36, 7, 3), size(100, 50, 50), size(330, 700, 13), size(200, 5000, 9)} {
+		setup, err := Kit.Game.Configure(params)
+		must(t, err)
+		for name, policy := range Kit.Policies {
+			player, err := policy(setup, 0)
+			must(t, err)
+			m, actions := envs.NewMatch(setup, nil), make([]float64, 3*setup.Spec.Roles[0].Slots)
+			// Small policies are measured many at a time, to drown the heap's noise.
+			policies := make([]envs.Policy, 1+30_000/player.Bytes)
+			for i := range policies {
+				m.Reset(uint64(i))
+				policies[i] = player.New(m.Env)
+				for policies[i].Start(0); m.Ticks() < 200 && !m.Ended(); m.Tick() {
+					policies[i].Decide(actions)
+					m.Act(0, envs.Full, actions)
+				}
+			}
+			kept := liveHeap()
+			clear(policies)
+			each := (kept - liveHeap()) / float64(len(policies))
+			if runtime.KeepAlive([]any{m, policies}); each > 2*float64(player.Bytes) || each < float64(player.Bytes)/2 {
+				t.Errorf("%s, %v: keeps %.0f bytes, and states %d", name, params, each, player.Bytes)
+			}
+		}
+	}
+}
+
 // troupe gives each piper its own expert, and takes only that piper's order from it.
 type troupe struct {
 	experts []game.Strategy
@@ -142,7 +199,7 @@ func (t *troupe) Archive(*archive.Archive) {}
 
 func TestSeparateExpertsAgree(t *testing.T) {
 	params := size(120, 40, 3)
-	joint, separate := newMatch(t, params, Kit.Policies["expert"]), newMatch(t, params, game.Recruit(newTroupe))
+	joint, separate := newMatch(t, params, Kit.Policies["expert"]), newMatch(t, params, recruit(newTroupe))
 	if a, b := joint.Play(1), separate.Play(1); a != b || places(joint) != places(separate) {
 		t.Errorf("one expert for all: %+v; one each: %+v", a, b)
 	}
@@ -191,7 +248,7 @@ func TestExpertAdvisesFromAnyPosition(t *testing.T) {
 
 func TestForecastMatchesTheRules(t *testing.T) {
 	var sight game.Sight
-	m := newMatch(t, size(21, 200, 1), game.Recruit(func(s game.Sight) game.Strategy {
+	m := newMatch(t, size(21, 200, 1), recruit(func(s game.Sight) game.Strategy {
 		sight = s
 		return newGreedy(s)
 	}))

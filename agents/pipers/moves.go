@@ -7,6 +7,12 @@ type vec = game.Vec
 // den is where a piper stands to draw its flock through the gate.
 func den(f game.Field) vec { return vec{X: f.Half - game.Trance - 0.3, Y: f.Half} }
 
+// closer reports whether two places are less than a distance apart.
+func closer(a, b vec, distance float64) bool {
+	x, y := a.X-b.X, a.Y-b.Y
+	return float64(x*x)+float64(y*y) < distance*distance
+}
+
 // advance orders one legal step towards a goal, by way of the gate if the fence
 // is in between.
 func advance(f game.Field, from, goal vec, play bool) game.Order {

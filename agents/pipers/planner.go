@@ -71,13 +71,16 @@ func newPlanner(sight game.Sight) *planner {
 	if s.Wander {
 		p.reach = wanderReach
 	}
-	guess := guessLength(s)
-	p.spacing = int(max(min(max(guess/60, leastSpacing), mostSpacing), guess/1000))
-	p.parts = make([]part, s.Pipers)
+	p.spacing, p.parts = knotSpacing(s), make([]part, s.Pipers)
 	for id := range p.drafts {
 		p.drafts[id] = draft{part: &p.parts[id], swept: newSet(), route: route{visited: newSet()}}
 	}
 	return p
+}
+
+func knotSpacing(s game.Settings) int {
+	guess := guessLength(s)
+	return int(max(min(max(guess/60, leastSpacing), mostSpacing), guess/1000))
 }
 
 // observe brings the drafts up to the present, given who has a flock.

@@ -30,7 +30,7 @@ func (e *expert) chooseSpot(id int) {
 	}
 	e.listeners = e.listeners[:0]
 	for rat := range e.Rats {
-		if way := e.sight.Rat(rat).Sub(target); way.Dot(way) < 9*game.Earshot*game.Earshot && e.sight.Remains(rat) {
+		if closer(e.sight.Rat(rat), target, 3*game.Earshot) && e.sight.Remains(rat) {
 			e.listeners = append(e.listeners, int32(rat))
 		}
 	}
@@ -43,7 +43,7 @@ func (e *expert) chooseSpot(id int) {
 		}
 		listeners, wanted := 0, 0
 		for _, rat := range e.listeners {
-			if way := e.Field.Drift(e.sight.Rat(int(rat)), e.stride(rat), ticks).Sub(spot); way.Dot(way) < game.Earshot*game.Earshot {
+			if closer(e.Field.Drift(e.sight.Rat(int(rat)), e.stride(rat), ticks), spot, game.Earshot) {
 				if listeners++; e.wanted.has(rat) {
 					wanted++
 				}

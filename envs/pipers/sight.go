@@ -54,13 +54,14 @@ type Strategy interface {
 }
 
 // Recruit makes a policy of a strategy, which gets a Sight and never the env.
-func Recruit(newStrategy func(Sight) Strategy) envs.Recruiter {
+// bytes estimates the memory that the strategy keeps during an episode.
+func Recruit(newStrategy func(Sight) Strategy, bytes func(Settings) int) envs.Recruiter {
 	return func(setup *envs.Setup, _ int) (envs.Player, error) {
 		r, ok := setup.Rules.(*rules)
 		if !ok {
 			return envs.Player{}, fmt.Errorf("a strategy for pipers cannot play %s", setup.Game.Name)
 		}
-		return envs.Player{View: envs.Full, New: func(game envs.Env) envs.Policy {
+		return envs.Player{View: envs.Full, Bytes: bytes(r.Settings) + 24*r.Pipers, New: func(game envs.Env) envs.Policy {
 			return &adapter{newStrategy(Sight{game.(*env)}), make([]Order, r.Pipers)}
 		}}, nil
 	}
