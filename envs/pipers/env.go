@@ -3,8 +3,10 @@ package pipers
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"hamelin/envs"
+	"hamelin/internal/aligned"
 	"hamelin/internal/archive"
 )
 
@@ -69,7 +71,10 @@ func generator(seed uint64) rand.PCG {
 func (r *rules) spawnRat(random *rand.PCG) (Vec, int32) {
 	uniform := func() float64 { return float64(random.Uint64()>>11) / (1 << 53) }
 	f := r.Field
-	x := max(f.Half+float64(uniform()*f.Half), math.Nextafter(f.Half, f.Side))
+	x := f.Half + float64(uniform()*f.Half)
+	if x == f.Half {
+		x = math.Nextafter(x, f.Side)
+	}
 	return Vec{x, float64(uniform() * f.Side)}, int32(uniform() * Headings)
 }
 
@@ -120,10 +125,8 @@ func (e *env) Outcome() envs.Outcome {
 func (e *env) Archive(a *archive.Archive) {
 	n := e.Rats
 	a.Values(&e.seed, &e.random, &e.tick, &e.paidTick, e.pipers)
-	a.Values(e.rats.x[:n], e.rats.y[:n], e.rats.heading[:n], e.rats.leader[:n])
-	for i := range e.survey.rats {
-		a.Values(e.survey.rats[i].paid[:])
-	}
+	a.Values(aligned.Raw(e.rats.x[:n]), aligned.Raw(e.rats.y[:n]), aligned.Raw(e.rats.heading[:n]), aligned.Raw(e.rats.leader[:n]))
+	a.Values(aligned.Raw(e.survey.paid))
 	if a.Loading() {
 		e.checkLoaded(a)
 	}
@@ -137,6 +140,7 @@ func (e *env) checkLoaded(a *archive.Archive) {
 		a.Require(int(p.Refusal) < len(refusalNames), "a piper's refusal is unknown")
 		a.Require(p.Step.Length() <= Speed(p.Play)+1e-9 || e.Strict && p.Step.Length() < 2, "a piper's step is too long")
 	}
+	a.Require(slices.Min(e.survey.paid) >= 0 && float64(slices.Max(e.survey.paid)) <= mostCost*costUnit(e.Settings), "a rat's cost is out of range")
 	e.remaining, e.bound = 0, 0
 	for i := range e.Rats {
 		at, heading, leader := e.rats.at(i), e.rats.heading[i], e.rats.leader[i]

@@ -16,7 +16,7 @@ func walkAVX2(rats *swarm, places []Vec, field *Field) (left bool)
 func chartAVX2(view *survey, rats *swarm, k *scales)
 
 //go:noescape
-func settleAVX2(seats []seat, rats []ratBlock)
+func settleAVX2(seats []seat, rats []ratBlock, paid []int32)
 
 //go:noescape
 func scanAVX2(view *survey, headings []int32, obs []float32, rats int)

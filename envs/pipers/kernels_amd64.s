@@ -408,23 +408,25 @@ skip62:
 	VZEROUPPER
 	RET
 
-TEXT ·settleAVX2(SB), NOSPLIT, $0-48
+TEXT ·settleAVX2(SB), NOSPLIT, $0-72
 	VMOVUPS constants<>+0(SB), Y0
 	MOVQ seats_base+0(FP), DX
 	MOVQ seats_len+8(FP), AX
 loop3:
 	VMOVUPS constants<>+0(SB), Y1
+	MOVQ paid_base+48(FP), SI
 	MOVQ rats_base+24(FP), BX
 	MOVQ rats_len+32(FP), CX
-loop7:
+loop8:
 	VPCMPEQD ratBlock_keeper(BX), Y0, Y2
-	VMOVUPS ratBlock_paid(BX), Y3
+	VMOVUPS 0(SI), Y3
 	VPSUBD ratBlock_cost(BX), Y3, Y3
 	VPAND Y3, Y2, Y2
 	VPADDD Y2, Y1, Y1
+	ADDQ $32, SI
 	ADDQ $ratBlock__size, BX
 	DECQ CX
-	JNE loop7
+	JNE loop8
 	VEXTRACTI128 $1, Y1, X2
 	VPADDD Y2, Y1, Y1
 	VPSHUFD $0x4e, Y1, Y2
@@ -436,14 +438,16 @@ loop7:
 	ADDQ $seat__size, DX
 	DECQ AX
 	JNE loop3
+	MOVQ paid_base+48(FP), SI
 	MOVQ rats_base+24(FP), BX
 	MOVQ rats_len+32(FP), CX
-loop29:
+loop32:
 	VMOVUPS ratBlock_cost(BX), Y0
-	VMOVUPS Y0, ratBlock_paid(BX)
+	VMOVUPS Y0, 0(SI)
+	ADDQ $32, SI
 	ADDQ $ratBlock__size, BX
 	DECQ CX
-	JNE loop29
+	JNE loop32
 	VZEROUPPER
 	RET
 

@@ -10,6 +10,7 @@ import (
 const (
 	sideCost    = 0.1
 	freedomCost = 1.5
+	mostCost    = 0.71 + sideCost + freedomCost
 	// timeCost is charged for as many ticks as the field has metres.
 	timeCost = 0.4
 	// progressWeight applies both to the team's progress and to a piper's own.
@@ -52,17 +53,15 @@ func (e *env) settle() {
 	e.chartRats()
 	seats := e.survey.seats[:e.Pipers]
 	if simd.AVX2 {
-		settleAVX2(seats, e.survey.rats)
+		settleAVX2(seats, e.survey.rats, e.survey.paid)
 		return
 	}
 	for id := range seats {
 		seats[id].gain = 0
 	}
-	for i := range e.survey.rats {
-		b := &e.survey.rats[i]
-		for lane, keeper := range b.keeper {
-			seats[keeper].gain += b.paid[lane] - b.cost[lane]
-		}
-		b.paid = b.cost
+	for i, paid := range e.survey.paid {
+		b, lane := &e.survey.rats[i/lanes], i%lanes
+		seats[b.keeper[lane]].gain += paid - b.cost[lane]
+		e.survey.paid[i] = b.cost[lane]
 	}
 }

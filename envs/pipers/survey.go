@@ -14,6 +14,8 @@ type survey struct {
 	// seats is padded to whole vectors.
 	seats []seat
 	rats  []ratBlock
+	// paid is each rat's cost at the last Collect.
+	paid []int32
 }
 
 // seat describes a piper. The kernels load it as rows of 16 bytes.
@@ -49,8 +51,8 @@ type ratBlock struct {
 	// tag is zero in the left half. In the right half it is the distance from
 	// the gate, in tagUnits to half the field, above 16 bits that hold a one.
 	tag [lanes]uint32
-	// cost is the rat's share of the potential, and paid is its cost at the last Collect.
-	cost, paid [lanes]int32
+	// cost is the rat's share of the potential.
+	cost [lanes]int32
 }
 
 const (
@@ -88,6 +90,7 @@ func newSurvey(s Settings) survey {
 		seats: make([]seat, (s.Pipers+lanes-1)/lanes*lanes),
 		rats:  make([]ratBlock, (s.Rats+lanes-1)/lanes),
 	}
+	v.paid = make([]int32, lanes*len(v.rats))
 	for id := range s.Pipers {
 		v.seats[id].rank = (float32(id) + 0.5) / float32(s.Pipers)
 	}

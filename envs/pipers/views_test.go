@@ -158,6 +158,20 @@ func TestLargestStatedGameRuns(t *testing.T) {
 	}
 }
 
+func TestAnImpossiblePaidCostIsRefused(t *testing.T) {
+	for _, paid := range []int32{-1, math.MaxInt32} {
+		e, saver := newGame(t, nil), archive.Saver(nil)
+		e.survey.paid[0] = paid
+		e.Archive(saver)
+		saved, err := saver.Close()
+		must(t, err)
+		loader := archive.Loader(saved)
+		if e.Archive(loader); loader.OK() {
+			t.Errorf("a rat's cost of %d was loaded", paid)
+		}
+	}
+}
+
 // FuzzArchive checks that whatever loads can be played, observed and drawn.
 func FuzzArchive(f *testing.F) {
 	params := envs.Params{"field": 12, "rats": 3, "pipers": 2, "remove": true}

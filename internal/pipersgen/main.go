@@ -32,7 +32,7 @@ func main() {
 	kernel("redrawAVX2", 12, redraw)
 	kernel("walkAVX2", 41, walk)
 	kernel("chartAVX2", 24, chart)
-	kernel("settleAVX2", 48, settle)
+	kernel("settleAVX2", 72, settle)
 	kernel("scanAVX2", 64, scan)
 	kernel("summariseAVX2", 64, summarise)
 	save("envs/pipers")

@@ -74,13 +74,18 @@ func chart() {
 }
 
 func settle() {
-	const rats, blocks = "rats_base+24(FP)", "rats_len+32(FP)"
+	const paid = vector("0(SI)")
+	eachPaid := func(body func()) {
+		emit("MOVQ paid_base+48(FP), SI")
+		eachBlock("rats_base+24(FP)", "rats_len+32(FP)", func() {
+			body()
+			emit("ADDQ $32, SI")
+		})
+	}
 	eachSeat("seats_base+0(FP)", "seats_len+8(FP)", func(id vector) {
 		gain := zeros()
-		eachBlock(rats, blocks, func() {
-			set(gain, addInt(gain, and(equal(id, block("keeper")), subInt(block("paid"), block("cost")))))
-		})
+		eachPaid(func() { set(gain, addInt(gain, and(equal(id, block("keeper")), subInt(paid, block("cost"))))) })
 		storeFirst("seat_gain(DX)", reduce(gain, addInt))
 	})
-	eachBlock(rats, blocks, func() { set(block("paid"), block("cost")) })
+	eachPaid(func() { set(paid, block("cost")) })
 }
