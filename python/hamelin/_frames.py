@@ -8,6 +8,7 @@ import numpy as np
 from hamelin._connection import Reply
 from hamelin._role import Role
 from hamelin._shared import SharedMemory
+from hamelin._socket import REUSED_BYTES
 from hamelin.step import Array, Step
 
 # The arrays of a frame.
@@ -34,11 +35,12 @@ Draft = tuple[Step, list[tuple[Array, Array]]]
 
 
 def arrays(reply: Reply) -> dict[str, Array]:
-    """Copies of the arrays that a reply lists, by role."""
-    return {
-        a["role"]: np.ndarray(a["shape"], a["dtype"], reply["data"], a["offset"]).copy()
-        for a in reply.get("arrays", ())
-    }
+    """The arrays that a reply lists, by role, for the user to keep."""
+    found, data = {}, reply["data"]
+    for a in reply.get("arrays", ()):
+        view: Array = np.ndarray(a["shape"], a["dtype"], data, a["offset"])
+        found[a["role"]] = view if view.nbytes >= max(REUSED_BYTES, len(data) // 2) else view.copy()
+    return found
 
 
 class _OpenMasks(dict[str, Array]):
@@ -78,8 +80,8 @@ class FrameReader:
         masks.shapes = self._mask_shapes
         found: tuple[dict[str, Array], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {})
         for field, role, view, place in sources:
-            if place and shared:
-                found[field][role] = shared.lend(frame, place, view)
+            if place:
+                found[field][role] = shared.lend(frame, place, view) if shared else view
             else:
                 found[field][role] = array = np.empty(view.shape, view.dtype)
                 copies.append((array, view))
@@ -96,7 +98,8 @@ class FrameReader:
     def read(self, reply: Reply, frame: int, draft: Draft | None) -> Step:
         """Reads the given frame of shared memory or, without any, the reply's data."""
         if self._shared is None:
-            draft = self._draft(self._find(reply["data"], 0, lending=False), frame)
+            data = reply["data"]
+            draft = self._draft(self._find(data, 0, lending=len(data) >= REUSED_BYTES), frame)
         elif draft is None or "layout" in reply:
             shared = self._shared
             self._sources[frame] = self._find(shared.memory, shared.offsets[frame], shared.lends(frame))

@@ -7,6 +7,7 @@ import ssl
 from collections.abc import Iterator
 from time import perf_counter
 
+import numpy as np
 from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Response
@@ -18,10 +19,18 @@ _WHOLE_BINARY_FRAME = 0x82
 _PATIENCE = 80e-6
 _REST = 50
 _CONNECT_TIMEOUT = 30.0
+REUSED_BYTES = 64 << 10
+"""Shorter answers may share a buffer. Any other has memory of its own, so its arrays need no copy."""
 
 
 def framed(message: bytes) -> bytes:
     return Frame(_BINARY, message).serialize(mask=True)
+
+
+def _room_for(header_bytes: int, payload_bytes: int) -> memoryview:
+    """A buffer for one frame, in which the payload is aligned as numpy's own arrays are."""
+    lead = 64
+    return np.empty(lead + payload_bytes, np.uint8).data[lead - header_bytes :]
 
 
 class _Exchange:
@@ -31,10 +40,10 @@ class _Exchange:
     store. Ctrl-C cannot fall between the two, so an interrupted exchange can always be resumed.
     """
 
-    __slots__ = ("answer", "outgoing", "received", "sent")
+    __slots__ = ("answer", "buffer", "outgoing", "received", "sent")
 
-    def __init__(self, outgoing: bytes) -> None:
-        self.outgoing = outgoing
+    def __init__(self, outgoing: bytes, buffer: memoryview) -> None:
+        self.outgoing, self.buffer = outgoing, buffer
         self.sent: list[int] = []
         self.received: list[int] = []
         self.answer: memoryview | None = None
@@ -58,8 +67,8 @@ class WebSocket:
             self._socket.close()
             raise
         self._socket.settimeout(timeout)
-        self._buffer = memoryview(bytearray(1 << 16))
-        self._exchange = _Exchange(b"")
+        self._buffer = memoryview(bytearray(REUSED_BYTES))
+        self._exchange = _Exchange(b"", self._buffer)
         self._exchange.answer = self._buffer[:0]
         self._plain = True
         self._resting = math.inf
@@ -91,7 +100,7 @@ class WebSocket:
 
     def send(self, outgoing: bytes) -> None:
         """Sends a framed message. The answer to the last one must have been received."""
-        self._exchange = exchange = _Exchange(outgoing)
+        self._exchange = exchange = _Exchange(outgoing, self._buffer)
         exchange.sent.extend(map(self._socket.send, (exchange.outgoing,)))
         if exchange.sent[0] < len(exchange.outgoing):
             self._finish_sending(exchange)
@@ -111,7 +120,7 @@ class WebSocket:
                     return
 
     def receive(self) -> memoryview:
-        """The answer to the last message, valid until the next one is sent."""
+        """The answer to the last message. A short one is valid until the next message is sent."""
         exchange = self._exchange
         if exchange.answer is None:
             self._finish_sending(exchange)
@@ -124,7 +133,7 @@ class WebSocket:
         if not exchange.received:
             exchange.received.extend(map(self._socket.recv_into, (self._buffer,)))
         while True:
-            buffer, filled = self._buffer, sum(exchange.received)
+            buffer, filled = exchange.buffer, sum(exchange.received)
             if filled and buffer[0] != _WHOLE_BINARY_FRAME:
                 break
             if filled >= 10:  # the longest header; every reply is longer still
@@ -137,9 +146,9 @@ class WebSocket:
                 if filled > start + size:
                     break
                 if start + size > len(buffer):
-                    grown = memoryview(bytearray(start + size + size // 8))
+                    grown = _room_for(start, size)
                     grown[:filled] = buffer[:filled]
-                    self._buffer = buffer = grown
+                    exchange.buffer = buffer = grown
             if not exchange.received[-1]:
                 raise ConnectionError("the server closed the connection")
             exchange.received.extend(map(self._socket.recv_into, (buffer[filled:],)))

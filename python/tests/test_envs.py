@@ -48,6 +48,16 @@ def test_kept_arrays_are_fresh_and_writable(num_envs, shared_memory):
     assert not any(np.shares_memory(a, b) for a, b in itertools.combinations(kept, 2))
 
 
+@pytest.mark.parametrize("size", [16, 400])
+def test_kept_pictures_are_not_overwritten(size):
+    with hamelin.make("pipers", 2) as envs:
+        envs.reset(seed=0)
+        picture = envs.render(0, size)
+        before = picture.copy()
+        envs.render(1, size)[...] = 0
+        np.testing.assert_array_equal(picture, before)
+
+
 def test_writing_to_a_step_does_not_reach_later_ones():
     with hamelin.make("chemotaxis", 64) as vandal, hamelin.make("chemotaxis", 64) as careful:
         vandal.reset(seed=0), careful.reset(seed=0)
