@@ -123,7 +123,9 @@ def python_cell(job: Job, envs: int, name: str, step: timing.Stepper, trip: floa
 
 
 def cells(job: Job, envs: int, trip: float, seconds: float) -> Iterator[Cell]:
-    found: dict[str, Callable[[], timing.Stepper]] = {"advise": lambda: timing.advised(job.make(envs), job.policy)}
+    found: dict[str, Callable[[], timing.Stepper]] = {
+        "advise": lambda: timing.advised(job.make(envs), job.policy)
+    }
     if job.has_others or job.policy == POLICIES[0]:
         found |= steppers(job, envs)
         yield go_cell(job, envs, seconds)

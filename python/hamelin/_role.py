@@ -11,6 +11,21 @@ from hamelin.errors import RequestError
 from hamelin.step import Array
 
 
+def checked_actions(role: str, actions: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """Checks the type and the shape of actions; the server checks their values."""
+    try:
+        given = np.asarray(actions)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise RequestError(f"actions for role {role} are not an array: {error}") from error
+    if given.dtype.kind not in "iufb":
+        raise RequestError(f"actions for role {role} have the type {given.dtype}; allowed: numbers")
+    if given.shape == shape:
+        return given
+    if given.shape != (*shape, 1) and (given.size or all(shape)):
+        raise RequestError(f"actions for role {role} have the shape {given.shape}; allowed: {shape}")
+    return given.reshape(shape)
+
+
 class Role:
     def __init__(self, info: Mapping[str, Any]) -> None:
         self.name: str = info["name"]
@@ -23,22 +38,6 @@ class Role:
         self.discrete = bool(self._choices.all())
         self.mask_size = int(self._choices.sum()) if self.discrete else 0
         self.action_shape: tuple[int, ...] = self.action_space.shape or ()
-
-    def write(self, actions: ArrayLike, into: Array) -> None:
-        """Checks the type and the shape of actions; the server checks their values."""
-        try:
-            given = np.asarray(actions)
-        except (TypeError, ValueError, RuntimeError) as error:
-            raise RequestError(f"actions for role {self.name} are not an array: {error}") from error
-        if given.dtype.kind not in "iufb":
-            raise RequestError(f"actions for role {self.name} have the type {given.dtype}; allowed: numbers")
-        if given.shape != into.shape:
-            if given.shape != (*into.shape, 1) and (given.size or into.size):
-                raise RequestError(
-                    f"actions for role {self.name} have the shape {given.shape}; allowed: {into.shape}"
-                )
-            given = given.reshape(into.shape)
-        into[...] = given
 
     def sample(self, random: np.random.Generator, shape: tuple[int, ...]) -> Array:
         if self.discrete:

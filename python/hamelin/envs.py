@@ -15,7 +15,7 @@ from hamelin import _files, _seeds, spaces
 from hamelin._connection import Connection, Reply
 from hamelin._files import PolicySpec
 from hamelin._frames import FrameReader, arrays
-from hamelin._role import Role
+from hamelin._role import Role, checked_actions
 from hamelin._shared import share
 from hamelin.errors import RequestError
 from hamelin.step import Array, Step
@@ -168,7 +168,7 @@ class Envs:
         if actions.keys() != self._roles.keys():
             actions = self._with_waiting_roles(actions)
         for name, view in self._action_views.items():
-            self._roles[name].write(actions[name], view)
+            view[...] = checked_actions(name, actions[name], view.shape)
         self._begin({"op": "step"} if self._shared else {"op": "step", "actions": self._action_bytes})
 
     def _with_waiting_roles(self, actions: Mapping[str, ArrayLike]) -> Mapping[str, ArrayLike]:

@@ -1,7 +1,8 @@
 """PettingZoo's ParallelEnv."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,17 @@ from gymnasium.spaces import Space
 from gymnasium.utils import EzPickle
 
 from hamelin._adapters import RENDER_METADATA, check_render_mode, curriculum, make_batch
+from hamelin._role import checked_actions
 from hamelin.envs import Envs
 from hamelin.errors import RequestError
 from hamelin.step import Array, Episode, Step
 
 Infos = dict[str, dict[str, Any]]
+
+
+def _non_zero(names: list[str], values: Array) -> Iterator[tuple[str, Any]]:
+    """The agents whose value in the only env is not zero, each with that value."""
+    return filter(itemgetter(1), zip(names, values.tolist()[0], strict=True))
 
 
 class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
@@ -43,11 +50,13 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
             name: copy(self.batch.observation_space[role]) for name, role in roles.items()
         }
         self.action_spaces = {name: copy(self.batch.action_space[role]) for name, role in roles.items()}
-        self._no_action = {
-            role: np.zeros(space.shape) if space.shape else 0
+        self._actions = {
+            role: np.zeros((1, self.batch.slots[role], *(space.shape or ())))
             for role, space in self.batch.action_space.items()
         }
-        self._active: dict[str, list[bool]] = {}
+        # Copying a dict takes a tenth of the time of building one.
+        self._no_rewards, self._no_ends = dict.fromkeys(roles, 0.0), dict.fromkeys(roles, False)
+        self._active: dict[str, list[int]] = {}
         self.episode: Episode | None = None
         """The episode that has just ended, with its score and seed."""
 
@@ -75,57 +84,63 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
         step = self.batch.reset(seed, params=curriculum(options))
         self._changes.update(curriculum(options) or {})
         self.agents, self.episode = list(self.possible_agents), None
-        return self._observe(step)
+        infos = self._blank_infos()
+        return self._observe(step, infos), infos
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         if not self.agents:
             raise RequestError("no episode is under way; call reset")
-        step = self.batch.step({role: [self._gather(role, actions)] for role in self._names})
-        self.episode = step.episodes[0] if step.episodes else None
-        terminated, truncated = step.terminated.item(), step.truncated.item()
-        if terminated or truncated:
-            self.agents = []
-        names = self.possible_agents
-        rewards = [reward for role in self._names for reward in step.reward[role][0].tolist()]
-        obs, infos = self._observe(step)
-        return (
-            obs,
-            dict(zip(names, rewards, strict=True)),
-            dict.fromkeys(names, terminated),
-            dict.fromkeys(names, truncated),
-            infos,
-        )
+        self.batch.send({role: self._gather(role, actions) for role in self._names})
+        # The server is stepping meanwhile.
+        infos = self._blank_infos()
+        rewards, terminated, truncated = self._no_rewards.copy(), self._no_ends.copy(), self._no_ends.copy()
+        step = self.batch.recv()
+        for role, names in self._names.items():
+            rewards.update(_non_zero(names, step.reward[role]))
+        if step.episodes:
+            self.agents, self.episode = [], step.episodes[0]
+            for name, info in infos.items():
+                terminated[name], truncated[name] = step.terminated.item(), step.truncated.item()
+                info["score"] = self.episode["score"]
+        return self._observe(step, infos), rewards, terminated, truncated, infos
 
-    def _gather(self, role: str, actions: Mapping[str, Any]) -> list[Any]:
+    def _gather(self, role: str, actions: Mapping[str, Any]) -> Array:
+        names, active, rows = self._names[role], self._active[role], self._actions[role]
         try:
-            return [
-                actions[name] if active else self._no_action[role]
-                for name, active in zip(self._names[role], self._active[role], strict=True)
-            ]
+            given = [actions[names[slot]] for slot in active]
         except KeyError as missing:
             raise RequestError(f"actions lacks the active agent {missing}") from None
+        rows[0, active] = checked_actions(role, given, (len(active), *rows.shape[2:]))
+        return rows
 
-    def _observe(self, step: Step) -> tuple[dict[str, Array], Infos]:
+    def _blank_infos(self) -> Infos:
+        """Every info has the same keys on every step, since TorchRL takes its specs from the first."""
+        blank = {"active": False, "slot_done": False, "score": 0.0} | (
+            {"refused": 0} if self.batch.refusals else {}
+        )
+        return {name: blank.copy() for name in self.possible_agents}
+
+    def _observe(self, step: Step, infos: Infos) -> dict[str, Array]:
+        """Fills in what is not blank, which is little where most slots are empty."""
         obs: dict[str, Array] = {}
-        infos: Infos = {}
-        # Every info has the same keys on every step, since TorchRL takes its specs from the first.
-        score = self.episode["score"] if self.episode else 0.0
         for role, names in self._names.items():
             obs.update(zip(names, step.obs[role][0], strict=True))
-            active = self._active[role] = step.active[role][0].tolist()
-            for name, acts, left in zip(names, active, step.slot_done[role][0].tolist(), strict=True):
-                infos[name] = {"active": acts, "slot_done": left, "score": score}
+            self._active[role] = step.active[role].nonzero()[1].tolist()
+            for slot in self._active[role]:
+                infos[names[slot]]["active"] = True
+            for name, left in _non_zero(names, step.slot_done[role]):
+                infos[name]["slot_done"] = left
+            if self.batch.refusals:
+                for name, code in _non_zero(names, step.info["refused"][role]):
+                    infos[name]["refused"] = code
             if role in step.action_mask:
                 # For several parts PettingZoo reads "action_mask" as a tuple, which TorchRL cannot take.
                 key = "action_mask" if len(self.batch.action_parts[role]) == 1 else "action_masks"
                 for name, mask in zip(names, step.action_mask[role][0].view(np.int8), strict=True):
                     infos[name][key] = mask
-            if "refused" in step.info:
-                for name, code in zip(names, step.info["refused"][role][0].tolist(), strict=True):
-                    infos[name]["refused"] = code
-        return obs, infos
+        return obs
 
     def state(self) -> Array:
         state: Array = self.batch.state()[0]

@@ -54,3 +54,28 @@ def test_max_cycles_truncates_with_the_games_score():
             *_, truncated, infos = env.step(dict.fromkeys(env.agents, 0))
         assert all(truncated.values())
         assert (env.episode["length"], infos["piper_0"]["score"]) == (cycles, 900)
+
+
+@pytest.mark.parametrize("game", SHORT)
+def test_the_dicts_say_what_the_arrays_do(game):
+    env = hamelin.parallel_env(game, **SHORT[game])
+    with hamelin.make(game, autoreset="disabled", **SHORT[game]) as native:
+        env.reset(seed=3), native.reset(seed=3)
+        slots = {f"{role}_{i}": (role, i) for role, n in native.slots.items() for i in range(n)}
+        while env.agents:
+            actions = (
+                native.advise()
+                if native.sample_actions()[native.roles[0]].sum() % 3
+                else native.sample_actions()
+            )
+            step = native.step(actions)
+            obs, rewards, ended, cut, infos = env.step({a: actions[r][0, i] for a, (r, i) in slots.items()})
+            for agent, (role, i) in slots.items():
+                assert (obs[agent] == step.obs[role][0, i]).all()
+                assert rewards[agent] == step.reward[role][0, i]
+                assert (ended[agent], cut[agent]) == (step.terminated[0], step.truncated[0])
+                assert infos[agent]["active"] == step.active[role][0, i]
+                assert infos[agent]["slot_done"] == step.slot_done[role][0, i]
+                if native.refusals:
+                    assert infos[agent]["refused"] == step.info["refused"][role][0, i]
+    env.close()
