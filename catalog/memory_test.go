@@ -1,0 +1,50 @@
+package catalog
+
+import (
+	"runtime"
+	"testing"
+
+	"hamelin/envs"
+)
+
+func liveHeap() int {
+	// The first collection only moves pooled objects aside.
+	runtime.GC()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+// The server's limits rest on these estimates.
+func TestGamesAndPoliciesStateTheirMemory(t *testing.T) {
+	const count, ticks, slack = 4, 30, 8 << 10
+	for game, settings := range map[string][]envs.Params{
+		"pipers":     {nil, {"field": 250, "rats": 600, "pipers": 9}},
+		"chemotaxis": {nil, {"size": 60, "goal": 20}},
+		"rescue":     {{"map": "town"}, {"map": "city", "civilians": 120}},
+	} {
+		kit := must(Builtin.Find(game))
+		for _, params := range settings {
+			for _, policy := range PolicyNames(kit) {
+				setup := must(kit.Game.Configure(params))
+				lineup := must(must(ParseTeam(kit, policy, Among(nil))).Lineup(setup))
+				play := func(seed uint64) *envs.Match {
+					m := envs.NewMatch(setup, lineup)
+					for m.Reset(seed); m.Ticks() < ticks && !m.Tick(); {
+					}
+					return m
+				}
+				matches := []*envs.Match{play(0)} // makes what all matches share
+				before := liveHeap()
+				for seed := range uint64(count) {
+					matches = append(matches, play(seed))
+				}
+				used, stated := (liveHeap()-before)/count, setup.Spec.EnvBytes+lineup.Bytes()
+				if runtime.KeepAlive(matches); used > 2*stated+slack {
+					t.Errorf("%s %v with %s takes %d bytes, but states %d", game, params, policy, used, stated)
+				}
+			}
+		}
+	}
+}
