@@ -16,25 +16,27 @@ func Greedy(m *mind.Mind) (order mind.Order) {
 			}
 		}
 	}
-	if m.Self.Centre {
-		return order
+	if m.Able() {
+		order.Deed = greedyDeed(m)
 	}
-	options := m.Options()
+	return order
+}
+
+func greedyDeed(m *mind.Mind) mind.Deed {
 	if needsRefuge(m) {
-		order.Deed = options[mind.ShelterRow].Deed
-		return order
+		return m.ToShelter()
 	}
-	nearest := &options[mind.ShelterRow+1]
-	if nearest.Task == mind.NoTask {
-		nearest = &options[mind.OptionRows-1]
+	jobs := m.JobOptions()
+	if len(jobs) == 0 {
+		return m.ToSearch()
 	}
-	for i := range mind.JobRows {
-		if o := &options[i]; o.Task == mind.Job && (nearest.Task != mind.Job || distance(o) < distance(nearest)) {
-			nearest = o
+	nearest := &jobs[0]
+	for i := range jobs {
+		if distance(&jobs[i]) < distance(nearest) {
+			nearest = &jobs[i]
 		}
 	}
-	order.Deed = nearest.Deed
-	return order
+	return nearest.Deed
 }
 
 // distance counts a job behind a blockade as far away.

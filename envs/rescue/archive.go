@@ -112,13 +112,14 @@ func (e *env) rederive() {
 	for road, block := range e.blocks {
 		e.setBlock(road, block)
 	}
-	for i := range e.agents {
-		clear(e.agents[i].stale)
-		for building, litAt := range e.litAt {
-			if litAt > 0 {
-				e.agents[i].doubt(int16(building))
-			}
+	clear(e.lit)
+	for building, litAt := range e.litAt {
+		if litAt > 0 {
+			e.lit.Add(int16(building))
 		}
+	}
+	for i := range e.agents {
+		copy(e.agents[i].stale, e.lit)
 	}
 	e.callRoll()
 	e.crowd.file(e.humans)

@@ -19,8 +19,10 @@ type env struct {
 	cycle int16
 
 	fire *fire.Fire
-	// litAt is the cycle in which each building first caught fire, or 0.
+	// litAt is the cycle in which each building first caught fire, or 0, and
+	// lit holds those that have.
 	litAt       []int16
+	lit         city.Set
 	brokenness  []uint8
 	blocks      []int32
 	closures    []city.Closure
@@ -64,9 +66,9 @@ type agent struct {
 	refusal refusal
 	// mourned says that Collect has told of the agent's death.
 	mourned bool
-	// stale has a bit for each building that has burned and about which the agent
-	// may be mistaken, so that only those are tested for sight from afar.
-	stale []uint64
+	// stale holds the buildings that have burned and about which the agent may be
+	// mistaken, so that only those are tested for sight from afar.
+	stale city.Set
 }
 
 // orders is an Order as a client may give it, with ids that are nobody's.
@@ -90,10 +92,10 @@ func (r *rules) NewEnv() envs.Env {
 		crowd: crowd{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings), len(c.Roads))),
 	}
 	e.random = rand.New(&e.source)
-	scratch, words := mind.NewScratch(c), (len(c.Buildings)+63)/64
-	e.sight.tooFar = make([]uint64, words)
+	e.lit, e.sight.tooFar = city.NewSet(len(c.Buildings)), city.NewSet(len(c.Buildings))
+	scratch := mind.NewScratch(c)
 	for i, badge := range r.badges {
-		e.agents[i] = agent{Learner: mind.NewLearner(&r.Briefing, badge, scratch), stale: make([]uint64, words)}
+		e.agents[i] = agent{Learner: mind.NewLearner(&r.Briefing, badge, scratch), stale: city.NewSet(len(c.Buildings))}
 	}
 	return e
 }

@@ -37,8 +37,8 @@ func (e *env) perceive() {
 type sight struct {
 	city.Surroundings
 	company mind.Company
-	// tooFar has a bit for each fire that has been found not to show from here.
-	tooFar []uint64
+	// tooFar holds the fires that have been found not to show from here.
+	tooFar city.Set
 	// room holds the Surroundings of a spot on a road.
 	room city.Surroundings
 }
@@ -62,7 +62,7 @@ func (e *env) wake(agent int, self *mind.Person, at city.Point) {
 	a.Wake(e.cycle+1, self, at)
 	for _, u := range heard {
 		if a.Hear(&u.Heard); u.Subject.Sort == city.InBuilding && e.litAt[u.Subject.Index] > 0 {
-			a.doubt(u.Subject.Index)
+			a.stale.Add(u.Subject.Index)
 		}
 	}
 	e.seeDistantFires(a)
@@ -80,37 +80,34 @@ func (e *env) centreBody(agent int) mind.Person {
 	return mind.Person{Badge: e.badges[agent], Human: city.None, Spot: city.Spot{Place: e.body(agent)}, Carrier: city.None, Passenger: city.None}
 }
 
-func (a *agent) doubt(building int16) { a.stale[building>>6] |= 1 << (building & 63) }
-
 // noteFires starts the clocks of new fires, and marks all changes as unseen.
 func (e *env) noteFires() {
 	for _, building := range e.fire.Changed {
 		if e.litAt[building] == 0 && e.fire.Fieryness[building].Alight() {
 			e.litAt[building] = max(e.cycle, 1)
+			e.lit.Add(building)
 		}
 		for i := 0; e.litAt[building] > 0 && i < len(e.agents); i++ {
-			e.agents[i].doubt(building)
+			e.agents[i].stale.Add(building)
 		}
 	}
 }
 
-// showsFromAfar is the proposal's rule: a fire is seen within K times its age.
-func (e *env) showsFromAfar(building int, from city.Point) bool {
-	if e.litAt[building] == 0 || e.cycle+1 < firstDistantSight {
-		return false
-	}
+// showsFromAfar is the proposal's rule: a building that has burned is seen within K
+// times its fire's age.
+func (e *env) showsFromAfar(building int16, from city.Point) bool {
 	reach := e.FireSight * float64(e.cycle+1-e.litAt[building])
-	return float64(from.SquaredDistance(e.City.Sites[building])) <= reach*reach
+	return e.cycle+1 >= firstDistantSight && float64(from.SquaredDistance(e.City.Sites[building])) <= reach*reach
 }
 
 func (e *env) seeDistantFires(a *agent) {
 	for word, stale := range a.stale {
 		for stale &^= e.sight.tooFar[word]; stale != 0; stale &= stale - 1 {
-			if building := word<<6 + bits.TrailingZeros64(stale); e.showsFromAfar(building, a.At) {
-				a.SeeFire(int16(building), e.fire.Fieryness[building])
-				a.stale[word] &^= stale & -stale
+			if building := int16(word<<6 + bits.TrailingZeros64(stale)); e.showsFromAfar(building, a.At) {
+				a.SeeFire(building, e.fire.Fieryness[building])
+				a.stale.Remove(building)
 			} else {
-				e.sight.tooFar[word] |= stale & -stale
+				e.sight.tooFar.Add(building)
 			}
 		}
 	}

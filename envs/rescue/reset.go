@@ -69,6 +69,7 @@ func (e *env) kindle() {
 		fires = pool[:e.cast.fires]
 	}
 	clear(e.litAt)
+	clear(e.lit)
 	e.fire.Reset(fires)
 	e.noteFires()
 }

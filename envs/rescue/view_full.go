@@ -107,8 +107,8 @@ func (e *env) appendPerson(row []float64, p *mind.Person, at city.Point) []float
 }
 
 func (e *env) writeBuildings(at city.Point, near []int16, fieryness, rows []float64) {
-	for building, litAt := range e.litAt {
-		if litAt > 0 && e.showsFromAfar(building, at) {
+	for building := range e.lit.All {
+		if e.showsFromAfar(building, at) {
 			fieryness[building] = float64(e.fire.Fieryness[building])
 		}
 	}

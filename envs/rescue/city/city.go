@@ -44,9 +44,10 @@ type City struct {
 	Doorstep          []int16
 	oneDoor, isRefuge []bool
 
-	byID      map[int64]Ref
-	around    [Human][]Surroundings
-	distances *distanceTable
+	byID       map[int64]Ref
+	around     [Human][]Surroundings
+	vicinities []Set
+	distances  *distanceTable
 }
 
 // Sort is the sort of thing that a Ref points to.

@@ -75,7 +75,23 @@ func (c *City) survey() error {
 			}
 		}
 	}
+	c.findVicinities(buildings)
 	return c.findNeighbours(buildings)
+}
+
+// Vicinity returns the buildings within two hoses' lengths of one, itself included.
+func (c *City) Vicinity(building int16) Set { return c.vicinities[building] }
+
+func (c *City) findVicinities(buildings *pointIndex) {
+	var near []int16
+	for _, site := range c.Sites {
+		vicinity := NewSet(len(c.Sites))
+		near = buildings.near(near[:0], site, 2*HoseRange)
+		for _, building := range near {
+			vicinity.Add(building)
+		}
+		c.vicinities = append(c.vicinities, vicinity)
+	}
 }
 
 // findNeighbours treats each building as a disc of its own area.

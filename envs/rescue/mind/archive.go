@@ -1,6 +1,8 @@
 package mind
 
 import (
+	"bytes"
+
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/radio"
@@ -102,18 +104,14 @@ func (m *Mind) soundMemories() bool {
 
 // rederive works out again what follows from the rest.
 func (m *Mind) rederive() {
-	for _, cries := range m.search.cries {
-		if cries == ruledOut {
-			m.search.done++
-		}
-	}
+	m.search.done = bytes.Count(m.search.cries, []byte{ruledOut})
 	m.search.district = m.City.From(m.Post).Buildings
 	if m.search.advance(); m.Self.Centre {
 		return
 	}
 	for slot, t := range m.mates {
 		if t.Until != 0 {
-			m.claimants.add(int16(slot))
+			m.claimants.Add(int16(slot))
 		}
 	}
 	closures := m.closures

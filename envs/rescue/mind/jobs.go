@@ -41,11 +41,13 @@ func (m *Mind) offerFires(rows []Option) {
 		return
 	}
 	var list shortlist
+	fires := m.scratch.fires
+	clear(fires)
 	for i := range m.Fires.All {
 		lead := &m.Fires.All[i]
-		b := &m.City.Buildings[lead.Index]
+		fires.Add(lead.Index)
 		cycles := 1 + m.hoseWork(lead)
-		if !m.At.Within(b.At, city.HoseRange) {
+		if !m.At.Within(m.City.Sites[lead.Index], city.HoseRange) {
 			if cycles += 1 + m.travel(m.City.Doorstep[lead.Index]); !m.Reaches(m.City.Doorstep[lead.Index]) {
 				cycles += 4
 			}
@@ -53,29 +55,19 @@ func (m *Mind) offerFires(rows []Option) {
 		if m.Last == (Deed{Extinguish, city.BuildingRef(lead.Index)}) {
 			cycles = 0
 		}
-		list.consider(lead, cycles/float32(lead.Worth+b.TotalArea/100+1), len(rows))
+		list.consider(lead, cycles/float32(lead.Worth+m.City.Buildings[lead.Index].TotalArea/100+1), len(rows))
 	}
 	for i, lead := range list.leads[:list.n] {
-		o, at := &rows[i], m.City.Sites[lead.Index]
-		if m.standBy(o, Job, lead.Index); m.At.Within(at, city.HoseRange) {
+		o := &rows[i]
+		if m.standBy(o, Job, lead.Index); m.At.Within(m.City.Sites[lead.Index], city.HoseRange) {
 			o.Current = false
 			m.arrive(o, Deed{Extinguish, o.Subject})
 		}
 		m.describe(o, lead)
 		o.Work, o.Urgency = m.hoseWork(lead), float32(m.fieryness[lead.Index])
 		o.Margin = float32(m.Self.Water)/Hose - o.Work/float32(1+int(o.Crew))
-		o.Fires = float32(m.firesAround(at))
+		o.Fires = float32(fires.CountShared(m.City.Vicinity(lead.Index)))
 	}
-}
-
-func (m *Mind) firesAround(p city.Point) (n int) {
-	fires, sites := m.Fires.All, m.City.Sites
-	for i := range fires {
-		if p.Within(sites[fires[i].Index], 2*city.HoseRange) {
-			n++
-		}
-	}
-	return n
 }
 
 // asked is 1 for a road that someone has just asked for, and fades to 0.

@@ -24,7 +24,7 @@ func NewLearner(b *Briefing, badge Badge, scratch *Scratch) *Learner {
 		search: newSearch(b), Heard: make([]Heard, 0, MaxSentences), inSight: make([]int16, 0, 16),
 	}}
 	if !badge.Centre {
-		l.mates, l.regions = make([]mate, b.Team[badge.Kind]), newRegions(b.City)
+		l.mates, l.claimants, l.regions = make([]mate, b.Team[badge.Kind]), city.NewSet(b.Team[badge.Kind]), newRegions(b.City)
 	}
 	for topic := range l.news {
 		l.news[topic] = make([]News, 0, queueLengths[topic])
@@ -41,7 +41,7 @@ func (l *Learner) Reset(post int16, starts []city.Spot) {
 	clear(l.fieryness)
 	clear(l.closures)
 	clear(l.mates)
-	l.claimants = slotSet{}
+	clear(l.claimants)
 	for i := range min(len(l.mates), len(starts)) {
 		l.mates[i].At = l.City.Locate(starts[i])
 	}
@@ -80,12 +80,7 @@ func (l *Learner) SeeFire(building int16, fieryness fire.Fieryness) {
 func (m *Mind) believeFire(building int16, now fire.Fieryness, source Source) {
 	was, b := m.fieryness[building], &m.City.Buildings[building]
 	if m.Self.Kind == city.FireBrigade {
-		change := m.atStake(building, now) - m.atStake(building, was)
-		for _, neighbour := range b.Neighbours {
-			if lead := m.Fires.Find(neighbour); lead != nil {
-				lead.Worth += change
-			}
-		}
+		m.reassess(b.Neighbours, m.atStake(building, now)-m.atStake(building, was))
 	}
 	m.fieryness[building] = now
 	switch {
@@ -100,6 +95,18 @@ func (m *Mind) believeFire(building int16, now fire.Fieryness, source Source) {
 	}
 	if now != fire.Intact && now != fire.WaterDamaged {
 		m.search.rule(building)
+	}
+}
+
+// reassess changes the worth of the fires among some buildings.
+func (m *Mind) reassess(buildings []int16, change int32) {
+	if change == 0 {
+		return
+	}
+	for _, building := range buildings {
+		if lead := m.Fires.Find(building); lead != nil {
+			lead.Worth += change
+		}
 	}
 }
 

@@ -1,10 +1,6 @@
 package mind
 
-import (
-	"math/bits"
-
-	"hamelin/envs/rescue/city"
-)
+import "hamelin/envs/rescue/city"
 
 // mate is what a platoon believes of another of its kind.
 type mate struct {
@@ -26,22 +22,6 @@ const (
 	hosing   = 2
 )
 
-// slotSet is a set of the platoons of one kind.
-type slotSet [(city.MaxPlatoons + 63) / 64]uint64
-
-func (s *slotSet) add(slot int16)    { s[slot>>6] |= 1 << (slot & 63) }
-func (s *slotSet) remove(slot int16) { s[slot>>6] &^= 1 << (slot & 63) }
-
-func (s *slotSet) all(yield func(int16) bool) {
-	for i := range s {
-		for word := s[i]; word != 0; word &= word - 1 {
-			if !yield(int16(i<<6 + bits.TrailingZeros64(word))) {
-				return
-			}
-		}
-	}
-}
-
 // hearClaim notes that the sender, if it is a mate of that kind, is at a job.
 func (m *Mind) hearClaim(h *Heard, kind city.Kind, cycles int16, working bool) {
 	if m.Self.Centre || m.Self.Kind != kind || h.From.Centre || h.From.Kind != kind || h.From.Slot == m.Self.Slot {
@@ -49,7 +29,7 @@ func (m *Mind) hearClaim(h *Heard, kind city.Kind, cycles int16, working bool) {
 	}
 	t := &m.mates[h.From.Slot]
 	t.Job, t.Until, t.Working, t.Told = h.Subject.Index, m.Cycle+cycles, working, true
-	if m.claimants.add(h.From.Slot); working {
+	if m.claimants.Add(h.From.Slot); working {
 		t.At = m.City.Middle(h.Subject)
 	}
 }
@@ -66,7 +46,7 @@ func (m *Mind) seeMates(fit []colleague) {
 		if t.At, t.Seen = c.at, cycle; diggers && c.place.Sort == city.InBuilding {
 			t.Told = t.Told && t.Working && t.Job == c.place.Index
 			t.Job, t.Until, t.Working = c.place.Index, cycle+digging/2, true
-			m.claimants.add(c.slot)
+			m.claimants.Add(c.slot)
 		}
 	}
 }
@@ -74,12 +54,12 @@ func (m *Mind) seeMates(fit []colleague) {
 // countCrews works out each job's crew, and follows the digging that is out of sight.
 func (m *Mind) countCrews() {
 	jobs := m.Jobs()
-	for slot := range m.claimants.all {
+	for slot := range m.claimants.All {
 		t := &m.mates[slot]
 		job, digs := jobs.Find(t.Job), t.Working && m.Self.Kind == city.AmbulanceTeam
 		if job == nil || t.Until <= m.Cycle || digs && job.Seen == m.Cycle && t.Seen != m.Cycle {
 			t.Until = 0
-			m.claimants.remove(slot)
+			m.claimants.Remove(slot)
 			continue
 		}
 		job.Crew++
@@ -96,7 +76,7 @@ func (m *Mind) countCrews() {
 // dismissCrews undoes countCrews, before any claim changes.
 func (m *Mind) dismissCrews() {
 	jobs := m.Jobs()
-	for slot := range m.claimants.all {
+	for slot := range m.claimants.All {
 		if job := jobs.Find(m.mates[slot].Job); job != nil {
 			job.Crew, job.Seniors = 0, 0
 		}

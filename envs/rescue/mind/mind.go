@@ -88,7 +88,7 @@ type Mind struct {
 	search    search
 	regions   regions
 	mates     []mate
-	claimants slotSet // the mates with a claim
+	claimants city.Set // the slots of the mates with a claim
 	news      [Topics][]News
 	announced announcement
 	// exits are the nodes by which the agent can leave its spot, nearest first.
@@ -134,6 +134,7 @@ type Scratch struct {
 	frontier city.Frontier
 	links    []city.Link
 	doors    [2][]door
+	fires    city.Set // the known fires of the brigade that is choosing
 }
 
 // mark is a search's note on a node. It counts only if its stamp is the search's.
@@ -149,7 +150,7 @@ func NewScratch(c *city.City) *Scratch {
 	n := len(c.Nodes)
 	return &Scratch{
 		marks: make([]mark, n), queues: [2][]int16{make([]int16, 0, n), make([]int16, 0, n)},
-		frontier: make(city.Frontier, 0, n), links: make([]city.Link, 0, n),
+		frontier: make(city.Frontier, 0, n), links: make([]city.Link, 0, n), fires: city.NewSet(len(c.Buildings)),
 	}
 }
 

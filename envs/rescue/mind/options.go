@@ -76,7 +76,8 @@ type Option struct {
 // Ready reports whether the agent is where the task is done.
 func (o *Option) Ready() bool { return o.Deed.Command != Move }
 
-// menu holds a cycle's options, worked out when first asked for.
+// menu holds a cycle's options, worked out when first asked for, and the agent's
+// bearings, which findExits takes.
 type menu struct {
 	fresh   bool
 	options [OptionRows]Option
@@ -103,28 +104,68 @@ func (m *Mind) Options() *[OptionRows]Option {
 }
 
 func (m *Mind) fillMenu() {
-	from, rows := m.City.From(m.exits[0].node), &m.menu.options
-	m.menu.costs = from.To
-	switch m.Self.Kind {
-	case city.FireBrigade:
-		m.offerFires(rows[:JobRows])
-	case city.PoliceForce:
-		m.offerBlockades(rows[:JobRows-2])
-		m.offerErrand(&rows[JobRows-2], OpenToFire, &m.Fires)
-		m.offerErrand(&rows[JobRows-1], OpenToVictim, &m.Victims)
-	default:
-		m.offerVictims(rows[:JobRows])
-	}
+	rows := &m.menu.options
+	m.offerJobs(rows[:JobRows])
 	m.offerShelter(&rows[ShelterRow])
-	for i := 0; m.Self.Kind == city.PoliceForce && i <= ShelterRow; i++ {
+	m.offerSearch(&rows[ShelterRow+1], SearchNear, m.nearestUnsearched())
+	m.offerSearch(&rows[ShelterRow+2], SearchCry, m.loudest())
+	m.offerSearch(&rows[ShelterRow+3], SearchDistrict, m.firstUnsearched(m.search.district))
+	if m.Self.Kind != city.PoliceForce {
+		return
+	}
+	m.offerErrand(&rows[JobRows-2], OpenToFire, &m.Fires)
+	m.offerErrand(&rows[JobRows-1], OpenToVictim, &m.Victims)
+	for i := range ShelterRow + 1 {
 		if o := &rows[i]; o.Task != NoTask {
 			o.Rivals = m.rivals(m.City.Middle(o.Subject))
 		}
 	}
-	const closeBy = 96
-	m.offerSearch(&rows[ShelterRow+1], SearchNear, m.firstUnsearched(from.Buildings[:min(closeBy, len(from.Buildings))]))
-	m.offerSearch(&rows[ShelterRow+2], SearchCry, m.loudest())
-	m.offerSearch(&rows[ShelterRow+3], SearchDistrict, m.firstUnsearched(m.search.district))
+}
+
+func (m *Mind) offerJobs(rows []Option) {
+	switch m.Self.Kind {
+	case city.FireBrigade:
+		m.offerFires(rows)
+	case city.PoliceForce:
+		m.offerBlockades(rows[:JobRows-2])
+	default:
+		m.offerVictims(rows)
+	}
+}
+
+// JobOptions, ToShelter and ToSearch work out parts of an Able platoon's Options,
+// for a strategy that does not weigh them all.
+
+// JobOptions returns the options whose Task is Job. Their Rivals may be missing.
+func (m *Mind) JobOptions() []Option {
+	rows, n := m.menu.options[:JobRows], 0
+	if !m.menu.fresh {
+		clear(rows)
+		m.offerJobs(rows)
+	}
+	for n < len(rows) && rows[n].Task == Job {
+		n++
+	}
+	return rows[:n]
+}
+
+// ToShelter returns the deed of the Shelter option, or rests if there is none.
+func (m *Mind) ToShelter() Deed {
+	var o Option
+	m.offerShelter(&o)
+	return o.Deed
+}
+
+// ToSearch returns the deed of SearchNear, or else of SearchDistrict, or else rests.
+func (m *Mind) ToSearch() Deed {
+	building := m.nearestUnsearched()
+	if building == city.None {
+		building = m.firstUnsearched(m.search.district)
+	}
+	if building == city.None {
+		return Deed{}
+	}
+	return Deed{Move, city.BuildingRef(building)}
 }
 
 // travel turns the cost of a way into cycles.

@@ -48,7 +48,7 @@ func (m *Mind) goalDoors(list []door, goal city.Ref) []door {
 func (m *Mind) findExits() {
 	m.exits = m.doors(m.exits[:0], m.Self.Spot)
 	own := m.regions.label[m.exits[0].node]
-	m.menu.regions, m.menu.fresh = [2]int16{own, own}, false
+	m.menu.regions, m.menu.costs, m.menu.fresh = [2]int16{own, own}, m.City.From(m.exits[0].node).To, false
 	for _, exit := range m.exits[1:] {
 		if label := m.regions.label[exit.node]; label != own {
 			m.menu.regions[1] = label

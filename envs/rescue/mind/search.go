@@ -128,6 +128,13 @@ func (m *Mind) firstUnsearched(buildings []int16) int16 {
 	return first
 }
 
+// nearestUnsearched is firstUnsearched among the buildings close by.
+func (m *Mind) nearestUnsearched() int16 {
+	const closeBy = 96
+	buildings := m.City.From(m.exits[0].node).Buildings
+	return m.firstUnsearched(buildings[:min(closeBy, len(buildings))])
+}
+
 // loudest returns the suspect with the most cries, the nearest among equals, or None.
 func (m *Mind) loudest() int16 {
 	if len(m.search.suspects) == 0 {
