@@ -1,8 +1,10 @@
 package rescue
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
+	"slices"
 	"testing"
 
 	"hamelin/envs"
@@ -89,6 +91,26 @@ func TestGreedySpeaksOnlyTheCommonLanguage(t *testing.T) {
 	})}.Lineup(setup)
 	if envs.NewMatch(setup, lineup).Play(1); sentences < 500 {
 		t.Errorf("only %d sentences were heard", sentences)
+	}
+}
+
+func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
+	setup, jobsSeen := newMatch(t, "greedy", envs.Params{"map": "town"}).Setup, 0
+	lineup, _ := envs.Team{Recruit: rescue.Recruit(func(m *mind.Mind) mind.Order {
+		if m.Able() {
+			jobs, shelter, search := slices.Clone(m.JobOptions()), m.ToShelter(), m.ToSearch()
+			all := *m.Options()
+			want := slices.DeleteFunc(slices.Clone(all[:]), func(o mind.Option) bool { return o.Task != mind.Job })
+			same := func(a, b mind.Option) bool { a.Rivals = b.Rivals; return a == b }
+			if jobsSeen += len(jobs); !slices.EqualFunc(jobs, want, same) || shelter != all[mind.ShelterRow].Deed ||
+				search != cmp.Or(all[mind.ShelterRow+1].Deed, all[mind.ShelterRow+3].Deed) {
+				t.Fatalf("the parts are %v, %v and %v; the whole is %v", jobs, shelter, search, all)
+			}
+		}
+		return Expert(m)
+	})}.Lineup(setup)
+	if envs.NewMatch(setup, lineup).Play(1); jobsSeen < 500 {
+		t.Errorf("only %d jobs were compared", jobsSeen)
 	}
 }
 

@@ -121,6 +121,8 @@ func newCast(c *city.City, p envs.Params) (cast, error) {
 		}
 	}
 	switch {
+	case everyone == 0 && !slices.ContainsFunc(teamParams[:], p.Has):
+		return k, fmt.Errorf("map %s: %s places no humans: add some to it, or give brigades, police, ambulances or civilians", source.Name, c.Scenario.File)
 	case everyone == 0:
 		return k, errors.New("the game has no humans: give brigades, police, ambulances or civilians")
 	case k.drawFires && k.fires > len(k.ordinary):

@@ -168,6 +168,8 @@ func (u Use) Commands() Kind { return Kind(u - FireStation) }
 
 // Scenario is the start of a game.
 type Scenario struct {
+	// File names the one of the map's files that holds the scenario.
+	File   string
 	Humans [Kinds][]Spot
 	Fires  []int16
 	// Blocks holds the blocked width of each road. It is nil if the map has none.

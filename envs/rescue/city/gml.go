@@ -60,10 +60,10 @@ type gmlLoader struct {
 }
 
 func loadGML(files map[string][]byte) (*City, error) {
-	l := &gmlLoader{City: new(City), edges: map[string][2]Point{}}
+	l := &gmlLoader{City: &City{Scenario: Scenario{File: "scenario.xml"}}, edges: map[string][2]Point{}}
 	err := parseAll(files,
 		parser{file: "map.gml", parse: l.readMap},
-		parser{file: "scenario.xml", parse: l.readScenario},
+		parser{file: l.Scenario.File, parse: l.readScenario},
 	)
 	if err != nil {
 		return nil, err

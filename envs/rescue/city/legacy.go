@@ -18,13 +18,13 @@ type legacyLoader struct {
 }
 
 func loadLegacy(files map[string][]byte) (*City, error) {
-	l := &legacyLoader{City: new(City)}
+	l := &legacyLoader{City: &City{Scenario: Scenario{File: "gisini.txt"}}}
 	err := parseAll(files,
 		parser{file: "node.bin", parse: eachRecord(l.readNode)},
 		parser{file: "road.bin", parse: eachRecord(l.readRoad)},
 		parser{file: "building.bin", parse: eachRecord(l.readBuilding)},
 		parser{file: "node.bin", parse: l.checkEdges},
-		parser{file: "gisini.txt", parse: l.readScenario},
+		parser{file: l.Scenario.File, parse: l.readScenario},
 		parser{file: "blockades.lst", optional: true, parse: l.readBlockades},
 		parser{file: "galpolydata.dat", optional: true, parse: l.readShaking},
 	)
