@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 EXTRA ?= dev
 BIN := $(VENV)/bin
+FUZZ ?= Fuzz
 FUZZTIME ?= 10m
 
 .PHONY: binary example test lint race portable heavy notebooks soak fuzz bench
@@ -50,10 +51,13 @@ notebooks: binary
 soak: binary
 	$(BIN)/python python/benchmarks/soak.py
 
-# Each fuzz target in turn, under a cap of 8 GB of address space.
+# Each fuzz target in turn, under a cap of 8 GB of address space. Only our own packages
+# are instrumented: with Gorgonia's too, nearly all the time goes into the coverage map.
 fuzz:
-	ulimit -v 8000000; git grep -o '^func Fuzz[A-Za-z]*' | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x ./$$(dirname $$file) || exit 1; done
+	ulimit -v 8000000; git grep -o '^func $(FUZZ)[A-Za-z]*' | while IFS=': ' read -r file _ name; do \
+		(cd $$(dirname $$file) && echo "$$file: $$name" && go test -c -gcflags='hamelin/...=-d=libfuzzer' -o fuzz.test && \
+		./fuzz.test -test.run '^$$' -test.fuzz "^$$name$$" -test.fuzztime $(FUZZTIME) -test.fuzzminimizetime 20x \
+			-test.fuzzcachedir "$$(go env GOCACHE)/fuzz/$$(go list)") || exit 1; done
 
 bench:
 	$(MAKE) binary VENV=$(VENV)-peers EXTRA=peers
