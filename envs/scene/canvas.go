@@ -1,11 +1,11 @@
 package scene
 
 import (
+	"bytes"
 	"encoding/binary"
 	"image"
 	"image/draw"
 	"math"
-	"math/bits"
 	"slices"
 
 	"golang.org/x/image/vector"
@@ -40,21 +40,8 @@ func (c *canvas) place(points []Point) bool {
 
 func (c *canvas) clear(background Color) {
 	binary.LittleEndian.PutUint32(c.Pix, 0xffffffff)
-	blend(c.Pix, background, 0xff)
-	for done := 4; done < len(c.Pix); {
-		done += copy(c.Pix[done:], c.Pix[:done])
-	}
-}
-
-// blend lays a colour over the first pixel of pix, which it covers in part.
-func blend(pix []byte, color Color, cover uint8) {
-	const redBlue, green, opaque = 0x00ff00ff, 0x0000ff00, 0xff000000
-	alpha := (uint32(color&0xff)*uint32(cover)*258 + 1<<15) >> 16 // from 0 to 256
-	over, under := bits.ReverseBytes32(uint32(color)), binary.LittleEndian.Uint32(pix)
-	mix := func(channels uint32) uint32 {
-		return (over&channels*alpha + under&channels*(256-alpha) + 0x00808080&channels) >> 8 & channels
-	}
-	binary.LittleEndian.PutUint32(pix, mix(redBlue)|mix(green)|opaque)
+	inkOf(background, 0xff).dot(c.Pix)
+	repeatPixel(c.Pix)
 }
 
 // around is the part of the picture within a margin of the points' bounding box.
@@ -76,7 +63,7 @@ func (c *canvas) ring(centre Point, inner, outer float32, color Color) {
 	if inner <= -0.5 {
 		solid = max(outer-0.5, 0)
 	}
-	box := c.around([]Point{centre}, outside)
+	box, whole := c.around([]Point{centre}, outside), inkOf(color, 0xff)
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		dy := float32(y) + 0.5 - centre.Y
 		reach := sqrt(max(outside*outside-dy*dy, 0))
@@ -85,12 +72,12 @@ func (c *canvas) ring(centre Point, inner, outer float32, color Color) {
 			dx := float32(x) + 0.5 - centre.X
 			switch squared := dx*dx + dy*dy; {
 			case squared < solid*solid:
-				blend(row[4*x:], color, 0xff)
+				whole.dot(row[4*x:])
 			case squared < hole*hole:
 				x = max(x, int(centre.X-dx)-1) // across to the hole's other side
 			default:
 				distance := sqrt(squared)
-				blend(row[4*x:], color, uint8(0xff*(share(outer+0.5-distance)-share(inner+0.5-distance))))
+				inkOf(color, uint8(0xff*(share(outer+0.5-distance)-share(inner+0.5-distance)))).dot(row[4*x:])
 			}
 		}
 	}
@@ -151,12 +138,7 @@ func (c *canvas) paint(points []Point, margin float32, color Color, outline func
 	c.cover = image.Alpha{Pix: slices.Grow(c.cover.Pix[:0], area)[:area], Stride: width, Rect: c.path.Bounds()}
 	c.path.Draw(&c.cover, c.cover.Rect, image.Opaque, image.Point{})
 	for y := range box.Dy() {
-		row := c.Pix[c.PixOffset(box.Min.X, box.Min.Y+y):]
-		for x, cover := range c.cover.Pix[y*width : (y+1)*width] {
-			if cover != 0 {
-				blend(row[4*x:], color, cover)
-			}
-		}
+		blendRow(c.Pix[c.PixOffset(box.Min.X, box.Min.Y+y):], c.cover.Pix[y*width:(y+1)*width], color)
 	}
 }
 
@@ -188,15 +170,23 @@ func (c *canvas) grid(from, to Point, columns int, cells []Color) {
 	for x := range columnOf {
 		columnOf[x] = cell(box.Min.X+x, from.X, to.X, columns)
 	}
+	// A line of pixels mostly meets the same cells on the same ground as the one above.
+	var above, ground []byte
+	rowAbove := -1
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		row := cell(y, from.Y, to.Y, rows)
 		if row < 0 {
 			continue
 		}
-		pix, colors := c.Pix[c.PixOffset(box.Min.X, y):], cells[row*columns:]
+		pix, colors := c.Pix[c.PixOffset(box.Min.X, y):][:4*box.Dx()], cells[row*columns:]
+		if row == rowAbove && bytes.Equal(pix, ground) {
+			copy(pix, above)
+			continue
+		}
+		above, ground, rowAbove = pix, append(ground[:0], pix...), row
 		for x, column := range columnOf {
 			if column >= 0 && colors[column]&0xff != 0 {
-				blend(pix[4*x:], colors[column], 0xff)
+				inkOf(colors[column], 0xff).dot(pix[4*x:])
 			}
 		}
 	}
