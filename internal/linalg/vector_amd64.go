@@ -9,6 +9,12 @@ func avx2Strip6x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride
 func avx2Strip4x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
 
 //go:noescape
+func avx2Strip2x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+
+//go:noescape
+func avx2Strip1x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+
+//go:noescape
 func avx2Strip2x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
 
 //go:noescape
@@ -34,6 +40,7 @@ func avx2Adam(a, b, c, d, constants []float32)
 
 var avx2 = kernels{
 	tilings: []tiling{
+		{32, [...]strip{avx2Strip6x16, avx2Strip4x16, avx2Strip2x32, avx2Strip1x32}},
 		{16, [...]strip{avx2Strip6x16, avx2Strip4x16, avx2Strip2x16, avx2Strip1x16}},
 	},
 	tanh:       avx2Tanh,

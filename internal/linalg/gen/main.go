@@ -22,6 +22,8 @@ const (
 type machine interface {
 	// floats is the number of values in a register.
 	floats() int
+	// registers is the number of vector registers.
+	registers() int
 	// strip emits the body of a product that keeps rows×vectors sums in registers.
 	strip(rows, vectors int)
 	// loop emits the body of an elementwise kernel, which takes 16 values a pass.
@@ -158,13 +160,21 @@ var elementwise = []struct {
 // kernelSet emits every kernel for a machine, and the table that lists them.
 func kernelSet(set string, m machine, widths ...int) {
 	table := fmt.Sprintf("var %s = kernels{\ntilings: []tiling{\n", set)
+	emitted := map[string]bool{}
 	for _, width := range widths {
 		table += fmt.Sprintf("{%d, [...]strip{", width)
 		for _, rows := range []int{6, 4, 2, 1} {
-			name := fmt.Sprintf("%sStrip%dx%d", set, rows, width)
-			function(name, stripSignature, 4*24+5*8)
-			m.strip(rows, width/m.floats())
-			table += name + ","
+			// A strip needs registers for its sums, a row of the right factor and two values of the left.
+			vectors := width / m.floats()
+			for (rows+1)*vectors+2 > m.registers() {
+				vectors /= 2
+			}
+			name := fmt.Sprintf("%sStrip%dx%d", set, rows, vectors*m.floats())
+			if !emitted[name] {
+				function(name, stripSignature, 4*24+5*8)
+				m.strip(rows, vectors)
+			}
+			emitted[name], table = true, table+name+","
 		}
 		table += "}},\n"
 	}
@@ -194,7 +204,7 @@ func write(architecture string) {
 }
 
 func main() {
-	kernelSet("avx2", x86{"Y", 8}, 16)
+	kernelSet("avx2", x86{"Y", 8}, 32, 16)
 	kernelSet("avx512", x86{"Z", 16}, 64, 32, 16)
 	write("amd64")
 	kernelSet("neon", neon{}, 16)

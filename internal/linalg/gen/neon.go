@@ -10,7 +10,8 @@ var neonWords = map[string]int{
 	"max": 0x4E20F400, "min": 0x4EA0F400, "mla": 0x4E20CC00, "sqrt": 0x6EA1F800,
 }
 
-func (neon) floats() int { return 4 }
+func (neon) floats() int    { return 4 }
+func (neon) registers() int { return 32 }
 
 // strip always takes four vectors, which one instruction loads or stores.
 func (m neon) strip(rows, _ int) {

@@ -14,6 +14,7 @@ type x86 struct {
 var x86Vectors = []string{"R8", "R9", "R10", "R11"}
 
 func (m x86) floats() int      { return m.width }
+func (m x86) registers() int   { return 2 * m.width }
 func (m x86) reg(i int) string { return fmt.Sprint(m.prefix, i) }
 
 func (m x86) strip(rows, vectors int) {
