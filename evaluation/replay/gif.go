@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"context"
 	"image"
 	"image/color"
@@ -57,9 +58,16 @@ func (p *Playback) evenly(n int) (clocks []int) {
 // them and costs next to nothing in the file.
 func changes(before, picture *image.RGBA, colors *palette) *image.Paletted {
 	frame := image.NewPaletted(picture.Rect, colors.Palette)
-	for i := range frame.Pix {
-		if pixel := pixelAt(picture, i); before == nil || pixel != pixelAt(before, i) {
-			frame.Pix[i] = colors.nearest(pixel)
+	const run = 32 // pixels compared at once
+	for first := 0; first < len(frame.Pix); first += run {
+		end := min(first+run, len(frame.Pix))
+		if before != nil && bytes.Equal(picture.Pix[4*first:4*end], before.Pix[4*first:4*end]) {
+			continue
+		}
+		for i := first; i < end; i++ {
+			if pixel := pixelAt(picture, i); before == nil || pixel != pixelAt(before, i) {
+				frame.Pix[i] = colors.nearest(pixel)
+			}
 		}
 	}
 	return frame
