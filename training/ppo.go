@@ -39,9 +39,10 @@ func (s *Settings) lessonAt(done, imitationEnd float64) lesson {
 
 // shard is one thread's part of every minibatch.
 type shard struct {
-	random   *rand.Rand
+	source   rand.PCG
 	examples []*nn.Example
 	losses   nn.Losses
+	_        cacheLines
 }
 
 // iterate plays one rollout and learns from it.
@@ -124,7 +125,7 @@ func (t *trainer) update(role, examples, most int, l lesson) error {
 	differentiate := func(_, i int) {
 		sh := t.shards[i]
 		if minibatch == 0 {
-			sh.random.Shuffle(len(sh.examples), func(a, b int) { sh.examples[a], sh.examples[b] = sh.examples[b], sh.examples[a] })
+			rand.New(&sh.source).Shuffle(len(sh.examples), func(a, b int) { sh.examples[a], sh.examples[b] = sh.examples[b], sh.examples[a] })
 		}
 		_, losses := s.policy.learners[i].Differentiate(portion(sh), l.Objective)
 		if s.critic != nil {

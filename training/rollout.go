@@ -19,6 +19,7 @@ type worker struct {
 	advice []float64
 	made   int // decisions in this rollout
 	err    error
+	_      cacheLines
 }
 
 // arena is a worker's envs of one setup.

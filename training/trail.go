@@ -53,10 +53,12 @@ type trail struct {
 	advantages       []moments // by setup
 	examples         []nn.Example
 	setups           []int // of the examples
+	_                cacheLines
 }
 
 func newTrail(s *student) *trail {
-	t := &trail{student: s, advantages: make([]moments, len(s.spreads)), actor: nn.NewActor(s.policy.Network)}
+	const apart = 6 // spare moments, for the same reason as cacheLines
+	t := &trail{student: s, advantages: make([]moments, len(s.spreads), len(s.spreads)+apart), actor: nn.NewActor(s.policy.Network)}
 	if t.judge = t.actor; s.critic != nil {
 		t.judge = nn.NewActor(s.critic.Network)
 	}

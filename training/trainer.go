@@ -12,6 +12,9 @@ import (
 // leastShard is the fewest rows of a minibatch that are worth a thread.
 const leastShard = 64
 
+// cacheLines, at the end of what one thread writes, keeps it apart from the next one's.
+type cacheLines [128]byte
+
 // trainer holds the networks, and the threads that play and learn.
 type trainer struct {
 	*Job
@@ -42,7 +45,7 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 	counts, total := job.envCounts(roles[0])
 	threads := min(job.threads(), total)
 	for range min(threads, max(job.Minibatch/leastShard, 1)) {
-		t.shards = append(t.shards, &shard{random: rand.New(rand.NewPCG(random.Uint64(), random.Uint64()))})
+		t.shards = append(t.shards, &shard{source: *rand.NewPCG(random.Uint64(), random.Uint64())})
 	}
 	for _, role := range roles {
 		s, err := newStudent(job, role, len(t.shards), start, random)
@@ -64,7 +67,11 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 		}
 		t.workers = append(t.workers, w)
 	}
-	t.playing, t.learning = workers.New(threads, threads), workers.New(len(t.shards), len(t.shards))
+	// With two pools, each one's idle helpers would poll while the other's wait for a core.
+	t.playing = workers.New(threads, threads)
+	if t.learning = t.playing; len(t.shards) < threads {
+		t.learning = workers.New(len(t.shards), len(t.shards))
+	}
 	if err := t.openArenas(counts); err != nil {
 		t.close()
 		return nil, err
@@ -88,8 +95,9 @@ func (t *trainer) openArenas(counts []int) error {
 }
 
 func (t *trainer) close() {
-	t.playing.Close()
-	t.learning.Close()
+	if t.playing.Close(); t.learning != t.playing {
+		t.learning.Close()
+	}
 	for _, w := range t.workers {
 		for _, a := range w.arenas {
 			a.Close()
