@@ -89,6 +89,13 @@ func (p *Pool) Close() {
 // Run does the job for every item. A panic in any worker is raised here.
 func (p *Pool) Run(job Job) { p.RunChunks(job.Chunked()) }
 
+// Share is Run for a caller whose jobs differ in length, so that the last one
+// says nothing of whether this one is worth sharing.
+func (p *Pool) Share(job Job) {
+	p.lastWork = worthSharing
+	p.Run(job)
+}
+
 // Chunked makes the job into one that takes chunks.
 func (job Job) Chunked() ChunkJob {
 	return func(worker, from, to int) {
