@@ -279,6 +279,24 @@ def test_bad_input_is_named_and_leaves_the_game_on_show(page, watch, tmp_path):
     await_time(page, 1)
 
 
+def test_a_mistyped_link_is_refused(page, serve):
+    server = serve()
+    for query, cause in [("game=chess", 'game "chess"'), ("game=pipers&ratz=5", 'name "ratz"')]:
+        page.goto(f"{server.http}/?{query}")
+        expect(page.get_by_role("alert")).to_contain_text(cause)
+
+
+def test_two_replays_state_their_own_terms_and_must_share_a_game(page, watch, tmp_path):
+    files = [tmp_path / f"{seed}.replay" for seed in range(3)]
+    for seed, game in enumerate(["pipers", "pipers", "chemotaxis"]):
+        run("record", game, "limit=20", "--seed", seed, "--out", files[seed])
+    watch("game=pipers&limit=10")
+    choose(page, lambda: page.click("#open-replay"), files[:2])
+    expect(page.locator("#title")).to_contain_text(re.compile("seed 0 .* versus seed 1 "))
+    choose(page, lambda: page.click("#open-replay"), files[1:])
+    expect(page.get_by_role("alert")).to_contain_text("pipers and chemotaxis")
+
+
 def test_watching_a_client_leaves_its_results_alone(page):
     with hamelin.make("rescue", 2) as watched, hamelin.make("rescue", 2) as alone:
         watched.reset(seed=3)

@@ -97,6 +97,16 @@ class Form {
     this.offerPolicies(values.get("policy") ?? "greedy", values.get("versus") ?? "");
   }
 
+  /** Refuses a link with a mistyped name, which would show another game than it asks for. */
+  check(values) {
+    const demand = (what, name, allowed) => {
+      if (!allowed.includes(name)) throw new Error(`The link has the unknown ${what} "${name}"; allowed: ${allowed.join(", ")}.`);
+    };
+    demand("game", values.get("game") ?? this.game.name, this.menu.games.map(game => game.name));
+    const names = ["game", "policy", "versus", "seed", "token", ...this.game.params.map(param => param.name)];
+    for (const name of values.keys()) demand("name", name, names);
+  }
+
   offerPolicies(...specs) {
     const policies = [...new Set([...this.game.policies, ...this.menu.checkpoints ?? [], ...this.uploads.keys()])];
     this.policies = ["policy", "versus"].map((name, i) => Object.assign(new PolicyField(name, this.game, policies, i > 0), {spec: specs[i]}));

@@ -46,11 +46,10 @@ async function watchReplays(files) {
 }
 
 function describeFrames(frames) {
-  const [{show, seed}] = player.panes;
-  keepChildren("title", [show.id, seed], () => {
-    const params = Object.entries(show.params).filter(([name]) => !LEARNERS_PARAMS.includes(name));
-    return [element("b", {}, show.game), `seed ${seed} · ${params.map(param => param.join("=")).join(" ")}`];
-  });
+  const [{show}] = player.panes;
+  // Two replays need not share their seed or parameters.
+  const terms = [...new Set(player.panes.map(pane => pane.terms))].join(" versus ");
+  keepChildren("title", [show.game, terms], () => [element("b", {}, show.game), terms]);
   const [{legend, background}] = frames;
   keepChildren("legend", [legend, background], () => legend.map(key => legendItem(key, background)));
 
@@ -166,7 +165,9 @@ async function start() {
   listen();
   animate(performance.now());
   $("env").value = linked.get("env") ?? 0;
-  await (linked.has("batch") ? watchLive() : watch(form.orders()));
+  if (linked.has("batch")) return watchLive();
+  form.check(linked);
+  await watch(form.orders());
 }
 
 start().catch(report);

@@ -22,6 +22,12 @@ class Pane {
     return this.samples.at(-1).clock;
   }
 
+  /** The seed and the parameters, in words. */
+  get terms() {
+    const params = Object.entries(this.show.params).filter(([name]) => !LEARNERS_PARAMS.includes(name));
+    return `seed ${this.seed} · ${params.map(param => param.join("=")).join(" ")}`;
+  }
+
   /** Has the server play further or, for a live env, look again. */
   async advance() {
     const {seed, ended, finished, samples} = await ask("POST", `shows/${this.show.id}/advance`);

@@ -20,6 +20,8 @@ class Player {
         panes.push(new Pane(await ask("POST", "shows", order), live, this.camera, agent => this.pick(agent)));
         await panes.at(-1).advance();
       }
+      const games = [...new Set(panes.map(pane => pane.show.game))];
+      if (games.length > 1) throw new Error(`Replays of ${games.join(" and ")} cannot play side by side; open one at a time.`);
     } catch (error) {
       Player.close(panes);
       throw error;
