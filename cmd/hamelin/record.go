@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -67,10 +67,7 @@ func checkExport(export replay.Export) error {
 	if export.Name == "" {
 		return errors.New("name the file to write with --out: a .gif, a .png or a .replay")
 	}
-	if _, err := os.Stat(filepath.Dir(export.Name)); err != nil {
-		return fmt.Errorf("cannot write %s: %w", export.Name, err)
-	}
-	return export.Check()
+	return cmp.Or(checkOutputs(export.Name), export.Check())
 }
 
 // findEpisode plays the game that the arguments name, or reads their replay.
@@ -89,14 +86,11 @@ func findEpisode(cmd *cobra.Command, args []string, policy string, seed uint64) 
 		}
 		return replay.Load(file, games)
 	}
-	grid, err := catalog.ParseGrid(kit.Game, args[1:])
+	params, err := parseParams(kit, args[1:])
 	if err != nil {
 		return nil, err
 	}
-	if len(grid) > 1 {
-		return nil, fmt.Errorf("the parameters make %d configurations; record takes one", len(grid))
-	}
-	setup, err := kit.Game.Configure(grid[0])
+	setup, err := kit.Game.Configure(params)
 	if err != nil {
 		return nil, err
 	}
