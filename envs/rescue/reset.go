@@ -74,8 +74,8 @@ func (e *env) kindle() {
 	e.noteFires()
 }
 
-// blockRoads draws blockades a street at a time. That is how they lie in Kobe;
-// drawn road by road, the same share would cut nearly every street.
+// blockRoads draws blockades a street at a time. Kobe's lie in runs too; drawn
+// road by road, the same share would cut most streets.
 func (e *env) blockRoads() {
 	if e.cast.blockades < 0 {
 		for road, block := range e.cast.own.Blocks {
