@@ -3,6 +3,7 @@ package chemotaxis
 import (
 	"math"
 
+	"hamelin/internal/aligned"
 	"hamelin/internal/archive"
 )
 
@@ -71,15 +72,26 @@ func (e *env) archivePlane(a *archive.Archive, colour int) {
 	if a.Values(&used); !used {
 		return
 	}
-	levels := make([]float64, e.size*e.size)
-	e.readPlane(colour, levels)
-	if a.Values(levels); !a.Loading() {
-		return
-	}
-	for i, c := range e.board.all {
-		level, open := levels[i], e.board.open[c]
-		if a.Require(!math.Signbit(level) && level <= float64(flag(open)), "a concentration is out of range") && open {
-			e.field[colour].Set(int(c), level)
+	plane, levels := &e.field[colour], make([]float64, e.size)
+	raw := any(aligned.Raw(levels))
+	for row := range e.size {
+		if !a.Loading() {
+			plane.Row(row, levels)
+		}
+		a.Values(raw)
+		if a.Loading() && a.Require(reachable(levels, rowOf(e.board, e.board.open, row)), "a concentration is out of range") {
+			plane.SetRow(row, levels)
 		}
 	}
+}
+
+// reachable reports whether the levels lie from 0 to 1, and are 0 in walls. As bits,
+// NaN and the negative numbers lie above 1.
+func reachable(levels []float64, open []bool) bool {
+	for i, one := range aligned.Raw(open)[:len(levels)] {
+		if math.Float64bits(levels[i]) > uint64(one)*math.Float64bits(1) {
+			return false
+		}
+	}
+	return true
 }

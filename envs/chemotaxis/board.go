@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"hamelin/internal/aligned"
 	"hamelin/internal/diffusion"
 )
 
@@ -70,7 +71,7 @@ func newBoard(size int) *Board {
 		open:     make([]bool, cells),
 		exits:    make([]Exits, cells),
 		distance: make([]int16, cells),
-		queue:    make([]Cell, 0, size*size),
+		queue:    make([]Cell, 0, size*size+1),
 		medium:   diffusion.NewMedium(size),
 	}
 }
@@ -138,43 +139,47 @@ func (b *Board) all(yield func(int, Cell) bool) {
 	}
 }
 
+// rowOf returns the part of a slice indexed by Cell that holds one row.
+func rowOf[T any](b *Board, cells []T, row int) []T { return cells[b.Cell(row, 0):][:b.size] }
+
 // flood measures every cell's distance from an open one, and lists in queue the
-// cells that it reaches.
+// cells that it reaches. It uses exits as scratch, so survey must follow.
 func (b *Board) flood(from Cell) {
-	open, distance := b.open, b.distance[:len(b.open)]
+	unseen, distance, queue := b.exits, b.distance[:len(b.exits)], b.queue[:cap(b.queue)]
+	copy(aligned.Raw(unseen), aligned.Raw(b.open))
 	for c := range distance {
 		distance[c] = unreached
 	}
-	distance[from] = 0
-	queue := append(b.queue[:0], from)
-	for i := 0; i < len(queue); i++ {
-		c, farther := queue[i], distance[queue[i]]+1
-		for _, step := range b.steps[North:] {
-			if next := c + step; open[next] && distance[next] == unreached {
-				distance[next] = farther
-				queue = append(queue, next)
-			}
+	queue[0], unseen[from] = from, 0
+	stride, tail, levelEnd, level := b.stride, 1, 1, int16(0)
+	// Every neighbour is written down and only the unseen are kept, since no branch
+	// on walls could be predicted.
+	visit := func(c int) {
+		queue[tail] = Cell(c)
+		tail += int(unseen[c])
+		unseen[c] = 0
+	}
+	for head := 0; head < tail; head++ {
+		if head == levelEnd {
+			level, levelEnd = level+1, tail
 		}
+		c := int(queue[head])
+		distance[c] = level
+		visit(c - stride)
+		visit(c + 1)
+		visit(c + stride)
+		visit(c - 1)
 	}
-	b.queue = queue
-}
-
-func (b *Board) exit(c Cell, m Move) (x Exits) {
-	if b.open[b.Next(c, m)] {
-		x = 1
-	}
-	return x << m
+	b.queue = queue[:tail]
 }
 
 // survey works out the exits and the medium once the walls are final.
 func (b *Board) survey() {
-	for _, c := range b.all {
-		exits, count := Exits(0), 0
-		if b.open[c] {
-			exits = b.exit(c, North) | b.exit(c, East) | b.exit(c, South) | b.exit(c, West)
-			count = 1 + exits.Count()
-		}
-		b.exits[c] = exits
-		b.medium.Set(int(c), count)
+	open, exits := aligned.Raw(b.open), b.exits[b.stride:len(b.exits)-b.stride]
+	toward := func(m Move) []byte { return open[b.stride+int(b.steps[m]):][:len(exits)] }
+	self, north, east, south, west := toward(Stay), toward(North), toward(East), toward(South), toward(West)
+	for i := range exits {
+		exits[i] = Exits((north[i]<<North | east[i]<<East | south[i]<<South | west[i]<<West) & -self[i])
 	}
+	b.medium.SetWalls(b.open)
 }

@@ -41,14 +41,14 @@ func (b *Board) generate(name string, random *rand.Rand) {
 		kind = slices.IndexFunc(generators, func(g generator) bool { return g.name == name })
 	}
 	for {
-		b.fill(true)
+		b.openAll()
 		generators[kind].draw(b, random)
 		if b.chooseEnds(random) {
 			break
 		}
 	}
-	for _, c := range b.all {
-		b.open[c] = b.distance[c] != unreached
+	for c, distance := range b.distance[:len(b.open)] {
+		b.open[c] = distance != unreached
 	}
 	b.survey()
 }
@@ -73,7 +73,13 @@ func (b *Board) chooseEnds(random *rand.Rand) bool {
 	return true
 }
 
-func (b *Board) fill(open bool) { b.paint(0, 0, b.size, b.size, open) }
+// openAll takes away every wall but the border.
+func (b *Board) openAll() {
+	b.paint(0, 0, 1, b.size, true)
+	for row := 1; row < b.size; row++ {
+		copy(rowOf(b, b.open, row), rowOf(b, b.open, 0))
+	}
+}
 
 // paint opens or blocks the part of a rectangle that lies on the board.
 func (b *Board) paint(top, left, height, width int, open bool) {
@@ -151,7 +157,7 @@ func drawMaze(b *Board, random *rand.Rand) {
 	if junctions < 2 {
 		return
 	}
-	b.fill(false)
+	clear(b.open)
 	for stack := append(b.queue[:0], anyJunction()); len(stack) > 0; {
 		order := Directions
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })

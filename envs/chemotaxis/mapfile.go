@@ -67,7 +67,7 @@ func parseSize(words []string) (*Board, error) {
 		return nil, fmt.Errorf("the size is %.40q; allowed: one whole number from 2 to %d", strings.Join(words, " "), maxSize)
 	}
 	b := newBoard(size)
-	b.fill(true)
+	b.openAll()
 	return b, nil
 }
 

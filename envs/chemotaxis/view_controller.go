@@ -1,6 +1,10 @@
 package chemotaxis
 
-import "hamelin/envs"
+import (
+	"math"
+
+	"hamelin/envs"
+)
 
 // The floats of a candidate's row. Those marked * need shortest paths, and are
 // zero without them. The first group describes the agent that the cell would cue.
@@ -139,16 +143,19 @@ func (e *env) describeAgent(rank int, about *[cueAhead]float32) (slope [len(Colo
 // Uphill returns the direction of the highest level above the agent's own, or
 // Stay. It never leads back, and prefers straight on, then left.
 func Uphill(levels *[5]float64, heading Move) Move {
-	best, ways := Stay, Directions
-	if heading != Stay {
-		ways = [...]Move{heading, heading.Left(), heading.Right(), Stay}
-	}
-	for _, m := range ways {
-		if levels[m] > levels[best] {
-			best = m
+	// Levels compare as their bits do, and integers need no branch.
+	best, highest := Stay, math.Float64bits(levels[Stay])
+	for _, m := range &forwards[heading] {
+		if level := math.Float64bits(levels[m]); level > highest {
+			best, highest = m, level
 		}
 	}
 	return best
+}
+
+// forwards lists, for each heading, straight on, left and right.
+var forwards = [...][4]Move{
+	Stay: Directions, North: {North, West, East}, East: {East, North, South}, South: {South, East, West}, West: {West, South, North},
 }
 
 // describeStep takes the target's offset from the agent.

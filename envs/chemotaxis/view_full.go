@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"hamelin/envs"
+	"hamelin/internal/aligned"
 )
 
 const maxDoses = 3
@@ -38,8 +39,9 @@ func (e *env) observeBoard(obs []float64) {
 	}
 	area := b.size * b.size
 	blocked, spawnTurn, levels := obs[len(header):], obs[len(header)+area:], obs[len(header)+2*area:]
-	for i, c := range b.all {
-		blocked[i], spawnTurn[i] = float64(flag(!b.open[c])), -1
+	markWalls(b, blocked)
+	for i := range spawnTurn[:area] {
+		spawnTurn[i] = -1
 	}
 	for _, a := range e.agents {
 		row, column := b.RowColumn(a.Cell)
@@ -56,8 +58,19 @@ func (e *env) readPlane(colour int, levels []float64) {
 		clear(levels)
 		return
 	}
-	for i, c := range e.board.all {
-		levels[i] = e.field[colour].At(int(c))
+	for row := range e.size {
+		e.field[colour].Row(row, levels[row*e.size:][:e.size])
+	}
+}
+
+// markWalls writes 1 for a blocked cell and 0 for an open one, row by row.
+func markWalls[T float32 | float64](b *Board, plane []T) {
+	marks := [2]T{1, 0}
+	for row := range b.size {
+		out := plane[row*b.size:][:b.size]
+		for i, open := range aligned.Raw(rowOf(b, b.open, row))[:len(out)] {
+			out[i] = marks[open&1]
+		}
 	}
 }
 
@@ -112,11 +125,18 @@ func (e *env) observeSenses(obs []float64) {
 	}
 }
 
+// The planes of the state, after the walls.
+const (
+	distancePlane = 1 + iota
+	agentPlane
+	startPlane
+	colourPlanes
+)
+
 func stateSpace(size int) envs.Space {
 	return envs.Space{
 		{Name: "game", Shape: []int{gameFeatures}, High: 1},
-		// Walls, distances to the target, agents, the start, then the three colours.
-		{Name: "planes", Shape: []int{4 + len(Colours), size, size}, High: 1},
+		{Name: "planes", Shape: []int{colourPlanes + len(Colours), size, size}, High: 1},
 	}
 }
 
@@ -124,13 +144,31 @@ func (e *env) State(state []float32) {
 	b := e.board
 	e.observeGame((*[gameFeatures]float32)(state), true)
 	planes, area := state[gameFeatures:], b.size*b.size
-	for i, c := range b.all {
-		planes[i] = flag(!b.open[c])
-		planes[area+i] = squash(max(b.Distance(c), 0), b.size)
-		planes[2*area+i] = flag(e.occupied[c])
-		planes[3*area+i] = flag(c == b.start)
-		for colour := range Colours {
-			planes[(4+colour)*area+i] = loudness(e.field[colour].At(int(c)))
+	line := func(plane, row int) []float32 { return planes[plane*area+row*b.size:][:b.size] }
+	mark := func(plane int, c Cell) {
+		row, column := b.RowColumn(c)
+		line(plane, row)[column] = 1
+	}
+	markWalls(b, planes)
+	for row := range b.size {
+		out := line(distancePlane, row)
+		for i, distance := range rowOf(b, b.distance, row)[:len(out)] {
+			out[i] = squash(max(int(distance), 0), len(out))
+		}
+	}
+	clear(planes[agentPlane*area:])
+	for i := range e.agents {
+		mark(agentPlane, e.agents[i].Cell)
+	}
+	mark(startPlane, b.start)
+	var levels [maxSize]float64
+	for colour := range Colours {
+		for row := 0; row < b.size && e.field[colour].Used(); row++ {
+			out := line(colourPlanes+colour, row)
+			e.field[colour].Row(row, levels[:len(out)])
+			for i, level := range levels[:len(out)] {
+				out[i] = loudness(level)
+			}
 		}
 	}
 }

@@ -8,6 +8,8 @@ package diffusion
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"hamelin/internal/aligned"
 )
@@ -31,30 +33,57 @@ type Medium struct {
 	width int
 	// place says where each cell is stored. The border shares place 0, which stays empty.
 	place []uint16
-	// count is the number of cells in each mean, and inverse is 1/count. Both
-	// are zero in a wall.
-	count, inverse []float64
+	// inverse is one over the number of cells in each mean, and residue what
+	// rounding took from it. Both are zero in a wall.
+	inverse, residue []float64
+}
+
+// layouts holds the places for each size. Sharing them keeps them in the cache.
+var layouts [251]struct {
+	once  sync.Once
+	place []uint16
 }
 
 // NewMedium returns a grid that is all wall. Its size is at most 250.
 func NewMedium(size int) *Medium {
 	strip := max((size+lanes-1)/lanes, 2)
-	m := &Medium{size: size, width: strip * lanes, place: make([]uint16, Cells(size))}
-	m.count, m.inverse = zeros((size+1)*m.width), zeros((size+1)*m.width)
-	for row := 1; row <= size; row++ {
-		for column := range size {
-			m.place[row*Stride(size)+column] = uint16(row*m.width + column%strip*lanes + column/strip)
+	width, layout := strip*lanes, &layouts[size]
+	layout.once.Do(func() {
+		layout.place = make([]uint16, Cells(size))
+		for row := 1; row <= size; row++ {
+			for column := range size {
+				layout.place[row*Stride(size)+column] = uint16(row*width + column%strip*lanes + column/strip)
+			}
 		}
-	}
-	return m
+	})
+	stored := (size + 1) * width
+	return &Medium{size: size, width: width, place: layout.place, inverse: zeros(stored), residue: zeros(stored)}
 }
 
-var inverses = [...]float64{0, 1, 1. / 2, 1. / 3, 1. / 4, 1. / 5}
+// These go by count.
+var (
+	inverses = [8]float64{0, 1, 1. / 2, 1. / 3, 1. / 4, 1. / 5}
+	residues = [8]float64{3: 0x1p-54 / 3, 5: -0x1p-54 / 5}
+)
 
-// Set gives an open cell its count, which includes itself, or a wall zero.
-func (m *Medium) Set(cell, count int) {
-	at := m.place[cell]
-	m.count[at], m.inverse[at] = float64(count), inverses[count]
+// Taking a float's bits from mirror inverts it roughly. For the counts 1 to 5 the
+// exponent and two more bits come out right, and they have no others.
+const mirror, leadingBits = 0x7fe << 52, -1 << 50
+
+func countOf(inverse float64) float64 {
+	return math.Float64frombits(uint64((mirror - int64(math.Float64bits(inverse))) & leadingBits))
+}
+
+// SetWalls blocks the cells that are not open, which must include the border.
+func (m *Medium) SetWalls(open []bool) {
+	ones, stride, inverse, residue := aligned.Raw(open), Stride(m.size), m.inverse, m.residue[:len(m.inverse)]
+	place := m.place[stride : len(m.place)-stride]
+	n := len(place)
+	self, north, south, west, east := ones[stride:][:n], ones[:n], ones[2*stride:][:n], ones[stride-1:][:n], ones[stride+1:][:n]
+	for i, at := range place {
+		count := (1 + north[i] + south[i] + west[i] + east[i]) & -self[i] & 7
+		inverse[at], residue[at] = inverses[count], residues[count]
+	}
 }
 
 // Plane is the concentration of one chemical in each cell.
@@ -70,7 +99,17 @@ type Plane struct {
 	used   bool
 	// If used, only the rows from top to bottom can hold any chemical.
 	top, bottom int
+	// faint says that some concentration isFaint. It is checked again in checkIn steps.
+	faint   bool
+	checkIn int
 }
+
+// The quick sweep is exact from 2^-965 up. A step divides the least concentration by
+// five at most, so what is not faint stays above that until the next check.
+const faintest, checkEvery = 0x1p-730, 100
+
+// isFaint compares bits, so that zero wraps round and costs no branch of its own.
+func isFaint(level float64) bool { return math.Float64bits(level)-1 < math.Float64bits(faintest) }
 
 // NewPlane returns a plane without any chemical.
 func NewPlane(m *Medium) Plane { return Plane{medium: m, storage: zeros((m.size + 3) * m.width)} }
@@ -99,9 +138,33 @@ func (p *Plane) Around(cell int, floor float64, levels *[5]float64) {
 // Set changes the concentration in an open cell.
 func (p *Plane) Set(cell int, value float64) {
 	p.storage[p.origin+int(p.medium.place[cell])] = value
-	row := cell / Stride(p.medium.size)
+	if p.reach(cell / Stride(p.medium.size)); isFaint(value) {
+		p.checkIn = 0
+	}
+}
+
+// Row copies the concentrations of a row, counted from 0, into levels.
+func (p *Plane) Row(row int, levels []float64) {
+	values := p.storage[p.origin:]
+	for i, at := range p.medium.place[(row+1)*Stride(p.medium.size):][:len(levels)] {
+		levels[i] = values[at]
+	}
+}
+
+// SetRow is the inverse of Row. The levels must be zero in walls.
+func (p *Plane) SetRow(row int, levels []float64) {
+	values := p.storage[p.origin:]
+	for i, at := range p.medium.place[(row+1)*Stride(p.medium.size):][:len(levels)] {
+		values[at] = levels[i]
+	}
+	p.reach(row + 1)
+	p.checkIn = 0
+}
+
+// reach notes that a stored row may hold some chemical.
+func (p *Plane) reach(row int) {
 	if !p.used {
-		p.used, p.top, p.bottom = true, row, row
+		p.used, p.top, p.bottom, p.faint, p.checkIn = true, row, row, false, checkEvery
 	}
 	p.top, p.bottom = min(p.top, row), max(p.bottom, row)
 }
@@ -123,6 +186,7 @@ func (p *Plane) CopyFrom(other *Plane) {
 		copy(p.storage, other.storage)
 	}
 	p.used, p.origin, p.top, p.bottom = other.used, other.origin, other.top, other.bottom
+	p.faint, p.checkIn = other.faint, other.checkIn
 }
 
 // Step diffuses the chemical once. An unused plane costs nothing.
@@ -136,7 +200,11 @@ func (p *Plane) Step() {
 	if p.origin == 0 {
 		first, step = p.bottom*m.width, -m.width
 	}
-	sweep(values, m, first, step, rows)
+	if p.checkIn == 0 {
+		p.faint, p.checkIn = slices.ContainsFunc(values[p.top*m.width:][:rows*m.width], isFaint), checkEvery
+	}
+	p.checkIn--
+	sweep(values, m, first, step, rows, p.faint)
 	clear(values[first+(rows-1)*step:][:m.width])
 	p.origin = m.width - p.origin
 }
@@ -146,11 +214,11 @@ func (p *Plane) Step() {
 func sweepPortable(plane []float64, m *Medium, first, step, rows int) {
 	n := m.width
 	for at := first; rows > 0; at, rows = at+step, rows-1 {
-		count, result := m.count[at:][:n], plane[at-step:][:n]
+		inverse, result := m.inverse[at:][:n], plane[at-step:][:n]
 		self, north, south := plane[at:][:n], plane[at-n:][:n], plane[at+n:][:n]
 		mean := func(i int, west, east float64) {
-			if count[i] > 0 {
-				result[i] = (self[i] + north[i] + south[i] + west + east) / count[i]
+			if inverse[i] > 0 {
+				result[i] = (self[i] + north[i] + south[i] + west + east) / countOf(inverse[i])
 			} else {
 				result[i] = 0
 			}

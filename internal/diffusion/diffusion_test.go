@@ -16,18 +16,7 @@ func scatter(size int, random *rand.Rand) (*Medium, []bool) {
 	for i := range size * size {
 		open[(i/size+1)*Stride(size)+i%size] = random.IntN(5) > 0
 	}
-	for cell := range open {
-		if !open[cell] {
-			continue
-		}
-		count := 0
-		for _, offset := range []int{0, -Stride(size), Stride(size), -1, 1} {
-			if open[cell+offset] {
-				count++
-			}
-		}
-		m.Set(cell, count)
-	}
+	m.SetWalls(open)
 	return m, open
 }
 
@@ -62,7 +51,7 @@ func TestStepGivesTheBitsOfPlainDivision(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for _, size := range []int{2, 3, 4, 7, 16, 25, 63, 100} {
 			// The small scales straddle the border of the subnormal numbers.
-			for _, exponent := range []int{0, -500, -968, -1018, -1020, -1021, -1022, -1023, -1050, -1070} {
+			for _, exponent := range []int{0, -500, -715, -968, -1018, -1020, -1021, -1022, -1023, -1050, -1070} {
 				m, open := scatter(size, random)
 				p := NewPlane(m)
 				for cell := range open {
@@ -101,6 +90,53 @@ func TestDropsSpreadToEveryRow(t *testing.T) {
 		if p.Step(); !slices.Equal(levels(&p), want) {
 			t.Fatalf("step %d differs", step)
 		}
+	}
+}
+
+// A drop at the end of one long corridor sends a front through the subnormal numbers.
+func TestALongCorridorStaysExact(t *testing.T) {
+	const size = 45
+	open := make([]bool, Cells(size))
+	for i := range size * size {
+		row, column := i/size, i%size
+		open[(row+1)*Stride(size)+column] = row%2 == 0 || column == row/2%2*(size-1)
+	}
+	m := NewMedium(size)
+	m.SetWalls(open)
+	p, copied, sweeps := NewPlane(m), NewPlane(m), []bool{}
+	p.Set(Stride(size)+size-1, 1)
+	want := levels(&p)
+	for step := range 2500 {
+		copied.CopyFrom(&p)
+		p, copied, want = copied, p, reference(want, open, Stride(size))
+		if p.Step(); !slices.Equal(levels(&p), want) {
+			t.Fatalf("step %d differs", step)
+		}
+		sweeps = append(sweeps, p.faint)
+	}
+	if got := slices.Compact(sweeps); !slices.Equal(got, []bool{false, true, false}) {
+		t.Errorf("faint went %v; the careful sweep should serve only while the front is under way", got)
+	}
+}
+
+func TestRowsAreReadAndWritten(t *testing.T) {
+	const size = 13
+	random := rand.New(rand.NewPCG(5, 6))
+	m, open := scatter(size, random)
+	p, copied, line := NewPlane(m), NewPlane(m), make([]float64, size)
+	for cell := range open {
+		if open[cell] {
+			p.Set(cell, math.Ldexp(random.Float64(), -1020))
+		}
+	}
+	p.Step()
+	for row := range size {
+		p.Row(row, line)
+		copied.SetRow(row, line)
+	}
+	want := reference(levels(&p), open, Stride(size))
+	if copied.Step(); !slices.Equal(levels(&copied), want) {
+		t.Error("the copy diffuses differently")
 	}
 }
 

@@ -4,15 +4,21 @@ import "hamelin/internal/simd"
 
 //go:generate go run gen.go
 
-func sweep(plane []float64, m *Medium, first, step, rows int) {
-	if simd.AVX2 {
-		sweepAVX2(&plane[first], &m.count[first], &m.inverse[first], 8*m.width, 8*step, rows)
-	} else {
+func sweep(plane []float64, m *Medium, first, step, rows int, faint bool) {
+	switch {
+	case !simd.AVX2:
 		sweepPortable(plane, m, first, step, rows)
+	case faint:
+		sweepCareful(&plane[first], &m.inverse[first], &m.residue[first], 8*m.width, 8*step, rows)
+	default:
+		sweepQuick(&plane[first], &m.inverse[first], &m.residue[first], 8*m.width, 8*step, rows)
 	}
 }
 
-// sweepAVX2 takes its width and step in bytes.
-//
+// The kernels take their width and step in bytes.
+
 //go:noescape
-func sweepAVX2(cells, count, inverse *float64, width, step, rows int)
+func sweepQuick(cells, inverse, residue *float64, width, step, rows int)
+
+//go:noescape
+func sweepCareful(cells, inverse, residue *float64, width, step, rows int)
