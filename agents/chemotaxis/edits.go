@@ -29,13 +29,14 @@ func (p *planner) tryEdit() {
 	p.consider(plan{schedule: scheduleOf(p.now, cues)})
 }
 
+const beaconDrops, beaconInterval = 20, 100
+
 // beacon is the schedule to beat: blue on the target now and then, which draws the
 // agents that come near.
 func beacon(sight game.Sight) schedule {
-	const mostDrops, interval = 20, 100
 	s := schedule{first: sight.Turn()}
-	for i := range min(sight.BudgetLeft(), mostDrops) {
-		s.add(cue{s.first + i*interval, sight.Board().Target(), game.Blue})
+	for i := range min(sight.BudgetLeft(), beaconDrops) {
+		s.add(cue{s.first + i*beaconInterval, sight.Board().Target(), game.Blue})
 	}
 	return s
 }

@@ -34,6 +34,18 @@ type expert struct {
 
 func newExpert(sight game.Sight) game.Controller { return &expert{sight: sight} }
 
+// expertBytes is mostly the schedule, which has an entry for each turn. The planner
+// does not count: it lives for one call, so there is at most one for each thread.
+func expertBytes(s game.Settings, size int) int {
+	const fixed, perTurn = 600, 6
+	if s.Budget == 0 {
+		return fixed
+	}
+	planned := min(s.Goal*s.Period, maxAllowance/fewestRehearsals/(size*size+400)) + 2*size
+	// The smaller the map, the more often the beacon's long schedule is kept.
+	return fixed + perTurn*(planned+3*min(s.Budget, beaconDrops)*beaconInterval/(size+1))
+}
+
 func (e *expert) Start(seed uint64) {
 	*e = expert{sight: e.sight, seed: seed, shadows: shadows{all: e.shadows.all[:0], spare: e.shadows.spare}}
 	e.shadows.meet(e.sight, false)
@@ -67,6 +79,9 @@ func (e *expert) Decide() game.Drop {
 	if e.sight.BudgetLeft() == 0 {
 		return game.Drop{}
 	}
+	if e.overslept() {
+		e.Start(e.seed)
+	}
 	if e.decidedOn > 0 && !e.strangers {
 		obeyed := e.obeyed()
 		surprise := e.shadows.meet(e.sight, obeyed)
@@ -97,15 +112,12 @@ func (e *expert) Decide() game.Drop {
 
 // obeyed reports whether the last turn's drop was the one decided.
 func (e *expert) obeyed() bool {
-	// A turn after a drop, its cell still holds a fifth or more.
-	const trace = 0.2
-	for _, colour := range game.Colours {
-		if e.decided.Doses[colour] > 0 && e.sight.Level(colour, e.decided.Cell) < trace {
-			return false
-		}
-	}
-	return e.sight.Turn() == e.decidedOn+1 && e.sight.BudgetLeft() == e.expectedBudget
+	return e.sight.Turn() == e.decidedOn+1 && e.sight.BudgetLeft() == e.expectedBudget &&
+		(e.decided.Cost() == 0 || e.sight.LastDrop() == e.decided)
 }
+
+// overslept reports whether turns have passed since Start without a decision.
+func (e *expert) overslept() bool { return e.decidedOn == 0 && e.plan.schedule.first < e.sight.Turn() }
 
 func (e *expert) mustHerd() bool {
 	// Nudges would pull agents off a route, which need not be a shortest path.
@@ -139,7 +151,7 @@ func (e *expert) Archive(a *archive.Archive) {
 	for _, s := range e.shadows.all {
 		a.Require(s.Mind <= lastMind, "an agent's byte is unknown to the expert")
 	}
-	willMeet := e.decidedOn > 0 || e.strangers || e.sight.BudgetLeft() == 0
+	willMeet := e.decidedOn > 0 || e.overslept() || e.strangers || e.sight.BudgetLeft() == 0
 	a.Require(willMeet || len(e.shadows.all) == e.sight.Alive(), "the expert does not know the agents")
 }
 

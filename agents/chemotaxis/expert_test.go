@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -46,21 +47,26 @@ func TestExpertPlansALongGameInParts(t *testing.T) {
 	}
 }
 
-// meddled plays default games in which the expert controller's drop is withheld
-// whenever skip says so, and returns what play does.
-func meddled(t *testing.T, agents string, games int, skip func(turn int) bool) (finished, ratio float64) {
-	m := newMatch(t, "expert", nil)
-	lineup, _ := envs.Team{Recruit: Kit.Policies[agents]}.Lineup(m.Setup, 0)
-	m = envs.NewMatch(m.Setup, lineup)
-	player, _ := Kit.Policies["expert"](m.Setup, 0)
-	adviser, action := player.New(m.Env), make([]float64, 5)
+// advised returns a match without a controller, and an expert to advise one.
+func advised(t *testing.T, agents string, params envs.Params) (*envs.Match, envs.Policy) {
+	setup := newMatch(t, "expert", params).Setup
+	lineup, _ := envs.Team{Recruit: Kit.Policies[agents]}.Lineup(setup, 0)
+	m := envs.NewMatch(setup, lineup)
+	player, _ := Kit.Policies["expert"](setup, 0)
+	return m, player.New(m.Env)
+}
+
+// meddled plays games in which meddle may change the expert controller's action,
+// and returns what play does.
+func meddled(t *testing.T, agents string, params envs.Params, games int, meddle func(turn int, action []float64)) (finished, ratio float64) {
+	m, adviser := advised(t, agents, params)
+	action := make([]float64, 5)
 	for seed := range uint64(games) {
 		m.Reset(seed)
 		adviser.Start(seed)
 		for turn := 1; !m.Ended(); turn++ {
-			if adviser.Decide(action); skip(turn) {
-				clear(action)
-			}
+			adviser.Decide(action)
+			meddle(turn, action)
 			m.Act(0, envs.Full, action)
 			m.Tick()
 			m.Tick()
@@ -79,14 +85,94 @@ func TestExpertRecoversFromIgnoredAdvice(t *testing.T) {
 		"at first":     func(turn int) bool { return turn <= 8 },
 		"now and then": func(int) bool { return random.IntN(10) == 0 },
 	} {
-		if _, ratio := meddled(t, "expert", 40, skip); ratio > 1.2 {
+		_, ratio := meddled(t, "expert", nil, 40, func(turn int, action []float64) {
+			if skip(turn) {
+				clear(action)
+			}
+		})
+		if ratio > 1.2 {
 			t.Errorf("ignored %s, it takes %.2f times the bound", name, ratio)
 		}
 	}
 }
 
+// A drop that lands a cell off leaves much the same traces as the one advised. The
+// agents that it turns must not be taken for strangers.
+func TestExpertRecoversFromMisplacedDrops(t *testing.T) {
+	finished, ratio := meddled(t, "expert", nil, 28, func(turn int, action []float64) {
+		if turn <= 20 {
+			action[1] = math.Abs(action[1] - 1)
+		}
+	})
+	if finished < 0.9 {
+		t.Errorf("finished %.2f of the games, at %.2f times the bound", finished, ratio)
+	}
+}
+
+func TestExpertMayFirstBeAskedLongAfterItsStart(t *testing.T) {
+	m, adviser := advised(t, "expert", envs.Params{"size": 6, "period": 1})
+	action := make([]float64, 5)
+	for seed := range uint64(20) {
+		m.Reset(seed)
+		for range 8 {
+			m.Tick()
+		}
+		adviser.Start(seed)
+		for m.Ticks() < 20 && !m.Tick() {
+		}
+		saver := archive.Saver(nil)
+		adviser.Archive(saver)
+		if _, err := saver.Close(); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+		for !m.Ended() {
+			adviser.Decide(action)
+			m.Act(0, envs.Full, action)
+			m.Tick()
+			m.Tick()
+		}
+		if !m.Env.Outcome().Terminated {
+			t.Errorf("seed %d is not finished", seed)
+		}
+	}
+}
+
+// The planner's scratch runs to megabytes, and none of it may stay with an env.
+func TestExpertStatesItsMemory(t *testing.T) {
+	liveHeap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	for _, c := range []struct {
+		params envs.Params
+		games  int
+	}{
+		{envs.Params{"size": 5, "goal": 2}, 100}, {nil, 100}, {envs.Params{"budget": 0}, 100},
+		{envs.Params{"size": 60, "goal": 20, "budget": 1000}, 10}, {envs.Params{"goal": 200, "period": 20, "budget": 2000}, 10},
+	} {
+		var matches, advisers []any
+		var stated int
+		for seed := range uint64(c.games) {
+			m, adviser := advised(t, "expert", c.params)
+			m.Reset(seed)
+			adviser.Start(seed)
+			player, _ := Kit.Policies["expert"](m.Setup, 0)
+			matches, advisers, stated = append(matches, m), append(advisers, adviser), player.Bytes
+		}
+		with := liveHeap()
+		clear(advisers)
+		used := (with - liveHeap()) / c.games
+		t.Logf("%v: %d bytes, of %d stated", c.params, used, stated)
+		if runtime.KeepAlive([]any{matches, advisers}); used > 2*stated || stated > 2*used {
+			t.Fail()
+		}
+	}
+}
+
 func TestExpertLeadsGreedyAgents(t *testing.T) {
-	if finished, _ := meddled(t, "greedy", 400, func(int) bool { return false }); finished < 0.95 {
+	if finished, _ := meddled(t, "greedy", nil, 400, func(int, []float64) {}); finished < 0.95 {
 		t.Errorf("finished %.3f of the games", finished)
 	}
 }

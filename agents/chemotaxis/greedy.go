@@ -40,6 +40,8 @@ type greedy struct {
 
 func newGreedy(sight game.Sight) game.Controller { return &greedy{sight: sight} }
 
+func greedyBytes(game.Settings, int) int { return 200 }
+
 func (g *greedy) Start(uint64)             {}
 func (g *greedy) Archive(*archive.Archive) {}
 

@@ -17,8 +17,8 @@ var classTable string
 var Kit = agents.Kit{
 	Game: game.Game,
 	Policies: map[string]envs.Recruiter{
-		"greedy": game.Pair{NewController: newGreedy, Instinct: greedyInstinct}.Recruit,
-		"expert": game.Pair{NewController: newExpert, Instinct: expertInstinct}.Recruit,
+		"greedy": game.Pair{NewController: newGreedy, ControllerBytes: greedyBytes, Instinct: greedyInstinct}.Recruit,
+		"expert": game.Pair{NewController: newExpert, ControllerBytes: expertBytes, Instinct: expertInstinct}.Recruit,
 	},
 	ClassTable: classTable,
 }

@@ -14,6 +14,8 @@ const (
 	labelCost = 80 // a route's label is queued and expanded
 	// maxAllowance is the most that a plan may take.
 	maxAllowance = 1_200_000_000
+	// fewestRehearsals of a part must fit in its allowance.
+	fewestRehearsals = 25
 )
 
 // plan is a schedule, with the route that it keeps up, if any.
@@ -63,7 +65,6 @@ func newPlanner(sight game.Sight, memories []byte, seed uint64, most int) *plann
 		needed: settings.Goal - sight.Delivered(), budget: sight.BudgetLeft(),
 		planeCost: 30 + b.Cells()/3, bestScore: lost, sandbox: game.NewSandbox(sight),
 	}
-	const fewestRehearsals = 25
 	turnCost := len(game.Colours)*p.planeCost + stepCost*(1+min(p.way/p.period, p.needed))
 	if part := sight.Alive() + max(most/fewestRehearsals/turnCost/p.period, 3); part < p.needed {
 		p.needed, p.budget = part, min(p.budget*part/p.needed+1, p.budget)

@@ -65,6 +65,9 @@ func (s Sight) Turn() int { return s.env.played + 1 }
 // BudgetLeft is the number of chemicals that can still be placed.
 func (s Sight) BudgetLeft() int { return s.env.budgetLeft }
 
+// LastDrop is the latest drop that the controller paid for.
+func (s Sight) LastDrop() Drop { return s.env.dropped }
+
 // Delivered counts the agents that have arrived.
 func (s Sight) Delivered() int { return s.env.delivered }
 
@@ -100,15 +103,21 @@ type Controller interface {
 // Pair is a hand-coded strategy for both roles.
 type Pair struct {
 	NewController func(Sight) Controller
-	Instinct      Instinct
+	// ControllerBytes is about what a controller keeps on a map of that size.
+	ControllerBytes func(s Settings, size int) int
+	Instinct        Instinct
 }
 
 // Recruit is an envs.Recruiter.
-func (p Pair) Recruit(_ *envs.Setup, role int) (envs.Player, error) {
-	return envs.Player{View: envs.Full, New: func(e envs.Env) envs.Policy {
-		if role == agentRole {
+func (p Pair) Recruit(setup *envs.Setup, role int) (envs.Player, error) {
+	if role == agentRole {
+		const senseBytes = 150
+		return envs.Player{View: envs.Full, Bytes: senseBytes, New: func(e envs.Env) envs.Policy {
 			return &instinctPolicy{env: e.(*env), instinct: p.Instinct}
-		}
+		}}, nil
+	}
+	r := setup.Rules.(*rules)
+	return envs.Player{View: envs.Full, Bytes: p.ControllerBytes(r.Settings, r.size), New: func(e envs.Env) envs.Policy {
 		sight := Sight{e.(*env)}
 		return controllerPolicy{p.NewController(sight), sight.Board()}
 	}}, nil
