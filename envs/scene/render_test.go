@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"math"
@@ -108,5 +109,25 @@ func BenchmarkRenderCity(b *testing.B) {
 	}
 	for b.Loop() {
 		city.Render(640)
+	}
+}
+
+func TestARowOfCoversBlendsAsItsPixelsWould(t *testing.T) {
+	draw := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		var covers, got []byte
+		for range 5 {
+			covers = append(covers, bytes.Repeat([]byte{[]byte{0, 90, 255}[draw.IntN(3)]}, draw.IntN(30))...)
+		}
+		for range covers {
+			got = append(got, byte(draw.Uint32()), byte(draw.Uint32()), byte(draw.Uint32()), 255)
+		}
+		want, color := bytes.Clone(got), Color(draw.Uint32())|Color(255*draw.IntN(2))
+		for x, cover := range covers {
+			inkOf(color, cover).dot(want[4*x:])
+		}
+		if blendRow(got, covers, color); !bytes.Equal(got, want) {
+			t.Fatalf("%08x with the covers %v gives %v; want %v", color, covers, got, want)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestEveryItemIsDoneOnce(t *testing.T) {
@@ -38,5 +39,20 @@ func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 		}
 		helperRan <- struct{}{}
 		panic("broken")
+	})
+}
+
+func TestShareWakesHelpersAfterABriefJob(t *testing.T) {
+	p := New(2, 2)
+	defer p.Close()
+	p.lastWork = 0
+	meeting := make(chan struct{})
+	p.Share(func(int, int) {
+		select {
+		case meeting <- struct{}{}:
+		case <-meeting:
+		case <-time.After(10 * time.Second):
+			t.Error("one worker had both items")
+		}
 	})
 }
