@@ -12,11 +12,9 @@ package archive
 
 import (
 	"encoding"
-	"encoding/binary"
 	"errors"
-	"fmt"
-
-	"hamelin/internal/aligned"
+	"reflect"
+	"unsafe"
 )
 
 // Archive is a stream of little-endian values being saved or loaded.
@@ -66,9 +64,8 @@ type marshaler interface {
 }
 
 // Values saves or loads each of: a pointer to an int, a string or a value that
-// marshals itself (a rand.PCG); or anything that encoding/binary takes, such as
-// a pointer to a struct of exported fixed-size fields, or a slice whose length
-// both sides already know.
+// marshals itself (a rand.PCG); a pointer to anything made of fixed-size
+// numbers and booleans; or a slice of such, whose length both sides already know.
 func (a *Archive) Values(values ...any) {
 	for _, value := range values {
 		if a.err != nil {
@@ -85,12 +82,6 @@ func (a *Archive) Values(values ...any) {
 			if Slice(a, &text); a.loading {
 				*v = string(text)
 			}
-		case []float64:
-			a.fixed(aligned.Raw(v)) // as bytes they are copied in one move
-		case []float32:
-			a.fixed(aligned.Raw(v))
-		case []int32:
-			a.fixed(aligned.Raw(v))
 		case marshaler:
 			a.marshaled(v)
 		default:
@@ -111,8 +102,7 @@ func (a *Archive) Length(n, itemBytes int) int {
 
 // Slice saves or loads a slice of fixed-size items together with its length.
 func Slice[T any](a *Archive, items *[]T) {
-	var item T
-	n := a.Length(len(*items), binary.Size(item))
+	n := a.Length(len(*items), layoutOf(reflect.TypeFor[T]()).size)
 	if a.loading {
 		*items = append((*items)[:0], make([]T, n)...)
 	}
@@ -133,18 +123,20 @@ func Each[T any](a *Archive, items *[]T, visit func(*T)) {
 	}
 }
 
+// fixed saves or loads what a pointer or a slice refers to.
 func (a *Archive) fixed(value any) {
+	v, n := reflect.ValueOf(value), 1
+	if v.Kind() == reflect.Slice {
+		n = v.Len()
+	}
+	l := layoutOf(v.Type().Elem())
+	items := unsafe.Slice((*byte)(v.UnsafePointer()), n*l.stride)
 	if !a.loading {
-		a.data, a.err = binary.Append(a.data, binary.LittleEndian, value)
-		return
+		a.data = l.pack(a.data, items)
+	} else if a.Require(n*l.size <= len(a.data), "the data ends early") {
+		l.unpack(items, a.data)
+		a.data = a.data[n*l.size:]
 	}
-	// Decode panics on a []bool that more bytes follow.
-	size := min(max(binary.Size(value), 0), len(a.data))
-	n, err := binary.Decode(a.data[:size], binary.LittleEndian, value)
-	if err != nil {
-		a.err = fmt.Errorf("the data ends early: %w", err)
-	}
-	a.data = a.data[n:]
 }
 
 func (a *Archive) marshaled(value marshaler) {
