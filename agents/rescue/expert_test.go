@@ -117,7 +117,7 @@ func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
 // The same bits are due on every processor. A change to the rules or to a policy
 // changes them, and one to the rules also needs a new Version.
 func TestRecordedScores(t *testing.T) {
-	for policy, want := range map[string]string{"greedy": "60.873154944180484", "expert": "69.23386822976947"} {
+	for policy, want := range map[string]string{"greedy": "49.33375640738483", "expert": "68.51262545907234"} {
 		if got := fmt.Sprint(newMatch(t, policy, nil).Play(1).Score); got != want {
 			t.Errorf("%s scores %s; recorded: %s", policy, got, want)
 		}

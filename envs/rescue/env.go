@@ -89,7 +89,7 @@ func (r *rules) NewEnv() envs.Env {
 		blocks: make([]int32, len(c.Roads)), closures: make([]city.Closure, len(c.Roads)),
 		humans: make([]human, humans), starts: make([]city.Spot, r.Platoons()), agents: make([]agent, len(r.badges)),
 		spoken: make([]utterance, 0, 2*len(r.badges)+16), trail: make([]int16, 0, 32*r.Platoons()+4*r.Civilians),
-		crowd: crowd{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings), len(c.Roads))),
+		crowd: crowd{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings))),
 	}
 	e.random = rand.New(&e.source)
 	e.lit, e.sight.tooFar = city.NewSet(len(c.Buildings)), city.NewSet(len(c.Buildings))

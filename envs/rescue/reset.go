@@ -74,30 +74,25 @@ func (e *env) kindle() {
 	e.noteFires()
 }
 
-// blockRoads draws blockades a street at a time. Kobe's lie in runs too; drawn
-// road by road, the same share would cut most streets.
 func (e *env) blockRoads() {
-	if e.cast.blockades < 0 {
-		for road, block := range e.cast.own.Blocks {
-			e.setBlock(road, block)
-		}
-		return
-	}
-	// halves holds, for each street, the halves of its width that are blocked.
-	halves := e.indices[:e.City.Streets]
-	for street := range halves {
-		switch u := injury.Uniform(e.random); {
-		case u < e.cast.blockades*5/6:
-			halves[street] = 2
-		case u < e.cast.blockades:
-			halves[street] = 1
-		default:
-			halves[street] = 0
-		}
-	}
 	for i := range e.City.Roads {
-		road := &e.City.Roads[i]
-		e.setBlock(i, road.Width*int32(halves[road.Street])/2)
+		if e.cast.blockades < 0 {
+			e.setBlock(i, e.cast.own.Blocks[i])
+		} else {
+			e.setBlock(i, e.drawBlock(e.City.Roads[i].Width))
+		}
+	}
+}
+
+// drawBlock covers the whole width of five blocked roads in six, and half of the rest.
+func (e *env) drawBlock(width int32) int32 {
+	switch u := injury.Uniform(e.random); {
+	case u < e.cast.blockades*5/6:
+		return width
+	case u < e.cast.blockades:
+		return width / 2
+	default:
+		return 0
 	}
 }
 

@@ -247,6 +247,30 @@ func TestIdleScoresMatchTheReference(t *testing.T) {
 	}
 }
 
+func TestEachRoadIsBlockedByItself(t *testing.T) {
+	var pairs, full, half, bothFull float64
+	for seed := range uint64(50) {
+		e := start(t, nil, seed)
+		for i, road := range e.City.Roads {
+			next := road.Onward[city.Head]
+			if next == city.None {
+				continue
+			}
+			switch pairs++; e.blocks[i] {
+			case road.Width / 2:
+				half++
+			case road.Width:
+				if full++; e.blocks[next] == e.City.Roads[next].Width {
+					bothFull++
+				}
+			}
+		}
+	}
+	if math.Abs(full/pairs-0.25) > 0.01 || math.Abs(half/pairs-0.05) > 0.01 || math.Abs(bothFull/full-0.25) > 0.03 {
+		t.Errorf("%.3f are fully blocked, %.3f by half, and %.3f of the roads after a full one", full/pairs, half/pairs, bothFull/full)
+	}
+}
+
 func TestScenarios(t *testing.T) {
 	folder := rescuetest.Street("FirePoint=303", "Refuge=300", "PoliceForce=110", "Civilian=320")
 	own := start(t, envs.Params{"map": folder, "fires": 4, "brigades": 2, "centres": true}, 1)

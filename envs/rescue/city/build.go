@@ -104,7 +104,6 @@ func (c *City) finish() error {
 	c.link()
 	c.findOnwardRoads()
 	c.findIslandsAndLoops()
-	c.traceStreets()
 	c.listSpecials()
 	c.findWaysHome()
 	c.distances = newDistanceTable(c)

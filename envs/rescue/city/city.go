@@ -16,8 +16,6 @@ type City struct {
 	Nodes     []Node
 	Roads     []Road
 	Buildings []Building
-	// Streets counts the runs of roads from one junction or dead end to the next.
-	Streets int
 	// Graph joins the nodes by roads.
 	Graph
 	// Islands has a number for each node, the same for any two that roads join.

@@ -58,32 +58,3 @@ func (c *City) findIslandsAndLoops() {
 		}
 	}
 }
-
-// traceStreets gives each road its Street.
-func (c *City) traceStreets() {
-	for i := range c.Roads {
-		c.Roads[i].Street = None
-	}
-	for i := range c.Roads {
-		if road := &c.Roads[i]; road.Street == None {
-			road.Street = int16(c.Streets)
-			c.Streets++
-			c.follow(road.Ends[Head], road.Street)
-			c.follow(road.Ends[Tail], road.Street)
-		}
-	}
-}
-
-// follow extends a street from a node for as long as there is one way on.
-func (c *City) follow(node, street int16) {
-	for links := c.Links(node); len(links) == 2; links = c.Links(node) {
-		next := links[0]
-		if c.Roads[next.Road].Street == street {
-			next = links[1]
-		}
-		if c.Roads[next.Road].Street == street {
-			break
-		}
-		c.Roads[next.Road].Street, node = street, next.To
-	}
-}

@@ -39,7 +39,6 @@ type Road struct {
 	Lanes [2]int32
 	// Onward is, for each end, the road that a car can take without halting.
 	Onward [2]int16
-	Street int16
 	// Cost is the length, rounded for the search of routes.
 	Cost uint16
 }
