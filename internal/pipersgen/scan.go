@@ -95,9 +95,7 @@ func (n nearSums) add(r sighting, cutOff vector) {
 }
 
 func (n nearSums) total() nearRats {
-	addPairs := binary("VPHADDD")
-	halves := addPairs(addPairs(n.counts, n.cutOff), addPairs(n.sumX, n.sumY))
-	return nearRats{addInt(halves, halfOp("VEXTRACTI128 $1,", halves)), reduce(n.farthest, maxUint), reduce(n.closest, maxUint)}
+	return nearRats{sumFour([4]vector{n.counts, n.cutOff, n.sumX, n.sumY}), reduce(n.farthest, maxUint), reduce(n.closest, maxUint)}
 }
 
 func (n nearRats) store() {

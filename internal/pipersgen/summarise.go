@@ -56,11 +56,16 @@ func summarise() {
 		var out summary
 		place, pose := seatRow("seat_x"), seatRow("seat_axisX")
 		x, y, f := spill(place[0]), spill(place[1]), frame{spill(pose[0]), spill(pose[1])}
-		first, second := findMates(ids, x, y)
+		// The mates come at the end of long chains of results, so other work goes in between.
+		mates := findMates(ids, x, y)
 		out.putSelf(x, y, place[2], f, spill(toFloat(highWord(place[3]))), spill(pose[3]), spill(pose[2]))
+		for i := range mates {
+			mates[i].measure(x, y, f)
+		}
 		out.putRats(f)
-		out.putMate(first, x, y, f)
-		out.putMate(second, x, y, f)
+		for _, m := range mates {
+			out.putMate(m)
+		}
 
 		set(ids, addInt(ids, integer(8)))
 		emit("ADDQ $(8*seat__size), SI")
@@ -69,15 +74,29 @@ func summarise() {
 	})
 }
 
-func findMates(ids, x, y vector) (first, second vector) {
-	first, second = load(integer(-1)), load(integer(-1))
+// mate is a team-mate of each of eight pipers, on the stack.
+type mate struct{ none, seat, x, y, distance, gate, flockAndMusic vector }
+
+func findMates(ids, x, y vector) (mates [2]mate) {
+	first, second := load(integer(-1)), load(integer(-1))
 	eachSeat("seats_base+0(FP)", "scales_pipers(DI)", func(other vector) {
 		square := square(sub(broadcast("seat_x(DX)"), x), sub(broadcast("seat_y(DX)"), y))
 		key := or(rankKey(square, idMask, other), equal(other, ids))
 		set(second, minUint(second, maxUint(first, key)))
 		set(first, minUint(first, key))
 	})
-	return spill(first), spill(second)
+	for i, key := range []vector{first, second} {
+		none := equal(key, integer(-1))
+		mates[i] = mate{none: spill(none), seat: spill(mulInt(clearBits(none, and(key, integer(idMask))), sizeOf("seat")))}
+	}
+	return mates
+}
+
+func (m *mate) measure(x, y vector, f frame) {
+	emit("MOVQ seats_base+0(FP), DX")
+	row := indexed("seat_x(DX)", m.seat).columns()
+	x, y = f.turn(sub(row[0], x), sub(row[1], y))
+	m.gate, m.flockAndMusic, m.x, m.y, m.distance = spill(row[2]), spill(row[3]), spill(x), spill(y), spill(root(square(x, y)))
 }
 
 func (s *summary) putSelf(x, y, gate vector, f frame, music, refused, rank vector) {
@@ -124,20 +143,11 @@ func (s *summary) putRats(f frame) {
 	s.put(softCount(loose), and(equal(loose, integer(0)), float(1)), softCount(highWord(keys[2])))
 }
 
-func (s *summary) putMate(key, x, y vector, f frame) {
-	none := equal(key, integer(-1))
-	put := func(feature vector) { s.put(clearBits(none, feature)) }
-	offsets := spill(mulInt(clearBits(none, and(key, integer(idMask))), sizeOf("seat")))
-	emit("MOVQ seats_base+0(FP), DX")
-	mate := indexed("seat_x(DX)", offsets).columns()
-	x, y = f.turn(sub(mate[0], x), sub(mate[1], y))
-	distance := root(square(x, y))
-	shrink := div(float(1), add(distance, float(0.01)))
-	put(mul(x, shrink))
-	put(mul(y, shrink))
-	put(mul(distance, scale("DI", "perHalf")))
-	put(div(float(earshot), add(distance, float(earshot))))
-	put(toFloat(highWord(mate[3])))
-	put(softCount(lowWord(mate[3])))
-	put(mul(mate[2], scale("DI", "perHalf")))
+func (s *summary) putMate(m mate) {
+	none, perHalf := load(m.none), scale("DI", "perHalf")
+	shrink, closeness := div(float(1), add(m.distance, float(0.01))), div(float(earshot), add(m.distance, float(earshot)))
+	for _, feature := range []vector{mul(shrink, m.x), mul(shrink, m.y), mul(perHalf, m.distance), closeness,
+		toFloat(highWord(m.flockAndMusic)), softCount(lowWord(m.flockAndMusic)), mul(perHalf, m.gate)} {
+		s.put(clearBits(none, feature))
+	}
 }

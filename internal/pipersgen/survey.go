@@ -73,6 +73,7 @@ func chart() {
 	})
 }
 
+// settle adds up the gains of four seats at a time.
 func settle() {
 	const paid = vector("0(SI)")
 	eachPaid := func(body func()) {
@@ -82,10 +83,24 @@ func settle() {
 			emit("ADDQ $32, SI")
 		})
 	}
-	eachSeat("seats_base+0(FP)", "seats_len+8(FP)", func(id vector) {
-		gain := zeros()
-		eachPaid(func() { set(gain, addInt(gain, and(equal(id, block("keeper")), subInt(paid, block("cost"))))) })
-		storeFirst("seat_gain(DX)", reduce(gain, addInt))
+	emit("MOVQ seats_base+0(FP), DX")
+	emit("MOVQ seats_len+8(FP), AX")
+	ids := [4]vector{load(integer(0)), load(integer(1)), load(integer(2)), load(integer(3))}
+	repeat("JGT", func() {
+		gains := [4]vector{zeros(), zeros(), zeros(), zeros()}
+		eachPaid(func() {
+			fall, keeper := subInt(paid, block("cost")), load(block("keeper"))
+			for i, gain := range gains {
+				set(gain, addInt(gain, and(equal(keeper, ids[i]), fall)))
+			}
+		})
+		sums := sumFour(gains)
+		for i, id := range ids {
+			emit("VPEXTRD $%d, %s, (seat_gain+%[1]d*seat__size)(DX)", i, sums.low())
+			set(id, addInt(id, integer(4)))
+		}
+		emit("ADDQ $(4*seat__size), DX")
+		emit("SUBQ $4, AX")
 	})
 	eachPaid(func() { set(paid, block("cost")) })
 }

@@ -84,6 +84,13 @@ func reduce(v vector, combine func(a, b vector) vector) vector {
 	return combine(v, op("VPSHUFD $0xb1,", v))
 }
 
+// sumFour adds up the lanes of each vector, and leaves the sums in the first four.
+func sumFour(v [4]vector) vector {
+	addPairs := binary("VPHADDD")
+	halves := addPairs(addPairs(v[0], v[1]), addPairs(v[2], v[3]))
+	return addInt(halves, halfOp("VEXTRACTI128 $1,", halves))
+}
+
 // storeFirst writes the first lane.
 func storeFirst(place, v vector) { emit("VMOVD %s, %s", v.low(), place) }
 
