@@ -476,13 +476,14 @@ TEXT ·scanAVX2(SB), 0, $576-64
 	LEAQ 31(SP), R13
 	ANDQ $-32, R13
 	MOVQ view+0(FP), R8
-	MOVQ survey_seats(R8), DX
-	MOVQ obs_base+32(FP), DI
+	MOVQ obs_base+32(FP), R10
 	MOVQ obs_len+40(FP), AX
-	LEAQ (DI)(AX*4), R9
+	LEAQ (R10)(AX*4), R9
 	VMOVUPS constants<>+0(SB), Y0
 	VMOVUPS Y0, 0(R13)
-loop7:
+	MOVQ survey_seats(R8), DX
+	MOVQ R10, DI
+loop8:
 	VBROADCASTSS seat_axisX(DX), Y0
 	VBROADCASTSS seat_axisY(DX), Y1
 	VMULPS constants<>+672(SB), Y0, Y2
@@ -506,9 +507,9 @@ loop7:
 	LEAQ 96(R13), R14
 	LEAQ 288(R13), R15
 	XORL CX, CX
-loop31:
+loop32:
 	CMPQ CX, headings_len+16(FP)
-	JEQ skip33
+	JEQ skip34
 	VMOVUPS ratBlock_x(BX), Y6
 	VSUBPS Y0, Y6, Y6
 	VMOVUPS ratBlock_y(BX), Y7
@@ -554,9 +555,9 @@ loop31:
 	VPOR ratBlock_tag(BX), Y6, Y6
 	VMOVUPS Y6, 64(R14)
 	ADDQ $ratBlock__size, BX
-skip33:
+skip34:
 	TESTQ CX, CX
-	JEQ skip81
+	JEQ skip82
 	VMOVUPS constants<>+928(SB), Y6
 	VBROADCASTSS 0+0(R15), Y7
 	VPCMPEQD Y6, Y7, Y7
@@ -596,7 +597,7 @@ skip33:
 	VPADDUSB Y8, Y2, Y2
 	LEAQ -4(CX), AX
 	CMPQ AX, rats+56(FP)
-	JGE skip121
+	JGE skip122
 	VBROADCASTSS 16+0(R15), Y7
 	VPCMPEQD Y6, Y7, Y7
 	VBROADCASTSS 16+64(R15), Y8
@@ -633,91 +634,15 @@ skip33:
 	VPMAXUD Y6, Y3, Y3
 	VPMAXUD Y7, Y4, Y4
 	VPADDUSB Y7, Y2, Y2
-skip121:
-skip81:
+skip122:
+skip82:
 	XCHGQ R14, R15
 	ADDQ $8, CX
 	CMPQ CX, headings_len+16(FP)
-	JLE loop31
-	VBROADCASTSS seat_axisX(DX), Y6
-	VBROADCASTSS seat_axisY(DX), Y7
-	VPAND constants<>+960(SB), Y2, Y8
-	VPAND constants<>+992(SB), Y2, Y2
-	VPSRLD $8, Y2, Y2
-	VPSLLD $16, Y2, Y9
-	VPOR Y9, Y8, Y9
-	VEXTRACTI128 $1, Y9, X10
-	VPADDD Y10, Y9, Y9
-	VPSHUFD $0x4e, Y9, Y10
-	VPADDD Y10, Y9, Y9
-	VPSHUFD $0xb1, Y9, Y10
-	VPADDD Y10, Y9, Y9
-	VMOVD X9, seat_loose(DX)
-	VPCMPEQD constants<>+0(SB), Y8, Y9
-	VPADDD constants<>+160(SB), Y8, Y8
-	VCVTDQ2PS Y8, Y8
-	VPSUBD constants<>+1024(SB), Y8, Y8
-	VCVTDQ2PS Y8, Y8
-	VMULPS constants<>+1056(SB), Y8, Y8
-	VPANDN Y8, Y9, Y8
-	VMOVUPS Y8, 192(DI)
-	VPADDD constants<>+160(SB), Y2, Y2
-	VCVTDQ2PS Y2, Y2
-	VPSUBD constants<>+1024(SB), Y2, Y2
-	VCVTDQ2PS Y2, Y2
-	VMULPS constants<>+1056(SB), Y2, Y2
-	VPANDN Y2, Y9, Y2
-	VMOVUPS Y2, 224(DI)
-	VPXOR constants<>+352(SB), Y3, Y2
-	VPAND constants<>+736(SB), Y2, Y3
-	VSQRTPS Y3, Y3
-	VMOVUPS constants<>+1088(SB), Y8
-	VDIVPS Y3, Y8, Y3
-	VPANDN Y3, Y9, Y3
-	VMOVUPS Y3, 256(DI)
-	VPAND constants<>+1152(SB), Y2, Y2
-	VCVTDQ2PS Y2, Y2
-	VMULPS constants<>+1184(SB), Y2, Y2
-	VMOVUPS constants<>+1120(SB), Y3
-	VSUBPS Y2, Y3, Y2
-	VPAND constants<>+544(SB), Y2, Y3
-	VSUBPS constants<>+1024(SB), Y3, Y3
-	VPAND constants<>+544(SB), Y3, Y8
-	VMOVUPS constants<>+1024(SB), Y10
-	VSUBPS Y8, Y10, Y8
-	VMULPS Y8, Y8, Y10
-	VMULPS constants<>+1248(SB), Y10, Y10
-	VMOVUPS constants<>+1216(SB), Y11
-	VSUBPS Y10, Y11, Y10
-	VMULPS Y10, Y8, Y8
-	VPAND constants<>+1280(SB), Y2, Y2
-	VPXOR Y2, Y8, Y2
-	VMULPS Y3, Y3, Y8
-	VMULPS constants<>+1248(SB), Y8, Y8
-	VMOVUPS constants<>+1216(SB), Y10
-	VSUBPS Y8, Y10, Y8
-	VMULPS Y8, Y3, Y3
-	VMULPS Y6, Y2, Y8
-	VMULPS Y7, Y3, Y10
-	VADDPS Y10, Y8, Y8
-	VMULPS Y6, Y3, Y3
-	VMULPS Y7, Y2, Y2
-	VSUBPS Y2, Y3, Y2
-	VMULPS constants<>+1312(SB), Y8, Y3
-	VMULPS constants<>+1344(SB), Y2, Y6
-	VADDPS Y6, Y3, Y3
-	VPANDN Y3, Y9, Y3
-	VMOVUPS Y3, 288(DI)
-	VMULPS constants<>+1312(SB), Y2, Y2
-	VMULPS constants<>+1344(SB), Y8, Y3
-	VSUBPS Y3, Y2, Y2
-	VPANDN Y2, Y9, Y2
-	VMOVUPS Y2, 320(DI)
-	VPSRLD $16, Y4, Y2
-	VCVTDQ2PS Y2, Y2
-	VMULPS constants<>+1376(SB), Y2, Y2
-	VPANDN Y2, Y9, Y2
-	VMOVUPS Y2, 352(DI)
+	JLE loop32
+	VMOVUPS Y2, 192(DI)
+	VMOVUPS Y3, 224(DI)
+	VMOVUPS Y4, 256(DI)
 	VMOVUPS constants<>+0(SB), Y2
 	VMOVUPS constants<>+0(SB), Y3
 	VMOVUPS constants<>+0(SB), Y4
@@ -726,7 +651,7 @@ skip81:
 	VMOVD X3, (seat_near+nearRats_farthest)(DX)
 	VMOVD X4, (seat_near+nearRats_closest)(DX)
 	VTESTPS Y5, Y5
-	JEQ skip251
+	JEQ skip176
 	VMOVUPS constants<>+0(SB), Y2
 	VMOVUPS constants<>+0(SB), Y3
 	VMOVUPS constants<>+0(SB), Y4
@@ -738,7 +663,7 @@ skip81:
 	MOVQ headings_base+8(FP), SI
 	MOVQ survey_rats(R8), BX
 	MOVQ (survey_rats+8)(R8), CX
-loop263:
+loop188:
 	VMOVUPS ratBlock_x(BX), Y6
 	VSUBPS Y0, Y6, Y6
 	VMOVUPS ratBlock_y(BX), Y7
@@ -771,24 +696,24 @@ loop263:
 	VPAND Y11, Y9, Y11
 	VPAND Y12, Y11, Y12
 	VPSUBD Y12, Y3, Y3
-	VMOVUPS constants<>+1408(SB), Y12
+	VMOVUPS constants<>+960(SB), Y12
 	VBLENDVPS Y11, constants<>+160(SB), Y12, Y12
 	VPAND Y12, Y9, Y9
 	VPADDD Y2, Y9, Y2
 	VPANDN Y11, Y10, Y9
 	VPMAXUD 512(R13), Y9, Y9
 	VMOVUPS Y9, 512(R13)
-	VMULPS constants<>+1440(SB), Y6, Y6
-	VADDPS constants<>+1472(SB), Y6, Y6
+	VMULPS constants<>+992(SB), Y6, Y6
+	VADDPS constants<>+1024(SB), Y6, Y6
 	VCVTTPS2DQ Y6, Y6
 	VPAND Y6, Y11, Y6
-	VMULPS constants<>+1440(SB), Y7, Y7
-	VADDPS constants<>+1472(SB), Y7, Y7
+	VMULPS constants<>+992(SB), Y7, Y7
+	VADDPS constants<>+1024(SB), Y7, Y7
 	VCVTTPS2DQ Y7, Y7
 	VPAND Y7, Y11, Y7
 	VPADDD Y4, Y6, Y4
 	VPADDD Y5, Y7, Y5
-	VMULPS constants<>+1504(SB), Y8, Y8
+	VMULPS constants<>+1056(SB), Y8, Y8
 	VCVTTPS2DQ Y8, Y8
 	VPAND Y8, Y11, Y8
 	VPSLLD $18, Y8, Y8
@@ -799,7 +724,7 @@ loop263:
 	VMOVUPS Y6, 480(R13)
 	ADDQ $ratBlock__size, BX
 	DECQ CX
-	JNE loop263
+	JNE loop188
 	VPHADDD Y3, Y2, Y0
 	VPHADDD Y5, Y4, Y1
 	VPHADDD Y1, Y0, Y0
@@ -823,14 +748,104 @@ loop263:
 	VPEXTRW $0, X0, seat_flock(DX)
 	VMOVD X1, (seat_near+nearRats_farthest)(DX)
 	VMOVD X2, (seat_near+nearRats_closest)(DX)
-skip251:
+skip176:
 	VMOVUPS 0(R13), Y0
 	VPADDD constants<>+160(SB), Y0, Y0
 	VMOVUPS Y0, 0(R13)
 	ADDQ $seat__size, DX
 	ADDQ $384, DI
 	CMPQ DI, R9
-	JCS loop7
+	JCS loop8
+	MOVQ survey_seats(R8), DX
+	MOVQ R10, DI
+loop283:
+	VMOVUPS 224(DI), Y0
+	VPXOR constants<>+352(SB), Y0, Y0
+	VPAND constants<>+736(SB), Y0, Y1
+	VSQRTPS Y1, Y1
+	VPAND constants<>+1120(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS constants<>+1152(SB), Y0, Y0
+	VMOVUPS constants<>+1088(SB), Y2
+	VSUBPS Y0, Y2, Y0
+	VPAND constants<>+544(SB), Y0, Y2
+	VSUBPS constants<>+1184(SB), Y2, Y2
+	VPAND constants<>+544(SB), Y2, Y3
+	VMOVUPS constants<>+1184(SB), Y4
+	VSUBPS Y3, Y4, Y3
+	VMULPS Y3, Y3, Y4
+	VMULPS constants<>+1248(SB), Y4, Y4
+	VMOVUPS constants<>+1216(SB), Y5
+	VSUBPS Y4, Y5, Y4
+	VMULPS Y4, Y3, Y3
+	VPAND constants<>+1280(SB), Y0, Y0
+	VPXOR Y0, Y3, Y0
+	VMULPS Y2, Y2, Y3
+	VMULPS constants<>+1248(SB), Y3, Y3
+	VMOVUPS constants<>+1216(SB), Y4
+	VSUBPS Y3, Y4, Y3
+	VMULPS Y3, Y2, Y2
+	VMOVUPS 256(DI), Y3
+	VPSRLD $16, Y3, Y3
+	VCVTDQ2PS Y3, Y3
+	VMOVUPS 192(DI), Y4
+	VPAND constants<>+1312(SB), Y4, Y4
+	VMOVUPS 192(DI), Y5
+	VPAND constants<>+1344(SB), Y5, Y5
+	VPSRLD $8, Y5, Y5
+	VPSLLD $16, Y5, Y6
+	VPOR Y6, Y4, Y6
+	VEXTRACTI128 $1, Y6, X7
+	VPADDD Y7, Y6, Y6
+	VPSHUFD $0x4e, Y6, Y7
+	VPADDD Y7, Y6, Y6
+	VPSHUFD $0xb1, Y6, Y7
+	VPADDD Y7, Y6, Y6
+	VMOVD X6, seat_loose(DX)
+	VPCMPEQD constants<>+0(SB), Y4, Y6
+	VPADDD constants<>+160(SB), Y4, Y4
+	VCVTDQ2PS Y4, Y4
+	VPSUBD constants<>+1184(SB), Y4, Y4
+	VCVTDQ2PS Y4, Y4
+	VMULPS constants<>+1376(SB), Y4, Y4
+	VPANDN Y4, Y6, Y4
+	VMOVUPS Y4, 192(DI)
+	VPADDD constants<>+160(SB), Y5, Y4
+	VCVTDQ2PS Y4, Y4
+	VPSUBD constants<>+1184(SB), Y4, Y4
+	VCVTDQ2PS Y4, Y4
+	VMULPS constants<>+1376(SB), Y4, Y4
+	VPANDN Y4, Y6, Y4
+	VMOVUPS Y4, 224(DI)
+	VMOVUPS constants<>+1408(SB), Y4
+	VDIVPS Y1, Y4, Y1
+	VPANDN Y1, Y6, Y1
+	VMOVUPS Y1, 256(DI)
+	VBROADCASTSS seat_axisX(DX), Y1
+	VBROADCASTSS seat_axisY(DX), Y4
+	VMULPS Y1, Y0, Y5
+	VMULPS Y4, Y2, Y7
+	VADDPS Y7, Y5, Y5
+	VMULPS Y1, Y2, Y1
+	VMULPS Y4, Y0, Y0
+	VSUBPS Y0, Y1, Y0
+	VMULPS constants<>+1440(SB), Y5, Y1
+	VMULPS constants<>+1472(SB), Y0, Y2
+	VADDPS Y2, Y1, Y1
+	VPANDN Y1, Y6, Y1
+	VMOVUPS Y1, 288(DI)
+	VMULPS constants<>+1440(SB), Y0, Y0
+	VMULPS constants<>+1472(SB), Y5, Y1
+	VSUBPS Y1, Y0, Y0
+	VPANDN Y0, Y6, Y0
+	VMOVUPS Y0, 320(DI)
+	VMULPS constants<>+1504(SB), Y3, Y0
+	VPANDN Y0, Y6, Y0
+	VMOVUPS Y0, 352(DI)
+	ADDQ $seat__size, DX
+	ADDQ $384, DI
+	CMPQ DI, R9
+	JCS loop283
 	VZEROUPPER
 	RET
 
@@ -951,12 +966,12 @@ loop69:
 	VBROADCASTSS scales_perHalf(DI), Y0
 	VMOVUPS 32(R13), Y1
 	VCMPPS $14, constants<>+0(SB), Y1, Y1
-	VPAND constants<>+1024(SB), Y1, Y1
+	VPAND constants<>+1184(SB), Y1, Y1
 	VMULPS 32(R13), Y0, Y2
 	VMULPS 64(R13), Y0, Y3
 	VMOVUPS 32(R13), Y5
 	VPAND constants<>+544(SB), Y5, Y5
-	VADDPS constants<>+1120(SB), Y5, Y5
+	VADDPS constants<>+1088(SB), Y5, Y5
 	VMOVUPS 32(R13), Y6
 	VDIVPS Y5, Y6, Y5
 	VUNPCKLPS Y2, Y1, Y6
@@ -980,12 +995,12 @@ skip131:
 	VMOVUPS X5, 0(R8)
 	VMOVUPS 64(R13), Y1
 	VPAND constants<>+544(SB), Y1, Y1
-	VADDPS constants<>+1120(SB), Y1, Y1
+	VADDPS constants<>+1088(SB), Y1, Y1
 	VMOVUPS 64(R13), Y2
 	VDIVPS Y1, Y2, Y1
 	VMULPS Y0, Y4, Y0
 	VPAND constants<>+544(SB), Y4, Y2
-	VADDPS constants<>+1088(SB), Y2, Y2
+	VADDPS constants<>+1408(SB), Y2, Y2
 	VDIVPS Y2, Y4, Y2
 	VUNPCKLPS Y0, Y1, Y3
 	VUNPCKHPS Y0, Y1, Y0
@@ -1012,16 +1027,16 @@ skip159:
 	VMOVUPS 32(R13), Y1
 	VPAND constants<>+544(SB), Y1, Y1
 	VSUBPS Y1, Y0, Y1
-	VADDPS constants<>+1120(SB), Y1, Y1
-	VMOVUPS constants<>+1120(SB), Y2
+	VADDPS constants<>+1088(SB), Y1, Y1
+	VMOVUPS constants<>+1088(SB), Y2
 	VDIVPS Y1, Y2, Y1
 	VADDPS 64(R13), Y0, Y2
-	VADDPS constants<>+1120(SB), Y2, Y2
-	VMOVUPS constants<>+1120(SB), Y3
+	VADDPS constants<>+1088(SB), Y2, Y2
+	VMOVUPS constants<>+1088(SB), Y3
 	VDIVPS Y2, Y3, Y2
 	VSUBPS 64(R13), Y0, Y0
-	VADDPS constants<>+1120(SB), Y0, Y0
-	VMOVUPS constants<>+1120(SB), Y3
+	VADDPS constants<>+1088(SB), Y0, Y0
+	VMOVUPS constants<>+1088(SB), Y3
 	VDIVPS Y0, Y3, Y0
 	VMOVUPS 128(R13), Y3
 	VUNPCKLPS Y1, Y3, Y4
@@ -1074,9 +1089,9 @@ skip218:
 	VMULPS Y3, Y2, Y2
 	VPADDD constants<>+160(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VPSUBD constants<>+1024(SB), Y0, Y0
+	VPSUBD constants<>+1184(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS constants<>+1056(SB), Y0, Y0
+	VMULPS constants<>+1376(SB), Y0, Y0
 	MOVQ seats_base+0(FP), DX
 	MOVL 0+192(R13), AX
 	VMOVUPS seat_x(DX)(AX*1), X3
@@ -1177,13 +1192,13 @@ skip218:
 	VUNPCKHPD Y4, Y7, Y4
 	VUNPCKLPD Y5, Y3, Y7
 	VUNPCKHPD Y5, Y3, Y3
-	VPAND constants<>+992(SB), Y6, Y5
+	VPAND constants<>+1344(SB), Y6, Y5
 	VPCMPEQD constants<>+0(SB), Y5, Y8
 	VPADDD constants<>+160(SB), Y5, Y9
 	VCVTDQ2PS Y9, Y9
-	VPSUBD constants<>+1024(SB), Y9, Y9
+	VPSUBD constants<>+1184(SB), Y9, Y9
 	VCVTDQ2PS Y9, Y9
-	VMULPS constants<>+1056(SB), Y9, Y9
+	VMULPS constants<>+1376(SB), Y9, Y9
 	VUNPCKLPS Y2, Y1, Y10
 	VUNPCKHPS Y2, Y1, Y1
 	VUNPCKLPS Y9, Y0, Y2
@@ -1203,18 +1218,18 @@ skip356:
 	VMOVUPS X10, 64(R10)
 	VMOVUPS X2, 64(R9)
 	VMOVUPS X9, 64(R8)
-	VPANDN constants<>+1024(SB), Y8, Y0
+	VPANDN constants<>+1184(SB), Y8, Y0
 	VPSRLD $16, Y6, Y1
 	VPADDD constants<>+160(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VPSUBD constants<>+1024(SB), Y1, Y1
+	VPSUBD constants<>+1184(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS constants<>+1056(SB), Y1, Y1
+	VMULPS constants<>+1376(SB), Y1, Y1
 	VPADDD constants<>+160(SB), Y4, Y2
 	VCVTDQ2PS Y2, Y2
-	VPSUBD constants<>+1024(SB), Y2, Y2
+	VPSUBD constants<>+1184(SB), Y2, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS constants<>+1056(SB), Y2, Y2
+	VMULPS constants<>+1376(SB), Y2, Y2
 	VCVTDQ2PS Y5, Y4
 	VCVTDQ2PS Y7, Y5
 	VDIVPS Y4, Y5, Y5
@@ -1268,11 +1283,11 @@ skip403:
 	VUNPCKLPD Y3, Y1, Y5
 	VUNPCKHPD Y3, Y1, Y1
 	VPSRLD $9, Y4, Y1
-	VPAND constants<>+1152(SB), Y1, Y1
+	VPAND constants<>+1120(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
 	VMULPS constants<>+1568(SB), Y1, Y1
 	VSUBPS constants<>+1600(SB), Y1, Y1
-	VPAND constants<>+1152(SB), Y4, Y3
+	VPAND constants<>+1120(SB), Y4, Y3
 	VCVTDQ2PS Y3, Y3
 	VMULPS constants<>+1568(SB), Y3, Y3
 	VSUBPS constants<>+1600(SB), Y3, Y3
@@ -1309,15 +1324,15 @@ skip461:
 	VMOVUPS X3, 96(R9)
 	VMOVUPS X6, 96(R8)
 	VPXOR constants<>+352(SB), Y2, Y0
-	VPAND constants<>+1152(SB), Y0, Y1
+	VPAND constants<>+1120(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS constants<>+1184(SB), Y1, Y1
-	VMOVUPS constants<>+1120(SB), Y2
+	VMULPS constants<>+1152(SB), Y1, Y1
+	VMOVUPS constants<>+1088(SB), Y2
 	VSUBPS Y1, Y2, Y1
 	VPAND constants<>+544(SB), Y1, Y2
-	VSUBPS constants<>+1024(SB), Y2, Y2
+	VSUBPS constants<>+1184(SB), Y2, Y2
 	VPAND constants<>+544(SB), Y2, Y3
-	VMOVUPS constants<>+1024(SB), Y4
+	VMOVUPS constants<>+1184(SB), Y4
 	VSUBPS Y3, Y4, Y3
 	VMULPS Y3, Y3, Y4
 	VMULPS constants<>+1248(SB), Y4, Y4
@@ -1343,20 +1358,20 @@ skip461:
 	VSQRTPS Y0, Y0
 	VMULPS constants<>+1632(SB), Y0, Y0
 	VPANDN Y0, Y8, Y0
-	VPAND constants<>+992(SB), Y5, Y3
+	VPAND constants<>+1344(SB), Y5, Y3
 	VPADDD constants<>+160(SB), Y3, Y4
 	VCVTDQ2PS Y4, Y4
-	VPSUBD constants<>+1024(SB), Y4, Y4
+	VPSUBD constants<>+1184(SB), Y4, Y4
 	VCVTDQ2PS Y4, Y4
-	VMULPS constants<>+1056(SB), Y4, Y4
+	VMULPS constants<>+1376(SB), Y4, Y4
 	VPCMPEQD constants<>+0(SB), Y3, Y3
-	VPAND constants<>+1024(SB), Y3, Y3
+	VPAND constants<>+1184(SB), Y3, Y3
 	VPSRLD $16, Y5, Y5
 	VPADDD constants<>+160(SB), Y5, Y5
 	VCVTDQ2PS Y5, Y5
-	VPSUBD constants<>+1024(SB), Y5, Y5
+	VPSUBD constants<>+1184(SB), Y5, Y5
 	VCVTDQ2PS Y5, Y5
-	VMULPS constants<>+1056(SB), Y5, Y5
+	VMULPS constants<>+1376(SB), Y5, Y5
 	VUNPCKLPS Y1, Y2, Y6
 	VUNPCKHPS Y1, Y2, Y1
 	VUNPCKLPS Y4, Y0, Y2
@@ -1380,11 +1395,11 @@ skip529:
 	VBROADCASTSS scales_perHalf(DI), Y1
 	VMOVUPS 512(R13), Y2
 	VADDPS constants<>+1664(SB), Y2, Y2
-	VMOVUPS constants<>+1024(SB), Y4
+	VMOVUPS constants<>+1184(SB), Y4
 	VDIVPS Y2, Y4, Y2
 	VMOVUPS 512(R13), Y4
-	VADDPS constants<>+1088(SB), Y4, Y4
-	VMOVUPS constants<>+1088(SB), Y6
+	VADDPS constants<>+1408(SB), Y4, Y4
+	VMOVUPS constants<>+1408(SB), Y6
 	VDIVPS Y4, Y6, Y4
 	VMULPS 448(R13), Y2, Y6
 	VMULPS 480(R13), Y2, Y2
@@ -1393,12 +1408,12 @@ skip529:
 	VPSRLD $16, Y8, Y8
 	VCVTDQ2PS Y8, Y8
 	VMOVUPS 416(R13), Y9
-	VPAND constants<>+992(SB), Y9, Y9
+	VPAND constants<>+1344(SB), Y9, Y9
 	VPADDD constants<>+160(SB), Y9, Y9
 	VCVTDQ2PS Y9, Y9
-	VPSUBD constants<>+1024(SB), Y9, Y9
+	VPSUBD constants<>+1184(SB), Y9, Y9
 	VCVTDQ2PS Y9, Y9
-	VMULPS constants<>+1056(SB), Y9, Y9
+	VMULPS constants<>+1376(SB), Y9, Y9
 	VMULPS 384(R13), Y1, Y1
 	VPANDN Y6, Y0, Y6
 	VPANDN Y2, Y0, Y2
@@ -1449,11 +1464,11 @@ skip597:
 	VBROADCASTSS scales_perHalf(DI), Y2
 	VMOVUPS 672(R13), Y3
 	VADDPS constants<>+1664(SB), Y3, Y3
-	VMOVUPS constants<>+1024(SB), Y4
+	VMOVUPS constants<>+1184(SB), Y4
 	VDIVPS Y3, Y4, Y3
 	VMOVUPS 672(R13), Y4
-	VADDPS constants<>+1088(SB), Y4, Y4
-	VMOVUPS constants<>+1088(SB), Y5
+	VADDPS constants<>+1408(SB), Y4, Y4
+	VMOVUPS constants<>+1408(SB), Y5
 	VDIVPS Y4, Y5, Y4
 	VMULPS 608(R13), Y3, Y5
 	VMULPS 640(R13), Y3, Y3
@@ -1462,12 +1477,12 @@ skip597:
 	VPSRLD $16, Y7, Y7
 	VCVTDQ2PS Y7, Y7
 	VMOVUPS 576(R13), Y8
-	VPAND constants<>+992(SB), Y8, Y8
+	VPAND constants<>+1344(SB), Y8, Y8
 	VPADDD constants<>+160(SB), Y8, Y8
 	VCVTDQ2PS Y8, Y8
-	VPSUBD constants<>+1024(SB), Y8, Y8
+	VPSUBD constants<>+1184(SB), Y8, Y8
 	VCVTDQ2PS Y8, Y8
-	VMULPS constants<>+1056(SB), Y8, Y8
+	VMULPS constants<>+1376(SB), Y8, Y8
 	VMULPS 544(R13), Y2, Y2
 	VPANDN Y5, Y1, Y5
 	VPANDN Y3, Y1, Y3
@@ -1644,38 +1659,38 @@ DATA constants<>+928(SB)/8, $0x0000000900000008
 DATA constants<>+936(SB)/8, $0x0000000a0000000b
 DATA constants<>+944(SB)/8, $0x0000000f0000000e
 DATA constants<>+952(SB)/8, $0x0000000c0000000d
-DATA constants<>+960(SB)/8, $0x000000ff000000ff
-DATA constants<>+968(SB)/8, $0x000000ff000000ff
-DATA constants<>+976(SB)/8, $0x000000ff000000ff
-DATA constants<>+984(SB)/8, $0x000000ff000000ff
-DATA constants<>+992(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1000(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1008(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1016(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1024(SB)/8, $0x3f8000003f800000
-DATA constants<>+1032(SB)/8, $0x3f8000003f800000
-DATA constants<>+1040(SB)/8, $0x3f8000003f800000
-DATA constants<>+1048(SB)/8, $0x3f8000003f800000
-DATA constants<>+1056(SB)/8, $0x3331721833317218
-DATA constants<>+1064(SB)/8, $0x3331721833317218
-DATA constants<>+1072(SB)/8, $0x3331721833317218
-DATA constants<>+1080(SB)/8, $0x3331721833317218
-DATA constants<>+1088(SB)/8, $0x4120000041200000
-DATA constants<>+1096(SB)/8, $0x4120000041200000
-DATA constants<>+1104(SB)/8, $0x4120000041200000
-DATA constants<>+1112(SB)/8, $0x4120000041200000
-DATA constants<>+1120(SB)/8, $0x4000000040000000
-DATA constants<>+1128(SB)/8, $0x4000000040000000
-DATA constants<>+1136(SB)/8, $0x4000000040000000
-DATA constants<>+1144(SB)/8, $0x4000000040000000
-DATA constants<>+1152(SB)/8, $0x000001ff000001ff
-DATA constants<>+1160(SB)/8, $0x000001ff000001ff
-DATA constants<>+1168(SB)/8, $0x000001ff000001ff
-DATA constants<>+1176(SB)/8, $0x000001ff000001ff
-DATA constants<>+1184(SB)/8, $0x3c360b613c360b61
-DATA constants<>+1192(SB)/8, $0x3c360b613c360b61
-DATA constants<>+1200(SB)/8, $0x3c360b613c360b61
-DATA constants<>+1208(SB)/8, $0x3c360b613c360b61
+DATA constants<>+960(SB)/8, $0x0001000000010000
+DATA constants<>+968(SB)/8, $0x0001000000010000
+DATA constants<>+976(SB)/8, $0x0001000000010000
+DATA constants<>+984(SB)/8, $0x0001000000010000
+DATA constants<>+992(SB)/8, $0x41c8000041c80000
+DATA constants<>+1000(SB)/8, $0x41c8000041c80000
+DATA constants<>+1008(SB)/8, $0x41c8000041c80000
+DATA constants<>+1016(SB)/8, $0x41c8000041c80000
+DATA constants<>+1024(SB)/8, $0x4380400043804000
+DATA constants<>+1032(SB)/8, $0x4380400043804000
+DATA constants<>+1040(SB)/8, $0x4380400043804000
+DATA constants<>+1048(SB)/8, $0x4380400043804000
+DATA constants<>+1056(SB)/8, $0x4300000043000000
+DATA constants<>+1064(SB)/8, $0x4300000043000000
+DATA constants<>+1072(SB)/8, $0x4300000043000000
+DATA constants<>+1080(SB)/8, $0x4300000043000000
+DATA constants<>+1088(SB)/8, $0x4000000040000000
+DATA constants<>+1096(SB)/8, $0x4000000040000000
+DATA constants<>+1104(SB)/8, $0x4000000040000000
+DATA constants<>+1112(SB)/8, $0x4000000040000000
+DATA constants<>+1120(SB)/8, $0x000001ff000001ff
+DATA constants<>+1128(SB)/8, $0x000001ff000001ff
+DATA constants<>+1136(SB)/8, $0x000001ff000001ff
+DATA constants<>+1144(SB)/8, $0x000001ff000001ff
+DATA constants<>+1152(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1160(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1168(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1176(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1184(SB)/8, $0x3f8000003f800000
+DATA constants<>+1192(SB)/8, $0x3f8000003f800000
+DATA constants<>+1200(SB)/8, $0x3f8000003f800000
+DATA constants<>+1208(SB)/8, $0x3f8000003f800000
 DATA constants<>+1216(SB)/8, $0x3fc000003fc00000
 DATA constants<>+1224(SB)/8, $0x3fc000003fc00000
 DATA constants<>+1232(SB)/8, $0x3fc000003fc00000
@@ -1688,34 +1703,34 @@ DATA constants<>+1280(SB)/8, $0x8000000080000000
 DATA constants<>+1288(SB)/8, $0x8000000080000000
 DATA constants<>+1296(SB)/8, $0x8000000080000000
 DATA constants<>+1304(SB)/8, $0x8000000080000000
-DATA constants<>+1312(SB)/8, $0x3f3504f33f800000
-DATA constants<>+1320(SB)/8, $0xbf3504f300000000
-DATA constants<>+1328(SB)/8, $0xbf3504f3bf800000
-DATA constants<>+1336(SB)/8, $0x3f3504f300000000
-DATA constants<>+1344(SB)/8, $0x3f3504f300000000
-DATA constants<>+1352(SB)/8, $0x3f3504f33f800000
-DATA constants<>+1360(SB)/8, $0xbf3504f300000000
-DATA constants<>+1368(SB)/8, $0xbf3504f3bf800000
-DATA constants<>+1376(SB)/8, $0x3800000038000000
-DATA constants<>+1384(SB)/8, $0x3800000038000000
-DATA constants<>+1392(SB)/8, $0x3800000038000000
-DATA constants<>+1400(SB)/8, $0x3800000038000000
-DATA constants<>+1408(SB)/8, $0x0001000000010000
-DATA constants<>+1416(SB)/8, $0x0001000000010000
-DATA constants<>+1424(SB)/8, $0x0001000000010000
-DATA constants<>+1432(SB)/8, $0x0001000000010000
-DATA constants<>+1440(SB)/8, $0x41c8000041c80000
-DATA constants<>+1448(SB)/8, $0x41c8000041c80000
-DATA constants<>+1456(SB)/8, $0x41c8000041c80000
-DATA constants<>+1464(SB)/8, $0x41c8000041c80000
-DATA constants<>+1472(SB)/8, $0x4380400043804000
-DATA constants<>+1480(SB)/8, $0x4380400043804000
-DATA constants<>+1488(SB)/8, $0x4380400043804000
-DATA constants<>+1496(SB)/8, $0x4380400043804000
-DATA constants<>+1504(SB)/8, $0x4300000043000000
-DATA constants<>+1512(SB)/8, $0x4300000043000000
-DATA constants<>+1520(SB)/8, $0x4300000043000000
-DATA constants<>+1528(SB)/8, $0x4300000043000000
+DATA constants<>+1312(SB)/8, $0x000000ff000000ff
+DATA constants<>+1320(SB)/8, $0x000000ff000000ff
+DATA constants<>+1328(SB)/8, $0x000000ff000000ff
+DATA constants<>+1336(SB)/8, $0x000000ff000000ff
+DATA constants<>+1344(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1352(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1360(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1368(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1376(SB)/8, $0x3331721833317218
+DATA constants<>+1384(SB)/8, $0x3331721833317218
+DATA constants<>+1392(SB)/8, $0x3331721833317218
+DATA constants<>+1400(SB)/8, $0x3331721833317218
+DATA constants<>+1408(SB)/8, $0x4120000041200000
+DATA constants<>+1416(SB)/8, $0x4120000041200000
+DATA constants<>+1424(SB)/8, $0x4120000041200000
+DATA constants<>+1432(SB)/8, $0x4120000041200000
+DATA constants<>+1440(SB)/8, $0x3f3504f33f800000
+DATA constants<>+1448(SB)/8, $0xbf3504f300000000
+DATA constants<>+1456(SB)/8, $0xbf3504f3bf800000
+DATA constants<>+1464(SB)/8, $0x3f3504f300000000
+DATA constants<>+1472(SB)/8, $0x3f3504f300000000
+DATA constants<>+1480(SB)/8, $0x3f3504f33f800000
+DATA constants<>+1488(SB)/8, $0xbf3504f300000000
+DATA constants<>+1496(SB)/8, $0xbf3504f3bf800000
+DATA constants<>+1504(SB)/8, $0x3800000038000000
+DATA constants<>+1512(SB)/8, $0x3800000038000000
+DATA constants<>+1520(SB)/8, $0x3800000038000000
+DATA constants<>+1528(SB)/8, $0x3800000038000000
 DATA constants<>+1536(SB)/8, $0x0000000100000000
 DATA constants<>+1544(SB)/8, $0x0000000300000002
 DATA constants<>+1552(SB)/8, $0x0000000500000004

@@ -11,25 +11,38 @@ type nearRats struct{ sums, farthest, closest vector }
 // sectors has a lane for each sector. The low bytes of counts are rats and mine.
 type sectors struct{ counts, closest, farthest vector }
 
+func sectorFeature(i int) vector { return at("%d(DI)", summaryBytes+32*i) }
+
+func seat(name string) vector { return broadcast(at("seat_%s(DX)", name)) }
+
+// scan describes the sectors in a pass of its own, where the pipers' long chains
+// of results overlap. Until then the sums wait in the features' place.
 func scan() {
 	emit("MOVQ view+0(FP), R8")
-	emit("MOVQ survey_seats(R8), DX")
-	emit("MOVQ obs_base+32(FP), DI")
+	emit("MOVQ obs_base+32(FP), R10")
 	emit("MOVQ obs_len+40(FP), AX")
-	emit("LEAQ (DI)(AX*4), R9")
-	me := spill(zeros())
-	repeat("JCS", func() {
-		scanOne(me)
+	emit("LEAQ (R10)(AX*4), R9")
+	me, sums := spill(zeros()), sectors{sectorFeature(0), sectorFeature(1), sectorFeature(2)}
+	eachRow(func() {
+		scanOne(me, sums)
 		set(me, addInt(me, integer(1)))
+	})
+	eachRow(sums.describe)
+}
+
+// eachRow loops with DX over the seats, and with DI over their rows.
+func eachRow(body func()) {
+	emit("MOVQ survey_seats(R8), DX")
+	emit("MOVQ R10, DI")
+	repeat("JCS", func() {
+		body()
 		emit("ADDQ $seat__size, DX")
 		emit("ADDQ $%d, DI", rowBytes)
 		emit("CMPQ DI, R9")
 	})
 }
 
-// scanOne works on the seat in DX, and its row in DI.
-func scanOne(me vector) {
-	seat := func(name string) vector { return broadcast(at("seat_%s(DX)", name)) }
+func scanOne(me vector, sums sectors) {
 	cos, sin := float(0.9238795325112867), float(0.3826834323650898)
 	axisX, axisY := seat("axisX"), seat("axisY")
 	edgeX, edgeY := spill(dot(axisX, axisY, cos, sin)), spill(cross(cos, sin, axisX, axisY))
@@ -61,7 +74,9 @@ func scanOne(me vector) {
 		tags = handOver(or(and(equal(block("keeper"), me), integer(1<<8)), block("tag")))
 		emit("ADDQ $ratBlock__size, BX")
 	}, func() { all.add(octants, keys, tags) })
-	all.store(seat("axisX"), seat("axisY"))
+	set(sums.counts, all.counts)
+	set(sums.closest, all.closest)
+	set(sums.farthest, all.farthest)
 
 	nearRats{zeros(), zeros(), zeros()}.store()
 	ifAny(anyNear, func() {
@@ -128,27 +143,30 @@ func (s sectors) add(octants, keys, tags vector) {
 	})
 }
 
-func (s sectors) store(axisX, axisY vector) {
+func (s sectors) describe() {
+	key := xor(s.closest, integer(-1))
+	distance := keyDistance(key)
+	x, y := direction(key)
+	farthest := toFloat(highWord(s.farthest))
 	rats, mine := and(s.counts, integer(0xff)), shiftRight(lowWord(s.counts), 8)
 	storeFirst("seat_loose(DX)", reduce(or(rats, shiftLeft(mine, 16)), addInt))
 
 	empty, feature := equal(rats, integer(0)), 0
 	put := func(v vector) {
-		set(at("%d(DI)", summaryBytes+32*feature), clearBits(empty, v))
+		set(sectorFeature(feature), clearBits(empty, v))
 		feature++
 	}
 	put(softCount(rats))
 	put(softCount(mine))
-	key := xor(s.closest, integer(-1))
-	put(div(float(earshot), keyDistance(key)))
-	x, y := frame{axisX, axisY}.turn(direction(key))
+	put(div(float(earshot), distance))
+	x, y = frame{seat("axisX"), seat("axisY")}.turn(x, y)
 	const d = math.Sqrt2 / 2
 	cosines := [8]float32{1, d, 0, -d, -1, -d, 0, d}
 	middleX := each(func(k int) uint32 { return math.Float32bits(cosines[k]) })
 	middleY := each(func(k int) uint32 { return math.Float32bits(cosines[(k+6)%8]) })
 	put(dot(x, y, middleX, middleY))
 	put(sub(mul(y, middleX), mul(x, middleY)))
-	put(mul(toFloat(highWord(s.farthest)), float(1.0/tagUnits)))
+	put(mul(farthest, float(1.0/tagUnits)))
 }
 
 type frame struct{ x, y vector }
