@@ -16,6 +16,8 @@ type survey struct {
 	rats  []ratBlock
 	// paid is each rat's cost at the last Collect.
 	paid []int32
+	// nearBlocks is where the kernel that scans lists the blocks with a near rat.
+	nearBlocks []int32
 }
 
 // seat describes a piper. The kernels load it as rows of 16 bytes.
@@ -90,7 +92,7 @@ func newSurvey(s Settings) survey {
 		seats: make([]seat, (s.Pipers+lanes-1)/lanes*lanes),
 		rats:  make([]ratBlock, (s.Rats+lanes-1)/lanes),
 	}
-	v.paid = make([]int32, lanes*len(v.rats))
+	v.paid, v.nearBlocks = make([]int32, lanes*len(v.rats)), make([]int32, len(v.rats))
 	for id := range s.Pipers {
 		v.seats[id].rank = (float32(id) + 0.5) / float32(s.Pipers)
 	}

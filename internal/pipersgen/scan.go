@@ -19,6 +19,8 @@ func seat(name string) vector { return broadcast(at("seat_%s(DX)", name)) }
 // of results overlap. Until then the sums wait in the features' place.
 func scan() {
 	emit("MOVQ view+0(FP), R8")
+	emit("MOVQ headings_base+8(FP), SI")
+	emit("MOVQ survey_nearBlocks(R8), R11")
 	emit("MOVQ obs_base+32(FP), R10")
 	emit("MOVQ obs_len+40(FP), AX")
 	emit("LEAQ (R10)(AX*4), R9")
@@ -47,24 +49,28 @@ func scanOne(me vector, sums sectors) {
 	axisX, axisY := seat("axisX"), seat("axisY")
 	edgeX, edgeY := spill(dot(axisX, axisY, cos, sin)), spill(cross(cos, sin, axisX, axisY))
 	seatX, seatY := seat("x"), seat("y")
-	// look measures the block in BX, whose headings are at SI.
+	// look measures the block in BX, whose first rat is CX.
 	look := func() (r sighting) {
 		r.x, r.y = sub(block("x"), seatX), sub(block("y"), seatY)
 		r.distance2 = square(r.x, r.y)
 		leader := load(block("leader"))
 		r.available = or(equal(leader, integer(-1)), equal(leader, me))
-		r.key, r.inEarshot = rankKey(r.distance2, headingMask, "(SI)"), less(r.distance2, float(earshot*earshot))
-		emit("ADDQ $32, SI")
+		r.key, r.inEarshot = rankKey(r.distance2, headingMask, "(SI)(CX*4)"), less(r.distance2, float(earshot*earshot))
+		r.near = and(r.available, r.inEarshot)
 		return r
 	}
 
-	all, anyNear := sectors{zeros(), zeros(), zeros()}, zeros()
+	all := sectors{zeros(), zeros(), zeros()}
 	var octants, keys, tags vector
-	emit("MOVQ headings_base+8(FP), SI")
+	emit("XORL R12, R12")
 	emit("MOVQ survey_rats(R8), BX")
 	pipeline("headings_len+16(FP)", func(handOver func(vector) vector) {
 		r := look()
-		set(anyNear, or(anyNear, and(r.available, r.inEarshot)))
+		// The list at R11 grows by one if any rat is near. R12 is its length.
+		emit("MOVL CX, (R11)(R12*4)")
+		emit("VMOVMSKPS %s, AX", r.near)
+		emit("NEGL AX")
+		emit("ADCQ $0, R12")
 		u, v := frame{edgeX, edgeY}.turn(r.x, r.y)
 		octant := pick(v, pick(u, integer(14), integer(12)), pick(u, integer(10), integer(8)))
 		octant = subInt(octant, less(abs(u), abs(v)))
@@ -79,25 +85,27 @@ func scanOne(me vector, sums sectors) {
 	set(sums.farthest, all.farthest)
 
 	nearRats{zeros(), zeros(), zeros()}.store()
-	ifAny(anyNear, func() {
+	emit("TESTL R12, R12")
+	unless("JEQ", func() {
 		near := nearSums{zeros(), zeros(), zeros(), zeros(), spill(zeros()), spill(zeros())}
-		emit("MOVQ headings_base+8(FP), SI")
-		eachBlock("survey_rats(R8)", "(survey_rats+8)(R8)", func() {
-			r := look()
-			near.add(r, cutOff(seatX, seatY, block("x"), block("y")))
+		repeat("JNE", func() {
+			emit("MOVL -4(R11)(R12*4), CX")
+			emit("IMUL3Q $(ratBlock__size/8), CX, BX")
+			emit("ADDQ survey_rats(R8), BX")
+			near.add(look(), cutOff(seatX, seatY, block("x"), block("y")))
+			emit("DECL R12")
 		})
 		near.total().store()
 	})
 }
 
 // sighting is eight rats as one piper sees them.
-type sighting struct{ x, y, distance2, key, available, inEarshot vector }
+type sighting struct{ x, y, distance2, key, available, inEarshot, near vector }
 
 func (n nearSums) add(r sighting, cutOff vector) {
-	near := and(r.available, r.inEarshot)
-	right := and(near, greater(block("x"), integer(0)))
+	right := and(r.near, greater(block("x"), integer(0)))
 	set(n.cutOff, subInt(n.cutOff, and(right, cutOff)))
-	set(n.counts, addInt(and(near, pick(right, integer(1), integer(1<<16))), n.counts))
+	set(n.counts, addInt(and(r.near, pick(right, integer(1), integer(1<<16))), n.counts))
 	set(n.closest, maxUint(clearBits(r.key, right), n.closest))
 	grid := func(v vector) vector {
 		return and(right, toInt(add(mul(v, float(gridPerMetre)), float(gridMiddle+0.5))))
