@@ -10,6 +10,9 @@ func listenAVX2(rats *swarm, flutes []flute, margin float32) (heard, left bool)
 func redrawAVX2(rats *swarm, key uint32)
 
 //go:noescape
+func wanderAVX2(rats *swarm, key uint32)
+
+//go:noescape
 func walkAVX2(rats *swarm, places []Vec, field *Field) (left bool)
 
 //go:noescape

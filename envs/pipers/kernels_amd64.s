@@ -94,6 +94,40 @@ loop10:
 	VZEROUPPER
 	RET
 
+TEXT ·wanderAVX2(SB), NOSPLIT, $0-12
+	MOVQ rats+0(FP), DI
+	MOVL key+8(FP), AX
+	VMOVD AX, X0
+	VBROADCASTSS X0, Y0
+	VPADDD constants<>+192(SB), Y0, Y0
+	MOVQ swarm_x(DI), R8
+	MOVQ swarm_y(DI), R9
+	MOVQ swarm_heading(DI), R10
+	MOVQ swarm_leader(DI), R11
+	XORL CX, CX
+loop10:
+	VPSRLD $16, Y0, Y1
+	VPXOR Y1, Y0, Y1
+	VPMULLD constants<>+224(SB), Y1, Y1
+	VPSRLD $15, Y1, Y2
+	VPXOR Y2, Y1, Y1
+	VPMULLD constants<>+256(SB), Y1, Y1
+	VPSRLD $9, Y1, Y1
+	VPMULLD constants<>+352(SB), Y1, Y2
+	VPSUBD constants<>+384(SB), Y2, Y2
+	VPAND 0(R11)(CX*4), Y2, Y2
+	VPMULLD constants<>+416(SB), Y1, Y1
+	VPSRLD $23, Y1, Y1
+	VMOVUPS 0(R10)(CX*4), Y3
+	VBLENDVPS Y2, Y1, Y3, Y1
+	VMOVUPS Y1, 0(R10)(CX*4)
+	VPADDD constants<>+320(SB), Y0, Y0
+	ADDQ $8, CX
+	CMPQ CX, (swarm_x+8)(DI)
+	JLT loop10
+	VZEROUPPER
+	RET
+
 TEXT ·walkAVX2(SB), 0, $416-41
 	LEAQ 31(SP), R13
 	ANDQ $-32, R13
@@ -115,7 +149,7 @@ loop14:
 	CMPQ CX, (swarm_x+8)(DI)
 	JEQ skip16
 	VMOVUPS 0(R11)(CX*4), Y2
-	VPXOR constants<>+352(SB), Y2, Y2
+	VPXOR constants<>+448(SB), Y2, Y2
 	VTESTPS Y2, Y2
 	JEQ skip20
 	MOVLQSX 0+0(R11)(CX*4), AX
@@ -197,14 +231,14 @@ skip16:
 	VUNPCKLPD Y5, Y3, Y6
 	VUNPCKHPD Y5, Y3, Y3
 	VMOVUPS -32+0(R11)(CX*4), Y5
-	VPXOR constants<>+352(SB), Y5, Y5
+	VPXOR constants<>+448(SB), Y5, Y5
 	VTESTPS Y5, Y5
 	JEQ skip102
 	VMOVUPS 64(R15), Y5
 	VPMOVSXDQ 0+-32+0(R11)(CX*4), Y7
-	VCMPPD $1, constants<>+384(SB), Y5, Y8
-	VPANDN constants<>+416(SB), Y8, Y8
-	VMAXPD constants<>+384(SB), Y5, Y5
+	VCMPPD $1, constants<>+480(SB), Y5, Y8
+	VPANDN constants<>+512(SB), Y8, Y8
+	VMAXPD constants<>+480(SB), Y5, Y5
 	VMOVUPS 0(R15), Y9
 	VDIVPD Y5, Y9, Y9
 	VMULPD Y8, Y9, Y9
@@ -215,9 +249,9 @@ skip16:
 	VBLENDVPD Y7, Y2, Y5, Y2
 	VMOVUPS 160(R15), Y5
 	VPMOVSXDQ 16+-32+0(R11)(CX*4), Y7
-	VCMPPD $1, constants<>+384(SB), Y5, Y8
-	VPANDN constants<>+416(SB), Y8, Y8
-	VMAXPD constants<>+384(SB), Y5, Y5
+	VCMPPD $1, constants<>+480(SB), Y5, Y8
+	VPANDN constants<>+512(SB), Y8, Y8
+	VMAXPD constants<>+480(SB), Y5, Y5
 	VMOVUPS 96(R15), Y9
 	VDIVPD Y5, Y9, Y9
 	VMULPD Y8, Y9, Y9
@@ -230,8 +264,8 @@ skip102:
 	VADDPD -64(R8)(CX*8), Y4, Y4
 	VADDPD -64(R9)(CX*8), Y2, Y2
 	VSUBPD Y1, Y4, Y5
-	VPAND constants<>+448(SB), Y5, Y5
-	VSUBPD constants<>+480(SB), Y5, Y5
+	VPAND constants<>+544(SB), Y5, Y5
+	VSUBPD constants<>+576(SB), Y5, Y5
 	VPOR Y2, Y4, Y7
 	VMAXPD Y2, Y4, Y8
 	VSUBPD Y8, Y0, Y8
@@ -240,8 +274,8 @@ skip102:
 	VADDPD -32(R8)(CX*8), Y6, Y6
 	VADDPD -32(R9)(CX*8), Y3, Y3
 	VSUBPD Y1, Y6, Y7
-	VPAND constants<>+448(SB), Y7, Y7
-	VSUBPD constants<>+480(SB), Y7, Y7
+	VPAND constants<>+544(SB), Y7, Y7
+	VSUBPD constants<>+576(SB), Y7, Y7
 	VPOR Y3, Y6, Y8
 	VMAXPD Y3, Y6, Y9
 	VSUBPD Y9, Y0, Y9
@@ -314,9 +348,9 @@ loop14:
 	VPANDN Y3, Y5, Y3
 	VMOVUPS Y2, ratBlock_x(BX)
 	VMOVUPS Y3, ratBlock_y(BX)
-	VBLENDVPS Y5, constants<>+512(SB), Y4, Y5
+	VBLENDVPS Y5, constants<>+608(SB), Y4, Y5
 	VMOVUPS Y5, ratBlock_leader(BX)
-	VMOVUPS constants<>+352(SB), Y5
+	VMOVUPS constants<>+448(SB), Y5
 	VMOVUPS constants<>+0(SB), Y6
 	MOVQ SI, DX
 	MOVQ scales_pipers(R12), AX
@@ -338,8 +372,8 @@ loop41:
 	VPAND constants<>+128(SB), Y5, Y5
 	VBLENDVPS Y4, Y5, Y4, Y5
 	VMOVUPS Y5, ratBlock_keeper(BX)
-	VPCMPEQD constants<>+352(SB), Y4, Y5
-	VPXOR constants<>+352(SB), Y4, Y6
+	VPCMPEQD constants<>+448(SB), Y4, Y5
+	VPXOR constants<>+448(SB), Y4, Y6
 	VTESTPS Y6, Y6
 	JEQ skip62
 	VPMAXSD constants<>+0(SB), Y4, Y4
@@ -373,7 +407,7 @@ loop41:
 	VMULPS Y6, Y2, Y6
 	VMULPS Y8, Y3, Y7
 	VSUBPS Y7, Y6, Y6
-	VPAND constants<>+544(SB), Y6, Y6
+	VPAND constants<>+640(SB), Y6, Y6
 	VSUBPS Y8, Y2, Y7
 	VCMPPS $14, Y7, Y6, Y6
 	VPAND Y6, Y4, Y4
@@ -413,8 +447,8 @@ TEXT ·settleAVX2(SB), NOSPLIT, $0-72
 	MOVQ seats_len+8(FP), AX
 	VMOVUPS constants<>+0(SB), Y0
 	VMOVUPS constants<>+160(SB), Y1
-	VMOVUPS constants<>+576(SB), Y2
-	VMOVUPS constants<>+608(SB), Y3
+	VMOVUPS constants<>+672(SB), Y2
+	VMOVUPS constants<>+704(SB), Y3
 loop6:
 	VMOVUPS constants<>+0(SB), Y4
 	VMOVUPS constants<>+0(SB), Y5
@@ -449,13 +483,13 @@ loop14:
 	VEXTRACTI128 $1, Y4, X5
 	VPADDD Y5, Y4, Y4
 	VPEXTRD $0, X4, (seat_gain+0*seat__size)(DX)
-	VPADDD constants<>+640(SB), Y0, Y0
+	VPADDD constants<>+736(SB), Y0, Y0
 	VPEXTRD $1, X4, (seat_gain+1*seat__size)(DX)
-	VPADDD constants<>+640(SB), Y1, Y1
+	VPADDD constants<>+736(SB), Y1, Y1
 	VPEXTRD $2, X4, (seat_gain+2*seat__size)(DX)
-	VPADDD constants<>+640(SB), Y2, Y2
+	VPADDD constants<>+736(SB), Y2, Y2
 	VPEXTRD $3, X4, (seat_gain+3*seat__size)(DX)
-	VPADDD constants<>+640(SB), Y3, Y3
+	VPADDD constants<>+736(SB), Y3, Y3
 	ADDQ $(4*seat__size), DX
 	SUBQ $4, AX
 	JGT loop6
@@ -488,13 +522,13 @@ TEXT ·scanAVX2(SB), 0, $576-64
 loop10:
 	VBROADCASTSS seat_axisX(DX), Y0
 	VBROADCASTSS seat_axisY(DX), Y1
-	VMULPS constants<>+672(SB), Y0, Y2
-	VMULPS constants<>+704(SB), Y1, Y3
+	VMULPS constants<>+768(SB), Y0, Y2
+	VMULPS constants<>+800(SB), Y1, Y3
 	VADDPS Y3, Y2, Y2
 	VMOVUPS Y2, 32(R13)
-	VMOVUPS constants<>+672(SB), Y2
+	VMOVUPS constants<>+768(SB), Y2
 	VMULPS Y1, Y2, Y1
-	VMOVUPS constants<>+704(SB), Y2
+	VMOVUPS constants<>+800(SB), Y2
 	VMULPS Y0, Y2, Y0
 	VSUBPS Y0, Y1, Y0
 	VMOVUPS Y0, 64(R13)
@@ -519,10 +553,10 @@ loop33:
 	VMULPS Y6, Y6, Y8
 	VADDPS Y8, Y7, Y7
 	VMOVUPS ratBlock_leader(BX), Y8
-	VPCMPEQD constants<>+352(SB), Y8, Y9
+	VPCMPEQD constants<>+448(SB), Y8, Y9
 	VPCMPEQD 0(R13), Y8, Y8
 	VPOR Y8, Y9, Y8
-	VPAND constants<>+736(SB), Y7, Y9
+	VPAND constants<>+832(SB), Y7, Y9
 	VPOR (SI)(CX*4), Y9, Y9
 	VCMPPS $1, constants<>+32(SB), Y7, Y7
 	VPAND Y7, Y8, Y10
@@ -536,13 +570,13 @@ loop33:
 	VMULPS 32(R13), Y6, Y6
 	VMULPS 64(R13), Y5, Y5
 	VSUBPS Y5, Y6, Y5
-	VMOVUPS constants<>+800(SB), Y6
-	VBLENDVPS Y10, constants<>+768(SB), Y6, Y6
-	VMOVUPS constants<>+864(SB), Y11
-	VBLENDVPS Y10, constants<>+832(SB), Y11, Y11
+	VMOVUPS constants<>+896(SB), Y6
+	VBLENDVPS Y10, constants<>+864(SB), Y6, Y6
+	VMOVUPS constants<>+928(SB), Y11
+	VBLENDVPS Y10, constants<>+352(SB), Y11, Y11
 	VBLENDVPS Y5, Y6, Y11, Y6
-	VPAND constants<>+544(SB), Y10, Y10
-	VPAND constants<>+544(SB), Y5, Y5
+	VPAND constants<>+640(SB), Y10, Y10
+	VPAND constants<>+640(SB), Y5, Y5
 	VCMPPS $1, Y5, Y10, Y5
 	VPSUBD Y5, Y6, Y5
 	VMOVUPS ratBlock_x(BX), Y6
@@ -554,14 +588,14 @@ loop33:
 	VMOVUPS Y9, 32(R14)
 	VMOVUPS ratBlock_keeper(BX), Y5
 	VPCMPEQD 0(R13), Y5, Y5
-	VPAND constants<>+896(SB), Y5, Y5
+	VPAND constants<>+960(SB), Y5, Y5
 	VPOR ratBlock_tag(BX), Y5, Y5
 	VMOVUPS Y5, 64(R14)
 	ADDQ $ratBlock__size, BX
 skip35:
 	TESTQ CX, CX
 	JEQ skip85
-	VMOVUPS constants<>+928(SB), Y5
+	VMOVUPS constants<>+992(SB), Y5
 	VBROADCASTSS 0+0(R15), Y6
 	VPCMPEQD Y5, Y6, Y6
 	VBROADCASTSS 0+64(R15), Y7
@@ -675,10 +709,10 @@ loop188:
 	VMULPS Y7, Y7, Y9
 	VADDPS Y9, Y8, Y8
 	VMOVUPS ratBlock_leader(BX), Y9
-	VPCMPEQD constants<>+352(SB), Y9, Y10
+	VPCMPEQD constants<>+448(SB), Y9, Y10
 	VPCMPEQD 0(R13), Y9, Y9
 	VPOR Y9, Y10, Y9
-	VPAND constants<>+736(SB), Y8, Y10
+	VPAND constants<>+832(SB), Y8, Y10
 	VPOR (SI)(CX*4), Y10, Y10
 	VCMPPS $1, constants<>+32(SB), Y8, Y11
 	VPAND Y11, Y9, Y9
@@ -688,7 +722,7 @@ loop188:
 	VMOVUPS ratBlock_y(BX), Y13
 	VMULPS Y0, Y13, Y13
 	VSUBPS Y13, Y12, Y12
-	VPAND constants<>+544(SB), Y12, Y12
+	VPAND constants<>+640(SB), Y12, Y12
 	VMOVUPS ratBlock_x(BX), Y13
 	VSUBPS Y0, Y13, Y13
 	VCMPPS $14, Y13, Y12, Y12
@@ -698,24 +732,24 @@ loop188:
 	VPAND Y12, Y9, Y12
 	VPAND Y11, Y12, Y11
 	VPSUBD Y11, Y3, Y3
-	VMOVUPS constants<>+960(SB), Y11
+	VMOVUPS constants<>+1024(SB), Y11
 	VBLENDVPS Y12, constants<>+160(SB), Y11, Y11
 	VPAND Y11, Y9, Y9
 	VPADDD Y2, Y9, Y2
 	VPANDN Y12, Y10, Y9
 	VPMAXUD 512(R13), Y9, Y9
 	VMOVUPS Y9, 512(R13)
-	VMULPS constants<>+992(SB), Y6, Y6
-	VADDPS constants<>+1024(SB), Y6, Y6
+	VMULPS constants<>+1056(SB), Y6, Y6
+	VADDPS constants<>+1088(SB), Y6, Y6
 	VCVTTPS2DQ Y6, Y6
 	VPAND Y6, Y12, Y6
-	VMULPS constants<>+992(SB), Y7, Y7
-	VADDPS constants<>+1024(SB), Y7, Y7
+	VMULPS constants<>+1056(SB), Y7, Y7
+	VADDPS constants<>+1088(SB), Y7, Y7
 	VCVTTPS2DQ Y7, Y7
 	VPAND Y7, Y12, Y7
 	VPADDD Y4, Y6, Y4
 	VPADDD Y5, Y7, Y5
-	VMULPS constants<>+1056(SB), Y8, Y8
+	VMULPS constants<>+1120(SB), Y8, Y8
 	VCVTTPS2DQ Y8, Y8
 	VPAND Y8, Y12, Y8
 	VPSLLD $18, Y8, Y8
@@ -761,38 +795,38 @@ skip179:
 	MOVQ R10, DI
 loop284:
 	VMOVUPS 224(DI), Y0
-	VPXOR constants<>+352(SB), Y0, Y0
-	VPAND constants<>+736(SB), Y0, Y1
+	VPXOR constants<>+448(SB), Y0, Y0
+	VPAND constants<>+832(SB), Y0, Y1
 	VSQRTPS Y1, Y1
-	VPAND constants<>+1120(SB), Y0, Y0
+	VPAND constants<>+1184(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS constants<>+1152(SB), Y0, Y0
-	VMOVUPS constants<>+1088(SB), Y2
+	VMULPS constants<>+1216(SB), Y0, Y0
+	VMOVUPS constants<>+1152(SB), Y2
 	VSUBPS Y0, Y2, Y0
-	VPAND constants<>+544(SB), Y0, Y2
-	VSUBPS constants<>+1184(SB), Y2, Y2
-	VPAND constants<>+544(SB), Y2, Y3
-	VMOVUPS constants<>+1184(SB), Y4
+	VPAND constants<>+640(SB), Y0, Y2
+	VSUBPS constants<>+1248(SB), Y2, Y2
+	VPAND constants<>+640(SB), Y2, Y3
+	VMOVUPS constants<>+1248(SB), Y4
 	VSUBPS Y3, Y4, Y3
 	VMULPS Y3, Y3, Y4
-	VMULPS constants<>+1248(SB), Y4, Y4
-	VMOVUPS constants<>+1216(SB), Y5
+	VMULPS constants<>+1312(SB), Y4, Y4
+	VMOVUPS constants<>+1280(SB), Y5
 	VSUBPS Y4, Y5, Y4
 	VMULPS Y4, Y3, Y3
-	VPAND constants<>+1280(SB), Y0, Y0
+	VPAND constants<>+1344(SB), Y0, Y0
 	VPXOR Y0, Y3, Y0
 	VMULPS Y2, Y2, Y3
-	VMULPS constants<>+1248(SB), Y3, Y3
-	VMOVUPS constants<>+1216(SB), Y4
+	VMULPS constants<>+1312(SB), Y3, Y3
+	VMOVUPS constants<>+1280(SB), Y4
 	VSUBPS Y3, Y4, Y3
 	VMULPS Y3, Y2, Y2
 	VMOVUPS 256(DI), Y3
 	VPSRLD $16, Y3, Y3
 	VCVTDQ2PS Y3, Y3
 	VMOVUPS 192(DI), Y4
-	VPAND constants<>+1312(SB), Y4, Y4
+	VPAND constants<>+1376(SB), Y4, Y4
 	VMOVUPS 192(DI), Y5
-	VPAND constants<>+1344(SB), Y5, Y5
+	VPAND constants<>+1408(SB), Y5, Y5
 	VPSRLD $8, Y5, Y5
 	VPSLLD $16, Y5, Y6
 	VPOR Y6, Y4, Y6
@@ -806,19 +840,19 @@ loop284:
 	VPCMPEQD constants<>+0(SB), Y4, Y6
 	VPADDD constants<>+160(SB), Y4, Y4
 	VCVTDQ2PS Y4, Y4
-	VPSUBD constants<>+1184(SB), Y4, Y4
+	VPSUBD constants<>+1248(SB), Y4, Y4
 	VCVTDQ2PS Y4, Y4
-	VMULPS constants<>+1376(SB), Y4, Y4
+	VMULPS constants<>+1440(SB), Y4, Y4
 	VPANDN Y4, Y6, Y4
 	VMOVUPS Y4, 192(DI)
 	VPADDD constants<>+160(SB), Y5, Y4
 	VCVTDQ2PS Y4, Y4
-	VPSUBD constants<>+1184(SB), Y4, Y4
+	VPSUBD constants<>+1248(SB), Y4, Y4
 	VCVTDQ2PS Y4, Y4
-	VMULPS constants<>+1376(SB), Y4, Y4
+	VMULPS constants<>+1440(SB), Y4, Y4
 	VPANDN Y4, Y6, Y4
 	VMOVUPS Y4, 224(DI)
-	VMOVUPS constants<>+1408(SB), Y4
+	VMOVUPS constants<>+1472(SB), Y4
 	VDIVPS Y1, Y4, Y1
 	VPANDN Y1, Y6, Y1
 	VMOVUPS Y1, 256(DI)
@@ -830,17 +864,17 @@ loop284:
 	VMULPS Y1, Y2, Y1
 	VMULPS Y4, Y0, Y0
 	VSUBPS Y0, Y1, Y0
-	VMULPS constants<>+1440(SB), Y5, Y1
-	VMULPS constants<>+1472(SB), Y0, Y2
+	VMULPS constants<>+1504(SB), Y5, Y1
+	VMULPS constants<>+1536(SB), Y0, Y2
 	VADDPS Y2, Y1, Y1
 	VPANDN Y1, Y6, Y1
 	VMOVUPS Y1, 288(DI)
-	VMULPS constants<>+1440(SB), Y0, Y0
-	VMULPS constants<>+1472(SB), Y5, Y1
+	VMULPS constants<>+1504(SB), Y0, Y0
+	VMULPS constants<>+1536(SB), Y5, Y1
 	VSUBPS Y1, Y0, Y0
 	VPANDN Y0, Y6, Y0
 	VMOVUPS Y0, 320(DI)
-	VMULPS constants<>+1504(SB), Y3, Y0
+	VMULPS constants<>+1568(SB), Y3, Y0
 	VPANDN Y0, Y6, Y0
 	VMOVUPS Y0, 352(DI)
 	ADDQ $seat__size, DX
@@ -857,7 +891,7 @@ TEXT ·summariseAVX2(SB), 0, $736-64
 	MOVQ k+24(FP), DI
 	MOVQ obs_base+40(FP), R8
 	MOVQ scales_pipers(DI), CX
-	VMOVUPS constants<>+1536(SB), Y0
+	VMOVUPS constants<>+1600(SB), Y0
 	VMOVUPS Y0, 0(R13)
 loop6:
 	LEAQ 384(R8), R9
@@ -917,8 +951,8 @@ loop6:
 	VMOVUPS Y1, 64(R13)
 	VMOVUPS Y7, 96(R13)
 	VMOVUPS Y5, 128(R13)
-	VMOVUPS constants<>+352(SB), Y1
-	VMOVUPS constants<>+352(SB), Y3
+	VMOVUPS constants<>+448(SB), Y1
+	VMOVUPS constants<>+448(SB), Y3
 	VMOVUPS constants<>+0(SB), Y5
 	MOVQ seats_base+0(FP), DX
 	MOVQ scales_pipers(DI), AX
@@ -941,7 +975,7 @@ loop69:
 	ADDQ $seat__size, DX
 	DECQ AX
 	JNE loop69
-	VPCMPEQD constants<>+352(SB), Y1, Y5
+	VPCMPEQD constants<>+448(SB), Y1, Y5
 	VMOVUPS Y5, 160(R13)
 	VPAND constants<>+128(SB), Y1, Y1
 	VPANDN Y1, Y5, Y1
@@ -950,7 +984,7 @@ loop69:
 	VBROADCASTSS X5, Y5
 	VPMULLD Y5, Y1, Y1
 	VMOVUPS Y1, 192(R13)
-	VPCMPEQD constants<>+352(SB), Y3, Y1
+	VPCMPEQD constants<>+448(SB), Y3, Y1
 	VMOVUPS Y1, 224(R13)
 	VPAND constants<>+128(SB), Y3, Y3
 	VPANDN Y3, Y1, Y1
@@ -967,12 +1001,12 @@ loop69:
 	VBROADCASTSS scales_perHalf(DI), Y0
 	VMOVUPS 32(R13), Y1
 	VCMPPS $14, constants<>+0(SB), Y1, Y1
-	VPAND constants<>+1184(SB), Y1, Y1
+	VPAND constants<>+1248(SB), Y1, Y1
 	VMULPS 32(R13), Y0, Y2
 	VMULPS 64(R13), Y0, Y3
 	VMOVUPS 32(R13), Y5
-	VPAND constants<>+544(SB), Y5, Y5
-	VADDPS constants<>+1088(SB), Y5, Y5
+	VPAND constants<>+640(SB), Y5, Y5
+	VADDPS constants<>+1152(SB), Y5, Y5
 	VMOVUPS 32(R13), Y6
 	VDIVPS Y5, Y6, Y5
 	VUNPCKLPS Y2, Y1, Y6
@@ -995,13 +1029,13 @@ skip131:
 	VMOVUPS X2, 0(R9)
 	VMOVUPS X5, 0(R8)
 	VMOVUPS 64(R13), Y1
-	VPAND constants<>+544(SB), Y1, Y1
-	VADDPS constants<>+1088(SB), Y1, Y1
+	VPAND constants<>+640(SB), Y1, Y1
+	VADDPS constants<>+1152(SB), Y1, Y1
 	VMOVUPS 64(R13), Y2
 	VDIVPS Y1, Y2, Y1
 	VMULPS Y0, Y4, Y0
-	VPAND constants<>+544(SB), Y4, Y2
-	VADDPS constants<>+1408(SB), Y2, Y2
+	VPAND constants<>+640(SB), Y4, Y2
+	VADDPS constants<>+1472(SB), Y2, Y2
 	VDIVPS Y2, Y4, Y2
 	VUNPCKLPS Y0, Y1, Y3
 	VUNPCKHPS Y0, Y1, Y0
@@ -1026,18 +1060,18 @@ skip159:
 	VCVTPD2PSY Y0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS 32(R13), Y1
-	VPAND constants<>+544(SB), Y1, Y1
+	VPAND constants<>+640(SB), Y1, Y1
 	VSUBPS Y1, Y0, Y1
-	VADDPS constants<>+1088(SB), Y1, Y1
-	VMOVUPS constants<>+1088(SB), Y2
+	VADDPS constants<>+1152(SB), Y1, Y1
+	VMOVUPS constants<>+1152(SB), Y2
 	VDIVPS Y1, Y2, Y1
 	VADDPS 64(R13), Y0, Y2
-	VADDPS constants<>+1088(SB), Y2, Y2
-	VMOVUPS constants<>+1088(SB), Y3
+	VADDPS constants<>+1152(SB), Y2, Y2
+	VMOVUPS constants<>+1152(SB), Y3
 	VDIVPS Y2, Y3, Y2
 	VSUBPS 64(R13), Y0, Y0
-	VADDPS constants<>+1088(SB), Y0, Y0
-	VMOVUPS constants<>+1088(SB), Y3
+	VADDPS constants<>+1152(SB), Y0, Y0
+	VMOVUPS constants<>+1152(SB), Y3
 	VDIVPS Y0, Y3, Y0
 	VMOVUPS 128(R13), Y3
 	VUNPCKLPS Y1, Y3, Y4
@@ -1090,9 +1124,9 @@ skip218:
 	VMULPS Y3, Y2, Y2
 	VPADDD constants<>+160(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VPSUBD constants<>+1184(SB), Y0, Y0
+	VPSUBD constants<>+1248(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS constants<>+1376(SB), Y0, Y0
+	VMULPS constants<>+1440(SB), Y0, Y0
 	MOVQ seats_base+0(FP), DX
 	MOVL 0+192(R13), AX
 	VMOVUPS seat_x(DX)(AX*1), X3
@@ -1193,13 +1227,13 @@ skip218:
 	VUNPCKHPD Y4, Y7, Y4
 	VUNPCKLPD Y5, Y3, Y7
 	VUNPCKHPD Y5, Y3, Y3
-	VPAND constants<>+1344(SB), Y6, Y5
+	VPAND constants<>+1408(SB), Y6, Y5
 	VPCMPEQD constants<>+0(SB), Y5, Y8
 	VPADDD constants<>+160(SB), Y5, Y9
 	VCVTDQ2PS Y9, Y9
-	VPSUBD constants<>+1184(SB), Y9, Y9
+	VPSUBD constants<>+1248(SB), Y9, Y9
 	VCVTDQ2PS Y9, Y9
-	VMULPS constants<>+1376(SB), Y9, Y9
+	VMULPS constants<>+1440(SB), Y9, Y9
 	VUNPCKLPS Y2, Y1, Y10
 	VUNPCKHPS Y2, Y1, Y1
 	VUNPCKLPS Y9, Y0, Y2
@@ -1219,27 +1253,27 @@ skip356:
 	VMOVUPS X10, 64(R10)
 	VMOVUPS X2, 64(R9)
 	VMOVUPS X9, 64(R8)
-	VPANDN constants<>+1184(SB), Y8, Y0
+	VPANDN constants<>+1248(SB), Y8, Y0
 	VPSRLD $16, Y6, Y1
 	VPADDD constants<>+160(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VPSUBD constants<>+1184(SB), Y1, Y1
+	VPSUBD constants<>+1248(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS constants<>+1376(SB), Y1, Y1
+	VMULPS constants<>+1440(SB), Y1, Y1
 	VPADDD constants<>+160(SB), Y4, Y2
 	VCVTDQ2PS Y2, Y2
-	VPSUBD constants<>+1184(SB), Y2, Y2
+	VPSUBD constants<>+1248(SB), Y2, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS constants<>+1376(SB), Y2, Y2
+	VMULPS constants<>+1440(SB), Y2, Y2
 	VCVTDQ2PS Y5, Y4
 	VCVTDQ2PS Y7, Y5
 	VDIVPS Y4, Y5, Y5
-	VMULPS constants<>+1568(SB), Y5, Y5
-	VSUBPS constants<>+1600(SB), Y5, Y5
+	VMULPS constants<>+1632(SB), Y5, Y5
+	VSUBPS constants<>+1664(SB), Y5, Y5
 	VCVTDQ2PS Y3, Y3
 	VDIVPS Y4, Y3, Y3
-	VMULPS constants<>+1568(SB), Y3, Y3
-	VSUBPS constants<>+1600(SB), Y3, Y3
+	VMULPS constants<>+1632(SB), Y3, Y3
+	VSUBPS constants<>+1664(SB), Y3, Y3
 	VMULPS 96(R13), Y5, Y4
 	VMULPS 128(R13), Y3, Y6
 	VADDPS Y6, Y4, Y4
@@ -1284,14 +1318,14 @@ skip403:
 	VUNPCKLPD Y3, Y1, Y5
 	VUNPCKHPD Y3, Y1, Y1
 	VPSRLD $9, Y4, Y1
-	VPAND constants<>+1120(SB), Y1, Y1
+	VPAND constants<>+1184(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS constants<>+1568(SB), Y1, Y1
-	VSUBPS constants<>+1600(SB), Y1, Y1
-	VPAND constants<>+1120(SB), Y4, Y3
+	VMULPS constants<>+1632(SB), Y1, Y1
+	VSUBPS constants<>+1664(SB), Y1, Y1
+	VPAND constants<>+1184(SB), Y4, Y3
 	VCVTDQ2PS Y3, Y3
-	VMULPS constants<>+1568(SB), Y3, Y3
-	VSUBPS constants<>+1600(SB), Y3, Y3
+	VMULPS constants<>+1632(SB), Y3, Y3
+	VSUBPS constants<>+1664(SB), Y3, Y3
 	VMULPS 96(R13), Y1, Y4
 	VMULPS 128(R13), Y3, Y6
 	VADDPS Y6, Y4, Y4
@@ -1324,27 +1358,27 @@ skip461:
 	VMOVUPS X4, 96(R10)
 	VMOVUPS X3, 96(R9)
 	VMOVUPS X6, 96(R8)
-	VPXOR constants<>+352(SB), Y2, Y0
-	VPAND constants<>+1120(SB), Y0, Y1
+	VPXOR constants<>+448(SB), Y2, Y0
+	VPAND constants<>+1184(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS constants<>+1152(SB), Y1, Y1
-	VMOVUPS constants<>+1088(SB), Y2
+	VMULPS constants<>+1216(SB), Y1, Y1
+	VMOVUPS constants<>+1152(SB), Y2
 	VSUBPS Y1, Y2, Y1
-	VPAND constants<>+544(SB), Y1, Y2
-	VSUBPS constants<>+1184(SB), Y2, Y2
-	VPAND constants<>+544(SB), Y2, Y3
-	VMOVUPS constants<>+1184(SB), Y4
+	VPAND constants<>+640(SB), Y1, Y2
+	VSUBPS constants<>+1248(SB), Y2, Y2
+	VPAND constants<>+640(SB), Y2, Y3
+	VMOVUPS constants<>+1248(SB), Y4
 	VSUBPS Y3, Y4, Y3
 	VMULPS Y3, Y3, Y4
-	VMULPS constants<>+1248(SB), Y4, Y4
-	VMOVUPS constants<>+1216(SB), Y6
+	VMULPS constants<>+1312(SB), Y4, Y4
+	VMOVUPS constants<>+1280(SB), Y6
 	VSUBPS Y4, Y6, Y4
 	VMULPS Y4, Y3, Y3
-	VPAND constants<>+1280(SB), Y1, Y1
+	VPAND constants<>+1344(SB), Y1, Y1
 	VPXOR Y1, Y3, Y1
 	VMULPS Y2, Y2, Y3
-	VMULPS constants<>+1248(SB), Y3, Y3
-	VMOVUPS constants<>+1216(SB), Y4
+	VMULPS constants<>+1312(SB), Y3, Y3
+	VMOVUPS constants<>+1280(SB), Y4
 	VSUBPS Y3, Y4, Y3
 	VMULPS Y3, Y2, Y2
 	VMULPS 96(R13), Y1, Y3
@@ -1355,24 +1389,24 @@ skip461:
 	VSUBPS Y1, Y2, Y1
 	VPANDN Y3, Y8, Y2
 	VPANDN Y1, Y8, Y1
-	VPAND constants<>+736(SB), Y0, Y0
+	VPAND constants<>+832(SB), Y0, Y0
 	VSQRTPS Y0, Y0
-	VMULPS constants<>+1632(SB), Y0, Y0
+	VMULPS constants<>+1696(SB), Y0, Y0
 	VPANDN Y0, Y8, Y0
-	VPAND constants<>+1344(SB), Y5, Y3
+	VPAND constants<>+1408(SB), Y5, Y3
 	VPADDD constants<>+160(SB), Y3, Y4
 	VCVTDQ2PS Y4, Y4
-	VPSUBD constants<>+1184(SB), Y4, Y4
+	VPSUBD constants<>+1248(SB), Y4, Y4
 	VCVTDQ2PS Y4, Y4
-	VMULPS constants<>+1376(SB), Y4, Y4
+	VMULPS constants<>+1440(SB), Y4, Y4
 	VPCMPEQD constants<>+0(SB), Y3, Y3
-	VPAND constants<>+1184(SB), Y3, Y3
+	VPAND constants<>+1248(SB), Y3, Y3
 	VPSRLD $16, Y5, Y5
 	VPADDD constants<>+160(SB), Y5, Y5
 	VCVTDQ2PS Y5, Y5
-	VPSUBD constants<>+1184(SB), Y5, Y5
+	VPSUBD constants<>+1248(SB), Y5, Y5
 	VCVTDQ2PS Y5, Y5
-	VMULPS constants<>+1376(SB), Y5, Y5
+	VMULPS constants<>+1440(SB), Y5, Y5
 	VUNPCKLPS Y1, Y2, Y6
 	VUNPCKHPS Y1, Y2, Y1
 	VUNPCKLPS Y4, Y0, Y2
@@ -1395,12 +1429,12 @@ skip529:
 	VMOVUPS 160(R13), Y0
 	VBROADCASTSS scales_perHalf(DI), Y1
 	VMOVUPS 512(R13), Y2
-	VADDPS constants<>+1664(SB), Y2, Y2
-	VMOVUPS constants<>+1184(SB), Y4
+	VADDPS constants<>+1728(SB), Y2, Y2
+	VMOVUPS constants<>+1248(SB), Y4
 	VDIVPS Y2, Y4, Y2
 	VMOVUPS 512(R13), Y4
-	VADDPS constants<>+1408(SB), Y4, Y4
-	VMOVUPS constants<>+1408(SB), Y6
+	VADDPS constants<>+1472(SB), Y4, Y4
+	VMOVUPS constants<>+1472(SB), Y6
 	VDIVPS Y4, Y6, Y4
 	VMULPS 448(R13), Y2, Y6
 	VMULPS 480(R13), Y2, Y2
@@ -1409,12 +1443,12 @@ skip529:
 	VPSRLD $16, Y8, Y8
 	VCVTDQ2PS Y8, Y8
 	VMOVUPS 416(R13), Y9
-	VPAND constants<>+1344(SB), Y9, Y9
+	VPAND constants<>+1408(SB), Y9, Y9
 	VPADDD constants<>+160(SB), Y9, Y9
 	VCVTDQ2PS Y9, Y9
-	VPSUBD constants<>+1184(SB), Y9, Y9
+	VPSUBD constants<>+1248(SB), Y9, Y9
 	VCVTDQ2PS Y9, Y9
-	VMULPS constants<>+1376(SB), Y9, Y9
+	VMULPS constants<>+1440(SB), Y9, Y9
 	VMULPS 384(R13), Y1, Y1
 	VPANDN Y6, Y0, Y6
 	VPANDN Y2, Y0, Y2
@@ -1464,12 +1498,12 @@ skip597:
 	VMOVUPS 224(R13), Y1
 	VBROADCASTSS scales_perHalf(DI), Y2
 	VMOVUPS 672(R13), Y3
-	VADDPS constants<>+1664(SB), Y3, Y3
-	VMOVUPS constants<>+1184(SB), Y4
+	VADDPS constants<>+1728(SB), Y3, Y3
+	VMOVUPS constants<>+1248(SB), Y4
 	VDIVPS Y3, Y4, Y3
 	VMOVUPS 672(R13), Y4
-	VADDPS constants<>+1408(SB), Y4, Y4
-	VMOVUPS constants<>+1408(SB), Y5
+	VADDPS constants<>+1472(SB), Y4, Y4
+	VMOVUPS constants<>+1472(SB), Y5
 	VDIVPS Y4, Y5, Y4
 	VMULPS 608(R13), Y3, Y5
 	VMULPS 640(R13), Y3, Y3
@@ -1478,12 +1512,12 @@ skip597:
 	VPSRLD $16, Y7, Y7
 	VCVTDQ2PS Y7, Y7
 	VMOVUPS 576(R13), Y8
-	VPAND constants<>+1344(SB), Y8, Y8
+	VPAND constants<>+1408(SB), Y8, Y8
 	VPADDD constants<>+160(SB), Y8, Y8
 	VCVTDQ2PS Y8, Y8
-	VPSUBD constants<>+1184(SB), Y8, Y8
+	VPSUBD constants<>+1248(SB), Y8, Y8
 	VCVTDQ2PS Y8, Y8
-	VMULPS constants<>+1376(SB), Y8, Y8
+	VMULPS constants<>+1440(SB), Y8, Y8
 	VMULPS 544(R13), Y2, Y2
 	VPANDN Y5, Y1, Y5
 	VPANDN Y3, Y1, Y3
@@ -1531,7 +1565,7 @@ skip667:
 	VMOVUPS X2, 176(R9)
 	VMOVUPS X4, 176(R8)
 	VMOVUPS 0(R13), Y0
-	VPADDD constants<>+864(SB), Y0, Y0
+	VPADDD constants<>+928(SB), Y0, Y0
 	VMOVUPS Y0, 0(R13)
 	ADDQ $(8*seat__size), SI
 	ADDQ $3072, R8
@@ -1584,172 +1618,180 @@ DATA constants<>+320(SB)/8, $0xf1bbcdc8f1bbcdc8
 DATA constants<>+328(SB)/8, $0xf1bbcdc8f1bbcdc8
 DATA constants<>+336(SB)/8, $0xf1bbcdc8f1bbcdc8
 DATA constants<>+344(SB)/8, $0xf1bbcdc8f1bbcdc8
-DATA constants<>+352(SB)/8, $0xffffffffffffffff
-DATA constants<>+360(SB)/8, $0xffffffffffffffff
-DATA constants<>+368(SB)/8, $0xffffffffffffffff
-DATA constants<>+376(SB)/8, $0xffffffffffffffff
-DATA constants<>+384(SB)/8, $0x4000000000000000
-DATA constants<>+392(SB)/8, $0x4000000000000000
-DATA constants<>+400(SB)/8, $0x4000000000000000
-DATA constants<>+408(SB)/8, $0x4000000000000000
-DATA constants<>+416(SB)/8, $0x3fb999999999999a
-DATA constants<>+424(SB)/8, $0x3fb999999999999a
-DATA constants<>+432(SB)/8, $0x3fb999999999999a
-DATA constants<>+440(SB)/8, $0x3fb999999999999a
-DATA constants<>+448(SB)/8, $0x7fffffffffffffff
-DATA constants<>+456(SB)/8, $0x7fffffffffffffff
-DATA constants<>+464(SB)/8, $0x7fffffffffffffff
-DATA constants<>+472(SB)/8, $0x7fffffffffffffff
-DATA constants<>+480(SB)/8, $0x3fb999aa60913a50
-DATA constants<>+488(SB)/8, $0x3fb999aa60913a50
-DATA constants<>+496(SB)/8, $0x3fb999aa60913a50
-DATA constants<>+504(SB)/8, $0x3fb999aa60913a50
-DATA constants<>+512(SB)/8, $0xfffffffefffffffe
-DATA constants<>+520(SB)/8, $0xfffffffefffffffe
-DATA constants<>+528(SB)/8, $0xfffffffefffffffe
-DATA constants<>+536(SB)/8, $0xfffffffefffffffe
-DATA constants<>+544(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+552(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+560(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+568(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+576(SB)/8, $0x0000000200000002
-DATA constants<>+584(SB)/8, $0x0000000200000002
-DATA constants<>+592(SB)/8, $0x0000000200000002
-DATA constants<>+600(SB)/8, $0x0000000200000002
-DATA constants<>+608(SB)/8, $0x0000000300000003
-DATA constants<>+616(SB)/8, $0x0000000300000003
-DATA constants<>+624(SB)/8, $0x0000000300000003
-DATA constants<>+632(SB)/8, $0x0000000300000003
-DATA constants<>+640(SB)/8, $0x0000000400000004
-DATA constants<>+648(SB)/8, $0x0000000400000004
-DATA constants<>+656(SB)/8, $0x0000000400000004
-DATA constants<>+664(SB)/8, $0x0000000400000004
-DATA constants<>+672(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+680(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+688(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+696(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+704(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+712(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+720(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+728(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+736(SB)/8, $0xfffffe00fffffe00
-DATA constants<>+744(SB)/8, $0xfffffe00fffffe00
-DATA constants<>+752(SB)/8, $0xfffffe00fffffe00
-DATA constants<>+760(SB)/8, $0xfffffe00fffffe00
-DATA constants<>+768(SB)/8, $0x0000000e0000000e
-DATA constants<>+776(SB)/8, $0x0000000e0000000e
-DATA constants<>+784(SB)/8, $0x0000000e0000000e
-DATA constants<>+792(SB)/8, $0x0000000e0000000e
-DATA constants<>+800(SB)/8, $0x0000000c0000000c
-DATA constants<>+808(SB)/8, $0x0000000c0000000c
-DATA constants<>+816(SB)/8, $0x0000000c0000000c
-DATA constants<>+824(SB)/8, $0x0000000c0000000c
-DATA constants<>+832(SB)/8, $0x0000000a0000000a
-DATA constants<>+840(SB)/8, $0x0000000a0000000a
-DATA constants<>+848(SB)/8, $0x0000000a0000000a
-DATA constants<>+856(SB)/8, $0x0000000a0000000a
-DATA constants<>+864(SB)/8, $0x0000000800000008
-DATA constants<>+872(SB)/8, $0x0000000800000008
-DATA constants<>+880(SB)/8, $0x0000000800000008
-DATA constants<>+888(SB)/8, $0x0000000800000008
-DATA constants<>+896(SB)/8, $0x0000010000000100
-DATA constants<>+904(SB)/8, $0x0000010000000100
-DATA constants<>+912(SB)/8, $0x0000010000000100
-DATA constants<>+920(SB)/8, $0x0000010000000100
-DATA constants<>+928(SB)/8, $0x0000000900000008
-DATA constants<>+936(SB)/8, $0x0000000a0000000b
-DATA constants<>+944(SB)/8, $0x0000000f0000000e
-DATA constants<>+952(SB)/8, $0x0000000c0000000d
-DATA constants<>+960(SB)/8, $0x0001000000010000
-DATA constants<>+968(SB)/8, $0x0001000000010000
-DATA constants<>+976(SB)/8, $0x0001000000010000
-DATA constants<>+984(SB)/8, $0x0001000000010000
-DATA constants<>+992(SB)/8, $0x41c8000041c80000
-DATA constants<>+1000(SB)/8, $0x41c8000041c80000
-DATA constants<>+1008(SB)/8, $0x41c8000041c80000
-DATA constants<>+1016(SB)/8, $0x41c8000041c80000
-DATA constants<>+1024(SB)/8, $0x4380400043804000
-DATA constants<>+1032(SB)/8, $0x4380400043804000
-DATA constants<>+1040(SB)/8, $0x4380400043804000
-DATA constants<>+1048(SB)/8, $0x4380400043804000
-DATA constants<>+1056(SB)/8, $0x4300000043000000
-DATA constants<>+1064(SB)/8, $0x4300000043000000
-DATA constants<>+1072(SB)/8, $0x4300000043000000
-DATA constants<>+1080(SB)/8, $0x4300000043000000
-DATA constants<>+1088(SB)/8, $0x4000000040000000
-DATA constants<>+1096(SB)/8, $0x4000000040000000
-DATA constants<>+1104(SB)/8, $0x4000000040000000
-DATA constants<>+1112(SB)/8, $0x4000000040000000
-DATA constants<>+1120(SB)/8, $0x000001ff000001ff
-DATA constants<>+1128(SB)/8, $0x000001ff000001ff
-DATA constants<>+1136(SB)/8, $0x000001ff000001ff
-DATA constants<>+1144(SB)/8, $0x000001ff000001ff
-DATA constants<>+1152(SB)/8, $0x3c360b613c360b61
-DATA constants<>+1160(SB)/8, $0x3c360b613c360b61
-DATA constants<>+1168(SB)/8, $0x3c360b613c360b61
-DATA constants<>+1176(SB)/8, $0x3c360b613c360b61
-DATA constants<>+1184(SB)/8, $0x3f8000003f800000
-DATA constants<>+1192(SB)/8, $0x3f8000003f800000
-DATA constants<>+1200(SB)/8, $0x3f8000003f800000
-DATA constants<>+1208(SB)/8, $0x3f8000003f800000
-DATA constants<>+1216(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1224(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1232(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1240(SB)/8, $0x3fc000003fc00000
-DATA constants<>+1248(SB)/8, $0x3f0000003f000000
-DATA constants<>+1256(SB)/8, $0x3f0000003f000000
-DATA constants<>+1264(SB)/8, $0x3f0000003f000000
-DATA constants<>+1272(SB)/8, $0x3f0000003f000000
-DATA constants<>+1280(SB)/8, $0x8000000080000000
-DATA constants<>+1288(SB)/8, $0x8000000080000000
-DATA constants<>+1296(SB)/8, $0x8000000080000000
-DATA constants<>+1304(SB)/8, $0x8000000080000000
-DATA constants<>+1312(SB)/8, $0x000000ff000000ff
-DATA constants<>+1320(SB)/8, $0x000000ff000000ff
-DATA constants<>+1328(SB)/8, $0x000000ff000000ff
-DATA constants<>+1336(SB)/8, $0x000000ff000000ff
-DATA constants<>+1344(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1352(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1360(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1368(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1376(SB)/8, $0x3331721833317218
-DATA constants<>+1384(SB)/8, $0x3331721833317218
-DATA constants<>+1392(SB)/8, $0x3331721833317218
-DATA constants<>+1400(SB)/8, $0x3331721833317218
-DATA constants<>+1408(SB)/8, $0x4120000041200000
-DATA constants<>+1416(SB)/8, $0x4120000041200000
-DATA constants<>+1424(SB)/8, $0x4120000041200000
-DATA constants<>+1432(SB)/8, $0x4120000041200000
-DATA constants<>+1440(SB)/8, $0x3f3504f33f800000
-DATA constants<>+1448(SB)/8, $0xbf3504f300000000
-DATA constants<>+1456(SB)/8, $0xbf3504f3bf800000
-DATA constants<>+1464(SB)/8, $0x3f3504f300000000
-DATA constants<>+1472(SB)/8, $0x3f3504f300000000
-DATA constants<>+1480(SB)/8, $0x3f3504f33f800000
-DATA constants<>+1488(SB)/8, $0xbf3504f300000000
-DATA constants<>+1496(SB)/8, $0xbf3504f3bf800000
-DATA constants<>+1504(SB)/8, $0x3800000038000000
-DATA constants<>+1512(SB)/8, $0x3800000038000000
-DATA constants<>+1520(SB)/8, $0x3800000038000000
-DATA constants<>+1528(SB)/8, $0x3800000038000000
-DATA constants<>+1536(SB)/8, $0x0000000100000000
-DATA constants<>+1544(SB)/8, $0x0000000300000002
-DATA constants<>+1552(SB)/8, $0x0000000500000004
-DATA constants<>+1560(SB)/8, $0x0000000700000006
-DATA constants<>+1568(SB)/8, $0x3b83126f3b83126f
-DATA constants<>+1576(SB)/8, $0x3b83126f3b83126f
-DATA constants<>+1584(SB)/8, $0x3b83126f3b83126f
-DATA constants<>+1592(SB)/8, $0x3b83126f3b83126f
-DATA constants<>+1600(SB)/8, $0x3f83126f3f83126f
-DATA constants<>+1608(SB)/8, $0x3f83126f3f83126f
-DATA constants<>+1616(SB)/8, $0x3f83126f3f83126f
-DATA constants<>+1624(SB)/8, $0x3f83126f3f83126f
-DATA constants<>+1632(SB)/8, $0x3dcccccd3dcccccd
-DATA constants<>+1640(SB)/8, $0x3dcccccd3dcccccd
-DATA constants<>+1648(SB)/8, $0x3dcccccd3dcccccd
-DATA constants<>+1656(SB)/8, $0x3dcccccd3dcccccd
-DATA constants<>+1664(SB)/8, $0x3c23d70a3c23d70a
-DATA constants<>+1672(SB)/8, $0x3c23d70a3c23d70a
-DATA constants<>+1680(SB)/8, $0x3c23d70a3c23d70a
-DATA constants<>+1688(SB)/8, $0x3c23d70a3c23d70a
-GLOBL constants<>(SB), RODATA|NOPTR, $1696
+DATA constants<>+352(SB)/8, $0x0000000a0000000a
+DATA constants<>+360(SB)/8, $0x0000000a0000000a
+DATA constants<>+368(SB)/8, $0x0000000a0000000a
+DATA constants<>+376(SB)/8, $0x0000000a0000000a
+DATA constants<>+384(SB)/8, $0x0080000000800000
+DATA constants<>+392(SB)/8, $0x0080000000800000
+DATA constants<>+400(SB)/8, $0x0080000000800000
+DATA constants<>+408(SB)/8, $0x0080000000800000
+DATA constants<>+416(SB)/8, $0x00000e1000000e10
+DATA constants<>+424(SB)/8, $0x00000e1000000e10
+DATA constants<>+432(SB)/8, $0x00000e1000000e10
+DATA constants<>+440(SB)/8, $0x00000e1000000e10
+DATA constants<>+448(SB)/8, $0xffffffffffffffff
+DATA constants<>+456(SB)/8, $0xffffffffffffffff
+DATA constants<>+464(SB)/8, $0xffffffffffffffff
+DATA constants<>+472(SB)/8, $0xffffffffffffffff
+DATA constants<>+480(SB)/8, $0x4000000000000000
+DATA constants<>+488(SB)/8, $0x4000000000000000
+DATA constants<>+496(SB)/8, $0x4000000000000000
+DATA constants<>+504(SB)/8, $0x4000000000000000
+DATA constants<>+512(SB)/8, $0x3fb999999999999a
+DATA constants<>+520(SB)/8, $0x3fb999999999999a
+DATA constants<>+528(SB)/8, $0x3fb999999999999a
+DATA constants<>+536(SB)/8, $0x3fb999999999999a
+DATA constants<>+544(SB)/8, $0x7fffffffffffffff
+DATA constants<>+552(SB)/8, $0x7fffffffffffffff
+DATA constants<>+560(SB)/8, $0x7fffffffffffffff
+DATA constants<>+568(SB)/8, $0x7fffffffffffffff
+DATA constants<>+576(SB)/8, $0x3fb999aa60913a50
+DATA constants<>+584(SB)/8, $0x3fb999aa60913a50
+DATA constants<>+592(SB)/8, $0x3fb999aa60913a50
+DATA constants<>+600(SB)/8, $0x3fb999aa60913a50
+DATA constants<>+608(SB)/8, $0xfffffffefffffffe
+DATA constants<>+616(SB)/8, $0xfffffffefffffffe
+DATA constants<>+624(SB)/8, $0xfffffffefffffffe
+DATA constants<>+632(SB)/8, $0xfffffffefffffffe
+DATA constants<>+640(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+648(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+656(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+664(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+672(SB)/8, $0x0000000200000002
+DATA constants<>+680(SB)/8, $0x0000000200000002
+DATA constants<>+688(SB)/8, $0x0000000200000002
+DATA constants<>+696(SB)/8, $0x0000000200000002
+DATA constants<>+704(SB)/8, $0x0000000300000003
+DATA constants<>+712(SB)/8, $0x0000000300000003
+DATA constants<>+720(SB)/8, $0x0000000300000003
+DATA constants<>+728(SB)/8, $0x0000000300000003
+DATA constants<>+736(SB)/8, $0x0000000400000004
+DATA constants<>+744(SB)/8, $0x0000000400000004
+DATA constants<>+752(SB)/8, $0x0000000400000004
+DATA constants<>+760(SB)/8, $0x0000000400000004
+DATA constants<>+768(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+776(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+784(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+792(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+800(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+808(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+816(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+824(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+832(SB)/8, $0xfffffe00fffffe00
+DATA constants<>+840(SB)/8, $0xfffffe00fffffe00
+DATA constants<>+848(SB)/8, $0xfffffe00fffffe00
+DATA constants<>+856(SB)/8, $0xfffffe00fffffe00
+DATA constants<>+864(SB)/8, $0x0000000e0000000e
+DATA constants<>+872(SB)/8, $0x0000000e0000000e
+DATA constants<>+880(SB)/8, $0x0000000e0000000e
+DATA constants<>+888(SB)/8, $0x0000000e0000000e
+DATA constants<>+896(SB)/8, $0x0000000c0000000c
+DATA constants<>+904(SB)/8, $0x0000000c0000000c
+DATA constants<>+912(SB)/8, $0x0000000c0000000c
+DATA constants<>+920(SB)/8, $0x0000000c0000000c
+DATA constants<>+928(SB)/8, $0x0000000800000008
+DATA constants<>+936(SB)/8, $0x0000000800000008
+DATA constants<>+944(SB)/8, $0x0000000800000008
+DATA constants<>+952(SB)/8, $0x0000000800000008
+DATA constants<>+960(SB)/8, $0x0000010000000100
+DATA constants<>+968(SB)/8, $0x0000010000000100
+DATA constants<>+976(SB)/8, $0x0000010000000100
+DATA constants<>+984(SB)/8, $0x0000010000000100
+DATA constants<>+992(SB)/8, $0x0000000900000008
+DATA constants<>+1000(SB)/8, $0x0000000a0000000b
+DATA constants<>+1008(SB)/8, $0x0000000f0000000e
+DATA constants<>+1016(SB)/8, $0x0000000c0000000d
+DATA constants<>+1024(SB)/8, $0x0001000000010000
+DATA constants<>+1032(SB)/8, $0x0001000000010000
+DATA constants<>+1040(SB)/8, $0x0001000000010000
+DATA constants<>+1048(SB)/8, $0x0001000000010000
+DATA constants<>+1056(SB)/8, $0x41c8000041c80000
+DATA constants<>+1064(SB)/8, $0x41c8000041c80000
+DATA constants<>+1072(SB)/8, $0x41c8000041c80000
+DATA constants<>+1080(SB)/8, $0x41c8000041c80000
+DATA constants<>+1088(SB)/8, $0x4380400043804000
+DATA constants<>+1096(SB)/8, $0x4380400043804000
+DATA constants<>+1104(SB)/8, $0x4380400043804000
+DATA constants<>+1112(SB)/8, $0x4380400043804000
+DATA constants<>+1120(SB)/8, $0x4300000043000000
+DATA constants<>+1128(SB)/8, $0x4300000043000000
+DATA constants<>+1136(SB)/8, $0x4300000043000000
+DATA constants<>+1144(SB)/8, $0x4300000043000000
+DATA constants<>+1152(SB)/8, $0x4000000040000000
+DATA constants<>+1160(SB)/8, $0x4000000040000000
+DATA constants<>+1168(SB)/8, $0x4000000040000000
+DATA constants<>+1176(SB)/8, $0x4000000040000000
+DATA constants<>+1184(SB)/8, $0x000001ff000001ff
+DATA constants<>+1192(SB)/8, $0x000001ff000001ff
+DATA constants<>+1200(SB)/8, $0x000001ff000001ff
+DATA constants<>+1208(SB)/8, $0x000001ff000001ff
+DATA constants<>+1216(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1224(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1232(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1240(SB)/8, $0x3c360b613c360b61
+DATA constants<>+1248(SB)/8, $0x3f8000003f800000
+DATA constants<>+1256(SB)/8, $0x3f8000003f800000
+DATA constants<>+1264(SB)/8, $0x3f8000003f800000
+DATA constants<>+1272(SB)/8, $0x3f8000003f800000
+DATA constants<>+1280(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1288(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1296(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1304(SB)/8, $0x3fc000003fc00000
+DATA constants<>+1312(SB)/8, $0x3f0000003f000000
+DATA constants<>+1320(SB)/8, $0x3f0000003f000000
+DATA constants<>+1328(SB)/8, $0x3f0000003f000000
+DATA constants<>+1336(SB)/8, $0x3f0000003f000000
+DATA constants<>+1344(SB)/8, $0x8000000080000000
+DATA constants<>+1352(SB)/8, $0x8000000080000000
+DATA constants<>+1360(SB)/8, $0x8000000080000000
+DATA constants<>+1368(SB)/8, $0x8000000080000000
+DATA constants<>+1376(SB)/8, $0x000000ff000000ff
+DATA constants<>+1384(SB)/8, $0x000000ff000000ff
+DATA constants<>+1392(SB)/8, $0x000000ff000000ff
+DATA constants<>+1400(SB)/8, $0x000000ff000000ff
+DATA constants<>+1408(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1416(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1424(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1432(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1440(SB)/8, $0x3331721833317218
+DATA constants<>+1448(SB)/8, $0x3331721833317218
+DATA constants<>+1456(SB)/8, $0x3331721833317218
+DATA constants<>+1464(SB)/8, $0x3331721833317218
+DATA constants<>+1472(SB)/8, $0x4120000041200000
+DATA constants<>+1480(SB)/8, $0x4120000041200000
+DATA constants<>+1488(SB)/8, $0x4120000041200000
+DATA constants<>+1496(SB)/8, $0x4120000041200000
+DATA constants<>+1504(SB)/8, $0x3f3504f33f800000
+DATA constants<>+1512(SB)/8, $0xbf3504f300000000
+DATA constants<>+1520(SB)/8, $0xbf3504f3bf800000
+DATA constants<>+1528(SB)/8, $0x3f3504f300000000
+DATA constants<>+1536(SB)/8, $0x3f3504f300000000
+DATA constants<>+1544(SB)/8, $0x3f3504f33f800000
+DATA constants<>+1552(SB)/8, $0xbf3504f300000000
+DATA constants<>+1560(SB)/8, $0xbf3504f3bf800000
+DATA constants<>+1568(SB)/8, $0x3800000038000000
+DATA constants<>+1576(SB)/8, $0x3800000038000000
+DATA constants<>+1584(SB)/8, $0x3800000038000000
+DATA constants<>+1592(SB)/8, $0x3800000038000000
+DATA constants<>+1600(SB)/8, $0x0000000100000000
+DATA constants<>+1608(SB)/8, $0x0000000300000002
+DATA constants<>+1616(SB)/8, $0x0000000500000004
+DATA constants<>+1624(SB)/8, $0x0000000700000006
+DATA constants<>+1632(SB)/8, $0x3b83126f3b83126f
+DATA constants<>+1640(SB)/8, $0x3b83126f3b83126f
+DATA constants<>+1648(SB)/8, $0x3b83126f3b83126f
+DATA constants<>+1656(SB)/8, $0x3b83126f3b83126f
+DATA constants<>+1664(SB)/8, $0x3f83126f3f83126f
+DATA constants<>+1672(SB)/8, $0x3f83126f3f83126f
+DATA constants<>+1680(SB)/8, $0x3f83126f3f83126f
+DATA constants<>+1688(SB)/8, $0x3f83126f3f83126f
+DATA constants<>+1696(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1704(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1712(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1720(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1728(SB)/8, $0x3c23d70a3c23d70a
+DATA constants<>+1736(SB)/8, $0x3c23d70a3c23d70a
+DATA constants<>+1744(SB)/8, $0x3c23d70a3c23d70a
+DATA constants<>+1752(SB)/8, $0x3c23d70a3c23d70a
+GLOBL constants<>(SB), RODATA|NOPTR, $1760

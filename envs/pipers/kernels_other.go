@@ -6,6 +6,7 @@ package pipers
 
 func listenAVX2(*swarm, []flute, float32) (_, _ bool) { panic("no AVX2") }
 func redrawAVX2(*swarm, uint32)                       { panic("no AVX2") }
+func wanderAVX2(*swarm, uint32)                       { panic("no AVX2") }
 func walkAVX2(*swarm, []Vec, *Field) bool             { panic("no AVX2") }
 func chartAVX2(*survey, *swarm, *scales)              { panic("no AVX2") }
 func settleAVX2([]seat, []ratBlock, []int32)          { panic("no AVX2") }

@@ -71,19 +71,33 @@ func TestEveryPathGivesTheSameBits(t *testing.T) {
 		{"field": 61, "rats": 24, "pipers": 21, "strict": true},
 		{"field": 90, "rats": 3000, "pipers": 5},
 	} {
-		var portable [][]byte
-		simd.Portably(func() { portable = transcript(t, params, 60) })
-		for step, got := range transcript(t, params, 60) {
-			if want := portable[step]; !bytes.Equal(got, want) {
-				t.Fatalf("%v, step %d: %s", params, step, firstDifference(got, want))
-			}
-			checksum.Write(got)
-		}
+		checksum.Write(bytes.Join(sameTranscripts(t, params, 60), nil))
 	}
 	// A change here is a change of the game, and must raise its version.
 	if got, want := checksum.Sum32(), uint32(0xa45383bf); got != want {
 		t.Errorf("the transcripts' checksum is %#x; on other processors it is %#x", got, want)
 	}
+}
+
+// The kernels work on rats and on pipers by eights and by fours.
+func TestThePathsAgreeAtAwkwardCounts(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for n := range 70 {
+		params := envs.Params{"field": []int{6, 33, 100, 100_000}[random.IntN(4)], "rats": 1 + n, "pipers": 1 + n%19,
+			"wander": random.IntN(2) == 0, "remove": random.IntN(2) == 0}
+		sameTranscripts(t, params, 10)
+	}
+}
+
+// sameTranscripts returns the transcript on which both paths agree.
+func sameTranscripts(t *testing.T, params envs.Params, steps int) (portable [][]byte) {
+	simd.Portably(func() { portable = transcript(t, params, steps) })
+	for step, got := range transcript(t, params, steps) {
+		if want := portable[step]; !bytes.Equal(got, want) {
+			t.Fatalf("%v, step %d: %s", params, step, firstDifference(got, want))
+		}
+	}
+	return portable
 }
 
 func firstDifference(got, want []byte) string {

@@ -65,6 +65,10 @@ func (s *swarm) redraw(key uint32) {
 // that a visible heading is always that of the next free step.
 func (s *swarm) wander(key uint32) {
 	const odds = 10
+	if simd.AVX2 {
+		wanderAVX2(s, key)
+		return
+	}
 	for i, leader := range s.leader {
 		if roll := dice(key, i, odds*Headings); roll < Headings && leader == Nobody {
 			s.heading[i] = int32(roll)

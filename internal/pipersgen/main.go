@@ -15,6 +15,8 @@ const (
 	trance       = 2.0
 	walkSpeed    = 0.1
 	headings     = 360
+	wanderOdds   = 10
+	diceBits     = 23
 	absent       = -2
 	idMask       = 1<<10 - 1
 	headingMask  = 1<<9 - 1
@@ -30,6 +32,7 @@ const (
 func main() {
 	kernel("listenAVX2", 42, listen)
 	kernel("redrawAVX2", 12, redraw)
+	kernel("wanderAVX2", 12, wander)
 	kernel("walkAVX2", 41, walk)
 	kernel("chartAVX2", 24, chart)
 	kernel("settleAVX2", 72, settle)

@@ -71,7 +71,8 @@ func listen() {
 	emit("SETNE heard+40(FP)")
 }
 
-func redraw() {
+// eachRoll gives eight rats at a time the random bits of which dice makes a roll.
+func eachRoll(body func(random vector)) {
 	const golden = 0x9e3779b9
 	emit("MOVQ rats+0(FP), DI")
 	emit("MOVL key+8(FP), AX")
@@ -79,8 +80,24 @@ func redraw() {
 	eachEightRats(func() {
 		h := mulInt(xor(counter, shiftRight(counter, 16)), integer(0x7feb352d))
 		h = mulInt(xor(h, shiftRight(h, 15)), integer(0x846ca68b))
-		set(ratHeading, pick(ratLeader, ratHeading, shiftRight(mulInt(shiftRight(h, 9), integer(headings)), 23)))
+		body(shiftRight(h, 32-diceBits))
 		set(counter, addInt(counter, integer(8*golden)))
+	})
+}
+
+func roll(random vector, sides int64) vector {
+	return shiftRight(mulInt(random, integer(sides)), diceBits)
+}
+
+func redraw() {
+	eachRoll(func(random vector) { set(ratHeading, pick(ratLeader, ratHeading, roll(random, headings))) })
+}
+
+// wander's roll overflows, but only for the rats that do not turn.
+func wander() {
+	eachRoll(func(random vector) {
+		turns := subInt(mulInt(random, integer(wanderOdds)), integer(1<<diceBits))
+		set(ratHeading, pick(and(turns, ratLeader), roll(random, wanderOdds*headings), ratHeading))
 	})
 }
 
