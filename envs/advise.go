@@ -61,7 +61,7 @@ func (b *Batch) Advise(team Team, actions [][]float64) error {
 		clear(a)
 	}
 	b.advising, b.actions = p, actions
-	b.pool.RunChunks(b.adviseJob)
+	b.pool.Repeat(&b.adviseJob)
 	return nil
 }
 

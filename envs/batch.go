@@ -89,7 +89,7 @@ type Batch struct {
 	pool    *workers.Pool
 	scratch []scratch
 	// The jobs and their arguments are fields so that a step allocates nothing.
-	stepJob, observeJob, adviseJob workers.ChunkJob
+	stepJob, observeJob, adviseJob workers.Routine
 	frame                          *Frame
 	actions                        [][]float64
 	advising                       *panel
@@ -160,7 +160,7 @@ func NewBatch(setup *Setup, config Config) (*Batch, error) {
 		b.played[p].firstRow = make([]int32, config.Envs+1)
 	}
 	b.scratch = make([]scratch, b.pool.Threads())
-	b.stepJob, b.observeJob, b.adviseJob = b.stepChunk, b.observeChunk, workers.Job(b.adviseOne).Chunked()
+	b.stepJob.Job, b.observeJob.Job, b.adviseJob.Job = b.stepChunk, b.observeChunk, workers.Job(b.adviseOne).Chunked()
 	return b, nil
 }
 

@@ -30,7 +30,7 @@ func (b *Batch) observeAll() {
 		}
 		b.layOut(b.frame, b.setup.Spec, false)
 	}
-	b.pool.RunChunks(b.observeJob)
+	b.pool.Repeat(&b.observeJob)
 }
 
 func (b *Batch) observeChunk(worker, from, to int) {

@@ -22,7 +22,7 @@ func (b *Batch) Step(actions [][]float64, frame *Frame) error {
 		return err
 	}
 	b.actions, b.frame = actions, frame
-	b.pool.RunChunks(b.stepJob)
+	b.pool.Repeat(&b.stepJob)
 	if b.config.Packed {
 		b.observeAll()
 	}

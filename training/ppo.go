@@ -48,7 +48,7 @@ type shard struct {
 // iterate plays one rollout and learns from it.
 func (t *trainer) iterate(l lesson) error {
 	quota := (t.Rollout + len(t.workers) - 1) / len(t.workers)
-	t.playing.Share(func(_, i int) { t.workers[i].err = t.workers[i].collect(quota, l) })
+	t.playing.Run(func(_, i int) { t.workers[i].err = t.workers[i].collect(quota, l) })
 	for _, w := range t.workers {
 		if w.err != nil {
 			return w.err
@@ -83,7 +83,7 @@ func (t *trainer) deal(role int) int {
 		t.rewards.merge(w.trails[role].rewards)
 	}
 	scale := s.rewardScale(returns)
-	t.playing.Share(func(_, i int) { t.workers[i].trails[role].estimate(float32(t.Lambda), scale) })
+	t.playing.Run(func(_, i int) { t.workers[i].trails[role].estimate(float32(t.Lambda), scale) })
 	count, means, factors := 0, make([]float32, len(s.spreads)), make([]float32, len(s.spreads))
 	for setup := range s.spreads {
 		// A rollout holds few samples of each of many setups, so those look further back.
@@ -95,7 +95,7 @@ func (t *trainer) deal(role int) int {
 		}
 		means[setup], factors[setup] = float32(spread.mean()), float32(1/(spread.deviation()+1e-6))
 	}
-	t.learning.Share(func(_, i int) {
+	t.learning.Run(func(_, i int) {
 		examples := t.shards[i].examples[:0]
 		for w := i; w < len(t.workers); w += len(t.shards) {
 			trail := t.workers[w].trails[role]
@@ -141,7 +141,7 @@ func (t *trainer) update(role, examples, most int, l lesson) error {
 		for _, sh := range t.shards {
 			count += len(portion(sh))
 		}
-		t.learning.Share(differentiate)
+		t.learning.Run(differentiate)
 		for _, m := range [...]*model{s.policy, s.critic} {
 			if m != nil && count > 0 {
 				if err := m.descend(count, l.rate, t.MaxNorm); err != nil {

@@ -41,7 +41,6 @@ type Pool struct {
 	lanes        []lane
 	items, chunk int
 	job          ChunkJob
-	lastWork     time.Duration
 	unfinished   atomic.Int64
 	finished     chan struct{}
 	fault        atomic.Pointer[string]
@@ -54,7 +53,6 @@ func New(threads, items int) *Pool {
 		lanes:    make([]lane, threads),
 		items:    items,
 		chunk:    max(1, items/threads/chunksPerLane),
-		lastWork: worthSharing,
 		finished: make(chan struct{}, 1),
 	}
 	for i := range p.lanes {
@@ -87,13 +85,28 @@ func (p *Pool) Close() {
 }
 
 // Run does the job for every item. A panic in any worker is raised here.
-func (p *Pool) Run(job Job) { p.RunChunks(job.Chunked()) }
+func (p *Pool) Run(job Job) { p.share(job.Chunked()) }
 
-// Share is Run for a caller whose jobs differ in length, so that the last one
-// says nothing of whether this one is worth sharing.
-func (p *Pool) Share(job Job) {
-	p.lastWork = worthSharing
-	p.Run(job)
+// Routine is a job that is done again and again, and may be too short to share.
+type Routine struct {
+	Job   ChunkJob
+	short bool // last time
+}
+
+// Repeat is Run for a routine. It allocates nothing.
+func (p *Pool) Repeat(r *Routine) {
+	if len(p.lanes) == 1 {
+		r.Job(0, 0, p.items)
+		return
+	}
+	start, threads := time.Now(), 1
+	if r.short {
+		r.Job(0, 0, p.items)
+	} else {
+		p.share(r.Job)
+		threads = len(p.lanes)
+	}
+	r.short = time.Since(start)*time.Duration(threads) < worthSharing
 }
 
 // Chunked makes the job into one that takes chunks.
@@ -105,16 +118,9 @@ func (job Job) Chunked() ChunkJob {
 	}
 }
 
-// RunChunks is Run for a ChunkJob. It allocates nothing.
-func (p *Pool) RunChunks(job ChunkJob) {
+func (p *Pool) share(job ChunkJob) {
 	if len(p.lanes) == 1 {
 		job(0, 0, p.items)
-		return
-	}
-	start := time.Now()
-	if p.lastWork < worthSharing {
-		job(0, 0, p.items)
-		p.lastWork = time.Since(start)
 		return
 	}
 	p.job = job
@@ -129,7 +135,6 @@ func (p *Pool) RunChunks(job ChunkJob) {
 	}
 	p.work(0)
 	await(p.finished)
-	p.lastWork = time.Since(start) * time.Duration(len(p.lanes))
 	if fault := p.fault.Swap(nil); fault != nil {
 		panic(*fault)
 	}

@@ -11,7 +11,6 @@ func TestEveryItemIsDoneOnce(t *testing.T) {
 	for _, items := range []int{1, 2, 7, 1000} {
 		pool, counts := New(3, items), make([]int, items)
 		for round := 1; round <= 200; round++ {
-			pool.lastWork = worthSharing
 			pool.Run(func(_, item int) { counts[item]++ })
 			for item, count := range counts {
 				if count != round {
@@ -42,17 +41,22 @@ func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 	})
 }
 
-func TestShareWakesHelpersAfterABriefJob(t *testing.T) {
+func TestALongRoutineIsSharedAfterAShortOne(t *testing.T) {
 	p := New(2, 2)
 	defer p.Close()
-	p.lastWork = 0
 	meeting := make(chan struct{})
-	p.Share(func(int, int) {
+	short := Routine{Job: func(int, int, int) {}, short: true}
+	long := Routine{Job: func(int, int, int) {
+		time.Sleep(worthSharing)
 		select {
 		case meeting <- struct{}{}:
 		case <-meeting:
 		case <-time.After(10 * time.Second):
 			t.Error("one worker had both items")
 		}
-	})
+	}}
+	for range 3 {
+		p.Repeat(&short)
+		p.Repeat(&long)
+	}
 }
