@@ -138,16 +138,19 @@ func (m *Match) Archive(a *archive.Archive) {
 	}
 }
 
-func (m *Match) startThinking() (start time.Time) {
+// epoch lets a timer read one clock, where time.Now reads two.
+var epoch = time.Now()
+
+func (m *Match) startThinking() time.Duration {
 	if m.Timed {
-		return time.Now()
+		return time.Since(epoch)
 	}
-	return start
+	return 0
 }
 
-func (m *Match) stopThinking(start time.Time) {
+func (m *Match) stopThinking(start time.Duration) {
 	if m.Timed {
-		m.Thinking += time.Since(start)
+		m.Thinking += time.Since(epoch) - start
 	}
 }
 
