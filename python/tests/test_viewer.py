@@ -311,6 +311,8 @@ def test_watching_a_client_leaves_its_results_alone(page):
         page.press("#env", "Enter")
         expect(page.locator("#title")).to_contain_text("seed 4")
         assert np.array_equal(watched.state(), alone.state())
+        watched.reset(params={"fires": 17})
+        expect(page.locator("#title")).to_contain_text("fires=17")
     expect(page.get_by_role("alert")).to_contain_text("batch")
 
 

@@ -57,7 +57,7 @@ func (l *live) advance() (progress, error) {
 	if err := l.copyEnv(); err != nil {
 		return progress{}, err
 	}
-	return progress{Seed: l.seed, Samples: []sample{sampleOf(l.env.Outcome())}}, nil
+	return progress{Seed: l.seed, Samples: []sample{sampleOf(l.env.Outcome())}, Params: l.setup.Params.Printable()}, nil
 }
 
 func (l *live) at(context.Context, int) (envs.Env, error) { return l.env, nil }

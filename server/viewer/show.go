@@ -51,6 +51,8 @@ type progress struct {
 	// Samples holds those since the last advance that differ from the one before,
 	// and ends with the latest.
 	Samples []sample `json:"samples"`
+	// Params is given for a live env, whose client may change them.
+	Params envs.Params `json:"params,omitempty"`
 }
 
 type sample struct {

@@ -30,7 +30,8 @@ class Pane {
 
   /** Has the server play further or, for a live env, look again. */
   async advance() {
-    const {seed, ended, finished, samples} = await ask("POST", `shows/${this.show.id}/advance`);
+    const {seed, ended, finished, samples, params} = await ask("POST", `shows/${this.show.id}/advance`);
+    if (params) this.show.params = params;
     if (seed !== this.seed || samples[0].clock < this.last) Object.assign(this, {samples: [], log: []});
     const before = this.samples.at(-1);
     if (!this.live || samples[0].clock !== before?.clock) this.samples = this.samples.concat(samples);
