@@ -35,11 +35,13 @@ var (
 		"VFMADD231PD %[1]d(DX)(AX*1), Y%[5]d, Y%[7]d",
 	}
 	// careful is q = s*inverse, then q + (s-q*d)*inverse, whose remainder is exact even
-	// among subnormal numbers. It finds d as countOf does, in Y0, which the sums have freed.
+	// among subnormal numbers. It finds d as countOf does, in the register that held west.
 	careful = []string{
 		"VMOVUPD %[1]d(DX)(AX*1), Y%[6]d",
+		"VPSUBQ Y%[6]d, Y5, Y%[2]d",
+		"VPAND Y6, Y%[2]d, Y%[2]d",
 		"VMULPD Y%[6]d, Y%[5]d, Y%[7]d",
-		"VPSUBQ Y%[6]d, Y5, Y0\n\tVPAND Y6, Y0, Y0\n\tVFNMADD231PD Y0, Y%[7]d, Y%[5]d",
+		"VFNMADD231PD Y%[2]d, Y%[7]d, Y%[5]d",
 		"VFMADD231PD Y%[6]d, Y%[5]d, Y%[7]d",
 	}
 	store = []string{"VMOVUPD Y%[7]d, %[1]d(DI)(AX*1)"}
