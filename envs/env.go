@@ -90,8 +90,10 @@ type Env interface {
 // by slot rather than by row because an agent that left has no row. With an
 // open roster a slot can lie beyond them; Pay and Leave allow for that.
 type Earnings struct {
+	// Last says that the episode has ended or is being cut short.
+	Last bool
 	// Reward is paid to the agents that are due or have left, and to all of
-	// them once the episode has ended. A waiting agent's reward keeps.
+	// them if Last is set. A waiting agent's reward keeps.
 	Reward []float32
 	// Left marks the slots whose agent was delivered or died. If a newcomer
 	// already holds the slot, Reward and Left still speak of the one that left.

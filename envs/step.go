@@ -131,8 +131,9 @@ func (b *Batch) advance(g *game, s *scratch) {
 	}
 	b.runToCaller(g)
 	g.steps++
-	b.collect(g, &s.earnings)
-	if reason := b.cutShort(g); g.ended || reason != "" {
+	reason := b.cutShort(g)
+	s.earnings.Last = g.ended || reason != ""
+	if b.collect(g, &s.earnings); s.earnings.Last {
 		b.finish(g, reason, s)
 	}
 }

@@ -42,7 +42,7 @@ func (l *ledger) vacate(slot int32, reward float32) {
 }
 
 func (e *env) Collect(role int, into *envs.Earnings) {
-	l, payday := &e.ledger, e.Due(role) || e.ended()
+	l, payday := &e.ledger, e.Due(role) || into.Last
 	if role == controllerRole {
 		if payday {
 			way := e.wayToGo()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/envtest"
 	"hamelin/envs/scene"
 	"hamelin/internal/archive"
 )
@@ -235,4 +236,23 @@ func FuzzArchive(f *testing.F) {
 		e.Tick()
 		e.Tick()
 	})
+}
+
+func TestAnEpisodeCutShortPaysThoseWhoWait(t *testing.T) {
+	const turns = 9
+	returns := func(params envs.Params, maxSteps int) ([]float64, int) {
+		setup, err := Game.Configure(params)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := envtest.Drive(t, setup, envs.Config{Envs: 1, MaxSteps: maxSteps}, 1)
+		for len(d.Frame.Episodes) == 0 {
+			d.Wander()
+		}
+		return d.Frame.Episodes[0].Returns, d.Frame.Episodes[0].Steps
+	}
+	atLimit, steps := returns(envs.Params{"limit": turns, "shaping": 0}, 0)
+	if cut, _ := returns(envs.Params{"shaping": 0}, steps); !slices.Equal(cut, atLimit) {
+		t.Errorf("the returns are %v after %d steps, but %v at a limit of %d turns", cut, steps, atLimit, turns)
+	}
 }

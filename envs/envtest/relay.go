@@ -179,7 +179,7 @@ func (e *relay) ObserveFull(role int, obs []float64) { observeRelay(e, role, obs
 func (e *relay) State(state []float32) { observeRelay(e, starter, state) }
 
 func (e *relay) Collect(role int, into *envs.Earnings) {
-	settle := e.Due(role) || e.ended()
+	settle := e.Due(role) || into.Last
 	if role == starter {
 		if settle {
 			into.Reward[0], e.starterOwed = e.starterOwed, 0
