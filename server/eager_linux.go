@@ -15,6 +15,8 @@ const (
 	// rest is the number of reads that go without polling after one that polled
 	// in vain, so that a slow client or a busy machine pays next to nothing.
 	rest = 50
+	// unheardBytes is the size below which a request wakes nobody while we poll.
+	unheardBytes = 4096
 )
 
 // spareCores counts the connections that may still poll. One core is always left
@@ -44,6 +46,7 @@ type eagerConn struct {
 	*net.TCPConn
 	raw     syscall.RawConn
 	resting int
+	muted   bool
 	// These are fields so that a read allocates nothing.
 	pollFunc func(fd uintptr) bool
 	into     []byte
@@ -62,10 +65,16 @@ func (c *eagerConn) Read(p []byte) (int, error) {
 		}
 		c.resting = rest
 	}
+	if c.muted {
+		_ = c.raw.Control(func(fd uintptr) { c.mute(fd, false) })
+	}
 	return c.TCPConn.Read(p)
 }
 
 func (c *eagerConn) poll(fd uintptr) bool {
+	if !c.muted {
+		c.mute(fd, true)
+	}
 	errno := syscall.EAGAIN
 	for start := time.Now(); errno == syscall.EAGAIN && time.Since(start) < patience; {
 		var n uintptr
@@ -73,4 +82,14 @@ func (c *eagerConn) poll(fd uintptr) bool {
 		c.got = int(n)
 	}
 	return true
+}
+
+// mute keeps small requests from waking the runtime's poller, which would take
+// the core from the client or from us only to find nothing to do.
+func (c *eagerConn) mute(fd uintptr, muted bool) {
+	least := 1
+	if c.muted = muted; muted {
+		least = unheardBytes
+	}
+	_ = syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_RCVLOWAT, least)
 }
