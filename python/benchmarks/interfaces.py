@@ -28,8 +28,8 @@ SETTINGS: list[tuple[str, dict[str, Any]]] = [
     ("rescue", {"map": "city", "map_seed": 5, "civilians": 150}),
 ]
 POLICIES = ["greedy", "idle", "random", "learned", "expert"]
-# Into the kernel, out of it, and into fresh arrays.
-SOCKET_COPIES = 3
+# Into the kernel, and out of it.
+SOCKET_COPIES = 2
 # In Go all sizes play these first steps, since the phases of an episode differ in cost.
 GO_STEPS, FEW_ENVS = 8, 8
 

@@ -56,7 +56,7 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
         }
         # Copying a dict takes a tenth of the time of building one.
         self._no_rewards, self._no_ends = dict.fromkeys(roles, 0.0), dict.fromkeys(roles, False)
-        self._active: dict[str, list[int]] = {}
+        self._active: dict[str, Array] = {}
         self.episode: Episode | None = None
         """The episode that has just ended, with its score and seed."""
 
@@ -109,10 +109,10 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
     def _gather(self, role: str, actions: Mapping[str, Any]) -> Array:
         names, active, rows = self._names[role], self._active[role], self._actions[role]
         try:
-            given = [actions[names[slot]] for slot in active]
+            given = [actions[names[slot]] for slot in active.tolist()]
         except KeyError as missing:
             raise RequestError(f"actions lacks the active agent {missing}") from None
-        rows[0, active] = checked_actions(role, given, (len(active), *rows.shape[2:]))
+        rows[0][active] = checked_actions(role, given, (len(active), *rows.shape[2:]))
         return rows
 
     def _blank_infos(self) -> Infos:
@@ -127,8 +127,8 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
         obs: dict[str, Array] = {}
         for role, names in self._names.items():
             obs.update(zip(names, step.obs[role][0], strict=True))
-            self._active[role] = step.active[role].nonzero()[1].tolist()
-            for slot in self._active[role]:
+            self._active[role] = step.active[role][0].nonzero()[0]
+            for slot in self._active[role].tolist():
                 infos[names[slot]]["active"] = True
             for name, left in _non_zero(names, step.slot_done[role]):
                 infos[name]["slot_done"] = left
