@@ -12,7 +12,7 @@ import (
 type metrics struct {
 	handler                                     http.Handler
 	requests, refusals, panics, steps, episodes prometheus.Counter
-	stepSeconds, adviseSeconds                  prometheus.Counter
+	stepSeconds, resetSeconds, adviseSeconds    prometheus.Counter
 }
 
 func newMetrics(s *Server) *metrics {
@@ -38,6 +38,7 @@ func newMetrics(s *Server) *metrics {
 		panics:        counter("panics_total", "Connections ended by a fault in the server."),
 		steps:         counter("env_steps_total", "Steps taken, counting each env."),
 		stepSeconds:   counter("step_seconds_total", "Time spent stepping batches."),
+		resetSeconds:  counter("reset_seconds_total", "Time spent resetting and restoring batches."),
 		adviseSeconds: counter("advise_seconds_total", "Time spent on built-in policies' advice."),
 		episodes:      counter("episodes_total", "Episodes that clients have played to their end."),
 	}

@@ -80,7 +80,9 @@ func (c *session) restore() error {
 // reply that last gave them.
 func (c *session) restart(write func(*envs.Frame) error) error {
 	c.layout = c.layout[:0]
+	start := time.Now()
 	err := c.intoFrame(write)
+	c.server.metrics.resetSeconds.Add(time.Since(start).Seconds())
 	c.describeSetup()
 	return err
 }

@@ -92,12 +92,12 @@ def pettingzoo(env: Any) -> Stepper:
 
 
 def seconds_in_batches() -> float:
-    """How long the private server has spent in Batch.Step and Batch.Advise, by its metrics."""
+    """How long the private server has spent stepping, resetting and advising, by its metrics."""
     server = private_server()
     address = f"http{server.url.removeprefix('ws')}/metrics?token={server.token}"
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
         text = page.read().decode()
-    return sum(map(float, re.findall(r"^hamelin_(?:step|advise)_seconds_total (\S+)$", text, re.MULTILINE)))
+    return sum(map(float, re.findall(r"^hamelin_(?:step|reset|advise)_seconds_total (\S+)$", text, re.MULTILINE)))
 
 
 def time_outside_batch(step: Stepper, seconds: float) -> tuple[float, float]:
