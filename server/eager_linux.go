@@ -7,14 +7,18 @@ import (
 	"syscall"
 	"time"
 	"unsafe"
+
+	"hamelin/internal/workers"
 )
 
 const (
-	// patience is the longest gap between requests that is bridged by polling.
-	patience = 100 * time.Microsecond
-	// rest is the number of reads that go without polling after one that polled
-	// in vain, so that a slow client or a busy machine pays next to nothing.
-	rest = 50
+	// patience is the longest gap between requests that is bridged by polling. It
+	// covers a client that has to wake first, or else both sides would go on sleeping.
+	patience = 250 * time.Microsecond
+	// longestRest bounds the reads that go without polling after one that polled in
+	// vain. The rest doubles with each miss in a row, so that one pause costs a quick
+	// client little, and a slow client or a busy machine pays next to nothing.
+	longestRest = 63
 	// unheardBytes is the size below which a request wakes nobody while we poll.
 	unheardBytes = 4096
 )
@@ -44,9 +48,9 @@ func (l eagerListener) Accept() (net.Conn, error) {
 
 type eagerConn struct {
 	*net.TCPConn
-	raw     syscall.RawConn
-	resting int
-	muted   bool
+	raw           syscall.RawConn
+	rest, resting int
+	muted         bool
 	// These are fields so that a read allocates nothing.
 	pollFunc func(fd uintptr) bool
 	into     []byte
@@ -61,9 +65,10 @@ func (c *eagerConn) Read(p []byte) (int, error) {
 		}
 		spareCores.Add(1)
 		if c.into = nil; c.got > 0 {
+			c.rest = 0
 			return c.got, nil
 		}
-		c.resting = rest
+		c.resting, c.rest = c.rest, min(2*c.rest+1, longestRest)
 	}
 	if c.muted {
 		_ = c.raw.Control(func(fd uintptr) { c.mute(fd, false) })
@@ -79,7 +84,9 @@ func (c *eagerConn) poll(fd uintptr) bool {
 	for start := time.Now(); errno == syscall.EAGAIN && time.Since(start) < patience; {
 		var n uintptr
 		n, _, errno = syscall.RawSyscall6(syscall.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(&c.into[0])), uintptr(len(c.into)), 0, 0, 0)
-		c.got = int(n)
+		if c.got = int(n); errno == syscall.EAGAIN {
+			workers.Yield() // the client may have been woken on this core
+		}
 	}
 	return true
 }

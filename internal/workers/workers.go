@@ -173,7 +173,7 @@ func (p *Pool) runChunk(worker, from, to int) {
 // await polls for a signal before it blocks. It returns false once closed.
 func await(signal chan struct{}) bool {
 	for start := time.Now(); len(signal) == 0 && time.Since(start) < patience; {
-		yield()
+		Yield()
 	}
 	_, open := <-signal
 	return open

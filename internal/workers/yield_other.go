@@ -2,4 +2,5 @@
 
 package workers
 
-func yield() {}
+// Yield does nothing on this system.
+func Yield() {}

@@ -17,7 +17,7 @@ from websockets.uri import parse_uri
 _BINARY = Opcode.BINARY
 _WHOLE_BINARY_FRAME = 0x82
 _PATIENCE = 80e-6
-_REST = 50
+_LONGEST_REST = 63
 _CONNECT_TIMEOUT = 30.0
 REUSED_BYTES = 64 << 10
 """Shorter answers may share a buffer. Any other has memory of its own, so its arrays need no copy."""
@@ -71,7 +71,7 @@ class WebSocket:
         self._exchange = _Exchange(b"", self._buffer)
         self._exchange.answer = self._buffer[:0]
         self._plain = True
-        self._resting = math.inf
+        self._rest, self._resting = 0, math.inf
         if hasattr(select, "poll"):
             self._resting, self._poller = 0, select.poll()
             self._poller.register(self._socket, select.POLLIN)
@@ -110,14 +110,18 @@ class WebSocket:
             exchange.sent.extend(map(self._socket.send, (memoryview(exchange.outgoing)[sent:],)))
 
     def _await_answer(self) -> None:
-        """Polls for a moment, since waking up takes longer than a small step. If in vain, it rests."""
+        """Polls for a moment, since waking up takes longer than a small step.
+
+        After polling in vain it rests, and twice as long after each such miss in a row.
+        """
         self._resting -= 1
         if self._resting < 0:
             poll, deadline = self._poller.poll, perf_counter() + _PATIENCE
             while not poll(0):
                 if perf_counter() > deadline:
-                    self._resting = _REST
+                    self._resting, self._rest = self._rest, min(2 * self._rest + 1, _LONGEST_REST)
                     return
+            self._rest = 0
 
     def receive(self) -> memoryview:
         """The answer to the last message. A short one is valid until the next message is sent."""
