@@ -47,6 +47,11 @@ class Job(NamedTuple):
     def make(self, envs: int, **settings: Any) -> hamelin.Envs:
         return hamelin.make(self.game, envs, roles=self.role, others=self.policy, **settings, **self.params)
 
+    def first_step_seconds(self) -> float:
+        """For each env. The experts plan at the start, which can take longer than all the rest."""
+        with self.make(FEW_ENVS) as envs:
+            return timing.seconds_per_call(lambda: timing.advised(envs, self.policy)(), 0) / FEW_ENVS
+
     def go_seconds(self, envs: int, seconds: float, *flags: object) -> float:
         flags += ("--role", self.role, "--policy", self.policy, "--envs", envs, "--seconds", seconds)
         return float(
@@ -115,8 +120,10 @@ def go_cell(job: Job, envs: int, seconds: float) -> Cell:
 
 
 def python_cell(job: Job, envs: int, name: str, step: timing.Stepper, trip: float, seconds: float) -> Cell:
-    timing.seconds_per_call(step, seconds / 2)
-    each, outside = timing.time_outside_batch(step, seconds)
+    rounds = 3 if timing.seconds_per_call(step, seconds / 2) < seconds else 1
+    each, outside = sorted(timing.time_outside_batch(step, seconds / rounds) for _ in range(rounds))[
+        rounds // 2
+    ]
     trips, copies = 2 if name == "advise" else 1, SOCKET_COPIES if name == "socket" else 1
     fair = each - outside + trips * trip + copies * copy_seconds(envs * job.obs_bytes)
     return Cell(each / fair, each, name, envs, str(job))
@@ -140,13 +147,21 @@ def main() -> None:
     parser.add_argument("--envs", type=int, nargs="+", default=[1, 64, 4096])
     parser.add_argument("--policies", nargs="+", default=POLICIES)
     parser.add_argument("--seconds", type=float, default=0.1, help="for each cell")
+    parser.add_argument(
+        "--patience", type=float, default=20, help="skip cells whose start takes more seconds"
+    )
     args = parser.parse_args()
 
     smallest = timing.native(hamelin.make("pipers", rats=1, pipers=1, hold=1))
     trip = timing.in_turn({"": smallest}, 1)[""]
     print(f"The smallest step takes {trip * 1e6:.0f} us.")
     gc.freeze()
-    work = list(itertools.product(jobs(args.games, args.policies), args.envs))
+    work = []
+    for job in jobs(args.games, args.policies):
+        most_envs = args.patience / job.first_step_seconds()
+        work += [(job, envs) for envs in args.envs if envs <= most_envs]
+        if most_envs < max(args.envs):
+            print(f"Skipped above {most_envs:.0f} envs: {job}")
     ranked = [cell for job, envs in tqdm(work) for cell in cells(job, envs, trip, args.seconds)]
     print("\nof fair    step us", *sorted(ranked, reverse=True), sep="\n")
 

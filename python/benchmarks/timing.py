@@ -97,7 +97,9 @@ def seconds_in_batches() -> float:
     address = f"http{server.url.removeprefix('ws')}/metrics?token={server.token}"
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
         text = page.read().decode()
-    return sum(map(float, re.findall(r"^hamelin_(?:step|reset|advise)_seconds_total (\S+)$", text, re.MULTILINE)))
+    return sum(
+        map(float, re.findall(r"^hamelin_(?:step|reset|advise)_seconds_total (\S+)$", text, re.MULTILINE))
+    )
 
 
 def time_outside_batch(step: Stepper, seconds: float) -> tuple[float, float]:
