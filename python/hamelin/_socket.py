@@ -7,30 +7,26 @@ import ssl
 from collections.abc import Iterator
 from time import perf_counter
 
-import numpy as np
 from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Response
 from websockets.protocol import State
 from websockets.uri import parse_uri
 
+from hamelin._buffers import Buffers
+
 _BINARY = Opcode.BINARY
 _WHOLE_BINARY_FRAME = 0x82
 _PATIENCE = 80e-6
 _LONGEST_REST = 63
 _CONNECT_TIMEOUT = 30.0
+_ALIGNMENT = 16  # of a large answer, behind its header
 REUSED_BYTES = 64 << 10
-"""Shorter answers may share a buffer. Any other has memory of its own, so its arrays need no copy."""
+"""Shorter answers may share a buffer. Any other stays intact while a view of it lives."""
 
 
 def framed(message: bytes) -> bytes:
     return Frame(_BINARY, message).serialize(mask=True)
-
-
-def _room_for(header_bytes: int, payload_bytes: int) -> memoryview:
-    """A buffer for one frame, in which the payload is aligned as numpy's own arrays are."""
-    lead = 64
-    return np.empty(lead + payload_bytes, np.uint8).data[lead - header_bytes :]
 
 
 class _Exchange:
@@ -68,6 +64,7 @@ class WebSocket:
             raise
         self._socket.settimeout(timeout)
         self._buffer = memoryview(bytearray(REUSED_BYTES))
+        self._large = Buffers()
         self._exchange = _Exchange(b"", self._buffer)
         self._exchange.answer = self._buffer[:0]
         self._plain = True
@@ -150,7 +147,7 @@ class WebSocket:
                 if filled > start + size:
                     break
                 if start + size > len(buffer):
-                    grown = _room_for(start, size)
+                    grown = self._large.lend(_ALIGNMENT + size)[_ALIGNMENT - start :]
                     grown[:filled] = buffer[:filled]
                     exchange.buffer = buffer = grown
             if not exchange.received[-1]:
@@ -176,3 +173,4 @@ class WebSocket:
     def close(self) -> None:
         """Lets go of the socket. In a forked child this leaves the parent's connection open."""
         self._socket.close()
+        self._large, self._exchange = Buffers(), _Exchange(b"", self._buffer)
