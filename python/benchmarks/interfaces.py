@@ -2,7 +2,7 @@
 
 In Go, a cell's fair cost is that of a few envs that stay in the cache, shared among the cores, plus one
 copy of the observations. Elsewhere it is the cell's own time in Go, plus the round trip of the smallest
-step for each request, plus the copies that the interface has to make.
+step for each request, plus one copy of the observations or, for the socket, their way through a bare one.
 """
 
 import argparse
@@ -10,6 +10,8 @@ import functools
 import gc
 import itertools
 import os
+import socket
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -28,8 +30,6 @@ SETTINGS: list[tuple[str, dict[str, Any]]] = [
     ("rescue", {"map": "city", "map_seed": 5, "civilians": 150}),
 ]
 POLICIES = ["greedy", "idle", "random", "learned", "expert"]
-# Into the kernel, and out of it.
-SOCKET_COPIES = 2
 # In Go all sizes play these first steps, since the phases of an episode differ in cost.
 GO_STEPS, FEW_ENVS = 8, 8
 
@@ -84,6 +84,29 @@ def copy_seconds(size: int) -> float:
     return timing.seconds_per_call(lambda: np.copyto(target, source), 0.01)
 
 
+@functools.cache
+def bare_socket_seconds(size: int) -> float:
+    """How much longer a plain loopback connection takes to answer with so many bytes than with one."""
+    source, target = memoryview(b"x" * size), memoryview(bytearray(size))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        client, server = socket.create_connection(listener.getsockname()), listener.accept()[0]
+
+    def serve() -> None:
+        with server:
+            while request := server.recv(8):
+                server.sendall(source[: int.from_bytes(request)])
+
+    def ask(count: int) -> None:
+        client.send(count.to_bytes(8))
+        client.recv_into(target, count, socket.MSG_WAITALL)
+
+    server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    threading.Thread(target=serve).start()
+    with client:
+        times = timing.in_turn({count: functools.partial(ask, count) for count in (1, size)}, 0.1, rounds=3)
+    return max(times[size] - times[1], 0)
+
+
 def jobs(games: list[str], policies: list[str]) -> Iterator[Job]:
     for (game, given), view in itertools.product(SETTINGS, ("compact", "full")):
         if game not in (games or [game]):
@@ -124,8 +147,8 @@ def python_cell(job: Job, envs: int, name: str, step: timing.Stepper, trip: floa
     each, outside = sorted(timing.time_outside_batch(step, seconds / rounds) for _ in range(rounds))[
         rounds // 2
     ]
-    trips, copies = 2 if name == "advise" else 1, SOCKET_COPIES if name == "socket" else 1
-    fair = each - outside + trips * trip + copies * copy_seconds(envs * job.obs_bytes)
+    delivery = bare_socket_seconds if name == "socket" else copy_seconds
+    fair = each - outside + trip * (2 if name == "advise" else 1) + delivery(envs * job.obs_bytes)
     return Cell(each / fair, each, name, envs, str(job))
 
 
