@@ -16,6 +16,8 @@ type panel struct {
 	team     string
 	players  Lineup // by played role; nil until recruited
 	advisers [][]adviser
+	// restoredBytes is what a snapshot brought for all the advisers.
+	restoredBytes int
 }
 
 // adviser is a policy that watches a role which the caller plays.
@@ -78,27 +80,20 @@ func (b *Batch) panelOf(team Team) (*panel, error) {
 		}
 		players[i] = &player
 	}
-	kept := b.panels
+	panels := slices.Clone(b.panels)
 	if at < 0 {
-		kept = kept[max(len(kept)+1-maxPanels, 0):]
+		panels = append(panels[max(len(panels)+1-maxPanels, 0):], b.newPanel(team.Name))
+		at = len(panels) - 1
 	}
-	if err := b.admit(b.setup, b.policyBytes(kept)+players.Bytes()); err != nil {
+	p := panels[at]
+	p.players = players
+	if err := b.reserve(b.needs(b.setup, b.others, panels)); err != nil {
+		p.players = nil
 		return nil, fmt.Errorf("no room for advice from %.200s: %w", team.Name, err)
 	}
-	if at < 0 {
-		b.panels, at = append(slices.Clone(kept), b.newPanel(team.Name)), len(kept)
-	}
-	b.panels[at].players = players
-	return b.panels[at], nil
-}
-
-// policyBytes is what one env's built-in policies and its advisers on these panels keep.
-func (b *Batch) policyBytes(panels []*panel) int {
-	bytes := b.others.Bytes()
-	for _, p := range panels {
-		bytes += p.players.Bytes()
-	}
-	return bytes
+	b.panels = panels
+	b.releaseSpare()
+	return p, nil
 }
 
 func (b *Batch) adviseOne(worker, env int) {

@@ -52,13 +52,6 @@ type Config struct {
 	Admit func(Needs) error
 }
 
-// Needs is what a batch will cost.
-type Needs struct {
-	EnvBytes, FrameBytes int
-	// Ticks is the work of one step: the envs times the ticks that an action is held.
-	Ticks int
-}
-
 // Played is a role that the caller plays, with its spaces in the batch's view.
 type Played struct {
 	Name string
@@ -78,13 +71,14 @@ type Played struct {
 // Batch steps many envs of one game together. Its results do not depend on the
 // thread count or on an env's position. One goroutine may use it at a time.
 type Batch struct {
-	config Config
-	setup  *Setup
-	view   View
-	played []Played
-	others Lineup
-	games  []game
-	panels []*panel
+	config   Config
+	setup    *Setup
+	view     View
+	played   []Played
+	others   Lineup
+	games    []game
+	panels   []*panel
+	reserved Needs
 
 	pool    *workers.Pool
 	scratch []scratch
@@ -212,7 +206,7 @@ func (b *Batch) stage(setup *Setup) (Lineup, []game, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := b.admit(setup, others.Bytes()); err != nil {
+	if err := b.reserve(b.needs(setup, others, nil)); err != nil {
 		return nil, nil, err
 	}
 	games := make([]game, b.config.Envs)
@@ -220,16 +214,6 @@ func (b *Batch) stage(setup *Setup) (Lineup, []game, error) {
 		games[env] = game{Match: NewMatch(setup, others), index: env, root: rand.Uint64(), returns: make([]float64, len(roles))}
 	})
 	return others, games, nil
-}
-
-// admit asks for room for a setup's envs, whose policies keep so many bytes each.
-func (b *Batch) admit(setup *Setup, policyBytes int) error {
-	if b.config.Admit == nil {
-		return nil
-	}
-	const accountBytes = 512 // a game and its Match
-	n, spec := b.config.Envs, setup.Spec
-	return b.config.Admit(Needs{n * (spec.EnvBytes + policyBytes + accountBytes), b.layOut(&Frame{}, spec, true), n * max(spec.Hold[b.view], 1)})
 }
 
 // adopt replaces the envs by staged ones.

@@ -233,17 +233,18 @@ func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
 			return player, err
 		}}
 	}
-	policies := 0 // for each env, as last admitted
+	bytes := 0 // as last admitted
 	admit := func(needs envs.Needs) error {
 		if needs.EnvBytes >= 3*count*policyBytes {
 			return errors.New("too large")
 		}
-		policies = needs.EnvBytes / count / policyBytes
+		bytes = needs.EnvBytes
 		return nil
 	}
 	d := envtest.Drive(t, relay(t, nil), envs.Config{Envs: count, Roles: []string{"runner"}, Others: heavy("others"), Admit: admit}, 0)
 	want := func(n int) {
-		if t.Helper(); policies != n {
+		t.Helper()
+		if policies := bytes / count / policyBytes; policies != n {
 			t.Errorf("%d policies are admitted; want %d", policies, n)
 		}
 	}
@@ -257,6 +258,12 @@ func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
 	wantNoError(t, err)
 	wantError(t, d.Restore(smaller, d.Frame), "1 envs")
 	want(2)
+	advised, err := d.Snapshot()
+	wantNoError(t, err)
 	wantNoError(t, d.Reset(envs.Restart{Params: envs.Params{"limit": 9}}, d.Frame))
 	want(1)
+	unadvised := bytes
+	if wantNoError(t, d.Restore(advised, d.Frame)); bytes <= unadvised {
+		t.Errorf("%d bytes are admitted with restored advisers, and %d without", bytes, unadvised)
+	}
 }

@@ -79,6 +79,7 @@ func (b *Batch) reconfigure(changes Params) error {
 		games[i].root, games[i].episodes = b.games[i].root, b.games[i].episodes
 	}
 	b.adopt(setup, others, games)
+	b.releaseSpare()
 	return nil
 }
 

@@ -37,6 +37,7 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 		games  []game
 		panels []*panel
 	)
+	defer b.releaseSpare()
 	err := snapshotFormat.Load(snapshot, func(a *archive.Archive) {
 		if !expect(a, b.gameTitle()) {
 			return
@@ -51,11 +52,10 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 		}
 		if others, games, err = b.stage(setup); a.Fail(err) && expect(a, b.cast(others)) {
 			b.archiveGames(a, games, &panels)
+			a.Fail(b.reserve(b.needs(setup, others, panels)))
 		}
 	})
 	if err != nil {
-		// The staged envs may have been admitted in place of those that stay.
-		_ = b.admit(b.setup, b.policyBytes(b.panels))
 		return err
 	}
 	b.adopt(setup, others, games)
@@ -121,7 +121,9 @@ func (b *Batch) archiveGames(a *archive.Archive, games []game, panels *[]*panel)
 		a.Values(&(*p).team)
 		for _, advisers := range (*p).advisers {
 			for i := range advisers {
-				advisers[i].archive(a)
+				if advisers[i].archive(a); a.Loading() {
+					(*p).restoredBytes += len(advisers[i].restored) + Float64s.Size()*len(advisers[i].answer)
+				}
 			}
 		}
 	})
