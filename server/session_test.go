@@ -3,8 +3,10 @@ package server
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -185,4 +187,27 @@ func FuzzRequest(f *testing.F) {
 			t.Fatalf("reply %v, %v", reply, err)
 		}
 	})
+}
+
+// A connection that polls hides small messages from the runtime's poller, and
+// must undo that before it sleeps.
+func TestARequestArrivesHoweverItIsSplit(t *testing.T) {
+	c, draw := greet(t, startServer(t, testOptions())), rand.New(rand.NewPCG(1, 2))
+	request, _ := msgpack.Marshal(message{"op": "hello", "protocol": ProtocolVersion})
+	const wholeBinary, masked = 0x82, 0x80
+	frame := append([]byte{wholeBinary, masked | byte(len(request)), 0, 0, 0, 0}, request...)
+	_ = c.conn.SetReadDeadline(time.Now().Add(time.Minute))
+	for range 200 {
+		for part := range slices.Chunk(frame, 1+draw.IntN(len(frame))) {
+			if draw.IntN(8) == 0 {
+				time.Sleep(time.Millisecond)
+			}
+			if _, err := c.conn.NetConn().Write(part); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, reply, err := c.conn.ReadMessage(); err != nil || !bytes.Contains(reply, []byte("games")) {
+			t.Fatalf("got %.80q, %v", reply, err)
+		}
+	}
 }
