@@ -5,16 +5,8 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/internal/heap"
 )
-
-func liveHeap() int {
-	// The first collection only moves pooled objects aside.
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc)
-}
 
 // The server's limits rest on these estimates.
 func TestGamesAndPoliciesStateTheirMemory(t *testing.T) {
@@ -36,11 +28,11 @@ func TestGamesAndPoliciesStateTheirMemory(t *testing.T) {
 					return m
 				}
 				matches := []*envs.Match{play(0)} // makes what all matches share
-				before := liveHeap()
+				before := heap.Live()
 				for seed := range uint64(count) {
 					matches = append(matches, play(seed))
 				}
-				used, stated := (liveHeap()-before)/count, setup.Spec.EnvBytes+lineup.Bytes()
+				used, stated := (heap.Live()-before)/count, setup.Spec.EnvBytes+lineup.Bytes()
 				if runtime.KeepAlive(matches); used > 2*stated+slack {
 					t.Errorf("%s %v with %s takes %d bytes, but states %d", game, params, policy, used, stated)
 				}

@@ -9,6 +9,7 @@ import (
 	"hamelin/agents/learned"
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/internal/heap"
 )
 
 func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
@@ -57,18 +58,11 @@ func TestTheShippedTeamsKeepUpWithGreedy(t *testing.T) {
 
 // An evaluation of a grid holds a lineup for each configuration, and a batch a policy for each env.
 func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
-	heap := func() int {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the second empties the pools
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
-	}
 	setup := must(must(catalog.Builtin.Find("pipers")).Game.Configure(nil))
 	recruit, env := must(learned.Shipped("pipers", "")).Recruiter(learned.Sample), setup.Rules.NewEnv()
 	env.Reset(1)
 	policies, actions := make([]envs.Policy, 5000), make([]float64, len(env.Agents(0)))
-	before := heap()
+	before := heap.Live()
 	var player envs.Player
 	for i := range policies {
 		if i%50 == 0 {
@@ -77,7 +71,7 @@ func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
 		policies[i] = player.New(env)
 		policies[i].Decide(actions)
 	}
-	if each := (heap() - before) / len(policies); each < player.Bytes/2 || each > 2*player.Bytes {
+	if each := (heap.Live() - before) / len(policies); each < player.Bytes/2 || each > 2*player.Bytes {
 		t.Errorf("a policy keeps %d bytes, and states %d", each, player.Bytes)
 	}
 	runtime.KeepAlive(policies)

@@ -14,6 +14,7 @@ import (
 	"hamelin/envs"
 	game "hamelin/envs/chemotaxis"
 	"hamelin/internal/archive"
+	"hamelin/internal/heap"
 )
 
 var wholeTable = flag.Bool("table", false, "play every row of the class table, which takes over a minute")
@@ -139,12 +140,6 @@ func TestExpertMayFirstBeAskedLongAfterItsStart(t *testing.T) {
 
 // The planner's scratch runs to megabytes, and none of it may stay with an env.
 func TestExpertStatesItsMemory(t *testing.T) {
-	liveHeap := func() int {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
-	}
 	for _, c := range []struct {
 		params envs.Params
 		games  int
@@ -161,12 +156,11 @@ func TestExpertStatesItsMemory(t *testing.T) {
 			player, _ := Kit.Policies["expert"](m.Setup, 0)
 			matches, advisers, stated = append(matches, m), append(advisers, adviser), player.Bytes
 		}
-		with := liveHeap()
+		with := heap.Live()
 		clear(advisers)
-		used := (with - liveHeap()) / c.games
-		t.Logf("%v: %d bytes, of %d stated", c.params, used, stated)
+		used := (with - heap.Live()) / c.games
 		if runtime.KeepAlive([]any{matches, advisers}); used > 2*stated || stated > 2*used {
-			t.Fail()
+			t.Errorf("%v: keeps %d bytes, and states %d", c.params, used, stated)
 		}
 	}
 }

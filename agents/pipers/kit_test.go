@@ -12,6 +12,7 @@ import (
 	"hamelin/envs/envtest"
 	game "hamelin/envs/pipers"
 	"hamelin/internal/archive"
+	"hamelin/internal/heap"
 	"hamelin/internal/simd"
 )
 
@@ -131,14 +132,6 @@ func TestTheFirstPlanOfAVastGameIsBounded(t *testing.T) {
 	}
 }
 
-func liveHeap() float64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
-
 func TestPlayersStateTheirMemory(t *testing.T) {
 	slow(t)
 	for _, params := range []envs.Params{size(36, 7, 3), size(100, 50, 50), size(330, 700, 13), size(200, 5000, 9)} {
@@ -158,9 +151,9 @@ func TestPlayersStateTheirMemory(t *testing.T) {
 					m.Act(0, envs.Full, actions)
 				}
 			}
-			kept := liveHeap()
+			kept := heap.Live()
 			clear(policies)
-			each := (kept - liveHeap()) / float64(len(policies))
+			each := float64(kept-heap.Live()) / float64(len(policies))
 			if runtime.KeepAlive([]any{m, policies}); each > 2*float64(player.Bytes) || each < float64(player.Bytes)/2 {
 				t.Errorf("%s, %v: keeps %.0f bytes, and states %d", name, params, each, player.Bytes)
 			}

@@ -11,6 +11,7 @@ import (
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/rescuetest"
+	"hamelin/internal/heap"
 )
 
 func meanScore(t *testing.T, policy string, params envs.Params, games int) (mean float64) {
@@ -126,19 +127,13 @@ func TestRecordedScores(t *testing.T) {
 
 func TestAKobeGameTakesUnder500KB(t *testing.T) {
 	first := newMatch(t, "greedy", envs.Params{"map": rescuetest.Source(t, "Kobe")})
-	heap := func() int {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
-	}
-	before := heap()
+	before := heap.Live()
 	var matches [4]*envs.Match
 	for i := range matches {
 		matches[i] = newMatch(t, []string{"greedy", "idle"}[i%2], first.Setup.Params)
 		matches[i].Play(uint64(i))
 	}
-	each, estimate := (heap()-before)/len(matches), first.Setup.Spec.EnvBytes
+	each, estimate := (heap.Live()-before)/len(matches), first.Setup.Spec.EnvBytes
 	if t.Logf("%d bytes a game; estimated %d", each, estimate); each > 500_000 || estimate < each*2/3 {
 		t.Error("a game takes too much, or far more than the spec says")
 	}

@@ -73,12 +73,12 @@ func (e *env) archivePlane(a *archive.Archive, colour int) {
 		return
 	}
 	plane, levels := &e.field[colour], make([]float64, e.size)
-	raw := any(aligned.Raw(levels))
+	boxed := any(levels) // once, and not for each row
 	for row := range e.size {
 		if !a.Loading() {
 			plane.Row(row, levels)
 		}
-		a.Values(raw)
+		a.Values(boxed)
 		if a.Loading() && a.Require(reachable(levels, rowOf(e.board, e.board.open, row)), "a concentration is out of range") {
 			plane.SetRow(row, levels)
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"hamelin/envs"
-	"hamelin/internal/aligned"
 	"hamelin/internal/archive"
 )
 
@@ -125,8 +124,8 @@ func (e *env) Outcome() envs.Outcome {
 func (e *env) Archive(a *archive.Archive) {
 	n := e.Rats
 	a.Values(&e.seed, &e.random, &e.tick, &e.paidTick, e.pipers)
-	a.Values(aligned.Raw(e.rats.x[:n]), aligned.Raw(e.rats.y[:n]), aligned.Raw(e.rats.heading[:n]), aligned.Raw(e.rats.leader[:n]))
-	a.Values(aligned.Raw(e.survey.paid))
+	a.Values(e.rats.x[:n], e.rats.y[:n], e.rats.heading[:n], e.rats.leader[:n])
+	a.Values(e.survey.paid)
 	if a.Loading() {
 		e.checkLoaded(a)
 	}

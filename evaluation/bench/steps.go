@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -141,6 +142,9 @@ func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorde
 			return nil, 0, err
 		}
 		recorded, episodes = append(recorded, actions), episodes-len(r.frame.Episodes)
+	}
+	if len(recorded) < c.Steps && room <= 0 {
+		return nil, 0, fmt.Errorf("--steps is %d, but only %d steps of this batch fit the recording", c.Steps, len(recorded))
 	}
 	return recorded, agentSteps, nil
 }

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"hamelin/internal/heap"
 )
 
 const (
@@ -47,20 +49,11 @@ func timePasses(ctx context.Context, duration time.Duration, pieces int, prepare
 
 // heapGrowth returns the bytes that stay allocated for what build returns.
 func heapGrowth(build func() any) float64 {
-	before := liveHeap()
+	before := heap.Live()
 	kept := build()
-	after := liveHeap()
+	after := heap.Live()
 	runtime.KeepAlive(kept)
-	return max(after-before, 0)
-}
-
-func liveHeap() float64 {
-	// The first collection only moves pooled objects aside.
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
+	return float64(max(after-before, 0))
 }
 
 // must is for calls on a batch that has already taken the same arguments.

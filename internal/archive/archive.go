@@ -66,6 +66,7 @@ type marshaler interface {
 // Values saves or loads each of: a pointer to an int, a string or a value that
 // marshals itself (a rand.PCG); a pointer to anything made of fixed-size
 // numbers and booleans; or a slice of such, whose length both sides already know.
+// Any other type, such as a struct that holds an int, panics.
 func (a *Archive) Values(values ...any) {
 	for _, value := range values {
 		if a.err != nil {
@@ -109,7 +110,7 @@ func Slice[T any](a *Archive, items *[]T) {
 	a.Values(*items)
 }
 
-// Each saves or loads a slice whose items need more than encoding/binary.
+// Each saves or loads a slice whose items are not of a fixed size.
 func Each[T any](a *Archive, items *[]T, visit func(*T)) {
 	n := a.Length(len(*items), 1)
 	if a.loading {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"hamelin/envs/rescue/city"
-	"hamelin/internal/aligned"
 	"hamelin/internal/archive"
 )
 
@@ -205,7 +204,7 @@ func (f *Fire) appearance(b int16) Fieryness {
 
 // Archive saves or loads the fire between two steps.
 func (f *Fire) Archive(a *archive.Archive) {
-	a.Values(f.temperature, f.left, f.water, f.heat, f.told, aligned.Raw(f.wet))
+	a.Values(f.temperature, f.left, f.water, f.heat, f.told, f.wet)
 	if !a.Loading() {
 		return
 	}

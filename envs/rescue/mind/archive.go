@@ -6,7 +6,6 @@ import (
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/radio"
-	"hamelin/internal/aligned"
 	"hamelin/internal/archive"
 )
 
@@ -30,7 +29,7 @@ func (l *Learner) Archive(a *archive.Archive, cycle int16, self *Person) {
 		l.Cycle, l.Self, l.At = cycle, *self, l.City.Locate(self.Spot)
 	}
 	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.mates, l.search.cries)
-	a.Values(aligned.Raw(l.fieryness), aligned.Raw(l.closures), aligned.Raw(l.search.met))
+	a.Values(l.fieryness, l.closures, l.search.met)
 	archive.Slice(a, &l.search.suspects)
 	archive.Slice(a, &l.Heard)
 	for _, leads := range []*Leads{&l.Fires, &l.Victims, &l.Blockades} {
