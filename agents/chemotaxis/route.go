@@ -40,5 +40,7 @@ func (r *route) archive(a *archive.Archive, b *game.Board) {
 		a.Values(&p.age, &p.cell, &p.colour)
 		a.Require(p.age >= 0 && int(p.age) < r.length() && isOpen(b, p.cell) && p.colour <= game.Blue, "a signpost is off its route")
 	})
-	a.Require(len(r.posts) == 0 || r.length() <= longestRoute && r.stops[r.length()].cell == b.Target(), "a route misses the target")
+	if a.OK() && len(r.posts) > 0 {
+		a.Require(r.length() <= longestRoute && r.stops[r.length()].cell == b.Target(), "a route misses the target")
+	}
 }
