@@ -76,7 +76,7 @@ func (e *expert) replan(allowance int) {
 
 func (e *expert) Decide() game.Drop {
 	turn := e.sight.Turn()
-	if e.sight.BudgetLeft() == 0 {
+	if e.sight.BudgetLeft() == 0 || e.sight.Delivered() >= e.sight.Settings().Goal {
 		return game.Drop{}
 	}
 	if e.overslept() {
