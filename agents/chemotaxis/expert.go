@@ -144,7 +144,7 @@ func (e *expert) Archive(a *archive.Archive) {
 	a.Values(&e.seed, &e.decidedOn, &e.expectedBudget, &e.decided, &e.extendOn, &e.finishOn,
 		&e.offPlan, &e.doomed, &e.plan.cutOn, &e.repairs, &e.repairOn, &e.strangers)
 	b := e.sight.Board()
-	a.Require(e.repairs >= 0 && (e.decided.Cost() == 0 || isOpen(b, e.decided.Cell)), "the expert's last decision is out of range")
+	a.Require(e.decidedOn >= 0 && e.repairs >= 0 && (e.decided.Cost() == 0 || isOpen(b, e.decided.Cell)), "the expert's last decision is out of range")
 	e.plan.schedule.archive(a, e.sight)
 	e.plan.route.archive(a, b)
 	archive.Slice(a, &e.shadows.all)
