@@ -107,7 +107,10 @@ func checkDrawing(t *testing.T, m *envs.Match) {
 
 func checkAllocations(t *testing.T, d *Driver) {
 	d.Choose()
-	if perStep := testing.AllocsPerRun(50, func() { check(d.Step(d.Actions, d.Frame)) }); perStep > 0 && !raceDetector {
+	step := func() { check(d.Step(d.Actions, d.Frame)) }
+	// AllocsPerRun moves to one processor, whose sync.Pools must be warmed too.
+	testing.AllocsPerRun(50, step)
+	if perStep := testing.AllocsPerRun(50, step); perStep > 0 && !raceDetector {
 		t.Errorf("a step allocates %v times", perStep)
 	}
 }
