@@ -10,6 +10,9 @@ import (
 
 // The server's limits rest on these estimates.
 func TestGamesAndPoliciesStateTheirMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the experts plan for minutes under an emulator")
+	}
 	const count, ticks, slack = 4, 30, 8 << 10
 	for game, settings := range map[string][]envs.Params{
 		"pipers":     {nil, {"field": 250, "rats": 600, "pipers": 9}},
