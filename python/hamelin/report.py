@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hamelin import _output
 from hamelin.errors import RequestError
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Report:
             raise RequestError(f"cannot tell the format of {path.name!r}; allowed: {', '.join(_FORMATS)}")
         if episodes and output == "result_csv":
             output = "episode_csv"
-        path.write_bytes(self._outputs[output].encode())
+        _output.write(path, self._outputs[output].encode())
 
     def __repr__(self) -> str:
         return str(self._outputs["text"]).rstrip()
