@@ -1,7 +1,6 @@
 """Pied Pipers, Chemotaxis and RoboCup Rescue as reinforcement-learning environments."""
 
 import importlib
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from hamelin.envs import Envs, make
@@ -40,7 +39,11 @@ def parallel_env(game: str, **settings: Any) -> "ParallelEnv":
     return ParallelEnv(game, **settings)
 
 
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version  # slow to import
+
+        return version("hamelin")
     # These need optional packages, so they are imported on first use.
     if name in ("pettingzoo", "sb3"):
         return importlib.import_module(f"hamelin.{name}")

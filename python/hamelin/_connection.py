@@ -137,7 +137,7 @@ class Connection:
     def _failure(self, error: OSError) -> Exception:
         if isinstance(error, TimeoutError) and error.errno is None:  # ours, not the network's
             return TimeoutError("the server has not answered within the timeout")
-        cause = self._private.obituary() if self._private else ""
+        cause = self._private.exit_report() if self._private else ""
         return self._end(ConnectionLost(f"lost the connection to {self.url}: {cause or error}"))
 
     def _end(self, cause: HamelinError) -> HamelinError:

@@ -6,18 +6,19 @@ import os
 import subprocess
 import tempfile
 import threading
+from pathlib import Path
 
-from hamelin._binary import BINARY
+from hamelin._binary import binary
 from hamelin.errors import ConnectionLost
 
 
 class PrivateServer:
     """A child process on a free loopback port, with a token that only we know."""
 
-    def __init__(self) -> None:
+    def __init__(self, program: Path) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the server
         self.process = subprocess.Popen(
-            [BINARY, "serve", "--private"],
+            [program, "serve", "--private"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -29,12 +30,12 @@ class PrivateServer:
         with self.process.stdout:
             line = self.process.stdout.readline()
         if not line:
-            raise ConnectionLost(f"the server did not start: {self.obituary()}")
+            raise ConnectionLost(f"the server did not start: {self.exit_report()}")
         address = json.loads(line)
         self.url: str = address["url"]
         self.token: str = address["token"]
 
-    def obituary(self) -> str:
+    def exit_report(self) -> str:
         """Says how the server ended, or nothing if it is still running."""
         try:
             status = self.process.wait(timeout=0.5)
@@ -56,21 +57,22 @@ class PrivateServer:
         self._log.close()
 
 
-# By process id: a forked child starts its own server and leaves its parent's alone.
-_servers: dict[int, PrivateServer] = {}
+# By process id and binary: a forked child starts its own server and leaves its parent's alone.
+_servers: dict[int, dict[Path, PrivateServer]] = {}
 _starting: dict[int, threading.Lock] = {}
 
 
 def private_server() -> PrivateServer:
     """This process's server, started on first use or after it has died."""
-    pid = os.getpid()
+    pid, program = os.getpid(), binary()
     with _starting.setdefault(pid, threading.Lock()):
-        if pid not in _servers or _servers[pid].process.poll() is not None:
-            _servers[pid] = PrivateServer()
-        return _servers[pid]
+        servers = _servers.setdefault(pid, {})
+        if program not in servers or servers[program].process.poll() is not None:
+            servers[program] = PrivateServer(program)
+        return servers[program]
 
 
 @atexit.register
 def _stop() -> None:
-    if server := _servers.pop(os.getpid(), None):
+    for server in _servers.pop(os.getpid(), {}).values():
         server.stop()
