@@ -38,7 +38,7 @@ race:
 portable:
 	for os in linux darwin windows; do for arch in amd64 arm64; do GOOS=$$os GOARCH=$$arch go build ./... || exit 1; done; done
 	HAMELIN_SIMD=off go test -short ./...
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./envs/... ./agents/... ./internal/... ./catalog ./evaluation/replay
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./envs/... ./agents/... ./internal/... ./catalog/...
 
 # RLlib and the peers pin versions of their own, so each has its own environment.
 heavy:

@@ -1,3 +1,4 @@
+// Package agents holds the policies that can play any game.
 package agents
 
 import (
@@ -5,26 +6,26 @@ import (
 	"slices"
 
 	"hamelin/envs"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // Idle recruits the policy that does nothing.
-func Idle(*envs.Setup, int) (envs.Player, error) {
-	return envs.Player{View: envs.Compact, New: func(envs.Env) envs.Policy { return idle{} }}, nil
+func Idle(*envs.Setup, int) (envs.RolePolicy, error) {
+	return envs.RolePolicy{View: envs.Compact, New: func(envs.Env) envs.Policy { return idle{} }}, nil
 }
 
 type idle struct{}
 
 func (idle) Start(uint64)             {}
 func (idle) Decide(actions []float64) { clear(actions) }
-func (idle) Archive(*archive.Archive) {}
+func (idle) Codec(*codec.Codec)       {}
 
 // Random recruits the policy that picks evenly among the compact choices that
 // are not void.
-func Random(setup *envs.Setup, role int) (envs.Player, error) {
+func Random(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 	r := setup.Spec.Roles[role]
 	space, features := r.Action[envs.Compact], r.Observation[envs.Compact].Size()
-	player := envs.Player{View: envs.Compact, Hold: setup.Spec.Hold[envs.Compact], New: func(env envs.Env) envs.Policy {
+	player := envs.RolePolicy{View: envs.Compact, Hold: setup.Spec.Hold[envs.Compact], New: func(env envs.Env) envs.Policy {
 		p := &random{env: env, role: role, space: space, features: features}
 		p.draw = rand.New(&p.source)
 		return p
@@ -48,7 +49,7 @@ type random struct {
 
 func (p *random) Start(seed uint64) { p.source.Seed(seed, seed) }
 
-func (p *random) Archive(a *archive.Archive) { a.Values(&p.source) }
+func (p *random) Codec(c *codec.Codec) { c.Values(&p.source) }
 
 func (p *random) Decide(actions []float64) {
 	if p.space.Masked {

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"hamelin/agents"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
 )
 
-var relay = agents.Kit{Game: envtest.Relay, Policies: envtest.RelayPolicies}
+var relay = Entry{Game: envtest.Relay, Policies: envtest.RelayPolicies}
 
 func TestACommaListMakesAGrid(t *testing.T) {
 	grid, err := ParseGrid(relay.Game, []string{"goal=1,2", "view=full", "limit=5, 6"})
@@ -64,11 +63,11 @@ func TestMapsAreReadFromFilesAndFolders(t *testing.T) {
 
 func playerNames(spec string) (string, error) {
 	setup, _ := relay.Game.Configure(nil)
-	team, err := ParseTeam(relay, spec, Among(map[string][]byte{"lr=1/broken": {1}}))
+	team, err := ParsePolicy(relay, spec, Among(map[string][]byte{"lr=1/broken": {1}}))
 	if err != nil {
 		return "", err
 	}
-	lineup, err := team.Lineup(setup)
+	lineup, err := team.ForRoles(setup)
 	if err != nil {
 		return "", err
 	}
@@ -90,34 +89,4 @@ func TestPolicySpecs(t *testing.T) {
 			t.Errorf("%s: want %q, got %q, %v", spec, want, names, err)
 		}
 	}
-}
-
-// FuzzParams requires that whatever a game accepts, it can also play.
-func FuzzParams(f *testing.F) {
-	f.Add(uint8(0), "field=31 rats=1 pipers=50 wander=true hold=1e1", "piper=random")
-	f.Add(uint8(1), "size=2 goal=1 period=1 budget=0 slots=1 view=full map=maze", "controller=idle, agent=random")
-	f.Add(uint8(2), "map=town police=0 tank=inf fire_sight=0 shaping=0.5 civilians=0", "greedy")
-	f.Fuzz(func(t *testing.T, game uint8, args, spec string) {
-		kit, params := Builtin[int(game)%len(Builtin)], envs.Params{}
-		for _, arg := range strings.Fields(args) {
-			name, value, _ := strings.Cut(arg, "=")
-			params[name] = value
-		}
-		setup, err := kit.Game.Configure(params)
-		if err != nil || setup.Spec.EnvBytes > 1<<20 {
-			return
-		}
-		team, err := ParseTeam(kit, spec, Among(nil))
-		if err != nil {
-			return
-		}
-		if lineup, err := team.Lineup(setup); err == nil {
-			m := envs.NewMatch(setup, lineup)
-			for m.Reset(1); m.Ticks() < 6 && !m.Tick(); {
-			}
-			if o := m.Env.Outcome(); o.Score != o.Score || o.Terminated && o.Truncated {
-				t.Errorf("the outcome is %+v", o)
-			}
-		}
-	})
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"hamelin/agents"
 	"hamelin/envs"
 )
 
@@ -27,9 +26,9 @@ type ParamInfo struct {
 }
 
 // Describe tells what is known of a game without opening it.
-func Describe(kit agents.Kit) GameInfo {
-	g := kit.Game
-	info := GameInfo{Name: g.Name, Help: g.Help, Version: g.Version, Scoring: g.Scoring, Policies: PolicyNames(kit)}
+func Describe(entry Entry) GameInfo {
+	g := entry.Game
+	info := GameInfo{Name: g.Name, Help: g.Help, Version: g.Version, Scoring: g.Scoring, Policies: PolicyNames(entry)}
 	for _, p := range g.AllParams() {
 		byDefault := envs.Params{p.Name: p.Default}.Printable()[p.Name]
 		info.Params = append(info.Params, ParamInfo{p.Name, p.Kind, byDefault, p.Allowed(), p.Choices, p.Files, p.Help})

@@ -37,30 +37,30 @@ func Among(files map[string][]byte) Checkpoints {
 }
 
 // builtinPolicies gathers all that play a game by name.
-func builtinPolicies(kit agents.Kit) map[string]envs.Recruiter {
-	policies := map[string]envs.Recruiter{"idle": agents.Idle, "random": agents.Random}
-	if learned.Ships(kit.Game.Name) {
+func builtinPolicies(entry Entry) map[string]envs.PolicyFactory {
+	policies := map[string]envs.PolicyFactory{"idle": agents.Idle, "random": agents.Random}
+	if learned.Ships(entry.Game.Name) {
 		policies["learned"] = learned.Baseline(learned.Sample, false)
 	}
-	maps.Copy(policies, kit.Policies)
+	maps.Copy(policies, entry.Policies)
 	return policies
 }
 
 // PolicyNames lists a game's built-in policies, the usual ones from weak to strong.
-func PolicyNames(kit agents.Kit) []string {
+func PolicyNames(entry Entry) []string {
 	order := []string{"idle", "random", "greedy", "learned", "expert"}
-	names := slices.Sorted(maps.Keys(builtinPolicies(kit)))
+	names := slices.Sorted(maps.Keys(builtinPolicies(entry)))
 	rank := func(name string) uint { return uint(slices.Index(order, name)) }
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	return names
 }
 
-// ParseTeam reads a policy spec: a built-in policy's name, a checkpoint's path,
+// ParsePolicy reads a policy spec: a built-in policy's name, a checkpoint's path,
 // or one of those for each role, as in "controller=learned,agent=greedy".
-func ParseTeam(kit agents.Kit, spec string, checkpoints Checkpoints) (envs.Team, error) {
+func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointPolicy, error) {
 	byRole, err := splitByRole(spec, checkpoints)
 	if err != nil {
-		return envs.Team{}, err
+		return envs.JointPolicy{}, err
 	}
 	fallback := DefaultPolicy
 	if len(byRole) == 0 {
@@ -68,16 +68,16 @@ func ParseTeam(kit agents.Kit, spec string, checkpoints Checkpoints) (envs.Team,
 	}
 	// A role that is the only one to leave the default has shipped weights of its own.
 	departures := slices.DeleteFunc(slices.Collect(maps.Values(byRole)), func(name string) bool { return name == DefaultPolicy })
-	recruiters := map[string]envs.Recruiter{}
+	recruiters := map[string]envs.PolicyFactory{}
 	for _, name := range append(slices.Sorted(maps.Values(byRole)), fallback) {
-		if recruiters[name], err = findPolicy(kit, name, len(departures) == 1, checkpoints); err != nil {
-			return envs.Team{}, err
+		if recruiters[name], err = findPolicy(entry, name, len(departures) == 1, checkpoints); err != nil {
+			return envs.JointPolicy{}, err
 		}
 	}
-	return envs.Team{Name: spec, Recruit: func(setup *envs.Setup, role int) (envs.Player, error) {
+	return envs.JointPolicy{Name: spec, ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		for _, name := range slices.Sorted(maps.Keys(byRole)) {
 			if _, err := setup.Spec.RoleIndex(name); err != nil {
-				return envs.Player{}, fmt.Errorf("policy %.200q: %w", spec, err)
+				return envs.RolePolicy{}, fmt.Errorf("policy %.200q: %w", spec, err)
 			}
 		}
 		name, assigned := byRole[setup.Spec.Roles[role].Name]
@@ -114,21 +114,21 @@ func splitByRole(spec string, checkpoints Checkpoints) (map[string]string, error
 // Likeliest, after "learned" or a checkpoint's path, turns sampling off.
 const Likeliest = ":likeliest"
 
-func findPolicy(kit agents.Kit, name string, alone bool, checkpoints Checkpoints) (envs.Recruiter, error) {
+func findPolicy(entry Entry, name string, alone bool, checkpoints Checkpoints) (envs.PolicyFactory, error) {
 	source, likeliest := strings.CutSuffix(name, Likeliest)
-	if source == "learned" && learned.Ships(kit.Game.Name) {
+	if source == "learned" && learned.Ships(entry.Game.Name) {
 		recruit := learned.Baseline(learned.Choice(likeliest), alone)
 		if alone {
 			name += " alone"
 		}
 		return named(name, recruit), nil
 	}
-	if recruit, ok := builtinPolicies(kit)[name]; ok {
+	if recruit, ok := builtinPolicies(entry)[name]; ok {
 		return named(name, recruit), nil
 	}
 	file, err := checkpoints(source)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("unknown policy %.200q; allowed: %s, or a checkpoint's path", name, strings.Join(PolicyNames(kit), ", "))
+		return nil, fmt.Errorf("unknown policy %.200q; allowed: %s, or a checkpoint's path", name, strings.Join(PolicyNames(entry), ", "))
 	}
 	if err != nil {
 		return nil, err
@@ -138,11 +138,11 @@ func findPolicy(kit agents.Kit, name string, alone bool, checkpoints Checkpoints
 		return nil, fmt.Errorf("checkpoint %s: %w", source, err)
 	}
 	name = fmt.Sprintf("checkpoint %.8x%s", sha256.Sum256(file), name[len(source):])
-	return named(name, checkpoint.Recruiter(learned.Choice(likeliest))), nil
+	return named(name, checkpoint.PolicyFactory(learned.Choice(likeliest))), nil
 }
 
-func named(name string, recruit envs.Recruiter) envs.Recruiter {
-	return func(setup *envs.Setup, role int) (envs.Player, error) {
+func named(name string, recruit envs.PolicyFactory) envs.PolicyFactory {
+	return func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		player, err := recruit(setup, role)
 		player.Name = name
 		return player, err

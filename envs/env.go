@@ -3,8 +3,8 @@
 package envs
 
 import (
+	"hamelin/envs/codec"
 	"hamelin/envs/scene"
-	"hamelin/internal/archive"
 )
 
 // Game names a game and declares its parameters.
@@ -42,7 +42,7 @@ type Rules interface {
 // row for each agent of the role, in the order of Agents. They are the caller's:
 // an Env keeps none of them, and leaves actions unchanged.
 //
-// Only Reset, Act, Tick, Collect and loading an Archive may change what happens
+// Only Reset, Act, Tick, Collect and loading an Codec may change what happens
 // later. Once warm, nothing that a step calls allocates.
 type Env interface {
 	// Reset starts an episode that depends on the seed alone.
@@ -67,7 +67,7 @@ type Env interface {
 	// Collect hands over what the role's agents have earned since the last
 	// Collect or Reset. It is never called for a role that a built-in policy
 	// plays, so what waits for it must not pile up.
-	Collect(role int, into *Earnings)
+	CollectRewards(role int, into *Rewards)
 	// Nearest translates full actions into the closest compact ones.
 	Nearest(role int, full, compact []float64)
 	// Expand translates compact actions into the full ones that have exactly the
@@ -80,40 +80,40 @@ type Env interface {
 
 	// Draw adds the game to an empty scene.
 	Draw(s *scene.Scene, from Viewpoint)
-	// Archive saves or loads everything that changes during an episode,
+	// Codec saves or loads everything that changes during an episode,
 	// generators included. It loads into an env that need not have been Reset,
 	// and fails the archive on values that no game could reach.
-	Archive(a *archive.Archive)
+	Codec(c *codec.Codec)
 }
 
-// Earnings receives a role's rewards. Its arrays start zeroed, and are indexed
+// Rewards receives a role's rewards. Its arrays start zeroed, and are indexed
 // by slot rather than by row because an agent that left has no row. With an
-// open roster a slot can lie beyond them; Pay and Leave allow for that.
-type Earnings struct {
+// open roster a slot can lie beyond them; Add and MarkDone allow for that.
+type Rewards struct {
 	// Last says that the episode has ended or is being cut short.
 	Last bool
 	// Reward is paid to the agents that are due or have left, and to all of
 	// them if Last is set. A waiting agent's reward keeps.
 	Reward []float32
-	// Left marks the slots whose agent was delivered or died. If a newcomer
-	// already holds the slot, Reward and Left still speak of the one that left.
-	Left []bool
+	// Done marks the slots whose agent was delivered or died. If a newcomer
+	// already holds the slot, Reward and Done still speak of the one that left.
+	Done []bool
 	// Refusal says why an agent's last command was refused, as an index into
 	// Spec.Refusals. It is empty in games that give no reasons.
 	Refusal []uint8
 }
 
-// Pay adds to a slot's reward.
-func (e *Earnings) Pay(slot int32, reward float32) {
+// Add adds to a slot's reward.
+func (e *Rewards) Add(slot int32, reward float32) {
 	if int(slot) < len(e.Reward) {
 		e.Reward[slot] += reward
 	}
 }
 
-// Leave marks a slot whose agent has left.
-func (e *Earnings) Leave(slot int32) {
-	if int(slot) < len(e.Left) {
-		e.Left[slot] = true
+// MarkDone marks a slot whose agent has left.
+func (e *Rewards) MarkDone(slot int32) {
+	if int(slot) < len(e.Done) {
+		e.Done[slot] = true
 	}
 }
 

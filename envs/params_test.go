@@ -3,6 +3,7 @@ package envs_test
 import (
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 
 	"hamelin/envs"
@@ -42,4 +43,12 @@ func TestBadValuesNameWhatIsAllowed(t *testing.T) {
 	}
 	_, err := envtest.Relay.Configure(envs.Params{"gaol": 3})
 	wantError(t, err, "gaol", "goal, slots, limit, view, shaping")
+}
+func wantError(t *testing.T, err error, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if err == nil || !strings.Contains(err.Error(), word) {
+			t.Fatalf("got the error %v; want one that mentions %q", err, word)
+		}
+	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // Policy plays all the agents of one role in one env.
@@ -17,13 +17,13 @@ type Policy interface {
 	// Decide overwrites one row of actions for each of Env.Agents. It is called
 	// at most once a tick, and only when the role is due and has agents.
 	Decide(actions []float64)
-	// Archive saves or loads all that the policy remembers. It loads into a
+	// Codec saves or loads all that the policy remembers. It loads into a
 	// policy that need not have been started, after the env has been loaded.
-	Archive(a *archive.Archive)
+	Codec(c *codec.Codec)
 }
 
-// Player is a policy made ready for one role under fixed rules.
-type Player struct {
+// RolePolicy is a policy made ready for one role under fixed rules.
+type RolePolicy struct {
 	// Name tells one policy from another in a snapshot. The catalog sets it.
 	Name string
 	// View is the view whose actions the policy writes.
@@ -36,44 +36,41 @@ type Player struct {
 	New func(Env) Policy
 }
 
-// Recruiter readies a policy for a role, or says why it cannot play it.
-type Recruiter func(setup *Setup, role int) (Player, error)
+// PolicyFactory readies a policy for a role, or says why it cannot play it.
+type PolicyFactory func(setup *Setup, role int) (RolePolicy, error)
 
-// Team is a policy spec made ready: a name, and a recruiter for every role.
-type Team struct {
+// JointPolicy has a policy for every role.
+type JointPolicy struct {
 	Name    string
-	Recruit Recruiter
+	ForRole PolicyFactory
 }
 
-// Lineup holds a player for each role, or nil where the caller plays.
-type Lineup []*Player
-
-// Bytes is about what the players' policies keep for one env.
-func (l Lineup) Bytes() (bytes int) {
-	for _, player := range l {
-		if player != nil {
-			bytes += player.Bytes
-		}
-	}
-	return bytes
-}
-
-// Lineup recruits players for all the roles that have agents, but for the
-// excepted ones.
-func (t Team) Lineup(setup *Setup, except ...int) (Lineup, error) {
-	lineup := make(Lineup, len(setup.Spec.Roles))
+// ForRoles readies a policy for each role. The excepted roles, and those
+// without agents, get nil.
+func (j JointPolicy) ForRoles(setup *Setup, except ...int) ([]*RolePolicy, error) {
+	policies := make([]*RolePolicy, len(setup.Spec.Roles))
 	for role, r := range setup.Spec.Roles {
 		if r.Slots == 0 || slices.Contains(except, role) {
 			continue
 		}
-		if t.Recruit == nil {
+		if j.ForRole == nil {
 			return nil, fmt.Errorf("nobody plays the role %s", r.Name)
 		}
-		player, err := t.Recruit(setup, role)
+		policy, err := j.ForRole(setup, role)
 		if err != nil {
 			return nil, err
 		}
-		lineup[role] = &player
+		policies[role] = &policy
 	}
-	return lineup, nil
+	return policies, nil
+}
+
+// PolicyBytes is about what the policies keep for one env.
+func PolicyBytes(policies []*RolePolicy) (bytes int) {
+	for _, policy := range policies {
+		if policy != nil {
+			bytes += policy.Bytes
+		}
+	}
+	return bytes
 }

@@ -29,7 +29,7 @@ type Spec struct {
 	// Hold is the number of ticks for which an action stands, for each View.
 	// Zero means one.
 	Hold [2]int
-	// Refusals names the codes in Earnings.Refusal. Code 0 is no refusal.
+	// Refusals names the codes in Rewards.Refusal. Code 0 is no refusal.
 	Refusals []string
 	// EnvBytes is roughly the memory of one env, for a server's limits.
 	EnvBytes int
@@ -131,7 +131,7 @@ func (s ActionSpace) MaskSize() int {
 func (s ActionSpace) Check(action []float64) error {
 	for i, p := range s.Parts {
 		switch {
-		case p.holds(action[i:i+1], 1):
+		case p.contains(action[i:i+1], 1):
 		case p.Choices == 0:
 			return fmt.Errorf("%s is %v; allowed: a number from %v to %v", p.Name, action[i], p.Low, p.High)
 		default:
@@ -156,12 +156,12 @@ func (s ActionSpace) RoundChoices(actions []float64) {
 	}
 }
 
-// holdsAll reports whether every row of actions lies inside the space.
-func (s ActionSpace) holdsAll(actions []float64) bool {
+// ContainsAll reports whether every row of actions lies inside the space.
+func (s ActionSpace) ContainsAll(actions []float64) bool {
 	// In blocks, so that each part finds the rows still in the cache.
 	for block := range slices.Chunk(actions, 64*len(s.Parts)) {
 		for i := range s.Parts {
-			if !s.Parts[i].holds(block[i:], len(s.Parts)) {
+			if !s.Parts[i].contains(block[i:], len(s.Parts)) {
 				return false
 			}
 		}
@@ -169,8 +169,8 @@ func (s ActionSpace) holdsAll(actions []float64) bool {
 	return true
 }
 
-// holds reports whether the part can take every stride-th value.
-func (p *Part) holds(values []float64, stride int) bool {
+// contains reports whether the part can take every stride-th value.
+func (p *Part) contains(values []float64, stride int) bool {
 	low, high, whole := p.Low, p.High, p.Choices > 0
 	if whole {
 		low, high = 0, float64(p.Choices-1)

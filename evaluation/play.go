@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 // Episode is one game played to its end.
@@ -33,26 +34,26 @@ type Episode struct {
 func Seeds(root uint64, n int) []uint64 {
 	seeds := make([]uint64, n)
 	for i := range seeds {
-		seeds[i] = envs.EvaluationSeed(root, uint64(i))
+		seeds[i] = vector.EvaluationSeed(root, uint64(i))
 	}
 	return seeds
 }
 
 // Play has a full lineup play each seed to the end. Zero threads is every core.
-func Play(ctx context.Context, setup *envs.Setup, lineup envs.Lineup, seeds []uint64, threads int) ([]Episode, error) {
+func Play(ctx context.Context, setup *envs.Setup, lineup []*envs.RolePolicy, seeds []uint64, threads int) ([]Episode, error) {
 	return playAll(ctx, []fixture{{setup, lineup}}, seeds, threads, func() bool { return true })
 }
 
 // PlayFor is like Play, but starts no more episodes once the time is up. It
 // returns those of the first seeds: at least one, and each played to its end.
-func PlayFor(ctx context.Context, limit time.Duration, setup *envs.Setup, lineup envs.Lineup, seeds []uint64, threads int) ([]Episode, error) {
+func PlayFor(ctx context.Context, limit time.Duration, setup *envs.Setup, lineup []*envs.RolePolicy, seeds []uint64, threads int) ([]Episode, error) {
 	start := time.Now()
 	return playAll(ctx, []fixture{{setup, lineup}}, seeds, threads, func() bool { return time.Since(start) < limit })
 }
 
 // Score plays like Play and sums the episodes up. With Seeds, it is how a
 // trainer judges a policy on games that it has not trained on.
-func Score(ctx context.Context, setup *envs.Setup, lineup envs.Lineup, seeds []uint64, threads int) (Summary, error) {
+func Score(ctx context.Context, setup *envs.Setup, lineup []*envs.RolePolicy, seeds []uint64, threads int) (Summary, error) {
 	if err := checkEpisodes(len(seeds)); err != nil {
 		return Summary{}, err
 	}
@@ -67,7 +68,7 @@ func Score(ctx context.Context, setup *envs.Setup, lineup envs.Lineup, seeds []u
 // fixture is one policy in one configuration.
 type fixture struct {
 	setup  *envs.Setup
-	lineup envs.Lineup
+	lineup []*envs.RolePolicy
 }
 
 // playAll hands out single episodes, since their lengths differ a thousandfold.
@@ -81,7 +82,7 @@ func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads in
 	played := make([]Episode, len(fixtures)*len(seeds))
 	var next atomic.Int64
 	work := func() {
-		var match *envs.Match
+		var match *vector.Match
 		at, episode := -1, 0
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -95,7 +96,7 @@ func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads in
 			}
 			if episode = job % len(seeds); at != job/len(seeds) {
 				at = job / len(seeds)
-				match = envs.NewMatch(fixtures[at].setup, fixtures[at].lineup)
+				match = vector.NewMatch(fixtures[at].setup, fixtures[at].lineup)
 				match.Timed = true
 			}
 			if played[job] = playOne(ctx, match, seeds[episode]); !goOn() {
@@ -116,7 +117,7 @@ func playAll(ctx context.Context, fixtures []fixture, seeds []uint64, threads in
 	return played[:min(int(next.Load()), len(played))], nil
 }
 
-func playOne(ctx context.Context, match *envs.Match, seed uint64) Episode {
+func playOne(ctx context.Context, match *vector.Match, seed uint64) Episode {
 	match.Reset(seed)
 	for !match.Tick() && ctx.Err() == nil {
 	}

@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"hamelin/agents"
 	"hamelin/catalog"
 	"hamelin/envs"
 )
@@ -46,17 +45,17 @@ type Selection struct {
 }
 
 // ClassSuite makes a tournament, yet without policies, of a game's class table.
-func ClassSuite(kit agents.Kit, selection Selection) (Tournament, error) {
-	table, err := readClassTable(kit)
+func ClassSuite(entry catalog.Entry, selection Selection) (Tournament, error) {
+	table, err := readClassTable(entry)
 	if err != nil {
 		return Tournament{}, err
 	}
-	t := Tournament{Game: kit.Game, Episodes: max(suiteGames/len(table.rows), 1)}
+	t := Tournament{Game: entry.Game, Episodes: max(suiteGames/len(table.rows), 1)}
 	chosen, err := parseRows(selection.Rows, len(table.rows))
 	if err != nil {
 		return t, err
 	}
-	shared, err := table.narrow(kit.Game, chosen, selection.Args)
+	shared, err := table.narrow(entry.Game, chosen, selection.Args)
 	if err != nil {
 		return t, err
 	}
@@ -85,19 +84,19 @@ type classTable struct {
 	values  map[[2]string]any // by column and cell, so that a map is read once
 }
 
-func readClassTable(kit agents.Kit) (*classTable, error) {
-	reader := csv.NewReader(strings.NewReader(kit.ClassTable))
+func readClassTable(entry catalog.Entry) (*classTable, error) {
+	reader := csv.NewReader(strings.NewReader(entry.ClassTable))
 	reader.Comma = '\t'
 	records, err := reader.ReadAll()
 	if err != nil {
-		return nil, fmt.Errorf("the class table of %s: %w", kit.Game.Name, err)
+		return nil, fmt.Errorf("the class table of %s: %w", entry.Game.Name, err)
 	}
 	if len(records) < 2 || len(records[0]) < 2 {
-		return nil, fmt.Errorf("%s has no class table", kit.Game.Name)
+		return nil, fmt.Errorf("%s has no class table", entry.Game.Name)
 	}
 	table := &classTable{rows: records[1:], values: map[[2]string]any{}}
 	for _, name := range records[0][:len(records[0])-2] {
-		param, err := kit.Game.Param(name)
+		param, err := entry.Game.Param(name)
 		if err != nil {
 			return nil, err
 		}

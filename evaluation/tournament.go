@@ -106,7 +106,7 @@ func (t Tournament) Check() error {
 // Run plays the tournament with one team for each policy. Every configuration
 // and team is checked before the first game. OnEpisode may be nil, and is
 // called from several goroutines.
-func (t Tournament) Run(ctx context.Context, teams []envs.Team, threads int, onEpisode func()) (*Report, error) {
+func (t Tournament) Run(ctx context.Context, teams []envs.JointPolicy, threads int, onEpisode func()) (*Report, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (t Tournament) Run(ctx context.Context, teams []envs.Team, threads int, onE
 			return nil, err
 		}
 		for _, team := range teams {
-			lineup, err := team.Lineup(setup)
+			lineup, err := team.ForRoles(setup)
 			if err != nil {
 				return nil, err
 			}

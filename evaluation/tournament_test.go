@@ -15,9 +15,10 @@ import (
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
+	"hamelin/envs/vector"
 )
 
-var relay = agents.Kit{Game: envtest.Relay, Policies: envtest.RelayPolicies,
+var relay = catalog.Entry{Game: envtest.Relay, Policies: envtest.RelayPolicies,
 	ClassTable: "goal\tlimit\tbest\tbound\n3\t30\t6\t3\n4\t30\t4\t4\n5\t30\t3\t2\n5\t2\t1\t1\n"}
 
 func must[T any](value T, err error) T {
@@ -36,9 +37,9 @@ func gridOf(episodes int, args ...string) Tournament {
 }
 
 func run(ctx context.Context, t Tournament, threads int, onEpisode func(), specs ...string) (*Report, error) {
-	var teams []envs.Team
+	var teams []envs.JointPolicy
 	for _, spec := range specs {
-		teams = append(teams, must(catalog.ParseTeam(relay, spec, catalog.Among(nil))))
+		teams = append(teams, must(catalog.ParsePolicy(relay, spec, catalog.Among(nil))))
 		t.Policies = append(t.Policies, Policy{spec, spec})
 	}
 	return t.Run(ctx, teams, threads, onEpisode)
@@ -62,10 +63,10 @@ func TestEverySeedIsPlayedToTheEndAndReplays(t *testing.T) {
 		}
 		for _, result := range report.Results {
 			setup := must(relay.Game.Configure(result.Params))
-			lineup := must(must(catalog.ParseTeam(relay, result.Policy, catalog.Among(nil))).Lineup(setup))
+			lineup := must(must(catalog.ParsePolicy(relay, result.Policy, catalog.Among(nil))).ForRoles(setup))
 			for i, e := range result.Episodes {
-				o := envs.NewMatch(setup, lineup).Play(e.Seed)
-				if e != (Episode{envs.EvaluationSeed(0, uint64(i)), o.Score, o.Terminated, o.Progress, o.Bound, o.Clock, e.Thinking}) {
+				o := vector.NewMatch(setup, lineup).Play(e.Seed)
+				if e != (Episode{vector.EvaluationSeed(0, uint64(i)), o.Score, o.Terminated, o.Progress, o.Bound, o.Clock, e.Thinking}) {
 					t.Fatalf("%s reported %+v, but the seed gives %+v", result.Policy, e, o)
 				}
 			}
@@ -81,7 +82,7 @@ func TestScoreAgreesWithATournament(t *testing.T) {
 	tournament.Seed = 7
 	want := must(run(t.Context(), tournament, 0, nil, "random")).Results[0].Summary
 	setup := must(relay.Game.Configure(nil))
-	got := must(Score(t.Context(), setup, must(envs.Team{Recruit: agents.Random}.Lineup(setup)), Seeds(7, 30), 1))
+	got := must(Score(t.Context(), setup, must(envs.JointPolicy{ForRole: agents.Random}.ForRoles(setup)), Seeds(7, 30), 1))
 	if got.Thinking, got.ThinkingPerTick = want.Thinking, want.ThinkingPerTick; got != want {
 		t.Errorf("Score gives %+v, want %+v", got, want)
 	}
@@ -121,8 +122,8 @@ func TestAPanicNamesItsSeed(t *testing.T) {
 }
 
 // scripted idles, and calls a function at each decision.
-func scripted(setup *envs.Setup, decide func()) envs.Lineup {
-	lineup := must(envs.Team{Recruit: agents.Idle}.Lineup(setup))
+func scripted(setup *envs.Setup, decide func()) []*envs.RolePolicy {
+	lineup := must(envs.JointPolicy{ForRole: agents.Idle}.ForRoles(setup))
 	for _, player := range lineup {
 		idle := player.New
 		player.New = func(env envs.Env) envs.Policy { return hooked{idle(env), decide} }

@@ -13,8 +13,9 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"hamelin/agents"
+	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/evaluation"
 	"hamelin/internal/aligned"
 )
@@ -48,21 +49,21 @@ type configInfo struct {
 	Class  *evaluation.Class `json:"class"`
 }
 
-func (c *session) findKit() (agents.Kit, error) {
+func (c *session) findEntry() (catalog.Entry, error) {
 	game := string(c.request.bytes("game"))
 	if c.request.err != nil {
-		return agents.Kit{}, c.request.err
+		return catalog.Entry{}, c.request.err
 	}
 	return c.server.Catalog.Find(game)
 }
 
 func (c *session) classTable() error {
 	selection := evaluation.Selection{Rows: string(c.request.bytes("rows")), OnlyNames: true}
-	kit, err := c.findKit()
+	entry, err := c.findEntry()
 	if err != nil {
 		return err
 	}
-	suite, err := evaluation.ClassSuite(kit, selection)
+	suite, err := evaluation.ClassSuite(entry, selection)
 	if err != nil {
 		return err
 	}
@@ -82,13 +83,13 @@ func (c *session) readTournament() (evaluation.Tournament, error) {
 	r.get("policies", &t.Policies, "a list of {name, spec}")
 	r.get("episodes", &t.Episodes, "an integer")
 	r.get("seed", &t.Seed, "a non-negative integer")
-	kit, err := c.findKit()
+	entry, err := c.findEntry()
 	if err != nil {
 		return t, err
 	}
-	t.Game = kit.Game
+	t.Game = entry.Game
 	for _, info := range configs {
-		params, err := namedParams(kit.Game, info.Params)
+		params, err := namedParams(entry.Game, info.Params)
 		if err != nil {
 			return t, err
 		}
@@ -134,26 +135,26 @@ func (c *session) play() error {
 	r.get("seeds", &seeds, "a list of non-negative integers")
 	r.get("threads", &threads, "an integer")
 	params := r.params("params")
-	kit, err := c.findKit()
+	entry, err := c.findEntry()
 	if err != nil {
 		return err
 	}
 	if len(seeds) > maxPlaySeeds || slices.ContainsFunc(seeds, func(seed uint64) bool { return seed >= 1<<53 }) {
 		return fmt.Errorf("seeds has %d entries; allowed: up to %d, each below 2^53", len(seeds), maxPlaySeeds)
 	}
-	team, err := r.team(kit, "policy")
+	team, err := r.team(entry, "policy")
 	if err != nil {
 		return err
 	}
-	setup, err := kit.Game.Configure(params)
+	setup, err := entry.Game.Configure(params)
 	if err != nil {
 		return err
 	}
-	lineup, err := team.Lineup(setup)
+	lineup, err := team.ForRoles(setup)
 	if err != nil {
 		return err
 	}
-	return c.longJob(runtime.GOMAXPROCS(0)*(setup.Spec.EnvBytes+lineup.Bytes()), func(ctx context.Context) error {
+	return c.longJob(runtime.GOMAXPROCS(0)*(setup.Spec.EnvBytes+envs.PolicyBytes(lineup)), func(ctx context.Context) error {
 		episodes, err := evaluation.PlayFor(ctx, playSlice, setup, lineup, seeds, threads)
 		c.server.metrics.episodes.Add(float64(len(episodes)))
 		writeEpisodes(aligned.As[float64](c.reply.array("played", "", envs.Float64s, len(episodes), episodeValues)), episodes)
@@ -232,7 +233,7 @@ func (c *session) longJob(memory int, job func(context.Context) error) error {
 	if c.batch != nil {
 		return errors.New("this connection has a batch; open another for a tournament")
 	}
-	if err := c.admit(envs.Needs{EnvBytes: memory}); err != nil {
+	if err := c.admit(vector.Needs{EnvBytes: memory}); err != nil {
 		return err
 	}
 	defer c.unreserve()

@@ -32,8 +32,8 @@ func TestATournamentCanBePlayedOnAnotherServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	setup, _ := envtest.Relay.Configure(envs.Params{"goal": 4})
-	team, _ := catalog.ParseTeam(relayOnly[0], "random", catalog.Among(nil))
-	lineup, _ := team.Lineup(setup)
+	team, _ := catalog.ParsePolicy(relayOnly[0], "random", catalog.Among(nil))
+	lineup, _ := team.ForRoles(setup)
 	want, err := evaluation.Score(t.Context(), setup, lineup, evaluation.Seeds(2, 9), 1)
 	if got := report.Results[0]; err != nil || got.Mean != want.Mean || got.CI95 != want.CI95 || got.FinishRate != want.FinishRate {
 		t.Errorf("the report has %+v; want %+v", got.Summary, want)

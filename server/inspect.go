@@ -8,6 +8,7 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/scene"
+	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
 
@@ -42,12 +43,12 @@ func (c *session) advise() error {
 
 // adviser remembers teams by their spec, so that a checkpoint is sent only once.
 // Sent again with other contents, it makes another team.
-func (c *session) adviser() (envs.Team, error) {
+func (c *session) adviser() (envs.JointPolicy, error) {
 	spec, sent := string(c.request.bytes("policy")), c.request.find("checkpoints")
 	if team, known := c.teams[spec]; known && sent == nil {
 		return team, nil
 	}
-	team, err := c.request.team(c.kit, "policy")
+	team, err := c.request.team(c.entry, "policy")
 	if err != nil {
 		return team, err
 	}
@@ -55,7 +56,7 @@ func (c *session) adviser() (envs.Team, error) {
 		team.Name += fmt.Sprintf(" %.8x", sha256.Sum256(sent))
 	}
 	if c.teams == nil || len(c.teams) == maxTeams {
-		c.teams = map[string]envs.Team{}
+		c.teams = map[string]envs.JointPolicy{}
 	}
 	c.teams[spec] = team
 	return team, nil
@@ -70,7 +71,7 @@ func (c *session) state() error {
 }
 
 // match finds one env of the batch.
-func (c *session) match(env int) (*envs.Match, error) {
+func (c *session) match(env int) (*vector.Match, error) {
 	if c.batch == nil {
 		return nil, errors.New("there is no batch")
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 // Limits bounds what clients can ask for.
@@ -36,7 +36,7 @@ func (l Limits) checkReplySize(what string, bytes int) error {
 }
 
 // admit reserves the memory of a session's batch, in place of what it had.
-func (c *session) admit(needs envs.Needs) error {
+func (c *session) admit(needs vector.Needs) error {
 	s := c.server
 	if needs.Ticks > s.Limits.StepTicks {
 		return fmt.Errorf("one step would play %d ticks (envs times hold); the limit is %d (--max-step-ticks)", needs.Ticks, s.Limits.StepTicks)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
-	"hamelin/agents"
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 func init() {
@@ -27,8 +27,8 @@ func (c *session) hello() error {
 	}
 	c.greeted = true
 	games := make([]catalog.GameInfo, len(c.server.Catalog))
-	for i, kit := range c.server.Catalog {
-		games[i] = catalog.Describe(kit)
+	for i, entry := range c.server.Catalog {
+		games[i] = catalog.Describe(entry)
 	}
 	c.reply.put("protocol", ProtocolVersion)
 	c.reply.put("max_message_bytes", c.server.Limits.MessageMB*mb)
@@ -42,7 +42,7 @@ func (c *session) make() error {
 	if c.batch != nil {
 		return errors.New("this connection already has a batch; open another connection for another")
 	}
-	r, config := &c.request, envs.Config{Envs: 1, RosterFactor: 1, Admit: c.admit}
+	r, config := &c.request, vector.Config{Envs: 1, RosterFactor: 1, Admit: c.admit}
 	r.get("num_envs", &config.Envs, "an integer")
 	r.get("roles", &config.Roles, "a list of role names")
 	r.get("autoreset", &config.Autoreset, "a string")
@@ -64,18 +64,18 @@ func (c *session) make() error {
 	if config.RosterFactor < 1 || config.RosterFactor > maxRosterFactor {
 		return fmt.Errorf("roster_factor is %d; allowed: 1 to %d", config.RosterFactor, maxRosterFactor)
 	}
-	kit, err := c.server.Catalog.Find(game)
+	entry, err := c.server.Catalog.Find(game)
 	if err != nil {
 		return err
 	}
-	if config.Others, err = r.team(kit, "others"); err != nil {
+	if config.Others, err = r.team(entry, "others"); err != nil {
 		return err
 	}
-	setup, err := kit.Game.Configure(params)
+	setup, err := entry.Game.Configure(params)
 	if err != nil {
 		return err
 	}
-	batch, err := envs.NewBatch(setup, config)
+	batch, err := vector.NewBatch(setup, config)
 	if err != nil {
 		c.unreserve()
 		return err
@@ -83,7 +83,7 @@ func (c *session) make() error {
 	if record {
 		startRecording(batch)
 	}
-	c.kit, c.batch, c.stepper = kit, batch, newStepper(batch)
+	c.entry, c.batch, c.stepper = entry, batch, newStepper(batch)
 	c.server.Log.Info("made a batch", "game", game, "envs", config.Envs)
 	c.reply.put("batch", c.id)
 	c.reply.put("frame_bytes", c.frameBytes)
@@ -145,12 +145,12 @@ func (p *paramValue) DecodeMsgpack(d *msgpack.Decoder) (err error) {
 }
 
 // team reads a policy spec, whose checkpoints come in the field "checkpoints".
-func (r *request) team(kit agents.Kit, name string) (envs.Team, error) {
+func (r *request) team(entry catalog.Entry, name string) (envs.JointPolicy, error) {
 	spec, files := catalog.DefaultPolicy, map[string][]byte{}
 	r.get(name, &spec, "a policy spec")
 	r.get("checkpoints", &files, "a map from names to bytes")
 	if r.err != nil {
-		return envs.Team{}, r.err
+		return envs.JointPolicy{}, r.err
 	}
-	return catalog.ParseTeam(kit, spec, catalog.Among(files))
+	return catalog.ParsePolicy(entry, spec, catalog.Among(files))
 }

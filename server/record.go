@@ -3,8 +3,8 @@ package server
 import (
 	"errors"
 
-	"hamelin/envs"
-	"hamelin/evaluation/replay"
+	"hamelin/envs/replay"
+	"hamelin/envs/vector"
 )
 
 func init() {
@@ -15,12 +15,12 @@ func init() {
 const recordingBytes = 512 * mb
 
 // admitRecording is admit for a batch that records.
-func (c *session) admitRecording(needs envs.Needs) error {
+func (c *session) admitRecording(needs vector.Needs) error {
 	needs.EnvBytes += recordingBytes
 	return c.admit(needs)
 }
 
-func startRecording(batch *envs.Batch) {
+func startRecording(batch *vector.Batch) {
 	n := batch.Config().Envs
 	for env := range n {
 		batch.Match(env).Observer = &replay.Recorder{Policy: "client", Limit: min(recordingBytes/(2*n), replay.MaxBytes)}

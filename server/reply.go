@@ -8,6 +8,7 @@ import (
 	code "github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
 
@@ -27,7 +28,7 @@ type reply struct {
 	err     error
 }
 
-// arrayInfo is an envs.Array on the wire.
+// arrayInfo is an vector.Array on the wire.
 type arrayInfo struct {
 	Name   string     `json:"name"`
 	Role   string     `json:"role"`
@@ -36,7 +37,7 @@ type arrayInfo struct {
 	Offset int        `json:"offset"`
 }
 
-func describeArray(a envs.Array) arrayInfo {
+func describeArray(a vector.Array) arrayInfo {
 	return arrayInfo{a.Name, a.Role, a.DType, a.Shape[:a.Rank], a.Offset}
 }
 
@@ -72,7 +73,7 @@ func (r *reply) room(size int) []byte {
 // array adds an array to the data and lists it under "arrays". The caller must
 // fill it before adding another.
 func (r *reply) array(name, role string, dtype envs.DType, shape ...int) []byte {
-	a := envs.NewArray(name, role, dtype, aligned.Up(r.data), shape...)
+	a := vector.NewArray(name, role, dtype, aligned.Up(r.data), shape...)
 	room := r.room(a.End())[a.Offset:]
 	r.arrays, r.data = append(r.arrays, describeArray(a)), a.End()
 	return room

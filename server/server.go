@@ -17,7 +17,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"hamelin/catalog"
-	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/server/viewer"
 )
 
@@ -168,7 +168,7 @@ func (s *Server) leave(c *session) {
 var errStopping = errors.New("the server is shutting down")
 
 // peek shows the viewer one env of a client's batch, between two requests.
-func (s *Server) peek(batch string, env int, look func(*envs.Match)) error {
+func (s *Server) peek(batch string, env int, look func(*vector.Match)) error {
 	s.mutex.Lock()
 	c := s.sessions[batch]
 	s.mutex.Unlock()

@@ -13,10 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gorilla/websocket"
+	"hamelin/catalog"
+	"hamelin/envs/vector"
 
-	"hamelin/agents"
-	"hamelin/envs"
+	"github.com/gorilla/websocket"
 )
 
 // ProtocolVersion rises when a client of the old protocol would stop working.
@@ -49,8 +49,8 @@ type session struct {
 
 	// busy is held during a request, which keeps the viewer off the batch.
 	busy  sync.Mutex
-	kit   agents.Kit
-	batch *envs.Batch
+	entry catalog.Entry
+	batch *vector.Batch
 	stepper
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
-	"hamelin/agents"
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
@@ -107,7 +106,7 @@ func TestAPanicEndsOnlyItsConnection(t *testing.T) {
 		return brokenRules{rules}, err
 	}
 	options := testOptions()
-	options.Catalog = append(catalog.Catalog{agents.Kit{Game: &broken, Policies: envtest.RelayPolicies}}, relayOnly...)
+	options.Catalog = append(catalog.Catalog{catalog.Entry{Game: &broken, Policies: envtest.RelayPolicies}}, relayOnly...)
 	s := startServer(t, options)
 	victim, bystander := greet(t, s), greet(t, s)
 	bystander.must("make", message{"game": "relay"})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
 
@@ -30,7 +30,7 @@ type sharedMemory struct {
 	path    string
 	memory  mmap.MMap
 	actions []byte
-	frames  [sharedFrames]*envs.Frame
+	frames  [sharedFrames]*vector.Frame
 }
 
 func (c *session) share() error {

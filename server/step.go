@@ -10,6 +10,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
 
@@ -23,18 +24,18 @@ func init() {
 type stepper struct {
 	frameBytes, actionBytes int
 	// inline is the frame in the reply's own buffer, which starts at inlineAt.
-	inline   *envs.Frame
+	inline   *vector.Frame
 	inlineAt *byte
 	shared   *sharedMemory
 	// layout is the last that the client was told of.
-	layout []envs.Array
+	layout []vector.Array
 
 	allActions []float64
 	actions    [][]float64
-	teams      map[string]envs.Team
+	teams      map[string]envs.JointPolicy
 }
 
-func newStepper(batch *envs.Batch) stepper {
+func newStepper(batch *vector.Batch) stepper {
 	s := stepper{frameBytes: batch.FrameBytes(), actions: make([][]float64, len(batch.Played()))}
 	for _, p := range batch.Played() {
 		s.actionBytes += batch.Config().Envs * p.Slots * len(p.Action.Parts) * envs.Float64s.Size()
@@ -43,7 +44,7 @@ func newStepper(batch *envs.Batch) stepper {
 }
 
 func (c *session) reset() error {
-	restart := envs.Restart{Params: c.request.params("params")}
+	restart := vector.Restart{Params: c.request.params("params")}
 	var seeds []*seed
 	if c.request.get("seeds", &seeds, "a list of non-negative integers or nils"); seeds != nil {
 		restart.Seeds = make([]*uint64, len(seeds))
@@ -52,7 +53,7 @@ func (c *session) reset() error {
 		}
 	}
 	c.request.get("mask", &restart.Mask, "a list of booleans")
-	return c.restart(func(f *envs.Frame) error { return c.batch.Reset(restart, f) })
+	return c.restart(func(f *vector.Frame) error { return c.batch.Reset(restart, f) })
 }
 
 // seed refuses the negative numbers that the library would wrap round.
@@ -73,12 +74,12 @@ func (s *seed) DecodeMsgpack(d *msgpack.Decoder) error {
 
 func (c *session) restore() error {
 	snapshot := c.request.bytes("snapshot")
-	return c.restart(func(f *envs.Frame) error { return c.batch.Restore(snapshot, f) })
+	return c.restart(func(f *vector.Frame) error { return c.batch.Restore(snapshot, f) })
 }
 
 // restart repeats the layout and the setup, in case the client dropped the
 // reply that last gave them.
-func (c *session) restart(write func(*envs.Frame) error) error {
+func (c *session) restart(write func(*vector.Frame) error) error {
 	c.layout = c.layout[:0]
 	start := time.Now()
 	err := c.intoFrame(write)
@@ -104,7 +105,7 @@ func (c *session) step() error {
 	for i, p := range c.batch.Played() {
 		p.Action.RoundChoices(c.actions[i])
 	}
-	return c.intoFrame(func(f *envs.Frame) error {
+	return c.intoFrame(func(f *vector.Frame) error {
 		start := time.Now()
 		err := c.batch.Step(c.actions, f)
 		if err == nil {
@@ -140,7 +141,7 @@ func (c *session) wrongActionSize(got, want int) error {
 
 // intoFrame lets write fill the frame that the request asks for, and describes
 // it in the reply.
-func (c *session) intoFrame(write func(*envs.Frame) error) error {
+func (c *session) intoFrame(write func(*vector.Frame) error) error {
 	frame, err := c.chooseFrame()
 	if err != nil {
 		return err
@@ -165,7 +166,7 @@ func (c *session) intoFrame(write func(*envs.Frame) error) error {
 	return nil
 }
 
-func (c *session) chooseFrame() (*envs.Frame, error) {
+func (c *session) chooseFrame() (*vector.Frame, error) {
 	index := -1
 	if c.request.get("frame", &index, "an integer"); c.request.err != nil {
 		return nil, c.request.err
@@ -195,7 +196,7 @@ type episodeInfo struct {
 	Reason   string             `json:"reason"`
 }
 
-func (c *session) reportEpisodes(episodes []*envs.Episode) {
+func (c *session) reportEpisodes(episodes []*vector.Episode) {
 	c.server.metrics.episodes.Add(float64(len(episodes)))
 	infos := make([]episodeInfo, len(episodes))
 	for i, e := range episodes {
@@ -205,7 +206,7 @@ func (c *session) reportEpisodes(episodes []*envs.Episode) {
 		}
 	}
 	c.reply.put("episodes", infos)
-	if c.batch.Config().Autoreset != envs.SameStep {
+	if c.batch.Config().Autoreset != vector.SameStep {
 		return
 	}
 	for k, p := range c.batch.Played() {

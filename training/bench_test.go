@@ -4,7 +4,7 @@ import (
 	"flag"
 	"testing"
 
-	"hamelin/catalog"
+	"hamelin/catalog/builtin"
 )
 
 // python/benchmarks/training.py sets these to match its peers.
@@ -18,7 +18,7 @@ func benchTrainer(b *testing.B, game string) (*trainer, lesson) {
 	if *benchWidth > 0 {
 		s.Hidden, s.Minibatch = []int{*benchWidth, *benchWidth}, *benchMinibatch
 	}
-	job := must(NewJob(must(catalog.Builtin.Find(game)), s, ""))
+	job := must(NewJob(must(builtin.Catalog.Find(game)), s, ""))
 	t, l := must(newTrainer(job, job.from, Tally{})), s.lessonAt(0.5, 0)
 	b.Cleanup(t.close)
 	if err := t.iterate(l); err != nil {
@@ -40,9 +40,9 @@ func BenchmarkUpdate(b *testing.B) {
 }
 
 func BenchmarkTraining(b *testing.B) {
-	for _, kit := range catalog.Builtin {
-		b.Run(kit.Game.Name, func(b *testing.B) {
-			t, l := benchTrainer(b, kit.Game.Name)
+	for _, entry := range builtin.Catalog {
+		b.Run(entry.Game.Name, func(b *testing.B) {
+			t, l := benchTrainer(b, entry.Game.Name)
 			before := t.Done.Steps
 			for b.Loop() {
 				if err := t.iterate(l); err != nil {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"hamelin/agents"
 	"hamelin/agents/learned"
 	"hamelin/catalog"
 	"hamelin/envs"
@@ -21,39 +20,39 @@ type Job struct {
 	Watch func(Status)
 
 	setups          []*envs.Setup
-	others, teacher envs.Team
+	others, teacher envs.JointPolicy
 	from            *learned.Checkpoint
 }
 
 // NewJob reads the parameters and policies that the settings name. From, unless
 // it is empty, gives the first networks: a checkpoint's path, or "learned".
-func NewJob(kit agents.Kit, s Settings, from string) (*Job, error) {
+func NewJob(entry catalog.Entry, s Settings, from string) (*Job, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	grid, err := catalog.ParseGrid(kit.Game, s.Params)
+	grid, err := catalog.ParseGrid(entry.Game, s.Params)
 	if err != nil {
 		return nil, err
 	}
 	job := &Job{Settings: s, from: &learned.Checkpoint{}}
 	for _, params := range grid {
-		setup, err := kit.Game.Configure(params)
+		setup, err := entry.Game.Configure(params)
 		if err != nil {
 			return nil, err
 		}
 		job.setups = append(job.setups, setup)
 	}
-	if job.others, err = catalog.ParseTeam(kit, s.Others, catalog.OnDisk); err != nil {
+	if job.others, err = catalog.ParsePolicy(entry, s.Others, catalog.OnDisk); err != nil {
 		return nil, err
 	}
-	if job.teacher, err = catalog.ParseTeam(kit, s.Teacher, catalog.OnDisk); err != nil {
+	if job.teacher, err = catalog.ParsePolicy(entry, s.Teacher, catalog.OnDisk); err != nil {
 		return nil, err
 	}
 	switch {
 	case from == "learned" && len(s.Roles) == 1:
-		job.from, err = learned.Shipped(kit.Game.Name, s.Roles[0])
+		job.from, err = learned.Shipped(entry.Game.Name, s.Roles[0])
 	case from == "learned":
-		job.from, err = learned.Shipped(kit.Game.Name, "")
+		job.from, err = learned.Shipped(entry.Game.Name, "")
 	case from != "":
 		job.from, err = readCheckpoint(from)
 	}

@@ -43,7 +43,7 @@ func (t *trainer) checkEnvs(roles, counts []int) error {
 			if r.Slots == 0 || student >= 0 && t.Imitate == 0 && t.Anchor == 0 {
 				continue
 			}
-			player, err := team.Recruit(setup, role)
+			player, err := team.ForRole(setup, role)
 			if err != nil {
 				return err
 			}

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 // cutEvery is the number of steps between looks for episodes that have gone on too long.
@@ -24,8 +24,8 @@ type worker struct {
 
 // arena is a worker's envs of one setup.
 type arena struct {
-	*envs.Batch
-	frame           *envs.Frame
+	*vector.Batch
+	frame           *vector.Frame
 	seats           [][]seat // by played role, then env and slot
 	actions, advice [][]float64
 	steps           int
@@ -36,7 +36,7 @@ type arena struct {
 }
 
 func (w *worker) open(setup, count int) error {
-	batch, err := envs.NewBatch(w.job.setups[setup], envs.Config{
+	batch, err := vector.NewBatch(w.job.setups[setup], vector.Config{
 		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, State: w.job.Critic, Threads: 1,
 		RosterFactor: 4, // A young policy causes jams.
 	})
@@ -50,10 +50,10 @@ func (w *worker) open(setup, count int) error {
 	}
 	seeds := make([]*uint64, count)
 	for env := range seeds {
-		seeds[env] = new(envs.TrainingSeed(w.source.Uint64(), 0))
+		seeds[env] = new(vector.TrainingSeed(w.source.Uint64(), 0))
 		a.firstCut = append(a.firstCut, rand.New(&w.source).IntN(w.job.Stagger/cutEvery+1)*cutEvery)
 	}
-	return batch.Reset(envs.Restart{Seeds: seeds}, a.frame)
+	return batch.Reset(vector.Restart{Seeds: seeds}, a.frame)
 }
 
 // collect plays until the worker has made its quota of decisions.
@@ -101,7 +101,7 @@ func (w *worker) decide(l lesson) error {
 		w.advice = w.advice[:0]
 		for _, a := range w.arenas {
 			r, slots := &a.frame.Roles[role], a.Played()[role].Slots
-			observations := r.Obs.Compact()
+			observations := r.Obs.Float32s()
 			for i, env := range r.Env {
 				t.add(&a.seats[role][int(env)*slots+int(r.Slot[i])], row(observations, i, t.policy.Inputs),
 					row(a.frame.State, int(env), t.width-t.policy.Inputs), row(r.Mask, i, t.maskSize))
@@ -134,7 +134,7 @@ func (a *arena) settle(role int, t *trail) {
 				t.vacate(s, nothing)
 			case s.occupied:
 				// A limit is no end: the value of the last observation stands for the rest.
-				t.add(s, row(episode.FinalObs[role].Compact(), slot, t.policy.Inputs), episode.FinalState, nil)
+				t.add(s, row(episode.FinalObs[role].Float32s(), slot, t.policy.Inputs), episode.FinalState, nil)
 				t.vacate(s, unknown)
 			}
 		}
@@ -158,11 +158,11 @@ func (w *worker) cutShort(a *arena) error {
 	if !slices.Contains(a.cut, true) {
 		return nil
 	}
-	return a.Reset(envs.Restart{Mask: a.cut}, a.frame)
+	return a.Reset(vector.Restart{Mask: a.cut}, a.frame)
 }
 
 // overdue reports whether a race has lasted more than patience times its lower bound.
-func overdue(m *envs.Match, patience float64) bool {
+func overdue(m *vector.Match, patience float64) bool {
 	if patience == 0 || m.Setup.Game.Scoring.HigherIsBetter {
 		return false
 	}

@@ -8,16 +8,18 @@ import (
 
 	"hamelin/agents/learned"
 	"hamelin/catalog"
+	"hamelin/catalog/builtin"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/heap"
 )
 
 func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
 	manual, bytes := string(must(os.ReadFile("../docs/training.md"))), 0
-	for _, kit := range catalog.Builtin {
-		setup, team := must(kit.Game.Configure(nil)), must(learned.Shipped(kit.Game.Name, ""))
+	for _, entry := range builtin.Catalog {
+		setup, team := must(entry.Game.Configure(nil)), must(learned.Shipped(entry.Game.Name, ""))
 		for role, r := range setup.Spec.Roles {
-			alone := must(learned.Shipped(kit.Game.Name, r.Name))
+			alone := must(learned.Shipped(entry.Game.Name, r.Name))
 			if len(alone.Networks) != 1 {
 				t.Errorf("%s has no weights of its own", r.Name)
 			}
@@ -40,30 +42,30 @@ func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
 
 // A change to a game's views that leaves their sizes alone would spoil the weights silently.
 func TestTheShippedTeamsKeepUpWithGreedy(t *testing.T) {
-	for _, kit := range catalog.Builtin {
-		setup := must(kit.Game.Configure(nil))
+	for _, entry := range builtin.Catalog {
+		setup := must(entry.Game.Configure(nil))
 		total := func(spec string) (sum float64) {
-			m := envs.NewMatch(setup, must(must(catalog.ParseTeam(kit, spec, catalog.OnDisk)).Lineup(setup)))
+			m := vector.NewMatch(setup, must(must(catalog.ParsePolicy(entry, spec, catalog.OnDisk)).ForRoles(setup)))
 			for episode := range uint64(6) {
-				sum += m.Play(envs.EvaluationSeed(0, episode)).Score
+				sum += m.Play(vector.EvaluationSeed(0, episode)).Score
 			}
 			return sum
 		}
 		ours, greedy := total("learned"), total("greedy")
-		if higher := kit.Game.Scoring.HigherIsBetter; higher && ours < greedy || !higher && ours > 1.1*greedy {
-			t.Errorf("%s: learned scores %v in all, and greedy %v", kit.Game.Name, ours, greedy)
+		if higher := entry.Game.Scoring.HigherIsBetter; higher && ours < greedy || !higher && ours > 1.1*greedy {
+			t.Errorf("%s: learned scores %v in all, and greedy %v", entry.Game.Name, ours, greedy)
 		}
 	}
 }
 
 // An evaluation of a grid holds a lineup for each configuration, and a batch a policy for each env.
 func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
-	setup := must(must(catalog.Builtin.Find("pipers")).Game.Configure(nil))
-	recruit, env := must(learned.Shipped("pipers", "")).Recruiter(learned.Sample), setup.Rules.NewEnv()
+	setup := must(must(builtin.Catalog.Find("pipers")).Game.Configure(nil))
+	recruit, env := must(learned.Shipped("pipers", "")).PolicyFactory(learned.Sample), setup.Rules.NewEnv()
 	env.Reset(1)
 	policies, actions := make([]envs.Policy, 5000), make([]float64, len(env.Agents(0)))
 	before := heap.Live()
-	var player envs.Player
+	var player envs.RolePolicy
 	for i := range policies {
 		if i%50 == 0 {
 			player = must(recruit(setup, 0))

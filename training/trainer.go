@@ -5,7 +5,7 @@ import (
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
-	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/workers"
 )
 
@@ -41,7 +41,7 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 	}
 	t := &trainer{Job: job, Done: done}
 	// Hashed, so that runs with neighbouring seeds share nothing, nor a resumed run with its past.
-	random := rand.New(rand.NewPCG(envs.TrainingSeed(job.Seed, 0), envs.TrainingSeed(job.Seed, uint64(done.Steps)+1)))
+	random := rand.New(rand.NewPCG(vector.TrainingSeed(job.Seed, 0), vector.TrainingSeed(job.Seed, uint64(done.Steps)+1)))
 	counts, total := job.envCounts(roles[0])
 	threads := min(job.threads(), total)
 	for range min(threads, max(job.Minibatch/leastShard, 1)) {

@@ -14,15 +14,15 @@ import (
 	"strings"
 	"testing"
 
-	"hamelin/agents"
 	"hamelin/agents/learned"
 	"hamelin/catalog"
+	"hamelin/catalog/builtin"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
 )
 
 // With goal=6, perfect play takes 6 turns and random play about 14.
-var relay = agents.Kit{Game: envtest.Relay, Policies: envtest.RelayPolicies}
+var relay = catalog.Entry{Game: envtest.Relay, Policies: envtest.RelayPolicies}
 
 const nearlyPerfect = 6.3
 
@@ -296,8 +296,8 @@ func TestBadSettingsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 }
 
 func TestMemoryIsCountedBeforeItIsTaken(t *testing.T) {
-	heavy := agents.Kit{Game: envtest.Relay, Policies: maps.Clone(envtest.RelayPolicies)}
-	heavy.Policies["heavy"] = func(setup *envs.Setup, role int) (envs.Player, error) {
+	heavy := catalog.Entry{Game: envtest.Relay, Policies: maps.Clone(envtest.RelayPolicies)}
+	heavy.Policies["heavy"] = func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		player, err := heavy.Policies["greedy"](setup, role)
 		player.Bytes = maxBytes / 4
 		return player, err
@@ -318,7 +318,7 @@ func TestARoleMustHaveAgentsInEverySetupOrNone(t *testing.T) {
 	for _, police := range []string{"police=0,2", "police=2,0"} {
 		s := Defaults("rescue")
 		s.Params, s.Envs = []string{"map=town", police}, 1
-		job := must(NewJob(must(catalog.Builtin.Find("rescue")), s, ""))
+		job := must(NewJob(must(builtin.Catalog.Find("rescue")), s, ""))
 		if _, err := job.cast(); err == nil || !strings.Contains(err.Error(), "role police has no agents") {
 			t.Errorf("%s gives %v", police, err)
 		}

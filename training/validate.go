@@ -6,6 +6,7 @@ import (
 
 	"hamelin/agents/learned"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/workers"
 )
 
@@ -35,16 +36,16 @@ func (r Result) beats(other Result, scoring envs.Scoring) bool {
 
 // validate plays the same seeds every time, each to its end.
 func (t *trainer) validate(ctx context.Context, policy *learned.Checkpoint) (Result, error) {
-	team := envs.Team{Recruit: func(setup *envs.Setup, role int) (envs.Player, error) {
+	team := envs.JointPolicy{ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		if policy.Networks[setup.Spec.Roles[role].Name] == nil {
-			return t.others.Recruit(setup, role)
+			return t.others.ForRole(setup, role)
 		}
-		return policy.Recruiter(learned.Sample)(setup, role)
+		return policy.PolicyFactory(learned.Sample)(setup, role)
 	}}
-	lineups := make([]envs.Lineup, len(t.setups))
+	lineups := make([][]*envs.RolePolicy, len(t.setups))
 	for i, setup := range t.setups {
 		var err error
-		if lineups[i], err = team.Lineup(setup); err != nil {
+		if lineups[i], err = team.ForRoles(setup); err != nil {
 			return Result{}, err
 		}
 	}
@@ -53,8 +54,8 @@ func (t *trainer) validate(ctx context.Context, policy *learned.Checkpoint) (Res
 	pool := workers.New(t.threads(), len(outcomes))
 	defer pool.Close()
 	pool.Run(func(_, i int) {
-		m := envs.NewMatch(t.setups[i/each], lineups[i/each])
-		m.Reset(envs.EvaluationSeed(validationRoot, uint64(i)))
+		m := vector.NewMatch(t.setups[i/each], lineups[i/each])
+		m.Reset(vector.EvaluationSeed(validationRoot, uint64(i)))
 		for !m.Tick() && (m.Ticks()%64 != 0 || ctx.Err() == nil && !overdue(m, validationPatience*t.Patience)) {
 		}
 		outcomes[i] = m.Env.Outcome()

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	game "hamelin/envs/chemotaxis"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // maxRepairs bounds the new plans made because the game left the last one. Each
@@ -140,19 +140,19 @@ func (e *expert) herd(planned game.Drop) game.Drop {
 	return drop
 }
 
-func (e *expert) Archive(a *archive.Archive) {
-	a.Values(&e.seed, &e.decidedOn, &e.expectedBudget, &e.decided, &e.extendOn, &e.finishOn,
+func (e *expert) Codec(c *codec.Codec) {
+	c.Values(&e.seed, &e.decidedOn, &e.expectedBudget, &e.decided, &e.extendOn, &e.finishOn,
 		&e.offPlan, &e.doomed, &e.plan.cutOn, &e.repairs, &e.repairOn, &e.strangers)
 	b := e.sight.Board()
-	a.Require(e.decidedOn >= 0 && e.repairs >= 0 && (e.decided.Cost() == 0 || isOpen(b, e.decided.Cell)), "the expert's last decision is out of range")
-	e.plan.schedule.archive(a, e.sight)
-	e.plan.route.archive(a, b)
-	archive.Slice(a, &e.shadows.all)
+	c.Require(e.decidedOn >= 0 && e.repairs >= 0 && (e.decided.Cost() == 0 || isOpen(b, e.decided.Cell)), "the expert's last decision is out of range")
+	e.plan.schedule.archive(c, e.sight)
+	e.plan.route.archive(c, b)
+	codec.Slice(c, &e.shadows.all)
 	for _, s := range e.shadows.all {
-		a.Require(s.Mind <= lastMind, "an agent's byte is unknown to the expert")
+		c.Require(s.Mind <= lastMind, "an agent's byte is unknown to the expert")
 	}
 	willMeet := e.decidedOn > 0 || e.overslept() || e.strangers || e.sight.BudgetLeft() == 0
-	a.Require(willMeet || len(e.shadows.all) == e.sight.Alive(), "the expert does not know the agents")
+	c.Require(willMeet || len(e.shadows.all) == e.sight.Alive(), "the expert does not know the agents")
 }
 
 func isOpen(b *game.Board, c game.Cell) bool { return c >= 0 && int(c) < b.Cells() && b.Open(c) }

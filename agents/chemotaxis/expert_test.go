@@ -13,7 +13,8 @@ import (
 
 	"hamelin/envs"
 	game "hamelin/envs/chemotaxis"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
+	"hamelin/envs/vector"
 	"hamelin/internal/heap"
 )
 
@@ -49,11 +50,11 @@ func TestExpertPlansALongGameInParts(t *testing.T) {
 }
 
 // advised returns a match without a controller, and an expert to advise one.
-func advised(t *testing.T, agents string, params envs.Params) (*envs.Match, envs.Policy) {
+func advised(t *testing.T, agents string, params envs.Params) (*vector.Match, envs.Policy) {
 	setup := newMatch(t, "expert", params).Setup
-	lineup, _ := envs.Team{Recruit: Kit.Policies[agents]}.Lineup(setup, 0)
-	m := envs.NewMatch(setup, lineup)
-	player, _ := Kit.Policies["expert"](setup, 0)
+	lineup, _ := envs.JointPolicy{ForRole: Policies[agents]}.ForRoles(setup, 0)
+	m := vector.NewMatch(setup, lineup)
+	player, _ := Policies["expert"](setup, 0)
 	return m, player.New(m.Env)
 }
 
@@ -121,8 +122,8 @@ func TestExpertMayFirstBeAskedLongAfterItsStart(t *testing.T) {
 		adviser.Start(seed)
 		for m.Ticks() < 20 && !m.Tick() {
 		}
-		saver := archive.Saver(nil)
-		adviser.Archive(saver)
+		saver := codec.NewEncoder(nil)
+		adviser.Codec(saver)
 		if _, err := saver.Close(); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
@@ -153,7 +154,7 @@ func TestExpertStatesItsMemory(t *testing.T) {
 			m, adviser := advised(t, "expert", c.params)
 			m.Reset(seed)
 			adviser.Start(seed)
-			player, _ := Kit.Policies["expert"](m.Setup, 0)
+			player, _ := Policies["expert"](m.Setup, 0)
 			matches, advisers, stated = append(matches, m), append(advisers, adviser), player.Bytes
 		}
 		with := heap.Live()
@@ -195,7 +196,7 @@ func TestClassTable(t *testing.T) {
 		t.Skip("HAMELIN_TESTDATA is not set, or the tests are short")
 	}
 	var rows, lost, logRatio float64
-	for i, line := range strings.Split(strings.TrimSpace(classTable), "\n")[1:] {
+	for i, line := range strings.Split(strings.TrimSpace(ClassTable), "\n")[1:] {
 		row := strings.Split(line, "\t")
 		if sampled := i%23 == 0 && row[1] != "1000"; !sampled && !*wholeTable {
 			continue
@@ -227,14 +228,14 @@ func FuzzExpertArchive(f *testing.F) {
 		for range 2 * seed {
 			m.Tick()
 		}
-		saver := archive.Saver(nil)
-		m.Archive(saver)
+		saver := codec.NewEncoder(nil)
+		m.Codec(saver)
 		data, _ := saver.Close()
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		loader := archive.Loader(data)
-		m.Archive(loader)
+		loader := codec.NewDecoder(data)
+		m.Codec(loader)
 		if _, err := loader.Close(); err == nil {
 			for range 20 {
 				m.Tick()

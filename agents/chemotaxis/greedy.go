@@ -2,7 +2,7 @@ package chemotaxis
 
 import (
 	game "hamelin/envs/chemotaxis"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // greedyInstinct keeps its last direction in its byte, as the compact view does.
@@ -42,8 +42,8 @@ func newGreedy(sight game.Sight) game.Controller { return &greedy{sight: sight} 
 
 func greedyBytes(game.Settings, int) int { return 200 }
 
-func (g *greedy) Start(uint64)             {}
-func (g *greedy) Archive(*archive.Archive) {}
+func (g *greedy) Start(uint64)       {}
+func (g *greedy) Codec(*codec.Codec) {}
 
 func (g *greedy) Decide() game.Drop {
 	if g.sight.BudgetLeft() == 0 {

@@ -5,22 +5,23 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/envtest"
+	"hamelin/envs/vector"
 )
 
 func TestContracts(t *testing.T) {
-	envtest.Check(t, Kit.Game, envs.Params{"size": 10, "goal": 4, "period": 3, "budget": 20, "limit": 120}, Kit.Policies)
+	envtest.Check(t, testGame, envs.Params{"size": 10, "goal": 4, "period": 3, "budget": 20, "limit": 120}, Policies)
 }
 
-func newMatch(t testing.TB, policy string, params envs.Params) *envs.Match {
-	setup, err := Kit.Game.Configure(params)
+func newMatch(t testing.TB, policy string, params envs.Params) *vector.Match {
+	setup, err := testGame.Configure(params)
 	if err != nil {
 		t.Fatal(err)
 	}
-	lineup, err := envs.Team{Recruit: Kit.Policies[policy]}.Lineup(setup)
+	lineup, err := envs.JointPolicy{ForRole: Policies[policy]}.ForRoles(setup)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return envs.NewMatch(setup, lineup)
+	return vector.NewMatch(setup, lineup)
 }
 
 // play returns the share of games finished and the mean of turns over the bound.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	game "hamelin/envs/chemotaxis"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // route is the way that every agent takes, given some signposts.
@@ -31,16 +31,16 @@ const longestRoute = math.MaxInt16 - 1
 
 func (r route) length() int { return len(r.stops) - 1 }
 
-func (r *route) archive(a *archive.Archive, b *game.Board) {
-	archive.Each(a, &r.stops, func(s *stop) {
-		a.Values(&s.cell, &s.mind)
-		a.Require(isOpen(b, s.cell) && s.mind <= lastMind, "a route leaves the board")
+func (r *route) archive(c *codec.Codec, b *game.Board) {
+	codec.Each(c, &r.stops, func(s *stop) {
+		c.Values(&s.cell, &s.mind)
+		c.Require(isOpen(b, s.cell) && s.mind <= lastMind, "a route leaves the board")
 	})
-	archive.Each(a, &r.posts, func(p *post) {
-		a.Values(&p.age, &p.cell, &p.colour)
-		a.Require(p.age >= 0 && int(p.age) < r.length() && isOpen(b, p.cell) && p.colour <= game.Blue, "a signpost is off its route")
+	codec.Each(c, &r.posts, func(p *post) {
+		c.Values(&p.age, &p.cell, &p.colour)
+		c.Require(p.age >= 0 && int(p.age) < r.length() && isOpen(b, p.cell) && p.colour <= game.Blue, "a signpost is off its route")
 	})
-	if a.OK() && len(r.posts) > 0 {
-		a.Require(r.length() <= longestRoute && r.stops[r.length()].cell == b.Target(), "a route misses the target")
+	if c.OK() && len(r.posts) > 0 {
+		c.Require(r.length() <= longestRoute && r.stops[r.length()].cell == b.Target(), "a route misses the target")
 	}
 }

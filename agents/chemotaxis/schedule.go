@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	game "hamelin/envs/chemotaxis"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // schedule holds a drop for each turn from first on.
@@ -56,11 +56,11 @@ func scheduleOf(first int, cues []cue) schedule {
 	return s
 }
 
-func (s *schedule) archive(a *archive.Archive, sight game.Sight) {
-	a.Values(&s.first, &s.cost)
-	archive.Slice(a, &s.drops)
-	a.Require(s.first >= 1 && s.first <= sight.Turn(), "a schedule starts out of range")
+func (s *schedule) archive(c *codec.Codec, sight game.Sight) {
+	c.Values(&s.first, &s.cost)
+	codec.Slice(c, &s.drops)
+	c.Require(s.first >= 1 && s.first <= sight.Turn(), "a schedule starts out of range")
 	for _, drop := range s.drops {
-		a.Require(drop.Cost() == 0 || drop.Cost() == 1 && isOpen(sight.Board(), drop.Cell), "a scheduled drop is out of range")
+		c.Require(drop.Cost() == 0 || drop.Cost() == 1 && isOpen(sight.Board(), drop.Cell), "a scheduled drop is out of range")
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"hamelin/agents/nn"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
+	"hamelin/envs/vector"
 )
 
 //go:embed testdata/relay-v1.safetensors
@@ -32,7 +33,7 @@ func TestACheckpointOfVersion1PlaysAndEncodesAsItWas(t *testing.T) {
 		t.Error("the bytes changed")
 	}
 	for _, choice := range []Choice{Sample, Likeliest} {
-		m := envs.NewMatch(setup, must(envs.Team{Recruit: c.Recruiter(choice)}.Lineup(setup)))
+		m := vector.NewMatch(setup, must(envs.JointPolicy{ForRole: c.PolicyFactory(choice)}.ForRoles(setup)))
 		if outcome := m.Play(1); outcome.Score != 6 {
 			t.Errorf("likeliest=%v took %v turns, want 6", choice, outcome.Score)
 		}
@@ -63,8 +64,8 @@ func TestTheLogitsAreThoseOfPyTorch(t *testing.T) {
 func TestItMeetsThePolicyContract(t *testing.T) {
 	c := must(Decode(fixture))
 	clear(c.Networks["runner"].Weights) // so that it depends on its generator
-	envtest.Check(t, envtest.Relay, nil, map[string]envs.Recruiter{
-		"greedy": envtest.RelayPolicies["greedy"], "learned": c.Recruiter(Sample),
+	envtest.Check(t, envtest.Relay, nil, map[string]envs.PolicyFactory{
+		"greedy": envtest.RelayPolicies["greedy"], "learned": c.PolicyFactory(Sample),
 	})
 }
 
@@ -79,7 +80,7 @@ func TestANoteThatIsNotUTF8LeavesItReadable(t *testing.T) {
 func TestItKeepsItsHold(t *testing.T) {
 	c := must(Decode(fixture))
 	c.Hold = 7
-	if player := must(must(Decode(c.Encode())).Recruiter(Sample)(must(envtest.Relay.Configure(nil)), 0)); player.Hold != 7 {
+	if player := must(must(Decode(c.Encode())).PolicyFactory(Sample)(must(envtest.Relay.Configure(nil)), 0)); player.Hold != 7 {
 		t.Errorf("the hold is %d", player.Hold)
 	}
 }
@@ -94,7 +95,7 @@ func TestOneThatDoesNotFitIsRefusedWithTheReason(t *testing.T) {
 	} {
 		c := must(Decode(fixture))
 		change(c)
-		if _, err := c.Recruiter(Sample)(setup, 1); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := c.PolicyFactory(Sample)(setup, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -149,8 +150,8 @@ func FuzzDecode(f *testing.F) {
 		if _, err := Decode(c.Encode()); err != nil {
 			t.Fatalf("it does not survive saving: %v", err)
 		}
-		if lineup, err := (envs.Team{Recruit: c.Recruiter(Sample)}).Lineup(setup); err == nil {
-			if score := envs.NewMatch(setup, lineup).Play(1).Score; math.IsNaN(score) {
+		if lineup, err := (envs.JointPolicy{ForRole: c.PolicyFactory(Sample)}).ForRoles(setup); err == nil {
+			if score := vector.NewMatch(setup, lineup).Play(1).Score; math.IsNaN(score) {
 				t.Fatal("the score is NaN")
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	"hamelin/agents/nn"
 	"hamelin/envs"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // Choice is how a policy picks among its actions.
@@ -21,20 +21,20 @@ const (
 	Likeliest Choice = true
 )
 
-// Recruiter returns the checkpoint as a policy. It acts at the pace that it was
+// PolicyFactory returns the checkpoint as a policy. It acts at the pace that it was
 // trained at, whatever the game's hold.
-func (c *Checkpoint) Recruiter(choice Choice) envs.Recruiter {
-	return func(setup *envs.Setup, role int) (envs.Player, error) {
+func (c *Checkpoint) PolicyFactory(choice Choice) envs.PolicyFactory {
+	return func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		network, err := c.Network(setup, role)
 		if err != nil {
-			return envs.Player{}, err
+			return envs.RolePolicy{}, err
 		}
 		desks, _ := c.desks.LoadOrStore(network, &sync.Pool{New: func() any { return &desk{actor: nn.NewActor(network)} }})
 		t := &team{
 			Network: network, role: role, choice: choice, desks: desks.(*sync.Pool),
 			maskSize: setup.Spec.Roles[role].Action[envs.Compact].MaskSize(),
 		}
-		return envs.Player{View: envs.Compact, Hold: c.Hold, Bytes: int(unsafe.Sizeof(policy{})), New: func(env envs.Env) envs.Policy {
+		return envs.RolePolicy{View: envs.Compact, Hold: c.Hold, Bytes: int(unsafe.Sizeof(policy{})), New: func(env envs.Env) envs.Policy {
 			return &policy{team: t, env: env}
 		}}, nil
 	}
@@ -62,8 +62,8 @@ type policy struct {
 	random rand.PCG
 }
 
-func (p *policy) Start(seed uint64)          { p.random.Seed(seed, 0x6c6561726e6564) }
-func (p *policy) Archive(a *archive.Archive) { a.Values(&p.random) }
+func (p *policy) Start(seed uint64)    { p.random.Seed(seed, 0x6c6561726e6564) }
+func (p *policy) Codec(c *codec.Codec) { c.Values(&p.random) }
 
 func (p *policy) Decide(actions []float64) {
 	d := p.desks.Get().(*desk)

@@ -43,16 +43,16 @@ func Shipped(game, loneRole string) (*Checkpoint, error) {
 }
 
 // Baseline returns the shipped policy: the team's, or for a role that plays alone its own.
-func Baseline(choice Choice, alone bool) envs.Recruiter {
-	return func(setup *envs.Setup, role int) (envs.Player, error) {
+func Baseline(choice Choice, alone bool) envs.PolicyFactory {
+	return func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		loneRole := ""
 		if alone {
 			loneRole = setup.Spec.Roles[role].Name
 		}
 		c, err := Shipped(setup.Game.Name, loneRole)
 		if err != nil {
-			return envs.Player{}, err
+			return envs.RolePolicy{}, err
 		}
-		return c.Recruiter(choice)(setup, role)
+		return c.PolicyFactory(choice)(setup, role)
 	}
 }

@@ -1,19 +1,19 @@
 package pipers
 
-import "hamelin/internal/archive"
+import "hamelin/envs/codec"
 
-// Archive keeps the plan but not the drafts, which each search works out anew.
-func (e *expert) Archive(a *archive.Archive) {
-	a.Values(e.source, &e.origin, &e.horizon, &e.decided, &e.planned, &e.credit, &e.surprised)
-	a.Values(&e.retreat, e.weights, e.hunters, e.sweeping, e.expected)
+// Codec keeps the plan but not the drafts, which each search works out anew.
+func (e *expert) Codec(c *codec.Codec) {
+	c.Values(e.source, &e.origin, &e.horizon, &e.decided, &e.planned, &e.credit, &e.surprised)
+	c.Values(&e.retreat, e.weights, e.hunters, e.sweeping, e.expected)
 	for id := range e.parts {
 		part := &e.parts[id]
-		archive.Slice(a, &part.visits)
-		archive.Slice(a, &part.knots)
-		a.Values(&part.timed, &part.join, &part.lead.at, &part.lead.time)
+		codec.Slice(c, &part.visits)
+		codec.Slice(c, &part.knots)
+		c.Values(&part.timed, &part.join, &part.lead.at, &part.lead.time)
 	}
-	if a.Loading() && a.OK() {
-		a.Require(e.soundClock() && e.soundParts(), "the expert's plan is impossible")
+	if c.Decoding() && c.OK() {
+		c.Require(e.soundClock() && e.soundParts(), "the expert's plan is impossible")
 	}
 }
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"hamelin/envs/codec"
 	game "hamelin/envs/pipers"
-	"hamelin/internal/archive"
 )
 
 // greedy sends each piper after the free rat that it can meet soonest. A piper
@@ -118,10 +118,10 @@ func (g *greedy) claim(piper vec, speed float64) vec {
 	return goal
 }
 
-func (g *greedy) Archive(a *archive.Archive) {
-	a.Values(g.goals, &g.chosenAt)
-	a.Require(g.chosenAt <= g.sight.Tick(), "greedy's goals come from the future")
+func (g *greedy) Codec(c *codec.Codec) {
+	c.Values(g.goals, &g.chosenAt)
+	c.Require(g.chosenAt <= g.sight.Tick(), "greedy's goals come from the future")
 	for _, goal := range g.goals {
-		a.Require(g.Field.Contains(goal), "a goal of greedy's is outside the field")
+		c.Require(g.Field.Contains(goal), "a goal of greedy's is outside the field")
 	}
 }

@@ -27,7 +27,7 @@ const (
 )
 
 // hunter is what a piper remembers about its present visit. The fields are
-// exported for Archive.
+// exported for Codec.
 type hunter struct {
 	// Spot is where it means to start playing to Target, at the tick When.
 	Spot   vec

@@ -9,9 +9,10 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/codec"
 	"hamelin/envs/envtest"
 	game "hamelin/envs/pipers"
-	"hamelin/internal/archive"
+	"hamelin/envs/vector"
 	"hamelin/internal/heap"
 	"hamelin/internal/simd"
 )
@@ -31,21 +32,21 @@ func size(field, rats, pipers int, flags ...string) envs.Params {
 	return params
 }
 
-func recruit(newStrategy func(game.Sight) game.Strategy) envs.Recruiter {
+func recruit(newStrategy func(game.Sight) game.Strategy) envs.PolicyFactory {
 	return game.Recruit(newStrategy, expertBytes)
 }
 
-func newMatch(t testing.TB, params envs.Params, recruit envs.Recruiter) *envs.Match {
-	setup, err := Kit.Game.Configure(params)
+func newMatch(t testing.TB, params envs.Params, recruit envs.PolicyFactory) *vector.Match {
+	setup, err := testGame.Configure(params)
 	must(t, err)
 	player, err := recruit(setup, 0)
 	must(t, err)
-	return envs.NewMatch(setup, envs.Lineup{&player})
+	return vector.NewMatch(setup, []*envs.RolePolicy{&player})
 }
 
 // meanTicks plays some games, each of which must finish and respect its bound.
 func meanTicks(t *testing.T, params envs.Params, policy string, games int) float64 {
-	m, sum := newMatch(t, params, Kit.Policies[policy]), 0.0
+	m, sum := newMatch(t, params, Policies[policy]), 0.0
 	for seed := range uint64(games) {
 		o := m.Play(seed)
 		if !o.Terminated || o.Score < o.Bound {
@@ -62,7 +63,7 @@ type classRow struct {
 }
 
 func classRows(t *testing.T) (rows []classRow) {
-	for _, line := range strings.Split(strings.TrimSpace(Kit.ClassTable), "\n")[1:] {
+	for _, line := range strings.Split(strings.TrimSpace(ClassTable), "\n")[1:] {
 		cells := strings.Split(line, "\t")
 		best, err := strconv.ParseFloat(cells[3], 64)
 		must(t, err)
@@ -83,7 +84,7 @@ func slow(t *testing.T) {
 func TestContracts(t *testing.T) {
 	params := size(50, 6, 1)
 	params["limit"] = 700
-	envtest.Check(t, Kit.Game, params, Kit.Policies)
+	envtest.Check(t, testGame, params, Policies)
 }
 
 func TestGreedyFinishesTheClassTable(t *testing.T) {
@@ -135,12 +136,12 @@ func TestTheFirstPlanOfAVastGameIsBounded(t *testing.T) {
 func TestPlayersStateTheirMemory(t *testing.T) {
 	slow(t)
 	for _, params := range []envs.Params{size(36, 7, 3), size(100, 50, 50), size(330, 700, 13), size(200, 5000, 9)} {
-		setup, err := Kit.Game.Configure(params)
+		setup, err := testGame.Configure(params)
 		must(t, err)
-		for name, policy := range Kit.Policies {
+		for name, policy := range Policies {
 			player, err := policy(setup, 0)
 			must(t, err)
-			m, actions := envs.NewMatch(setup, nil), make([]float64, 3*setup.Spec.Roles[0].Slots)
+			m, actions := vector.NewMatch(setup, nil), make([]float64, 3*setup.Spec.Roles[0].Slots)
 			// Small policies are measured many at a time, to drown the heap's noise.
 			policies := make([]envs.Policy, 1+30_000/player.Bytes)
 			for i := range policies {
@@ -188,27 +189,27 @@ func (t *troupe) Decide(orders []game.Order) {
 	}
 }
 
-func (t *troupe) Archive(*archive.Archive) {}
+func (t *troupe) Codec(*codec.Codec) {}
 
 func TestSeparateExpertsAgree(t *testing.T) {
 	params := size(120, 40, 3)
-	joint, separate := newMatch(t, params, Kit.Policies["expert"]), newMatch(t, params, recruit(newTroupe))
+	joint, separate := newMatch(t, params, Policies["expert"]), newMatch(t, params, recruit(newTroupe))
 	if a, b := joint.Play(1), separate.Play(1); a != b || places(joint) != places(separate) {
 		t.Errorf("one expert for all: %+v; one each: %+v", a, b)
 	}
 }
 
 // places returns the exact state of a match's game.
-func places(m *envs.Match) string {
-	saver := archive.Saver(nil)
-	m.Env.Archive(saver)
+func places(m *vector.Match) string {
+	saver := codec.NewEncoder(nil)
+	m.Env.Codec(saver)
 	saved, _ := saver.Close()
 	return string(saved)
 }
 
 func TestEveryProcessorPlaysTheSameGame(t *testing.T) {
 	for policy, want := range map[string]float64{"greedy": 5419, "expert": 1889} {
-		m := newMatch(t, size(150, 25, 1), Kit.Policies[policy])
+		m := newMatch(t, size(150, 25, 1), Policies[policy])
 		var portable float64
 		simd.Portably(func() { portable = m.Play(1).Score })
 		if got := m.Play(1).Score; got != want || portable != want {
@@ -222,12 +223,12 @@ func TestExpertAdvisesFromAnyPosition(t *testing.T) {
 	slow(t)
 	for _, params := range []envs.Params{size(60, 20, 3), size(120, 10, 1)} {
 		params["limit"] = 8000
-		setup, err := Kit.Game.Configure(params)
+		setup, err := testGame.Configure(params)
 		must(t, err)
-		d := envtest.Drive(t, setup, envs.Config{Envs: 1}, 3)
+		d := envtest.Drive(t, setup, vector.Config{Envs: 1}, 3)
 		for step := 0; len(d.Frame.Episodes) == 0; step++ {
 			d.SizeActions()
-			must(t, d.Advise(envs.Team{Name: "expert", Recruit: Kit.Policies["expert"]}, d.Actions))
+			must(t, d.Advise(envs.JointPolicy{Name: "expert", ForRole: Policies["expert"]}, d.Actions))
 			if step >= 20 && step < 50 {
 				d.Choose()
 			}
@@ -289,18 +290,18 @@ func TestPatienceIsTheCostOfItsOwnRule(t *testing.T) {
 func FuzzExpertArchive(f *testing.F) {
 	params := size(120, 6, 1)
 	params["limit"] = 400
-	m := newMatch(f, params, Kit.Policies["expert"])
+	m := newMatch(f, params, Policies["expert"])
 	for m.Reset(1); m.Ticks() < 200; {
 		m.Tick()
 	}
-	saver := archive.Saver(nil)
-	m.Archive(saver)
+	saver := codec.NewEncoder(nil)
+	m.Codec(saver)
 	saved, err := saver.Close()
 	must(f, err)
 	f.Add(saved)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		m, loader := newMatch(t, params, Kit.Policies["expert"]), archive.Loader(data)
-		m.Archive(loader)
+		m, loader := newMatch(t, params, Policies["expert"]), codec.NewDecoder(data)
+		m.Codec(loader)
 		for tick := 0; tick < 35 && loader.OK(); tick++ {
 			m.Tick()
 		}

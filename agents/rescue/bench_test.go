@@ -7,6 +7,7 @@ import (
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/rescuetest"
+	"hamelin/envs/vector"
 )
 
 // BenchmarkCycle plays greedy, and writes compact observations for all the platoons.
@@ -41,19 +42,19 @@ func BenchmarkReset(b *testing.B) {
 	}
 }
 
-func newMatch(t testing.TB, policy string, params envs.Params) *envs.Match {
+func newMatch(t testing.TB, policy string, params envs.Params) *vector.Match {
 	t.Helper()
-	setup, err := Kit.Game.Configure(params)
+	setup, err := testGame.Configure(params)
 	if err != nil {
 		t.Fatal(err)
 	}
-	recruit := Kit.Policies[policy]
+	recruit := Policies[policy]
 	if policy == "idle" {
 		recruit = rescue.Recruit(func(*mind.Mind) mind.Order { return mind.Order{} })
 	}
-	lineup, err := envs.Team{Recruit: recruit}.Lineup(setup)
+	lineup, err := envs.JointPolicy{ForRole: recruit}.ForRoles(setup)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return envs.NewMatch(setup, lineup)
+	return vector.NewMatch(setup, lineup)
 }

@@ -11,6 +11,7 @@ import (
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/rescuetest"
+	"hamelin/envs/vector"
 	"hamelin/internal/heap"
 )
 
@@ -64,10 +65,10 @@ func TestMessagesSightAndTanksMatterInTheDefaultGame(t *testing.T) {
 
 func TestCompactViewExpressesTheExpertExactly(t *testing.T) {
 	direct := newMatch(t, "expert", nil)
-	m := envs.NewMatch(direct.Setup, nil)
+	m := vector.NewMatch(direct.Setup, nil)
 	for m.Reset(1); !m.Ended(); m.Tick() {
 		for role, r := range m.Setup.Spec.Roles {
-			player, _ := Kit.Policies["expert"](m.Setup, role)
+			player, _ := Policies["expert"](m.Setup, role)
 			n := len(m.Acting(role))
 			full, compact := make([]float64, n*len(r.Action[envs.Full].Parts)), make([]float64, n*len(r.Action[envs.Compact].Parts))
 			player.New(m.Env).Decide(full)
@@ -82,22 +83,22 @@ func TestCompactViewExpressesTheExpertExactly(t *testing.T) {
 
 func TestGreedySpeaksOnlyTheCommonLanguage(t *testing.T) {
 	setup, sentences := newMatch(t, "greedy", envs.Params{"map": "town"}).Setup, 0
-	lineup, _ := envs.Team{Recruit: rescue.Recruit(func(m *mind.Mind) mind.Order {
+	lineup, _ := envs.JointPolicy{ForRole: rescue.Recruit(func(m *mind.Mind) mind.Order {
 		for _, h := range m.Heard {
 			if sentences++; h.Kind > 40 {
 				t.Fatalf("greedy sent kind %d", h.Kind)
 			}
 		}
 		return Greedy(m)
-	})}.Lineup(setup)
-	if envs.NewMatch(setup, lineup).Play(1); sentences < 500 {
+	})}.ForRoles(setup)
+	if vector.NewMatch(setup, lineup).Play(1); sentences < 500 {
 		t.Errorf("only %d sentences were heard", sentences)
 	}
 }
 
 func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
 	setup, jobsSeen := newMatch(t, "greedy", envs.Params{"map": "town"}).Setup, 0
-	lineup, _ := envs.Team{Recruit: rescue.Recruit(func(m *mind.Mind) mind.Order {
+	lineup, _ := envs.JointPolicy{ForRole: rescue.Recruit(func(m *mind.Mind) mind.Order {
 		if m.Able() {
 			jobs, shelter, search := slices.Clone(m.JobOptions()), m.ToShelter(), m.ToSearch()
 			all := *m.Options()
@@ -109,8 +110,8 @@ func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
 			}
 		}
 		return Expert(m)
-	})}.Lineup(setup)
-	if envs.NewMatch(setup, lineup).Play(1); jobsSeen < 500 {
+	})}.ForRoles(setup)
+	if vector.NewMatch(setup, lineup).Play(1); jobsSeen < 500 {
 		t.Errorf("only %d jobs were compared", jobsSeen)
 	}
 }
@@ -128,7 +129,7 @@ func TestRecordedScores(t *testing.T) {
 func TestAKobeGameTakesUnder500KB(t *testing.T) {
 	first := newMatch(t, "greedy", envs.Params{"map": rescuetest.Source(t, "Kobe")})
 	before := heap.Live()
-	var matches [4]*envs.Match
+	var matches [4]*vector.Match
 	for i := range matches {
 		matches[i] = newMatch(t, []string{"greedy", "idle"}[i%2], first.Setup.Params)
 		matches[i].Play(uint64(i))

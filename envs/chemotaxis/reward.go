@@ -41,26 +41,26 @@ func (l *ledger) vacate(slot int32, reward float32) {
 	l.seats[slot], l.departures = seat{Reward: reward, Left: true}, true
 }
 
-func (e *env) Collect(role int, into *envs.Earnings) {
+func (e *env) CollectRewards(role int, into *envs.Rewards) {
 	l, payday := &e.ledger, e.Due(role) || into.Last
 	if role == controllerRole {
 		if payday {
 			way := e.wayToGo()
-			into.Pay(0, e.reward(controllerRate, l.paidWay-way, e.played-l.paidTurn))
+			into.Add(0, e.reward(controllerRate, l.paidWay-way, e.played-l.paidTurn))
 			l.paidTurn, l.paidWay = e.played, way
 		}
 		return
 	}
 	if payday {
 		for i := range e.agents {
-			into.Pay(e.slots[i], e.settle(&e.agents[i]))
+			into.Add(e.slots[i], e.settle(&e.agents[i]))
 		}
 	}
 	if l.departures {
 		for slot, s := range l.seats {
 			if s.Left {
-				into.Pay(int32(slot), s.Reward)
-				into.Leave(int32(slot))
+				into.Add(int32(slot), s.Reward)
+				into.MarkDone(int32(slot))
 				l.seats[slot] = seat{Taken: s.Taken}
 			}
 		}

@@ -8,9 +8,10 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/codec"
 	"hamelin/envs/envtest"
 	"hamelin/envs/scene"
-	"hamelin/internal/archive"
+	"hamelin/envs/vector"
 )
 
 func file(text string) envs.Source {
@@ -55,9 +56,9 @@ func playTurn(e *env, drop Drop, steer func(Agent) Move) (ended bool) {
 
 func always(m Move) func(Agent) Move { return func(Agent) Move { return m } }
 
-func collect(e *env, role int) *envs.Earnings {
-	into := &envs.Earnings{Reward: make([]float32, 64), Left: make([]bool, 64)}
-	e.Collect(role, into)
+func collect(e *env, role int) *envs.Rewards {
+	into := &envs.Rewards{Reward: make([]float32, 64), Done: make([]bool, 64)}
+	e.CollectRewards(role, into)
 	return into
 }
 
@@ -91,10 +92,10 @@ func TestRewardsAndSlots(t *testing.T) {
 	}
 	e.Tick()
 	got := collect(e, agentRole)
-	if !slices.Equal(got.Left[:2], []bool{true, false}) || !slices.Equal(got.Reward[:2], []float32{4 * agentRate, 2 * agentRate}) {
-		t.Errorf("the agents got %v, left %v", got.Reward[:2], got.Left[:2])
+	if !slices.Equal(got.Done[:2], []bool{true, false}) || !slices.Equal(got.Reward[:2], []float32{4 * agentRate, 2 * agentRate}) {
+		t.Errorf("the agents got %v, left %v", got.Reward[:2], got.Done[:2])
 	}
-	if again := collect(e, agentRole); again.Left[0] || again.Reward[0] != 0 || again.Reward[1] != 0 {
+	if again := collect(e, agentRole); again.Done[0] || again.Reward[0] != 0 || again.Reward[1] != 0 {
 		t.Error("a reward was paid twice")
 	}
 }
@@ -219,14 +220,14 @@ func FuzzArchive(f *testing.F) {
 	e := start(f, envs.Params{"size": 4, "period": 1}, 1)
 	for turn := range 4 {
 		playTurn(e, DropOf(Colour(turn%3), e.board.start), always(Directions[turn]))
-		saver := archive.Saver(nil)
-		e.Archive(saver)
+		saver := codec.NewEncoder(nil)
+		e.Codec(saver)
 		data, _ := saver.Close()
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		loader := archive.Loader(data)
-		e.Archive(loader)
+		loader := codec.NewDecoder(data)
+		e.Codec(loader)
 		if _, err := loader.Close(); err != nil {
 			return
 		}
@@ -245,7 +246,7 @@ func TestAnEpisodeCutShortPaysThoseWhoWait(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		d := envtest.Drive(t, setup, envs.Config{Envs: 1, MaxSteps: maxSteps}, 1)
+		d := envtest.Drive(t, setup, vector.Config{Envs: 1, MaxSteps: maxSteps}, 1)
 		for len(d.Frame.Episodes) == 0 {
 			d.Wander()
 		}

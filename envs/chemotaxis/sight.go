@@ -2,7 +2,7 @@ package chemotaxis
 
 import (
 	"hamelin/envs"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // Sense is all that an agent knows on a turn.
@@ -38,8 +38,8 @@ type instinctPolicy struct {
 	sense    Sense
 }
 
-func (p *instinctPolicy) Start(uint64)             {}
-func (p *instinctPolicy) Archive(*archive.Archive) {}
+func (p *instinctPolicy) Start(uint64)       {}
+func (p *instinctPolicy) Codec(*codec.Codec) {}
 
 func (p *instinctPolicy) Decide(actions []float64) {
 	for row := range p.env.agents {
@@ -93,11 +93,11 @@ func (s Sight) CopyField(into *Field) {
 	}
 }
 
-// Controller is a hand-coded controller. Start and Archive are those of envs.Policy.
+// Controller is a hand-coded controller. Start and Codec are those of envs.Policy.
 type Controller interface {
 	Start(seed uint64)
 	Decide() Drop
-	Archive(a *archive.Archive)
+	Codec(c *codec.Codec)
 }
 
 // Pair is a hand-coded strategy for both roles.
@@ -108,16 +108,16 @@ type Pair struct {
 	Instinct        Instinct
 }
 
-// Recruit is an envs.Recruiter.
-func (p Pair) Recruit(setup *envs.Setup, role int) (envs.Player, error) {
+// Recruit is an envs.PolicyFactory.
+func (p Pair) Recruit(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 	if role == agentRole {
 		const senseBytes = 150
-		return envs.Player{View: envs.Full, Bytes: senseBytes, New: func(e envs.Env) envs.Policy {
+		return envs.RolePolicy{View: envs.Full, Bytes: senseBytes, New: func(e envs.Env) envs.Policy {
 			return &instinctPolicy{env: e.(*env), instinct: p.Instinct}
 		}}, nil
 	}
 	r := setup.Rules.(*rules)
-	return envs.Player{View: envs.Full, Bytes: p.ControllerBytes(r.Settings, r.size), New: func(e envs.Env) envs.Policy {
+	return envs.RolePolicy{View: envs.Full, Bytes: p.ControllerBytes(r.Settings, r.size), New: func(e envs.Env) envs.Policy {
 		sight := Sight{e.(*env)}
 		return controllerPolicy{p.NewController(sight), sight.Board()}
 	}}, nil

@@ -7,12 +7,13 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/scene"
+	"hamelin/envs/vector"
 )
 
 // checkBatch plays env 2 of a threaded batch beside the same game alone, until
 // its second episode is under way. The lone env is restored into a new batch
 // from time to time, and the other is drawn and observed again.
-func checkBatch(t *testing.T, setup *envs.Setup, config envs.Config) {
+func checkBatch(t *testing.T, setup *envs.Setup, config vector.Config) {
 	const first, watched = 40, 2
 	config.State, config.Envs, config.Threads = true, 3, 3
 	many := Drive(t, setup, config, first)
@@ -71,11 +72,11 @@ func checkFrame(t *testing.T, d *Driver) {
 	checkInside(t, "state", d.Setup().Spec.State, d.Frame.State, nil)
 }
 
-func checkObservations(t *testing.T, d *Driver, p envs.Played, obs envs.Observations, active []bool) {
+func checkObservations(t *testing.T, d *Driver, p vector.Played, obs envs.Observations, active []bool) {
 	if d.ObsType() == envs.Float32s {
-		checkInside(t, p.Name, p.Observation, obs.Compact(), active)
+		checkInside(t, p.Name, p.Observation, obs.Float32s(), active)
 	} else {
-		checkInside(t, p.Name, p.Observation, obs.Full(), active)
+		checkInside(t, p.Name, p.Observation, obs.Float64s(), active)
 	}
 }
 
@@ -95,7 +96,7 @@ func checkInside[T float32 | float64](t *testing.T, name string, space envs.Spac
 	}
 }
 
-func checkDrawing(t *testing.T, m *envs.Match) {
+func checkDrawing(t *testing.T, m *vector.Match) {
 	for _, from := range []envs.Viewpoint{{}, {OneAgent: true}} {
 		var s scene.Scene
 		m.Env.Draw(&s, from)

@@ -7,14 +7,15 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
 
 // Driver plays a batch with random actions that depend only on each env's seed
 // and step, so that envs can be compared between batches.
 type Driver struct {
-	*envs.Batch
-	Frame   *envs.Frame
+	*vector.Batch
+	Frame   *vector.Frame
 	Actions [][]float64
 
 	t     testing.TB
@@ -22,12 +23,12 @@ type Driver struct {
 }
 
 // Drive makes a batch and resets env i with the seed first+i.
-func Drive(t testing.TB, setup *envs.Setup, config envs.Config, first uint64) *Driver {
-	d := &Driver{Batch: must(envs.NewBatch(setup, config)), t: t}
+func Drive(t testing.TB, setup *envs.Setup, config vector.Config, first uint64) *Driver {
+	d := &Driver{Batch: must(vector.NewBatch(setup, config)), t: t}
 	t.Cleanup(d.Close)
 	d.block = aligned.Bytes(d.FrameBytes())
 	d.Frame, d.Actions = d.NewFrame(d.block), make([][]float64, len(d.Played()))
-	check(d.Reset(envs.Restart{Seeds: envs.SeedsFrom(first, config.Envs)}, d.Frame))
+	check(d.Reset(vector.Restart{Seeds: vector.SeedsFrom(first, config.Envs)}, d.Frame))
 	return d
 }
 

@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 // Check plays the game in both views: with the caller in all roles, and in each
 // role alone beside each of the policies. Choose parameters that keep episodes
 // short.
-func Check(t *testing.T, game *envs.Game, params envs.Params, policies map[string]envs.Recruiter) {
+func Check(t *testing.T, game *envs.Game, params envs.Params, policies map[string]envs.PolicyFactory) {
 	t.Helper()
 	for _, view := range []envs.View{envs.Compact, envs.Full} {
 		given := envs.Params{"view": view.String()}
@@ -24,15 +25,15 @@ func Check(t *testing.T, game *envs.Game, params envs.Params, policies map[strin
 		}
 		t.Run(view.String(), func(t *testing.T) {
 			checkSpec(t, setup.Spec)
-			t.Run("all", func(t *testing.T) { checkBatch(t, setup, envs.Config{}) })
+			t.Run("all", func(t *testing.T) { checkBatch(t, setup, vector.Config{}) })
 			for _, name := range slices.Sorted(maps.Keys(policies)) {
-				t.Run(name, func(t *testing.T) { checkTeam(t, setup, envs.Team{Name: name, Recruit: policies[name]}) })
+				t.Run(name, func(t *testing.T) { checkTeam(t, setup, envs.JointPolicy{Name: name, ForRole: policies[name]}) })
 			}
 		})
 	}
 }
 
-func checkTeam(t *testing.T, setup *envs.Setup, team envs.Team) {
+func checkTeam(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
 	checkAdvice(t, setup, team)
 	if setup.Params.View() == envs.Full {
 		checkPlayThroughFullView(t, setup, team)
@@ -41,7 +42,7 @@ func checkTeam(t *testing.T, setup *envs.Setup, team envs.Team) {
 	checkPolicySnapshots(t, setup, team)
 	for _, role := range setup.Spec.Roles {
 		if role.Slots > 0 && len(setup.Spec.Roles) > 1 {
-			t.Run(role.Name, func(t *testing.T) { checkBatch(t, setup, envs.Config{Roles: []string{role.Name}, Others: team}) })
+			t.Run(role.Name, func(t *testing.T) { checkBatch(t, setup, vector.Config{Roles: []string{role.Name}, Others: team}) })
 		}
 	}
 }

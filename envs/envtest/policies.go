@@ -6,15 +6,16 @@ import (
 	"testing"
 
 	"hamelin/envs"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
+	"hamelin/envs/vector"
 )
 
 const policySeed = 7
 
 // checkAdvice starts an adviser in mid-episode, asks it now and then, and
 // follows it only half of the time. A batch that is never advised must agree.
-func checkAdvice(t *testing.T, setup *envs.Setup, team envs.Team) {
-	d, unadvised := Drive(t, setup, envs.Config{Envs: 1}, policySeed), Drive(t, setup, envs.Config{Envs: 1}, policySeed)
+func checkAdvice(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
+	d, unadvised := Drive(t, setup, vector.Config{Envs: 1}, policySeed), Drive(t, setup, vector.Config{Envs: 1}, policySeed)
 	for step := range 60 {
 		d.Choose()
 		if step >= 6 && step%7 != 0 {
@@ -46,12 +47,12 @@ func cloned(actions [][]float64) [][]float64 {
 }
 
 // checkPlayThroughFullView follows a team's advice to the end, across a restore.
-func checkPlayThroughFullView(t *testing.T, setup *envs.Setup, team envs.Team) {
+func checkPlayThroughFullView(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
 	if setup.Spec.Hold[envs.Full] > 1 {
 		return
 	}
-	want := envs.NewMatch(setup, must(team.Lineup(setup))).Play(policySeed)
-	d := Drive(t, setup, envs.Config{Envs: 1, RosterFactor: 16, Packed: true}, policySeed)
+	want := vector.NewMatch(setup, must(team.ForRoles(setup))).Play(policySeed)
+	d := Drive(t, setup, vector.Config{Envs: 1, RosterFactor: 16, Packed: true}, policySeed)
 	for step := 0; len(d.Frame.Episodes) == 0; step++ {
 		if step == 13 {
 			check(d.Restore(must(d.Snapshot()), d.Frame))
@@ -67,20 +68,20 @@ func checkPlayThroughFullView(t *testing.T, setup *envs.Setup, team envs.Team) {
 
 // checkPolicySnapshots moves a match into fresh envs and policies as it goes,
 // and compares it with a match that has played another episode before.
-func checkPolicySnapshots(t *testing.T, setup *envs.Setup, team envs.Team) {
-	lineup := must(team.Lineup(setup))
-	used := envs.NewMatch(setup, lineup)
+func checkPolicySnapshots(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
+	lineup := must(team.ForRoles(setup))
+	used := vector.NewMatch(setup, lineup)
 	used.Play(policySeed + 1)
 	want := used.Play(policySeed)
-	m := envs.NewMatch(setup, lineup)
+	m := vector.NewMatch(setup, lineup)
 	m.Reset(policySeed)
 	for !m.Tick() {
 		if ticks := m.Ticks(); ticks&(ticks-1) == 0 || ticks%101 == 0 {
-			saver := archive.Saver(nil)
-			m.Archive(saver)
-			loader := archive.Loader(must(saver.Close()))
-			m = envs.NewMatch(setup, lineup)
-			m.Archive(loader)
+			saver := codec.NewEncoder(nil)
+			m.Codec(saver)
+			loader := codec.NewDecoder(must(saver.Close()))
+			m = vector.NewMatch(setup, lineup)
+			m.Codec(loader)
 			must(loader.Close())
 		}
 	}

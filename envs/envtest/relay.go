@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"hamelin/envs"
+	"hamelin/envs/codec"
 	"hamelin/envs/scene"
-	"hamelin/internal/archive"
 )
 
 // Relay is a tiny game for testing what drives games. It uses every feature of
@@ -178,7 +178,7 @@ func (e *relay) ObserveFull(role int, obs []float64) { observeRelay(e, role, obs
 
 func (e *relay) State(state []float32) { observeRelay(e, starter, state) }
 
-func (e *relay) Collect(role int, into *envs.Earnings) {
+func (e *relay) CollectRewards(role int, into *envs.Rewards) {
 	settle := e.Due(role) || into.Last
 	if role == starter {
 		if settle {
@@ -187,13 +187,13 @@ func (e *relay) Collect(role int, into *envs.Earnings) {
 		return
 	}
 	for _, r := range e.home {
-		into.Pay(r.Slot, r.Owed)
-		into.Leave(r.Slot)
+		into.Add(r.Slot, r.Owed)
+		into.MarkDone(r.Slot)
 	}
 	e.home = e.home[:0]
 	for i := range e.runners {
 		if r := &e.runners[i]; settle && int(r.Slot) < len(into.Refusal) {
-			into.Pay(r.Slot, r.Owed)
+			into.Add(r.Slot, r.Owed)
 			into.Refusal[r.Slot], r.Owed, r.Refusal = r.Refusal, 0, 0
 		}
 	}
@@ -221,18 +221,18 @@ func (e *relay) Draw(s *scene.Scene, _ envs.Viewpoint) {
 	}
 }
 
-func (e *relay) Archive(a *archive.Archive) {
-	a.Values(&e.source, &e.turn, &e.arrived, &e.runnersDue, &e.sends, &e.starterOwed)
-	archive.Slice(a, &e.runners)
-	archive.Slice(a, &e.home)
+func (e *relay) Codec(c *codec.Codec) {
+	c.Values(&e.source, &e.turn, &e.arrived, &e.runnersDue, &e.sends, &e.starterOwed)
+	codec.Slice(c, &e.runners)
+	codec.Slice(c, &e.home)
 	for _, r := range slices.Concat(e.runners, e.home) {
-		a.Require(r.Slot >= 0 && r.Open < doors && r.Barred < doors, "a runner is out of range")
+		c.Require(r.Slot >= 0 && r.Open < doors && r.Barred < doors, "a runner is out of range")
 	}
 }
 
 // RelayPolicies holds Relay's "greedy", which plays perfectly.
-var RelayPolicies = map[string]envs.Recruiter{"greedy": func(_ *envs.Setup, role int) (envs.Player, error) {
-	return envs.Player{Name: "greedy", View: envs.Full, New: func(e envs.Env) envs.Policy { return perfect{e.(*relay), role} }}, nil
+var RelayPolicies = map[string]envs.PolicyFactory{"greedy": func(_ *envs.Setup, role int) (envs.RolePolicy, error) {
+	return envs.RolePolicy{Name: "greedy", View: envs.Full, New: func(e envs.Env) envs.Policy { return perfect{e.(*relay), role} }}, nil
 }}
 
 type perfect struct {
@@ -242,7 +242,7 @@ type perfect struct {
 
 func (perfect) Start(uint64) {}
 
-func (perfect) Archive(*archive.Archive) {}
+func (perfect) Codec(*codec.Codec) {}
 
 func (p perfect) Decide(actions []float64) {
 	for i := range actions {

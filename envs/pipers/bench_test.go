@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
 
@@ -48,11 +49,11 @@ func BenchmarkStep(b *testing.B) {
 			b.Run(fmt.Sprintf("rats=%d,pipers=%d,among=%v", size[0], size[1], among), func(b *testing.B) {
 				setup, err := Game.Configure(envs.Params{"rats": size[0], "pipers": size[1], "hold": 1})
 				must(b, err)
-				batch, err := envs.NewBatch(setup, envs.Config{Envs: games, Threads: 1})
+				batch, err := vector.NewBatch(setup, vector.Config{Envs: games, Threads: 1})
 				must(b, err)
 				defer batch.Close()
 				frame := batch.NewFrame(aligned.Bytes(batch.FrameBytes()))
-				must(b, batch.Reset(envs.Restart{Seeds: envs.SeedsFrom(0, games)}, frame))
+				must(b, batch.Reset(vector.Restart{Seeds: vector.SeedsFrom(0, games)}, frame))
 				random, rows := rand.New(rand.NewPCG(1, 2)), games*size[1]
 				for i := range games * bit[int](among) {
 					batch.Match(i).Env.(*env).scatter(random)

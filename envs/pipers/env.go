@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"hamelin/envs"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // lanes is the number of rats or pipers that the widest kernel takes at once.
@@ -121,31 +121,31 @@ func (e *env) Outcome() envs.Outcome {
 	return o
 }
 
-func (e *env) Archive(a *archive.Archive) {
+func (e *env) Codec(c *codec.Codec) {
 	n := e.Rats
-	a.Values(&e.seed, &e.random, &e.tick, &e.paidTick, e.pipers)
-	a.Values(e.rats.x[:n], e.rats.y[:n], e.rats.heading[:n], e.rats.leader[:n])
-	a.Values(e.survey.paid)
-	if a.Loading() {
-		e.checkLoaded(a)
+	c.Values(&e.seed, &e.random, &e.tick, &e.paidTick, e.pipers)
+	c.Values(e.rats.x[:n], e.rats.y[:n], e.rats.heading[:n], e.rats.leader[:n])
+	c.Values(e.survey.paid)
+	if c.Decoding() {
+		e.checkLoaded(c)
 	}
 }
 
 // checkLoaded refuses what no game could reach, and rebuilds what is not saved.
-func (e *env) checkLoaded(a *archive.Archive) {
-	a.Require(0 <= e.paidTick && e.paidTick <= e.tick && e.tick <= e.Limit, "the tick is out of range")
+func (e *env) checkLoaded(c *codec.Codec) {
+	c.Require(0 <= e.paidTick && e.paidTick <= e.tick && e.tick <= e.Limit, "the tick is out of range")
 	for _, p := range e.pipers {
-		a.Require(e.Field.Contains(p.At), "a piper is outside the field")
-		a.Require(int(p.Refusal) < len(refusalNames), "a piper's refusal is unknown")
-		a.Require(p.Step.Length() <= Speed(p.Play)+1e-9 || e.Strict && p.Step.Length() < 2, "a piper's step is too long")
+		c.Require(e.Field.Contains(p.At), "a piper is outside the field")
+		c.Require(int(p.Refusal) < len(refusalNames), "a piper's refusal is unknown")
+		c.Require(p.Step.Length() <= Speed(p.Play)+1e-9 || e.Strict && p.Step.Length() < 2, "a piper's step is too long")
 	}
-	a.Require(slices.Min(e.survey.paid) >= 0 && float64(slices.Max(e.survey.paid)) <= mostCost*costUnit(e.Settings), "a rat's cost is out of range")
+	c.Require(slices.Min(e.survey.paid) >= 0 && float64(slices.Max(e.survey.paid)) <= mostCost*costUnit(e.Settings), "a rat's cost is out of range")
 	e.remaining, e.bound = 0, 0
 	for i := range e.Rats {
 		at, heading, leader := e.rats.at(i), e.rats.heading[i], e.rats.leader[i]
-		a.Require(e.Field.Contains(at) || e.Remove && e.rats.gone(i) && math.IsNaN(at.Y), "a rat is outside the field")
-		a.Require(heading >= 0 && heading < Headings, "a rat's heading is out of range")
-		a.Require(leader >= Nobody && int(leader) < e.Pipers, "a rat follows an unknown piper")
+		c.Require(e.Field.Contains(at) || e.Remove && e.rats.gone(i) && math.IsNaN(at.Y), "a rat is outside the field")
+		c.Require(heading >= 0 && heading < Headings, "a rat's heading is out of range")
+		c.Require(leader >= Nobody && int(leader) < e.Pipers, "a rat follows an unknown piper")
 		if at.X > e.Field.Half {
 			e.remaining++
 		}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"hamelin/envs"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 	"hamelin/internal/simd"
 )
 
@@ -34,13 +34,13 @@ func transcript(t *testing.T, params envs.Params, steps int) (log [][]byte) {
 		for range 1 + random.IntN(12) {
 			e.Tick()
 		}
-		earned := &envs.Earnings{Reward: make([]float32, e.Pipers)}
-		e.Collect(0, earned)
+		earned := &envs.Rewards{Reward: make([]float32, e.Pipers)}
+		e.CollectRewards(0, earned)
 		e.ObserveCompact(0, obs[:len(obs)-1], nil)
 		checkBounds(t, obs[:len(obs)-1])
-		saver := archive.Saver(nil)
+		saver := codec.NewEncoder(nil)
 		saver.Values(obs, earned.Reward)
-		e.Archive(saver)
+		e.Codec(saver)
 		saved, err := saver.Close()
 		must(t, err)
 		log = append(log, saved)

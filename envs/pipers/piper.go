@@ -6,7 +6,7 @@ type Order struct {
 	Play bool
 }
 
-// piper is a piper with its standing order. The fields are exported for Archive.
+// piper is a piper with its standing order. The fields are exported for Codec.
 type piper struct {
 	At Vec
 	Order

@@ -29,7 +29,7 @@ func newPayment(s Settings, shaping float64) payment {
 	return payment{tick: -timeCost / s.Field.Side, team: team, own: team * float64(s.Pipers)}
 }
 
-func (e *env) Collect(_ int, into *envs.Earnings) {
+func (e *env) CollectRewards(_ int, into *envs.Rewards) {
 	ticks := e.tick - e.paidTick
 	e.paidTick = e.tick
 	e.settle()

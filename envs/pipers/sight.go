@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"hamelin/envs"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // Sight is a read-only window on a running game. It shows what the full view
@@ -49,19 +49,19 @@ type Strategy interface {
 	Start()
 	// Decide overwrites every piper's order.
 	Decide(orders []Order)
-	// Archive saves or loads all that the strategy remembers.
-	Archive(a *archive.Archive)
+	// Codec saves or loads all that the strategy remembers.
+	Codec(c *codec.Codec)
 }
 
 // Recruit makes a policy of a strategy, which gets a Sight and never the env.
 // bytes estimates the memory that the strategy keeps during an episode.
-func Recruit(newStrategy func(Sight) Strategy, bytes func(Settings) int) envs.Recruiter {
-	return func(setup *envs.Setup, _ int) (envs.Player, error) {
+func Recruit(newStrategy func(Sight) Strategy, bytes func(Settings) int) envs.PolicyFactory {
+	return func(setup *envs.Setup, _ int) (envs.RolePolicy, error) {
 		r, ok := setup.Rules.(*rules)
 		if !ok {
-			return envs.Player{}, fmt.Errorf("a strategy for pipers cannot play %s", setup.Game.Name)
+			return envs.RolePolicy{}, fmt.Errorf("a strategy for pipers cannot play %s", setup.Game.Name)
 		}
-		return envs.Player{View: envs.Full, Bytes: bytes(r.Settings) + 24*r.Pipers, New: func(game envs.Env) envs.Policy {
+		return envs.RolePolicy{View: envs.Full, Bytes: bytes(r.Settings) + 24*r.Pipers, New: func(game envs.Env) envs.Policy {
 			return &adapter{newStrategy(Sight{game.(*env)}), make([]Order, r.Pipers)}
 		}}, nil
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/codec"
 	"hamelin/envs/scene"
-	"hamelin/internal/archive"
 )
 
 // stage has piper 0 playing 30 m in front of the gate with one follower, and
@@ -98,8 +98,8 @@ func TestRewardPaysForACatch(t *testing.T) {
 		e.putRat(1, Vec{10, 10}, 0)
 		e.settle()
 		e.Tick()
-		earned := &envs.Earnings{Reward: make([]float32, 2)}
-		e.Collect(0, earned)
+		earned := &envs.Rewards{Reward: make([]float32, 2)}
+		e.CollectRewards(0, earned)
 		for id, got := range earned.Reward {
 			if math.Abs(float64(got)-want[id]) > 1e-6 {
 				t.Errorf("shaping=%v: piper %d earned %v; expected %v", shaping, id, got, want[id])
@@ -115,8 +115,8 @@ func TestMusicThroughTheFenceEarnsNothing(t *testing.T) {
 		e.putRat(0, Vec{53, 20}, 0)
 		e.settle()
 		e.Tick()
-		earned, obs := &envs.Earnings{Reward: make([]float32, 1)}, make([]float32, compactWidth)
-		e.Collect(0, earned)
+		earned, obs := &envs.Rewards{Reward: make([]float32, 1)}, make([]float32, compactWidth)
+		e.CollectRewards(0, earned)
 		e.ObserveCompact(0, obs, nil)
 		if cutOff := field(t, compactSpace, obs, 0, "near_cut_off")[0]; earned.Reward[0] > 0 || cutOff == 0 {
 			t.Errorf("the reward is %v and near_cut_off is %v", earned.Reward[0], cutOff)
@@ -160,13 +160,13 @@ func TestLargestStatedGameRuns(t *testing.T) {
 
 func TestAnImpossiblePaidCostIsRefused(t *testing.T) {
 	for _, paid := range []int32{-1, math.MaxInt32} {
-		e, saver := newGame(t, nil), archive.Saver(nil)
+		e, saver := newGame(t, nil), codec.NewEncoder(nil)
 		e.survey.paid[0] = paid
-		e.Archive(saver)
+		e.Codec(saver)
 		saved, err := saver.Close()
 		must(t, err)
-		loader := archive.Loader(saved)
-		if e.Archive(loader); loader.OK() {
+		loader := codec.NewDecoder(saved)
+		if e.Codec(loader); loader.OK() {
 			t.Errorf("a rat's cost of %d was loaded", paid)
 		}
 	}
@@ -175,19 +175,19 @@ func TestAnImpossiblePaidCostIsRefused(t *testing.T) {
 // FuzzArchive checks that whatever loads can be played, observed and drawn.
 func FuzzArchive(f *testing.F) {
 	params := envs.Params{"field": 12, "rats": 3, "pipers": 2, "remove": true}
-	saver := archive.Saver(nil)
-	newGame(f, params).Archive(saver)
+	saver := codec.NewEncoder(nil)
+	newGame(f, params).Codec(saver)
 	saved, err := saver.Close()
 	must(f, err)
 	f.Add(saved)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		e, loader := newGame(t, params), archive.Loader(data)
-		if e.Archive(loader); !loader.OK() {
+		e, loader := newGame(t, params), codec.NewDecoder(data)
+		if e.Codec(loader); !loader.OK() {
 			return
 		}
 		obs := make([]float32, e.Pipers*compactWidth)
 		for range 3 {
-			e.Collect(0, &envs.Earnings{})
+			e.CollectRewards(0, &envs.Rewards{})
 			e.ObserveCompact(0, obs, nil)
 			checkBounds(t, obs)
 			e.Draw(&scene.Scene{}, envs.Viewpoint{})

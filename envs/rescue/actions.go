@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"hamelin/envs"
+	"hamelin/envs/codec"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/mind"
-	"hamelin/internal/archive"
 )
 
 func (e *env) Act(role int, view envs.View, actions []float64) {
@@ -112,9 +112,9 @@ func nearestNews(offers []mind.News, o *mind.Order) float64 {
 
 // Recruit lets a strategy play any role. It is handed one agent's mind at a time,
 // and its orders go through the full view's actions like any client's.
-func Recruit(strategy mind.Strategy) envs.Recruiter {
-	return func(_ *envs.Setup, role int) (envs.Player, error) {
-		return envs.Player{View: envs.Full, New: func(e envs.Env) envs.Policy { return &crew{e.(*env), role, strategy} }}, nil
+func Recruit(strategy mind.Strategy) envs.PolicyFactory {
+	return func(_ *envs.Setup, role int) (envs.RolePolicy, error) {
+		return envs.RolePolicy{View: envs.Full, New: func(e envs.Env) envs.Policy { return &crew{e.(*env), role, strategy} }}, nil
 	}
 }
 
@@ -128,7 +128,7 @@ type crew struct {
 
 func (*crew) Start(uint64) {}
 
-func (*crew) Archive(*archive.Archive) {}
+func (*crew) Codec(*codec.Codec) {}
 
 func (c *crew) Decide(actions []float64) {
 	clear(actions)

@@ -3,34 +3,34 @@ package rescue
 import (
 	"math"
 
+	"hamelin/envs/codec"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/injury"
 	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/radio"
-	"hamelin/internal/archive"
 )
 
-func (e *env) Archive(a *archive.Archive) {
-	a.Values(&e.source, &e.cycle, &e.bound, e.paid[:], e.litAt, e.brokenness, e.blocks, e.humans, e.starts)
-	e.fire.Archive(a)
-	archive.Slice(a, &e.spoken)
-	archive.Slice(a, &e.trail)
-	if !a.OK() || a.Loading() && !a.Require(e.soundWorld() && e.soundHumans(), "the city's state is impossible") {
+func (e *env) Codec(c *codec.Codec) {
+	c.Values(&e.source, &e.cycle, &e.bound, e.paid[:], e.litAt, e.brokenness, e.blocks, e.humans, e.starts)
+	e.fire.Codec(c)
+	codec.Slice(c, &e.spoken)
+	codec.Slice(c, &e.trail)
+	if !c.OK() || c.Decoding() && !c.Require(e.soundWorld() && e.soundHumans(), "the city's state is impossible") {
 		return
 	}
 	for i := range e.agents {
 		agent := &e.agents[i]
-		a.Values(&agent.orders, &agent.refusal, &agent.mourned)
-		a.Require(agent.refusal < refusals && e.soundOrders(&agent.orders), "an agent's orders are impossible")
+		c.Values(&agent.orders, &agent.refusal, &agent.mourned)
+		c.Require(agent.refusal < refusals && e.soundOrders(&agent.orders), "an agent's orders are impossible")
 		switch {
 		case e.badges[i].Centre:
 			self := e.centreBody(i)
-			agent.Archive(a, e.cycle+1, &self)
+			agent.Codec(c, e.cycle+1, &self)
 		case e.alive(i):
-			agent.Archive(a, e.cycle+1, &e.humans[i].Person)
+			agent.Codec(c, e.cycle+1, &e.humans[i].Person)
 		}
 	}
-	if a.Loading() && a.OK() {
+	if c.Decoding() && c.OK() {
 		e.rederive()
 	}
 }

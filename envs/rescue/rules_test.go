@@ -212,19 +212,19 @@ func TestScoreRewardAndDeath(t *testing.T) {
 	g := onStreet(t, envs.Params{"shaping": 0, "strict_end": true}, "FireBrigade=105", "FireBrigade=320", "Civilian=310", "Civilian=311")
 	g.bury(1, 5, 10_000)
 	g.bury(2, 5, 0)
-	collect := func() *envs.Earnings {
-		earned := &envs.Earnings{Reward: make([]float32, 2), Left: make([]bool, 2), Refusal: make([]uint8, 2)}
-		g.Collect(FireRole, earned)
+	collect := func() *envs.Rewards {
+		earned := &envs.Rewards{Reward: make([]float32, 2), Done: make([]bool, 2), Refusal: make([]uint8, 2)}
+		g.CollectRewards(FireRole, earned)
 		return earned
 	}
 	g.ready().command(0, do(mind.Extinguish, 305), accepted)
 	want := 3.75 * math.Sqrt(89.0/90)
-	if earned := collect(); math.Abs(g.score()-want) > 1e-12 || earned.Reward[0] != float32(want-5) || earned.Left[0] || !earned.Left[1] {
-		t.Errorf("the score is %v and the earnings %+v; want %v", g.score(), earned, want)
+	if earned := collect(); math.Abs(g.score()-want) > 1e-12 || earned.Reward[0] != float32(want-5) || earned.Done[0] || !earned.Done[1] {
+		t.Errorf("the score is %v and the rewards %+v; want %v", g.score(), earned, want)
 	}
 	g.command(0, do(mind.Clear, 205), wrongKind)
-	if earned := collect(); earned.Left[1] || earned.Refusal[0] != uint8(wrongKind) || len(g.Agents(FireRole)) != 1 {
-		t.Errorf("a cycle later the earnings are %+v", earned)
+	if earned := collect(); earned.Done[1] || earned.Refusal[0] != uint8(wrongKind) || len(g.Agents(FireRole)) != 1 {
+		t.Errorf("a cycle later the rewards are %+v", earned)
 	}
 	if end := g.wait(mind.Cycles - 5).Outcome(); !end.Terminated || end.Truncated || end.Progress != 2 || end.Bound != 5 {
 		t.Errorf("with the buried counted as dead the end is %+v", end)

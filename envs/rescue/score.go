@@ -59,7 +59,7 @@ func (e *env) value() float64 {
 	return e.scoreOf(c) - e.shaping*float64(left*int(mind.Cycles-e.cycle))/(1000*mind.Cycles)
 }
 
-func (e *env) Collect(role int, into *envs.Earnings) {
+func (e *env) CollectRewards(role int, into *envs.Rewards) {
 	reward := float32(e.worth - e.paid[role])
 	e.paid[role] = e.worth
 	for slot := range e.team(role) {
@@ -67,12 +67,12 @@ func (e *env) Collect(role int, into *envs.Earnings) {
 		if a.mourned {
 			continue
 		}
-		into.Pay(int32(slot), reward)
+		into.Add(int32(slot), reward)
 		if slot < len(into.Refusal) {
 			into.Refusal[slot] = uint8(a.refusal)
 		}
 		if a.mourned = !e.alive(e.first[role] + slot); a.mourned {
-			into.Leave(int32(slot))
+			into.MarkDone(int32(slot))
 		}
 	}
 }

@@ -9,27 +9,27 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/codec"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/mind"
 	"hamelin/envs/scene"
-	"hamelin/internal/archive"
 )
 
-func saved(visit func(*archive.Archive)) []byte {
-	a := archive.Saver(nil)
-	visit(a)
-	data, _ := a.Close()
+func saved(visit func(*codec.Codec)) []byte {
+	c := codec.NewEncoder(nil)
+	visit(c)
+	data, _ := c.Close()
 	return data
 }
 
 func savedMind(e *env, agent int) []byte {
-	return saved(func(a *archive.Archive) { e.agents[agent].Archive(a, 0, nil) })
+	return saved(func(c *codec.Codec) { e.agents[agent].Codec(c, 0, nil) })
 }
 
 func restore(e *env, data []byte) error {
-	a := archive.Loader(data)
-	e.Archive(a)
-	_, err := a.Close()
+	c := codec.NewDecoder(data)
+	e.Codec(c)
+	_, err := c.Close()
 	return err
 }
 
@@ -74,7 +74,7 @@ func TestHiddenStateChangesNoObservationAndNoMove(t *testing.T) {
 		for role := range roles {
 			e.Act(role, envs.Compact, randomChoices(e, role, random))
 		}
-		if err := restore(twin, saved(e.Archive)); err != nil {
+		if err := restore(twin, saved(e.Codec)); err != nil {
 			t.Fatal(err)
 		}
 		e.Tick()
@@ -131,8 +131,8 @@ func TestExpandAndNearestKeepAnActionsEffect(t *testing.T) {
 				t.Fatalf("%v is %v, whose nearest choice is %v", choices, full, back)
 			}
 			e.Act(role, envs.Compact, choices)
-			direct := saved(e.Archive)
-			if e.Act(role, envs.Full, full); !bytes.Equal(direct, saved(e.Archive)) {
+			direct := saved(e.Codec)
+			if e.Act(role, envs.Full, full); !bytes.Equal(direct, saved(e.Codec)) {
 				t.Fatalf("%v and %v give different orders", choices, full)
 			}
 		}
@@ -197,7 +197,7 @@ func TestAtlasDescribesTheMap(t *testing.T) {
 func FuzzArchive(f *testing.F) {
 	e := start(f, envs.Params{"map": "town", "brigades": 1, "police": 1, "ambulances": 2}, 3)
 	wander(e, rand.New(rand.NewPCG(1, 2)), 40)
-	sound := saved(e.Archive)
+	sound := saved(e.Codec)
 	for at := 0; at < len(sound); at += 97 {
 		f.Add(uint32(at), []byte{byte(at), 0xff})
 	}

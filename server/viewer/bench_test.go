@@ -3,21 +3,21 @@ package viewer
 import (
 	"testing"
 
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
 )
 
 // BenchmarkPeek times how long a watched client waits for one look.
 func BenchmarkPeek(b *testing.B) {
-	for _, kit := range games[1:] {
-		b.Run(kit.Game.Name, func(b *testing.B) {
-			match, _ := begin(kit.Game.Name, "greedy", 1)
+	for _, entry := range games[1:] {
+		b.Run(entry.Game.Name, func(b *testing.B) {
+			match, _ := begin(entry.Game.Name, "greedy", 1)
 			for range 40 {
 				match.Tick()
 			}
 			var state []byte
 			for b.Loop() {
-				saver := archive.Saver(state[:0])
-				match.Env.Archive(saver)
+				saver := codec.NewEncoder(state[:0])
+				match.Env.Codec(saver)
 				state = must(saver.Close())
 			}
 		})

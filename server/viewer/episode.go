@@ -5,7 +5,8 @@ import (
 	"time"
 
 	"hamelin/envs"
-	"hamelin/evaluation/replay"
+	"hamelin/envs/replay"
+	"hamelin/envs/vector"
 )
 
 const (
@@ -24,7 +25,7 @@ type episode struct {
 }
 
 // played has a match's policies scout a new episode.
-func played(match *envs.Match, policy string, seed uint64) (*episode, error) {
+func played(match *vector.Match, policy string, seed uint64) (*episode, error) {
 	recorder := &replay.Recorder{Policy: policy, Limit: maxActionBytes}
 	match.Observer = recorder
 	match.Reset(seed)

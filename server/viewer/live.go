@@ -7,8 +7,9 @@ import (
 	"time"
 
 	"hamelin/envs"
-	"hamelin/evaluation/replay"
-	"hamelin/internal/archive"
+	"hamelin/envs/codec"
+	"hamelin/envs/replay"
+	"hamelin/envs/vector"
 )
 
 // peekInterval keeps a page, however eager, from slowing the client it watches.
@@ -17,7 +18,7 @@ const peekInterval = 40 * time.Millisecond
 // live follows an env of a client's batch through copies. The client waits only
 // while one is taken; loading and drawing it happen afterwards.
 type live struct {
-	peek  func(look func(*envs.Match)) error
+	peek  func(look func(*vector.Match)) error
 	title string
 
 	setup  *envs.Setup
@@ -29,10 +30,10 @@ type live struct {
 
 func (l *live) copyEnv() error {
 	var setup *envs.Setup
-	saver := archive.Saver(l.state[:0])
-	err := l.peek(func(m *envs.Match) {
+	saver := codec.NewEncoder(l.state[:0])
+	err := l.peek(func(m *vector.Match) {
 		setup, l.seed = m.Setup, m.Seed()
-		m.Env.Archive(saver)
+		m.Env.Codec(saver)
 	})
 	l.peeked = time.Now()
 	if err != nil {
@@ -44,8 +45,8 @@ func (l *live) copyEnv() error {
 	if setup != l.setup {
 		l.setup, l.env = setup, setup.Rules.NewEnv()
 	}
-	loader := archive.Loader(l.state)
-	l.env.Archive(loader)
+	loader := codec.NewDecoder(l.state)
+	l.env.Codec(loader)
 	_, err = loader.Close()
 	return err
 }
@@ -66,7 +67,7 @@ func (l *live) at(context.Context, int) (envs.Env, error) { return l.env, nil }
 func (l *live) recording() (*replay.Replay, error) {
 	var latest replay.Replay
 	err := errors.New("this env is not being recorded; make it with record=True")
-	peekErr := l.peek(func(m *envs.Match) {
+	peekErr := l.peek(func(m *vector.Match) {
 		if recorder, ok := m.Observer.(*replay.Recorder); ok {
 			var r *replay.Replay
 			if r, err = recorder.Latest(); err == nil {

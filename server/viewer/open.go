@@ -13,7 +13,8 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
-	"hamelin/evaluation/replay"
+	"hamelin/envs/replay"
+	"hamelin/envs/vector"
 )
 
 const (
@@ -74,7 +75,7 @@ func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 func (v *viewer) source(o order) (source, error) {
 	switch {
 	case o.Replay != nil:
-		r, err := replay.Load(o.Replay, v.Catalog)
+		r, err := replay.Load(o.Replay, v.Catalog.Game)
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +84,7 @@ func (v *viewer) source(o order) (source, error) {
 		}
 		return replayed(r)
 	case o.Batch != "":
-		l := &live{peek: func(look func(*envs.Match)) error { return v.Peek(o.Batch, o.Env, look) },
+		l := &live{peek: func(look func(*vector.Match)) error { return v.Peek(o.Batch, o.Env, look) },
 			title: fmt.Sprintf("env %d, live", o.Env)}
 		return l, l.copyEnv()
 	default:
@@ -92,7 +93,7 @@ func (v *viewer) source(o order) (source, error) {
 }
 
 func (v *viewer) play(o order) (source, error) {
-	kit, err := v.Catalog.Find(o.Game)
+	entry, err := v.Catalog.Find(o.Game)
 	if err != nil {
 		return nil, err
 	}
@@ -107,29 +108,29 @@ func (v *viewer) play(o order) (source, error) {
 	for name, source := range o.Maps {
 		params[name] = source
 	}
-	setup, err := kit.Game.Configure(params)
+	setup, err := entry.Game.Configure(params)
 	if err != nil {
 		return nil, err
 	}
 	checkpoints := map[string][]byte{}
 	maps.Copy(checkpoints, v.Checkpoints)
 	maps.Copy(checkpoints, o.Checkpoints)
-	team, err := catalog.ParseTeam(kit, cmp.Or(o.Policy, catalog.DefaultPolicy), catalog.Among(checkpoints))
+	team, err := catalog.ParsePolicy(entry, cmp.Or(o.Policy, catalog.DefaultPolicy), catalog.Among(checkpoints))
 	if err != nil {
 		return nil, err
 	}
-	lineup, err := team.Lineup(setup)
+	lineup, err := team.ForRoles(setup)
 	if err == nil {
 		err = admit(setup, lineup)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return played(envs.NewMatch(setup, lineup), team.Name, seed)
+	return played(vector.NewMatch(setup, lineup), team.Name, seed)
 }
 
-func admit(setup *envs.Setup, lineup envs.Lineup) error {
-	if bytes := setup.Spec.EnvBytes + lineup.Bytes(); bytes > maxEnvBytes {
+func admit(setup *envs.Setup, lineup []*envs.RolePolicy) error {
+	if bytes := setup.Spec.EnvBytes + envs.PolicyBytes(lineup); bytes > maxEnvBytes {
 		return fmt.Errorf("this game and its policies need %d MB; the viewer's limit is %d MB", bytes>>20, maxEnvBytes>>20)
 	}
 	return nil

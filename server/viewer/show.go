@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"hamelin/envs"
+	"hamelin/envs/replay"
 	"hamelin/envs/scene"
-	"hamelin/evaluation/replay"
 )
 
 const (

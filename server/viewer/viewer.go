@@ -18,6 +18,7 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 // Options says what a viewer can show.
@@ -26,7 +27,7 @@ type Options struct {
 	// Checkpoints are offered as policies, by name.
 	Checkpoints map[string][]byte
 	// Peek runs look between two steps of a client's batch, which waits for it.
-	Peek func(batch string, env int, look func(*envs.Match)) error
+	Peek func(batch string, env int, look func(*vector.Match)) error
 }
 
 type viewer struct {
@@ -102,12 +103,12 @@ type menuGame struct {
 
 func (v *viewer) menu() (menu, error) {
 	m := menu{Checkpoints: slices.Sorted(maps.Keys(v.Checkpoints))}
-	for _, kit := range v.Catalog {
-		setup, err := kit.Game.Configure(nil)
+	for _, entry := range v.Catalog {
+		setup, err := entry.Game.Configure(nil)
 		if err != nil {
 			return m, err
 		}
-		m.Games = append(m.Games, menuGame{catalog.Describe(kit), roleNames(setup)})
+		m.Games = append(m.Games, menuGame{catalog.Describe(entry), roleNames(setup)})
 	}
 	return m, nil
 }

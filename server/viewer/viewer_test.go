@@ -16,13 +16,15 @@ import (
 	"testing"
 
 	"hamelin/catalog"
+	"hamelin/catalog/builtin"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
+	"hamelin/envs/replay"
 	"hamelin/envs/scene"
-	"hamelin/evaluation/replay"
+	"hamelin/envs/vector"
 )
 
-var games = append(catalog.Catalog{{Game: envtest.Relay, Policies: envtest.RelayPolicies}}, catalog.Builtin...)
+var games = append(catalog.Catalog{{Game: envtest.Relay, Policies: envtest.RelayPolicies}}, builtin.Catalog...)
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -67,9 +69,9 @@ func (v visitor) finish(path string) (last sample) {
 	}
 }
 
-func begin(game, policy string, seed uint64) (*envs.Match, *replay.Recorder) {
-	kit := must(games.Find(game))
-	match, recorder, err := replay.Begin(must(kit.Game.Configure(nil)), must(catalog.ParseTeam(kit, policy, catalog.Among(nil))), seed)
+func begin(game, policy string, seed uint64) (*vector.Match, *replay.Recorder) {
+	entry := must(games.Find(game))
+	match, recorder, err := replay.Begin(must(entry.Game.Configure(nil)), must(catalog.ParsePolicy(entry, policy, catalog.Among(nil))), seed)
 	return match, must(recorder, err)
 }
 
@@ -84,11 +86,11 @@ func drawn(env envs.Env, from envs.Viewpoint) (shapes []shape) {
 }
 
 func TestChangesAddUpToEachGamesScene(t *testing.T) {
-	for _, kit := range games {
+	for _, entry := range games {
 		v := visit(t)
-		path := v.open(order{Game: kit.Game.Name, Seed: "18446744073709551615"})
+		path := v.open(order{Game: entry.Game.Name, Seed: "18446744073709551615"})
 		end := v.finish(path)
-		match, _ := begin(kit.Game.Name, "greedy", 1<<64-1)
+		match, _ := begin(entry.Game.Name, "greedy", 1<<64-1)
 		var held []shape
 		for clock, base := 0, 0; clock < min(end.Clock, 12); clock++ {
 			for match.Env.Outcome().Clock < clock {
@@ -104,13 +106,13 @@ func TestChangesAddUpToEachGamesScene(t *testing.T) {
 				held[s.Index] = s
 			}
 			if !reflect.DeepEqual(held, drawn(match.Env, from)) {
-				t.Fatalf("%s looks different at time %d", kit.Game.Name, clock)
+				t.Fatalf("%s looks different at time %d", entry.Game.Name, clock)
 			}
 		}
 		for !match.Tick() {
 		}
 		if want := sampleOf(match.Env.Outcome()); end != want {
-			t.Errorf("%s ends with %+v; want %+v", kit.Game.Name, end, want)
+			t.Errorf("%s ends with %+v; want %+v", entry.Game.Name, end, want)
 		}
 	}
 }
@@ -139,7 +141,7 @@ func TestASavedReplayOpensAgain(t *testing.T) {
 func TestWatchingLiveChangesNothing(t *testing.T) {
 	watched, _ := begin("chemotaxis", "random", 4)
 	alone, _ := begin("chemotaxis", "random", 4)
-	v := visitor{t, New(Options{Catalog: games, Peek: func(batch string, env int, look func(*envs.Match)) error {
+	v := visitor{t, New(Options{Catalog: games, Peek: func(batch string, env int, look func(*vector.Match)) error {
 		if batch != "b" || env != 2 {
 			return errors.New("no such env")
 		}
@@ -157,7 +159,7 @@ func TestWatchingLiveChangesNothing(t *testing.T) {
 			t.Fatalf("the live env looks different at time %d", f.Clock)
 		}
 	}
-	saved := must(replay.Load(v.send("GET", path+"/export", nil).Body.Bytes(), games))
+	saved := must(replay.Load(v.send("GET", path+"/export", nil).Body.Bytes(), games.Game))
 	if saved.Outcome != alone.Env.Outcome() {
 		t.Errorf("the saved episode is %v", saved)
 	}
@@ -190,8 +192,8 @@ func TestBadOrdersAreRefusedAndNoPathIsOpened(t *testing.T) {
 }
 
 func TestAPolicyCountsAgainstTheMemoryLimit(t *testing.T) {
-	heavy := func(*envs.Setup, int) (envs.Player, error) { return envs.Player{Bytes: maxEnvBytes}, nil }
-	v := visitor{t, New(Options{Catalog: catalog.Catalog{{Game: envtest.Relay, Policies: map[string]envs.Recruiter{"greedy": heavy}}}})}
+	heavy := func(*envs.Setup, int) (envs.RolePolicy, error) { return envs.RolePolicy{Bytes: maxEnvBytes}, nil }
+	v := visitor{t, New(Options{Catalog: catalog.Catalog{{Game: envtest.Relay, Policies: map[string]envs.PolicyFactory{"greedy": heavy}}}})}
 	if w := v.send("POST", "/api/shows", strings.NewReader(`{"game": "relay"}`)); !strings.Contains(w.Body.String(), "need 128 MB") {
 		t.Errorf("got %d: %s", w.Code, w.Body)
 	}
@@ -242,7 +244,7 @@ func TestThePageIsOneResponseUnderAStrictPolicy(t *testing.T) {
 func FuzzOrder(f *testing.F) {
 	f.Add(`{"game": "relay", "seed": "3", "policy": "runner=random", "params": {"goal": "2"}}`, "clock=1&role=1&slot=0")
 	f.Add(`{"game": "relay", "maps": {"goal": {"name": "a", "files": {"a": "AA=="}}}, "checkpoints": {"a": "AA=="}}`, "base=1")
-	v := visitor{f, New(Options{Catalog: games[:1], Peek: func(string, int, func(*envs.Match)) error { return io.EOF }})}
+	v := visitor{f, New(Options{Catalog: games[:1], Peek: func(string, int, func(*vector.Match)) error { return io.EOF }})}
 	f.Fuzz(func(t *testing.T, body, query string) {
 		var show opened
 		if w := v.send("POST", "/api/shows", strings.NewReader(body)); json.Unmarshal(w.Body.Bytes(), &show) != nil {

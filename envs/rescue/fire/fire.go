@@ -3,8 +3,8 @@ package fire
 import (
 	"slices"
 
+	"hamelin/envs/codec"
 	"hamelin/envs/rescue/city"
-	"hamelin/internal/archive"
 )
 
 // Fieryness is what can be seen of a building's fire.
@@ -202,10 +202,10 @@ func (f *Fire) appearance(b int16) Fieryness {
 	}
 }
 
-// Archive saves or loads the fire between two steps.
-func (f *Fire) Archive(a *archive.Archive) {
-	a.Values(f.temperature, f.left, f.water, f.heat, f.told, f.wet)
-	if !a.Loading() {
+// Codec saves or loads the fire between two steps.
+func (f *Fire) Codec(c *codec.Codec) {
+	c.Values(f.temperature, f.left, f.water, f.heat, f.told, f.wet)
+	if !c.Decoding() {
 		return
 	}
 	// The order of these lists has no effect on the fire.
@@ -216,7 +216,7 @@ func (f *Fire) Archive(a *archive.Archive) {
 	sane := func(x float32) bool { return x > -1e9 && x < 1e9 }
 	for i := range f.Fieryness {
 		b := int16(i)
-		a.Require(sane(f.temperature[b]) && sane(f.heat[b]) && sane(f.told[b]) && sane(f.water[b]) &&
+		c.Require(sane(f.temperature[b]) && sane(f.heat[b]) && sane(f.told[b]) && sane(f.water[b]) &&
 			f.water[b] >= 0 && f.left[b] >= 0 && f.left[b] <= f.fuel[b], "a building's fire is impossible")
 		f.Fieryness[b] = f.appearance(b)
 		f.Standing += f.Fieryness[b].Thirds() * int64(f.buildings[b].TotalArea)

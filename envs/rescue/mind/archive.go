@@ -3,10 +3,10 @@ package mind
 import (
 	"bytes"
 
+	"hamelin/envs/codec"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/radio"
-	"hamelin/internal/archive"
 )
 
 // Knows reports whether a Ref is zero or points to a place or a human of the game.
@@ -21,24 +21,24 @@ func (b *Briefing) Sound(h *Heard) bool {
 		(h.From.Kind < city.Civilian || h.From.Kind == city.Civilian && !h.From.Centre)
 }
 
-// Archive saves or loads the mind. The game holds the agent's own state and the
+// Codec saves or loads the mind. The game holds the agent's own state and the
 // clock, and passes them in.
-func (l *Learner) Archive(a *archive.Archive, cycle int16, self *Person) {
-	if a.Loading() {
+func (l *Learner) Codec(c *codec.Codec, cycle int16, self *Person) {
+	if c.Decoding() {
 		l.Reset(0, nil)
 		l.Cycle, l.Self, l.At = cycle, *self, l.City.Locate(self.Spot)
 	}
-	a.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.mates, l.search.cries)
-	a.Values(l.fieryness, l.closures, l.search.met)
-	archive.Slice(a, &l.search.suspects)
-	archive.Slice(a, &l.Heard)
+	c.Values(&l.Post, &l.Last, &l.Heading, &l.announced, l.mates, l.search.cries)
+	c.Values(l.fieryness, l.closures, l.search.met)
+	codec.Slice(c, &l.search.suspects)
+	codec.Slice(c, &l.Heard)
 	for _, leads := range []*Leads{&l.Fires, &l.Victims, &l.Blockades} {
-		archive.Slice(a, &leads.All)
+		codec.Slice(c, &leads.All)
 	}
 	for topic := range l.news {
-		archive.Slice(a, &l.news[topic])
+		codec.Slice(c, &l.news[topic])
 	}
-	if a.Loading() && a.OK() && a.Require(l.indexLeads() && l.soundBeliefs() && l.soundMemories(), "an agent's knowledge is impossible") {
+	if c.Decoding() && c.OK() && c.Require(l.indexLeads() && l.soundBeliefs() && l.soundMemories(), "an agent's knowledge is impossible") {
 		l.rederive()
 	}
 }

@@ -1,0 +1,5 @@
+package chemotaxis
+
+import game "hamelin/envs/chemotaxis"
+
+var testGame = game.Game

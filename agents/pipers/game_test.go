@@ -1,0 +1,5 @@
+package pipers
+
+import game "hamelin/envs/pipers"
+
+var testGame = game.Game

@@ -1,0 +1,5 @@
+package rescue
+
+import game "hamelin/envs/rescue"
+
+var testGame = game.Game

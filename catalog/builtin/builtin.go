@@ -1,0 +1,8 @@
+// Package builtin lists the games that Hamelin ships. It is the one place that
+// imports the games, their views and their policies.
+package builtin
+
+import "hamelin/catalog"
+
+// Catalog holds the three games.
+var Catalog = catalog.Catalog{pipersEntry, chemotaxisEntry, rescueEntry}

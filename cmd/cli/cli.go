@@ -1,0 +1,82 @@
+// Package cli is the hamelin command, which serves, evaluates, trains, records and
+// times the games of a catalog. Another module calls Main with its own.
+//
+// Each command has a file of its own. Results go to the command's output,
+// progress to its error stream, and a failure is one line.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+// Command returns the root command, with every subcommand, for a catalog.
+func Command(games catalog.Catalog) *cobra.Command {
+	root := &cobra.Command{
+		Use:                "hamelin",
+		Short:              "Cooperative multi-agent games for reinforcement learning",
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true, // they would take several lines
+	}
+	root.AddCommand(benchCommand(games), evalCommand(games), listCommand(games), mapCommand(games),
+		recordCommand(games), serveCommand(games), trainCommand(games))
+	return root
+}
+
+// Main runs the command line for a catalog, and exits if the command fails.
+func Main(games catalog.Catalog) {
+	// The first signal cancels the command's context, and a second one kills.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	if err := Command(games).ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "hamelin:", err)
+		os.Exit(1)
+	}
+}
+
+// needGame checks the arguments of a command whose first one names a game.
+func needGame(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("name a game, as in: hamelin %s", cmd.Use)
+	}
+	return nil
+}
+
+// parseParams reads the name=value arguments of a command that takes no grid.
+func parseParams(entry catalog.Entry, args []string) (envs.Params, error) {
+	grid, err := catalog.ParseGrid(entry.Game, args)
+	if err != nil {
+		return nil, err
+	}
+	if len(grid) > 1 {
+		return nil, fmt.Errorf("the parameters make %d configurations; this command takes one", len(grid))
+	}
+	return grid[0], nil
+}
+
+// newProgressBar counts to total, or without an end if that is -1. It shows only
+// on a terminal, and Clear takes it away.
+func newProgressBar(cmd *cobra.Command, total int, what string) *progressbar.ProgressBar {
+	return progressbar.NewOptions(total, progressbar.OptionSetDescription(what), progressbar.OptionShowCount(),
+		progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

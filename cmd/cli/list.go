@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+func listCommand(games catalog.Catalog) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "list [GAME [name=value ...]]",
+		Short:   "Show the games, or one game's parameters, roles, spaces and policies",
+		Example: "  hamelin list\n  hamelin list pipers pipers=8",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return listGame(cmd, games, args, asJSON)
+			}
+			return listGames(cmd, games, asJSON)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// listing is a game with the spaces that its parameters give.
+type listing struct {
+	catalog.GameInfo
+	Roles []roleListing `json:"roles"`
+}
+
+type roleListing struct {
+	Name        string                      `json:"name"`
+	Slots       int                         `json:"slots"`
+	Observation map[string]envs.Space       `json:"observation"`
+	Action      map[string]envs.ActionSpace `json:"action"`
+}
+
+var views = []envs.View{envs.Compact, envs.Full}
+
+func describe(entry catalog.Entry, args []string) (listing, error) {
+	params, err := parseParams(entry, args)
+	if err != nil {
+		return listing{}, err
+	}
+	setup, err := entry.Game.Configure(params)
+	if err != nil {
+		return listing{}, err
+	}
+	l := listing{GameInfo: catalog.Describe(entry)}
+	for _, r := range setup.Spec.Roles {
+		role := roleListing{r.Name, r.Slots, map[string]envs.Space{}, map[string]envs.ActionSpace{}}
+		for _, view := range views {
+			role.Observation[view.String()], role.Action[view.String()] = r.Observation[view], r.Action[view]
+		}
+		l.Roles = append(l.Roles, role)
+	}
+	return l, nil
+}
+
+func listGames(cmd *cobra.Command, games catalog.Catalog, asJSON bool) error {
+	listings := make([]listing, len(games))
+	for i, entry := range games {
+		var err error
+		if listings[i], err = describe(entry, nil); err != nil {
+			return err
+		}
+	}
+	if asJSON {
+		return printJSON(cmd, map[string]any{"games": listings})
+	}
+	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	for _, l := range listings {
+		roles := joined(l.Roles, func(r roleListing) string { return r.Name })
+		params := joined(l.Params, func(p catalog.ParamInfo) string { return p.Name })
+		fmt.Fprintf(w, "%s: %s\n  roles\t%s\n  parameters\t%s\n  policies\t%s\n\n", l.Name, l.Help, roles, params, strings.Join(l.Policies, ", "))
+	}
+	fmt.Fprintln(w, "`hamelin list GAME` explains a game's parameters and spaces.")
+	return w.Flush()
+}
+
+func listGame(cmd *cobra.Command, games catalog.Catalog, args []string, asJSON bool) error {
+	entry, err := games.Find(args[0])
+	if err != nil {
+		return err
+	}
+	l, err := describe(entry, args[1:])
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return printJSON(cmd, l)
+	}
+	better := "lower"
+	if l.Scoring.HigherIsBetter {
+		better = "higher"
+	}
+	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%s (version %d): %s\n", l.Name, l.Version, l.Help)
+	fmt.Fprintf(w, "Score: %s, %s is better; then %s\n", l.Scoring.Name, better, l.Scoring.Progress)
+	fmt.Fprintf(w, "Policies: %s\n\nParameters\n", strings.Join(l.Policies, ", "))
+	for _, p := range l.Params {
+		fmt.Fprintf(w, "  %s\t%v\t%s (%s)\n", p.Name, cmp.Or(p.Default, any("auto")), p.Help, p.Allowed)
+	}
+	for _, role := range l.Roles {
+		printRole(w, role)
+	}
+	return w.Flush()
+}
+
+func printRole(w io.Writer, role roleListing) {
+	fmt.Fprintf(w, "\nRole %s (slots: %d)\n", role.Name, role.Slots)
+	for _, view := range views {
+		space, action := role.Observation[view.String()], role.Action[view.String()]
+		fmt.Fprintf(w, "  %s observation\t%d numbers: %s\n", view, space.Size(), joined(space, fieldText))
+		fmt.Fprintf(w, "  %s action\t%s\n", view, partsText(action.Parts))
+	}
+}
+
+func fieldText(f envs.Field) string {
+	if f.Shape == nil {
+		return f.Name
+	}
+	return f.Name + strings.ReplaceAll(fmt.Sprint(f.Shape), " ", "x")
+}
+
+// partsText shows the first parts only, since a full action can have hundreds.
+func partsText(parts []envs.Part) string {
+	const most = 12
+	text := joined(parts[:min(len(parts), most)], func(p envs.Part) string {
+		if p.Choices > 0 {
+			return fmt.Sprintf("%s (%d choices)", p.Name, p.Choices)
+		}
+		return fmt.Sprintf("%s (%.12g to %.12g)", p.Name, p.Low, p.High)
+	})
+	if len(parts) > most {
+		text += fmt.Sprintf(" and %d more", len(parts)-most)
+	}
+	return text
+}
+
+func joined[T any](items []T, text func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,41 @@
+package vector
+
+import "hamelin/envs"
+
+// Needs is what a batch will cost.
+type Needs struct {
+	EnvBytes, FrameBytes int
+	// Ticks is the work of one step: the envs times the ticks that an action is held.
+	Ticks int
+}
+
+// needs is the cost of the batch with this setup, these players and these advisers.
+func (b *Batch) needs(setup *envs.Setup, others []*envs.RolePolicy, panels []*panel) Needs {
+	const accountBytes = 512 // a game and its Match
+	n, spec := b.config.Envs, setup.Spec
+	bytes := n * (spec.EnvBytes + envs.PolicyBytes(others) + accountBytes)
+	for _, p := range panels {
+		bytes += max(n*envs.PolicyBytes(p.players), p.restoredBytes)
+	}
+	return Needs{bytes, b.layOut(&Frame{}, spec, true), n * max(spec.Hold[b.view], 1)}
+}
+
+// reserve asks for room for a change. The batch keeps the room that it has, in
+// case the change fails.
+func (b *Batch) reserve(needs Needs) error {
+	if b.config.Admit == nil {
+		return nil
+	}
+	needs = Needs{max(needs.EnvBytes, b.reserved.EnvBytes), max(needs.FrameBytes, b.reserved.FrameBytes), max(needs.Ticks, b.reserved.Ticks)}
+	err := b.config.Admit(needs)
+	if err == nil {
+		b.reserved = needs
+	}
+	return err
+}
+
+// releaseSpare gives back the room that the batch does not need as it stands.
+func (b *Batch) releaseSpare() {
+	b.reserved = Needs{}
+	_ = b.reserve(b.needs(b.setup, b.others, b.panels)) // no more than was granted
+}

@@ -1,0 +1,117 @@
+package vector
+
+import (
+	"hamelin/envs"
+	"hamelin/internal/aligned"
+)
+
+// Observe writes a frame that shows the envs as they stand, with no rewards and
+// no ends. It changes nothing.
+func (b *Batch) Observe(frame *Frame) error {
+	if err := b.Ready(); err != nil {
+		return err
+	}
+	b.frame, b.finished = frame, 0
+	frame.Episodes = frame.Episodes[:0]
+	b.clearResults(0, len(b.games))
+	for env := range b.games {
+		if b.games[env].reported {
+			b.finished++
+		}
+	}
+	b.observeAll()
+	return nil
+}
+
+func (b *Batch) observeAll() {
+	if b.config.Packed {
+		for i := range b.played {
+			p := &b.played[i]
+			for env := range b.games {
+				p.firstRow[env+1] = p.firstRow[env] + int32(len(b.acting(&b.games[env], p)))
+			}
+		}
+		b.layOut(b.frame, b.setup.Spec, false)
+	}
+	b.pool.Repeat(&b.observeJob)
+}
+
+func (b *Batch) observeChunk(worker, from, to int) {
+	for env := from; env < to; env++ {
+		b.observe(&b.games[env], &b.scratch[worker])
+	}
+}
+
+// observe fills in an env's part of a frame whose results have been cleared.
+func (b *Batch) observe(g *game, s *scratch) {
+	env := g.index
+	for i := range b.played {
+		p, r := &b.played[i], &b.frame.Roles[i]
+		slots := b.acting(g, p)
+		active := row(r.Active, env, p.Slots)
+		for _, slot := range slots {
+			active[slot] = true
+		}
+		if b.config.Packed {
+			from, to := int(p.firstRow[env]), int(p.firstRow[env+1])
+			for k, slot := range slots {
+				r.Env[from+k], r.Slot[from+k] = int32(env), slot
+			}
+			b.observeRows(g, p, r.Obs[from*p.rowBytes:to*p.rowBytes], r.Mask[from*p.maskSize:to*p.maskSize])
+			continue
+		}
+		if g.reported {
+			slots = g.Env.Agents(p.Role)
+		}
+		obs, mask := row(r.Obs, env, p.Slots*p.rowBytes), row(r.Mask, env, p.Slots*p.maskSize)
+		if len(slots) == p.Slots && inOrder(slots) {
+			b.observeRows(g, p, obs, mask)
+		} else {
+			b.observeSlots(g, p, slots, obs, mask, s)
+		}
+	}
+	if b.config.State {
+		g.Env.State(row(b.frame.State, env, len(b.frame.State)/len(b.games)))
+	}
+}
+
+// observeRows has the env write one row for each of its agents, if any is wanted.
+func (b *Batch) observeRows(g *game, p *Played, obs envs.Observations, mask []bool) {
+	switch {
+	case len(obs) == 0:
+	case b.view == envs.Compact:
+		g.Env.ObserveCompact(p.Role, obs.Float32s(), mask)
+	default:
+		g.Env.ObserveFull(p.Role, obs.Float64s())
+	}
+}
+
+// observeSlots fills a row for every slot. Slots is either all of the role's
+// agents or empty, and mask may be nil.
+func (b *Batch) observeSlots(g *game, p *Played, slots []int32, obs envs.Observations, mask []bool, s *scratch) {
+	n, written := len(slots), 0
+	direct := n <= p.Slots && len(mask) == p.Slots*p.maskSize && inOrder(slots)
+	if direct {
+		b.observeRows(g, p, obs[:n*p.rowBytes], mask[:n*p.maskSize])
+		written = n
+	}
+	clear(obs[written*p.rowBytes:])
+	for at := written * p.maskSize; at < len(mask); at += p.maskSize {
+		copy(mask[at:], p.emptyMask)
+	}
+	if direct {
+		return
+	}
+	s.obs, s.mask = resized(s.obs, (n*p.rowBytes+7)/8), resized(s.mask, n*p.maskSize)
+	rows := aligned.Raw(s.obs)[:n*p.rowBytes]
+	b.observeRows(g, p, rows, s.mask)
+	for i, slot := range slots {
+		if int(slot) >= p.Slots {
+			continue
+		}
+		copy(row(obs, int(slot), p.rowBytes), row(rows, i, p.rowBytes))
+		if mask != nil {
+			copy(row(mask, int(slot), p.maskSize), row(s.mask, i, p.maskSize))
+		}
+	}
+}

@@ -1,0 +1,25 @@
+package vector
+
+// Derived seeds stay below 2^53, so that JSON and float64 hold them exactly.
+// Training and autoreset use the lower half, and evaluation the upper.
+const evaluationSeeds = 1 << 52
+
+// TrainingSeed is the n-th seed of the stream that root names. Neighbouring
+// roots give unrelated streams.
+func TrainingSeed(root, n uint64) uint64 { return derive(root, n) % evaluationSeeds }
+
+// EvaluationSeed is like TrainingSeed, but never gives a seed that it gives.
+func EvaluationSeed(root, n uint64) uint64 { return evaluationSeeds + TrainingSeed(root, n) }
+
+// policySeed keeps a policy's random numbers apart from the game's.
+func policySeed(episode uint64, role int) uint64 { return derive(episode, ^uint64(role)) }
+
+func derive(root, n uint64) uint64 { return splitMix(splitMix(root) ^ n) }
+
+// splitMix is the output function of Steele, Lea and Flood's SplitMix64.
+func splitMix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

@@ -1,0 +1,238 @@
+package vector
+
+import (
+	"fmt"
+	"slices"
+
+	"hamelin/envs"
+)
+
+// ActionRows is the number of rows of actions that a played role's next step takes.
+func (b *Batch) ActionRows(played int) int {
+	p := &b.played[played]
+	if b.config.Packed {
+		return int(p.firstRow[len(b.games)])
+	}
+	return len(b.games) * p.Slots
+}
+
+// Step takes actions for each played role, in rows that match the last frame's
+// observations, and writes the next frame. Rows of slots that do not act are
+// ignored. An error changes nothing.
+func (b *Batch) Step(actions [][]float64, frame *Frame) error {
+	if err := b.checkStep(actions); err != nil {
+		return err
+	}
+	b.actions, b.frame = actions, frame
+	b.pool.Repeat(&b.stepJob)
+	if b.config.Packed {
+		b.observeAll()
+	}
+	frame.Episodes = frame.Episodes[:0]
+	for env, terminated := range frame.Terminated {
+		if terminated || frame.Truncated[env] {
+			frame.Episodes = append(frame.Episodes, &b.games[env].last)
+		}
+	}
+	b.finished = len(frame.Episodes)
+	return nil
+}
+
+func (b *Batch) checkStep(actions [][]float64) error {
+	if err := b.Ready(); err != nil {
+		return err
+	}
+	if b.config.Autoreset == Disabled && b.finished > 0 {
+		env := slices.IndexFunc(b.games, func(g game) bool { return g.reported })
+		return fmt.Errorf("the episode of env %d has ended and autoreset is disabled; reset it before the next step", env)
+	}
+	if len(actions) != len(b.played) {
+		return fmt.Errorf("actions has %d roles; the caller plays %d", len(actions), len(b.played))
+	}
+	for i := range b.played {
+		if err := b.checkActions(&b.played[i], actions[i], b.ActionRows(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkActions looks at the envs only when it meets a bad value, since they lie
+// in the workers' caches.
+func (b *Batch) checkActions(p *Played, actions []float64, rows int) error {
+	parts := len(p.Action.Parts)
+	if len(actions) != rows*parts {
+		return fmt.Errorf("actions for role %s have %d values; expected %d rows of %d", p.Name, len(actions), rows, parts)
+	}
+	if p.Action.ContainsAll(actions) {
+		return nil
+	}
+	for env := range b.games {
+		for i, slot := range b.acting(&b.games[env], p) {
+			if err := p.Action.Check(row(actions, b.rowOf(p, env, i, slot), parts)); err != nil {
+				return fmt.Errorf("action of role %s, env %d, slot %d: %w", p.Name, env, slot, err)
+			}
+		}
+	}
+	return nil
+}
+
+// acting lists a played role's slots that act on the next step.
+func (b *Batch) acting(g *game, p *Played) []int32 {
+	if g.reported {
+		return nil
+	}
+	return g.Acting(p.Role)
+}
+
+// rowOf finds the caller's row for the i-th acting agent of an env.
+func (b *Batch) rowOf(p *Played, env, i int, slot int32) int {
+	if b.config.Packed {
+		return int(p.firstRow[env]) + i
+	}
+	return env*p.Slots + int(slot)
+}
+
+// stepChunk takes each env through the whole step while it is in the cache.
+func (b *Batch) stepChunk(worker, from, to int) {
+	s := &b.scratch[worker]
+	b.clearResults(from, to)
+	for env := from; env < to; env++ {
+		g := &b.games[env]
+		if !g.reported {
+			b.advance(g, s)
+		} else if b.config.Autoreset != Wait {
+			b.beginNext(g)
+		}
+		if !b.config.Packed {
+			b.observe(g, s)
+		}
+	}
+}
+
+func (b *Batch) clearResults(from, to int) {
+	clear(b.frame.Terminated[from:to])
+	clear(b.frame.Truncated[from:to])
+	for i := range b.played {
+		r, slots := &b.frame.Roles[i], b.played[i].Slots
+		clear(r.Active[from*slots : to*slots])
+		clear(r.Reward[from*slots : to*slots])
+		clear(r.SlotDone[from*slots : to*slots])
+		if r.Refusal != nil {
+			clear(r.Refusal[from*slots : to*slots])
+		}
+	}
+}
+
+func (b *Batch) advance(g *game, s *scratch) {
+	b.giveOrders(g, s)
+	for range max(b.setup.Spec.Hold[b.view], 1) {
+		if g.Tick() {
+			break
+		}
+	}
+	b.runToCaller(g)
+	g.steps++
+	reason := b.cutShort(g)
+	s.rewards.Last = g.ended || reason != ""
+	if b.collect(g, &s.rewards); s.rewards.Last {
+		b.finish(g, reason, s)
+	}
+}
+
+func (b *Batch) giveOrders(g *game, s *scratch) {
+	for i := range b.played {
+		p := &b.played[i]
+		slots, parts := g.Acting(p.Role), len(p.Action.Parts)
+		switch {
+		case len(slots) == 0:
+		case b.config.Packed || inOrder(slots):
+			g.Act(p.Role, b.view, b.actions[i][b.rowOf(p, g.index, 0, 0)*parts:][:len(slots)*parts])
+		default:
+			s.actions = s.actions[:0]
+			for k, slot := range slots {
+				s.actions = append(s.actions, row(b.actions[i], b.rowOf(p, g.index, k, slot), parts)...)
+			}
+			g.Act(p.Role, b.view, s.actions)
+		}
+	}
+}
+
+func (b *Batch) collect(g *game, e *envs.Rewards) {
+	for i := range b.played {
+		p, r := &b.played[i], &b.frame.Roles[i]
+		e.Reward, e.Done = row(r.Reward, g.index, p.Slots), row(r.SlotDone, g.index, p.Slots)
+		if r.Refusal != nil {
+			e.Refusal = row(r.Refusal, g.index, p.Slots)
+		}
+		g.Env.CollectRewards(p.Role, e)
+		total := g.returns[i]
+		for _, reward := range e.Reward {
+			total += float64(reward)
+		}
+		g.returns[i] = total
+	}
+}
+
+// cutShort gives the reason, if any, why an episode cannot go on in this batch.
+func (b *Batch) cutShort(g *game) string {
+	// A restored episode can be past the bound already.
+	reason := b.outgrown(g)
+	if reason == "" && b.config.MaxSteps > 0 && g.steps >= b.config.MaxSteps {
+		return "the episode reached max_steps"
+	}
+	return reason
+}
+
+// outgrown says which role, if any, has an agent beyond its slots.
+func (b *Batch) outgrown(g *game) string {
+	for i := range b.played {
+		if p := &b.played[i]; p.openRoster {
+			for _, slot := range g.Env.Agents(p.Role) {
+				if int(slot) >= p.Slots {
+					return p.outgrownReason
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// finish reports the end of an episode and, with SameStep, starts the next.
+func (b *Batch) finish(g *game, reason string, s *scratch) {
+	e := &g.last
+	e.Outcome, e.Env, e.Seed, e.Steps, e.Reason = g.Env.Outcome(), g.index, g.seed, g.steps, ""
+	e.Returns = append(e.Returns[:0], g.returns...)
+	if !g.ended {
+		e.Truncated, e.Reason = true, reason
+		if g.Observer != nil {
+			g.Observer.Stopped()
+		}
+	}
+	b.frame.Terminated[g.index], b.frame.Truncated[g.index] = e.Terminated, e.Truncated
+	g.reported = true
+	if b.config.Autoreset != SameStep {
+		return
+	}
+	e.FinalObs = resized(e.FinalObs, len(b.played))
+	for i := range b.played {
+		p := &b.played[i]
+		e.FinalObs[i] = resized(e.FinalObs[i], p.Slots*p.rowBytes)
+		b.observeSlots(g, p, g.Env.Agents(p.Role), e.FinalObs[i], nil, s)
+	}
+	if b.config.State {
+		e.FinalState = resized(e.FinalState, b.setup.Spec.State.Size())
+		g.Env.State(e.FinalState)
+	}
+	b.beginNext(g)
+}
+
+// inOrder reports whether row i belongs to slot i.
+func inOrder(slots []int32) bool {
+	for i, slot := range slots {
+		if int(slot) != i {
+			return false
+		}
+	}
+	return true
+}

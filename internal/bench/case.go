@@ -1,0 +1,61 @@
+package bench
+
+import (
+	"context"
+	"time"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+	"hamelin/envs/vector"
+)
+
+// Case is a game set up to be measured.
+type Case struct {
+	Setup *envs.Setup
+	// Team's actions are the ones replayed. It also plays the roles that Batch
+	// leaves out, and there its thinking counts, as it does for a client.
+	Team envs.JointPolicy
+	// Batch gives the envs, threads, roles and packing.
+	Batch vector.Config
+	// Duration is about how long each measurement runs.
+	Duration time.Duration
+	// Steps, if positive, is how many steps from a reset a batch is timed on, so
+	// that batches of different sizes do the same work.
+	Steps int
+	// OpenSeconds is how long opening the game took, with loading its map. A game
+	// may keep what it has computed for a map, so only a first load tells.
+	OpenSeconds float64
+}
+
+// NewCase opens a game for one env, with a policy spec as the team.
+func NewCase(entry catalog.Entry, params envs.Params, policy string, duration time.Duration) (*Case, error) {
+	start := time.Now()
+	setup, err := entry.Game.Configure(params)
+	if err != nil {
+		return nil, err
+	}
+	c := &Case{Setup: setup, Batch: vector.Config{Envs: 1}, Duration: duration, OpenSeconds: time.Since(start).Seconds()}
+	c.Team, err = catalog.ParsePolicy(entry, policy, catalog.OnDisk)
+	return c, err
+}
+
+// episodePatience is how long one env is recorded in the hope of a whole
+// episode, whose phases differ in cost.
+func (c *Case) episodePatience() time.Duration { return time.Second + 4*c.Duration }
+
+// midGame gives a match that the team has played for a while, but not to its end.
+func (c *Case) midGame(ctx context.Context) (*vector.Match, error) {
+	const mostTicks = 400
+	lineup, err := c.Team.ForRoles(c.Setup)
+	if err != nil {
+		return nil, err
+	}
+	match := vector.NewMatch(c.Setup, lineup)
+	playTo := func(ticks int) {
+		for match.Reset(0); match.Ticks() < ticks && ctx.Err() == nil && !match.Tick(); {
+		}
+	}
+	playTo(mostTicks)
+	playTo(match.Ticks() / 2)
+	return match, context.Cause(ctx)
+}

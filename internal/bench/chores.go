@@ -1,0 +1,104 @@
+package bench
+
+import (
+	"context"
+	"runtime"
+
+	"hamelin/envs"
+	"hamelin/envs/scene"
+	"hamelin/envs/vector"
+)
+
+// PictureSide is the long side of the picture that RenderSeconds draws, in pixels.
+const PictureSide = 512
+
+// ResetSeconds measures a reset of one env, without observing it.
+func (c *Case) ResetSeconds(ctx context.Context) (float64, error) {
+	const seeds = 32
+	match := vector.NewMatch(c.Setup, nil)
+	seconds, err := timePasses(ctx, c.Duration/4, seeds, nil, func(seed int) { match.Reset(uint64(seed)) })
+	return seconds / seeds, err
+}
+
+// RenderSeconds measures drawing and rasterising one env in mid-game.
+func (c *Case) RenderSeconds(ctx context.Context) (float64, error) {
+	match, err := c.midGame(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return timePasses(ctx, c.Duration/4, 1, nil, func(int) {
+		var picture scene.Scene
+		match.Env.Draw(&picture, envs.Viewpoint{})
+		picture.Render(PictureSide)
+	})
+}
+
+// Snapshots is the cost of saving and restoring the whole batch.
+type Snapshots struct {
+	Bytes          int     `json:"bytes"`
+	SaveSeconds    float64 `json:"save_seconds"`
+	RestoreSeconds float64 `json:"restore_seconds"`
+}
+
+// Snapshots measures the batch a few steps into its episodes.
+func (c *Case) Snapshots(ctx context.Context) (s Snapshots, err error) {
+	const steps = 16
+	r, err := c.newRig()
+	if err != nil {
+		return s, err
+	}
+	defer r.Close()
+	r.wander(steps)
+	saved, err := r.Snapshot()
+	if err != nil {
+		return s, err
+	}
+	s.Bytes = len(saved)
+	if s.SaveSeconds, err = timePasses(ctx, c.Duration/4, 1, nil, func(int) { _, _ = r.Snapshot() }); err != nil {
+		return s, err
+	}
+	s.RestoreSeconds, err = timePasses(ctx, c.Duration/4, 1, nil, func(int) { must(r.Restore(saved, r.frame)) })
+	return s, err
+}
+
+// Memory is the heap that one game holds in mid-game, in bytes. What all games
+// of a setup share, such as a map, is left out.
+type Memory struct {
+	// Rules is the env alone. InBatch adds its share of a batch, of the frame
+	// with its observations, and of the actions.
+	Rules   float64 `json:"rules_bytes"`
+	InBatch float64 `json:"in_batch_bytes"`
+}
+
+// Memory measures a few games, whatever the number of envs is.
+func (c *Case) Memory(ctx context.Context) (m Memory, err error) {
+	const games, steps = 16, 50
+	tapes, err := c.recordEpisodes(ctx)
+	if err != nil {
+		return m, err
+	}
+	m.Rules = heapGrowth(func() any {
+		matches := make([]*vector.Match, games)
+		for i := range matches {
+			t := *tapes[i%len(tapes)]
+			t.orders = t.orders[:min(len(t.orders)/2, 4000)]
+			matches[i] = vector.NewMatch(c.Setup, nil)
+			matches[i].Reset(t.seed)
+			t.replay(matches[i])
+		}
+		return matches
+	}) / games
+	runtime.KeepAlive(tapes) // or their going would hide the growth
+
+	few := *c
+	few.Batch.Envs, few.Batch.Threads = games, 1 // so there are no threads to close
+	m.InBatch = heapGrowth(func() any {
+		var r *rig
+		if r, err = few.newRig(); err != nil {
+			return nil
+		}
+		r.wander(steps)
+		return []any{r, r.newActions()}
+	}) / games
+	return m, err
+}
