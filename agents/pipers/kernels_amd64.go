@@ -1,6 +1,6 @@
 package pipers
 
-// hearAVX2 is written by internal/pipersgen.
+// hearAVX2 is written by internal/kernelgen.
 //
 //go:noescape
 func hearAVX2(blocks []trackBlock, probes []probe, rows []uint64, rowBytes int)

@@ -14,6 +14,14 @@ const (
 	compactWidth = summaryWidth + 6*directions
 )
 
+const (
+	// fineScale is the distance in metres that the finest features resolve.
+	fineScale = 2
+	// mateEpsilon keeps the direction to a mate in the same place finite.
+	mateEpsilon    = 0.01
+	softCountScale = math.Ln2 / 2 / (1 << 23)
+)
+
 var compactSpace = func() envs.Space {
 	field := func(low, high float64) func(string, ...int) envs.Field {
 		return func(name string, shape ...int) envs.Field {
@@ -59,7 +67,7 @@ func (e *env) summarise(id int, obs []float32) {
 	s, k := &e.survey.seats[id], &e.scales
 	half := float32(k.half)
 	obs = append(obs[:0],
-		bit[float32](s.x > 0), s.x*k.perHalf, s.y*k.perHalf, squash(s.x, 2), squash(s.y, 2),
+		bit[float32](s.x > 0), s.x*k.perHalf, s.y*k.perHalf, squash(s.x, fineScale), squash(s.y, fineScale),
 		s.gate*k.perHalf, squash(s.gate, Earshot), s.axisX, s.axisY,
 		closeness(half-abs(s.x)), closeness(half+s.y), closeness(half-s.y),
 		float32(s.music), s.refused, s.rank,
@@ -100,7 +108,7 @@ func (e *env) appendMate(obs []float32, s *seat, key uint32) []float32 {
 	mate := &e.survey.seats[key&idMask]
 	x, y := s.inFrame(mate.x-s.x, mate.y-s.y)
 	distance := root(square(x, y))
-	shrink := 1 / (distance + 0.01)
+	shrink := 1 / (distance + mateEpsilon)
 	return append(obs, x*shrink, y*shrink, distance*e.scales.perHalf, Earshot/(Earshot+distance),
 		float32(mate.music), softCount(uint32(mate.flock)), mate.gate*e.scales.perHalf)
 }
@@ -113,10 +121,10 @@ func (s *seat) inFrame(x, y float32) (along, across float32) {
 // squash maps any x to between -1 and 1, and scale to a half.
 func squash(x, scale float32) float32 { return x / (abs(x) + scale) }
 
-// closeness is one at a wall, and a half at 2 m.
-func closeness(distance float32) float32 { return 2 / (distance + 2) }
+// closeness is one at a wall, and a half at fineScale.
+func closeness(distance float32) float32 { return fineScale / (distance + fineScale) }
 
 // softCount is close to ln(1+n)/2: a float's bits are nearly its logarithm.
 func softCount(n uint32) float32 {
-	return float32(int32(math.Float32bits(float32(n+1))-math.Float32bits(1))) * (math.Ln2 / 2 / (1 << 23))
+	return float32(int32(math.Float32bits(float32(n+1))-math.Float32bits(1))) * softCountScale
 }

@@ -5,8 +5,6 @@ package pipers
 
 import "hamelin/envs"
 
-//go:generate go run hamelin/internal/pipersgen ../..
-
 // The vector kernels pack a piper's number into idBits, and count rats in 16 bits.
 const (
 	idBits    = 10

@@ -1,6 +1,6 @@
 package pipers
 
-// The kernels are written by internal/pipersgen. Each gives the same bits as the portable
+// The kernels are written by internal/kernelgen. Each gives the same bits as the portable
 // code beside its call.
 
 //go:noescape

@@ -61,28 +61,35 @@ func (s *swarm) redraw(key uint32) {
 	}
 }
 
+const wanderOdds = 10
+
 // wander turns one free rat in ten to a random heading. It follows the move, so
 // that a visible heading is always that of the next free step.
 func (s *swarm) wander(key uint32) {
-	const odds = 10
 	if simd.AVX2 {
 		wanderAVX2(s, key)
 		return
 	}
 	for i, leader := range s.leader {
-		if roll := dice(key, i, odds*Headings); roll < Headings && leader == Nobody {
+		if roll := dice(key, i, wanderOdds*Headings); roll < Headings && leader == Nobody {
 			s.heading[i] = int32(roll)
 		}
 	}
 }
 
+const (
+	hashStep, hashFactor1, hashFactor2 = 0x9e3779b9, 0x7feb352d, 0x846ca68b
+	// rollBits leaves room to multiply by Headings in 32 bits.
+	rollBits = 23
+)
+
 // dice hashes a tick's random key and a rat's index to a number below sides.
 // Unlike draws from one stream, these can be made for many rats at once.
 func dice(key uint32, rat int, sides uint64) uint64 {
-	h := key + uint32(rat)*0x9e3779b9
-	h = (h ^ h>>16) * 0x7feb352d
-	h = (h ^ h>>15) * 0x846ca68b
-	return uint64(h>>9) * sides >> 23
+	h := key + uint32(rat)*hashStep
+	h = (h ^ h>>16) * hashFactor1
+	h = (h ^ h>>15) * hashFactor2
+	return uint64(h>>(32-rollBits)) * sides >> rollBits
 }
 
 func (e *env) moveRats() {

@@ -20,11 +20,12 @@ type nearRats struct {
 
 // Offsets within earshot are put on a grid, so that two fit beside a distance.
 const (
-	gridBits     = 9
-	gridMask     = 1<<gridBits - 1
-	gridMiddle   = 1 << (gridBits - 1)
-	gridPerMetre = 25.0
-	headingMask  = 1<<9 - 1
+	gridBits            = 9
+	gridMask            = 1<<gridBits - 1
+	gridMiddle          = 1 << (gridBits - 1)
+	gridPerMetre        = 25.0
+	stepsPerSquareMetre = 128
+	headingMask         = 1<<9 - 1
 )
 
 // sector sums up some loose rats. The counts stop at 255.
@@ -83,7 +84,7 @@ func (n *nearRats) add(x, y float32, key uint32, cutOff bool) {
 	n.cutOff += bit[uint32](cutOff)
 	n.sumX += gridX
 	n.sumY += gridY
-	n.farthest = max(n.farthest, (uint32(square(x, y)*128)<<gridBits|uint32(gridX))<<gridBits|uint32(gridY))
+	n.farthest = max(n.farthest, (uint32(square(x, y)*stepsPerSquareMetre)<<gridBits|uint32(gridX))<<gridBits|uint32(gridY))
 	n.closest = max(n.closest, key)
 }
 

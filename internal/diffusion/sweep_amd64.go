@@ -2,8 +2,6 @@ package diffusion
 
 import "hamelin/internal/simd"
 
-//go:generate go run gen.go
-
 func sweep(plane []float64, m *Medium, first, step, rows int, faint bool) {
 	switch {
 	case !simd.AVX2:
@@ -15,7 +13,7 @@ func sweep(plane []float64, m *Medium, first, step, rows int, faint bool) {
 	}
 }
 
-// The kernels take their width and step in bytes.
+// internal/kernelgen writes the kernels. They take their width and step in bytes.
 
 //go:noescape
 func sweepQuick(cells, inverse, residue *float64, width, step, rows int)

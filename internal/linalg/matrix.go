@@ -6,8 +6,6 @@ package linalg
 
 import "unsafe"
 
-//go:generate go run ./gen
-
 // Lanes is the unit of work. Rows and vectors are padded to a multiple of it,
 // so that no kernel has a ragged end to deal with.
 const Lanes = 16

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
+//go:generate go -C ../kernelgen run .
+
 // The instruction sets in use. Kernels read these on each call, so that a test
 // can compare the paths. HAMELIN_SIMD=off turns all of them off, and
 // HAMELIN_SIMD=avx2 turns off AVX-512.

@@ -1,8 +1,25 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
 
+	"github.com/mmcloughlin/avo/gotypes"
+)
+
+// neon writes its instructions as text, because avo knows only x86.
 type neon struct{}
+
+var neonText strings.Builder
+
+func emit(format string, args ...any) { fmt.Fprintf(&neonText, "\t"+format+"\n", args...) }
+func label(name string)               { fmt.Fprintf(&neonText, "%s:\n", name) }
+
+func (neon) function(name, signature string, body func()) {
+	fmt.Fprintf(&neonText, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, must(gotypes.ParseSignature("func"+signature)).Bytes())
+	body()
+	emit("RET")
+}
 
 // Go's assembler lacks most of NEON's arithmetic, so it is spelled as words.
 var neonWords = map[string]int{
@@ -51,10 +68,9 @@ func (m neon) strip(rows, _ int) {
 	for row := range rows {
 		emit("VST1.P %s, (R6)(R11)", four(4*row))
 	}
-	emit("ADD $%d, R12", 4*lanes)
+	emit("ADD $%d, R12", 4*passFloats)
 	emit("CMP R11, R12")
 	emit("BLT tile")
-	emit("RET")
 }
 
 func (neon) loop(body func()) {
@@ -66,11 +82,10 @@ func (neon) loop(body func()) {
 	label("next")
 	body()
 	for i := range 4 {
-		emit("ADD $%d, R%d", 4*lanes, i)
+		emit("ADD $%d, R%d", 4*passFloats, i)
 	}
-	emit("SUBS $%d, R5", lanes)
+	emit("SUBS $%d, R5", passFloats)
 	emit("BNE next")
-	emit("RET")
 }
 
 func (neon) load(dst, vector, offset int)  { emit("FMOVQ %d(R%d), F%d", offset, vector, dst) }

@@ -1,0 +1,31 @@
+// Command kernelgen writes all of Hamelin's assembly. "go generate ./..." runs it.
+//
+// It is a module of its own, so that nothing else depends on avo. Signatures,
+// constants and struct layouts come from the source of the package that calls a
+// kernel: run it again after changing any of them. Each kernel follows a portable
+// function in that package, and tests compare the two.
+package main
+
+// root is the main module's folder.
+const root = "../.."
+
+func main() {
+	rules.implement("listenAVX2", listen)
+	rules.implement("redrawAVX2", redraw)
+	rules.implement("wanderAVX2", wander)
+	rules.implement("walkAVX2", walk)
+	rules.implement("chartAVX2", chart)
+	rules.implement("settleAVX2", settle)
+	rules.implement("scanAVX2", scan)
+	rules.implement("summariseAVX2", summarise)
+	save("envs/pipers/kernels_amd64.s")
+
+	expert.implement("hearAVX2", hear)
+	save("agents/pipers/kernels_amd64.s")
+
+	diffusion.implement("sweepQuick", func() { sweep(divideQuickly) })
+	diffusion.implement("sweepCareful", func() { sweep(divideCarefully) })
+	save("internal/diffusion/sweep_amd64.s")
+
+	writeLinalg()
+}
