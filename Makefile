@@ -1,35 +1,61 @@
 # The targets set up .venv on first use. They need Go, and Python 3.11 or later.
 PYTHON ?= python3
 VENV ?= .venv
-EXTRA ?= dev
 BIN := $(VENV)/bin
+REPORTS := $(VENV)/reports
 FUZZ ?= Fuzz
 FUZZTIME ?= 10m
 
-.PHONY: binary example test lint race portable heavy notebooks soak fuzz bench
+# Go would otherwise ask git, which refuses a checkout that another user owns.
+export GOFLAGS += -buildvcs=false
 
-$(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[$(EXTRA)]'
-	touch $@
+.PHONY: example example-sb3 test binary tools lint generated race portable heavy notebooks soak fuzz bench
 
-binary: $(VENV)/installed
-	go build -o python/hamelin/bin/ ./cmd/hamelin
+example: $(VENV)/base binary
+	. $(BIN)/activate && python python/examples/quick_start.py
 
-example: binary
+example-sb3: $(VENV)/with-sb3 binary
 	$(BIN)/python python/examples/train_sb3.py
 
-test: binary
-	go test ./...
-	$(BIN)/pytest -q
+# Both runners end by naming the tests that they skipped, with the reasons.
+test: $(VENV)/with-dev $(BIN)/gotestsum binary
+	$(BIN)/gotestsum --junitfile $(REPORTS)/go.xml ./...
+	$(BIN)/pytest -q --junitxml $(REPORTS)/python.xml
+
+# As python/build_hook.py builds it, so that the two share Go's cache.
+binary: | tools
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o python/hamelin/bin/ ./cmd/hamelin
+
+tools:
+	@go list -m >/dev/null || { echo 'Hamelin needs Go 1.26 or later on the PATH: https://go.dev/dl/' >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { echo 'Hamelin needs Python 3.11 or later; name one with PYTHON=' >&2; exit 1; }
+
+$(VENV)/base: pyproject.toml internal/version/version.go | tools
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable .
+	touch $@
+
+# One of pyproject.toml's extras. They are large, and uv installs them much faster than pip.
+$(VENV)/with-%: $(VENV)/base
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[$*]'
+	touch $@
+
+$(BIN)/gotestsum: | $(VENV)/base
+	GOBIN="$$(cd $(BIN) && pwd)" go install gotest.tools/gotestsum@v1.13.0
 
 # Needs golangci-lint 2.
-lint: $(VENV)/installed
+lint: $(VENV)/with-dev
 	golangci-lint run
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+# Runs the generators, and fails if that changed a file.
+CHECKSUMS = find . -path './.*' -prune -o \( -name '*.go' -o -name '*.s' \) -exec cksum {} + | sort
+generated:
+	@before=$$($(CHECKSUMS)) && go generate ./... && \
+		if $(CHECKSUMS) | grep -vxF "$$before"; then echo 'These generated files were out of date.' >&2; exit 1; fi
 
 race:
 	go test -race -short ./...
@@ -42,13 +68,13 @@ portable:
 
 # RLlib and the peers pin versions of their own, so each has its own environment.
 heavy:
-	$(MAKE) binary VENV=$(VENV)-heavy EXTRA=heavy
+	$(MAKE) VENV=$(VENV)-heavy $(VENV)-heavy/with-heavy binary
 	$(VENV)-heavy/bin/pytest -q --timeout 900 python/tests/heavy
 
-notebooks: binary
+notebooks: $(VENV)/with-notebooks binary
 	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
 
-soak: binary
+soak: $(VENV)/with-dev binary
 	$(BIN)/python python/benchmarks/soak.py
 
 # Each fuzz target in turn, under a cap of 8 GB of address space. Only our own packages
@@ -60,6 +86,6 @@ fuzz:
 			-test.fuzzcachedir "$$(go env GOCACHE)/fuzz/$$(go list)") || exit 1; done
 
 bench:
-	$(MAKE) binary VENV=$(VENV)-peers EXTRA=peers
+	$(MAKE) VENV=$(VENV)-peers $(VENV)-peers/with-peers binary
 	$(VENV)-peers/bin/hamelin bench
 	$(VENV)-peers/bin/python python/benchmarks/peers.py
