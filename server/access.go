@@ -1,8 +1,11 @@
 package server
 
 import (
+	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/hex"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -28,7 +31,7 @@ func (s *Server) refuseForeignPages(next http.Handler) http.Handler {
 // name, since it always has a token.
 func (s *Server) knownHost(hostPort string) bool {
 	host := strings.ToLower((&url.URL{Host: hostPort}).Hostname())
-	return !s.listener.Addr().(*net.TCPAddr).IP.IsLoopback() ||
+	return !s.addr().IP.IsLoopback() ||
 		host == "localhost" || net.ParseIP(host).IsLoopback() ||
 		slices.ContainsFunc(s.Hosts, func(allowed string) bool { return strings.EqualFold(allowed, host) })
 }
@@ -43,23 +46,63 @@ func sameOrigin(r *http.Request) bool {
 	return site != "cross-site" && site != "same-site" || r.Header.Get("Sec-Fetch-Dest") == "document"
 }
 
+const (
+	noToken    = "this server needs a token, and the request has none.\n"
+	wrongToken = "the request's token is not this server's.\n"
+	madeAdvice = "The server made a new token when it started, and printed a link with it. Open that link, or give it to Python as url=. " +
+		"Python finds the token by itself only for the same user on the same machine."
+	givenAdvice = "Use the token that the server was started with: token= or $HAMELIN_TOKEN in Python, ?token= in a link " +
+		"(with %, & and # written as %25, %26 and %23), or the header \"Authorization: Bearer TOKEN\"."
+)
+
 func (s *Server) requireToken(next http.Handler) http.Handler {
-	if s.Token == "" {
+	if s.NoToken {
 		return next
 	}
-	// Digests have one length, so the comparison does not reveal the token's.
-	want := sha256.Sum256([]byte(s.Token))
+	want := tokenDigest(s.Token)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		token, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-		if !ok {
-			token = r.URL.Query().Get("token")
-		}
-		if got := sha256.Sum256([]byte(token)); subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
-			s.Log.Warn("refused a request without the right token", "client", r.RemoteAddr)
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "the token is missing or wrong", http.StatusUnauthorized)
+		token := requestToken(r)
+		if subtle.ConstantTimeCompare(tokenDigest(token), want) == 1 {
+			next.ServeHTTP(w, r)
 			return
 		}
-		next.ServeHTTP(w, r)
+		cause, advice := wrongToken, givenAdvice
+		if token == "" {
+			cause = noToken
+		}
+		if s.madeToken {
+			advice = madeAdvice
+		}
+		// Only a made token is proved: a chosen one could be guessed from its proof.
+		if challenge := r.Header.Get("Hamelin-Challenge"); challenge != "" && s.madeToken {
+			w.Header().Set("Hamelin-Proof", proof(s.Token, challenge, r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)))
+		} else {
+			s.Log.Warn("refused a request without the right token", "client", r.RemoteAddr)
+		}
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		http.Error(w, cause+advice, http.StatusUnauthorized)
 	})
+}
+
+func requestToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return r.URL.Query().Get("token")
+}
+
+// tokenDigest gives all tokens one length, so that comparing them does not reveal
+// it. A space counts as a plus, since that is how a plus typed in a link arrives.
+func tokenDigest(token string) []byte {
+	digest := sha256.Sum256([]byte(strings.ReplaceAll(token, " ", "+")))
+	return digest[:]
+}
+
+// proof shows a client that the server at this address has the token, before the
+// client sends it.
+func proof(token, challenge string, local *net.TCPAddr) string {
+	mac := hmac.New(sha256.New, []byte(token))
+	fmt.Fprintf(mac, "%s %s %d", challenge, local.IP, local.Port)
+	return hex.EncodeToString(mac.Sum(nil))
 }

@@ -2,8 +2,10 @@ package server
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"log/slog"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -54,7 +56,7 @@ func TestPagesFromElsewhereAreRefused(t *testing.T) {
 func TestTheTokenGuardsAllButHealthAndIsNotLogged(t *testing.T) {
 	var log bytes.Buffer
 	options := testOptions()
-	options.Token, options.Log = "open-sesame", slog.New(slog.NewTextHandler(&log, nil))
+	options.Token, options.NoToken, options.Log = "open-sesame", false, slog.New(slog.NewTextHandler(&log, nil))
 	t.Cleanup(func() {
 		if strings.Contains(log.String(), "sesam") || log.Len() == 0 {
 			t.Errorf("the log is %q", &log)
@@ -76,10 +78,38 @@ func TestTheTokenGuardsAllButHealthAndIsNotLogged(t *testing.T) {
 	}
 }
 
+func TestATokenWorksHoweverItIsSent(t *testing.T) {
+	options := testOptions()
+	options.Token, options.NoToken = "+a+b/c=", false
+	s := startServer(t, options)
+	for _, c := range []struct{ query, authorization string }{
+		{"token=+a+b/c=", ""}, {"token=%2Ba%2Bb%2Fc%3D", ""}, {"token=+a+b/c=", "Basic eDp5"},
+		{"", "bearer +a+b/c="}, {"", "BEARER  +a+b/c="},
+	} {
+		if status, body := get(t, s, "/?"+c.query, map[string]string{"Authorization": c.authorization}); status != http.StatusOK {
+			t.Errorf("%+v: %s", c, body)
+		}
+	}
+	for query, cause := range map[string]string{"": "has none", "token=abc": "not this server's"} {
+		if _, body := get(t, s, "/?"+query, nil); !strings.Contains(body, cause) || !strings.Contains(body, "$HAMELIN_TOKEN") {
+			t.Errorf("%q is refused with %q", query, body)
+		}
+	}
+}
+
 func TestAnOpenAddressNeedsAToken(t *testing.T) {
 	options := testOptions()
 	options.Addr = ":0"
-	if _, err := Listen(options); err == nil || !strings.Contains(err.Error(), "token") {
+	if _, err := Listen(options); !errors.Is(err, ErrNeedsToken) {
 		t.Errorf("Listen gave %v", err)
+	}
+}
+
+func TestDefaultLimitsFitASmallContainer(t *testing.T) {
+	if small := limitsWithin(1000); small.MessageMB != 250 || small.BatchMB != 500 || small.TotalMB != 750 {
+		t.Errorf("in 1,000 MB: %+v", small)
+	}
+	if large := limitsWithin(math.MaxInt / mb); large.MessageMB != 2000 || large.BatchMB != 8192 || large.TotalMB != 16384 {
+		t.Errorf("in unknown memory: %+v", large)
 	}
 }

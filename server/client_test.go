@@ -22,7 +22,7 @@ var relayOnly = catalog.Catalog{{Game: envtest.Relay, Policies: envtest.RelayPol
 
 // testOptions serves the relay game on a free loopback port.
 func testOptions() Options {
-	return Options{Addr: "127.0.0.1:0", Catalog: relayOnly, Limits: DefaultLimits, Log: slog.New(slog.NewTextHandler(io.Discard, nil))}
+	return Options{Addr: "127.0.0.1:0", Catalog: relayOnly, NoToken: true, Limits: DefaultLimits, Log: slog.New(slog.NewTextHandler(io.Discard, nil))}
 }
 
 func startServer(t testing.TB, options Options) *Server {

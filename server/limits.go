@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 
 	"hamelin/envs/vector"
+	"hamelin/internal/memory"
 )
 
 // Limits bounds what clients can ask for.
@@ -20,17 +21,41 @@ type Limits struct {
 	BatchMB, TotalMB int
 }
 
-// DefaultLimits lie well above what a training run needs.
-var DefaultLimits = Limits{Connections: 4096, Envs: 1 << 20, StepTicks: 1 << 24, MessageMB: 2000, BatchMB: 8192, TotalMB: 16384}
+// DefaultLimits lie well above what a training run needs, but within the memory
+// of the machine or the container.
+var DefaultLimits = limitsWithin(memory.Available() / mb)
 
-const mb = 1 << 20
+const (
+	mb = 1 << 20
+	// maxMessageMB keeps a message's data under msgpack's limit of 4 GB.
+	maxMessageMB = 4000
+)
+
+// limitsWithin leaves room for the clients, which often share that memory.
+func limitsWithin(availableMB int) Limits {
+	return Limits{Connections: 4096, Envs: 1 << 20, StepTicks: 1 << 24,
+		MessageMB: min(2000, availableMB/4), BatchMB: min(8192, availableMB/2), TotalMB: min(16384, availableMB/4*3)}
+}
+
+func (l Limits) check() error {
+	for flag, limit := range map[string]int{"connections": l.Connections, "envs": l.Envs, "step-ticks": l.StepTicks,
+		"message-mb": l.MessageMB, "batch-mb": l.BatchMB, "total-mb": l.TotalMB} {
+		if limit < 1 {
+			return fmt.Errorf("%w: --max-%s is %d; allowed: 1 or more", ErrInvalidOption, flag, limit)
+		}
+	}
+	if l.MessageMB > maxMessageMB {
+		return fmt.Errorf("%w: --max-message-mb is %d; allowed: up to %d", ErrInvalidOption, l.MessageMB, maxMessageMB)
+	}
+	return nil
+}
 
 func megabytes(bytes int) int { return (bytes + mb - 1) / mb }
 
-// checkReplySize refuses a reply before it is made. No msgpack bin reaches 4 GB.
+// checkReplySize refuses a reply before it is made.
 func (l Limits) checkReplySize(what string, bytes int) error {
-	if limit := min(l.MessageMB, 4000); megabytes(bytes) > limit {
-		return fmt.Errorf("%s would take %d MB; the limit for a message is %d MB (--max-message-mb)", what, megabytes(bytes), limit)
+	if megabytes(bytes) > l.MessageMB {
+		return fmt.Errorf("%s would take %d MB; the limit for a message is %d MB (--max-message-mb)", what, megabytes(bytes), l.MessageMB)
 	}
 	return nil
 }

@@ -1,9 +1,9 @@
-// Package server serves batches of envs over websockets. docs/protocol.md
-// describes the wire.
 package server
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -11,12 +11,14 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 
-	"hamelin/catalog"
 	"hamelin/envs/vector"
 	"hamelin/server/viewer"
 )
@@ -24,29 +26,15 @@ import (
 // drainTime is how long a stopping server waits for requests under way.
 const drainTime = 5 * time.Second
 
-// Options configures a server.
-type Options struct {
-	Addr    string
-	Catalog catalog.Catalog
-	// Token, if set, must come with every request but /healthz.
-	Token string
-	// Hosts are names besides localhost under which a loopback server is reached.
-	Hosts []string
-	// TLS, if set, is used for every connection.
-	TLS *tls.Config
-	// SharedDir holds the files of shared memory. Empty turns that off.
-	SharedDir string
-	// Checkpoints are offered in the viewer, by name.
-	Checkpoints map[string][]byte
-	Limits      Limits
-	Log         *slog.Logger
-}
-
 // Server is a listening server.
 type Server struct {
 	Options
 	listener net.Listener
 	metrics  *metrics
+	// madeToken says that Listen made the token, and tried to save it at tokenPath.
+	madeToken bool
+	tokenPath string
+	saveErr   error
 
 	mutex    sync.Mutex
 	sessions map[string]*session
@@ -55,14 +43,15 @@ type Server struct {
 	running  sync.WaitGroup
 }
 
-// Listen binds the address. Any but a loopback address needs a token.
+// Listen binds the address. The caller must go on to call Serve.
 func Listen(options Options) (*Server, error) {
 	addr, err := net.ResolveTCPAddr("tcp", options.Addr)
 	if err != nil {
 		return nil, err
 	}
-	if !addr.IP.IsLoopback() && options.Token == "" {
-		return nil, fmt.Errorf("%s can be reached from other machines, so it needs a token: set HAMELIN_TOKEN or pass --token-file", options.Addr)
+	options.Limits, options.Log = cmp.Or(options.Limits, DefaultLimits), cmp.Or(options.Log, slog.Default())
+	if err := options.check(addr.IP); err != nil {
+		return nil, err
 	}
 	// Go turns TCP keepalive on. It finds dead peers without asking anything of
 	// a client that is busy or stopped, so the server sends no pings.
@@ -70,13 +59,20 @@ func Listen(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if listener = eager(listener); options.TLS != nil {
+	listener = eager(listener)
+	if options.TLS != nil {
 		listener = tls.NewListener(listener, options.TLS)
 	}
 	s := &Server{Options: options, listener: listener, sessions: map[string]*session{}}
 	s.metrics = newMetrics(s)
+	if s.Token == "" && !s.NoToken {
+		s.Token, s.madeToken = rand.Text(), true
+		s.tokenPath, s.saveErr = saveToken(s.Token, s.addr().Port)
+	}
 	return s, nil
 }
+
+func (s *Server) addr() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
 
 // URL is the address that clients give, such as ws://127.0.0.1:7070.
 func (s *Server) URL() string {
@@ -86,8 +82,26 @@ func (s *Server) URL() string {
 	return "ws://" + s.listener.Addr().String()
 }
 
+// ViewerURL is the viewer's address, without the token.
+func (s *Server) ViewerURL() string {
+	link := url.URL{Scheme: "http", Host: s.addr().String(), Path: "/"}
+	if s.TLS != nil {
+		link.Scheme = "https"
+	}
+	if name, err := os.Hostname(); err == nil && s.addr().IP.IsUnspecified() {
+		link.Host = net.JoinHostPort(name, strconv.Itoa(s.addr().Port))
+	}
+	return link.String()
+}
+
 // Serve runs until the context ends, and then lets requests under way finish.
 func (s *Server) Serve(ctx context.Context) error {
+	if s.tokenPath != "" {
+		defer os.Remove(s.tokenPath)
+	}
+	if s.saveErr != nil {
+		s.Log.Warn("cannot save the token, so Python needs token= or the whole link", "cause", s.saveErr)
+	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	routes.Handle("/v1", s.requireToken(http.HandlerFunc(s.connect)))

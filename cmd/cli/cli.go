@@ -1,13 +1,9 @@
-// Package cli is the hamelin command, which serves, evaluates, trains, records and
-// times the games of a catalog. Another module calls Main with its own.
-//
-// Each command has a file of its own. Results go to the command's output,
-// progress to its error stream, and a failure is one line.
 package cli
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -20,17 +16,30 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/internal/memory"
+	"hamelin/internal/version"
 )
+
+// ErrUsage matches the error of a command line that has an unknown or malformed
+// flag, or names no game.
+var ErrUsage = errors.New("wrong use of the command")
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() []error { return []error{e.error, ErrUsage} }
 
 // Command returns the root command, with every subcommand, for a catalog.
 func Command(games catalog.Catalog) *cobra.Command {
 	root := &cobra.Command{
 		Use:                "hamelin",
 		Short:              "Cooperative multi-agent games for reinforcement learning",
+		Version:            version.Number,
 		SilenceErrors:      true,
 		SilenceUsage:       true,
 		DisableSuggestions: true, // they would take several lines
 	}
+	root.SetVersionTemplate("hamelin {{.Version}}\n")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(benchCommand(games), evalCommand(games), listCommand(games), mapCommand(games),
 		recordCommand(games), serveCommand(games), trainCommand(games))
 	return root
@@ -38,6 +47,7 @@ func Command(games catalog.Catalog) *cobra.Command {
 
 // Main runs the command line for a catalog, and exits if the command fails.
 func Main(games catalog.Catalog) {
+	memory.LimitHeap()
 	// The first signal cancels the command's context, and a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
@@ -50,7 +60,7 @@ func Main(games catalog.Catalog) {
 // needGame checks the arguments of a command whose first one names a game.
 func needGame(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("name a game, as in: hamelin %s", cmd.Use)
+		return usageError{fmt.Errorf("name a game, as in: hamelin %s", cmd.Use)}
 	}
 	return nil
 }

@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"hamelin/agents/learned"
 	"hamelin/catalog"
+	"hamelin/internal/output"
 	"hamelin/server"
 )
 
@@ -32,8 +36,9 @@ func serveCommand(games catalog.Catalog) *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return f.serve(cmd) },
 	}
 	flags, limits := cmd.Flags(), server.DefaultLimits
-	flags.StringVar(&f.Addr, "addr", "127.0.0.1:7070", "address to bind; any but loopback needs a token")
-	flags.StringVar(&f.tokenFile, "token-file", "", "file with the token that clients must give (default $HAMELIN_TOKEN)")
+	flags.StringVar(&f.Addr, "addr", "127.0.0.1:7070", "address to bind")
+	flags.StringVar(&f.tokenFile, "token-file", "", "file with the token that clients must give (default $HAMELIN_TOKEN, or else a new token)")
+	flags.BoolVar(&f.NoToken, "no-token", false, "let every user of this machine in; for a loopback address only")
 	flags.StringVar(&f.certFile, "tls-cert", "", "PEM certificate, for TLS")
 	flags.StringVar(&f.keyFile, "tls-key", "", "PEM key of the certificate")
 	flags.StringArrayVar(&f.Hosts, "allow-host", nil, "another name for a loopback server, as behind a proxy")
@@ -47,16 +52,21 @@ func serveCommand(games catalog.Catalog) *cobra.Command {
 	flags.IntVar(&f.Limits.TotalMB, "max-total-mb", limits.TotalMB, "most memory for all batches")
 	flags.BoolVar(&f.private, "private", false, "serve one parent process: pick a port and a token, print them as JSON, and exit with the parent")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
-	cmd.MarkFlagsMutuallyExclusive("private", "addr")
+	for _, name := range []string{"addr", "token-file", "no-token"} {
+		cmd.MarkFlagsMutuallyExclusive("private", name)
+	}
 	return cmd
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command) error {
+	if err := f.check(cmd.Flags()); err != nil {
+		return err
+	}
 	if err := f.readFiles(); err != nil {
 		return err
 	}
 	ctx, level := cmd.Context(), slog.LevelInfo
-	f.Token = cmp.Or(f.Token, os.Getenv("HAMELIN_TOKEN"))
+	f.Token = cmp.Or(f.Token, strings.TrimSpace(os.Getenv("HAMELIN_TOKEN")))
 	if f.private {
 		f.Addr, f.Token = "127.0.0.1:0", rand.Text()
 		ctx, level = server.WhileParentLives(ctx), slog.LevelWarn
@@ -66,13 +76,35 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if f.private {
-		if err := printJSON(cmd, map[string]string{"url": s.URL(), "token": f.Token}); err != nil {
+	f.Log.Info("listening", "url", s.URL(), "viewer", s.ViewerURL())
+	switch {
+	case f.private:
+		if err := printJSON(cmd, map[string]string{"url": s.URL(), "token": s.Token}); err != nil {
 			return err
 		}
+	case s.Token != f.Token:
+		// The server made this token. It stays out of the log, which others may read.
+		fmt.Fprintf(cmd.OutOrStdout(), "Open the viewer at %s?token=%s\n", s.ViewerURL(), s.Token)
 	}
-	f.Log.Info("listening", "url", s.URL(), "viewer", "http"+strings.TrimPrefix(s.URL(), "ws")+"/")
 	return s.Serve(ctx)
+}
+
+// check refuses flags that would be taken for absent, or could not take effect.
+func (f *serveFlags) check(flags *pflag.FlagSet) error {
+	for _, name := range []string{"addr", "token-file", "tls-cert", "tls-key"} {
+		if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	if flags.Changed("max-batch-mb") && f.Limits.BatchMB > f.Limits.TotalMB {
+		return fmt.Errorf("--max-batch-mb is %d, above --max-total-mb of %d; raise that too", f.Limits.BatchMB, f.Limits.TotalMB)
+	}
+	if flags.Changed("shared-dir") && f.SharedDir != "" {
+		if err := output.Check([]string{filepath.Join(f.SharedDir, "hamelin")}, nil); err != nil {
+			return fmt.Errorf("--shared-dir: %w", err)
+		}
+	}
+	return nil
 }
 
 func (f *serveFlags) readFiles() error {
@@ -81,7 +113,8 @@ func (f *serveFlags) readFiles() error {
 		if err != nil {
 			return err
 		}
-		if f.Token = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); f.Token == "" {
+		f.Token = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
+		if f.Token == "" {
 			return fmt.Errorf("the token file %s is empty", f.tokenFile)
 		}
 	}
@@ -94,10 +127,14 @@ func (f *serveFlags) readFiles() error {
 	}
 	f.Checkpoints = map[string][]byte{}
 	for _, path := range f.checkpoints {
-		var err error
-		if f.Checkpoints[path], err = catalog.OnDisk(path); err != nil {
-			return err
+		file, err := catalog.OnDisk(path)
+		if err == nil {
+			_, err = learned.Decode(file)
 		}
+		if err != nil {
+			return fmt.Errorf("--checkpoint %s: %w", path, err)
+		}
+		f.Checkpoints[path] = file
 	}
 	return nil
 }

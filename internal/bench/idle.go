@@ -3,10 +3,12 @@ package bench
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
 	"regexp"
 	"strconv"
@@ -24,6 +26,8 @@ func idleServerBytes(ctx context.Context, executable string) (float64, error) {
 	ctx, stop := context.WithTimeout(ctx, 30*time.Second)
 	defer stop()
 	server := exec.CommandContext(ctx, executable, "serve", "--addr", "127.0.0.1:0")
+	token := rand.Text()
+	server.Env = append(os.Environ(), "HAMELIN_TOKEN="+token)
 	output, err := server.StdoutPipe()
 	if err != nil {
 		return 0, err
@@ -39,14 +43,14 @@ func idleServerBytes(ctx context.Context, executable string) (float64, error) {
 	lastLine := ""
 	for lines := bufio.NewScanner(output); lines.Scan(); lastLine = lines.Text() {
 		if address := listenAddress.FindString(lines.Text()); address != "" {
-			return readResidentBytes(ctx, address)
+			return readResidentBytes(ctx, address, token)
 		}
 	}
 	return 0, fmt.Errorf("the server did not start: %s", lastLine)
 }
 
-func readResidentBytes(ctx context.Context, address string) (float64, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/metrics", nil)
+func readResidentBytes(ctx context.Context, address, token string) (float64, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/metrics?token="+token, nil)
 	if err != nil {
 		return 0, err
 	}

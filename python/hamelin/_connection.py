@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 import msgspec
 import numpy as np
-from websockets.exceptions import InvalidURI
 
+from hamelin._access import open_websocket, split_url
 from hamelin._private import PrivateServer, private_server
-from hamelin._socket import WebSocket, framed
+from hamelin._socket import framed
 from hamelin.errors import ConnectionLost, HamelinError, RequestError
 
 PROTOCOL = 1
@@ -49,14 +49,11 @@ class Connection:
         if url is None:
             self._private = private_server()
             url, token = self._private.url, self._private.token
-        self.url = url.rstrip("/").removesuffix("/v1")
-        self.token = token or os.environ.get("HAMELIN_TOKEN")
+        self.url, token = split_url(url, token)
         try:
-            self._socket = WebSocket(f"{self.url}/v1", self.token, timeout)
-        except InvalidURI:
-            raise RequestError(f"url is {url!r}; allowed: ws://host:port or wss://host:port") from None
+            self._socket, self.token = open_websocket(self.url, token, timeout)
         except OSError as error:
-            raise ConnectionLost(f"cannot connect to {urlsplit(url).netloc}: {error}") from error
+            raise ConnectionLost(f"cannot connect to {urlsplit(self.url).netloc}: {error}") from error
         self._ended: HamelinError | None = None
         self._last_id = 0
         self._unsettled = False

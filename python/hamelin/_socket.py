@@ -4,21 +4,22 @@ import math
 import select
 import socket
 import ssl
-from collections.abc import Iterator
+from collections import deque
 from time import perf_counter
 
 from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Response
-from websockets.protocol import State
-from websockets.uri import parse_uri
+from websockets.protocol import Event, State
+from websockets.uri import WebSocketURI
 
 from hamelin._buffers import Buffers
+from hamelin._dial import dial
 
 _BINARY = Opcode.BINARY
 _WHOLE_BINARY_FRAME = 0x82
-_PATIENCE = 80e-6
-_LONGEST_REST = 63
+_SPIN_SECONDS = 80e-6
+_MAX_BACKOFF = 63
 _CONNECT_TIMEOUT = 30.0
 _ALIGNMENT = 16  # of a large answer, behind its header
 REUSED_BYTES = 64 << 10
@@ -27,6 +28,15 @@ REUSED_BYTES = 64 << 10
 
 def framed(message: bytes) -> bytes:
     return Frame(_BINARY, message).serialize(mask=True)
+
+
+class Refused(ConnectionError):
+    """The server at peer answered the handshake with an HTTP error."""
+
+    def __init__(self, response: Response, peer: tuple[str, int]) -> None:
+        cause = bytes(response.body).decode(errors="replace").strip()
+        super().__init__(f"HTTP {response.status_code}: {cause[:600]}")
+        self.headers, self.peer = response.headers, peer
 
 
 class _Exchange:
@@ -48,17 +58,25 @@ class _Exchange:
 class WebSocket:
     """The library does the handshake and all unusual frames; plain replies skip its copies."""
 
-    def __init__(self, url: str, token: str | None, timeout: float | None) -> None:
-        uri = parse_uri(url)
+    def __init__(
+        self,
+        uri: WebSocketURI,
+        headers: dict[str, str],
+        timeout: float | None,
+        peer: tuple[str, int] | None = None,
+    ) -> None:
+        """Connects to the URI's host, or to exactly the peer if one is given."""
         self._protocol = ClientProtocol(uri, max_size=None)
-        self._socket = socket.create_connection((uri.host, uri.port), timeout or _CONNECT_TIMEOUT)
+        self._events: deque[Event] = deque()
+        wait = timeout or _CONNECT_TIMEOUT
+        self._socket = socket.create_connection(peer, wait) if peer else dial(uri, wait)
         try:
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
             if uri.secure:
                 context = ssl.create_default_context()
                 self._socket = context.wrap_socket(self._socket, server_hostname=uri.host)
-            self._shake_hands(token)
+            self._shake_hands(headers)
         except BaseException:
             self._socket.close()
             raise
@@ -68,32 +86,39 @@ class WebSocket:
         self._exchange = _Exchange(b"", self._buffer)
         self._exchange.answer = self._buffer[:0]
         self._plain = True
-        self._rest, self._resting = 0, math.inf
+        self._backoff, self._spins_to_skip = 0, math.inf
         if hasattr(select, "poll"):
-            self._resting, self._poller = 0, select.poll()
+            self._spins_to_skip, self._poller = 0, select.poll()
             self._poller.register(self._socket, select.POLLIN)
         self._fragments = bytearray()
 
-    def _shake_hands(self, token: str | None) -> None:
+    def _shake_hands(self, headers: dict[str, str]) -> None:
+        peer = self._socket.getpeername()[:2]
         request = self._protocol.connect()
-        if token:
-            request.headers["Authorization"] = f"Bearer {token}"
+        request.headers.update(headers)
         self._protocol.send_request(request)
-        response = next(self._events())
+        response = self._next_event()
         if isinstance(response, Response) and self._protocol.state is not State.OPEN:
-            cause = bytes(response.body).decode(errors="replace").strip()
-            raise ConnectionError(f"HTTP {response.status_code}: {cause[:200]}")
+            raise Refused(response, peer)
 
-    def _events(self) -> Iterator[object]:
-        while True:
+    def _next_event(self) -> Event:
+        """One read may bring several events, such as a reply and a close. The rest wait in the queue."""
+        self._events.extend(self._protocol.events_received())
+        ended = False
+        while not self._events:
+            if failure := self._protocol.handshake_exc or self._protocol.parser_exc:
+                raise ConnectionError(failure)
+            if ended:
+                raise ConnectionError("the server closed the connection")
             self._socket.sendall(b"".join(self._protocol.data_to_send()))
-            yield from self._protocol.events_received()
-            if self._protocol.handshake_exc or self._protocol.parser_exc:
-                raise ConnectionError(self._protocol.handshake_exc or self._protocol.parser_exc)
-            if data := self._socket.recv(1 << 20):
-                self._protocol.receive_data(data)
-            else:
+            data = self._socket.recv(1 << 20)
+            ended = not data
+            if ended:
                 self._protocol.receive_eof()
+            else:
+                self._protocol.receive_data(data)
+            self._events.extend(self._protocol.events_received())
+        return self._events.popleft()
 
     def send(self, outgoing: bytes) -> None:
         """Sends a framed message. The answer to the last one must have been received."""
@@ -107,18 +132,19 @@ class WebSocket:
             exchange.sent.extend(map(self._socket.send, (memoryview(exchange.outgoing)[sent:],)))
 
     def _await_answer(self) -> None:
-        """Polls for a moment, since waking up takes longer than a small step.
+        """Spins for a moment, since waking up takes longer than a small step.
 
-        After polling in vain it rests, and twice as long after each such miss in a row.
+        If the answer takes longer, it skips the next spins, with exponential back-off.
         """
-        self._resting -= 1
-        if self._resting < 0:
-            poll, deadline = self._poller.poll, perf_counter() + _PATIENCE
+        self._spins_to_skip -= 1
+        if self._spins_to_skip < 0:
+            poll, deadline = self._poller.poll, perf_counter() + _SPIN_SECONDS
             while not poll(0):
                 if perf_counter() > deadline:
-                    self._resting, self._rest = self._rest, min(2 * self._rest + 1, _LONGEST_REST)
+                    self._spins_to_skip = self._backoff
+                    self._backoff = min(2 * self._backoff + 1, _MAX_BACKOFF)
                     return
-            self._rest = 0
+            self._backoff = 0
 
     def receive(self) -> memoryview:
         """The answer to the last message. A short one is valid until the next message is sent."""
@@ -159,16 +185,16 @@ class WebSocket:
         return None
 
     def _receive_by_library(self) -> memoryview:
-        for frame in self._events():
+        while True:
+            frame = self._next_event()
             assert isinstance(frame, Frame)
             if frame.opcode is Opcode.CLOSE:
-                break
+                raise ConnectionError(f"the server closed the connection: {self._protocol.close_rcvd}")
             if frame.opcode in (Opcode.BINARY, Opcode.CONT):
                 self._fragments += frame.data
                 if frame.fin:
                     message, self._fragments = self._fragments, bytearray()
                     return memoryview(message)
-        raise ConnectionError(f"the server closed the connection: {self._protocol.close_rcvd}")
 
     def close(self) -> None:
         """Lets go of the socket. In a forked child this leaves the parent's connection open."""

@@ -73,7 +73,13 @@ def test_a_refused_save_leaves_the_file_alone(tmp_path):
 def browser():
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+        found = next(filter(None, map(shutil.which, names)), None)
+        if not found:
+            pytest.skip(
+                "needs Chromium: run `apt install chromium` or `.venv/bin/playwright install chromium`"
+            )
+        yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture
@@ -91,10 +97,10 @@ def page(browser):
 @pytest.fixture
 def watch(page, serve):
     """Opens a link, waits for its episodes to be played, and pauses at their start."""
-    server = serve(env={"HAMELIN_TOKEN": "sesame"})
+    server = serve(env={"HAMELIN_TOKEN": "+open+sesame="})
 
     def open_link(query):
-        page.goto(f"{server.http}/?{query}&token=sesame")
+        page.goto(f"{server.http}/?{query}&token=+open+sesame=")
         rewind(page)
 
     return open_link
@@ -257,7 +263,7 @@ def test_a_brought_map_is_played_saved_and_opened_again(page, watch, tmp_path):
 def test_a_checkpoint_is_offered_or_brought(page, serve, tmp_path):
     run("train", "pipers", "rats=2", "field=20", "limit=50", "--steps", 1000, "--out", tmp_path)
     checkpoint = tmp_path / "policy.safetensors"
-    page.goto(f"{serve('--checkpoint', checkpoint).http}/?game=pipers&limit=50")
+    page.goto(serve("--checkpoint", checkpoint).link + "&game=pipers&limit=50")
     rewind(page)
     choose(page, lambda: page.click("#open-checkpoint"), checkpoint)
     expect(page.locator("[name=policy]")).to_have_value("policy.safetensors (1)")
@@ -282,7 +288,7 @@ def test_bad_input_is_named_and_leaves_the_game_on_show(page, watch, tmp_path):
 def test_a_mistyped_link_is_refused(page, serve):
     server = serve()
     for query, cause in [("game=chess", 'game "chess"'), ("game=pipers&ratz=5", 'name "ratz"')]:
-        page.goto(f"{server.http}/?{query}")
+        page.goto(f"{server.link}&{query}")
         expect(page.get_by_role("alert")).to_contain_text(cause)
 
 
@@ -316,7 +322,7 @@ def test_watching_a_client_leaves_its_results_alone(page):
     expect(page.get_by_role("alert")).to_contain_text("batch")
 
 
-@pytest.mark.skipif("HAMELIN_TESTDATA" not in os.environ, reason="needs the Kobe map")
+@pytest.mark.skipif("HAMELIN_TESTDATA" not in os.environ, reason="needs the Kobe map in $HAMELIN_TESTDATA")
 def test_kobe_opens_from_a_folder(page, watch):
     watch("game=rescue&limit=20")
     kobe = Path(os.environ["HAMELIN_TESTDATA"], "rescue/maps/legacy/Kobe").resolve()

@@ -31,7 +31,8 @@ function report(error) {
 const linked = new URLSearchParams(location.search);
 
 async function request(method, path, body) {
-  const headers = linked.has("token") ? {Authorization: `Bearer ${linked.get("token")}`} : {};
+  // A plus typed in the link is read as a space, which a header would lose at its ends.
+  const headers = linked.has("token") ? {Authorization: `Bearer ${linked.get("token").replaceAll(" ", "+")}`} : {};
   const response = await fetch(`api/${path}`, {method, headers, body: JSON.stringify(body)}).catch(() => {
     throw new Error("The server does not answer.");
   });
