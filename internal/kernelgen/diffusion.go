@@ -6,35 +6,33 @@ import (
 	"github.com/mmcloughlin/avo/x86"
 )
 
-// A divider divides a sum s by a count d, given d's inverse and the residue that
-// rounding took from it, without the slow division instruction. A quotient by 3 or
-// 5 lies at least a tenth of a unit from any rounding boundary, so a fused
-// multiply-add that comes nearer than that gives s/d exactly.
-type divider func(sum, inverse, residue vector) vector
+// A divider has the stages that divide a sum s by a count d, given d's inverse
+// and the residue that rounding took from it, without the slow division instruction.
+// A quotient by 3 or 5 lies at least a tenth of a unit from any rounding boundary, so
+// a fused multiply-add that comes nearer than that gives s/d exactly.
+type divider []func(*cells)
+
+// cells is a vector of cells on the way to their means.
+type cells struct{ sum, inverse, residue, count, mean vector }
 
 // divideQuickly is s*inverse + s*residue. It needs the second product not to underflow.
 func divideQuickly() divider {
-	return func(sum, inverse, residue vector) vector {
-		quotient := mul64(sum, residue)
-		asm.VFMADD231PD(inverse, sum, quotient)
-		return quotient
+	return divider{
+		func(c *cells) { c.mean = mul64(c.sum, c.residue) },
+		func(c *cells) { asm.VFMADD231PD(c.inverse, c.sum, c.mean) },
 	}
 }
 
 // divideCarefully is q = s*inverse, then q + (s-q*d)*inverse, whose remainder is
 // exact even among subnormal numbers. It finds d as countOf does.
 func divideCarefully() divider {
-	bits := func(name string) vector {
-		return load(each(func(i int) uint32 { return uint32(diffusion.int(name) >> (i % 2 * 32)) }))
-	}
-	mirror, leadingBits := bits("mirror"), bits("leadingBits")
-	return func(sum, inverse, _ vector) vector {
-		inverse = load(inverse)
-		count := and(apply(x86.VPSUBQ, inverse, mirror), leadingBits)
-		quotient := mul64(sum, inverse)
-		asm.VFNMADD231PD(count, quotient, sum)
-		asm.VFMADD231PD(inverse, sum, quotient)
-		return quotient
+	mirror, leadingBits := load(integer64(diffusion.int("mirror"))), load(integer64(diffusion.int("leadingBits")))
+	return divider{
+		func(c *cells) { c.inverse = load(c.inverse) },
+		func(c *cells) { c.count = and(apply(x86.VPSUBQ, c.inverse, mirror), leadingBits) },
+		func(c *cells) { c.mean = mul64(c.sum, c.inverse) },
+		func(c *cells) { asm.VFNMADD231PD(c.count, c.mean, c.sum) },
+		func(c *cells) { asm.VFMADD231PD(c.inverse, c.sum, c.mean) },
 	}
 }
 
@@ -58,13 +56,21 @@ func sweep(newDivider func() divider) {
 		}
 		// means diffuses all but the first and the last of a run of vectors.
 		means := func(run ...vector) {
-			var means []vector
-			for v, self := range run[1 : len(run)-1] {
-				sum := add64(add64(add64(add64(self, at(north, v)), at(south, v)), run[v]), run[v+2])
-				means = append(means, divide(sum, at(inverses, v), at(residues, v)))
+			all := make([]cells, len(run)-2)
+			for v := range all {
+				all[v] = cells{sum: add64(add64(run[v+1], at(north, v)), at(south, v)), inverse: at(inverses, v), residue: at(residues, v)}
 			}
-			for v, mean := range means {
-				set(at(out, v), mean)
+			for v := range all {
+				all[v].sum = add64(add64(all[v].sum, run[v]), run[v+2])
+			}
+			// Taking each stage for all the vectors hides its latency.
+			for _, stage := range divide {
+				for v := range all {
+					stage(&all[v])
+				}
+			}
+			for v, c := range all {
+				set(at(out, v), c.mean)
 			}
 		}
 		// West of the first vector is the last, a lane up; east of the last is the first, a lane down.

@@ -141,12 +141,11 @@ func each(value func(lane int) uint32) vector {
 	return constants[words]
 }
 
-func integer(n int) vector   { return each(func(int) uint32 { return uint32(n) }) }
-func float(x float64) vector { return integer(int(math.Float32bits(float32(x)))) }
-func double(x float64) vector {
-	return each(func(i int) uint32 { return uint32(math.Float64bits(x) >> (i % 2 * 32)) })
-}
-func zeros() vector { return load(integer(0)) }
+func integer(n int) vector    { return each(func(int) uint32 { return uint32(n) }) }
+func float(x float64) vector  { return integer(int(math.Float32bits(float32(x)))) }
+func integer64(n int) vector  { return each(func(i int) uint32 { return uint32(n >> (i % 2 * 32)) }) }
+func double(x float64) vector { return integer64(int(math.Float64bits(x))) }
+func zeros() vector           { return load(integer(0)) }
 
 // pick and pick64 take yes where the mask's sign bit is set.
 func pick(mask, yes, no vector) vector   { return apply(x86.VBLENDVPS, load(mask), yes, load(no)) }
