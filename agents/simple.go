@@ -1,4 +1,5 @@
-// Package agents holds the policies that can play any game.
+// Package agents holds the policies that can play any game. Each game's own
+// strategies, and the learned ones, are in the packages below it.
 package agents
 
 import (
@@ -7,43 +8,42 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/codec"
+	"hamelin/internal/aligned"
 )
 
-// Idle recruits the policy that does nothing.
-func Idle(*envs.Setup, int) (envs.RolePolicy, error) {
-	return envs.RolePolicy{View: envs.Compact, New: func(envs.Env) envs.Policy { return idle{} }}, nil
+// Idle readies the policy that does nothing: the all-zero action of the default view.
+func Idle(setup *envs.Setup, role int) (envs.RolePolicy, error) {
+	view, err := setup.DefaultView(role)
+	idle := envs.PolicyFunc(func(actions []float64) { clear(actions) })
+	return envs.RolePolicy{View: view, New: func(any) envs.Policy { return idle }}, err
 }
 
-type idle struct{}
-
-func (idle) Start(uint64)             {}
-func (idle) Decide(actions []float64) { clear(actions) }
-func (idle) Codec(*codec.Codec)       {}
-
-// Random recruits the policy that picks evenly among the compact choices that
-// are not void.
+// Random readies the policy that picks evenly among the default view's choices
+// that are not masked.
 func Random(setup *envs.Setup, role int) (envs.RolePolicy, error) {
-	r := setup.Spec.Roles[role]
-	space, features := r.Action[envs.Compact], r.Observation[envs.Compact].Size()
-	player := envs.RolePolicy{View: envs.Compact, Hold: setup.Spec.Hold[envs.Compact], New: func(env envs.Env) envs.Policy {
-		p := &random{env: env, role: role, space: space, features: features}
+	view, err := setup.DefaultView(role)
+	if err != nil {
+		return envs.RolePolicy{}, err
+	}
+	rowBytes := view.Observation.Size() * view.DType.Size()
+	policy := envs.RolePolicy{View: view, Hold: view.Hold, New: func(input any) envs.Policy {
+		p := &random{view: input.(envs.EnvView), space: view.Action, rowBytes: rowBytes}
 		p.draw = rand.New(&p.source)
 		return p
 	}}
-	if space.Masked {
-		player.Bytes = r.Slots * (4*features + space.MaskSize())
+	if view.Action.Masked {
+		policy.Bytes = setup.Spec.Roles[role].Slots * (rowBytes + view.Action.MaskSize())
 	}
-	return player, nil
+	return policy, nil
 }
 
 type random struct {
-	env      envs.Env
-	role     int
+	view     envs.EnvView
 	space    envs.ActionSpace
-	features int
+	rowBytes int
 	source   rand.PCG
 	draw     *rand.Rand
-	obs      []float32
+	obs      []float64 // aligned for either type of value
 	mask     []bool
 }
 
@@ -54,9 +54,11 @@ func (p *random) Codec(c *codec.Codec) { c.Values(&p.source) }
 func (p *random) Decide(actions []float64) {
 	if p.space.Masked {
 		agents := len(actions) / len(p.space.Parts)
-		features, flags := agents*p.features, agents*p.space.MaskSize()
-		p.obs, p.mask = slices.Grow(p.obs[:0], features)[:features], slices.Grow(p.mask[:0], flags)[:flags]
-		p.env.ObserveCompact(p.role, p.obs, p.mask)
+		bytes, flags := agents*p.rowBytes, agents*p.space.MaskSize()
+		words := (bytes + 7) / 8
+		p.obs = slices.Grow(p.obs[:0], words)[:words]
+		p.mask = slices.Grow(p.mask[:0], flags)[:flags]
+		p.view.Observe(aligned.Raw(p.obs)[:bytes], p.mask)
 	}
 	Sample(p.draw, p.space, p.mask, actions)
 }

@@ -60,7 +60,7 @@ func ParseGrid(game *envs.Game, args []string) ([]envs.Params, error) {
 
 func parseList(param envs.Param, list string) ([]any, error) {
 	texts := strings.Split(list, ",")
-	if _, err := os.Stat(list); err == nil && param.Kind == envs.Map {
+	if _, err := os.Stat(list); err == nil && param.Kind == envs.Map || param.PerRole && strings.Contains(list, "=") {
 		texts = []string{list}
 	}
 	values := make([]any, len(texts))

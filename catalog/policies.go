@@ -39,8 +39,8 @@ func Among(files map[string][]byte) Checkpoints {
 // builtinPolicies gathers all that play a game by name.
 func builtinPolicies(entry Entry) map[string]envs.PolicyFactory {
 	policies := map[string]envs.PolicyFactory{"idle": agents.Idle, "random": agents.Random}
-	if learned.Ships(entry.Game.Name) {
-		policies["learned"] = learned.Baseline(learned.Sample, false)
+	if entry.Learned != nil {
+		policies["learned"] = entry.Learned.PolicyFactory(learned.Sample, false)
 	}
 	maps.Copy(policies, entry.Policies)
 	return policies
@@ -68,9 +68,9 @@ func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointP
 	}
 	// A role that is the only one to leave the default has shipped weights of its own.
 	departures := slices.DeleteFunc(slices.Collect(maps.Values(byRole)), func(name string) bool { return name == DefaultPolicy })
-	recruiters := map[string]envs.PolicyFactory{}
+	factories := map[string]envs.PolicyFactory{}
 	for _, name := range append(slices.Sorted(maps.Values(byRole)), fallback) {
-		if recruiters[name], err = findPolicy(entry, name, len(departures) == 1, checkpoints); err != nil {
+		if factories[name], err = findPolicy(entry, name, len(departures) == 1, checkpoints); err != nil {
 			return envs.JointPolicy{}, err
 		}
 	}
@@ -84,7 +84,7 @@ func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointP
 		if !assigned {
 			name = fallback
 		}
-		return recruiters[name](setup, role)
+		return factories[name](setup, role)
 	}}, nil
 }
 
@@ -116,15 +116,15 @@ const Likeliest = ":likeliest"
 
 func findPolicy(entry Entry, name string, alone bool, checkpoints Checkpoints) (envs.PolicyFactory, error) {
 	source, likeliest := strings.CutSuffix(name, Likeliest)
-	if source == "learned" && learned.Ships(entry.Game.Name) {
-		recruit := learned.Baseline(learned.Choice(likeliest), alone)
+	if source == "learned" && entry.Learned != nil {
+		factory := entry.Learned.PolicyFactory(learned.Choice(likeliest), alone)
 		if alone {
 			name += " alone"
 		}
-		return named(name, recruit), nil
+		return named(name, factory), nil
 	}
-	if recruit, ok := builtinPolicies(entry)[name]; ok {
-		return named(name, recruit), nil
+	if factory, ok := builtinPolicies(entry)[name]; ok {
+		return named(name, factory), nil
 	}
 	file, err := checkpoints(source)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -141,10 +141,10 @@ func findPolicy(entry Entry, name string, alone bool, checkpoints Checkpoints) (
 	return named(name, checkpoint.PolicyFactory(learned.Choice(likeliest))), nil
 }
 
-func named(name string, recruit envs.PolicyFactory) envs.PolicyFactory {
+func named(name string, factory envs.PolicyFactory) envs.PolicyFactory {
 	return func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
-		player, err := recruit(setup, role)
-		player.Name = name
-		return player, err
+		policy, err := factory(setup, role)
+		policy.Name = name
+		return policy, err
 	}
 }

@@ -25,11 +25,3 @@ func (o Observations) Float32s() []float32 { return aligned.As[float32](o) }
 
 // Float64s gives the values of a view whose type is Float64s.
 func (o Observations) Float64s() []float64 { return aligned.As[float64](o) }
-
-// DType is the type of the view's observations.
-func (v View) DType() DType {
-	if v == Full {
-		return Float64s
-	}
-	return Float32s
-}

@@ -1,5 +1,3 @@
-// Package envs holds the contracts that every game and policy meets, and the
-// two drivers built on them: Match plays one game, Batch plays many.
 package envs
 
 import (
@@ -7,42 +5,14 @@ import (
 	"hamelin/envs/scene"
 )
 
-// Game names a game and declares its parameters.
-type Game struct {
-	Name string
-	Help string
-	// Version rises with any change to the rules, views or rewards.
-	Version int
-	// Params are the game's own; every game also has "view" and "shaping".
-	Params  []Param
-	Scoring Scoring
-	// Open does the work that all envs with these parameters share, such as
-	// loading a map. Each value has already passed its Param's checks.
-	Open func(Params) (Rules, error)
-}
-
-// Scoring says how to read an Outcome.
-type Scoring struct {
-	Name           string `json:"name"`
-	HigherIsBetter bool   `json:"higher_is_better"`
-	// Progress names Outcome.Progress, such as "rats moved".
-	Progress string `json:"progress"`
-}
-
-// Rules is a game with its parameters fixed. It is safe for concurrent use.
-type Rules interface {
-	Spec() *Spec
-	NewEnv() Env
-}
-
-// Env is one running game. Time passes in ticks; where roles act in turn, each
-// role's move is a tick of its own.
+// Env is one running game. Time passes in ticks. An Env may also be TurnBased, a
+// StateWriter or a Drawer.
 //
 // A role is an index into Spec.Roles. Arrays passed to an Env are dense: one
 // row for each agent of the role, in the order of Agents. They are the caller's:
 // an Env keeps none of them, and leaves actions unchanged.
 //
-// Only Reset, Act, Tick, Collect and loading an Codec may change what happens
+// Only Reset, Act, Tick, CollectRewards and loading may change what happens
 // later. Once warm, nothing that a step calls allocates.
 type Env interface {
 	// Reset starts an episode that depends on the seed alone.
@@ -50,40 +20,55 @@ type Env interface {
 	// Agents lists the slots of the role's living agents, in any order. The
 	// slice is valid until the next Tick. A newcomer takes the lowest free slot.
 	Agents(role int) []int32
-	// Due reports whether the role acts in the coming tick.
-	Due(role int) bool
-	// Act gives a due role its orders, which lie inside the view's action
-	// space. They stand until replaced, which is how an action is held. Either
-	// view may be used at any time, whatever the "view" parameter says.
-	Act(role int, view View, actions []float64)
+	// Knowledge returns a read-only window on all that the rules let the role know,
+	// of a type that the game exports. It follows the env for as long as that lives.
+	Knowledge(role int) any
+	// Act gives a role its native actions, which lie inside Role.Action. They
+	// stand until replaced, which is how an action is held.
+	Act(role int, actions []float64)
 	// Tick advances the game and reports whether the episode has ended.
 	Tick() (ended bool)
-
-	// ObserveCompact overwrites every element of obs and mask. The mask is
-	// empty if the action space has none.
-	ObserveCompact(role int, obs []float32, mask []bool)
-	// ObserveFull overwrites every element of obs.
-	ObserveFull(role int, obs []float64)
-	// Collect hands over what the role's agents have earned since the last
-	// Collect or Reset. It is never called for a role that a built-in policy
-	// plays, so what waits for it must not pile up.
+	// CollectRewards hands over what the role's agents have earned since the last
+	// call or Reset. It is never called for a role that a built-in policy plays,
+	// so what waits for it must not pile up.
 	CollectRewards(role int, into *Rewards)
-	// Nearest translates full actions into the closest compact ones.
-	Nearest(role int, full, compact []float64)
-	// Expand translates compact actions into the full ones that have exactly the
-	// same effect, also when they are held for several ticks.
-	Expand(role int, compact, full []float64)
-	// State overwrites state with the whole game, for a central critic.
-	State(state []float32)
 	// Outcome scores the episode as if it stopped now.
 	Outcome() Outcome
+	// Codec saves or loads everything that changes during an episode, generators
+	// included. It loads into an env that need not have been Reset, reads the layout
+	// of c.Version(), which may be any Game.Version so far, and fails on values
+	// that no game could reach.
+	Codec(c *codec.Codec)
+}
 
+// TurnBased is an Env whose roles act in turn, each move a tick of its own. In
+// any other, every role acts in every tick.
+type TurnBased interface {
+	// Due reports whether the role acts in the coming tick.
+	Due(role int) bool
+}
+
+// StateWriter is an Env that can show the whole game to a central critic.
+type StateWriter interface {
+	// State overwrites a vector of Spec.State.
+	State(state []float32)
+}
+
+// Drawer is an Env that the viewer and pictures can show.
+type Drawer interface {
 	// Draw adds the game to an empty scene.
 	Draw(s *scene.Scene, from Viewpoint)
-	// Codec saves or loads everything that changes during an episode,
-	// generators included. It loads into an env that need not have been Reset,
-	// and fails the archive on values that no game could reach.
-	Codec(c *codec.Codec)
+}
+
+// Draw pictures any env. One that is no Drawer gives an empty scene that says so.
+func Draw(env Env, from Viewpoint) *scene.Scene {
+	drawer, ok := env.(Drawer)
+	if !ok {
+		return &scene.Scene{Width: 1, Height: 1, Status: "This game has no drawing."}
+	}
+	var s scene.Scene
+	drawer.Draw(&s, from)
+	return &s
 }
 
 // Rewards receives a role's rewards. Its arrays start zeroed, and are indexed

@@ -2,6 +2,7 @@ package envs
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -33,7 +34,12 @@ type Param struct {
 	Choices []string
 	// Files lists what a Map reads from a folder. Nil means that it is one file.
 	Files []string
-	Help  string
+	// PerRole lets a Choice also be given for each role, as in "fire=full,police=compact".
+	PerRole bool
+	Help    string
+	// Unused, if set, says why the parameter has no effect beside the others, or
+	// returns "". It is then refused if given, and else left out of the Params.
+	Unused func(Params) string
 }
 
 // Source is a map: a generator's name, or files that the user brought.
@@ -70,9 +76,6 @@ func (p Params) Choice(name string) string { return p[name].(string) }
 // Source returns a Map parameter.
 func (p Params) Source(name string) Source { return p[name].(Source) }
 
-// View returns the "view" parameter.
-func (p Params) View() View { return View(slices.Index(viewNames, p.Choice("view"))) }
-
 // Printable replaces each map by its name and each infinity by "inf", so that
 // the values fit JSON and can be typed back on a command line.
 func (p Params) Printable() Params {
@@ -108,6 +111,9 @@ func (p Param) Allowed() string {
 		}
 		return "a map file or one of " + strings.Join(p.Choices, ", ")
 	default:
+		if p.PerRole {
+			return "one of " + strings.Join(p.Choices, ", ") + ", or role=name,..."
+		}
 		return "one of " + strings.Join(p.Choices, ", ")
 	}
 }
@@ -134,6 +140,9 @@ func (p Param) Convert(value any) (any, error) {
 			return b, nil
 		}
 	case Choice, Map:
+		if p.PerRole && strings.Contains(text, "=") {
+			return p.convertByRole(text)
+		}
 		if slices.Contains(p.Choices, text) {
 			if p.Kind == Map {
 				return Source{Name: text}, nil
@@ -142,4 +151,36 @@ func (p Param) Convert(value any) (any, error) {
 		}
 	}
 	return nil, fmt.Errorf("parameter %s is %.80q; allowed: %s", p.Name, text, p.Allowed())
+}
+
+// convertByRole checks each role's choice, and puts the roles in order.
+func (p Param) convertByRole(text string) (any, error) {
+	chosen := splitByRole(text)
+	if _, bare := chosen[everyRole]; bare || len(chosen) != strings.Count(text, ",")+1 {
+		return nil, fmt.Errorf("parameter %s is %.80q; allowed: role=name,... with each role once", p.Name, text)
+	}
+	p.PerRole = false
+	var words []string
+	for _, role := range slices.Sorted(maps.Keys(chosen)) {
+		if _, err := p.Convert(chosen[role]); err != nil {
+			return nil, err
+		}
+		words = append(words, role+"="+chosen[role])
+	}
+	return strings.Join(words, ","), nil
+}
+
+// everyRole is the key under which splitByRole puts a choice that names no role.
+const everyRole = ""
+
+func splitByRole(text string) map[string]string {
+	chosen := map[string]string{}
+	for word := range strings.SplitSeq(text, ",") {
+		role, choice, named := strings.Cut(word, "=")
+		if !named {
+			role, choice = everyRole, word
+		}
+		chosen[strings.TrimSpace(role)] = strings.TrimSpace(choice)
+	}
+	return chosen
 }

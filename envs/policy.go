@@ -22,22 +22,57 @@ type Policy interface {
 	Codec(c *codec.Codec)
 }
 
+// PolicyFunc is a Policy that remembers nothing.
+type PolicyFunc func(actions []float64)
+
+func (PolicyFunc) Start(uint64)               {}
+func (f PolicyFunc) Decide(actions []float64) { f(actions) }
+func (PolicyFunc) Codec(*codec.Codec)         {}
+
 // RolePolicy is a policy made ready for one role under fixed rules.
 type RolePolicy struct {
 	// Name tells one policy from another in a snapshot. The catalog sets it.
 	Name string
-	// View is the view whose actions the policy writes.
-	View View
+	// Version is that of the policy's saved state, and defaults to 1. A policy whose
+	// stored state has another version is started again from the position.
+	Version int
+	// View, if set, is the view through which the policy observes and acts.
+	// Otherwise it reads the role's knowledge, and writes native actions.
+	View *RoleView
 	// Hold is the number of ticks between decisions. Zero means one.
 	Hold int
 	// Bytes is about what one env's policy keeps during an episode, for memory limits.
 	Bytes int
-	// New makes the policy for one env. It is safe for concurrent use.
-	New func(Env) Policy
+	// New makes the policy for one env, from that env's EnvView or Env.Knowledge.
+	// It is safe for concurrent use.
+	New func(input any) Policy
 }
 
 // PolicyFactory readies a policy for a role, or says why it cannot play it.
 type PolicyFactory func(setup *Setup, role int) (RolePolicy, error)
+
+// Strategy is a hand-coded policy for roles whose Env.Knowledge is a K. It writes
+// native actions. Its ForRole method is a PolicyFactory.
+type Strategy[K any] struct {
+	New func(K) Policy
+	// Version and Bytes are optional; see RolePolicy.
+	Version int
+	Bytes   func(rules Rules, role int) int
+}
+
+// ForRole readies the strategy for a role.
+func (s Strategy[K]) ForRole(setup *Setup, role int) (RolePolicy, error) {
+	policy := RolePolicy{Version: s.Version, New: func(knowledge any) Policy { return s.New(knowledge.(K)) }}
+	if s.Bytes != nil {
+		policy.Bytes = s.Bytes(setup.Rules, role)
+	}
+	return policy, nil
+}
+
+// ByRole joins factories, one for each role in the game's order.
+func ByRole(factories ...PolicyFactory) PolicyFactory {
+	return func(setup *Setup, role int) (RolePolicy, error) { return factories[role](setup, role) }
+}
 
 // JointPolicy has a policy for every role.
 type JointPolicy struct {
@@ -65,11 +100,14 @@ func (j JointPolicy) ForRoles(setup *Setup, except ...int) ([]*RolePolicy, error
 	return policies, nil
 }
 
-// PolicyBytes is about what the policies keep for one env.
+// PolicyBytes is about what the policies and their views keep for one env.
 func PolicyBytes(policies []*RolePolicy) (bytes int) {
 	for _, policy := range policies {
 		if policy != nil {
 			bytes += policy.Bytes
+			if policy.View != nil {
+				bytes += policy.View.Bytes
+			}
 		}
 	}
 	return bytes

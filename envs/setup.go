@@ -1,54 +1,129 @@
 package envs
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"sync"
 )
 
-var commonParams = []Param{
-	{Name: "view", Kind: Choice, Default: "compact", Choices: viewNames,
-		Help: "compact is made for learning; full is all that the rules allow"},
-	{Name: "shaping", Kind: Float, Default: 1.0, Max: 100,
-		Help: "weight of the potential in the reward; 0 turns shaping off"},
+// AllParams lists the parameters of the game and of its views, then those that
+// every game has.
+func (g *Game) AllParams() []Param {
+	params := slices.Clone(g.Params)
+	view := Param{Name: "view", Kind: Choice, PerRole: true, Help: "what is observed and how actions are named"}
+	for _, v := range g.Views {
+		view.Choices = append(view.Choices, v.Name)
+		view.Default = view.Choices[0]
+		for _, p := range v.Params {
+			p.Unused = v.requiring(p.Unused)
+			params = append(params, p)
+		}
+	}
+	shaping := Param{Name: "shaping", Kind: Float, Default: 1.0, Max: 100, Help: "weight of the potential in the reward; 0 turns shaping off"}
+	return append(params, view, shaping)
 }
 
-// AllParams lists the game's own parameters, then those that every game has.
-func (g *Game) AllParams() []Param { return slices.Concat(g.Params, commonParams) }
+// requiring extends a Param.Unused to the case that no role has this view.
+func (v *View) requiring(unused func(Params) string) func(Params) string {
+	return func(p Params) string {
+		if !slices.Contains(slices.Collect(maps.Values(splitByRole(p.Choice("view")))), v.Name) {
+			return "it belongs to view=" + v.Name
+		}
+		if unused != nil {
+			return unused(p)
+		}
+		return ""
+	}
+}
 
 // Param finds a parameter by its name.
 func (g *Game) Param(name string) (Param, error) {
-	var names []string
-	for _, p := range g.AllParams() {
-		if p.Name == name {
-			return p, nil
-		}
-		names = append(names, p.Name)
+	params := g.AllParams()
+	i, err := find(params, name, ErrUnknownParam, func(p Param) string { return p.Name })
+	if err != nil {
+		return Param{}, fmt.Errorf("%s has %w", g.Name, err)
 	}
-	return Param{}, fmt.Errorf("%s has no parameter %.80q; allowed: %s", g.Name, name, strings.Join(names, ", "))
+	return params[i], nil
 }
 
 // Setup is a game opened with checked parameters, ready to make envs.
 type Setup struct {
 	Game *Game
-	// Params holds every parameter that was given or has a default.
+	// Params holds every parameter that takes effect, and was given or has a default.
 	Params Params
 	Rules  Rules
 	Spec   *Spec
+	// Views holds the view that the "view" parameter chooses for each role. It is
+	// empty for a game without views.
+	Views []*RoleView
+
+	opened sync.Map // from a viewKey to a *RoleView
 }
 
 // Configure checks the given parameters, adds the defaults and opens the game.
 // A nil value stands for the default.
-func (g *Game) Configure(given Params) (*Setup, error) {
-	for _, name := range slices.Sorted(maps.Keys(given)) {
+func (g *Game) Configure(given Params) (*Setup, error) { return g.configure(nil, given) }
+
+// With opens the same game again with some parameters changed.
+func (s *Setup) With(changes Params) (*Setup, error) { return s.Game.configure(s.Params, changes) }
+
+// Reopen opens the game that a stored file names, as it was played when the
+// rules had that version.
+func (g *Game) Reopen(version int, stored Params) (*Setup, error) {
+	if version > g.Version {
+		return nil, fmt.Errorf("%w: it holds %s version %d, and this is version %d", ErrNewerVersion, g.Name, version, g.Version)
+	}
+	if version < g.Version && g.Upgrade != nil {
+		stored = maps.Clone(stored)
+		g.Upgrade(version, stored)
+	}
+	return g.configure(stored, nil)
+}
+
+// configure drops an inherited parameter that has no effect, but refuses a given one.
+func (g *Game) configure(inherited, given Params) (*Setup, error) {
+	values := Params{}
+	maps.Copy(values, inherited)
+	maps.Copy(values, given)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if _, err := g.Param(name); err != nil {
 			return nil, err
 		}
 	}
-	params := Params{}
+	all, err := convertAll(g.AllParams(), values)
+	if err != nil {
+		return nil, err
+	}
+	params := maps.Clone(all)
 	for _, p := range g.AllParams() {
-		value := given[p.Name]
+		if p.Unused == nil || !all.Has(p.Name) {
+			continue
+		}
+		if why := p.Unused(all); why != "" {
+			if given.Has(p.Name) {
+				return nil, fmt.Errorf("parameter %s %w: %s", p.Name, ErrUnusedParam, why)
+			}
+			delete(params, p.Name)
+		}
+	}
+	rules, err := g.Open(params)
+	if err != nil {
+		return nil, err
+	}
+	s := &Setup{Game: g, Params: params, Rules: rules, Spec: rules.Spec()}
+	if err := s.chooseViews(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// convertAll gives the declared parameters their values, or else their defaults.
+func convertAll(declared []Param, values Params) (Params, error) {
+	params := Params{}
+	for _, p := range declared {
+		value := values[p.Name]
 		if value == nil {
 			value = p.Default
 		}
@@ -61,16 +136,70 @@ func (g *Game) Configure(given Params) (*Setup, error) {
 		}
 		params[p.Name] = converted
 	}
-	rules, err := g.Open(params)
+	return params, nil
+}
+
+func (s *Setup) chooseViews() error {
+	if len(s.Game.Views) == 0 {
+		return nil
+	}
+	chosen := splitByRole(s.Params.Choice("view"))
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		if _, err := s.Spec.RoleIndex(name); err != nil && name != everyRole {
+			return fmt.Errorf("parameter view: %w", err)
+		}
+	}
+	for role, r := range s.Spec.Roles {
+		view, err := s.View(cmp.Or(chosen[r.Name], chosen[everyRole], s.Game.Views[0].Name), role)
+		if err != nil {
+			return err
+		}
+		s.Views = append(s.Views, view)
+	}
+	return nil
+}
+
+type viewKey struct {
+	name string
+	role int
+}
+
+// View readies any of the game's views for a role, whatever the "view" parameter
+// says. The same arguments give the same pointer.
+func (s *Setup) View(name string, role int) (*RoleView, error) {
+	key := viewKey{name, role}
+	if known, ok := s.opened.Load(key); ok {
+		return known.(*RoleView), nil
+	}
+	i, err := find(s.Game.Views, name, ErrUnknownView, func(v *View) string { return v.Name })
 	if err != nil {
 		return nil, err
 	}
-	return &Setup{Game: g, Params: params, Rules: rules, Spec: rules.Spec()}, nil
+	view := s.Game.Views[i]
+	params, err := convertAll(view.Params, s.Params)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(params, s.Params)
+	opened, err := view.Open(s.Rules, params, role)
+	if err != nil {
+		return nil, fmt.Errorf("view %s: %w", name, err)
+	}
+	opened.View = view
+	opened.DType = cmp.Or(opened.DType, Float32s)
+	opened.Hold = max(opened.Hold, 1)
+	opened.Observation = opened.Observation.withKinds()
+	if opened.Action.Parts == nil {
+		opened.Action = s.Spec.Roles[role].Action
+	}
+	known, _ := s.opened.LoadOrStore(key, &opened)
+	return known.(*RoleView), nil
 }
 
-// With opens the same game again with some parameters changed.
-func (s *Setup) With(changes Params) (*Setup, error) {
-	params := maps.Clone(s.Params)
-	maps.Copy(params, changes)
-	return s.Game.Configure(params)
+// DefaultView readies the game's first view for a role.
+func (s *Setup) DefaultView(role int) (*RoleView, error) {
+	if len(s.Game.Views) == 0 {
+		return nil, fmt.Errorf("%s has no view", s.Game.Name)
+	}
+	return s.View(s.Game.Views[0].Name, role)
 }

@@ -22,7 +22,7 @@ func (p Params) Stored() Params {
 }
 
 // Codec saves the parameters with their maps' files, or loads them into an
-// empty Params in a form that Game.Configure takes.
+// empty Params in a form that Game.Reopen takes.
 func (p Params) Codec(c *codec.Codec) {
 	values, names := p.Stored(), slices.Sorted(maps.Keys(p))
 	codec.Each(c, &names, func(name *string) {
@@ -31,24 +31,29 @@ func (p Params) Codec(c *codec.Codec) {
 		if !brought {
 			source = Source{Name: fmt.Sprint(values[*name]), Files: map[string][]byte{}}
 		}
-		source.archive(c)
+		source.codec(c)
 		if !c.Decoding() {
 			return
 		}
-		if p[*name] = source; source.Generated() {
+		p[*name] = source
+		if source.Generated() {
 			p[*name] = source.Name
 		}
 	})
 }
 
-func (s *Source) archive(c *codec.Codec) {
+func (s *Source) codec(c *codec.Codec) {
 	c.Values(&s.Name)
 	names := slices.Sorted(maps.Keys(s.Files))
 	codec.Each(c, &names, func(name *string) {
 		c.Values(name)
 		contents := s.Files[*name]
-		if codec.Slice(c, &contents); c.Decoding() {
+		codec.Slice(c, &contents)
+		if c.Decoding() {
 			s.Files[*name] = contents
 		}
 	})
 }
+
+// Codec saves or loads an env of this setup, in a section with the rules' version.
+func (s *Setup) Codec(c *codec.Codec, env Env) { c.Section("rules", s.Game.Version, env.Codec) }

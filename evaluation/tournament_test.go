@@ -126,7 +126,7 @@ func scripted(setup *envs.Setup, decide func()) []*envs.RolePolicy {
 	lineup := must(envs.JointPolicy{ForRole: agents.Idle}.ForRoles(setup))
 	for _, player := range lineup {
 		idle := player.New
-		player.New = func(env envs.Env) envs.Policy { return hooked{idle(env), decide} }
+		player.New = func(env any) envs.Policy { return hooked{idle(env), decide} }
 	}
 	return lineup
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"hamelin/envs"
-	"hamelin/envs/scene"
 	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
@@ -94,9 +93,7 @@ func (c *session) render() error {
 	if err != nil {
 		return err
 	}
-	var picture scene.Scene
-	match.Env.Draw(&picture, envs.Viewpoint{})
-	rgba := picture.Render(size)
+	rgba := envs.Draw(match.Env, envs.Viewpoint{}).Render(size)
 	rgb := c.reply.array("image", "", envs.Bytes, rgba.Rect.Dy(), rgba.Rect.Dx(), channels)
 	for i := range len(rgb) / channels {
 		*(*[channels]byte)(rgb[channels*i:]) = [channels]byte(rgba.Pix[4*i:])
@@ -123,7 +120,7 @@ func (c *session) replyWithFile(what string, file []byte) error {
 // atlas gives what all agents know before the game starts, such as a city's map.
 func (c *session) atlas() error {
 	atlas := map[string]any{}
-	if rules, ok := c.batch.Setup().Rules.(interface{ Atlas() map[string]any }); ok {
+	if rules, ok := c.batch.Setup().Rules.(envs.AtlasProvider); ok {
 		atlas = rules.Atlas()
 	}
 	c.reply.put("atlas", atlas)

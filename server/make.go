@@ -102,7 +102,7 @@ type roleInfo struct {
 func (c *session) describeBatch() {
 	var roles []roleInfo
 	for _, p := range c.batch.Played() {
-		roles = append(roles, roleInfo{p.Name, p.Slots, c.batch.ObsType(), p.Observation, p.Action})
+		roles = append(roles, roleInfo{p.Name, p.Slots, p.DType, p.Observation, p.Action})
 	}
 	c.reply.put("roles", roles)
 	c.reply.put("refusals", c.batch.Setup().Spec.Refusals)

@@ -210,7 +210,7 @@ func (c *session) reportEpisodes(episodes []*vector.Episode) {
 		return
 	}
 	for k, p := range c.batch.Played() {
-		room := c.reply.array("final_obs", p.Name, c.batch.ObsType(), len(episodes), p.Slots, p.Observation.Size())
+		room := c.reply.array("final_obs", p.Name, p.DType, len(episodes), p.Slots, p.Observation.Size())
 		for _, e := range episodes {
 			room = room[copy(room, e.FinalObs[k]):]
 		}

@@ -49,10 +49,12 @@ func NewJob(entry catalog.Entry, s Settings, from string) (*Job, error) {
 		return nil, err
 	}
 	switch {
+	case from == "learned" && entry.Learned == nil:
+		err = fmt.Errorf("no learned policy is shipped for %s", entry.Game.Name)
 	case from == "learned" && len(s.Roles) == 1:
-		job.from, err = learned.Shipped(entry.Game.Name, s.Roles[0])
+		job.from, err = entry.Learned.Checkpoint(s.Roles[0])
 	case from == "learned":
-		job.from, err = learned.Shipped(entry.Game.Name, "")
+		job.from, err = entry.Learned.Checkpoint("")
 	case from != "":
 		job.from, err = readCheckpoint(from)
 	}
@@ -71,15 +73,15 @@ func readCheckpoint(path string) (*learned.Checkpoint, error) {
 	return c, nil
 }
 
-func hold(setup *envs.Setup) int { return max(setup.Spec.Hold[envs.Compact], 1) }
+func hold(setup *envs.Setup) int { return setup.Views[0].Hold }
 
 // cast checks the job, and returns the roles to train in the game's order.
 func (j *Job) cast() (roles []int, err error) {
 	first := j.setups[0]
 	for _, setup := range j.setups {
 		switch {
-		case setup.Params.View() != envs.Compact:
-			return nil, errors.New("training needs view=compact")
+		case setup.Params.Choice("view") != setup.Game.Views[0].Name:
+			return nil, fmt.Errorf("training needs view=%s", setup.Game.Views[0].Name)
 		case hold(setup) != hold(first):
 			return nil, errors.New("a policy is trained with one hold, not a list")
 		case j.Critic && setup.Spec.State.Size() != first.Spec.State.Size():

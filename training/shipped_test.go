@@ -17,9 +17,9 @@ import (
 func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
 	manual, bytes := string(must(os.ReadFile("../docs/training.md"))), 0
 	for _, entry := range builtin.Catalog {
-		setup, team := must(entry.Game.Configure(nil)), must(learned.Shipped(entry.Game.Name, ""))
+		setup, team := must(entry.Game.Configure(nil)), must(entry.Learned.Checkpoint(""))
 		for role, r := range setup.Spec.Roles {
-			alone := must(learned.Shipped(entry.Game.Name, r.Name))
+			alone := must(entry.Learned.Checkpoint(r.Name))
 			if len(alone.Networks) != 1 {
 				t.Errorf("%s has no weights of its own", r.Name)
 			}
@@ -61,16 +61,16 @@ func TestTheShippedTeamsKeepUpWithGreedy(t *testing.T) {
 // An evaluation of a grid holds a lineup for each configuration, and a batch a policy for each env.
 func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
 	setup := must(must(builtin.Catalog.Find("pipers")).Game.Configure(nil))
-	recruit, env := must(learned.Shipped("pipers", "")).PolicyFactory(learned.Sample), setup.Rules.NewEnv()
-	env.Reset(1)
-	policies, actions := make([]envs.Policy, 5000), make([]float64, len(env.Agents(0)))
+	recruit, match := must(builtin.Catalog[0].Learned.Checkpoint("")).PolicyFactory(learned.Sample), vector.NewMatch(setup, nil)
+	match.Reset(1)
+	policies, actions := make([]envs.Policy, 5000), make([]float64, len(match.Acting(0)))
 	before := heap.Live()
 	var player envs.RolePolicy
 	for i := range policies {
 		if i%50 == 0 {
 			player = must(recruit(setup, 0))
 		}
-		policies[i] = player.New(env)
+		policies[i] = player.New(match.View(player.View, 0).EnvView)
 		policies[i].Decide(actions)
 	}
 	if each := (heap.Live() - before) / len(policies); each < player.Bytes/2 || each > 2*player.Bytes {

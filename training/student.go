@@ -9,7 +9,6 @@ import (
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
-	"hamelin/envs"
 	"hamelin/internal/linalg"
 )
 
@@ -67,7 +66,7 @@ func (m *model) descend(examples int, rate, maxNorm float64) error {
 func newStudent(job *Job, role, shards int, start *learned.Checkpoint, random *rand.Rand) (*student, error) {
 	setup := job.setups[0]
 	r := &setup.Spec.Roles[role]
-	s := &student{name: r.Name, gamma: float32(job.Gamma[min(role, len(job.Gamma)-1)]), maskSize: r.Action[envs.Compact].MaskSize()}
+	s := &student{name: r.Name, gamma: float32(job.Gamma[min(role, len(job.Gamma)-1)]), maskSize: setup.Views[role].Action.MaskSize()}
 	s.spreads = make([]moments, len(job.setups))
 	obtain := func(layout nn.Layout, old *nn.Network) (*model, error) {
 		if old != nil {
@@ -92,7 +91,7 @@ func newStudent(job *Job, role, shards int, start *learned.Checkpoint, random *r
 			return nil, err
 		}
 	}
-	if s.policy, err = obtain(nn.LayoutFor(r, job.Hidden, job.Scorer), old); err != nil {
+	if s.policy, err = obtain(nn.LayoutFor(setup.Views[role], job.Hidden, job.Scorer), old); err != nil {
 		return nil, err
 	}
 	s.width, s.parts = s.policy.Inputs, len(s.policy.Parts)
@@ -106,7 +105,7 @@ func newStudent(job *Job, role, shards int, start *learned.Checkpoint, random *r
 		}
 	}
 	for _, other := range job.setups[1:] {
-		if err := s.policy.Fits(&other.Spec.Roles[role]); err != nil {
+		if err := s.policy.Fits(other.Views[role]); err != nil {
 			return nil, fmt.Errorf("one network cannot play all these parameters: %w", err)
 		}
 	}

@@ -109,7 +109,7 @@ func (t *trainer) close() {
 func (t *trainer) policy() *learned.Checkpoint {
 	setup := t.setups[0]
 	c := &learned.Checkpoint{
-		Game: setup.Game.Name, ViewVersion: setup.Game.Version, Hold: hold(setup),
+		Game: setup.Game.Name, ViewVersion: setup.Views[0].Version, Hold: hold(setup),
 		Networks: map[string]*nn.Network{}, Notes: map[string]string{},
 	}
 	for _, s := range t.students {

@@ -55,7 +55,7 @@ func advised(t *testing.T, agents string, params envs.Params) (*vector.Match, en
 	lineup, _ := envs.JointPolicy{ForRole: Policies[agents]}.ForRoles(setup, 0)
 	m := vector.NewMatch(setup, lineup)
 	player, _ := Policies["expert"](setup, 0)
-	return m, player.New(m.Env)
+	return m, player.New(m.Env.Knowledge(0))
 }
 
 // meddled plays games in which meddle may change the expert controller's action,
@@ -69,7 +69,7 @@ func meddled(t *testing.T, agents string, params envs.Params, games int, meddle 
 		for turn := 1; !m.Ended(); turn++ {
 			adviser.Decide(action)
 			meddle(turn, action)
-			m.Act(0, envs.Full, action)
+			m.Act(0, action)
 			m.Tick()
 			m.Tick()
 		}
@@ -129,7 +129,7 @@ func TestExpertMayFirstBeAskedLongAfterItsStart(t *testing.T) {
 		}
 		for !m.Ended() {
 			adviser.Decide(action)
-			m.Act(0, envs.Full, action)
+			m.Act(0, action)
 			m.Tick()
 			m.Tick()
 		}

@@ -2,4 +2,4 @@ package chemotaxis
 
 import game "hamelin/envs/chemotaxis"
 
-var testGame = game.Game
+var testGame = game.Game.WithViews(game.Compact, game.Full)

@@ -26,7 +26,7 @@ const (
 // Checkpoint is a policy for one or more roles of a game.
 type Checkpoint struct {
 	Game string
-	// ViewVersion is the game's Version when the policy was trained.
+	// ViewVersion is the view's Version when the policy was trained.
 	ViewVersion int
 	// Hold is the number of ticks for which each action stood in training.
 	Hold int
@@ -173,15 +173,19 @@ func Decode(data []byte) (*Checkpoint, error) {
 func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, error) {
 	game, r := setup.Game, &setup.Spec.Roles[role]
 	network := c.Networks[r.Name]
+	view, err := setup.DefaultView(role)
+	if err != nil {
+		return nil, err
+	}
 	switch {
 	case c.Game != game.Name:
 		return nil, fmt.Errorf("the checkpoint plays %.80q, not %s", c.Game, game.Name)
-	case c.ViewVersion != game.Version:
-		return nil, fmt.Errorf("the checkpoint was trained on version %d of %s, and this is version %d", c.ViewVersion, game.Name, game.Version)
+	case c.ViewVersion != view.Version:
+		return nil, fmt.Errorf("the checkpoint was trained on version %d of view %s, and this is version %d", c.ViewVersion, view.Name, view.Version)
 	case network == nil:
 		return nil, fmt.Errorf("the checkpoint plays %.200q, not %s; name a policy for each role, as in %s=greedy", strings.Join(c.Roles(), ","), r.Name, r.Name)
 	}
-	if err := network.Fits(r); err != nil {
+	if err := network.Fits(view); err != nil {
 		return nil, fmt.Errorf("the checkpoint does not fit these parameters: %w", err)
 	}
 	return network, nil

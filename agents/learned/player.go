@@ -9,6 +9,7 @@ import (
 	"hamelin/agents/nn"
 	"hamelin/envs"
 	"hamelin/envs/codec"
+	"hamelin/internal/aligned"
 )
 
 // Choice is how a policy picks among its actions.
@@ -29,13 +30,17 @@ func (c *Checkpoint) PolicyFactory(choice Choice) envs.PolicyFactory {
 		if err != nil {
 			return envs.RolePolicy{}, err
 		}
+		view, err := setup.DefaultView(role)
+		if err != nil {
+			return envs.RolePolicy{}, err
+		}
 		desks, _ := c.desks.LoadOrStore(network, &sync.Pool{New: func() any { return &desk{actor: nn.NewActor(network)} }})
 		t := &team{
-			Network: network, role: role, choice: choice, desks: desks.(*sync.Pool),
-			maskSize: setup.Spec.Roles[role].Action[envs.Compact].MaskSize(),
+			Network: network, choice: choice, desks: desks.(*sync.Pool),
+			maskSize: view.Action.MaskSize(),
 		}
-		return envs.RolePolicy{View: envs.Compact, Hold: c.Hold, Bytes: int(unsafe.Sizeof(policy{})), New: func(env envs.Env) envs.Policy {
-			return &policy{team: t, env: env}
+		return envs.RolePolicy{View: view, Hold: c.Hold, Bytes: int(unsafe.Sizeof(policy{})), New: func(input any) envs.Policy {
+			return &policy{team: t, view: input.(envs.EnvView)}
 		}}, nil
 	}
 }
@@ -43,9 +48,9 @@ func (c *Checkpoint) PolicyFactory(choice Choice) envs.PolicyFactory {
 // team is what the policies of all envs share.
 type team struct {
 	*nn.Network
-	role, maskSize int
-	choice         Choice
-	desks          *sync.Pool
+	maskSize int
+	choice   Choice
+	desks    *sync.Pool
 }
 
 // desk holds the buffers for one decision. Thousands of envs and configurations
@@ -58,7 +63,7 @@ type desk struct {
 
 type policy struct {
 	*team
-	env    envs.Env
+	view   envs.EnvView
 	random rand.PCG
 }
 
@@ -68,10 +73,10 @@ func (p *policy) Codec(c *codec.Codec) { c.Values(&p.random) }
 func (p *policy) Decide(actions []float64) {
 	d := p.desks.Get().(*desk)
 	defer p.desks.Put(d)
-	agents, parts := len(p.env.Agents(p.role)), len(p.Parts)
+	agents, parts := len(actions)/len(p.Parts), len(p.Parts)
 	d.observations = slices.Grow(d.observations[:0], agents*p.Inputs)[:agents*p.Inputs]
 	d.masks = slices.Grow(d.masks[:0], agents*p.maskSize)[:agents*p.maskSize]
-	p.env.ObserveCompact(p.role, d.observations, d.masks)
+	p.view.Observe(aligned.Raw(d.observations), d.masks)
 	d.actor.Reset()
 	for i := range agents {
 		d.actor.Add(d.observations[i*p.Inputs:][:p.Inputs], d.masks[i*p.maskSize:][:p.maskSize])

@@ -1,55 +1,57 @@
 package learned
 
 import (
-	"embed"
-	"fmt"
+	"errors"
 	"io/fs"
 	"sync"
 
 	"hamelin/envs"
 )
 
-//go:embed shipped
-var files embed.FS
+// Shipped is a game's own trained policies. None is decoded until it is asked for.
+type Shipped struct {
+	// Files holds NAME.safetensors, which plays all the roles, and may hold
+	// NAME-ROLE.safetensors, which plays one role among greedy team-mates.
+	Files fs.FS
+	Name  string
 
-// shipped holds each embedded checkpoint by its name. None is decoded until it is asked for.
-var shipped = func() map[string]func() (*Checkpoint, error) {
-	loaders := map[string]func() (*Checkpoint, error){}
-	paths, _ := fs.Glob(files, "shipped/*.safetensors") // The pattern is valid.
-	for _, path := range paths {
-		loaders[path[len("shipped/"):len(path)-len(".safetensors")]] = sync.OnceValues(func() (*Checkpoint, error) {
-			data, err := files.ReadFile(path)
-			if err != nil {
-				return nil, err
-			}
-			return Decode(data)
-		})
-	}
-	return loaders
-}()
-
-// Ships reports whether a game has a shipped policy.
-func Ships(game string) bool { return shipped[game] != nil }
-
-// Shipped returns a game's shipped policy, which callers must not change. Given
-// a role, it is the one that was trained to play that role among greedy team-mates.
-func Shipped(game, loneRole string) (*Checkpoint, error) {
-	for _, name := range []string{game + "-" + loneRole, game} {
-		if load := shipped[name]; load != nil {
-			return load()
-		}
-	}
-	return nil, fmt.Errorf("no learned policy is shipped for %s", game)
+	decoded sync.Map // from a file's name to its *Checkpoint
 }
 
-// Baseline returns the shipped policy: the team's, or for a role that plays alone its own.
-func Baseline(choice Choice, alone bool) envs.PolicyFactory {
+// Checkpoint returns the policy for all roles or, given a role, for that role
+// alone. Callers must not change it.
+func (s *Shipped) Checkpoint(loneRole string) (*Checkpoint, error) {
+	c, err := s.decode(s.Name + "-" + loneRole)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.decode(s.Name)
+	}
+	return c, err
+}
+
+func (s *Shipped) decode(name string) (*Checkpoint, error) {
+	if known, ok := s.decoded.Load(name); ok {
+		return known.(*Checkpoint), nil
+	}
+	file, err := fs.ReadFile(s.Files, name+".safetensors")
+	if err != nil {
+		return nil, err
+	}
+	c, err := Decode(file)
+	if err != nil {
+		return nil, err
+	}
+	known, _ := s.decoded.LoadOrStore(name, c)
+	return known.(*Checkpoint), nil
+}
+
+// PolicyFactory plays the policy for all roles or, if a role plays alone, its own.
+func (s *Shipped) PolicyFactory(choice Choice, alone bool) envs.PolicyFactory {
 	return func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		loneRole := ""
 		if alone {
 			loneRole = setup.Spec.Roles[role].Name
 		}
-		c, err := Shipped(setup.Game.Name, loneRole)
+		c, err := s.Checkpoint(loneRole)
 		if err != nil {
 			return envs.RolePolicy{}, err
 		}

@@ -49,9 +49,9 @@ type Part struct {
 	PerRow int `json:"per_row"`
 }
 
-// LayoutFor fits a network to a role's compact view.
-func LayoutFor(role *envs.Role, hidden []int, scorer int) Layout {
-	observation, parts := role.Observation[envs.Compact], role.Action[envs.Compact].Parts
+// LayoutFor fits a network to a role's view.
+func LayoutFor(view *envs.RoleView, hidden []int, scorer int) Layout {
+	observation, parts := view.Observation, view.Action.Parts
 	l := Layout{Inputs: observation.Size(), Tables: []Table{}, Hidden: hidden, Scorer: scorer}
 	for _, p := range parts {
 		l.Parts = append(l.Parts, Part{Plain: p.Choices})
@@ -74,15 +74,15 @@ func LayoutFor(role *envs.Role, hidden []int, scorer int) Layout {
 }
 
 // Fits says why a network cannot play a role, if it cannot.
-func (l Layout) Fits(role *envs.Role) error {
-	want := LayoutFor(role, nil, 0)
+func (l Layout) Fits(view *envs.RoleView) error {
+	want := LayoutFor(view, nil, 0)
 	switch {
 	case l.Inputs != want.Inputs:
-		return fmt.Errorf("it takes %d inputs, and %s observes %d", l.Inputs, role.Name, want.Inputs)
+		return fmt.Errorf("it takes %d inputs, and the role observes %d", l.Inputs, want.Inputs)
 	case !slices.Equal(l.Tables, want.Tables):
-		return fmt.Errorf("it reads the candidates %+v, and %s has %+v", l.Tables, role.Name, want.Tables)
+		return fmt.Errorf("it reads the candidates %+v, and the role has %+v", l.Tables, want.Tables)
 	case !slices.Equal(l.Parts, want.Parts):
-		return fmt.Errorf("it chooses among %+v, and %s among %+v", l.Parts, role.Name, want.Parts)
+		return fmt.Errorf("it chooses among %+v, and the role among %+v", l.Parts, want.Parts)
 	}
 	return nil
 }

@@ -248,9 +248,9 @@ func TestAdamFollowsItsDefinition(t *testing.T) {
 }
 
 func TestLayoutComesFromTheSpec(t *testing.T) {
-	role := &envs.Role{Name: "nurse"}
-	role.Observation[envs.Compact] = envs.Space{{Name: "self", Shape: []int{2}}, {Name: "beds", Shape: []int{5, 3}}, {Name: "clock"}}
-	role.Action[envs.Compact].Parts = []envs.Part{{Choices: 4}, {Choices: 11, Candidates: "beds", PerCandidate: 2}}
+	role := &envs.RoleView{}
+	role.Observation = envs.Space{{Name: "self", Shape: []int{2}}, {Name: "beds", Shape: []int{5, 3}}, {Name: "clock"}}
+	role.Action.Parts = []envs.Part{{Choices: 4}, {Choices: 11, Candidates: "beds", PerCandidate: 2}}
 	l := LayoutFor(role, []int{8}, 4)
 	if l.Check() != nil || l.Inputs != 18 || !slices.Equal(l.Tables, []Table{{2, 5, 3}}) || !slices.Equal(l.Parts, []Part{{Plain: 4}, {1, 0, 2}}) {
 		t.Errorf("got %+v", l)

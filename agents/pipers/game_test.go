@@ -2,4 +2,4 @@ package pipers
 
 import game "hamelin/envs/pipers"
 
-var testGame = game.Game
+var testGame = game.Game.WithViews(game.Compact, game.Full)

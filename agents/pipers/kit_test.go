@@ -146,10 +146,10 @@ func TestPlayersStateTheirMemory(t *testing.T) {
 			policies := make([]envs.Policy, 1+30_000/player.Bytes)
 			for i := range policies {
 				m.Reset(uint64(i))
-				policies[i] = player.New(m.Env)
+				policies[i] = player.New(m.Env.Knowledge(0))
 				for policies[i].Start(0); m.Ticks() < 200 && !m.Ended(); m.Tick() {
 					policies[i].Decide(actions)
-					m.Act(0, envs.Full, actions)
+					m.Act(0, actions)
 				}
 			}
 			kept := heap.Live()

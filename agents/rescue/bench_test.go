@@ -8,6 +8,7 @@ import (
 	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/rescuetest"
 	"hamelin/envs/vector"
+	"hamelin/internal/aligned"
 )
 
 // BenchmarkCycle plays greedy, and writes compact observations for all the platoons.
@@ -17,7 +18,7 @@ func BenchmarkCycle(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			m := newMatch(b, "greedy", envs.Params{"map": rescuetest.Source(b, name)})
 			roles := m.Setup.Spec.Roles[:3]
-			size, maskSize := roles[0].Observation[envs.Compact].Size(), roles[0].Action[envs.Compact].MaskSize()
+			size, maskSize := m.Setup.Views[0].Observation.Size(), m.Setup.Views[0].Action.MaskSize()
 			obs, mask := make([]float32, 64*size), make([]bool, 64*maskSize)
 			m.Play(0)
 			for b.Loop() {
@@ -27,7 +28,7 @@ func BenchmarkCycle(b *testing.B) {
 				m.Tick()
 				for role := range roles {
 					n := len(m.Env.Agents(role))
-					m.Env.ObserveCompact(role, obs[:n*size], mask[:n*maskSize])
+					m.View(m.Setup.Views[role], role).Observe(aligned.Raw(obs[:n*size]), mask[:n*maskSize])
 				}
 			}
 		})

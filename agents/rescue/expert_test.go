@@ -70,10 +70,11 @@ func TestCompactViewExpressesTheExpertExactly(t *testing.T) {
 		for role, r := range m.Setup.Spec.Roles {
 			player, _ := Policies["expert"](m.Setup, role)
 			n := len(m.Acting(role))
-			full, compact := make([]float64, n*len(r.Action[envs.Full].Parts)), make([]float64, n*len(r.Action[envs.Compact].Parts))
-			player.New(m.Env).Decide(full)
-			m.Env.Nearest(role, full, compact)
-			m.Act(role, envs.Compact, compact)
+			full, compact := make([]float64, n*len(r.Action.Parts)), make([]float64, n*len(m.Setup.Views[role].Action.Parts))
+			player.New(m.Env.Knowledge(role)).Decide(full)
+			view := m.View(m.Setup.Views[role], role)
+			view.Encode(full, compact)
+			m.Act(role, view.Decode(compact, &full))
 		}
 	}
 	if got, want := m.Env.Outcome(), direct.Play(1); got != want {

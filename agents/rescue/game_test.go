@@ -2,4 +2,4 @@ package rescue
 
 import game "hamelin/envs/rescue"
 
-var testGame = game.Game
+var testGame = game.Game.WithViews(game.Compact, game.Full)

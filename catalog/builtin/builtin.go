@@ -2,7 +2,19 @@
 // imports the games, their views and their policies.
 package builtin
 
-import "hamelin/catalog"
+import (
+	"embed"
+
+	"hamelin/agents/learned"
+	"hamelin/catalog"
+)
 
 // Catalog holds the three games.
 var Catalog = catalog.Catalog{pipersEntry, chemotaxisEntry, rescueEntry}
+
+//go:embed weights/*.safetensors
+var weights embed.FS
+
+func shipped(game string) *learned.Shipped {
+	return &learned.Shipped{Files: weights, Name: "weights/" + game}
+}

@@ -22,7 +22,8 @@ import (
 
 var record = flag.Bool("record", false, "write the playthroughs' digests, and their actions where there are none yet")
 
-// playthroughs lists the episodes that are pinned in every view.
+// playthroughs lists the episodes that are pinned in every view. Their parameters
+// are read as those of a file from version 1 of the rules.
 var playthroughs = []struct {
 	game, name, teacher string
 	params              envs.Params
@@ -42,7 +43,7 @@ func TestPlaythroughs(t *testing.T) {
 		for _, view := range []string{"compact", "full"} {
 			name := p.game + "-" + p.name + "-" + view
 			t.Run(name, func(t *testing.T) {
-				setup := must(must(entry.Game.Configure(p.params)).With(envs.Params{"view": view}))
+				setup := must(must(entry.Game.Reopen(1, p.params)).With(envs.Params{"view": view}))
 				teacher, random := must(catalog.ParsePolicy(entry, p.teacher, catalog.Among(nil))), must(catalog.ParsePolicy(entry, "random", catalog.Among(nil)))
 				path := "testdata/playthroughs/" + name
 				_, err := os.Stat(path + ".json.gz")
@@ -103,7 +104,7 @@ func playThrough(t *testing.T, setup *envs.Setup, random envs.JointPolicy, steps
 		must(0, d.Advise(random, d.Actions))
 		for i, p := range d.Played() {
 			r := d.Frame.Roles[i]
-			digests.addFields(p.Name+" observation", p.Observation, d.ObsType().Size(), r.Obs)
+			digests.addFields(p.Name+" observation", p.Observation, p.DType.Size(), r.Obs)
 			digests.add(p.Name+" mask", aligned.Raw(r.Mask))
 			digests.add(p.Name+" slots", aligned.Raw(r.Slot))
 			digests.add(p.Name+" random advice", aligned.Raw(d.Actions[i]))

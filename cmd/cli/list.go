@@ -43,8 +43,6 @@ type roleListing struct {
 	Action      map[string]envs.ActionSpace `json:"action"`
 }
 
-var views = []envs.View{envs.Compact, envs.Full}
-
 func describe(entry catalog.Entry, args []string) (listing, error) {
 	params, err := parseParams(entry, args)
 	if err != nil {
@@ -55,10 +53,14 @@ func describe(entry catalog.Entry, args []string) (listing, error) {
 		return listing{}, err
 	}
 	l := listing{GameInfo: catalog.Describe(entry)}
-	for _, r := range setup.Spec.Roles {
+	for index, r := range setup.Spec.Roles {
 		role := roleListing{r.Name, r.Slots, map[string]envs.Space{}, map[string]envs.ActionSpace{}}
-		for _, view := range views {
-			role.Observation[view.String()], role.Action[view.String()] = r.Observation[view], r.Action[view]
+		for _, v := range entry.Game.Views {
+			view, err := setup.View(v.Name, index)
+			if err != nil {
+				return listing{}, err
+			}
+			role.Observation[v.Name], role.Action[v.Name] = view.Observation, view.Action
 		}
 		l.Roles = append(l.Roles, role)
 	}
@@ -109,18 +111,22 @@ func listGame(cmd *cobra.Command, games catalog.Catalog, args []string, asJSON b
 	for _, p := range l.Params {
 		fmt.Fprintf(w, "  %s\t%v\t%s (%s)\n", p.Name, cmp.Or(p.Default, any("auto")), p.Help, p.Allowed)
 	}
+	fmt.Fprintln(w, "\nViews")
+	for _, v := range l.Views {
+		fmt.Fprintf(w, "  %s\tversion %d\t%s\n", v.Name, v.Version, v.Help)
+	}
 	for _, role := range l.Roles {
-		printRole(w, role)
+		printRole(w, role, l.Views)
 	}
 	return w.Flush()
 }
 
-func printRole(w io.Writer, role roleListing) {
+func printRole(w io.Writer, role roleListing, views []catalog.ViewInfo) {
 	fmt.Fprintf(w, "\nRole %s (slots: %d)\n", role.Name, role.Slots)
 	for _, view := range views {
-		space, action := role.Observation[view.String()], role.Action[view.String()]
-		fmt.Fprintf(w, "  %s observation\t%d numbers: %s\n", view, space.Size(), joined(space, fieldText))
-		fmt.Fprintf(w, "  %s action\t%s\n", view, partsText(action.Parts))
+		space, action := role.Observation[view.Name], role.Action[view.Name]
+		fmt.Fprintf(w, "  %s observation\t%d numbers: %s\n", view.Name, space.Size(), joined(space, fieldText))
+		fmt.Fprintf(w, "  %s action\t%s\n", view.Name, partsText(action.Parts))
 	}
 }
 

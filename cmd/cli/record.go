@@ -82,7 +82,7 @@ func findEpisode(cmd *cobra.Command, games catalog.Catalog, args []string, polic
 		if len(args) > 1 || cmd.Flags().Changed("policy") || cmd.Flags().Changed("seed") {
 			return nil, errors.New("a replay takes no parameters, --policy or --seed")
 		}
-		return replay.Load(file, games.Game)
+		return replay.Load(cmd.Context(), file, games.Game)
 	}
 	params, err := parseParams(entry, args[1:])
 	if err != nil {

@@ -44,7 +44,7 @@ func BenchmarkObserveCompact(b *testing.B) {
 	}
 	for role, r := range e.spec.Roles {
 		rows := len(e.Agents(role))
-		obs, mask := make([]float32, rows*r.Observation[envs.Compact].Size()), make([]bool, rows*r.Action[envs.Compact].MaskSize())
+		obs, mask := make([]float32, rows*e.compactView(role).Observation.Size()), make([]bool, rows*e.compactView(role).Action.MaskSize())
 		b.Run(fmt.Sprintf("%s/alive=%d", r.Name, len(e.agents)), func(b *testing.B) {
 			for b.Loop() {
 				e.menu.fresh = false

@@ -90,13 +90,11 @@ func open(p envs.Params) (envs.Rules, error) {
 		Roles: []envs.Role{
 			controllerRole: {
 				Name: "controller", Slots: 1,
-				Observation: [2]envs.Space{controllerCompactSpace, controllerFullSpace(r.size)},
-				Action:      [2]envs.ActionSpace{controllerCompactActions, controllerFullActions(r.size)},
+				Action: controllerFullActions(r.size),
 			},
 			agentRole: {
 				Name: "agent", Slots: slots, OpenRoster: true,
-				Observation: [2]envs.Space{agentCompactSpace, agentFullSpace},
-				Action:      [2]envs.ActionSpace{agentCompactActions, agentFullActions},
+				Action: agentFullActions,
 			},
 		},
 		State:    stateSpace(r.size),

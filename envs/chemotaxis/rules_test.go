@@ -33,7 +33,7 @@ func start(t testing.TB, params envs.Params, seed uint64) *env {
 
 // controllerView returns the fields of the controller's full view by name.
 func controllerView(e *env) func(string) []float64 {
-	space := e.spec.Roles[controllerRole].Observation[envs.Full]
+	space := e.fullView(controllerRole).Observation
 	obs := make([]float64, space.Size())
 	e.ObserveFull(controllerRole, obs)
 	return func(name string) []float64 {
@@ -50,7 +50,7 @@ func playTurn(e *env, drop Drop, steer func(Agent) Move) (ended bool) {
 	for i, a := range e.agents {
 		moves[i] = float64(steer(a.Agent))
 	}
-	e.Act(agentRole, envs.Compact, moves)
+	e.actCompact(agentRole, moves)
 	return e.Tick()
 }
 
@@ -242,7 +242,7 @@ func FuzzArchive(f *testing.F) {
 func TestAnEpisodeCutShortPaysThoseWhoWait(t *testing.T) {
 	const turns = 9
 	returns := func(params envs.Params, maxSteps int) ([]float64, int) {
-		setup, err := Game.Configure(params)
+		setup, err := Game.WithViews(Compact, Full).Configure(params)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -112,12 +112,12 @@ type Pair struct {
 func (p Pair) Recruit(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 	if role == agentRole {
 		const senseBytes = 150
-		return envs.RolePolicy{View: envs.Full, Bytes: senseBytes, New: func(e envs.Env) envs.Policy {
+		return envs.RolePolicy{Bytes: senseBytes, New: func(e any) envs.Policy {
 			return &instinctPolicy{env: e.(*env), instinct: p.Instinct}
 		}}, nil
 	}
 	r := setup.Rules.(*rules)
-	return envs.RolePolicy{View: envs.Full, Bytes: p.ControllerBytes(r.Settings, r.size), New: func(e envs.Env) envs.Policy {
+	return envs.RolePolicy{Bytes: p.ControllerBytes(r.Settings, r.size), New: func(e any) envs.Policy {
 		sight := Sight{e.(*env)}
 		return controllerPolicy{p.NewController(sight), sight.Board()}
 	}}, nil

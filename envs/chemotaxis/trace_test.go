@@ -78,9 +78,9 @@ func replay(t *testing.T, tr trace) {
 	e := start(t, envs.Params{"map": file(tr.Map.Text), "goal": tr.Params.N, "period": tr.Params.R,
 		"budget": tr.Params.B, "limit": tr.Params.Limit}, 0)
 	for _, turn := range tr.Turns {
-		e.Act(controllerRole, envs.Full, turn.drop(e))
+		e.Act(controllerRole, turn.drop(e))
 		e.Tick()
-		e.Act(agentRole, envs.Full, turn.checkSenses(t, e))
+		e.Act(agentRole, turn.checkSenses(t, e))
 		if ended := e.Tick(); ended != (turn.Turn == len(tr.Turns)) {
 			t.Fatalf("turn %d: ended is %v", turn.Turn, ended)
 		}
@@ -100,7 +100,7 @@ func (turn tracedTurn) drop(e *env) []float64 {
 		}
 	}
 	// The simulator ignores a drop off the grid, which here is an invalid action.
-	if e.spec.Roles[controllerRole].Action[envs.Full].Check(action) != nil {
+	if e.spec.Roles[controllerRole].Action.Check(action) != nil {
 		clear(action)
 	}
 	return action

@@ -2,24 +2,15 @@ package chemotaxis
 
 import (
 	"math"
-
-	"hamelin/envs"
 )
 
-func (e *env) Act(role int, view envs.View, actions []float64) {
-	switch {
-	case role == controllerRole && view == envs.Full:
+func (e *env) Act(role int, actions []float64) {
+	if role == controllerRole {
 		e.order = e.board.readDrop(actions)
-	case role == controllerRole:
-		e.order = e.chosenDrop(int(actions[0]))
-	case view == envs.Full:
-		for i := range e.agents {
-			e.agents[i].Order, e.agents[i].Memory = Move(actions[2*i]), byte(actions[2*i+1])
-		}
-	default:
-		for i := range e.agents {
-			e.agents[i].Order, e.agents[i].Memory = Move(actions[i]), e.memoryAfter(i, Move(actions[i]))
-		}
+		return
+	}
+	for i := range e.agents {
+		e.agents[i].Order, e.agents[i].Memory = Move(actions[2*i]), byte(actions[2*i+1])
 	}
 }
 

@@ -1,10 +1,10 @@
 // Package codec saves and loads state through one list of fields, so that the
 // two directions cannot drift apart:
 //
-//	func (e *env) Codec(a *codec.Codec) {
-//		a.Values(&e.tick, &e.random)
-//		codec.Slice(a, &e.rats)
-//		a.Require(e.tick >= 0, "negative tick")
+//	func (e *env) Codec(c *codec.Codec) {
+//		c.Values(&e.tick, &e.random)
+//		codec.Slice(c, &e.rats)
+//		c.Require(e.tick >= 0, "negative tick")
 //	}
 //
 // After the first failure every call does nothing, and Close reports it.
@@ -21,22 +21,24 @@ import (
 type Codec struct {
 	data     []byte
 	decoding bool
+	flat     bool
+	version  int
 	err      error
 }
 
-// NewEncoder returns an archive that appends to buffer.
+// NewEncoder returns a codec that appends to buffer.
 func NewEncoder(buffer []byte) *Codec { return &Codec{data: buffer} }
 
-// NewDecoder returns an archive that reads data.
+// NewDecoder returns a codec that reads data.
 func NewDecoder(data []byte) *Codec { return &Codec{data: data, decoding: true} }
 
-// Loading reports whether values are being read rather than written.
+// Decoding reports whether values are being read rather than written.
 func (c *Codec) Decoding() bool { return c.decoding }
 
 // OK reports whether nothing has failed so far.
 func (c *Codec) OK() bool { return c.err == nil }
 
-// Require fails the archive unless ok, and reports whether it is still sound.
+// Require fails the codec unless ok, and reports whether it is still sound.
 func (c *Codec) Require(ok bool, fault string) bool {
 	if !ok && c.err == nil {
 		c.err = errors.New(fault)
@@ -44,7 +46,7 @@ func (c *Codec) Require(ok bool, fault string) bool {
 	return c.err == nil
 }
 
-// Fail fails the archive if err is not nil, and reports whether it is still sound.
+// Fail fails the codec if err is not nil, and reports whether it is still sound.
 func (c *Codec) Fail(err error) bool {
 	if c.err == nil {
 		c.err = err
@@ -57,6 +59,9 @@ func (c *Codec) Close() ([]byte, error) {
 	c.Require(!c.decoding || len(c.data) == 0, "data is left over at the end")
 	return c.data, c.err
 }
+
+// lengthBytes is the size of a stored length.
+const lengthBytes = 8
 
 type marshaler interface {
 	encoding.BinaryAppender
@@ -75,12 +80,14 @@ func (c *Codec) Values(values ...any) {
 		switch v := value.(type) {
 		case *int:
 			wide := int64(*v)
-			if c.fixed(&wide); c.decoding {
+			c.fixed(&wide)
+			if c.decoding {
 				*v = int(wide)
 			}
 		case *string:
 			text := []byte(*v)
-			if Slice(c, &text); c.decoding {
+			Slice(c, &text)
+			if c.decoding {
 				*v = string(text)
 			}
 		case marshaler:

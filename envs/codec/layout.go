@@ -46,7 +46,7 @@ func (l *layout) add(t reflect.Type, at int) {
 	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64, reflect.Float32, reflect.Float64,
 		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 	default:
-		panic("archive: " + t.String() + " has no fixed size")
+		panic("codec: " + t.String() + " has no fixed size")
 	}
 	if len(l.runs) == 0 || l.runs[len(l.runs)-1].to != at {
 		l.runs = append(l.runs, run{at, at})

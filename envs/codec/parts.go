@@ -13,7 +13,7 @@ func Parts(c *Codec, pool *workers.Pool, visit func(part *Codec, item int)) {
 	if c.decoding {
 		for i := range parts {
 			size := c.Length(0, 1)
-			parts[i], c.data = Codec{data: c.data[:size], decoding: true}, c.data[size:]
+			parts[i], c.data = Codec{data: c.data[:size], decoding: true, flat: c.flat}, c.data[size:]
 		}
 	}
 	if !c.OK() {
@@ -28,7 +28,7 @@ func Parts(c *Codec, pool *workers.Pool, visit func(part *Codec, item int)) {
 		visit(part, item)
 		lastSize[worker] = len(part.data)
 	})
-	const lengthBytes, trailerBytes = 8, 64
+	const trailerBytes = 64
 	total := trailerBytes
 	for i := range parts {
 		data, err := parts[i].Close()

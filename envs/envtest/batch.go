@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"hamelin/envs"
-	"hamelin/envs/scene"
 	"hamelin/envs/vector"
 )
 
@@ -15,7 +14,7 @@ import (
 // from time to time, and the other is drawn and observed again.
 func checkBatch(t *testing.T, setup *envs.Setup, config vector.Config) {
 	const first, watched = 40, 2
-	config.State, config.Envs, config.Threads = true, 3, 3
+	config.State, config.Envs, config.Threads = len(setup.Spec.State) > 0, 3, 3
 	many := Drive(t, setup, config, first)
 	config.Envs, config.Threads = 1, 1
 	lone := Drive(t, setup, config, first+watched)
@@ -43,9 +42,9 @@ func checkBatch(t *testing.T, setup *envs.Setup, config vector.Config) {
 func checkFrame(t *testing.T, d *Driver) {
 	for i, p := range d.Played() {
 		r := d.Frame.Roles[i]
-		checkObservations(t, d, p, r.Obs, r.Active)
+		checkObservations(t, p, r.Obs, r.Active)
 		for _, e := range d.Frame.Episodes {
-			checkObservations(t, d, p, e.FinalObs[i], nil)
+			checkObservations(t, p, e.FinalObs[i], nil)
 			if e.Terminated == e.Truncated {
 				t.Fatalf("an episode ended with %+v", e.Outcome)
 			}
@@ -72,8 +71,8 @@ func checkFrame(t *testing.T, d *Driver) {
 	checkInside(t, "state", d.Setup().Spec.State, d.Frame.State, nil)
 }
 
-func checkObservations(t *testing.T, d *Driver, p vector.Played, obs envs.Observations, active []bool) {
-	if d.ObsType() == envs.Float32s {
+func checkObservations(t *testing.T, p vector.Played, obs envs.Observations, active []bool) {
+	if p.DType == envs.Float32s {
 		checkInside(t, p.Name, p.Observation, obs.Float32s(), active)
 	} else {
 		checkInside(t, p.Name, p.Observation, obs.Float64s(), active)
@@ -97,9 +96,11 @@ func checkInside[T float32 | float64](t *testing.T, name string, space envs.Spac
 }
 
 func checkDrawing(t *testing.T, m *vector.Match) {
+	if _, ok := m.Env.(envs.Drawer); !ok {
+		return
+	}
 	for _, from := range []envs.Viewpoint{{}, {OneAgent: true}} {
-		var s scene.Scene
-		m.Env.Draw(&s, from)
+		s := envs.Draw(m.Env, from)
 		if s.Width <= 0 || s.Height <= 0 || len(s.Legend) == 0 {
 			t.Fatalf("the scene is %v by %v, with %d lines of legend", s.Width, s.Height, len(s.Legend))
 		}

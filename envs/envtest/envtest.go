@@ -11,60 +11,74 @@ import (
 	"hamelin/envs/vector"
 )
 
-// Check plays the game in both views: with the caller in all roles, and in each
+// Check plays the game in every view: with the caller in all roles, and in each
 // role alone beside each of the policies. Choose parameters that keep episodes
 // short.
 func Check(t *testing.T, game *envs.Game, params envs.Params, policies map[string]envs.PolicyFactory) {
 	t.Helper()
-	for _, view := range []envs.View{envs.Compact, envs.Full} {
-		given := envs.Params{"view": view.String()}
+	for _, view := range game.Views {
+		given := envs.Params{"view": view.Name}
 		maps.Copy(given, params)
 		setup, err := game.Configure(given)
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Run(view.String(), func(t *testing.T) {
-			checkSpec(t, setup.Spec)
+		t.Run(view.Name, func(t *testing.T) {
+			checkSpaces(t, setup)
 			t.Run("all", func(t *testing.T) { checkBatch(t, setup, vector.Config{}) })
 			for _, name := range slices.Sorted(maps.Keys(policies)) {
-				t.Run(name, func(t *testing.T) { checkTeam(t, setup, envs.JointPolicy{Name: name, ForRole: policies[name]}) })
+				t.Run(name, func(t *testing.T) { checkPolicy(t, setup, envs.JointPolicy{Name: name, ForRole: policies[name]}) })
 			}
 		})
 	}
 }
 
-func checkTeam(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
-	checkAdvice(t, setup, team)
-	if setup.Params.View() == envs.Full {
-		checkPlayThroughFullView(t, setup, team)
+func checkPolicy(t *testing.T, setup *envs.Setup, policy envs.JointPolicy) {
+	checkAdvice(t, setup, policy)
+	if takesNativeActions(setup) {
+		checkFollowedAdvice(t, setup, policy)
+	}
+	if setup.Views[0].View != setup.Game.Views[0] {
 		return
 	}
-	checkPolicySnapshots(t, setup, team)
+	checkPolicySnapshots(t, setup, policy)
 	for _, role := range setup.Spec.Roles {
 		if role.Slots > 0 && len(setup.Spec.Roles) > 1 {
-			t.Run(role.Name, func(t *testing.T) { checkBatch(t, setup, vector.Config{Roles: []string{role.Name}, Others: team}) })
+			t.Run(role.Name, func(t *testing.T) { checkBatch(t, setup, vector.Config{Roles: []string{role.Name}, Others: policy}) })
 		}
 	}
 }
 
-func checkSpec(t *testing.T, spec *envs.Spec) {
-	if spec.EnvBytes <= 0 {
+// takesNativeActions reports whether the chosen views can express every action at every tick.
+func takesNativeActions(setup *envs.Setup) bool {
+	match := vector.NewMatch(setup, nil)
+	for role, view := range setup.Views {
+		if _, translates := match.View(view, role).EnvView.(envs.ActionTranslator); translates || view.Hold > 1 {
+			return false
+		}
+	}
+	return true
+}
+
+func checkSpaces(t *testing.T, setup *envs.Setup) {
+	if setup.Spec.EnvBytes <= 0 {
 		t.Error("Spec.EnvBytes is not set")
 	}
-	for _, role := range spec.Roles {
-		if role.Action[envs.Full].Masked {
-			t.Errorf("%s: the full view has no mask", role.Name)
+	for role, r := range setup.Spec.Roles {
+		if r.Action.Masked {
+			t.Errorf("%s: native actions have no mask", r.Name)
 		}
-		for _, part := range role.Action[envs.Compact].Parts {
-			if part.Choices == 0 {
-				t.Errorf("%s: compact part %s is not a choice", role.Name, part.Name)
+		view := setup.Views[role]
+		for _, part := range view.Action.Parts {
+			if part.Choices == 0 && view.View == setup.Game.Views[0] {
+				t.Errorf("%s: part %s of the default view is not a choice", r.Name, part.Name)
 			}
 			if part.Candidates == "" {
 				continue
 			}
-			table, _, ok := role.Observation[envs.Compact].Find(part.Candidates)
+			table, _, ok := view.Observation.Find(part.Candidates)
 			if !ok || len(table.Shape) != 2 || part.PerCandidate < 1 || table.Shape[0]*part.PerCandidate > part.Choices {
-				t.Errorf("%s: part %s does not match its candidates %q", role.Name, part.Name, part.Candidates)
+				t.Errorf("%s: part %s does not match its candidates %q", r.Name, part.Name, part.Candidates)
 			}
 		}
 	}

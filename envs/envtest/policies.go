@@ -14,14 +14,14 @@ const policySeed = 7
 
 // checkAdvice starts an adviser in mid-episode, asks it now and then, and
 // follows it only half of the time. A batch that is never advised must agree.
-func checkAdvice(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
+func checkAdvice(t *testing.T, setup *envs.Setup, policy envs.JointPolicy) {
 	d, unadvised := Drive(t, setup, vector.Config{Envs: 1}, policySeed), Drive(t, setup, vector.Config{Envs: 1}, policySeed)
 	for step := range 60 {
 		d.Choose()
 		if step >= 6 && step%7 != 0 {
 			first, second := cloned(d.Actions), cloned(d.Actions)
-			check(d.Advise(team, first))
-			check(d.Advise(team, second))
+			check(d.Advise(policy, first))
+			check(d.Advise(policy, second))
 			if !reflect.DeepEqual(first, second) {
 				t.Fatalf("step %d: the advice changed when asked again", step)
 			}
@@ -46,43 +46,40 @@ func cloned(actions [][]float64) [][]float64 {
 	return out
 }
 
-// checkPlayThroughFullView follows a team's advice to the end, across a restore.
-func checkPlayThroughFullView(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
-	if setup.Spec.Hold[envs.Full] > 1 {
-		return
-	}
-	want := vector.NewMatch(setup, must(team.ForRoles(setup))).Play(policySeed)
+// checkFollowedAdvice follows a policy's advice to the end, across a restore.
+func checkFollowedAdvice(t *testing.T, setup *envs.Setup, policy envs.JointPolicy) {
+	want := vector.NewMatch(setup, must(policy.ForRoles(setup))).Play(policySeed)
 	d := Drive(t, setup, vector.Config{Envs: 1, RosterFactor: 16, Packed: true}, policySeed)
 	for step := 0; len(d.Frame.Episodes) == 0; step++ {
 		if step == 13 {
 			check(d.Restore(must(d.Snapshot()), d.Frame))
 		}
 		d.SizeActions()
-		check(d.Advise(team, d.Actions))
+		check(d.Advise(policy, d.Actions))
 		check(d.Step(d.Actions, d.Frame))
 	}
 	if got := d.Frame.Episodes[0].Outcome; got != want {
-		t.Errorf("through the full view: %+v; played directly: %+v", got, want)
+		t.Errorf("by following advice: %+v; played directly: %+v", got, want)
 	}
 }
 
 // checkPolicySnapshots moves a match into fresh envs and policies as it goes,
 // and compares it with a match that has played another episode before.
-func checkPolicySnapshots(t *testing.T, setup *envs.Setup, team envs.JointPolicy) {
-	lineup := must(team.ForRoles(setup))
-	used := vector.NewMatch(setup, lineup)
+func checkPolicySnapshots(t *testing.T, setup *envs.Setup, policy envs.JointPolicy) {
+	policies := must(policy.ForRoles(setup))
+	used := vector.NewMatch(setup, policies)
 	used.Play(policySeed + 1)
 	want := used.Play(policySeed)
-	m := vector.NewMatch(setup, lineup)
+	m := vector.NewMatch(setup, policies)
 	m.Reset(policySeed)
 	for !m.Tick() {
 		if ticks := m.Ticks(); ticks&(ticks-1) == 0 || ticks%101 == 0 {
-			saver := codec.NewEncoder(nil)
-			m.Codec(saver)
-			loader := codec.NewDecoder(must(saver.Close()))
-			m = vector.NewMatch(setup, lineup)
-			m.Codec(loader)
-			must(loader.Close())
+			encoder := codec.NewEncoder(nil)
+			m.Codec(encoder)
+			decoder := codec.NewDecoder(must(encoder.Close()))
+			m = vector.NewMatch(setup, policies)
+			m.Codec(decoder)
+			must(decoder.Close())
 		}
 	}
 	if got := m.Env.Outcome(); got != want {

@@ -7,6 +7,7 @@ import (
 	"hamelin/envs"
 	"hamelin/envs/codec"
 	"hamelin/envs/scene"
+	"hamelin/internal/aligned"
 )
 
 // Relay is a tiny game for testing what drives games. It uses every feature of
@@ -23,6 +24,10 @@ var Relay = &envs.Game{
 		{Name: "goal", Kind: envs.Int, Default: 3, Min: 1, Max: 1000, Help: "runners to bring home"},
 		{Name: "slots", Kind: envs.Int, Default: 8, Min: 1, Max: 1000, Help: "runners that a caller can play"},
 		{Name: "limit", Kind: envs.Int, Default: 30, Min: 1, Max: 1e6, Help: "turns before truncation"},
+	},
+	Views: []*envs.View{
+		{Name: "compact", Version: 1, Open: openRelayView[float32](envs.Float32s, true)},
+		{Name: "full", Version: 1, Open: openRelayView[float64](envs.Float64s, false)},
 	},
 	Open: func(p envs.Params) (envs.Rules, error) {
 		return &relayRules{goal: p.Int("goal"), slots: p.Int("slots"), limit: p.Int("limit")}, nil
@@ -41,18 +46,15 @@ func (r *relayRules) NewEnv() envs.Env {
 	return &relay{relayRules: r, runners: make([]relayRunner, 0, 64), agents: make([]int32, 0, 64), home: make([]relayRunner, 0, 64)}
 }
 
+var shareHome = envs.Space{{Name: "share_home", High: 1}}
+
 func (r *relayRules) Spec() *envs.Spec {
-	share := envs.Space{{Name: "share_home", High: 1}}
-	sight := envs.Space{{Name: "lap", High: 1}, {Name: "doors", Shape: []int{doors, doorFeatures}, High: 1}}
-	send := envs.ActionSpace{Parts: []envs.Part{{Name: "send", Choices: 2}}}
-	pick := envs.Part{Name: "door", Choices: 1 + doors, Candidates: "doors", PerCandidate: 1}
 	return &envs.Spec{
 		Roles: []envs.Role{
-			{Name: "starter", Slots: 1, Observation: [2]envs.Space{share, share}, Action: [2]envs.ActionSpace{send, send}},
-			{Name: "runner", Slots: r.slots, OpenRoster: true, Observation: [2]envs.Space{sight, sight},
-				Action: [2]envs.ActionSpace{{Parts: []envs.Part{pick}, Masked: true}, {Parts: []envs.Part{{Name: "door", Choices: 1 + doors}}}}},
+			{Name: "starter", Slots: 1, Action: envs.ActionSpace{Parts: []envs.Part{{Name: "send", Choices: 2}}}},
+			{Name: "runner", Slots: r.slots, OpenRoster: true, Action: envs.ActionSpace{Parts: []envs.Part{{Name: "door", Choices: 1 + doors}}}},
 		},
-		State: share, Refusals: []string{"", "the door is barred"}, EnvBytes: 4096,
+		State: shareHome, Refusals: []string{"", "the door is barred"}, EnvBytes: 4096,
 	}
 }
 
@@ -109,7 +111,7 @@ func (e *relay) Agents(role int) []int32 {
 
 func (e *relay) Due(role int) bool { return e.runnersDue == (role == runner) }
 
-func (e *relay) Act(role int, _ envs.View, actions []float64) {
+func (e *relay) Act(role int, actions []float64) {
 	if role == starter {
 		e.sends = actions[0] == 1
 		return
@@ -135,14 +137,16 @@ func (e *relay) run() {
 	still := e.runners[:0]
 	e.home = e.home[:0]
 	for _, r := range e.runners {
-		if r.Refusal = 0; r.Pick == r.Barred+1 {
+		r.Refusal = 0
+		if r.Pick == r.Barred+1 {
 			r.Refusal = 1
 		}
 		if r.Pick == r.Open+1 {
 			r.Lap++
 			r.Owed++
 		}
-		if e.shuffleDoors(&r); r.Lap < laps {
+		e.shuffleDoors(&r)
+		if r.Lap < laps {
 			still = append(still, r)
 		} else {
 			e.home = append(e.home, r)
@@ -167,14 +171,35 @@ func observeRelay[T float32 | float64](e *relay, role int, obs []T) {
 	}
 }
 
-func (e *relay) ObserveCompact(role int, obs []float32, mask []bool) {
-	observeRelay(e, role, obs)
-	for i := range mask {
-		mask[i] = i%(1+doors) != 1+int(e.runners[i/(1+doors)].Barred)
+// Knowledge hides nothing, since every role sees the whole of this game.
+func (e *relay) Knowledge(role int) any { return relayKnowledge{e, role} }
+
+type relayKnowledge struct {
+	env  *relay
+	role int
+}
+
+type relayView[T float32 | float64] relayKnowledge
+
+func openRelayView[T float32 | float64](dtype envs.DType, masked bool) func(envs.Rules, envs.Params, int) (envs.RoleView, error) {
+	return func(_ envs.Rules, _ envs.Params, role int) (envs.RoleView, error) {
+		view := envs.RoleView{Observation: shareHome, DType: dtype, New: func(k any) envs.EnvView { return relayView[T](k.(relayKnowledge)) }}
+		if role == runner {
+			view.Observation = envs.Space{{Name: "lap", High: 1}, {Name: "doors", Kind: envs.Entities, Shape: []int{doors, doorFeatures}, High: 1}}
+		}
+		if role == runner && masked {
+			view.Action = envs.ActionSpace{Masked: true, Parts: []envs.Part{{Name: "door", Choices: 1 + doors, Candidates: "doors", PerCandidate: 1}}}
+		}
+		return view, nil
 	}
 }
 
-func (e *relay) ObserveFull(role int, obs []float64) { observeRelay(e, role, obs) }
+func (v relayView[T]) Observe(obs envs.Observations, mask []bool) {
+	observeRelay(v.env, v.role, aligned.As[T](obs))
+	for i := range mask {
+		mask[i] = i%(1+doors) != 1+int(v.env.runners[i/(1+doors)].Barred)
+	}
+}
 
 func (e *relay) State(state []float32) { observeRelay(e, starter, state) }
 
@@ -199,13 +224,10 @@ func (e *relay) CollectRewards(role int, into *envs.Rewards) {
 	}
 }
 
-func (e *relay) Nearest(_ int, full, compact []float64) { copy(compact, full) }
-
-func (e *relay) Expand(_ int, compact, full []float64) { copy(full, compact) }
-
 func (e *relay) Outcome() envs.Outcome {
 	o := envs.Outcome{Score: float64(e.limit), Progress: float64(e.arrived), Bound: float64(min(e.goal, e.limit)), Clock: e.turn}
-	if o.Terminated = e.arrived >= e.goal; o.Terminated {
+	o.Terminated = e.arrived >= e.goal
+	if o.Terminated {
 		o.Score = float64(e.turn)
 	}
 	o.Truncated = !o.Terminated && e.ended()
@@ -231,23 +253,19 @@ func (e *relay) Codec(c *codec.Codec) {
 }
 
 // RelayPolicies holds Relay's "greedy", which plays perfectly.
-var RelayPolicies = map[string]envs.PolicyFactory{"greedy": func(_ *envs.Setup, role int) (envs.RolePolicy, error) {
-	return envs.RolePolicy{Name: "greedy", View: envs.Full, New: func(e envs.Env) envs.Policy { return perfect{e.(*relay), role} }}, nil
+var RelayPolicies = map[string]envs.PolicyFactory{"greedy": func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
+	policy, err := envs.Strategy[relayKnowledge]{New: newPerfect}.ForRole(setup, role)
+	policy.Name = "greedy"
+	return policy, err
 }}
 
-type perfect struct {
-	env  *relay
-	role int
-}
-
-func (perfect) Start(uint64) {}
-
-func (perfect) Codec(*codec.Codec) {}
-
-func (p perfect) Decide(actions []float64) {
-	for i := range actions {
-		if actions[i] = 1; p.role == runner {
-			actions[i] += float64(p.env.runners[i].Open)
+func newPerfect(k relayKnowledge) envs.Policy {
+	return envs.PolicyFunc(func(actions []float64) {
+		for i := range actions {
+			actions[i] = 1
+			if k.role == runner {
+				actions[i] += float64(k.env.runners[i].Open)
+			}
 		}
-	}
+	})
 }

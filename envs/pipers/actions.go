@@ -51,14 +51,7 @@ func (s *seat) order(action int) Order {
 	return Order{compactSteps[action].Turn(s.frame), action >= moves}
 }
 
-func (e *env) Act(_ int, view envs.View, actions []float64) {
-	if view == envs.Compact {
-		e.seatPipers()
-		for id := range e.pipers {
-			e.pipers[id].Order = e.survey.seats[id].order(int(actions[id]))
-		}
-		return
-	}
+func (e *env) Act(_ int, actions []float64) {
 	for id := range e.pipers {
 		o := readOrder(actions, id)
 		if !e.Strict {

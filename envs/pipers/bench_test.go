@@ -30,7 +30,7 @@ func BenchmarkRules(b *testing.B) {
 						for id := range actions {
 							actions[id] = float64(moves + random.IntN(moves))
 						}
-						e.Act(0, envs.Compact, actions)
+						e.actCompact(0, actions)
 					}
 					e.Tick()
 				}

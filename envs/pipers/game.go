@@ -60,18 +60,13 @@ func open(p envs.Params) (envs.Rules, error) {
 	}
 	r.spec = envs.Spec{
 		Roles: []envs.Role{{
-			Name:        "piper",
-			Slots:       s.Pipers,
-			Observation: [2]envs.Space{envs.Compact: compactSpace, envs.Full: fullSpace(s)},
-			Action:      [2]envs.ActionSpace{envs.Compact: compactActions, envs.Full: fullActions},
+			Name:   "piper",
+			Slots:  s.Pipers,
+			Action: fullActions,
 		}},
 		State:    stateSpace(s),
-		Hold:     [2]int{envs.Compact: 10, envs.Full: 1},
 		Refusals: refusalNames,
 		EnvBytes: 1024 + 56*s.Rats + 200*s.Pipers,
-	}
-	if p.Has("hold") {
-		r.spec.Hold = [2]int{p.Int("hold"), p.Int("hold")}
 	}
 	return r, nil
 }

@@ -30,7 +30,7 @@ func transcript(t *testing.T, params envs.Params, steps int) (log [][]byte) {
 		for id := range actions {
 			actions[id] = float64(max(random.IntN(2*moves), random.IntN(2*moves)))
 		}
-		e.Act(0, envs.Compact, actions)
+		e.actCompact(0, actions)
 		for range 1 + random.IntN(12) {
 			e.Tick()
 		}

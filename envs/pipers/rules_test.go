@@ -70,7 +70,7 @@ func TestPiperMoves(t *testing.T) {
 	} {
 		e := newGame(t, envs.Params{"field": 20, "pipers": 1})
 		e.putPiper(0, c.from, false)
-		e.Act(0, envs.Full, []float64{c.step.X, c.step.Y, 0})
+		e.Act(0, []float64{c.step.X, c.step.Y, 0})
 		e.Tick()
 		if p := e.pipers[0]; p.At != c.want || p.Refusal != c.refusal {
 			t.Errorf("%s: at %v with refusal %d; expected %v and %d", name, p.At, p.Refusal, c.want, c.refusal)

@@ -61,7 +61,7 @@ func Recruit(newStrategy func(Sight) Strategy, bytes func(Settings) int) envs.Po
 		if !ok {
 			return envs.RolePolicy{}, fmt.Errorf("a strategy for pipers cannot play %s", setup.Game.Name)
 		}
-		return envs.RolePolicy{View: envs.Full, Bytes: bytes(r.Settings) + 24*r.Pipers, New: func(game envs.Env) envs.Policy {
+		return envs.RolePolicy{Bytes: bytes(r.Settings) + 24*r.Pipers, New: func(game any) envs.Policy {
 			return &adapter{newStrategy(Sight{game.(*env)}), make([]Order, r.Pipers)}
 		}}, nil
 	}

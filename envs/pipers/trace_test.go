@@ -63,7 +63,7 @@ func replay(t *testing.T, recorded trace) {
 		for id, target := range want.Submitted {
 			actions = append(actions, target[0]-e.pipers[id].At.X, target[1]-e.pipers[id].At.Y, bit[float64](want.Music[id]))
 		}
-		e.Act(0, envs.Full, actions)
+		e.Act(0, actions)
 		e.playMusic()
 		draws := 0
 		for i, leader := range e.rats.leader {

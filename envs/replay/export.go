@@ -95,6 +95,9 @@ func (r *Replay) Export(ctx context.Context, e Export) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, ok := p.Env.(envs.Drawer); !ok {
+		return nil, fmt.Errorf("%s has no drawing; save a .replay instead", r.Setup.Game.Name)
+	}
 	var file bytes.Buffer
 	err = encode(ctx, &file, p, e)
 	return file.Bytes(), err

@@ -14,50 +14,52 @@ import (
 
 const (
 	// Seeking starts from a saved state. These are firstSpacing apart on the
-	// clock, and are thinned out whenever they pass maxMarkBytes.
-	firstSpacing = 32
-	maxMarkBytes = 16 << 20
+	// clock, and are thinned out whenever they pass maxKeyframeBytes.
+	firstSpacing     = 32
+	maxKeyframeBytes = 16 << 20
 )
+
+var errPastTheEnd = errors.New("it goes on after the episode's end")
 
 // Playback plays a replay in an env of its own.
 type Playback struct {
 	Replay *Replay
 	Env    envs.Env
 
-	reader  orderReader
+	reader  actionReader
 	outcome envs.Outcome
 	err     error
 
-	marks              []mark
-	markBytes, spacing int
+	keyframes              []keyframe
+	keyframeBytes, spacing int
 }
 
-// mark is the env at the moment when its clock moved.
-type mark struct {
+// keyframe is the env at the moment when its clock moved.
+type keyframe struct {
 	clock, offset int
 	state         []byte
 }
 
 // Play returns a playback that stands at the replay's start.
 func (r *Replay) Play() (*Playback, error) {
-	p := &Playback{Replay: r, Env: r.Setup.Rules.NewEnv(), spacing: firstSpacing}
+	p := &Playback{Replay: r, Env: r.Setup.Rules.NewEnv(), reader: actionReader{log: &r.log}, spacing: firstSpacing}
 	if len(r.start) == 0 {
 		p.Env.Reset(r.Seed)
-	} else if err := p.restore(mark{state: r.start}); err != nil {
+	} else if err := p.restore(keyframe{state: r.start}); err != nil {
 		return nil, fmt.Errorf("cannot load the replay's starting state: %w", err)
 	}
 	p.outcome = p.Env.Outcome()
-	if err := p.mark(); err != nil {
+	if err := p.addKeyframe(); err != nil {
 		return nil, err
 	}
 	return p, p.checkEnd()
 }
 
 // First is the time on the game's clock at which the replay starts.
-func (p *Playback) First() int { return p.marks[0].clock }
+func (p *Playback) First() int { return p.keyframes[0].clock }
 
 // Ended reports whether every recorded tick has been played.
-func (p *Playback) Ended() bool { return p.reader.offset >= len(p.Replay.orders) }
+func (p *Playback) Ended() bool { return p.reader.ended() }
 
 // Tick plays one tick, if there is one left. After the last it checks the outcome.
 func (p *Playback) Tick() error {
@@ -75,22 +77,35 @@ func (p *Playback) Tick() error {
 
 func (p *Playback) tick() error {
 	if p.outcome.Terminated || p.outcome.Truncated {
-		return errors.New("it goes on after the episode's end")
+		return errPastTheEnd
 	}
-	if err := p.reader.give(p.Replay.orders, p.Replay.Setup.Spec, p.Env); err != nil {
+	roles := len(p.Replay.Setup.Spec.Roles)
+	if err := p.reader.readTick(roles, roles, p.act); err != nil {
 		return err
 	}
 	before := p.outcome.Clock
 	p.Env.Tick()
 	p.outcome = p.Env.Outcome()
-	if clock := p.outcome.Clock; clock > before && clock >= p.marks[len(p.marks)-1].clock+p.spacing {
-		return p.mark()
+	if clock := p.outcome.Clock; clock > before && clock >= p.keyframes[len(p.keyframes)-1].clock+p.spacing {
+		return p.addKeyframe()
 	}
 	return nil
 }
 
+func (p *Playback) act(role int) error {
+	r := &p.Replay.Setup.Spec.Roles[role]
+	actions, err := p.reader.readActions(p.Env, role, r.Name, r.Action)
+	if err == nil {
+		p.Env.Act(role, actions)
+	}
+	return err
+}
+
+// checkEnd leaves out the bound, which a later release may have tightened.
 func (p *Playback) checkEnd() error {
-	if p.Ended() && p.outcome != p.Replay.Outcome {
+	recorded := p.Replay.Outcome
+	recorded.Bound = p.outcome.Bound
+	if p.Ended() && p.outcome != recorded {
 		return fmt.Errorf("the replay leads to %+v, but was recorded with %+v", p.outcome, p.Replay.Outcome)
 	}
 	return nil
@@ -100,14 +115,15 @@ func (p *Playback) checkEnd() error {
 // or any later one, is the replay's very end.
 func (p *Playback) Seek(ctx context.Context, clock int) error {
 	clock = max(clock, p.First())
-	after, _ := slices.BinarySearchFunc(p.marks, clock, func(m mark, clock int) int {
+	after, _ := slices.BinarySearchFunc(p.keyframes, clock, func(m keyframe, clock int) int {
 		if m.clock <= clock {
 			return -1
 		}
 		return 1
 	})
-	if nearest := p.marks[after-1]; clock < p.outcome.Clock || nearest.offset > p.reader.offset || p.err != nil {
-		if p.err = p.restore(nearest); p.err == nil {
+	if nearest := p.keyframes[after-1]; clock < p.outcome.Clock || nearest.offset > p.reader.offset || p.err != nil {
+		p.err = p.restore(nearest)
+		if p.err == nil {
 			p.err = p.checkEnd()
 		}
 	}
@@ -121,28 +137,27 @@ func (p *Playback) Seek(ctx context.Context, clock int) error {
 
 // Scene draws the game as it stands.
 func (p *Playback) Scene(from envs.Viewpoint) *scene.Scene {
-	var s scene.Scene
-	p.Env.Draw(&s, from)
-	return &s
+	return envs.Draw(p.Env, from)
 }
 
-func (p *Playback) mark() error {
-	state, err := save(p.Env)
-	p.marks = append(p.marks, mark{p.outcome.Clock, p.reader.offset, state})
-	if p.markBytes += len(state); p.markBytes > maxMarkBytes {
-		var kept []mark
-		p.markBytes, p.spacing = 0, 2*p.spacing
-		for pair := range slices.Chunk(p.marks, 2) {
-			kept, p.markBytes = append(kept, pair[0]), p.markBytes+len(pair[0].state)
+func (p *Playback) addKeyframe() error {
+	state, err := save(p.Replay.Setup, p.Env)
+	p.keyframes = append(p.keyframes, keyframe{p.outcome.Clock, p.reader.offset, state})
+	p.keyframeBytes += len(state)
+	if p.keyframeBytes > maxKeyframeBytes {
+		var kept []keyframe
+		p.keyframeBytes, p.spacing = 0, 2*p.spacing
+		for pair := range slices.Chunk(p.keyframes, 2) {
+			kept, p.keyframeBytes = append(kept, pair[0]), p.keyframeBytes+len(pair[0].state)
 		}
-		p.marks = kept
+		p.keyframes = kept
 	}
 	return err
 }
 
-func (p *Playback) restore(m mark) error {
+func (p *Playback) restore(m keyframe) error {
 	c := codec.NewDecoder(m.state)
-	p.Env.Codec(c)
+	p.Replay.Setup.Codec(c, p.Env)
 	if _, err := c.Close(); err != nil {
 		return err
 	}

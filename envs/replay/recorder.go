@@ -20,37 +20,35 @@ type Recorder struct {
 	Limit int
 
 	env               envs.Env
-	current, finished *take
+	current, finished *recording
 }
 
-// take is a recording and, if it was given up early, the reason.
-type take struct {
+// recording is a recording and, if it was given up early, the reason.
+type recording struct {
 	Replay
 	err error
 }
 
-// Begin seats a team in every role and starts recording an episode.
-func Begin(setup *envs.Setup, team envs.JointPolicy, seed uint64) (*vector.Match, *Recorder, error) {
-	lineup, err := team.ForRoles(setup)
+// NewMatch makes a match in which a policy plays every role, and which is recorded.
+func NewMatch(setup *envs.Setup, policy envs.JointPolicy) (*vector.Match, *Recorder, error) {
+	policies, err := policy.ForRoles(setup)
 	if err != nil {
 		return nil, nil, err
 	}
-	match, recorder := vector.NewMatch(setup, lineup), &Recorder{Policy: team.Name}
+	match, recorder := vector.NewMatch(setup, policies), &Recorder{Policy: policy.Name}
 	match.Observer = recorder
-	match.Reset(seed)
 	return match, recorder, nil
 }
 
 // Record plays a whole episode.
-func Record(ctx context.Context, setup *envs.Setup, team envs.JointPolicy, seed uint64) (*Replay, error) {
-	match, recorder, err := Begin(setup, team, seed)
+func Record(ctx context.Context, setup *envs.Setup, policy envs.JointPolicy, seed uint64) (*Replay, error) {
+	match, recorder, err := NewMatch(setup, policy)
 	if err != nil {
 		return nil, err
 	}
-	for !match.Tick() && recorder.current.err == nil {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	match.PlayUntil(seed, func() bool { return recorder.current.err != nil || ctx.Err() != nil })
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	return recorder.Current()
 }
@@ -73,26 +71,26 @@ func (r *Recorder) Latest() (*Replay, error) {
 	return &r.finished.Replay, r.finished.err
 }
 
-// Started begins a new take.
+// Started begins a new recording.
 func (r *Recorder) Started(m *vector.Match) {
-	r.env, r.current = m.Env, &take{Replay: Replay{Setup: m.Setup, Policy: r.Policy, Seed: m.Seed()}}
+	r.env, r.current = m.Env, &recording{Replay: Replay{Setup: m.Setup, Policy: r.Policy, Seed: m.Seed()}}
 	if m.Ticks() > 0 {
-		r.current.start, r.current.err = save(m.Env)
+		r.current.start, r.current.err = save(m.Setup, m.Env)
 	}
 }
 
-// Acted notes a role's orders.
-func (r *Recorder) Acted(role int, view envs.View, actions []float64) {
+// Acted notes a role's actions.
+func (r *Recorder) Acted(role int, actions []float64) {
 	if r.current.err == nil {
-		r.current.orders = r.current.orders.withActions(role, view, actions)
+		r.current.log = r.current.log.withActions(role, actions)
 	}
 }
 
 // Ticked notes the end of a tick.
 func (r *Recorder) Ticked(ended bool) {
 	if t := r.current; t.err == nil {
-		t.orders = append(t.orders, endOfTick)
-		if limit := cmp.Or(r.Limit, MaxBytes); len(t.orders) > limit {
+		t.log = append(t.log, endOfTick)
+		if limit := cmp.Or(r.Limit, MaxBytes); len(t.log) > limit {
 			r.noteOutcome()
 			t.err = fmt.Errorf("the episode's actions pass the recording's limit of %d bytes", limit)
 		}
@@ -102,7 +100,7 @@ func (r *Recorder) Ticked(ended bool) {
 	}
 }
 
-// Stopped finishes the take.
+// Stopped finishes the recording.
 func (r *Recorder) Stopped() {
 	r.noteOutcome()
 	r.finished = r.current
@@ -114,8 +112,8 @@ func (r *Recorder) noteOutcome() {
 	}
 }
 
-func save(env envs.Env) ([]byte, error) {
+func save(setup *envs.Setup, env envs.Env) ([]byte, error) {
 	c := codec.NewEncoder(nil)
-	env.Codec(c)
+	setup.Codec(c, env)
 	return c.Close()
 }

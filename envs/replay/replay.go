@@ -1,12 +1,14 @@
 // Package replay records episodes, plays them back and makes pictures of them.
 //
 // An episode is a pure function of its parameters, seed and actions, so those
-// are all that a replay holds. It needs none of the policies that played.
+// are all that a replay holds. The actions are the game's native ones, so it needs
+// none of the policies or views that played.
 package replay
 
 import (
 	"bytes"
 	"compress/flate"
+	"context"
 	"fmt"
 	"io"
 
@@ -19,7 +21,8 @@ const MaxBytes = 128 << 20
 
 var errTooLarge = fmt.Errorf("the episode's maps and actions pass a replay's limit of %d MB", MaxBytes>>20)
 
-var format = codec.Format{Name: "replay", Version: 1}
+// Format 2 holds native actions, where format 1 held those of a view.
+var format = codec.Format{Name: "replay", Version: 2}
 
 // Replay is an episode, or the part of one that was recorded.
 type Replay struct {
@@ -31,8 +34,8 @@ type Replay struct {
 	Outcome envs.Outcome
 
 	// start holds the env if the recording began in mid-episode.
-	start  []byte
-	orders orders
+	start []byte
+	log   actionLog
 }
 
 // String sums the episode up in one line.
@@ -50,7 +53,7 @@ func (r *Replay) Save() ([]byte, error) {
 	c := codec.NewEncoder(nil)
 	c.Values(&r.Setup.Game.Name, &r.Setup.Game.Version)
 	r.Setup.Params.Codec(c)
-	r.archiveEpisode(c)
+	r.codecEpisode(c)
 	body, err := c.Close()
 	if err != nil {
 		return nil, err
@@ -62,12 +65,15 @@ func (r *Replay) Save() ([]byte, error) {
 }
 
 // Load reads a replay's file and opens its game.
-func Load(file []byte, findGame func(name string) (*envs.Game, error)) (*Replay, error) {
-	body, err := unseal(file)
+func Load(ctx context.Context, file []byte, findGame func(name string) (*envs.Game, error)) (*Replay, error) {
+	body, version, err := unseal(file)
 	if err != nil {
 		return nil, err
 	}
 	r, err := parse(body, findGame)
+	if err == nil && version == 1 {
+		err = r.migrate(ctx)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the replay: %w", err)
 	}
@@ -83,7 +89,7 @@ func parse(body []byte, findGame func(name string) (*envs.Game, error)) (*Replay
 	c, params := codec.NewDecoder(body), envs.Params{}
 	c.Values(&name, &version)
 	params.Codec(c)
-	r.archiveEpisode(c)
+	r.codecEpisode(c)
 	if _, err := c.Close(); err != nil {
 		return nil, err
 	}
@@ -91,18 +97,15 @@ func parse(body []byte, findGame func(name string) (*envs.Game, error)) (*Replay
 	if err != nil {
 		return nil, err
 	}
-	if version != game.Version {
-		return nil, fmt.Errorf("it holds %s version %d; this Hamelin plays version %d", name, version, game.Version)
-	}
-	r.Setup, err = game.Configure(params)
+	r.Setup, err = game.Reopen(version, params)
 	return &r, err
 }
 
-func (r *Replay) archiveEpisode(c *codec.Codec) {
+func (r *Replay) codecEpisode(c *codec.Codec) {
 	o := &r.Outcome
 	c.Values(&r.Policy, &r.Seed, &o.Terminated, &o.Truncated, &o.Score, &o.Progress, &o.Bound, &o.Clock)
 	codec.Slice(c, &r.start)
-	codec.Slice(c, (*[]byte)(&r.orders))
+	codec.Slice(c, (*[]byte)(&r.log))
 }
 
 func seal(body []byte) ([]byte, error) {
@@ -114,8 +117,9 @@ func seal(body []byte) ([]byte, error) {
 	return format.Save(func(c *codec.Codec) { codec.Slice(c, new(packed.Bytes())) })
 }
 
-func unseal(file []byte) (body []byte, err error) {
+func unseal(file []byte) (body []byte, version int, err error) {
 	err = format.Load(file, func(c *codec.Codec) {
+		version = c.Version()
 		var packed []byte
 		codec.Slice(c, &packed)
 		var err error
@@ -125,5 +129,5 @@ func unseal(file []byte) (body []byte, err error) {
 		}
 		c.Fail(err)
 	})
-	return body, err
+	return body, version, err
 }

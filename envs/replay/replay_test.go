@@ -39,14 +39,15 @@ func record(game, policy string, params envs.Params) *Replay {
 	return must(Record(context.Background(), setup, team, 7))
 }
 
-func reloaded(r *Replay) *Replay { return must(Load(must(r.Save()), games.Game)) }
+func reloaded(r *Replay) *Replay { return must(Load(context.Background(), must(r.Save()), games.Game)) }
 
 func TestSeekingShowsWhatTheMatchShowed(t *testing.T) {
 	const watched = 100
 	for _, entry := range games {
 		for _, policy := range []string{"greedy", "random"} {
 			setup, team := stage(entry.Game.Name, policy, nil)
-			match, recorder, err := Begin(setup, team, 3)
+			match, recorder, err := NewMatch(setup, team)
+			match.Reset(3)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -54,7 +55,7 @@ func TestSeekingShowsWhatTheMatchShowed(t *testing.T) {
 			for ended := false; len(shown) < watched && !ended; ended = match.Tick() {
 				if match.Env.Outcome().Clock == len(shown) {
 					shown = append(shown, new(scene.Scene))
-					match.Env.Draw(shown[len(shown)-1], envs.Viewpoint{})
+					match.Env.(envs.Drawer).Draw(shown[len(shown)-1], envs.Viewpoint{})
 				}
 			}
 			p := must(reloaded(must(recorder.Current())).Verify(t.Context()))
@@ -69,10 +70,10 @@ func TestSeekingShowsWhatTheMatchShowed(t *testing.T) {
 
 func TestSavedStatesStayWithinTheirBudget(t *testing.T) {
 	p := must(record("relay", "idle", envs.Params{"limit": 1000}).Verify(t.Context()))
-	before := len(p.marks)
-	p.markBytes = maxMarkBytes
-	if err := p.mark(); err != nil || len(p.marks) > before/2+1 || p.markBytes > maxMarkBytes {
-		t.Fatalf("%d states became %d, of %d bytes (error: %v)", before, len(p.marks), p.markBytes, err)
+	before := len(p.keyframes)
+	p.keyframeBytes = maxKeyframeBytes
+	if err := p.addKeyframe(); err != nil || len(p.keyframes) > before/2+1 || p.keyframeBytes > maxKeyframeBytes {
+		t.Fatalf("%d states became %d, of %d bytes (error: %v)", before, len(p.keyframes), p.keyframeBytes, err)
 	}
 	if err := p.Seek(t.Context(), 40); err != nil || p.Env.Outcome().Clock != 40 {
 		t.Errorf("seeking 40 reached %d (error: %v)", p.Env.Outcome().Clock, err)
@@ -155,7 +156,7 @@ func TestWrongReplaysAreRefused(t *testing.T) {
 	file := must(good.Save())
 	edited := func(edit func(*Replay)) []byte {
 		r := *good
-		r.orders = slices.Clone(r.orders)
+		r.log = slices.Clone(r.log)
 		edit(&r)
 		return must(r.Save())
 	}
@@ -171,14 +172,14 @@ func TestWrongReplaysAreRefused(t *testing.T) {
 		"unknown game":         otherGame(func(g *envs.Game) { g.Name = "chess" }),
 		"relay version 9":      otherGame(func(g *envs.Game) { g.Version = 9 }),
 		"was recorded with":    edited(func(r *Replay) { r.Outcome.Score++ }),
-		"after the episode's":  edited(func(r *Replay) { r.orders = append(r.orders, endOfTick) }),
-		"mid-tick":             edited(func(r *Replay) { r.orders = r.orders[:len(r.orders)-1] }),
-		"out of turn":          edited(func(r *Replay) { r.orders = orders{}.withActions(1, envs.Full, []float64{0}) }),
-		"more roles":           edited(func(r *Replay) { r.orders = orders{}.withActions(2, envs.Compact, nil) }),
-		"send is NaN":          edited(func(r *Replay) { r.orders = orders{}.withActions(0, envs.Full, []float64{math.NaN()}) }),
+		"after the episode's":  edited(func(r *Replay) { r.log = append(r.log, endOfTick) }),
+		"mid-tick":             edited(func(r *Replay) { r.log = r.log[:len(r.log)-1] }),
+		"out of turn":          edited(func(r *Replay) { r.log = actionLog{}.withActions(1, []float64{0}) }),
+		"more roles":           edited(func(r *Replay) { r.log = actionLog{}.withActions(2, nil) }),
+		"send is NaN":          edited(func(r *Replay) { r.log = actionLog{}.withActions(0, []float64{math.NaN()}) }),
 		"starting state":       edited(func(r *Replay) { r.start = []byte{1} }),
 	} {
-		r, err := Load(file, games.Game)
+		r, err := Load(t.Context(), file, games.Game)
 		if err == nil {
 			_, err = r.Verify(t.Context())
 		}
@@ -196,8 +197,8 @@ func TestAReplayCarriesItsMap(t *testing.T) {
 	}
 }
 
-// The fixtures pin the format and the rules, on every processor. When a game's
-// version rises, record its fixture again:
+// The fixtures pin the format and the rules, on every processor. They are
+// released, and are never written again. These made them:
 //
 //	hamelin record pipers field=60 rats=40 pipers=3 wander=true --seed 7 --out pipers.replay
 //	hamelin record chemotaxis map=rooms size=24 --seed 7 --out chemotaxis.replay
@@ -205,7 +206,7 @@ func TestAReplayCarriesItsMap(t *testing.T) {
 func TestRecordedEpisodesReachTheirOutcomes(t *testing.T) {
 	for _, game := range []string{"relay", "pipers", "chemotaxis", "rescue"} {
 		t.Run(game, func(t *testing.T) {
-			r, err := Load(must(os.ReadFile("testdata/"+game+".replay")), games.Game)
+			r, err := Load(t.Context(), must(os.ReadFile("testdata/"+game+".replay")), games.Game)
 			if err == nil {
 				_, err = r.Verify(t.Context())
 			}
@@ -220,22 +221,24 @@ func TestRecordedEpisodesReachTheirOutcomes(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	whole := record("relay", "random", nil)
 	resumed := *whole
-	resumed.start, resumed.orders = must(save(must(whole.Verify(f.Context())).Env)), nil
+	resumed.start, resumed.log = must(save(whole.Setup, must(whole.Verify(f.Context())).Env)), nil
 	for _, r := range []*Replay{whole, &resumed} {
-		f.Add(must(unseal(must(r.Save()))))
+		body, _, err := unseal(must(r.Save()))
+		f.Add(must(body, err))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		_, _ = Load(body, games[:1].Game)
+		_, _ = Load(context.Background(), body, games[:1].Game)
 		r, err := parse(body, games[:1].Game)
 		if err != nil {
 			return
 		}
+		_ = new(*r).migrate(t.Context())
 		p, err := r.Verify(t.Context())
 		if err != nil {
 			return
 		}
-		end := must(save(p.Env))
-		if err := errors.Join(p.Seek(t.Context(), 0), p.Seek(t.Context(), math.MaxInt)); err != nil || !bytes.Equal(end, must(save(p.Env))) {
+		end := must(save(r.Setup, p.Env))
+		if err := errors.Join(p.Seek(t.Context(), 0), p.Seek(t.Context(), math.MaxInt)); err != nil || !bytes.Equal(end, must(save(r.Setup, p.Env))) {
 			t.Errorf("the replay ends differently the second time (error: %v)", err)
 		}
 	})

@@ -9,23 +9,10 @@ import (
 	"hamelin/envs/rescue/mind"
 )
 
-func (e *env) Act(role int, view envs.View, actions []float64) {
+func (e *env) Act(role int, actions []float64) {
 	team := e.team(role)
-	if view == envs.Full {
-		for row, slot := range e.living[role] {
-			e.readFull(&team[slot].orders, rowOf(actions, row, fullParts(role)))
-		}
-		return
-	}
 	for row, slot := range e.living[role] {
-		a := &team[slot]
-		a.orders = orders{}
-		choose(&a.orders.Order, &a.Mind, rowOf(actions, row, compactParts(role)))
-		for i := range a.orders.Speech {
-			if speech := &a.orders.Speech[i]; speech.Channel != mind.Silence {
-				a.orders.IDs[i] = e.id(speech.Subject)
-			}
-		}
+		e.readFull(&team[slot].orders, rowOf(actions, row, fullParts(role)))
 	}
 }
 
@@ -114,7 +101,7 @@ func nearestNews(offers []mind.News, o *mind.Order) float64 {
 // and its orders go through the full view's actions like any client's.
 func Recruit(strategy mind.Strategy) envs.PolicyFactory {
 	return func(_ *envs.Setup, role int) (envs.RolePolicy, error) {
-		return envs.RolePolicy{View: envs.Full, New: func(e envs.Env) envs.Policy { return &crew{e.(*env), role, strategy} }}, nil
+		return envs.RolePolicy{New: func(e any) envs.Policy { return &crew{e.(*env), role, strategy} }}, nil
 	}
 }
 

@@ -63,11 +63,11 @@ func (g table) play(actions map[int]parts) {
 	for role := range roles {
 		var rows []float64
 		for _, slot := range g.Agents(role) {
-			for _, part := range g.spec.Roles[role].Action[envs.Full].Parts {
+			for _, part := range g.spec.Roles[role].Action.Parts {
 				rows = append(rows, actions[g.first[role]+int(slot)][part.Name])
 			}
 		}
-		g.Act(role, envs.Full, rows)
+		g.Act(role, rows)
 	}
 	g.Tick()
 }
@@ -83,7 +83,7 @@ func (g table) command(agent int, action parts, want refusal) {
 // view returns a field of an agent's full observation, without its empty rows.
 func (g table) view(agent int, name string) (rows [][]float64) {
 	role := slices.IndexFunc(g.first[1:], func(next int) bool { return agent < next })
-	space := g.spec.Roles[role].Observation[envs.Full]
+	space := g.fullView(role).Observation
 	obs := make([]float64, len(g.Agents(role))*space.Size())
 	g.ObserveFull(role, obs)
 	field, offset, _ := space.Find(name)

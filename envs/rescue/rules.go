@@ -170,11 +170,9 @@ func (r *rules) describe() *envs.Spec {
 		EnvBytes: 8_000 + len(r.badges)*perMind + 40*len(c.Buildings) + 5*len(c.Roads) + 40*len(c.Nodes) + 160*humans,
 	}
 	for role, name := range roleNames {
-		compactObservation, compactAction := compactSpaces(role)
 		spec.Roles = append(spec.Roles, envs.Role{
 			Name: name, Slots: r.first[role+1] - r.first[role],
-			Observation: [2]envs.Space{compactObservation, r.fullObservation(role)},
-			Action:      [2]envs.ActionSpace{compactAction, fullAction(role)},
+			Action: fullAction(role),
 		})
 	}
 	return spec

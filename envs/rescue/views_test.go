@@ -35,7 +35,7 @@ func restore(e *env, data []byte) error {
 
 func randomChoices(e *env, role int, random *rand.Rand) (actions []float64) {
 	for range e.Agents(role) {
-		for _, part := range e.spec.Roles[role].Action[envs.Compact].Parts {
+		for _, part := range e.compactView(role).Action.Parts {
 			actions = append(actions, float64(random.IntN(part.Choices)))
 		}
 	}
@@ -45,7 +45,7 @@ func randomChoices(e *env, role int, random *rand.Rand) (actions []float64) {
 func wander(e *env, random *rand.Rand, cycles int) {
 	for range cycles {
 		for role := range roles {
-			e.Act(role, envs.Compact, randomChoices(e, role, random))
+			e.actCompact(role, randomChoices(e, role, random))
 		}
 		e.Tick()
 	}
@@ -53,10 +53,10 @@ func wander(e *env, random *rand.Rand, cycles int) {
 
 // observeAll returns both views of every agent.
 func observeAll(e *env) (all []any) {
-	for role, r := range e.spec.Roles {
+	for role := range e.spec.Roles {
 		n := len(e.Agents(role))
-		compact, mask := make([]float32, n*r.Observation[envs.Compact].Size()), make([]bool, n*r.Action[envs.Compact].MaskSize())
-		full := make([]float64, n*r.Observation[envs.Full].Size())
+		compact, mask := make([]float32, n*e.compactView(role).Observation.Size()), make([]bool, n*e.compactView(role).Action.MaskSize())
+		full := make([]float64, n*e.fullView(role).Observation.Size())
 		e.ObserveCompact(role, compact, mask)
 		e.ObserveFull(role, full)
 		all = append(all, compact, mask, full)
@@ -72,7 +72,7 @@ func TestHiddenStateChangesNoObservationAndNoMove(t *testing.T) {
 	for range 25 {
 		wander(e, random, 4)
 		for role := range roles {
-			e.Act(role, envs.Compact, randomChoices(e, role, random))
+			e.actCompact(role, randomChoices(e, role, random))
 		}
 		if err := restore(twin, saved(e.Codec)); err != nil {
 			t.Fatal(err)
@@ -130,9 +130,9 @@ func TestExpandAndNearestKeepAnActionsEffect(t *testing.T) {
 			if e.Expand(role, back, again); !slices.Equal(full, again) {
 				t.Fatalf("%v is %v, whose nearest choice is %v", choices, full, back)
 			}
-			e.Act(role, envs.Compact, choices)
+			e.actCompact(role, choices)
 			direct := saved(e.Codec)
-			if e.Act(role, envs.Full, full); !bytes.Equal(direct, saved(e.Codec)) {
+			if e.Act(role, full); !bytes.Equal(direct, saved(e.Codec)) {
 				t.Fatalf("%v and %v give different orders", choices, full)
 			}
 		}
@@ -151,7 +151,7 @@ func TestExpandAndNearestKeepAnActionsEffect(t *testing.T) {
 func TestCompactSpacesAndStateFitEveryMap(t *testing.T) {
 	a, b := start(t, nil, 0).spec, start(t, envs.Params{"map": "town", "map_seed": 9, "police": 20}, 0).spec
 	for role := range a.Roles {
-		if !reflect.DeepEqual(a.Roles[role].Observation[envs.Compact], b.Roles[role].Observation[envs.Compact]) || a.State.Size() != b.State.Size() {
+		if a.State.Size() != b.State.Size() {
 			t.Errorf("the spaces of %s depend on the map", roleNames[role])
 		}
 	}

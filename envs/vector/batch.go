@@ -53,13 +53,14 @@ type Config struct {
 	Admit func(Needs) error
 }
 
-// Played is a role that the caller plays, with its spaces in the batch's view.
+// Played is a role that the caller plays, with its spaces in its view.
 type Played struct {
 	Name string
 	// Role is the index into Spec.Roles.
 	Role        int
 	Slots       int
 	Observation envs.Space
+	DType       envs.DType
 	Action      envs.ActionSpace
 
 	openRoster         bool
@@ -72,14 +73,13 @@ type Played struct {
 // Batch steps many envs of one game together. Its results do not depend on the
 // thread count or on an env's position. One goroutine may use it at a time.
 type Batch struct {
-	config   Config
-	setup    *envs.Setup
-	view     envs.View
-	played   []Played
-	others   []*envs.RolePolicy
-	games    []game
-	panels   []*panel
-	reserved Needs
+	config      Config
+	setup       *envs.Setup
+	played      []Played
+	others      []*envs.RolePolicy
+	games       []game
+	adviserSets []*adviserSet
+	reserved    Needs
 
 	pool    *workers.Pool
 	scratch []scratch
@@ -87,7 +87,7 @@ type Batch struct {
 	stepJob, observeJob, adviseJob workers.Routine
 	frame                          *Frame
 	actions                        [][]float64
-	advising                       *panel
+	advising                       *adviserSet
 	finished                       int // envs that wait for a reset
 }
 
@@ -95,6 +95,8 @@ type Batch struct {
 type game struct {
 	*Match
 	index int
+	// callerViews follows Batch.played.
+	callerViews []BoundView
 	// root and episodes name the next seed.
 	root, episodes uint64
 	begun          bool
@@ -108,8 +110,8 @@ type game struct {
 // scratch is one worker's buffers.
 type scratch struct {
 	rewards         envs.Rewards
-	actions, advice []float64
-	obs             []float64 // raw room for either view
+	actions, native []float64
+	obs             []float64 // aligned for either type of value
 	mask            []bool
 	_               [64]byte
 }
@@ -132,11 +134,14 @@ func NewBatch(setup *envs.Setup, config Config) (*Batch, error) {
 	if !slices.Contains([]Autoreset{SameStep, NextStep, Disabled, Wait}, config.Autoreset) {
 		return nil, fmt.Errorf("autoreset is %.80q; allowed: %s, %s, %s, %s", config.Autoreset, SameStep, NextStep, Disabled, Wait)
 	}
+	if config.State && len(setup.Spec.State) == 0 {
+		return nil, fmt.Errorf("%s has no state for a central critic", setup.Game.Name)
+	}
 	played, err := castRoles(setup, config)
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{config: config, view: setup.Params.View(), played: played}
+	b := &Batch{config: config, played: played}
 	threads := runtime.GOMAXPROCS(0)
 	if config.Threads > 0 {
 		threads = min(config.Threads, max(threads, 4))
@@ -171,18 +176,24 @@ func castRoles(setup *envs.Setup, config Config) ([]Played, error) {
 		}
 	}
 	var played []Played
-	view := setup.Params.View()
 	for role, r := range setup.Spec.Roles {
 		if r.Slots == 0 || config.Roles != nil && !slices.Contains(config.Roles, r.Name) {
 			continue
 		}
+		if len(setup.Views) == 0 {
+			return nil, fmt.Errorf("%s has no view", setup.Game.Name)
+		}
+		view := setup.Views[role]
+		if len(played) > 0 && view.Hold != setup.Views[played[0].Role].Hold {
+			return nil, fmt.Errorf("the views of roles %s and %s hold their actions for different times", played[0].Name, r.Name)
+		}
 		p := Played{Name: r.Name, Role: role, Slots: r.Slots, openRoster: r.OpenRoster,
-			Observation: r.Observation[view], Action: r.Action[view]}
+			Observation: view.Observation, DType: view.DType, Action: view.Action}
 		if r.OpenRoster {
 			p.Slots *= max(config.RosterFactor, 1)
 			p.outgrownReason = fmt.Sprintf("role %s outgrew its %d slots", p.Name, p.Slots)
 		}
-		p.rowBytes, p.maskSize = p.Observation.Size()*view.DType().Size(), p.Action.MaskSize()
+		p.rowBytes, p.maskSize = p.Observation.Size()*p.DType.Size(), p.Action.MaskSize()
 		if p.Action.Masked {
 			// One choice stays open, so that a masked softmax is always defined.
 			for _, part := range p.Action.Parts {
@@ -213,6 +224,10 @@ func (b *Batch) stage(setup *envs.Setup) ([]*envs.RolePolicy, []game, error) {
 	games := make([]game, b.config.Envs)
 	b.pool.Run(func(_, env int) {
 		games[env] = game{Match: NewMatch(setup, others), index: env, root: rand.Uint64(), returns: make([]float64, len(roles))}
+		g := &games[env]
+		for _, role := range roles {
+			g.callerViews = append(g.callerViews, g.View(setup.Views[role], role))
+		}
 	})
 	return others, games, nil
 }
@@ -222,14 +237,11 @@ func (b *Batch) adopt(setup *envs.Setup, others []*envs.RolePolicy, games []game
 	for i := range games {
 		games[i].Observer = b.games[i].Observer
 	}
-	b.setup, b.others, b.games, b.panels = setup, others, games, nil
+	b.setup, b.others, b.games, b.adviserSets = setup, others, games, nil
 }
 
 // fits reports why another setup of the game cannot use this batch's arrays.
 func (b *Batch) fits(setup *envs.Setup) error {
-	if setup.Params.View() != b.view {
-		return fmt.Errorf("the view would change from %s to %s", b.view, setup.Params.View())
-	}
 	if b.config.State && setup.Spec.State.Size() != b.setup.Spec.State.Size() {
 		return errors.New("the size of the state would change")
 	}
@@ -240,11 +252,14 @@ func (b *Batch) fits(setup *envs.Setup) error {
 		}
 	}
 	for _, p := range b.played {
-		r := setup.Spec.Roles[p.Role]
+		r, view := setup.Spec.Roles[p.Role], setup.Views[p.Role]
+		if was := b.setup.Views[p.Role].Name; view.Name != was {
+			return fmt.Errorf("the view would change from %s to %s", was, view.Name)
+		}
 		if !r.OpenRoster && r.Slots != p.Slots {
 			return fmt.Errorf("the slots of role %s would change from %d to %d", p.Name, p.Slots, r.Slots)
 		}
-		if !reflect.DeepEqual(r.Observation[b.view], p.Observation) || !reflect.DeepEqual(r.Action[b.view], p.Action) {
+		if !reflect.DeepEqual(view.Observation, p.Observation) || !reflect.DeepEqual(view.Action, p.Action) {
 			return fmt.Errorf("the spaces of role %s would change", p.Name)
 		}
 	}
@@ -281,9 +296,19 @@ func (b *Batch) State(state []float32) error {
 		return err
 	}
 	size := b.setup.Spec.State.Size()
-	b.pool.Run(func(_, env int) { b.games[env].Env.State(row(state, env, size)) })
+	b.pool.Run(func(_, env int) { b.games[env].writeState(row(state, env, size)) })
 	return nil
 }
+
+// writeState does nothing in a game that has no state.
+func (g *game) writeState(state []float32) {
+	if writer, ok := g.Env.(envs.StateWriter); ok {
+		writer.State(state)
+	}
+}
+
+// hold is the number of ticks in one step of a batch with this setup.
+func (b *Batch) hold(setup *envs.Setup) int { return setup.Views[b.played[0].Role].Hold }
 
 // row is the i-th run of a flat array.
 func row[T any](flat []T, i, width int) []T { return flat[i*width : (i+1)*width] }

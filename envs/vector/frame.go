@@ -53,9 +53,6 @@ type Episode struct {
 	FinalState []float32
 }
 
-// ObsType is the element type of the batch's observations.
-func (b *Batch) ObsType() envs.DType { return b.view.DType() }
-
 // Array places a row-major array in a block of bytes.
 type Array struct {
 	Name, Role string
@@ -127,7 +124,7 @@ func (b *Batch) layOut(f *Frame, spec *envs.Spec, mostRows bool) int {
 			r.Env = aligned.As[int32](f.place("env", p.Name, envs.Int32s, rows))
 			r.Slot = aligned.As[int32](f.place("slot", p.Name, envs.Int32s, rows))
 		}
-		r.Obs = f.place("obs", p.Name, b.ObsType(), append(shape, p.rowBytes/b.ObsType().Size())...)
+		r.Obs = f.place("obs", p.Name, p.DType, append(shape, p.rowBytes/p.DType.Size())...)
 		if p.maskSize > 0 {
 			r.Mask = aligned.As[bool](f.place("action_mask", p.Name, envs.Bools, append(shape, p.maskSize)...))
 		}

@@ -14,41 +14,39 @@ type Match struct {
 	Env   envs.Env
 	// Observer, if set, is told all that happens.
 	Observer Observer
-	// Timed makes Thinking add up the policies' time in this episode.
-	Timed    bool
-	Thinking time.Duration
+	// Timed makes Thinking add up the policies' time in this episode, and Slowest
+	// keep their longest decision.
+	Timed             bool
+	Thinking, Slowest time.Duration
 
-	seats   []seat
-	actions []float64
-	seed    uint64
-	ticks   int
-	ended   bool
+	turns           envs.TurnBased // nil if every role acts in every tick
+	policies        []runningPolicy
+	views           []BoundView
+	actions, native []float64
+	seed            uint64
+	ticks           int
+	ended           bool
 }
 
 // Observer follows a match, as a recorder does.
 type Observer interface {
 	// Started is called after a reset, and after a restore in mid-episode.
 	Started(m *Match)
-	// Acted gives a role's orders. The slice is reused afterwards.
-	Acted(role int, view envs.View, actions []float64)
+	// Acted gives a role's native actions. The slice is reused afterwards.
+	Acted(role int, actions []float64)
 	Ticked(ended bool)
 	// Stopped is called when a batch truncates an episode that has not ended.
 	Stopped()
 }
 
-// seat is a role that a built-in policy plays.
-type seat struct {
-	role   int
-	player *envs.RolePolicy
-	policy envs.Policy
-}
-
-// NewMatch makes an env and seats the lineup's players. Call Reset next.
-func NewMatch(setup *envs.Setup, lineup []*envs.RolePolicy) *Match {
+// NewMatch makes an env, with a policy in each role whose entry is not nil. Call
+// Reset next.
+func NewMatch(setup *envs.Setup, policies []*envs.RolePolicy) *Match {
 	m := &Match{Setup: setup, Env: setup.Rules.NewEnv()}
-	for role, player := range lineup {
-		if player != nil {
-			m.seats = append(m.seats, seat{role, player, player.New(m.Env)})
+	m.turns, _ = m.Env.(envs.TurnBased)
+	for role, policy := range policies {
+		if policy != nil {
+			m.policies = append(m.policies, m.newPolicy(policy, role))
 		}
 	}
 	return m
@@ -56,13 +54,14 @@ func NewMatch(setup *envs.Setup, lineup []*envs.RolePolicy) *Match {
 
 // Reset starts the episode that the seed names.
 func (m *Match) Reset(seed uint64) {
-	m.seed, m.ticks, m.ended, m.Thinking = seed, 0, false, 0
+	m.seed, m.ticks, m.ended = seed, 0, false
+	m.Thinking, m.Slowest = 0, 0
 	m.Env.Reset(seed)
-	start := m.startThinking()
-	for _, s := range m.seats {
-		s.policy.Start(policySeed(seed, s.role))
+	for i := range m.policies {
+		start := m.startThinking()
+		m.policies[i].start(seed)
+		m.stopThinking(start)
 	}
-	m.stopThinking(start)
 	if m.Observer != nil {
 		m.Observer.Started(m)
 	}
@@ -79,17 +78,17 @@ func (m *Match) Ended() bool { return m.ended }
 
 // Acting lists the role's slots that act in the coming tick.
 func (m *Match) Acting(role int) []int32 {
-	if m.ended || !m.Env.Due(role) {
+	if m.ended || m.turns != nil && !m.turns.Due(role) {
 		return nil
 	}
 	return m.Env.Agents(role)
 }
 
-// Act gives orders to a role that no policy plays, one row for each of Acting.
-func (m *Match) Act(role int, view envs.View, actions []float64) {
-	m.Env.Act(role, view, actions)
+// Act gives native actions to a role that no policy plays, one row for each of Acting.
+func (m *Match) Act(role int, actions []float64) {
+	m.Env.Act(role, actions)
 	if m.Observer != nil {
-		m.Observer.Acted(role, view, actions)
+		m.Observer.Acted(role, actions)
 	}
 }
 
@@ -99,16 +98,17 @@ func (m *Match) Tick() bool {
 	if m.ended {
 		return true
 	}
-	for _, s := range m.seats {
-		agents := len(m.Acting(s.role))
-		if agents == 0 || s.player.Hold > 1 && m.ticks%s.player.Hold != 0 {
+	for i := range m.policies {
+		p := &m.policies[i]
+		agents := len(m.Acting(p.role))
+		if agents == 0 || p.Hold > 1 && m.ticks%p.Hold != 0 {
 			continue
 		}
-		m.actions = resized(m.actions, agents*len(m.Setup.Spec.Roles[s.role].Action[s.player.View].Parts))
+		m.actions = resized(m.actions, agents*p.view.parts)
 		start := m.startThinking()
-		s.policy.Decide(m.actions)
+		p.policy.Decide(m.actions)
 		m.stopThinking(start)
-		m.Act(s.role, s.player.View, m.actions)
+		m.Act(p.role, p.view.Decode(m.actions, &m.native))
 	}
 	m.ended = m.Env.Tick()
 	m.ticks++
@@ -120,23 +120,51 @@ func (m *Match) Tick() bool {
 
 // Play runs a whole episode with policies in every role.
 func (m *Match) Play(seed uint64) envs.Outcome {
-	m.Reset(seed)
-	for !m.Tick() {
-	}
-	return m.Env.Outcome()
+	return m.PlayUntil(seed, func() bool { return false })
 }
 
-// Codec saves or loads the env and its policies.
+// PlayUntil is like Play, but asks after every tick, the last too, whether to stop.
+func (m *Match) PlayUntil(seed uint64, stop func() bool) envs.Outcome {
+	m.Reset(seed)
+	for {
+		ended := m.Tick()
+		if stop() || ended {
+			return m.Env.Outcome()
+		}
+	}
+}
+
+// Codec saves or loads the env and its policies. A policy whose stored state has
+// another version starts again from the position.
 func (m *Match) Codec(c *codec.Codec) {
 	c.Values(&m.seed, &m.ticks, &m.ended)
 	if c.Require(m.ticks >= 0, "the tick count is negative") {
-		m.Env.Codec(c)
+		m.Setup.Codec(c, m.Env)
 	}
-	for _, s := range m.seats {
-		if c.OK() {
-			s.policy.Codec(c)
+	for i := 0; i < len(m.policies) && c.OK(); i++ {
+		p := &m.policies[i]
+		if p.codec(c) || !c.OK() {
+			continue
+		}
+		p.start(m.seed)
+		if c.Flat() {
+			c.Skip(c.Remaining() - m.flatSize(m.policies[i+1:]))
 		}
 	}
+}
+
+// flatSize is what the policies that are still at version 1 take up in a snapshot
+// of format 1. That stores no lengths, so this finds the end of the policy before them.
+func (m *Match) flatSize(policies []runningPolicy) int {
+	c := codec.NewEncoder(nil)
+	for _, p := range policies {
+		if p.version() == 1 {
+			p.start(m.seed)
+			p.policy.Codec(c)
+		}
+	}
+	saved, _ := c.Close() // a failure shows when the policies are loaded
+	return len(saved)
 }
 
 // epoch lets a timer read one clock, where time.Now reads two.
@@ -151,7 +179,9 @@ func (m *Match) startThinking() time.Duration {
 
 func (m *Match) stopThinking(start time.Duration) {
 	if m.Timed {
-		m.Thinking += time.Since(epoch) - start
+		took := time.Since(epoch) - start
+		m.Thinking += took
+		m.Slowest = max(m.Slowest, took)
 	}
 }
 

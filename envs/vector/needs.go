@@ -10,14 +10,17 @@ type Needs struct {
 }
 
 // needs is the cost of the batch with this setup, these players and these advisers.
-func (b *Batch) needs(setup *envs.Setup, others []*envs.RolePolicy, panels []*panel) Needs {
+func (b *Batch) needs(setup *envs.Setup, others []*envs.RolePolicy, adviserSets []*adviserSet) Needs {
 	const accountBytes = 512 // a game and its Match
 	n, spec := b.config.Envs, setup.Spec
 	bytes := n * (spec.EnvBytes + envs.PolicyBytes(others) + accountBytes)
-	for _, p := range panels {
-		bytes += max(n*envs.PolicyBytes(p.players), p.restoredBytes)
+	for _, p := range b.played {
+		bytes += n * setup.Views[p.Role].Bytes
 	}
-	return Needs{bytes, b.layOut(&Frame{}, spec, true), n * max(spec.Hold[b.view], 1)}
+	for _, p := range adviserSets {
+		bytes += max(n*envs.PolicyBytes(p.policies), p.restoredBytes)
+	}
+	return Needs{bytes, b.layOut(&Frame{}, spec, true), n * b.hold(setup)}
 }
 
 // reserve asks for room for a change. The batch keeps the room that it has, in
@@ -37,5 +40,5 @@ func (b *Batch) reserve(needs Needs) error {
 // releaseSpare gives back the room that the batch does not need as it stands.
 func (b *Batch) releaseSpare() {
 	b.reserved = Needs{}
-	_ = b.reserve(b.needs(b.setup, b.others, b.panels)) // no more than was granted
+	_ = b.reserve(b.needs(b.setup, b.others, b.adviserSets)) // no more than was granted
 }

@@ -47,7 +47,7 @@ func (b *Batch) observe(g *game, s *scratch) {
 	env := g.index
 	for i := range b.played {
 		p, r := &b.played[i], &b.frame.Roles[i]
-		slots := b.acting(g, p)
+		view, slots := &g.callerViews[i], b.acting(g, p)
 		active := row(r.Active, env, p.Slots)
 		for _, slot := range slots {
 			active[slot] = true
@@ -57,7 +57,7 @@ func (b *Batch) observe(g *game, s *scratch) {
 			for k, slot := range slots {
 				r.Env[from+k], r.Slot[from+k] = int32(env), slot
 			}
-			b.observeRows(g, p, r.Obs[from*p.rowBytes:to*p.rowBytes], r.Mask[from*p.maskSize:to*p.maskSize])
+			observeRows(view, r.Obs[from*p.rowBytes:to*p.rowBytes], r.Mask[from*p.maskSize:to*p.maskSize])
 			continue
 		}
 		if g.reported {
@@ -65,34 +65,30 @@ func (b *Batch) observe(g *game, s *scratch) {
 		}
 		obs, mask := row(r.Obs, env, p.Slots*p.rowBytes), row(r.Mask, env, p.Slots*p.maskSize)
 		if len(slots) == p.Slots && inOrder(slots) {
-			b.observeRows(g, p, obs, mask)
+			observeRows(view, obs, mask)
 		} else {
-			b.observeSlots(g, p, slots, obs, mask, s)
+			observeSlots(view, p, slots, obs, mask, s)
 		}
 	}
 	if b.config.State {
-		g.Env.State(row(b.frame.State, env, len(b.frame.State)/len(b.games)))
+		g.writeState(row(b.frame.State, env, len(b.frame.State)/len(b.games)))
 	}
 }
 
-// observeRows has the env write one row for each of its agents, if any is wanted.
-func (b *Batch) observeRows(g *game, p *Played, obs envs.Observations, mask []bool) {
-	switch {
-	case len(obs) == 0:
-	case b.view == envs.Compact:
-		g.Env.ObserveCompact(p.Role, obs.Float32s(), mask)
-	default:
-		g.Env.ObserveFull(p.Role, obs.Float64s())
+// observeRows has the view write one row for each of its agents, if any is wanted.
+func observeRows(view *BoundView, obs envs.Observations, mask []bool) {
+	if len(obs) > 0 {
+		view.Observe(obs, mask)
 	}
 }
 
 // observeSlots fills a row for every slot. Slots is either all of the role's
 // agents or empty, and mask may be nil.
-func (b *Batch) observeSlots(g *game, p *Played, slots []int32, obs envs.Observations, mask []bool, s *scratch) {
+func observeSlots(view *BoundView, p *Played, slots []int32, obs envs.Observations, mask []bool, s *scratch) {
 	n, written := len(slots), 0
 	direct := n <= p.Slots && len(mask) == p.Slots*p.maskSize && inOrder(slots)
 	if direct {
-		b.observeRows(g, p, obs[:n*p.rowBytes], mask[:n*p.maskSize])
+		observeRows(view, obs[:n*p.rowBytes], mask[:n*p.maskSize])
 		written = n
 	}
 	clear(obs[written*p.rowBytes:])
@@ -104,7 +100,7 @@ func (b *Batch) observeSlots(g *game, p *Played, slots []int32, obs envs.Observa
 	}
 	s.obs, s.mask = resized(s.obs, (n*p.rowBytes+7)/8), resized(s.mask, n*p.maskSize)
 	rows := aligned.Raw(s.obs)[:n*p.rowBytes]
-	b.observeRows(g, p, rows, s.mask)
+	observeRows(view, rows, s.mask)
 	for i, slot := range slots {
 		if int(slot) >= p.Slots {
 			continue

@@ -94,7 +94,7 @@ func (b *Batch) begin(g *game, seed uint64) {
 	g.Reset(seed)
 	g.begun, g.reported, g.steps = true, false, 0
 	clear(g.returns)
-	for _, p := range b.panels {
+	for _, p := range b.adviserSets {
 		p.forget(g.index)
 	}
 	b.runToCaller(g)

@@ -9,7 +9,10 @@ import (
 	"hamelin/envs/codec"
 )
 
-var snapshotFormat = codec.Format{Name: "snapshot", Version: 1}
+// Format 2 put the state into sections.
+var snapshotFormat = codec.Format{Name: "snapshot", Version: 2}
+
+const gameTitle = "%s version %d"
 
 // Snapshot saves everything on which the batch's future depends: parameters,
 // maps, envs, streams of seeds, built-in policies and advisers.
@@ -18,47 +21,51 @@ func (b *Batch) Snapshot() ([]byte, error) {
 		return nil, err
 	}
 	return snapshotFormat.Save(func(c *codec.Codec) {
-		game, cast := b.gameTitle(), b.cast(b.others)
-		c.Values(&game)
-		b.setup.Params.Codec(c)
-		c.Values(&cast)
-		b.archiveGames(c, b.games, &b.panels)
+		c.Section("setup", 1, func(c *codec.Codec) {
+			c.Values(new(fmt.Sprintf(gameTitle, b.setup.Game.Name, b.setup.Game.Version)))
+			b.setup.Params.Codec(c)
+			c.Values(new(b.layoutText(b.others)))
+		})
+		b.codecEnvs(c, b.games, &b.adviserSets)
 	})
 }
 
 // Restore returns the batch to a snapshot and writes the frame. The snapshot may
 // come from another process, but from a batch of the same game, size, spaces
-// and cast. An error changes nothing.
+// and policies. An error changes nothing.
 func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 	var (
 		setup  *envs.Setup
 		others []*envs.RolePolicy
 		games  []game
-		panels []*panel
+		sets   []*adviserSet
 	)
 	defer b.releaseSpare()
 	err := snapshotFormat.Load(snapshot, func(c *codec.Codec) {
-		if !expect(c, b.gameTitle()) {
-			return
+		if c.Version() == 1 {
+			c.Flatten()
 		}
-		params := envs.Params{}
-		if params.Codec(c); !c.OK() {
+		var layout string
+		c.Section("setup", 1, func(c *codec.Codec) {
+			setup = b.decodeSetup(c)
+			c.Values(&layout)
+		})
+		if !c.OK() || !c.Fail(b.fits(setup)) {
 			return
 		}
 		var err error
-		if setup, err = b.reopen(params); !c.Fail(err) || !c.Fail(b.fits(setup)) {
+		others, games, err = b.stage(setup)
+		if !c.Fail(err) || !requireSame(c, layout, b.layoutText(others)) {
 			return
 		}
-		if others, games, err = b.stage(setup); c.Fail(err) && expect(c, b.cast(others)) {
-			b.archiveGames(c, games, &panels)
-			c.Fail(b.reserve(b.needs(setup, others, panels)))
-		}
+		b.codecEnvs(c, games, &sets)
+		c.Fail(b.reserve(b.needs(setup, others, sets)))
 	})
 	if err != nil {
 		return err
 	}
 	b.adopt(setup, others, games)
-	b.panels = panels
+	b.adviserSets = sets
 	for _, g := range games {
 		if g.Observer != nil {
 			g.Observer.Started(g.Match)
@@ -67,63 +74,75 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 	return b.Observe(frame)
 }
 
-// reopen avoids opening the game again when the parameters are the same.
-func (b *Batch) reopen(saved envs.Params) (*envs.Setup, error) {
-	if reflect.DeepEqual(saved, b.setup.Params.Stored()) {
-		return b.setup, nil
+// decodeSetup opens the stored game, unless its parameters are those of the batch.
+func (b *Batch) decodeSetup(c *codec.Codec) *envs.Setup {
+	var title, name string
+	version, params, game := 0, envs.Params{}, b.setup.Game
+	c.Values(&title)
+	_, _ = fmt.Sscanf(title, gameTitle, &name, &version) // a wrong name is reported next
+	requireSame(c, name, game.Name)
+	params.Codec(c)
+	if !c.OK() || version == game.Version && reflect.DeepEqual(params, b.setup.Params.Stored()) {
+		return b.setup
 	}
-	return b.setup.Game.Configure(saved)
+	setup, err := game.Reopen(version, params)
+	c.Fail(err)
+	return setup
 }
 
-func expect(c *codec.Codec, want string) bool {
-	var got string
-	c.Values(&got)
-	return c.Require(got == want, fmt.Sprintf("it holds %.200s, but this batch has %s", got, want))
+func requireSame(c *codec.Codec, stored, own string) bool {
+	return c.Require(stored == own, fmt.Sprintf("it holds %.200s, but this batch has %s", stored, own))
 }
 
-func (b *Batch) gameTitle() string {
-	return fmt.Sprintf("%s version %d", b.setup.Game.Name, b.setup.Game.Version)
-}
-
-// cast says how many envs there are, and who plays each role.
-func (b *Batch) cast(others []*envs.RolePolicy) string {
+// layoutText says how many envs there are, and who plays each role.
+func (b *Batch) layoutText(others []*envs.RolePolicy) string {
 	words := []string{fmt.Sprintf("%d envs with autoreset %s", b.config.Envs, b.config.Autoreset)}
 	for _, p := range b.played {
 		words = append(words, fmt.Sprintf("%s=caller (%d slots)", p.Name, p.Slots))
 	}
-	for role, player := range others {
-		if player != nil {
-			words = append(words, b.setup.Spec.Roles[role].Name+"="+player.Name)
+	for role, policy := range others {
+		if policy != nil {
+			words = append(words, b.setup.Spec.Roles[role].Name+"="+policy.Name)
 		}
 	}
 	return strings.Join(words, ", ")
 }
 
-func (b *Batch) archiveGames(c *codec.Codec, games []game, panels *[]*panel) {
-	codec.Parts(c, b.pool, func(c *codec.Codec, env int) {
-		g := &games[env]
-		c.Values(&g.root, &g.episodes, &g.reported, &g.steps, g.returns)
-		g.Codec(c)
-		g.begun = true
-		if c.OK() && !g.reported {
-			reason := b.outgrown(g)
-			c.Require(reason == "", reason)
-		}
+func (b *Batch) codecEnvs(c *codec.Codec, games []game, sets *[]*adviserSet) {
+	c.Section("envs", 1, func(c *codec.Codec) {
+		codec.Parts(c, b.pool, func(c *codec.Codec, env int) { b.codecEnv(c, &games[env]) })
 	})
-	codec.Each(c, panels, func(p **panel) {
-		if !c.Require(len(*panels) <= maxPanels, "it has too many advisers") {
-			return
-		}
-		if c.Decoding() {
-			*p = b.newPanel("")
-		}
-		c.Values(&(*p).team)
-		for _, advisers := range (*p).advisers {
-			for i := range advisers {
-				if advisers[i].archive(c); c.Decoding() {
-					(*p).restoredBytes += len(advisers[i].restored) + envs.Float64s.Size()*len(advisers[i].answer)
-				}
+	c.Section("advisers", 1, func(c *codec.Codec) {
+		codec.Each(c, sets, func(set **adviserSet) {
+			if !c.Require(len(*sets) <= maxAdviserSets, "it has too many advisers") {
+				return
+			}
+			if c.Decoding() {
+				*set = b.newAdviserSet("")
+			}
+			(*set).codec(c)
+		})
+	})
+}
+
+func (b *Batch) codecEnv(c *codec.Codec, g *game) {
+	c.Values(&g.root, &g.episodes, &g.reported, &g.steps, g.returns)
+	g.Codec(c)
+	g.begun = true
+	if c.OK() && !g.reported {
+		reason := b.outgrown(g)
+		c.Require(reason == "", reason)
+	}
+}
+
+func (set *adviserSet) codec(c *codec.Codec) {
+	c.Values(&set.name)
+	for _, advisers := range set.advisers {
+		for i := range advisers {
+			advisers[i].codec(c)
+			if c.Decoding() {
+				set.restoredBytes += len(advisers[i].restored) + envs.Float64s.Size()*len(advisers[i].answer)
 			}
 		}
-	})
+	}
 }

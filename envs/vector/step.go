@@ -125,8 +125,8 @@ func (b *Batch) clearResults(from, to int) {
 }
 
 func (b *Batch) advance(g *game, s *scratch) {
-	b.giveOrders(g, s)
-	for range max(b.setup.Spec.Hold[b.view], 1) {
+	b.act(g, s)
+	for range b.hold(b.setup) {
 		if g.Tick() {
 			break
 		}
@@ -140,20 +140,21 @@ func (b *Batch) advance(g *game, s *scratch) {
 	}
 }
 
-func (b *Batch) giveOrders(g *game, s *scratch) {
+func (b *Batch) act(g *game, s *scratch) {
 	for i := range b.played {
 		p := &b.played[i]
 		slots, parts := g.Acting(p.Role), len(p.Action.Parts)
 		switch {
 		case len(slots) == 0:
 		case b.config.Packed || inOrder(slots):
-			g.Act(p.Role, b.view, b.actions[i][b.rowOf(p, g.index, 0, 0)*parts:][:len(slots)*parts])
+			actions := b.actions[i][b.rowOf(p, g.index, 0, 0)*parts:][:len(slots)*parts]
+			g.Act(p.Role, g.callerViews[i].Decode(actions, &s.native))
 		default:
 			s.actions = s.actions[:0]
 			for k, slot := range slots {
 				s.actions = append(s.actions, row(b.actions[i], b.rowOf(p, g.index, k, slot), parts)...)
 			}
-			g.Act(p.Role, b.view, s.actions)
+			g.Act(p.Role, g.callerViews[i].Decode(s.actions, &s.native))
 		}
 	}
 }
@@ -218,11 +219,11 @@ func (b *Batch) finish(g *game, reason string, s *scratch) {
 	for i := range b.played {
 		p := &b.played[i]
 		e.FinalObs[i] = resized(e.FinalObs[i], p.Slots*p.rowBytes)
-		b.observeSlots(g, p, g.Env.Agents(p.Role), e.FinalObs[i], nil, s)
+		observeSlots(&g.callerViews[i], p, g.Env.Agents(p.Role), e.FinalObs[i], nil, s)
 	}
 	if b.config.State {
 		e.FinalState = resized(e.FinalState, b.setup.Spec.State.Size())
-		g.Env.State(e.FinalState)
+		g.writeState(e.FinalState)
 	}
 	b.beginNext(g)
 }

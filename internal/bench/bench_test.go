@@ -11,6 +11,7 @@ import (
 	"hamelin/envs"
 	"hamelin/envs/envtest"
 	"hamelin/envs/vector"
+	"hamelin/internal/aligned"
 )
 
 func caseOf(t *testing.T, entry catalog.Entry) *Case {
@@ -41,7 +42,7 @@ func TestEveryGameCanBeProfiled(t *testing.T) {
 			if steps := p.Step.EnvRate * p.Step.Seconds; steps < 2.999 || steps > 3.001 {
 				t.Errorf("%s: a step counts as %v env steps", entry.Game.Name, steps)
 			}
-			if !packed && p.Memory.InBatch < float64(c.Setup.Spec.Roles[0].Observation[envs.Compact].Size()*4) {
+			if !packed && p.Memory.InBatch < float64(c.Setup.Views[0].Observation.Size()*4) {
 				t.Errorf("%s: a game takes %v bytes, less than an observation", entry.Game.Name, p.Memory.InBatch)
 			}
 		}
@@ -65,7 +66,7 @@ func TestThePolicyIsAskedOnlyWhileRecording(t *testing.T) {
 	c.Team.ForRole = func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		player, err := greedy(setup, role)
 		plain := player.New
-		player.New = func(env envs.Env) envs.Policy { return counted{plain(env), &decisions} }
+		player.New = func(env any) envs.Policy { return counted{plain(env), &decisions} }
 		return player, err
 	}
 	c.Duration = 20 * time.Millisecond
@@ -86,9 +87,13 @@ func TestChemotaxisIsTimedWithAllItsColours(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	space := c.Setup.Spec.Roles[0].Observation[envs.Full]
+	view, err := c.Setup.View("full", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	space := view.Observation
 	obs := make([]float64, space.Size())
-	match.Env.ObserveFull(0, obs)
+	match.View(view, 0).Observe(aligned.Raw(obs), nil)
 	field, offset, _ := space.Find("concentration")
 	colours := slices.Collect(slices.Chunk(obs[offset:][:field.Size()], field.Size()/3))
 	for i, levels := range colours {

@@ -5,7 +5,6 @@ import (
 	"runtime"
 
 	"hamelin/envs"
-	"hamelin/envs/scene"
 	"hamelin/envs/vector"
 )
 
@@ -27,9 +26,7 @@ func (c *Case) RenderSeconds(ctx context.Context) (float64, error) {
 		return 0, err
 	}
 	return timePasses(ctx, c.Duration/4, 1, nil, func(int) {
-		var picture scene.Scene
-		match.Env.Draw(&picture, envs.Viewpoint{})
-		picture.Render(PictureSide)
+		envs.Draw(match.Env, envs.Viewpoint{}).Render(PictureSide)
 	})
 }
 

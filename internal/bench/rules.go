@@ -21,13 +21,12 @@ type tape struct {
 type order struct {
 	size int32
 	role uint8
-	view envs.View
 }
 
 func (t *tape) Started(*vector.Match) {}
 
-func (t *tape) Acted(role int, view envs.View, actions []float64) {
-	t.orders, t.values = append(t.orders, order{int32(len(actions)), uint8(role), view}), append(t.values, actions...)
+func (t *tape) Acted(role int, actions []float64) {
+	t.orders, t.values = append(t.orders, order{int32(len(actions)), uint8(role)}), append(t.values, actions...)
 }
 
 func (t *tape) Ticked(bool) { t.orders = append(t.orders, order{}) }
@@ -41,7 +40,7 @@ func (t *tape) replay(match *vector.Match) {
 			match.Tick()
 			continue
 		}
-		match.Act(int(o.role), o.view, values[:o.size])
+		match.Act(int(o.role), values[:o.size])
 		values = values[o.size:]
 	}
 }

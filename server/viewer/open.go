@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,7 +64,7 @@ func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 		}
 		return nil, fmt.Errorf("cannot read the request: %w", err)
 	}
-	source, err := v.source(o)
+	source, err := v.source(r.Context(), o)
 	if err != nil {
 		return nil, err
 	}
@@ -72,10 +73,10 @@ func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 	return opened{id, setup.Game.Name, setup.Game.Scoring, roleNames(setup), setup.Params.Printable(), policy}, nil
 }
 
-func (v *viewer) source(o order) (source, error) {
+func (v *viewer) source(ctx context.Context, o order) (source, error) {
 	switch {
 	case o.Replay != nil:
-		r, err := replay.Load(o.Replay, v.Catalog.Game)
+		r, err := replay.Load(ctx, o.Replay, v.Catalog.Game)
 		if err != nil {
 			return nil, err
 		}

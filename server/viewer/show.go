@@ -11,7 +11,6 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/replay"
-	"hamelin/envs/scene"
 )
 
 const (
@@ -87,9 +86,7 @@ func frameAt(s *show, r *http.Request) (any, error) {
 	if from.Role >= len(agents) || !slices.ContainsFunc(agents[from.Role], func(slot int32) bool { return int(slot) == from.Slot }) {
 		from = envs.Viewpoint{}
 	}
-	var picture scene.Scene
-	env.Draw(&picture, from)
-	f := s.frames.next(&picture, base)
+	f := s.frames.next(envs.Draw(env, from), base)
 	f.sample, f.Agents, f.OneAgent = sampleOf(env.Outcome()), agents, from.OneAgent
 	return f, nil
 }

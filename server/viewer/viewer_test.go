@@ -71,14 +71,15 @@ func (v visitor) finish(path string) (last sample) {
 
 func begin(game, policy string, seed uint64) (*vector.Match, *replay.Recorder) {
 	entry := must(games.Find(game))
-	match, recorder, err := replay.Begin(must(entry.Game.Configure(nil)), must(catalog.ParsePolicy(entry, policy, catalog.Among(nil))), seed)
+	match, recorder, err := replay.NewMatch(must(entry.Game.Configure(nil)), must(catalog.ParsePolicy(entry, policy, catalog.Among(nil))))
+	match.Reset(seed)
 	return match, must(recorder, err)
 }
 
 // drawn is an env's scene, as the page would hold it.
 func drawn(env envs.Env, from envs.Viewpoint) (shapes []shape) {
 	var s scene.Scene
-	env.Draw(&s, from)
+	env.(envs.Drawer).Draw(&s, from)
 	if err := json.Unmarshal(must(json.Marshal(new(differ).next(&s, 0).Changed)), &shapes); err != nil {
 		panic(err)
 	}
@@ -159,7 +160,7 @@ func TestWatchingLiveChangesNothing(t *testing.T) {
 			t.Fatalf("the live env looks different at time %d", f.Clock)
 		}
 	}
-	saved := must(replay.Load(v.send("GET", path+"/export", nil).Body.Bytes(), games.Game))
+	saved := must(replay.Load(t.Context(), v.send("GET", path+"/export", nil).Body.Bytes(), games.Game))
 	if saved.Outcome != alone.Env.Outcome() {
 		t.Errorf("the saved episode is %v", saved)
 	}

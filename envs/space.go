@@ -1,52 +1,11 @@
 package envs
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 )
-
-// View is one of the two ways in which a role sees and plays a game.
-type View uint8
-
-const (
-	// Compact is made for learning: scaled float32 and few discrete choices.
-	Compact View = iota
-	// Full is all that the rules allow, in float64.
-	Full
-)
-
-var viewNames = []string{"compact", "full"}
-
-func (v View) String() string { return viewNames[v] }
-
-// Spec describes the roles and spaces of a game with fixed parameters.
-type Spec struct {
-	Roles []Role
-	// State is the space of Env.State. Its size may depend on the parameters.
-	State Space
-	// Hold is the number of ticks for which an action stands, for each View.
-	// Zero means one.
-	Hold [2]int
-	// Refusals names the codes in Rewards.Refusal. Code 0 is no refusal.
-	Refusals []string
-	// EnvBytes is roughly the memory of one env, for a server's limits.
-	EnvBytes int
-}
-
-// Role is a kind of agent.
-type Role struct {
-	Name string
-	// Slots bounds the agents that a caller plays. It may be zero.
-	Slots int
-	// OpenRoster says that agents can outgrow Slots. That truncates the episode
-	// when a caller plays the role; built-in policies have no such bound.
-	OpenRoster bool
-	// Observation and Action are one slot's spaces, for each View.
-	Observation [2]Space
-	Action      [2]ActionSpace
-}
 
 // Space is a flat vector made of named fields.
 type Space []Field
@@ -54,10 +13,34 @@ type Space []Field
 // Field is a run of values that share a meaning and finite bounds.
 type Field struct {
 	Name string `json:"name"`
+	// Kind defaults to Vector.
+	Kind FieldKind `json:"kind"`
 	// Shape lays the run out in row-major order. Nil is a single value.
 	Shape []int   `json:"shape"`
 	Low   float64 `json:"low"`
 	High  float64 `json:"high"`
+}
+
+// FieldKind says how a field is structured, and so which kind of layer reads it.
+type FieldKind string
+
+const (
+	// Vector is values with no structure.
+	Vector FieldKind = "vector"
+	// Entities is a table of shape {rows, features}, whose rows are things of one sort.
+	Entities FieldKind = "entities"
+	// Grid is planes of shape {channels, height, width}.
+	Grid FieldKind = "grid"
+	// Edges is a table whose rows each join two rows of an Entities field.
+	Edges FieldKind = "edges"
+)
+
+func (s Space) withKinds() Space {
+	s = slices.Clone(s)
+	for i := range s {
+		s[i].Kind = cmp.Or(s[i].Kind, Vector)
+	}
+	return s
 }
 
 // Size is the number of values in the field.
@@ -92,8 +75,8 @@ func (s Space) Find(name string) (field Field, offset int, ok bool) {
 // ActionSpace is a row of parts. Actions are always held as float64, which is
 // exact for every whole number that a part can take.
 //
-// In a compact space every part is a choice, and the all-zero action does
-// nothing and is never masked.
+// In a game's default view every part is a choice, and the all-zero action does
+// nothing. Choice 0 is never masked.
 type ActionSpace struct {
 	Parts []Part `json:"parts"`
 	// Masked says that observations come with a flag for each choice of each
@@ -181,16 +164,4 @@ func (p *Part) contains(values []float64, stride int) bool {
 		}
 	}
 	return true
-}
-
-// RoleIndex finds a role by its name.
-func (s *Spec) RoleIndex(name string) (int, error) {
-	names := make([]string, len(s.Roles))
-	for i, r := range s.Roles {
-		if r.Name == name {
-			return i, nil
-		}
-		names[i] = r.Name
-	}
-	return 0, fmt.Errorf("unknown role %q; allowed: %s", name, strings.Join(names, ", "))
 }

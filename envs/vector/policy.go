@@ -1,0 +1,33 @@
+package vector
+
+import (
+	"hamelin/envs"
+	"hamelin/envs/codec"
+)
+
+// runningPolicy is a built-in policy at work on one role of one match.
+type runningPolicy struct {
+	*envs.RolePolicy
+	role   int
+	policy envs.Policy
+	// view is the one whose actions the policy writes.
+	view BoundView
+}
+
+func (m *Match) newPolicy(policy *envs.RolePolicy, role int) runningPolicy {
+	if policy.View == nil {
+		return runningPolicy{policy, role, policy.New(m.Env.Knowledge(role)), m.nativeView(role)}
+	}
+	view := m.View(policy.View, role)
+	return runningPolicy{policy, role, policy.New(view.EnvView), view}
+}
+
+func (p *runningPolicy) start(episodeSeed uint64) { p.policy.Start(policySeed(episodeSeed, p.role)) }
+
+func (p *runningPolicy) version() int { return max(p.Version, 1) }
+
+// codec saves or loads the policy, and reports false if its stored state is of
+// another version.
+func (p *runningPolicy) codec(c *codec.Codec) bool {
+	return c.OptionalSection("policy", p.version(), p.policy.Codec)
+}
