@@ -61,17 +61,17 @@ func TestMapsAreReadFromFilesAndFolders(t *testing.T) {
 	}
 }
 
-func playerNames(spec string) (string, error) {
+func policyNames(spec string) (string, error) {
 	setup, _ := relay.Game.Configure(nil)
-	team, err := ParsePolicy(relay, spec, Among(map[string][]byte{"lr=1/broken": {1}}))
+	joint, err := ParsePolicy(relay, spec, Among(map[string][]byte{"lr=1/broken": {1}, "a/lr=1,n=2/broken": {1}}))
 	if err != nil {
 		return "", err
 	}
-	lineup, err := team.ForRoles(setup)
+	policies, err := joint.ForRoles(setup)
 	if err != nil {
 		return "", err
 	}
-	return lineup[0].Name + " " + lineup[1].Name, nil
+	return policies[0].Name + " " + policies[1].Name, nil
 }
 
 func TestPolicySpecs(t *testing.T) {
@@ -82,10 +82,13 @@ func TestPolicySpecs(t *testing.T) {
 		"clever":                        "allowed: idle, random, greedy",
 		"piper=idle":                    "allowed: starter, runner",
 		"runner=idle,runner=idle":       "twice",
-		"lr=1/broken":                   "checkpoint lr=1/broken",
-		"runner=lr=1/broken":            "checkpoint lr=1/broken",
+		"lr=1/broken:likeliest":         "checkpoint lr=1/broken",
+		"runner=a/lr=1,n=2/broken:likeliest,starter=idle": "checkpoint a/lr=1,n=2/broken",
+		"starter=idle,runner=a/lr=1,n=2/broken":           "checkpoint a/lr=1,n=2/broken",
+		"lr=1/broken":                                     "checkpoint lr=1/broken",
+		"runner=lr=1/broken":                              "checkpoint lr=1/broken",
 	} {
-		if names, err := playerNames(spec); names != want && (err == nil || !strings.Contains(err.Error(), want)) {
+		if names, err := policyNames(spec); names != want && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: want %q, got %q, %v", spec, want, names, err)
 		}
 	}

@@ -90,23 +90,40 @@ func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointP
 
 var roleAssignment = regexp.MustCompile(`(?:^|,)\s*(\w+)\s*=`)
 
-// splitByRole returns nothing for a spec that names one policy, even if that is
-// a path such as lr=0.1/policy.safetensors.
+// maxAssignments bounds the work of splitting a spec.
+const maxAssignments = 32
+
+// splitByRole returns nothing for a spec that names one policy. A checkpoint's path
+// may itself look like assignments, as lr=0.1,batch=64/policy.safetensors does, so
+// the longest text that names a checkpoint is taken whole.
 func splitByRole(spec string, checkpoints Checkpoints) (map[string]string, error) {
-	found := roleAssignment.FindAllStringSubmatchIndex(spec, -1)
-	if len(found) == 0 || found[0][0] != 0 {
+	isCheckpoint := func(text string) bool {
+		_, err := checkpoints(strings.TrimSuffix(strings.TrimSpace(text), Likeliest))
+		return err == nil
+	}
+	found := roleAssignment.FindAllStringSubmatchIndex(spec, maxAssignments)
+	if len(found) == 0 || found[0][0] != 0 || isCheckpoint(spec) {
 		return nil, nil
 	}
-	if _, err := checkpoints(spec); err == nil {
-		return nil, nil
+	// upTo gives a policy's text, from its role up to a later assignment or the end.
+	upTo := func(next int) string {
+		if next == len(found) {
+			return spec[found[0][1]:]
+		}
+		return spec[found[0][1]:found[next][0]]
 	}
-	byRole, end := map[string]string{}, len(spec)
-	for _, at := range slices.Backward(found) {
-		role := spec[at[2]:at[3]]
+	byRole := map[string]string{}
+	for len(found) > 0 {
+		role := spec[found[0][2]:found[0][3]]
 		if _, twice := byRole[role]; twice {
 			return nil, fmt.Errorf("policy %.200q names the role %s twice", spec, role)
 		}
-		byRole[role], end = strings.TrimSpace(spec[at[1]:end]), at[0]
+		next := len(found)
+		for next > 1 && !isCheckpoint(upTo(next)) {
+			next--
+		}
+		byRole[role] = strings.TrimSpace(upTo(next))
+		found = found[next:]
 	}
 	return byRole, nil
 }

@@ -2,10 +2,12 @@ package builtin
 
 import (
 	"encoding/binary"
-	"flag"
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
+	"slices"
 	"testing"
 
 	"hamelin/catalog"
@@ -14,18 +16,36 @@ import (
 	"hamelin/envs/vector"
 )
 
-var update = flag.Bool("update", false, "write the fixtures of formats that have not been released")
-
-// stored lists small batches whose snapshots are kept as fixtures. Each has a
-// built-in policy or an adviser with a memory.
-var stored = []struct {
-	game   string
+// smallGames are the parameters and the caller's roles in each game's fixtures.
+var smallGames = map[string]struct {
 	params envs.Params
 	roles  []string
 }{
-	{"pipers", envs.Params{"field": 30, "rats": 6, "pipers": 2}, nil},
-	{"chemotaxis", envs.Params{"map": envs.Source{Name: "a", Files: map[string][]byte{"a": []byte("6\n1 1 6 5\n3 3\n")}}}, []string{"agent"}},
-	{"rescue", envs.Params{"map": "town", "limit": 40, "civilians": 6, "brigades": 1, "police": 1, "ambulances": 1}, []string{"fire"}},
+	"pipers":     {envs.Params{"field": 30, "rats": 6, "pipers": 2}, nil},
+	"chemotaxis": {envs.Params{"map": envs.Source{Name: "a", Files: map[string][]byte{"a": []byte("6\n1 1 6 5\n3 3\n")}}}, []string{"agent"}},
+	"rescue":     {envs.Params{"map": "town", "limit": 40, "civilians": 6, "brigades": 1, "police": 1, "ambulances": 1}, []string{"fire"}},
+}
+
+// snapshotFixture is a batch in which one policy plays the other roles and advises the caller.
+type snapshotFixture struct {
+	game, name, policy, view string
+	// digest covers the observations of so many steps after the snapshot, as the
+	// release that wrote it played them. A strategy that may improve gets none.
+	steps  int
+	digest uint32
+}
+
+var snapshotFixtures = []snapshotFixture{
+	{"pipers", "greedy-v1", "greedy", "compact", 60, 0x4107508f},
+	{"pipers", "expert-v1", "expert", "compact", 60, 0xf8d51543},
+	{"pipers", "random-full-v1", "random", "full", 60, 0x08466a8e},
+	{"chemotaxis", "greedy-v1", "greedy", "compact", 60, 0x202c09f7},
+	{"chemotaxis", "expert-v1", "expert", "compact", 0, 0xba7e32f0},
+	{"chemotaxis", "random-full-v1", "random", "full", 60, 0x86617b2f},
+	{"rescue", "greedy-v1", "greedy", "compact", 0, 0xd0be5e76},
+	{"rescue", "expert-v1", "expert", "compact", 0, 0xfe37e206},
+	{"rescue", "random-v1", "random", "compact", 60, 0xba2b3cda},
+	{"rescue", "mixed-full-v1", "fire=random,police=expert,ambulance=random,centre=random", "full", 0, 0x1307f513},
 }
 
 func must[T any](value T, err error) T {
@@ -35,15 +55,17 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// driveStored plays a few steps of a stored batch, on the advice of a policy.
-func driveStored(t testing.TB, index int, policy string, seed uint64) (*envtest.Driver, func()) {
-	s := stored[index]
-	entry := must(Catalog.Find(s.game))
-	team := must(catalog.ParsePolicy(entry, policy, catalog.Among(nil)))
-	d := envtest.Drive(t, must(entry.Game.Configure(s.params)), vector.Config{Envs: 1, Roles: s.roles, Others: team}, seed)
+func (f snapshotFixture) path() string { return fmt.Sprintf("testdata/%s-%s.snapshot", f.game, f.name) }
+
+// drive plays a few steps, and returns a function that takes one more on the policy's advice.
+func (f snapshotFixture) drive(t testing.TB, seed uint64) (*envtest.Driver, func()) {
+	entry, small := must(Catalog.Find(f.game)), smallGames[f.game]
+	policy := must(catalog.ParsePolicy(entry, f.policy, catalog.Among(nil)))
+	setup := must(must(entry.Game.Configure(small.params)).With(envs.Params{"view": f.view}))
+	d := envtest.Drive(t, setup, vector.Config{Envs: 1, Roles: small.roles, Others: policy}, seed)
 	follow := func() {
 		d.SizeActions()
-		if err := d.Advise(team, d.Actions); err != nil {
+		if err := d.Advise(policy, d.Actions); err != nil {
 			t.Fatal(err)
 		}
 		d.Advance()
@@ -54,25 +76,39 @@ func driveStored(t testing.TB, index int, policy string, seed uint64) (*envtest.
 	return d, follow
 }
 
+// activeRows leaves out the empty slots, whose number is no part of the game.
+func activeRows(d *envtest.Driver) (rows []byte) {
+	for _, r := range d.Frame.Roles {
+		for slot, row := range slices.Collect(slices.Chunk(r.Obs, len(r.Obs)/len(r.Active))) {
+			if r.Active[slot] {
+				rows = append(rows, row...)
+			}
+		}
+	}
+	return rows
+}
+
 func TestStoredSnapshotsGoOnAsTheyDid(t *testing.T) {
-	for i, s := range stored {
-		for _, policy := range []string{"greedy", "expert"} {
-			path := fmt.Sprintf("testdata/%s-%s-v1.snapshot", s.game, policy)
-			original, followOriginal := driveStored(t, i, policy, 1)
-			if *update {
-				must(0, os.WriteFile(path, must(original.Snapshot()), 0o644))
+	for _, f := range snapshotFixtures {
+		d, follow := f.drive(t, 1)
+		if _, err := os.Stat(f.path()); *record && errors.Is(err, fs.ErrNotExist) {
+			must(0, os.WriteFile(f.path(), must(d.Snapshot()), 0o644))
+		}
+		follow()
+		if err := d.Restore(must(os.ReadFile(f.path())), d.Frame); err != nil {
+			t.Fatalf("%s: %v", f.path(), err)
+		}
+		// Saving in today's format, with the advisers not yet woken, loses nothing.
+		must(0, d.Restore(must(d.Snapshot()), d.Frame))
+		digest := crc32.ChecksumIEEE(activeRows(d))
+		for step := range 60 {
+			follow()
+			if step < f.steps {
+				digest = crc32.Update(digest, crc32.IEEETable, activeRows(d))
 			}
-			restored, followRestored := driveStored(t, i, policy, 2)
-			if err := restored.Restore(must(os.ReadFile(path)), restored.Frame); err != nil {
-				t.Fatalf("%s: %v", path, err)
-			}
-			for step := range 60 {
-				followOriginal()
-				followRestored()
-				if string(original.Digest(0)) != string(restored.Digest(0)) {
-					t.Fatalf("%s differs at step %d", path, step)
-				}
-			}
+		}
+		if digest != f.digest {
+			t.Errorf("%s goes on with the digest %#08x; want %#08x", f.path(), digest, f.digest)
 		}
 	}
 }
@@ -82,17 +118,16 @@ func TestStoredSnapshotsGoOnAsTheyDid(t *testing.T) {
 func FuzzSnapshot(f *testing.F) {
 	var drivers []*envtest.Driver
 	var follows []func()
-	for i := range stored {
-		for _, policy := range []string{"greedy", "expert"} {
-			d, follow := driveStored(f, i, policy, 1)
-			snapshot := must(d.Snapshot())
-			f.Add(uint8(len(drivers)), snapshot[:len(snapshot)-4])
-			drivers, follows = append(drivers, d), append(follows, follow)
+	for i, fixture := range snapshotFixtures {
+		d, follow := fixture.drive(f, 1)
+		for _, snapshot := range [][]byte{must(d.Snapshot()), must(os.ReadFile(fixture.path()))} {
+			f.Add(uint8(i), snapshot[:len(snapshot)-4])
 		}
+		drivers, follows = append(drivers, d), append(follows, follow)
 	}
 	f.Fuzz(func(_ *testing.T, which uint8, body []byte) {
 		i := int(which) % len(drivers)
-		sealed := binary.LittleEndian.AppendUint32(body[:len(body):len(body)], crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
+		sealed := binary.LittleEndian.AppendUint32(slices.Clip(body), crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
 		if drivers[i].Restore(sealed, drivers[i].Frame) == nil {
 			for range 10 {
 				follows[i]()

@@ -66,7 +66,11 @@ def checkpoint_stamps(game: Mapping[str, Any] | None, spec: str) -> list[tuple[i
 def _checkpoint_paths(game: Mapping[str, Any] | None, spec: str) -> dict[str, Path]:
     if not game or spec in game["policies"]:
         return {}
-    parts = (spec, *re.split(r"(?:^|,)\s*\w+\s*=", spec))
+    # A path may itself look like assignments, so every run of them is tried.
+    found = list(re.finditer(r"(?:^|,)\s*\w+\s*=", spec))
+    starts = [0, *(assignment.end() for assignment in found)]
+    ends = [*(assignment.start() for assignment in found), len(spec)]
+    parts = [spec[start:end] for start in starts for end in ends if start < end]
     names = {part.strip().removesuffix(":likeliest") for part in parts}
     paths = {name: os.path.expanduser(name) for name in sorted(names - set(game["policies"]))}
     return {name: Path(path) for name, path in paths.items() if os.path.isfile(path)}
