@@ -138,7 +138,8 @@ func (p *Plane) Around(cell int, floor float64, levels *[5]float64) {
 // Set changes the concentration in an open cell.
 func (p *Plane) Set(cell int, value float64) {
 	p.storage[p.origin+int(p.medium.place[cell])] = value
-	if p.reach(cell / Stride(p.medium.size)); isFaint(value) {
+	p.reach(cell / Stride(p.medium.size))
+	if isFaint(value) {
 		p.checkIn = 0
 	}
 }

@@ -61,7 +61,8 @@ func TestStepGivesTheBitsOfPlainDivision(t *testing.T) {
 				}
 				for step := range 4 {
 					want := reference(levels(&p), open, Stride(size))
-					if p.Step(); !slices.Equal(levels(&p), want) {
+					p.Step()
+					if !slices.Equal(levels(&p), want) {
 						t.Fatalf("size %d, scale 2^%d, AVX2 %v: step %d differs", size, exponent, simd.AVX2, step)
 					}
 				}
@@ -87,7 +88,8 @@ func TestDropsSpreadToEveryRow(t *testing.T) {
 		want := reference(levels(&p), open, Stride(size))
 		copied.CopyFrom(&p)
 		p, copied = copied, p
-		if p.Step(); !slices.Equal(levels(&p), want) {
+		p.Step()
+		if !slices.Equal(levels(&p), want) {
 			t.Fatalf("step %d differs", step)
 		}
 	}
@@ -109,7 +111,8 @@ func TestALongCorridorStaysExact(t *testing.T) {
 	for step := range 2500 {
 		copied.CopyFrom(&p)
 		p, copied, want = copied, p, reference(want, open, Stride(size))
-		if p.Step(); !slices.Equal(levels(&p), want) {
+		p.Step()
+		if !slices.Equal(levels(&p), want) {
 			t.Fatalf("step %d differs", step)
 		}
 		sweeps = append(sweeps, p.faint)
@@ -135,7 +138,8 @@ func TestRowsAreReadAndWritten(t *testing.T) {
 		copied.SetRow(row, line)
 	}
 	want := reference(levels(&p), open, Stride(size))
-	if copied.Step(); !slices.Equal(levels(&copied), want) {
+	copied.Step()
+	if !slices.Equal(levels(&copied), want) {
 		t.Error("the copy diffuses differently")
 	}
 }

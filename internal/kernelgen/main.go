@@ -27,5 +27,9 @@ func main() {
 	diffusion.implement("sweepCareful", func() { sweep(divideCarefully) })
 	save("internal/diffusion/sweep_amd64.s")
 
+	fire.implement("driftedAVX2", drifted)
+	fire.implement("exchangeAVX2", exchange)
+	save("envs/rescue/fire/kernels_amd64.s")
+
 	writeLinalg()
 }

@@ -17,10 +17,11 @@ import (
 type source struct{ *types.Package }
 
 var (
-	sources   = loadSources("./envs/pipers", "./agents/pipers", "./internal/diffusion")
+	sources   = loadSources("./envs/pipers", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire")
 	rules     = sources["hamelin/envs/pipers"]
 	expert    = sources["hamelin/agents/pipers"]
 	diffusion = sources["hamelin/internal/diffusion"]
+	fire      = sources["hamelin/envs/rescue/fire"]
 )
 
 func loadSources(folders ...string) map[string]source {

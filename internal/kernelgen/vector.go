@@ -75,8 +75,8 @@ var (
 	// Eight float32.
 	add, sub, mul, div = binary(x86.VADDPS), binary(x86.VSUBPS), binary(x86.VMULPS), binary(x86.VDIVPS)
 	less, greater      = compare(x86.VCMPPS, 1), compare(x86.VCMPPS, 14)
-	eitherNaN          = compare(x86.VCMPPS, 3)
-	sqrt               = unary(x86.VSQRTPS)
+	atLeast, eitherNaN = compare(x86.VCMPPS, 13), compare(x86.VCMPPS, 3)
+	minimum, sqrt      = binary(x86.VMINPS), unary(x86.VSQRTPS)
 	toInt, toFloat     = unary(x86.VCVTTPS2DQ), unary(x86.VCVTDQ2PS)
 
 	// Four float64.

@@ -106,7 +106,8 @@ func (g *airGrid) shares(from int, shares, scratch []float32) []float32 {
 	eachCell(func(i int, patches []patch) {
 		covered := float32(1.6)
 		for _, p := range patches {
-			if covered += p.cover; int(p.building) == from {
+			covered += p.cover
+			if int(p.building) == from {
 				source[i] = p.cover
 			}
 		}

@@ -34,7 +34,7 @@ func (f Fieryness) String() string {
 		"put out, lightly damaged", "put out, half burnt", "put out, gutted", "burnt out"}[f]
 }
 
-// drift is how far a temperature moves before the neighbours are told of it.
+// drift is how far a temperature moves before the change is propagated to the neighbours.
 const drift = 0.1
 
 // Fire is the state of one game's buildings.
@@ -51,8 +51,8 @@ type Fire struct {
 	temperature, left, water []float32
 	wet                      []bool
 	// heat is what each building gains in a step from all that are coupled to
-	// it, each at the temperature that it last told.
-	heat, told []float32
+	// it, each at the temperature that it last propagated.
+	heat, propagated []float32
 	// alight lists the burning buildings, and soaked those with standing water.
 	alight, soaked []int16
 	flags          []byte
@@ -65,7 +65,7 @@ func New(c *city.City, m *Model) *Fire {
 	list := func() []int16 { return make([]int16, 0, n) }
 	return &Fire{
 		Model: m, buildings: c.Buildings, Fieryness: make([]Fieryness, n), wet: make([]bool, n),
-		temperature: floats(), left: floats(), water: floats(), heat: floats(), told: floats(),
+		temperature: floats(), left: floats(), water: floats(), heat: floats(), propagated: floats(),
 		Changed: list(), alight: list(), soaked: list(), flags: make([]byte, padded(n)/8),
 	}
 }
@@ -74,7 +74,7 @@ func New(c *city.City, m *Model) *Fire {
 func (f *Fire) Reset(fires []int16) {
 	f.Standing = 0
 	for i := range f.buildings {
-		f.temperature[i], f.told[i] = Ambient, Ambient
+		f.temperature[i], f.propagated[i] = Ambient, Ambient
 		f.Standing += 3 * int64(f.buildings[i].TotalArea)
 	}
 	copy(f.left, f.fuel)
@@ -86,7 +86,7 @@ func (f *Fire) Reset(fires []int16) {
 	for _, b := range fires {
 		if f.buildings[b].Use == city.Ordinary {
 			f.temperature[b] = kindled
-			f.review(b)
+			f.checkIgnition(b)
 		}
 	}
 }
@@ -112,22 +112,23 @@ func (f *Fire) Step() {
 		f.temperature[b] += burnt / f.capacity[b]
 	}
 	f.cool()
-	f.tell()
+	f.propagate()
 	f.exchange()
 	f.cool()
 
 	burning := f.alight
 	f.alight = f.alight[:0]
 	for _, b := range burning {
-		if f.show(b); f.Fieryness[b].Alight() {
+		f.updateFieryness(b)
+		if f.Fieryness[b].Alight() {
 			f.alight = append(f.alight, b)
 		}
 	}
 	for b := range f.flagged {
-		f.review(b)
+		f.checkIgnition(b)
 	}
 	for _, b := range f.soaked {
-		f.review(b)
+		f.checkIgnition(b)
 	}
 	f.soaked = slices.DeleteFunc(f.soaked, func(b int16) bool { return f.water[b] == 0 })
 }
@@ -148,31 +149,32 @@ func (f *Fire) cool() {
 	}
 }
 
-// tell passes each temperature that has drifted on to the coupled buildings.
-func (f *Fire) tell() {
+// propagate passes each temperature that has drifted on to the coupled buildings.
+func (f *Fire) propagate() {
 	f.drifted()
 	heat := f.heat
 	for b := range f.flagged {
-		now, before := f.temperature[b], f.told[b]
+		now, before := f.temperature[b], f.propagated[b]
 		warmth, radiation := now-before, f.radiation(int(b), now)-f.radiation(int(b), before)
 		for _, c := range f.couplings[b] {
 			heat[c.to] += c.gain(warmth, radiation)
 		}
-		f.told[b] = now
+		f.propagated[b] = now
 	}
 }
 
-// review looks again at a building that was not alight.
-func (f *Fire) review(b int16) {
+// checkIgnition looks again at a building that was not alight.
+func (f *Fire) checkIgnition(b int16) {
 	if was := f.Fieryness[b]; !was.Alight() && was != BurntOut {
-		if f.show(b); f.Fieryness[b].Alight() {
+		f.updateFieryness(b)
+		if f.Fieryness[b].Alight() {
 			f.alight = append(f.alight, b)
 		}
 	}
 }
 
-// show brings a building's Fieryness up to date.
-func (f *Fire) show(b int16) {
+// updateFieryness brings a building's Fieryness up to date.
+func (f *Fire) updateFieryness(b int16) {
 	if was, now := f.Fieryness[b], f.appearance(b); now != was {
 		f.Fieryness[b] = now
 		f.Standing += (now.Thirds() - was.Thirds()) * int64(f.buildings[b].TotalArea)
@@ -204,19 +206,19 @@ func (f *Fire) appearance(b int16) Fieryness {
 
 // Codec saves or loads the fire between two steps.
 func (f *Fire) Codec(c *codec.Codec) {
-	c.Values(f.temperature, f.left, f.water, f.heat, f.told, f.wet)
+	c.Values(f.temperature, f.left, f.water, f.heat, f.propagated, f.wet)
 	if !c.Decoding() {
 		return
 	}
 	// The order of these lists has no effect on the fire.
 	f.Standing, f.Changed, f.alight, f.soaked = 0, f.Changed[:0], f.alight[:0], f.soaked[:0]
 	clear(f.temperature[len(f.buildings):])
-	clear(f.told[len(f.buildings):])
+	clear(f.propagated[len(f.buildings):])
 	clear(f.heat[len(f.buildings):])
 	sane := func(x float32) bool { return x > -1e9 && x < 1e9 }
 	for i := range f.Fieryness {
 		b := int16(i)
-		c.Require(sane(f.temperature[b]) && sane(f.heat[b]) && sane(f.told[b]) && sane(f.water[b]) &&
+		c.Require(sane(f.temperature[b]) && sane(f.heat[b]) && sane(f.propagated[b]) && sane(f.water[b]) &&
 			f.water[b] >= 0 && f.left[b] >= 0 && f.left[b] <= f.fuel[b], "a building's fire is impossible")
 		f.Fieryness[b] = f.appearance(b)
 		f.Standing += f.Fieryness[b].Thirds() * int64(f.buildings[b].TotalArea)

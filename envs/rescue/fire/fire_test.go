@@ -88,7 +88,8 @@ func TestExtinguishingMatchesTheOriginal(t *testing.T) {
 		f.Reset(c.Scenario.Fires)
 		b, cycle := c.Find(test.id).Index, 0
 		for f.Fieryness[b].Alight() {
-			if cycle++; cycle >= test.from {
+			cycle++
+			if cycle >= test.from {
 				f.Douse(b, test.litres)
 			}
 			f.Step()

@@ -11,12 +11,12 @@ import (
 
 func padded(buildings int) int { return (buildings + 63) &^ 63 }
 
-// driftedPortable flags the buildings whose temperature is not the one last told.
+// driftedPortable flags the buildings whose temperature has drifted from the one last propagated.
 func (f *Fire) driftedPortable() {
 	clear(f.flags)
-	told := f.told[:len(f.temperature)]
+	propagated := f.propagated[:len(f.temperature)]
 	for i, now := range f.temperature {
-		if change := now - told[i]; change*change > drift*drift {
+		if change := now - propagated[i]; change*change > drift*drift {
 			f.flags[i/8] |= 1 << (i % 8)
 		}
 	}
@@ -26,11 +26,12 @@ func (f *Fire) driftedPortable() {
 func (f *Fire) exchangePortable() {
 	clear(f.flags)
 	n := len(f.temperature)
-	heat, airing, glow, capacity, perCapacity := f.heat[:n], f.airing[:n], f.glow[:n], f.capacity[:n], f.perCapacity[:n]
+	heat, convection, emission, capacity, perCapacity := f.heat[:n], f.convection[:n], f.emission[:n], f.capacity[:n], f.perCapacity[:n]
 	for i, t := range f.temperature {
-		lost := float32(airing[i]*(t-Ambient)) + float32(radiated(t, glow[i], capacity[i])*perCapacity[i])
+		lost := float32(convection[i]*(t-Ambient)) + float32(radiated(t, emission[i], capacity[i])*perCapacity[i])
 		t += heat[i] - lost
-		if f.temperature[i] = t; t >= Ignition {
+		f.temperature[i] = t
+		if t >= Ignition {
 			f.flags[i/8] |= 1 << (i % 8)
 		}
 	}

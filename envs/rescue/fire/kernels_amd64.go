@@ -2,11 +2,12 @@ package fire
 
 import "hamelin/internal/simd"
 
-//go:generate go run gen.go
+// internal/kernelgen writes the kernels. They make a cycle on Kobe a fifth faster:
+// compare BenchmarkCycle in agents/rescue with and without HAMELIN_SIMD=off.
 
 func (f *Fire) drifted() {
 	if simd.AVX2 {
-		driftedAVX2(f.flags, &f.temperature[0], &f.told[0])
+		driftedAVX2(f)
 	} else {
 		f.driftedPortable()
 	}
@@ -14,14 +15,14 @@ func (f *Fire) drifted() {
 
 func (f *Fire) exchange() {
 	if simd.AVX2 {
-		exchangeAVX2(f.flags, &f.temperature[0], &f.heat[0], &f.airing[0], &f.glow[0], &f.capacity[0], &f.perCapacity[0])
+		exchangeAVX2(f)
 	} else {
 		f.exchangePortable()
 	}
 }
 
 //go:noescape
-func driftedAVX2(flags []byte, temperature, told *float32)
+func driftedAVX2(f *Fire)
 
 //go:noescape
-func exchangeAVX2(flags []byte, temperature, heat, airing, glow, capacity, perCapacity *float32)
+func exchangeAVX2(f *Fire)

@@ -20,18 +20,21 @@ const (
 	kindled  = 70.5
 )
 
+// zeroCelsius is in kelvin.
+const zeroCelsius = 273
+
 // Quench is the heat that a litre of water takes from a burning building.
 const Quench = 135
 
-// faintest is the least share of heat for which two buildings are coupled.
-const faintest = 0.002
+// minShare is the least share of heat for which two buildings are coupled.
+const minShare = 0.002
 
 // Model holds a city's constants. It is read-only, and shared by all its games.
 type Model struct {
 	capacity, fuel []float32
-	// perCapacity is 1/capacity, airing how closely a building follows the air
-	// around it, and glow its radiation per K⁴.
-	perCapacity, airing, glow []float32
+	// perCapacity is 1/capacity, convection how closely a building follows the air
+	// around it, and emission its radiation per K⁴.
+	perCapacity, convection, emission []float32
 	// couplings lists the buildings that each one heats.
 	couplings [][]coupling
 	// coldHeat is what each building receives while all are at Ambient.
@@ -53,19 +56,19 @@ func Capacity(b *city.Building) float32 {
 // NewModel works out how a city's buildings heat each other.
 func NewModel(c *city.City) *Model {
 	floats := func() []float32 { return make([]float32, padded(len(c.Buildings))) }
-	m := &Model{capacity: floats(), fuel: floats(), perCapacity: floats(), airing: floats(), glow: floats(), coldHeat: floats()}
+	m := &Model{capacity: floats(), fuel: floats(), perCapacity: floats(), convection: floats(), emission: floats(), coldHeat: floats()}
 	for i := range c.Buildings {
 		b := &c.Buildings[i]
 		capacity, wallArea := Capacity(b), 3*city.Perimeter(b.Outline)/1000
 		m.capacity[i], m.fuel[i] = capacity, float32(b.Volume()*[...]float64{1200, 800, 350}[b.Material])
-		m.perCapacity[i], m.airing[i], m.glow[i] = 1/capacity, min(1, 400/capacity), float32(5.29e-10*wallArea)
+		m.perCapacity[i], m.convection[i], m.emission[i] = 1/capacity, min(1, 400/capacity), float32(5.29e-10*wallArea)
 	}
 	m.couplings = couple(c)
 	all := slices.Concat(m.couplings...)
 	for from, shares := range m.couplings {
 		m.couplings[from], all = all[:len(shares)], all[len(shares):]
 		for i, share := range shares {
-			degrees := coupling{share.to, share.air * m.airing[share.to], share.radiation * m.perCapacity[share.to]}
+			degrees := coupling{share.to, share.air * m.convection[share.to], share.radiation * m.perCapacity[share.to]}
 			m.couplings[from][i] = degrees
 			m.coldHeat[share.to] += degrees.gain(0, m.radiation(from, Ambient))
 		}
@@ -74,13 +77,13 @@ func NewModel(c *city.City) *Model {
 }
 
 func (m *Model) radiation(building int, temperature float32) float32 {
-	return radiated(temperature, m.glow[building], m.capacity[building])
+	return radiated(temperature, m.emission[building], m.capacity[building])
 }
 
-func radiated(temperature, glow, capacity float32) float32 {
-	kelvin := temperature + 273
+func radiated(temperature, emission, capacity float32) float32 {
+	kelvin := temperature + zeroCelsius
 	squared := kelvin * kelvin
-	if radiation, all := glow*(squared*squared), temperature*capacity; radiation < all {
+	if radiation, all := emission*(squared*squared), temperature*capacity; radiation < all {
 		return float32(radiation)
 	}
 	return float32(temperature * capacity)
@@ -109,7 +112,7 @@ func couple(c *city.City) [][]coupling {
 				scratch = air.shares(from, aired, scratch)
 				walls.shares(from, radiated)
 				for to := range couplings {
-					if aired[to] >= faintest || radiated[to] >= faintest {
+					if aired[to] >= minShare || radiated[to] >= minShare {
 						couplings[from] = append(couplings[from], coupling{int32(to), aired[to], radiated[to]})
 					}
 				}
