@@ -14,7 +14,7 @@ const (
 	visitWeight = 0.19
 	tickWeight  = 0.33
 	// A missed rat's weight starts at baseWeight and grows with each burst of
-	// changes. It sinks back a little now and then, and more at each review.
+	// changes. It decays a little now and then, and more at each review.
 	baseWeight   = 0.95
 	weightGrowth = 0.15
 	weightDecay  = 0.25
@@ -23,10 +23,10 @@ const (
 
 const (
 	burstLength = 12
-	// The temperatures for sweeps and for hunts, and their share when mending.
-	temperature      = 0.055
-	routeTemperature = 0.02
-	mendHeat         = 0.4
+	// The temperatures for sweeps and for hunts, and their share when repairing.
+	temperature            = 0.055
+	routeTemperature       = 0.02
+	repairTemperatureShare = 0.4
 	// The shares of changes that go to a piper's hunt, if it has one and if not.
 	routeShare      = 0.38
 	firstVisitShare = 0.2
@@ -38,28 +38,28 @@ type search struct {
 	source  *rand.PCG
 	random  *rand.Rand
 	weights []float64
-	// retreat is the share by which the horizon next recedes, if the search stalls.
-	retreat float64
-	bursts  int
+	// extension is the share by which the horizon is next put off, if the search stalls.
+	extension float64
+	bursts    int
 	// work counts operations, weighted so that one takes about a nanosecond.
 	work int
 
-	// Of the open rats, the other pipers do not sweep unshared, and neither
-	// sweep nor visit unclaimed.
-	unshared, unclaimed set
-	// Nobody sweeps unswept, and nobody sweeps or visits missed.
-	unswept, missed set
-	nearby          set
+	// unshared holds the pending rats that no other piper sweeps, and unclaimed
+	// those that no other piper sweeps or visits.
+	unshared, unclaimed ratSet
+	// unswept and missed are the same, but count the piper in focus too.
+	unswept, missed ratSet
+	nearby          ratSet
 
 	undo struct {
-		draft
-		visits []int32
-		knots  []vec
+		workingPart
+		visits    []int32
+		waypoints []vec
 	}
 	best plan
 }
 
-func newSearch(s game.Settings, newSet func() set) search {
+func newSearch(s game.Settings, newSet func() ratSet) search {
 	source := rand.NewPCG(0, 0)
 	a := search{source: source, random: rand.New(source), weights: make([]float64, s.Rats),
 		unshared: newSet(), unclaimed: newSet(), unswept: newSet(), missed: newSet(), nearby: newSet()}
@@ -69,21 +69,21 @@ func newSearch(s game.Settings, newSet func() set) search {
 
 // focus prepares to change one piper's part.
 func (p *planner) focus(id int) {
-	copy(p.unshared, p.open)
-	copy(p.unclaimed, p.open)
-	for other := range p.drafts {
-		if d := &p.drafts[other]; other != id {
+	copy(p.unshared, p.pending)
+	copy(p.unclaimed, p.pending)
+	for other := range p.working {
+		if d := &p.working[other]; other != id {
 			p.unshared.subtract(p.unshared, d.swept)
 			p.unclaimed.subtract(p.unclaimed, d.visited)
 		}
 	}
-	p.energy(&p.drafts[id])
-	p.work += 2 * len(p.drafts) * (2 + len(p.open))
+	p.energy(&p.working[id])
+	p.work += 2 * len(p.working) * (2 + len(p.pending))
 }
 
-// energy scores the plan with the draft in focus, and updates unswept and missed.
-func (p *planner) energy(d *draft) float64 {
-	for w := range p.open {
+// energy scores the plan with the part in focus, and updates unswept and missed.
+func (p *planner) energy(d *workingPart) float64 {
+	for w := range p.pending {
 		p.unswept[w] = p.unshared[w] &^ d.swept[w]
 		p.missed[w] = p.unswept[w] & p.unclaimed[w] &^ d.visited[w]
 	}
@@ -95,31 +95,32 @@ func (p *planner) energy(d *draft) float64 {
 	return energy
 }
 
-func (p *planner) huntCost(d *draft) float64 {
-	return tickWeight * (d.finish.time - d.start.time) / (p.odds.usualStop + p.odds.usualRun(4))
+func (p *planner) huntCost(d *workingPart) float64 {
+	return tickWeight * (d.finish.time - d.start.time) / (p.model.typicalStop + p.model.typicalRun(4))
 }
 
 // cost compares plans that miss nothing and share a horizon.
 func (p *planner) cost() float64 {
 	cost := float64(visitWeight * float64(p.unswept.count()))
-	for id := range p.drafts {
-		cost += p.huntCost(&p.drafts[id])
+	for id := range p.working {
+		cost += p.huntCost(&p.working[id])
 	}
 	return cost
 }
 
 // anneal tries a burst of changes to one piper's part.
 func (p *planner) anneal() {
-	if p.bursts++; p.bursts%50 == 0 {
-		p.relax(weightDecay)
+	p.bursts++
+	if p.bursts%50 == 0 {
+		p.decayWeights(weightDecay)
 		p.confirm()
 	}
 	id := p.random.IntN(p.Pipers)
-	d := &p.drafts[id]
+	d := &p.working[id]
 	p.focus(id)
-	p.undo.knots, p.undo.heard = resized(p.undo.knots, len(d.knots)), resized(p.undo.heard, len(d.heard))
+	p.undo.waypoints, p.undo.heard = resized(p.undo.waypoints, len(d.waypoints)), resized(p.undo.heard, len(d.heard))
 	energy, share := p.energy(d), 0.0
-	if !d.towing && !p.Wander && p.odds.usualStop < float64(p.horizon)-p.now {
+	if !d.leading && !p.Wander && p.model.typicalStop < float64(p.horizon)-p.now {
 		share = routeShare
 		if len(d.visits) == 0 {
 			share = firstVisitShare
@@ -130,9 +131,10 @@ func (p *planner) anneal() {
 		if p.random.Float64() < share {
 			energy = p.tryVisits(d, energy)
 		} else {
-			energy = p.tryPull(d, energy)
+			energy = p.tryMove(d, energy)
 		}
-		if p.work += 80; incomplete && p.missed.count() == 0 {
+		p.work += 80
+		if incomplete && p.missed.count() == 0 {
 			return
 		}
 	}
@@ -141,44 +143,45 @@ func (p *planner) anneal() {
 	}
 }
 
-func (p *planner) tryPull(d *draft, energy float64) float64 {
-	lead := d.lead
-	k, to, ok := p.proposePull(d)
+func (p *planner) tryMove(d *workingPart, energy float64) float64 {
+	earlyStart := d.earlyStart
+	k, to, ok := p.proposeMove(d)
 	if !ok {
-		d.lead = lead
+		d.earlyStart = earlyStart
 		return energy
 	}
 	join, words := d.join, len(d.swept)
-	from, until := p.pull(d, k, to)
+	from, until := p.moveWaypoint(d, k, to)
 	rows := d.heard[max(from, min(join, until))*words : until*words]
 	copy(p.undo.heard, rows)
 	copy(p.undo.swept, d.swept)
-	p.rejoin(d, from, until)
+	p.updateSweep(d, from, until)
 	if changed := p.energy(d); p.accepts(changed-energy, temperature) {
 		return changed
 	}
-	d.join, d.lead = join, lead
-	copy(d.knots[from:until], p.undo.knots[from:])
+	d.join, d.earlyStart = join, earlyStart
+	copy(d.waypoints[from:until], p.undo.waypoints[from:])
 	copy(rows, p.undo.heard)
 	copy(d.swept, p.undo.swept)
 	return p.energy(d)
 }
 
-func (p *planner) tryVisits(d *draft, energy float64) float64 {
+func (p *planner) tryVisits(d *workingPart, energy float64) float64 {
 	u := &p.undo
-	if u.visits = append(u.visits[:0], d.visits...); !p.proposeVisits(d) {
+	u.visits = append(u.visits[:0], d.visits...)
+	if !p.proposeVisits(d) {
 		return energy
 	}
-	join, lead := d.join, d.lead
+	join, earlyStart := d.join, d.earlyStart
 	u.stops, u.finish = d.stops, d.finish
 	copy(u.visited, d.visited)
 	copy(u.swept, d.swept)
-	p.trace(d)
-	p.rejoin(d, 0, 0)
+	p.timeVisits(d)
+	p.updateSweep(d, 0, 0)
 	if changed := p.energy(d); p.accepts(changed-energy, routeTemperature) {
 		return changed
 	}
-	d.visits, d.join, d.lead, d.stops, d.finish = append(d.visits[:0], u.visits...), join, lead, u.stops, u.finish
+	d.visits, d.join, d.earlyStart, d.stops, d.finish = append(d.visits[:0], u.visits...), join, earlyStart, u.stops, u.finish
 	d.timed = min(len(d.visits), lookahead)
 	copy(d.visited, u.visited)
 	copy(d.swept, u.swept)
@@ -188,15 +191,15 @@ func (p *planner) tryVisits(d *draft, energy float64) float64 {
 // accepts is the Metropolis rule. A float's bits stand in for its logarithm,
 // which math.Log would round differently on different processors.
 func (p *planner) accepts(rise, temperature float64) bool {
-	if !p.wary {
-		temperature *= mendHeat
+	if !p.cautious {
+		temperature *= repairTemperatureShare
 	}
 	log2 := float64(int64(math.Float64bits(1)-math.Float64bits(p.random.Float64()))) / (1 << 52)
 	return rise <= temperature*math.Ln2*log2
 }
 
-// relax lets the weights sink back.
-func (p *planner) relax(share float64) {
+// decayWeights takes the weights back towards baseWeight.
+func (p *planner) decayWeights(share float64) {
 	for rat, weight := range p.weights {
 		p.weights[rat] = weight - float64(share*(weight-baseWeight))
 	}

@@ -9,23 +9,23 @@ import (
 // The search's budgets, in the units of search.work.
 const (
 	// firstWork is spent on the first plan for each tick that the game may last,
-	// up to mostFirstWork in all, and workPerTick is earned as it goes.
-	firstWork     = 14_000
-	mostFirstWork = 1_400_000_000
-	workPerTick   = 12_000
-	// mendWork polishes the hunts at each review. Credit is saved up to lumpWork.
-	mendWork = 80_000
-	lumpWork = 180_000
-	// Credit stays within mostCredit of zero, either way.
-	mostCredit = 30_000_000
+	// up to maxFirstWork in all, and workPerTick is earned as it goes.
+	firstWork    = 14_000
+	maxFirstWork = 1_400_000_000
+	workPerTick  = 12_000
+	// repairWork polishes the hunts at each review. Longer searches wait for minImproveWork.
+	repairWork     = 80_000
+	minImproveWork = 180_000
+	// Saved work stays within maxSavedWork of zero, either way.
+	maxSavedWork = 30_000_000
 	// stallWork is spent on a horizon that misses rats before trying a later one.
 	stallWork = 450_000
 )
 
-// The ticks between reviews of the plan, and the same after a surprise.
+// The ticks between reviews of the plan, and the same once it misses a rat.
 const (
-	reviewPeriod   = 22
-	surprisePeriod = 10
+	reviewPeriod    = 22
+	missedRatPeriod = 10
 )
 
 // The first plan starts with every piper hunting if there are fewer rats than
@@ -36,12 +36,12 @@ const (
 	huntLoad  = 18
 	// huntGuess is that plan's horizon, as a share of the guessed length.
 	huntGuess = 0.6
-	// mostToHurry is the number of visits to a piper above which the horizon stays
-	// put: bringing it closer would spoil the aim of too many rats.
-	mostToHurry = 1.2
+	// maxVisitsToShorten is the number of visits to a piper above which the horizon is left
+	// alone: bringing it closer would spoil the aim of too many rats.
+	maxVisitsToShorten = 1.2
 )
 
-// expert follows a plan, and keeps mending and improving it. Every piper would
+// expert follows a plan, and keeps repairing and improving it. Every piper would
 // compute the same plan from the same positions, so it is computed once.
 type expert struct {
 	*planner
@@ -53,17 +53,17 @@ type expert struct {
 	expected []vec
 	// decided and planned are the ticks of the last decision and the last search.
 	decided, planned int
-	// credit is the work that the search may still do.
-	credit int
-	// surprised says that the plan has been found to miss a rat.
-	surprised bool
+	// savedWork is the work that the search may still do. It can be negative.
+	savedWork int
+	// missedRat says that the plan has been found to miss a rat.
+	missedRat bool
 
 	// Scratch space for hunt.
 	trial        forecast
 	courses      []track
 	listeners    []int32
 	rows         []uint64
-	good, wanted set
+	good, wanted ratSet
 }
 
 func newExpert(sight game.Sight) game.Strategy {
@@ -73,7 +73,7 @@ func newExpert(sight game.Sight) game.Strategy {
 	}
 	return &expert{planner: newPlanner(sight), hunters: make([]hunter, s.Pipers),
 		sweeping: make([]bool, s.Pipers), flocks: make([]flock, s.Pipers), expected: make([]vec, s.Pipers),
-		wanted: make(set, wordsFor(s.Rats))}
+		wanted: make(ratSet, wordsFor(s.Rats))}
 }
 
 // expertBytes counts a sweep for each piper, and one more for undoing changes.
@@ -81,8 +81,8 @@ func expertBytes(s game.Settings) int {
 	if !worthPlanning(s) {
 		return greedyBytes(s)
 	}
-	knots := int(guessLength(s)) / knotSpacing(s)
-	return 1000 + 85*s.Rats + (s.Pipers+1)*(800+knots*(60+10*wordsFor(s.Rats)))
+	waypoints := int(guessLength(s)) / waypointSpacing(s)
+	return 1000 + 85*s.Rats + (s.Pipers+1)*(800+waypoints*(60+10*wordsFor(s.Rats)))
 }
 
 // worthPlanning is false where the gate is in earshot of nearly everything, where
@@ -101,12 +101,12 @@ func guessLength(s game.Settings) float64 {
 func (e *expert) Start() {
 	e.source.Seed(1, 1) // the same for every piper, and unrelated to the game's
 	e.origin, e.horizon = 0, 0
-	e.decided, e.planned, e.credit, e.surprised = -1, 0, 0, false
-	e.retreat = leastRetreat
+	e.decided, e.planned, e.savedWork, e.missedRat = -1, 0, 0, false
+	e.extension = minExtension
 	clear(e.expected)
 	for id := range e.parts {
-		e.parts[id] = part{visits: e.parts[id].visits[:0], knots: e.parts[id].knots[:0]}
-		e.hunters[id], e.sweeping[id] = idle, false
+		e.parts[id] = part{visits: e.parts[id].visits[:0], waypoints: e.parts[id].waypoints[:0]}
+		e.hunters[id], e.sweeping[id] = noTarget, false
 	}
 	for rat := range e.weights {
 		e.weights[rat] = baseWeight
@@ -114,11 +114,11 @@ func (e *expert) Start() {
 }
 
 func (e *expert) Decide(orders []game.Order) {
-	tick, strayed := e.sight.Tick(), e.strayed()
-	if strayed {
-		// Whoever has followers now is taken to be towing them.
+	tick, deviated := e.sight.Tick(), e.deviated()
+	if deviated {
+		// Whoever has followers now is taken to be leading them out.
 		for id := range e.hunters {
-			e.hunters[id], e.sweeping[id] = idle, true
+			e.hunters[id], e.sweeping[id] = noTarget, true
 		}
 	}
 	loose := e.countFlocks()
@@ -126,12 +126,12 @@ func (e *expert) Decide(orders []game.Order) {
 	case loose == 0:
 	case e.horizon == 0:
 		e.firstPlan()
-	case strayed || tick >= e.planned+reviewPeriod || e.surprised && tick >= e.planned+surprisePeriod:
+	case deviated || tick >= e.planned+reviewPeriod || e.missedRat && tick >= e.planned+missedRatPeriod:
 		e.review()
 	}
 	for id := range orders {
 		order, hunting := game.Order{}, false
-		if loose > 0 && !e.flocks[id].towing {
+		if loose > 0 && !e.flocks[id].leading {
 			order, hunting = e.hunt(id)
 		}
 		switch {
@@ -146,8 +146,8 @@ func (e *expert) Decide(orders []game.Order) {
 	e.decided = tick
 }
 
-// strayed reports whether the last orders were not the last thing to happen.
-func (e *expert) strayed() bool {
+// deviated reports whether the last orders were not the last thing to happen.
+func (e *expert) deviated() bool {
 	for id, at := range e.expected {
 		if e.sight.Piper(id) != at {
 			return true
@@ -160,46 +160,46 @@ func (e *expert) firstPlan() {
 	guess, start := guessLength(e.Settings), e.work
 	e.origin, e.planned = e.sight.Tick(), e.sight.Tick()
 	e.observe(e.flocks, e.hunters)
-	e.wary = true
-	e.retime(e.origin + int(guess*huntGuess))
-	if e.odds.crowd < huntCrowd && float64(e.Rats) > huntLoad*float64(e.Pipers) && !e.Wander {
+	e.cautious = true
+	e.setHorizon(e.origin + int(guess*huntGuess))
+	if e.model.crowd < huntCrowd && float64(e.Rats) > huntLoad*float64(e.Pipers) && !e.Wander {
 		for range 3 {
-			e.deal(true)
+			e.assignVisits(true)
 		}
 	} else {
-		e.retime(e.lowestHorizon())
+		e.setHorizon(e.lowestHorizon())
 	}
-	budget := min(firstWork*e.effort*int(min(guess, float64(e.Limit))), mostFirstWork)
+	budget := min(firstWork*e.effort*int(min(guess, float64(e.Limit))), maxFirstWork)
 	if e.complete(max(budget/30, stallWork*e.effort), 2*budget) {
 		e.improve(budget-(e.work-start), e.lowestHorizon())
 	}
 }
 
-// review mends the plan, and spends any credit on improving it.
+// review repairs the plan, and spends any saved work on improving it.
 func (e *expert) review() {
 	tick, start := e.sight.Tick(), e.work
-	e.credit = min(e.credit+workPerTick*e.effort*(tick-e.planned), mostCredit*e.effort)
-	e.planned, e.surprised = tick, false
+	e.savedWork = min(e.savedWork+workPerTick*e.effort*(tick-e.planned), maxSavedWork*e.effort)
+	e.planned, e.missedRat = tick, false
 	e.observe(e.flocks, e.hunters)
-	e.wary = false
-	e.relax(reviewDecay)
-	e.retime(e.horizon)
+	e.cautious = false
+	e.decayWeights(reviewDecay)
+	e.setHorizon(e.horizon)
 
-	// An adviser that is ignored reviews at every tick, and has to be thrifty.
-	patience, polish := stallWork*e.effort, mendWork*e.effort
-	if e.credit < -mostCredit*e.effort/2 {
-		patience, polish = patience/20, 0
+	// An adviser that is ignored reviews at every tick, so its reviews must be cheap.
+	stallLimit, polish := stallWork*e.effort, repairWork*e.effort
+	if e.savedWork < -maxSavedWork*e.effort/2 {
+		stallLimit, polish = stallLimit/20, 0
 	}
 	switch {
-	case !e.complete(patience, 5*patience):
-	case e.credit < lumpWork*e.effort:
+	case !e.complete(stallLimit, 5*stallLimit):
+	case e.savedWork < minImproveWork*e.effort:
 		e.improve(polish, e.horizon)
-	case float64(e.visitCount()) > mostToHurry*float64(e.Pipers):
-		e.improve(e.credit, e.horizon)
+	case float64(e.visitCount()) > maxVisitsToShorten*float64(e.Pipers):
+		e.improve(e.savedWork, e.horizon)
 	default:
-		e.wary = true
-		e.retime(e.horizon)
-		e.improve(e.credit, e.lowestHorizon())
+		e.cautious = true
+		e.setHorizon(e.horizon)
+		e.improve(e.savedWork, e.lowestHorizon())
 	}
-	e.credit = max(e.credit-(e.work-start), -mostCredit*e.effort)
+	e.savedWork = max(e.savedWork-(e.work-start), -maxSavedWork*e.effort)
 }

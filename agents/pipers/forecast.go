@@ -89,19 +89,20 @@ func (f *forecast) hear(probes []probe, rows []uint64) {
 	for i, p := range probes {
 		for rat := range len(f.tracks) {
 			b, lane := &f.blocks[rat/8], rat%8
-			x := wave(float32(p.time*b.strideX[lane])+b.x[lane]) - p.x
+			x := triangleWave(float32(p.time*b.strideX[lane])+b.x[lane]) - p.x
 			if float32(x*x) >= p.reach2 {
 				continue
 			}
-			y := wave(float32(p.time*b.strideY[lane])+b.y[lane]) - p.y
-			if y += y; float32(x*x)+float32(y*y) < p.reach2 && p.time > b.absentUntil[lane] {
-				set(rows[i*words:]).add(int32(rat))
+			y := triangleWave(float32(p.time*b.strideY[lane])+b.y[lane]) - p.y
+			y += y
+			if float32(x*x)+float32(y*y) < p.reach2 && p.time > b.absentUntil[lane] {
+				ratSet(rows[i*words:]).add(int32(rat))
 			}
 		}
 	}
 }
 
-// wave is the distance to the nearest whole number.
-func wave(phase float32) float32 {
+// triangleWave is the distance to the nearest whole number.
+func triangleWave(phase float32) float32 {
 	return float32(math.Abs(float64(phase) - math.RoundToEven(float64(phase))))
 }

@@ -60,7 +60,7 @@ func (g *greedy) chooseMusic() {
 	g.free = g.free[:0]
 	for rat := range g.Rats {
 		if leader := g.sight.Leader(rat); leader != game.Nobody {
-			g.playing[leader] = g.playing[leader] || g.sight.Remains(rat) || g.goals[leader] == den(g.Field)
+			g.playing[leader] = g.playing[leader] || g.sight.Remains(rat) || g.goals[leader] == deliveryPoint(g.Field)
 		} else if g.sight.Remains(rat) {
 			g.free = append(g.free, freeRat{g.sight.Rat(rat), g.sight.Heading(rat)})
 		}
@@ -101,9 +101,9 @@ func (g *greedy) chooseGoals() {
 	}
 }
 
-// claim takes a free rat off the list and returns where to meet it, or else the den.
+// claim takes a free rat off the list and returns where to meet it, or else the delivery point.
 func (g *greedy) claim(piper vec, speed float64) vec {
-	goal, chosen, soonest := den(g.Field), -1, math.Inf(1)
+	goal, chosen, soonest := deliveryPoint(g.Field), -1, math.Inf(1)
 	for i, rat := range g.free {
 		if !closer(piper, rat.at, game.Earshot+float64(soonest*(speed+game.WalkSpeed))) {
 			continue

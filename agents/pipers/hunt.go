@@ -8,21 +8,21 @@ import (
 )
 
 const (
-	// A draw is good if it passes within aimReach of a knot. A hunter may be late
-	// for its sweep, so draws skip the start: latePerVisit of the time until then
+	// A heading is good if it passes within aimReach of a waypoint. A hunter may be late
+	// for its sweep, so the start does not count: latePerVisit of the time until then
 	// for each visit left, up to lateShare of that time and lateCap of the sweep.
 	aimReach     = 9.9
 	latePerVisit = 0.012
 	lateShare    = 0.12
 	lateCap      = 0.3
-	// revisitTicks is the cost of coming back to a rat, besides the draws.
+	// revisitTicks is the cost of coming back to a rat, besides aiming it.
 	revisitTicks = 15.0
 	// approachRange is the distance at which a hunter starts to look for a spot.
 	approachRange = 25.0
-	// backAwayRange is how near another rat may come while it draws.
+	// backAwayRange is how near another rat may come while it aims.
 	backAwayRange = game.Earshot + 0.5
 	// hurrySpare is the ticks to spare, for each metre of the side, below which it
-	// draws on its way to the gate.
+	// aims on its way to the gate.
 	hurrySpare = 2.0
 )
 
@@ -33,38 +33,38 @@ type hunter struct {
 	Spot   vec
 	When   int64
 	Target int32
-	// Drawing says that it is playing until the headings are good.
-	Drawing bool
+	// Aiming says that it is playing until the headings are good.
+	Aiming bool
 	// Good out of Drawn estimates the chance of a good heading.
 	Good, Drawn float64
 }
 
-// idle is a hunter with no target.
-var idle = hunter{Target: -1}
+// noTarget is a hunter with no target.
+var noTarget = hunter{Target: -1}
 
 func (h *hunter) chance() float64 { return min(max(h.Good/h.Drawn, 0.002), 0.98) }
 
-// price is the expected cost of coming back to a rat.
-func (h *hunter) price() float64 { return 1/h.chance() + revisitTicks }
+// revisitCost is the expected cost of coming back to a rat.
+func (h *hunter) revisitCost() float64 { return 1/h.chance() + revisitTicks }
 
 // hunt gives the order for a piper that has visits to make. It returns false
 // once there are none.
 func (e *expert) hunt(id int) (order game.Order, hunting bool) {
 	h, at := &e.hunters[id], e.sight.Piper(id)
-	if h.Drawing && e.sight.Playing(id) && e.keepsDrawing(id) {
-		return e.whileDrawing(id), true
+	if h.Aiming && e.sight.Playing(id) && e.keepsAiming(id) {
+		return e.aimingAction(id), true
 	}
 	visits := &e.parts[id].visits
 	for len(*visits) > 0 && !e.worthVisiting((*visits)[0]) {
 		e.parts[id].cancel((*visits)[0])
 	}
 	if len(*visits) == 0 {
-		*h = idle
+		*h = noTarget
 		return game.Order{}, false
 	}
 	rat := (*visits)[0]
-	if h.Drawing || h.Target != rat {
-		*h = idle
+	if h.Aiming || h.Target != rat {
+		*h = noTarget
 	}
 	if place := e.sight.Rat(int(rat)); at.X < e.Field.Half || h.Target < 0 && at.Distance(place) > approachRange {
 		_, meeting := intercept(e.Field, at, game.RunSpeed, game.Earshot, place, e.stride(rat), math.Inf(1))
@@ -74,9 +74,10 @@ func (e *expert) hunt(id int) (order game.Order, hunting bool) {
 		e.measureChance(h, rat)
 	}
 	if tick := int64(e.sight.Tick()); h.When <= tick {
-		if e.chooseSpot(id); h.When == tick {
-			h.Drawing = true
-			return e.whileDrawing(id), true
+		e.chooseSpot(id)
+		if h.When == tick {
+			h.Aiming = true
+			return e.aimingAction(id), true
 		}
 	}
 	return advance(e.Field, at, h.Spot, false), true
@@ -89,12 +90,12 @@ func (e *expert) worthVisiting(rat int32) bool { return e.sight.Alive(int(rat)) 
 // held reports whether a rat belongs to a flock.
 func (e *expert) held(rat int) bool {
 	leader := e.sight.Leader(rat)
-	return leader != game.Nobody && e.flocks[leader].towing
+	return leader != game.Nobody && e.flocks[leader].leading
 }
 
-// judge returns which of the trial courses lead out, or to a sweep. It spares
+// goodCourses returns which of the trial courses lead out, or to a sweep. It spares
 // the start of a sweep whose piper may yet be late.
-func (e *expert) judge(courses []track) (good set) {
+func (e *expert) goodCourses(courses []track) (good ratSet) {
 	now, horizon, trial := float64(e.sight.Tick()), float64(e.horizon), &e.trial
 	good = resized(e.good, wordsFor(len(courses)))
 	e.good = good
@@ -103,7 +104,7 @@ func (e *expert) judge(courses []track) (good set) {
 	clear(e.rows)
 	for i, c := range courses {
 		if !trial.add(c.at, c.stride, horizon) {
-			set(e.rows).add(int32(i))
+			ratSet(e.rows).add(int32(i))
 		}
 	}
 	e.probes = append(e.probes[:0], trial.probe(e.Field.Gate(), max(now, horizon), aimReach))
@@ -112,8 +113,8 @@ func (e *expert) judge(courses []track) (good set) {
 		from := max(now, e.time(part.join))
 		late := min(latePerVisit*float64(len(part.visits)), lateShare)
 		from += min(float64(late*(from-now)), float64(lateCap*max(0, horizon-from)))
-		for k := e.knotFrom(from); k < len(part.knots); k++ {
-			e.probes = append(e.probes, trial.probe(part.knots[k], e.time(k), aimReach))
+		for k := e.waypointFrom(from); k < len(part.waypoints); k++ {
+			e.probes = append(e.probes, trial.probe(part.waypoints[k], e.time(k), aimReach))
 		}
 	}
 	e.rows = append(e.rows, make([]uint64, len(good)*len(e.probes))...)
@@ -129,12 +130,12 @@ func (e *expert) measureChance(h *hunter, rat int32) {
 	for heading := 2; heading < game.Headings; heading += 5 {
 		e.courses = append(e.courses, track{at: e.sight.Rat(int(rat)), stride: game.Stride(heading)})
 	}
-	h.Target, h.Good, h.Drawn = rat, float64(e.judge(e.courses).count())+0.5, float64(len(e.courses)+1)
+	h.Target, h.Good, h.Drawn = rat, float64(e.goodCourses(e.courses).count())+0.5, float64(len(e.courses)+1)
 }
 
-// keepsDrawing judges the listeners' new headings. If the piper should stop, it
+// keepsAiming judges the listeners' new headings. If the piper should stop, it
 // also settles who still needs a visit.
-func (e *expert) keepsDrawing(id int) bool {
+func (e *expert) keepsAiming(id int) bool {
 	h, at := &e.hunters[id], e.sight.Piper(id)
 	e.listeners, e.courses = e.listeners[:0], e.courses[:0]
 	newcomers := 0
@@ -149,18 +150,18 @@ func (e *expert) keepsDrawing(id int) bool {
 	if len(e.listeners) == 0 {
 		return false
 	}
-	good := e.judge(e.courses)
+	good := e.goodCourses(e.courses)
 	if i := slices.Index(e.listeners, h.Target); i >= 0 && e.planned == e.sight.Tick() && !slices.Contains(e.parts[id].visits, h.Target) {
 		good.add(int32(i)) // the search has just found another way
 	}
 	h.Good, h.Drawn = h.Good+float64(good.count()), h.Drawn+float64(len(e.listeners))
-	cost := patience(len(e.listeners)+newcomers, h.chance(), h.price())
-	if bad := len(e.listeners) - good.count(); float64(bad)*h.price() > cost {
+	cost := stoppingCost(len(e.listeners)+newcomers, h.chance(), h.revisitCost())
+	if bad := len(e.listeners) - good.count(); float64(bad)*h.revisitCost() > cost {
 		return true
 	}
 	for i, rat := range e.listeners {
 		if !good.has(int32(i)) {
-			e.surprised = true
+			e.missedRat = true
 			continue
 		}
 		for other := range e.parts {
@@ -170,9 +171,9 @@ func (e *expert) keepsDrawing(id int) bool {
 	return false
 }
 
-// whileDrawing backs away from a rat that is about to hear. Otherwise it heads
+// aimingAction backs away from a rat that is about to hear. Otherwise it heads
 // for the next visit, or for the gate if the listeners have no time to lose.
-func (e *expert) whileDrawing(id int) game.Order {
+func (e *expert) aimingAction(id int) game.Order {
 	at, goal := e.sight.Piper(id), e.Field.Gate()
 	spare := float64(e.horizon-e.sight.Tick()) - at.Distance(goal)/game.WalkSpeed
 	if next, ok := e.nextPlace(id); ok && spare > hurrySpare*e.Field.Side {
@@ -193,8 +194,8 @@ func (e *expert) nextPlace(id int) (vec, bool) {
 	switch part := &e.parts[id]; {
 	case len(part.visits) > 1:
 		return e.sight.Rat(int(part.visits[1])), true
-	case part.join < len(part.knots):
-		return part.knots[part.join], true
+	case part.join < len(part.waypoints):
+		return part.waypoints[part.join], true
 	}
 	return vec{}, false
 }

@@ -4,8 +4,8 @@ import game "hamelin/envs/pipers"
 
 type vec = game.Vec
 
-// den is where a piper stands to draw its flock through the gate.
-func den(f game.Field) vec { return vec{X: f.Half - game.Trance - 0.3, Y: f.Half} }
+// deliveryPoint is where a piper stands to draw its flock through the gate.
+func deliveryPoint(f game.Field) vec { return vec{X: f.Half - game.Trance - 0.3, Y: f.Half} }
 
 // closer reports whether two places are less than a distance apart.
 func closer(a, b vec, distance float64) bool {

@@ -12,7 +12,7 @@ import (
 // headings will take them to some piper's sweep. Then it sweeps: it walks to the
 // gate, playing, and keeps every rat that it meets.
 type plan struct {
-	// Knot k of every sweep falls at the tick origin + k*spacing.
+	// Waypoint k of every sweep falls at the tick origin + k*spacing.
 	origin, spacing, horizon int
 	parts                    []part
 }
@@ -22,18 +22,18 @@ type part struct {
 	// visits lists the rats to aim. The search has timed the first few.
 	visits []int32
 	timed  int
-	// knots are the sweep's places before the horizon. The piper takes up the
-	// sweep at knot join; earlier knots wait in case its hunt gets shorter.
-	knots []vec
-	join  int
-	// lead, unless its time is zero, starts the sweep a little before that knot.
-	lead event
+	// waypoints are the sweep's places before the horizon. The piper takes up the
+	// sweep at waypoint join; earlier waypoints wait in case its hunt gets shorter.
+	waypoints []vec
+	join      int
+	// earlyStart, unless its time is zero, starts the sweep a little before that waypoint.
+	earlyStart timedPlace
 }
 
-func (p *plan) time(knot int) float64 { return float64(p.origin + knot*p.spacing) }
+func (p *plan) time(waypoint int) float64 { return float64(p.origin + waypoint*p.spacing) }
 
-// knotFrom returns the first knot that does not fall before a time.
-func (p *plan) knotFrom(time float64) int {
+// waypointFrom returns the first waypoint that does not fall before a time.
+func (p *plan) waypointFrom(time float64) int {
 	return max(0, int(math.Ceil((time-float64(p.origin))/float64(p.spacing))))
 }
 
@@ -41,7 +41,7 @@ func (p *plan) copyFrom(other *plan) {
 	p.origin, p.spacing, p.horizon = other.origin, other.spacing, other.horizon
 	for id := range p.parts {
 		to, from := &p.parts[id], &other.parts[id]
-		*to = part{append(to.visits[:0], from.visits...), from.timed, append(to.knots[:0], from.knots...), from.join, from.lead}
+		*to = part{append(to.visits[:0], from.visits...), from.timed, append(to.waypoints[:0], from.waypoints...), from.join, from.earlyStart}
 	}
 }
 
@@ -55,13 +55,13 @@ func (p *part) cancel(rat int32) {
 	}
 }
 
-// event is a place and a time.
-type event struct {
+// timedPlace is a place and a time.
+type timedPlace struct {
 	at   vec
 	time float64
 }
 
-// pace is a walk that leaves a little to spare for rounding.
+// pace is a walking speed that leaves a little to spare for rounding.
 const pace = game.WalkSpeed * 0.9999
 
 // lastWalk is the time from the horizon until the last rat is out.

@@ -11,40 +11,40 @@ const (
 	// sweepReach is just inside earshot. wanderReach allows for rats that stray.
 	sweepReach  = 9.97
 	wanderReach = 8.0
-	// The ticks between knots, in all but the longest games.
-	leastSpacing = 20
-	mostSpacing  = 60
+	// The ticks between waypoints, in all but the longest games.
+	minSpacing = 20
+	maxSpacing = 60
 )
 
-// draft is a part with all that the search works out about it.
-type draft struct {
+// workingPart is a part with all that the search works out about it.
+type workingPart struct {
 	*part
 	// start is when and where the piper is first in the right half.
-	start event
-	// towing says that it has a flock, so that it can neither run nor hunt.
-	towing bool
-	// aiming is the rat that it is drawing headings for, or -1.
-	aiming int32
+	start timedPlace
+	// leading says that it has followers, so that it can neither run nor hunt.
+	leading bool
+	// target is the rat that it is aiming, or -1.
+	target int32
 	route
-	// heard has a set for each knot from join on, and swept is their union.
+	// heard has the rats in earshot of each waypoint from join on, and swept is their union.
 	heard []uint64
-	swept set
+	swept ratSet
 }
 
-// minds reports whether the piper will see to a listener, whatever the plan: it
-// is towing it, or the rat is a bystander at its present visit.
-func (d *draft) minds(rat int32) bool { return d.towing || d.aiming >= 0 && d.aiming != rat }
+// handles reports whether the piper will deal with a listener, whatever the plan: it
+// is leading it, or the rat is a bystander at its present visit.
+func (d *workingPart) handles(rat int32) bool { return d.leading || d.target >= 0 && d.target != rat }
 
 // planner improves a plan.
 type planner struct {
 	plan
 	game.Settings
-	sight  game.Sight
-	drafts []draft
-	odds   odds
-	// wary is set while the search brings the horizon closer. Hunts then get wide
-	// margins, which mending can live off later.
-	wary bool
+	sight   game.Sight
+	working []workingPart
+	model   huntModel
+	// cautious is set while the search brings the horizon closer. Hunts then get wide
+	// margins, so that later repairs have time to spare.
+	cautious bool
 	// effort multiplies every budget, for games with many rats.
 	effort int
 	// reach is the distance at which a sweep counts on being heard.
@@ -52,58 +52,59 @@ type planner struct {
 
 	now      float64
 	forecast forecast
-	// open holds the rats that the plan has to account for.
-	open set
+	// pending holds the rats that the plan has to account for.
+	pending ratSet
 	// deadlines holds the last time at which each rat is worth a visit.
 	deadlines []float64
 
 	search
-	probes []probe
-	pool   []int32
-	dealt  []hand
+	probes    []probe
+	pool      []int32
+	assignees []assignee
 }
 
 func newPlanner(sight game.Sight) *planner {
 	s := sight.Settings()
-	newSet := func() set { return make(set, wordsFor(s.Rats)) }
-	p := &planner{Settings: s, sight: sight, drafts: make([]draft, s.Pipers), reach: sweepReach, effort: max(1, s.Rats/200),
-		open: newSet(), deadlines: make([]float64, s.Rats), search: newSearch(s, newSet)}
+	newSet := func() ratSet { return make(ratSet, wordsFor(s.Rats)) }
+	p := &planner{Settings: s, sight: sight, working: make([]workingPart, s.Pipers), reach: sweepReach, effort: max(1, s.Rats/200),
+		pending: newSet(), deadlines: make([]float64, s.Rats), search: newSearch(s, newSet)}
 	if s.Wander {
 		p.reach = wanderReach
 	}
-	p.spacing, p.parts = knotSpacing(s), make([]part, s.Pipers)
-	for id := range p.drafts {
-		p.drafts[id] = draft{part: &p.parts[id], swept: newSet(), route: route{visited: newSet()}}
+	p.spacing, p.parts = waypointSpacing(s), make([]part, s.Pipers)
+	for id := range p.working {
+		p.working[id] = workingPart{part: &p.parts[id], swept: newSet(), route: route{visited: newSet()}}
 	}
 	return p
 }
 
-func knotSpacing(s game.Settings) int {
+func waypointSpacing(s game.Settings) int {
 	guess := guessLength(s)
-	return int(max(min(max(guess/60, leastSpacing), mostSpacing), guess/1000))
+	return int(max(min(max(guess/60, minSpacing), maxSpacing), guess/1000))
 }
 
-// observe brings the drafts up to the present, given who has a flock.
+// observe brings the working parts up to the present, given who has a flock.
 func (p *planner) observe(flocks []flock, hunters []hunter) {
 	p.now, p.bursts = float64(p.sight.Tick()), 0
-	past := p.knotFrom(p.now)
+	past := p.waypointFrom(p.now)
 	p.origin += past * p.spacing
-	for id := range p.drafts {
-		d := &p.drafts[id]
-		d.knots, d.join = slices.Delete(d.knots, 0, min(past, len(d.knots))), max(0, d.join-past)
-		d.start, d.towing = event{p.sight.Piper(id), p.now}, flocks[id].towing
-		if d.aiming = -1; hunters[id].Drawing {
-			d.aiming = hunters[id].Target
+	for id := range p.working {
+		d := &p.working[id]
+		d.waypoints, d.join = slices.Delete(d.waypoints, 0, min(past, len(d.waypoints))), max(0, d.join-past)
+		d.start, d.leading = timedPlace{p.sight.Piper(id), p.now}, flocks[id].leading
+		d.target = -1
+		if hunters[id].Aiming {
+			d.target = hunters[id].Target
 		}
 		if d.start.at.X < p.Field.Half {
-			d.start = event{p.Field.Gate(), p.now + math.Ceil(d.start.at.Distance(p.Field.Gate())/game.SafeSpeed(d.towing))}
+			d.start = timedPlace{p.Field.Gate(), p.now + math.Ceil(d.start.at.Distance(p.Field.Gate())/game.SafeSpeed(d.leading))}
 		}
-		if d.towing {
+		if d.leading {
 			d.visits, d.timed = d.visits[:0], 0
 		}
 		d.finish = d.start
-		if len(d.visits) > 0 && d.join < len(d.knots) {
-			d.finish = event{d.knots[d.join], p.time(d.join)}
+		if len(d.visits) > 0 && d.join < len(d.waypoints) {
+			d.finish = timedPlace{d.waypoints[d.join], p.time(d.join)}
 		} else if len(d.visits) > 0 {
 			d.finish = p.end()
 		}
@@ -113,9 +114,9 @@ func (p *planner) observe(flocks []flock, hunters []hunter) {
 // earliestHorizon is when every flock, and some piper, can be at the gate.
 func (p *planner) earliestHorizon() int {
 	first, flocks := math.Inf(1), p.now
-	for id := range p.drafts {
-		d := &p.drafts[id]
-		if distance := d.start.at.Distance(p.Field.Gate()); d.towing {
+	for id := range p.working {
+		d := &p.working[id]
+		if distance := d.start.at.Distance(p.Field.Gate()); d.leading {
 			flocks = max(flocks, d.start.time+distance/pace)
 			first = p.now
 		} else {
@@ -125,77 +126,77 @@ func (p *planner) earliestHorizon() int {
 	return int(math.Ceil(max(first, flocks)))
 }
 
-// retime moves the horizon, and works everything out anew.
-func (p *planner) retime(horizon int) {
+// setHorizon moves the horizon, and works everything out anew.
+func (p *planner) setHorizon(horizon int) {
 	p.horizon = max(horizon, p.earliestHorizon())
 	p.trackRats()
-	knots := p.knotFrom(float64(p.horizon))
-	for id := range p.drafts {
-		d := &p.drafts[id]
-		for len(d.knots) < knots {
-			d.knots = append(d.knots, p.Field.Gate())
+	waypoints := p.waypointFrom(float64(p.horizon))
+	for id := range p.working {
+		d := &p.working[id]
+		for len(d.waypoints) < waypoints {
+			d.waypoints = append(d.waypoints, p.Field.Gate())
 		}
-		d.knots, d.heard = d.knots[:knots], resized(d.heard, knots*len(p.open))
-		p.tighten(d)
-		d.join = knots
+		d.waypoints, d.heard = d.waypoints[:waypoints], resized(d.heard, waypoints*len(p.pending))
+		p.repairSweep(d)
+		d.join = waypoints
 	}
-	p.updateOdds()
+	p.updateModel()
 	if !p.hasBacklog() {
-		p.reckon()
+		p.evaluate()
 		return
 	}
-	// The sweeps stand as they were until the deal has shown how long the hunts take.
-	for id := range p.drafts {
-		d := &p.drafts[id]
+	// The sweeps stand as they were until assignVisits has shown how long the hunts take.
+	for id := range p.working {
+		d := &p.working[id]
 		clear(d.visited)
 		for _, rat := range d.visits {
 			d.visited.add(rat)
 		}
-		p.rejoin(d, 0, 0)
+		p.updateSweep(d, 0, 0)
 	}
 	p.focus(0)
-	p.deal(false)
+	p.assignVisits(false)
 	if p.missed.count() > 0 {
-		p.deal(false)
+		p.assignVisits(false)
 	}
 }
 
-// trackRats opens the rats that will not be out, or at the gate, by themselves.
+// trackRats finds the pending rats: those that will not be out, or at the gate, by themselves.
 func (p *planner) trackRats() {
 	horizon := float64(p.horizon)
 	p.forecast.begin(p.Field, p.now)
-	clear(p.open)
+	clear(p.pending)
 	for rat := range p.Rats {
 		stride, leader := game.Stride(p.sight.Heading(rat)), p.sight.Leader(rat)
 		if p.Wander || p.Remove && !p.sight.Remains(rat) {
 			stride = vec{}
 		}
 		remains := p.forecast.add(p.sight.Rat(rat), stride, horizon)
-		if remains && (leader == game.Nobody || !p.drafts[leader].minds(int32(rat))) &&
+		if remains && (leader == game.Nobody || !p.working[leader].handles(int32(rat))) &&
 			p.forecast.place(int32(rat), horizon).Distance(p.Field.Gate()) > p.reach {
-			p.open.add(int32(rat))
+			p.pending.add(int32(rat))
 		}
 	}
 	if p.Rats > lookahead {
-		for rat := range p.open.all() {
+		for rat := range p.pending.all() {
 			p.deadlines[rat] = p.deadline(rat)
 		}
 	}
 	p.work += 60 * p.Rats
 }
 
-// reckon times every hunt at the present odds, and finds what the plan misses.
-func (p *planner) reckon() {
-	// The odds and the hunts' lengths depend on each other. Mending leaves the odds
-	// alone, or every wobble in them would cost the start of a sweep.
-	for range 1 + bit(p.wary) {
-		if p.wary {
-			p.updateOdds()
+// evaluate times every hunt by the present model, and finds what the plan misses.
+func (p *planner) evaluate() {
+	// The model and the hunts' lengths depend on each other. A repair leaves the model
+	// alone, since any small change in it could delay the start of a sweep.
+	for range 1 + bit(p.cautious) {
+		if p.cautious {
+			p.updateModel()
 		}
-		for id := range p.drafts {
-			d := &p.drafts[id]
-			p.trace(d)
-			p.rejoin(d, 0, 0)
+		for id := range p.working {
+			d := &p.working[id]
+			p.timeVisits(d)
+			p.updateSweep(d, 0, 0)
 		}
 		p.focus(0)
 	}

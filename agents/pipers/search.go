@@ -9,10 +9,10 @@ import (
 // A stalled search puts the horizon off by a share of the time left. The share
 // rises with each stall, and with the share of the rats that are missed.
 const (
-	leastRetreat, mostRetreat = 0.003, 0.2
-	retreatPerMiss            = 0.4
-	// mostKnots bounds the horizon, and so the plan's memory.
-	mostKnots = 3000
+	minExtension, maxExtension = 0.003, 0.2
+	extensionPerMiss           = 0.4
+	// maxWaypoints bounds the horizon, and so the plan's memory.
+	maxWaypoints = 3000
 )
 
 // A complete plan has its horizon cut by a share of the gap to the lowest one:
@@ -24,36 +24,36 @@ const (
 
 // complete anneals until the plan misses no rat, and keeps it as the best. It
 // reports whether that was done within the budget.
-func (p *planner) complete(patience, budget int) bool {
+func (p *planner) complete(stallLimit, budget int) bool {
 	start, stalled := p.work, p.work
 	for p.missed.count() > 0 || !p.confirm() {
 		if p.work-start > budget {
 			return false
 		}
-		if p.work-stalled > patience {
-			share := p.retreat + retreatPerMiss*float64(p.missed.count()-1)/float64(p.open.count()+4)
+		if p.work-stalled > stallLimit {
+			share := p.extension + extensionPerMiss*float64(p.missed.count()-1)/float64(p.pending.count()+4)
 			later := p.horizon + 1 + int(share*(float64(p.horizon)-p.now+lastWalk))
-			p.retime(min(max(later, p.lowestHorizon()), int(p.now)+mostKnots*p.spacing))
-			stalled, p.retreat = p.work, min(1.5*p.retreat, mostRetreat)
+			p.setHorizon(min(max(later, p.lowestHorizon()), int(p.now)+maxWaypoints*p.spacing))
+			stalled, p.extension = p.work, min(1.5*p.extension, maxExtension)
 		}
 		p.anneal()
 	}
-	p.retreat = leastRetreat
+	p.extension = minExtension
 	p.best.copyFrom(&p.plan)
 	return true
 }
 
-// confirm reports whether the plan misses no rat. A wary search first brings the
-// odds up to date, since its changes have moved them.
+// confirm reports whether the plan misses no rat. A cautious search first brings the
+// hunt model up to date, since its changes have moved it.
 func (p *planner) confirm() bool {
-	if p.wary {
-		p.reckon()
+	if p.cautious {
+		p.evaluate()
 	}
 	return p.missed.count() == 0
 }
 
 // improve looks for a complete plan that is better than the best, with a horizon
-// down to floor, and ends on the best. The drafts are then out of date.
+// down to floor, and ends on the best. The working parts are then out of date.
 func (p *planner) improve(budget, floor int) {
 	for start, lowest := p.work, math.Inf(1); p.work-start < budget; p.anneal() {
 		better := p.horizon < p.best.horizon || p.horizon == p.best.horizon && p.cost() < lowest-0.05
@@ -64,7 +64,7 @@ func (p *planner) improve(budget, floor int) {
 		lowest = p.cost()
 		if p.horizon > floor {
 			early := max(0, 1-3*float64(p.work-start)/float64(budget))
-			p.retime(p.horizon - 1 - int(float64(p.horizon-floor)*(lastCut+float64(firstCut*early))))
+			p.setHorizon(p.horizon - 1 - int(float64(p.horizon-floor)*(lastCut+float64(firstCut*early))))
 		} else if p.visitCount() == 0 {
 			break
 		}
@@ -82,10 +82,10 @@ func (p *planner) visitCount() (n int) {
 // lowestHorizon is the time that the slowest rat needs, with the best of help.
 func (p *planner) lowestHorizon() int {
 	lowest := float64(p.earliestHorizon())
-	for rat := range p.open.all() {
+	for rat := range p.pending.all() {
 		soonest := math.Inf(1)
-		for id := 0; id < len(p.drafts) && soonest > lowest; id++ {
-			d := &p.drafts[id]
+		for id := 0; id < len(p.working) && soonest > lowest; id++ {
+			d := &p.working[id]
 			time := d.start.time
 			for range 3 {
 				time = d.start.time + max(0, p.forecast.place(rat, time).Distance(d.start.at)-game.Earshot)/game.RunSpeed

@@ -11,8 +11,8 @@ const (
 	spotDegrees = 15
 	// onwardWeight is the share of the run to the next visit that a spot is charged.
 	onwardWeight = 0.7
-	// wantedCredit is the share of a visit saved by each listener that needs one.
-	wantedCredit = 0.85
+	// wantedSaving is the share of a visit saved by each listener that needs one.
+	wantedSaving = 0.85
 	// nowBonus, in ticks, keeps a hunter from dithering.
 	nowBonus = 2.0
 )
@@ -44,13 +44,15 @@ func (e *expert) chooseSpot(id int) {
 		listeners, wanted := 0, 0
 		for _, rat := range e.listeners {
 			if closer(e.Field.Drift(e.sight.Rat(int(rat)), e.stride(rat), ticks), spot, game.Earshot) {
-				if listeners++; e.wanted.has(rat) {
+				listeners++
+				if e.wanted.has(rat) {
 					wanted++
 				}
 			}
 		}
-		stop := patience(listeners, h.chance(), h.price())
-		if cost += stop - float64(float64(wanted)*h.price()*wantedCredit); cost < least {
+		stop := stoppingCost(listeners, h.chance(), h.revisitCost())
+		cost += stop - float64(float64(wanted)*h.revisitCost()*wantedSaving)
+		if cost < least {
 			least, disturbs, h.Spot, h.When = cost, listeners > wanted, spot, tick+int64(ticks)
 		}
 	}

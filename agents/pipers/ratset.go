@@ -6,16 +6,16 @@ import (
 	"slices"
 )
 
-// set has a bit for each rat.
-type set []uint64
+// ratSet has a bit for each rat.
+type ratSet []uint64
 
 func wordsFor(rats int) int { return (rats + 63) / 64 }
 
-func (s set) has(rat int32) bool { return s[rat>>6]>>(rat&63)&1 != 0 }
-func (s set) add(rat int32)      { s[rat>>6] |= 1 << (rat & 63) }
+func (s ratSet) has(rat int32) bool { return s[rat>>6]>>(rat&63)&1 != 0 }
+func (s ratSet) add(rat int32)      { s[rat>>6] |= 1 << (rat & 63) }
 
 // unite overwrites s with the union of rows, each as long as s.
-func (s set) unite(rows []uint64) {
+func (s ratSet) unite(rows []uint64) {
 	for w := range s {
 		var word uint64
 		for i := w; i < len(rows); i += len(s) {
@@ -26,20 +26,20 @@ func (s set) unite(rows []uint64) {
 }
 
 // subtract overwrites s with the rats that are in a but not in b.
-func (s set) subtract(a, b set) {
+func (s ratSet) subtract(a, b ratSet) {
 	for w := range s {
 		s[w] = a[w] &^ b[w]
 	}
 }
 
-func (s set) count() (n int) {
+func (s ratSet) count() (n int) {
 	for _, word := range s {
 		n += bits.OnesCount64(word)
 	}
 	return n
 }
 
-func (s set) all() iter.Seq[int32] {
+func (s ratSet) all() iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for w, word := range s {
 			for ; word != 0; word &= word - 1 {
@@ -52,7 +52,7 @@ func (s set) all() iter.Seq[int32] {
 }
 
 // nth returns the member that has n others before it.
-func (s set) nth(n int) int32 {
+func (s ratSet) nth(n int) int32 {
 	w := 0
 	for ; n >= bits.OnesCount64(s[w]); w++ {
 		n -= bits.OnesCount64(s[w])

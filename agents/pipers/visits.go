@@ -11,21 +11,21 @@ import (
 // upset the order of the later ones, so they are given average times.
 const lookahead = 14
 
-// A hunt's end is put off by so many standard deviations of its stops, when wary
-// and when mending; and when wary also by a share of its length.
+// A hunt's end is put off by so many standard deviations of its stops, when cautious
+// and when repairing; and when cautious also by a share of its length.
 const (
-	caution     = 0.35
-	mendCaution = 0.2
-	wariness    = 0.06
+	caution         = 0.35
+	repairCaution   = 0.2
+	cautiousStretch = 0.06
 )
 
 const (
 	// huntReach is the usual distance at which a hunter plays.
 	huntReach = 9.0
-	// A visited rat needs leastSpare ticks more than a straight walk out. For each
-	// metre of the field's side it needs sideSpare more when wary, and
+	// A visited rat needs minSpare ticks more than a straight walk out. For each
+	// metre of the field's side it needs sideSpare more when cautious, and
 	// deadlineSpare if the visit is not timed.
-	leastSpare    = 3.0
+	minSpare      = 3.0
 	sideSpare     = 0.5
 	deadlineSpare = 6.0
 )
@@ -33,40 +33,40 @@ const (
 // route is the expected course of a hunt.
 type route struct {
 	// stops holds the start, then the end of each visit that is timed.
-	stops [lookahead + 1]event
+	stops [lookahead + 1]timedPlace
 	// finish is the end of the hunt, with a margin for bad luck.
-	finish  event
-	visited set
+	finish  timedPlace
+	visited ratSet
 }
 
-// trace times a piper's visits, and drops those that cannot be made.
-func (p *planner) trace(d *draft) {
+// timeVisits times a piper's visits, and drops those that cannot be made.
+func (p *planner) timeVisits(d *workingPart) {
 	clear(d.visited)
-	margin, stretch := mendCaution, 0.0
-	if p.wary {
-		margin, stretch = caution, wariness
+	margin, stretch := repairCaution, 0.0
+	if p.cautious {
+		margin, stretch = caution, cautiousStretch
 	}
 	kept, now, variance := d.visits[:0], d.start, 0.0
 	d.stops[0], d.finish = now, now
 	for i, rat := range d.visits {
-		if !p.open.has(rat) {
+		if !p.pending.has(rat) {
 			continue
 		}
-		next, stop, ok := now, p.odds.usualStop, false
+		next, stop, ok := now, p.model.typicalStop, false
 		if len(kept) < lookahead {
 			next, stop, ok = p.visit(now, rat, d.finish.time-now.time)
 			p.work += 45
 		} else {
 			// Where it will be by then is unknown, so take the middle of the half.
-			next = event{vec{X: 1.5 * p.Field.Half, Y: p.Field.Half}, now.time + p.odds.usualRun(len(d.visits)-i)}
+			next = timedPlace{vec{X: 1.5 * p.Field.Half, Y: p.Field.Half}, now.time + p.model.typicalRun(len(d.visits)-i)}
 			ok = next.time < p.deadlines[rat]
 			p.work += 8
 		}
 		next.time += stop
 		spread := variance + float64(stop*stop)
 		late := float64(margin*math.Sqrt(spread)) + float64(stretch*(next.time-d.stops[min(len(kept), 1)].time))
-		finish := event{next.at, next.time + late}
-		if !ok || finish.time > p.odds.huntUntil || finish.time+next.at.Distance(p.Field.Gate())/game.RunSpeed > float64(p.horizon) {
+		finish := timedPlace{next.at, next.time + late}
+		if !ok || finish.time > p.model.huntUntil || finish.time+next.at.Distance(p.Field.Gate())/game.RunSpeed > float64(p.horizon) {
 			continue
 		}
 		now, variance, d.finish, kept = next, spread, finish, append(kept, rat)
@@ -80,7 +80,7 @@ func (p *planner) trace(d *draft) {
 
 // visit returns the piper's arrival in earshot of a rat, and how long it can
 // expect to play there, if it may be so late.
-func (p *planner) visit(from event, rat int32, late float64) (arrival event, stop float64, ok bool) {
+func (p *planner) visit(from timedPlace, rat int32, late float64) (arrival timedPlace, stop float64, ok bool) {
 	var at, way vec
 	var run, distance float64
 	for range 2 {
@@ -89,13 +89,13 @@ func (p *planner) visit(from event, rat int32, late float64) (arrival event, sto
 		distance = way.Length()
 		run = float64(max(0, distance-huntReach) * (1 / game.RunSpeed))
 	}
-	arrival = event{from.at.Add(way.Scale(game.RunSpeed * run / (distance + 1e-9))), from.time + run}
+	arrival = timedPlace{from.at.Add(way.Scale(game.RunSpeed * run / (distance + 1e-9))), from.time + run}
 	toGate := at.Distance(p.Field.Gate())
 	spare := float64(p.horizon) + lastWalk - arrival.time - late - toGate/game.WalkSpeed
-	if spare < leastSpare+float64(sideSpare*p.Field.Side*float64(bit(p.wary))) || arrival.time < p.forecast.tracks[rat].entry {
+	if spare < minSpare+float64(sideSpare*p.Field.Side*float64(bit(p.cautious))) || arrival.time < p.forecast.tracks[rat].entry {
 		return arrival, 0, false
 	}
-	return arrival, p.odds.stop(p.odds.chance(spare, toGate)), true
+	return arrival, p.model.stop(p.model.chance(spare, toGate)), true
 }
 
 // deadline returns when a rat will have little time to spare on its way out.
@@ -115,7 +115,7 @@ func (p *planner) deadline(rat int32) float64 {
 }
 
 // proposeVisits changes a piper's visits at random, and reports whether it did.
-func (p *planner) proposeVisits(d *draft) bool {
+func (p *planner) proposeVisits(d *workingPart) bool {
 	count := len(d.visits)
 	d.visits = slices.DeleteFunc(d.visits, func(rat int32) bool { return !p.unswept.has(rat) })
 	if len(d.visits) < count {
@@ -142,7 +142,8 @@ func (p *planner) proposeVisits(d *draft) bool {
 		rat = d.visits[p.random.IntN(count)]
 	default:
 		var found bool
-		if rat, found = p.pickNear(d.stops[place]); !found {
+		rat, found = p.pickNear(d.stops[place])
+		if !found {
 			return false
 		}
 	}
@@ -170,7 +171,7 @@ func (p *planner) proposeVisits(d *draft) bool {
 }
 
 // cheapestPlace returns the index at which a visit makes the shortest detour.
-func (p *planner) cheapestPlace(d *draft, rat int32) (place int) {
+func (p *planner) cheapestPlace(d *workingPart, rat int32) (place int) {
 	timed, least := min(len(d.visits), lookahead), math.Inf(1)
 	if timed == lookahead && p.random.IntN(2) == 0 {
 		for place = len(d.visits); place > lookahead && p.deadlines[d.visits[place-1]] > p.deadlines[rat]; {
@@ -182,8 +183,8 @@ func (p *planner) cheapestPlace(d *draft, rat int32) (place int) {
 		at, after := p.forecast.place(rat, before.time), p.Field.Gate()
 		if i < timed {
 			after = d.stops[i+1].at
-		} else if d.join < len(d.knots) {
-			after = d.knots[d.join]
+		} else if d.join < len(d.waypoints) {
+			after = d.waypoints[d.join]
 		}
 		if detour := before.at.Distance(at) + at.Distance(after) - before.at.Distance(after); detour < least {
 			place, least = i, detour
@@ -194,16 +195,17 @@ func (p *planner) cheapestPlace(d *draft, rat int32) (place int) {
 }
 
 // pickNear picks one of the nearest rats that no sweep meets.
-func (p *planner) pickNear(e event) (rat int32, found bool) {
+func (p *planner) pickNear(e timedPlace) (rat int32, found bool) {
 	count := p.unswept.count()
 	if count == 0 {
 		return 0, false
 	}
-	reach := game.Earshot + float64((0.5+float64(p.random.Float64()))*math.Sqrt(p.odds.area/float64(count)))
+	reach := game.Earshot + float64((0.5+float64(p.random.Float64()))*math.Sqrt(p.model.area/float64(count)))
 	for w := range p.near(e, reach) {
 		p.nearby[w] &= p.unswept[w]
 	}
-	if count = p.nearby.count(); count == 0 {
+	count = p.nearby.count()
+	if count == 0 {
 		return 0, false
 	}
 	return p.nearby.nth(p.random.IntN(count)), true

@@ -10,22 +10,22 @@ import (
 // backOff less its last rat's distance. It backs off skew times as far across as
 // that rat's line would take it, which keeps the rat clear of the gatepost.
 const (
-	gateShift   = 0.6
-	backOff     = 3.4
-	mostBackOff = 2.6
-	skew        = 1.2
+	gateShift  = 0.6
+	backOff    = 3.4
+	maxBackOff = 2.6
+	skew       = 1.2
 )
 
 // flock is what a sweeping piper has gathered.
 type flock struct {
-	towing bool
+	leading bool
 	// last is the follower that has the farthest to go, at this squared distance from the gate.
 	last     vec
 	distance float64
 }
 
-// countFlocks finds who is towing, and returns the number of rats in the right
-// half that nobody tows.
+// countFlocks finds who is leading rats, and returns the number of rats in the right
+// half that nobody leads.
 func (e *expert) countFlocks() (loose int) {
 	clear(e.flocks)
 	gate := e.Field.Gate()
@@ -38,9 +38,9 @@ func (e *expert) countFlocks() (loose int) {
 		f, at := &e.flocks[leader], e.sight.Rat(rat)
 		if way := at.Sub(gate); remains && way.Dot(way) >= f.distance {
 			*f = flock{true, at, way.Dot(way)}
-		} else if !f.towing && e.sight.Alive(rat) {
+		} else if !f.leading && e.sight.Alive(rat) {
 			// Let go so near the gate, a rat that is across might well come back.
-			f.towing = e.sight.Piper(leader).Distance(gate) < 2*game.Trance
+			f.leading = e.sight.Piper(leader).Distance(gate) < 2*game.Trance
 		}
 	}
 	return loose
@@ -49,18 +49,18 @@ func (e *expert) countFlocks() (loose int) {
 // follow gives the order for a piper that has no visits left.
 func (e *expert) follow(id int) game.Order {
 	part, at, now := &e.parts[id], e.sight.Piper(id), float64(e.sight.Tick())
-	knot := func(k int) event {
-		if k < len(part.knots) {
-			return event{part.knots[k], e.time(k)}
+	waypoint := func(k int) timedPlace {
+		if k < len(part.waypoints) {
+			return timedPlace{part.waypoints[k], e.time(k)}
 		}
 		return e.end()
 	}
-	k := max(part.join, e.knotFrom(now))
-	goal, play := knot(k), e.flocks[id].towing
-	if now < part.lead.time {
-		goal = part.lead
+	k := max(part.join, e.waypointFrom(now))
+	goal, play := waypoint(k), e.flocks[id].leading
+	if now < part.earlyStart.time {
+		goal = part.earlyStart
 	} else if goal.time == now {
-		goal, play = knot(k+1), true
+		goal, play = waypoint(k+1), true
 	}
 	return advance(e.Field, at, goal.at, play || at.X >= e.Field.Half && goal.within(at, now))
 }
@@ -69,15 +69,15 @@ func (e *expert) follow(id int) game.Order {
 // rat, and backs off just in time for that rat to follow it through.
 func (e *expert) deliver(id, loose int) game.Order {
 	f, at, goal := e.flocks[id], e.sight.Piper(id), e.Field.Gate()
-	if !f.towing {
+	if !f.leading {
 		// The plan counts on music at the gate for the rats that are near it.
 		return advance(e.Field, at, goal, loose > 0 && at.Distance(goal) < game.GateRadius)
 	}
-	back := mostBackOff
+	back := maxBackOff
 	if f.distance > 0 {
 		aside := f.last.Y - goal.Y
 		goal.Y += min(max(aside, -gateShift), gateShift)
-		back = min(max(backOff-math.Sqrt(f.distance), 0.05), mostBackOff)
+		back = min(max(backOff-math.Sqrt(f.distance), 0.05), maxBackOff)
 		goal.Y -= float64(skew * back * (f.last.Y - goal.Y) / math.Sqrt(f.distance))
 	}
 	goal.X -= back

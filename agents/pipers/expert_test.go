@@ -128,12 +128,13 @@ func TestTheFirstPlanOfAVastGameIsBounded(t *testing.T) {
 		return e
 	}))
 	m.Reset(1)
-	if m.Tick(); e.work > 2*mostFirstWork {
+	m.Tick()
+	if e.work > 2*maxFirstWork {
 		t.Errorf("the first tick took %d operations", e.work)
 	}
 }
 
-func TestPlayersStateTheirMemory(t *testing.T) {
+func TestPoliciesStateTheirMemory(t *testing.T) {
 	slow(t)
 	for _, params := range []envs.Params{size(36, 7, 3), size(100, 50, 50), size(330, 700, 13), size(200, 5000, 9)} {
 		setup, err := testGame.Configure(params)
@@ -155,45 +156,46 @@ func TestPlayersStateTheirMemory(t *testing.T) {
 			kept := heap.Live()
 			clear(policies)
 			each := float64(kept-heap.Live()) / float64(len(policies))
-			if runtime.KeepAlive([]any{m, policies}); each > 2*float64(player.Bytes) || each < float64(player.Bytes)/2 {
+			runtime.KeepAlive([]any{m, policies})
+			if each > 2*float64(player.Bytes) || each < float64(player.Bytes)/2 {
 				t.Errorf("%s, %v: keeps %.0f bytes, and states %d", name, params, each, player.Bytes)
 			}
 		}
 	}
 }
 
-// troupe gives each piper its own expert, and takes only that piper's order from it.
-type troupe struct {
+// separateExperts gives each piper its own expert, and takes only that piper's order from it.
+type separateExperts struct {
 	experts []game.Strategy
 	heard   []game.Order
 }
 
-func newTroupe(sight game.Sight) game.Strategy {
-	t := &troupe{heard: make([]game.Order, sight.Settings().Pipers)}
+func newSeparateExperts(sight game.Sight) game.Strategy {
+	t := &separateExperts{heard: make([]game.Order, sight.Settings().Pipers)}
 	for range t.heard {
 		t.experts = append(t.experts, newExpert(sight))
 	}
 	return t
 }
 
-func (t *troupe) Start() {
+func (t *separateExperts) Start() {
 	for _, e := range t.experts {
 		e.Start()
 	}
 }
 
-func (t *troupe) Decide(orders []game.Order) {
+func (t *separateExperts) Decide(orders []game.Order) {
 	for id, e := range t.experts {
 		e.Decide(t.heard)
 		orders[id] = t.heard[id]
 	}
 }
 
-func (t *troupe) Codec(*codec.Codec) {}
+func (t *separateExperts) Codec(*codec.Codec) {}
 
 func TestSeparateExpertsAgree(t *testing.T) {
 	params := size(120, 40, 3)
-	joint, separate := newMatch(t, params, Policies["expert"]), newMatch(t, params, recruit(newTroupe))
+	joint, separate := newMatch(t, params, Policies["expert"]), newMatch(t, params, recruit(newSeparateExperts))
 	if a, b := joint.Play(1), separate.Play(1); a != b || places(joint) != places(separate) {
 		t.Errorf("one expert for all: %+v; one each: %+v", a, b)
 	}
@@ -269,16 +271,16 @@ func TestForecastMatchesTheRules(t *testing.T) {
 	}
 }
 
-func TestPatienceIsTheCostOfItsOwnRule(t *testing.T) {
-	const listeners, chance, price, stops = 5, 0.3, 20.0, 5000
-	want, random, total := patience(listeners, chance, price), rand.New(rand.NewPCG(1, 2)), 0.0
+func TestStoppingCostIsThatOfItsOwnRule(t *testing.T) {
+	const listeners, chance, revisitCost, stops = 5, 0.3, 20.0, 5000
+	want, random, total := stoppingCost(listeners, chance, revisitCost), rand.New(rand.NewPCG(1, 2)), 0.0
 	for done := 0; done < stops; total++ {
-		fine := 0.0
+		penalty := 0.0
 		for range listeners {
-			fine += price * float64(bit(random.Float64() > chance))
+			penalty += revisitCost * float64(bit(random.Float64() > chance))
 		}
-		if fine <= want {
-			done, total = done+1, total+fine
+		if penalty <= want {
+			done, total = done+1, total+penalty
 		}
 	}
 	if got := total / stops; math.Abs(got/want-1) > 0.03 {
@@ -286,8 +288,8 @@ func TestPatienceIsTheCostOfItsOwnRule(t *testing.T) {
 	}
 }
 
-// FuzzExpertArchive checks that the expert can play on from whatever it loads.
-func FuzzExpertArchive(f *testing.F) {
+// FuzzExpertCodec checks that the expert can play on from whatever it loads.
+func FuzzExpertCodec(f *testing.F) {
 	params := size(120, 6, 1)
 	params["limit"] = 400
 	m := newMatch(f, params, Policies["expert"])

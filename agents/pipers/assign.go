@@ -13,19 +13,19 @@ const (
 	urgencyRange = 6.0
 )
 
-// deal shares out the visits that are not timed, together with the missed rats,
+// assignVisits shares out the visits that are not timed, together with the missed rats,
 // among the pipers who hunt. Whoever is free first takes the nearest rat while
 // it has room to time one, and after that the most urgent.
-func (p *planner) deal(everyone bool) {
+func (p *planner) assignVisits(everyone bool) {
 	pool := p.pool[:0]
-	p.dealt = p.dealt[:0]
-	for id := range p.drafts {
-		d := &p.drafts[id]
-		if len(d.visits) > 0 || everyone && !d.towing {
+	p.assignees = p.assignees[:0]
+	for id := range p.working {
+		d := &p.working[id]
+		if len(d.visits) > 0 || everyone && !d.leading {
 			pool = append(pool, d.visits[d.timed:]...)
 			d.visits = d.visits[:d.timed]
-			p.trace(d)
-			p.dealt = append(p.dealt, hand{d, d.stops[len(d.visits)]})
+			p.timeVisits(d)
+			p.assignees = append(p.assignees, assignee{d, d.stops[len(d.visits)]})
 		}
 	}
 	for rat := range p.missed.all() {
@@ -36,35 +36,35 @@ func (p *planner) deal(everyone bool) {
 	p.pool = pool
 	p.work += 60 * len(pool)
 
-	for len(pool) > 0 && len(p.dealt) > 0 {
-		h := &p.dealt[0]
-		for i := range p.dealt {
-			if p.dealt[i].free.time < h.free.time {
-				h = &p.dealt[i]
+	for len(pool) > 0 && len(p.assignees) > 0 {
+		h := &p.assignees[0]
+		for i := range p.assignees {
+			if p.assignees[i].free.time < h.free.time {
+				h = &p.assignees[i]
 			}
 		}
 		if len(h.visits) >= lookahead {
-			h.free.time += p.odds.usualRun(len(pool)/len(p.dealt)) + p.odds.usualStop
+			h.free.time += p.model.typicalRun(len(pool)/len(p.assignees)) + p.model.typicalStop
 			h.visits, pool = append(h.visits, pool[0]), pool[1:]
 			continue
 		}
 		i := p.nearestIn(pool, h.free)
 		if arrival, stop, ok := p.visit(h.free, pool[i], 0); ok {
-			h.visits, h.free = append(h.visits, pool[i]), event{arrival.at, arrival.time + stop}
+			h.visits, h.free = append(h.visits, pool[i]), timedPlace{arrival.at, arrival.time + stop}
 		}
 		pool = slices.Delete(pool, i, i+1)
 	}
-	p.reckon()
+	p.evaluate()
 }
 
-// hand is a hunter during a deal.
-type hand struct {
-	*draft
-	free event
+// assignee is a hunter that is being given visits, and when it is next free.
+type assignee struct {
+	*workingPart
+	free timedPlace
 }
 
 // nearestIn returns the index of the rat to visit next, favouring urgent ones.
-func (p *planner) nearestIn(pool []int32, from event) (index int) {
+func (p *planner) nearestIn(pool []int32, from timedPlace) (index int) {
 	least := math.Inf(1)
 	for i, rat := range pool {
 		bias := float64(urgency * min(max(p.deadlines[rat]-from.time, 0), float64(urgencyRange*p.Field.Side)))
