@@ -99,7 +99,8 @@ func (f *benchFlags) runTargets(cmd *cobra.Command, duration time.Duration) erro
 	suite := bench.Suite{Games: f.games, Duration: duration, RescueMaps: f.maps, Executable: executable,
 		OnReading: func() { _ = bar.Add(1) }}
 	readings, failure := suite.Run(cmd.Context())
-	if _ = bar.Clear(); f.asJSON {
+	_ = bar.Clear()
+	if f.asJSON {
 		err = printJSON(cmd, map[string]any{"readings": readings})
 	} else {
 		err = bench.WriteReadings(cmd.OutOrStdout(), readings)

@@ -71,7 +71,8 @@ func listGames(cmd *cobra.Command, games catalog.Catalog, asJSON bool) error {
 	listings := make([]listing, len(games))
 	for i, entry := range games {
 		var err error
-		if listings[i], err = describe(entry, nil); err != nil {
+		listings[i], err = describe(entry, nil)
+		if err != nil {
 			return err
 		}
 	}

@@ -16,9 +16,9 @@ func BenchmarkPeek(b *testing.B) {
 			}
 			var state []byte
 			for b.Loop() {
-				saver := codec.NewEncoder(state[:0])
-				match.Env.Codec(saver)
-				state = must(saver.Close())
+				encoder := codec.NewEncoder(state[:0])
+				match.Env.Codec(encoder)
+				state = must(encoder.Close())
 			}
 		})
 	}

@@ -10,21 +10,21 @@ import (
 )
 
 const (
-	// advanceTime is short because the show's frames wait meanwhile.
+	// advanceTime is short because the session's frames wait meanwhile.
 	advanceTime    = 25 * time.Millisecond
 	maxActionBytes = 32 << 20
 )
 
-// episode is played twice: a scout runs ahead to find the scores, and a playback
-// of what the scout did goes wherever the page looks.
+// episode is played twice: lookahead runs to the end to find the scores, and
+// playback repeats its actions up to the time that the page shows.
 type episode struct {
-	scout    envs.Env
-	tick     func() error
-	ended    func() bool
-	playback *replay.Playback
+	lookahead envs.Env
+	tick      func() error
+	ended     func() bool
+	playback  *replay.Playback
 }
 
-// played has a match's policies scout a new episode.
+// played starts a new episode, which the match's policies play.
 func played(match *vector.Match, policy string, seed uint64) (*episode, error) {
 	recorder := &replay.Recorder{Policy: policy, Limit: maxActionBytes}
 	match.Observer = recorder
@@ -34,21 +34,21 @@ func played(match *vector.Match, policy string, seed uint64) (*episode, error) {
 		return nil, err
 	}
 	playback, err := growing.Play()
-	return &episode{scout: match.Env, ended: match.Ended, playback: playback, tick: func() error {
+	return &episode{lookahead: match.Env, ended: match.Ended, playback: playback, tick: func() error {
 		match.Tick()
 		_, err := recorder.Current()
 		return err
 	}}, err
 }
 
-// replayed scouts a replay, which also checks it.
+// replayed opens a replay. Playing ahead in it also checks it.
 func replayed(r *replay.Replay) (*episode, error) {
-	scout, err := r.Play()
+	lookahead, err := r.Play()
 	if err != nil {
 		return nil, err
 	}
 	playback, err := r.Play()
-	return &episode{scout: scout.Env, ended: scout.Ended, playback: playback, tick: scout.Tick}, err
+	return &episode{lookahead: lookahead.Env, ended: lookahead.Ended, playback: playback, tick: lookahead.Tick}, err
 }
 
 func (e *episode) describe() (*envs.Setup, string) {
@@ -56,14 +56,15 @@ func (e *episode) describe() (*envs.Setup, string) {
 }
 
 func (e *episode) advance() (progress, error) {
-	now := e.scout.Outcome()
+	now := e.lookahead.Outcome()
 	samples := []sample{sampleOf(now)}
 	for start := time.Now(); !e.ended() && time.Since(start) < advanceTime; {
 		if err := e.tick(); err != nil {
 			return progress{}, err
 		}
 		before := now
-		if now = e.scout.Outcome(); now.Score != before.Score || now.Progress != before.Progress {
+		now = e.lookahead.Outcome()
+		if now.Score != before.Score || now.Progress != before.Progress {
 			samples = append(samples, sampleOf(now))
 		}
 	}

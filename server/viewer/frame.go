@@ -97,7 +97,8 @@ func (d *differ) next(s *scene.Scene, base int) frame {
 	f := frame{Serial: d.serial, Width: s.Width, Height: s.Height, Background: s.Background, Count: len(s.Shapes),
 		Status: s.Status, Log: append([]string{}, s.Log...), Changed: []shape{}, Legend: []key{}}
 	for i := range s.Shapes {
-		if d.shapes[i] = shapeOf(i, &s.Shapes[i]); i >= len(known) || !known[i].equal(&d.shapes[i]) {
+		d.shapes[i] = shapeOf(i, &s.Shapes[i])
+		if i >= len(known) || !known[i].equal(&d.shapes[i]) {
 			f.Changed = append(f.Changed, d.shapes[i])
 		}
 	}

@@ -30,24 +30,25 @@ type live struct {
 
 func (l *live) copyEnv() error {
 	var setup *envs.Setup
-	saver := codec.NewEncoder(l.state[:0])
+	encoder := codec.NewEncoder(l.state[:0])
 	err := l.peek(func(m *vector.Match) {
 		setup, l.seed = m.Setup, m.Seed()
-		m.Env.Codec(saver)
+		m.Env.Codec(encoder)
 	})
 	l.peeked = time.Now()
 	if err != nil {
 		return err
 	}
-	if l.state, err = saver.Close(); err != nil {
+	l.state, err = encoder.Close()
+	if err != nil {
 		return err
 	}
 	if setup != l.setup {
 		l.setup, l.env = setup, setup.Rules.NewEnv()
 	}
-	loader := codec.NewDecoder(l.state)
-	l.env.Codec(loader)
-	_, err = loader.Close()
+	decoder := codec.NewDecoder(l.state)
+	l.env.Codec(decoder)
+	_, err = decoder.Close()
 	return err
 }
 
@@ -70,8 +71,9 @@ func (l *live) recording() (*replay.Replay, error) {
 	peekErr := l.peek(func(m *vector.Match) {
 		if recorder, ok := m.Observer.(*replay.Recorder); ok {
 			var r *replay.Replay
-			if r, err = recorder.Latest(); err == nil {
-				latest = *r // which no longer grows with the match
+			r, err = recorder.Latest()
+			if err == nil {
+				latest = *r // a copy, which does not grow with the match
 			}
 		}
 	})

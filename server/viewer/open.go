@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,9 +26,9 @@ const (
 	maxEnvBytes    = 64 << 20
 )
 
-// order asks for a replay, for an env of a client's batch, or else for a new
+// openRequest asks for a replay, for an env of a client's batch, or else for a new
 // episode. Files come as bytes; no name in it is ever opened as a path.
-type order struct {
+type openRequest struct {
 	Replay []byte `json:"replay"`
 
 	Batch string `json:"batch"`
@@ -42,7 +43,7 @@ type order struct {
 	Seed string `json:"seed"`
 }
 
-// opened is what the page learns once about a show.
+// opened is what the page learns once about a session.
 type opened struct {
 	ID      string       `json:"id"`
 	Game    string       `json:"game"`
@@ -57,7 +58,7 @@ func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 	defer v.opening.Unlock()
 	// A stalled upload must not keep the others waiting for ever.
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime))
-	var o order
+	var o openRequest
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxUploadBytes)).Decode(&o); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return nil, fmt.Errorf("the files pass the viewer's limit of %d MB", maxUploadBytes*3/4>>20)
@@ -69,11 +70,12 @@ func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 		return nil, err
 	}
 	setup, policy := source.describe()
-	id := v.shows.add(&show{source: source})
+	id := rand.Text()
+	v.sessions.Add(id, &session{source: source})
 	return opened{id, setup.Game.Name, setup.Game.Scoring, roleNames(setup), setup.Params.Printable(), policy}, nil
 }
 
-func (v *viewer) source(ctx context.Context, o order) (source, error) {
+func (v *viewer) source(ctx context.Context, o openRequest) (source, error) {
 	switch {
 	case o.Replay != nil:
 		r, err := replay.Load(ctx, o.Replay, v.Catalog.Game)
@@ -93,7 +95,7 @@ func (v *viewer) source(ctx context.Context, o order) (source, error) {
 	}
 }
 
-func (v *viewer) play(o order) (source, error) {
+func (v *viewer) play(o openRequest) (source, error) {
 	entry, err := v.Catalog.Find(o.Game)
 	if err != nil {
 		return nil, err

@@ -1,8 +1,3 @@
-// Package viewer serves the web page on which games are watched.
-//
-// The page knows no game. It opens a show, asks for it to be played a little
-// further until it ends, and draws the scene of whichever time it wants. All
-// work happens inside those requests, so a closed tab costs nothing more.
 package viewer
 
 import (
@@ -15,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"hamelin/catalog"
 	"hamelin/envs"
@@ -32,23 +29,24 @@ type Options struct {
 
 type viewer struct {
 	Options
-	shows shelf
+	sessions *lru.Cache[string, *session]
 	// opening admits one upload at a time, which bounds their memory.
 	opening sync.Mutex
 }
 
 // New returns the page and its API. The caller checks hosts, origins and tokens.
 func New(options Options) http.Handler {
-	v := &viewer{Options: options}
+	sessions, _ := lru.New[string, *session](maxSessions) // it fails only for a size below 1
+	v := &viewer{Options: options, sessions: sessions}
 	menu := sync.OnceValues(v.menu)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", servePage)
 	mux.Handle("GET /api/menu", endpoint(func(http.ResponseWriter, *http.Request) (any, error) { return menu() }))
-	mux.Handle("POST /api/shows", endpoint(v.open))
-	mux.Handle("POST /api/shows/{id}/advance", v.withShow(advance))
-	mux.Handle("GET /api/shows/{id}/frame", v.withShow(frameAt))
-	mux.Handle("GET /api/shows/{id}/export", v.withShow(export))
-	mux.HandleFunc("DELETE /api/shows/{id}", func(_ http.ResponseWriter, r *http.Request) { v.shows.remove(r.PathValue("id")) })
+	mux.Handle("POST /api/sessions", endpoint(v.open))
+	mux.Handle("POST /api/sessions/{id}/advance", v.withSession(advance))
+	mux.Handle("GET /api/sessions/{id}/frame", v.withSession(frameAt))
+	mux.Handle("GET /api/sessions/{id}/export", v.withSession(export))
+	mux.HandleFunc("DELETE /api/sessions/{id}", func(_ http.ResponseWriter, r *http.Request) { v.sessions.Remove(r.PathValue("id")) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("Referrer-Policy", "no-referrer")
@@ -78,12 +76,12 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// withShow runs one request at a time on the show that the path names.
-func (v *viewer) withShow(handle func(*show, *http.Request) (any, error)) endpoint {
+// withSession runs one request at a time on the session that the path names.
+func (v *viewer) withSession(handle func(*session, *http.Request) (any, error)) endpoint {
 	return func(_ http.ResponseWriter, r *http.Request) (any, error) {
-		s, err := v.shows.find(r.PathValue("id"))
-		if err != nil {
-			return nil, err
+		s, ok := v.sessions.Get(r.PathValue("id"))
+		if !ok {
+			return nil, errGone
 		}
 		s.Lock()
 		defer s.Unlock()
@@ -124,10 +122,11 @@ func roleNames(setup *envs.Setup) (names []string) {
 func wholeNumbers(r *http.Request, into map[string]*int) error {
 	query := r.URL.Query()
 	for name, value := range into {
-		var err error
-		if *value, err = strconv.Atoi(cmp.Or(query.Get(name), "0")); err != nil || *value < 0 {
+		number, err := strconv.Atoi(cmp.Or(query.Get(name), "0"))
+		if err != nil || number < 0 {
 			return fmt.Errorf("%s is %.80q; allowed: a whole number, 0 or more", name, query.Get(name))
 		}
+		*value = number
 	}
 	return nil
 }

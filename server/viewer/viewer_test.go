@@ -56,9 +56,9 @@ func ask[T any](v visitor, method, path string, body any) (answer T) {
 	return answer
 }
 
-func (v visitor) open(o order) (path string) {
+func (v visitor) open(o openRequest) (path string) {
 	v.Helper()
-	return "/api/shows/" + ask[opened](v, "POST", "/api/shows", o).ID
+	return "/api/sessions/" + ask[opened](v, "POST", "/api/sessions", o).ID
 }
 
 func (v visitor) finish(path string) (last sample) {
@@ -89,7 +89,7 @@ func drawn(env envs.Env, from envs.Viewpoint) (shapes []shape) {
 func TestChangesAddUpToEachGamesScene(t *testing.T) {
 	for _, entry := range games {
 		v := visit(t)
-		path := v.open(order{Game: entry.Game.Name, Seed: "18446744073709551615"})
+		path := v.open(openRequest{Game: entry.Game.Name, Seed: "18446744073709551615"})
 		end := v.finish(path)
 		match, _ := begin(entry.Game.Name, "greedy", 1<<64-1)
 		var held []shape
@@ -120,7 +120,7 @@ func TestChangesAddUpToEachGamesScene(t *testing.T) {
 
 func TestOnlyAPageThatHoldsTheLastFrameGetsFewerShapes(t *testing.T) {
 	v := visit(t)
-	path := v.open(order{Game: "rescue"})
+	path := v.open(openRequest{Game: "rescue"})
 	first := ask[frame](v, "GET", path+"/frame", nil)
 	for _, want := range []int{0, first.Count} {
 		if f := ask[frame](v, "GET", fmt.Sprint(path, "/frame?base=", first.Serial), nil); len(f.Changed) != want {
@@ -131,9 +131,9 @@ func TestOnlyAPageThatHoldsTheLastFrameGetsFewerShapes(t *testing.T) {
 
 func TestASavedReplayOpensAgain(t *testing.T) {
 	v := visit(t)
-	path := v.open(order{Game: "relay", Policy: "runner=random", Params: map[string]string{"goal": "5"}})
+	path := v.open(openRequest{Game: "relay", Policy: "runner=random", Params: map[string]string{"goal": "5"}})
 	end := v.finish(path)
-	again := v.finish(v.open(order{Replay: v.send("GET", path+"/export?name=a.replay", nil).Body.Bytes()}))
+	again := v.finish(v.open(openRequest{Replay: v.send("GET", path+"/export?name=a.replay", nil).Body.Bytes()}))
 	if again != end || end.Progress < 5 {
 		t.Errorf("the episode ends with %+v, and its replay with %+v", end, again)
 	}
@@ -149,7 +149,7 @@ func TestWatchingLiveChangesNothing(t *testing.T) {
 		look(watched)
 		return nil
 	}})}
-	path := v.open(order{Batch: "b", Env: 2})
+	path := v.open(openRequest{Batch: "b", Env: 2})
 	for range 4 {
 		for range 7 {
 			watched.Tick()
@@ -164,17 +164,17 @@ func TestWatchingLiveChangesNothing(t *testing.T) {
 	if saved.Outcome != alone.Env.Outcome() {
 		t.Errorf("the saved episode is %v", saved)
 	}
-	if w := v.send("POST", "/api/shows", strings.NewReader(`{"batch": "other"}`)); !strings.Contains(w.Body.String(), "no such env") {
+	if w := v.send("POST", "/api/sessions", strings.NewReader(`{"batch": "other"}`)); !strings.Contains(w.Body.String(), "no such env") {
 		t.Errorf("another batch gave %d: %s", w.Code, w.Body)
 	}
 }
 
-func TestBadOrdersAreRefusedAndNoPathIsOpened(t *testing.T) {
+func TestBadRequestsAreRefusedAndNoPathIsOpened(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "good.map")
 	if err := os.WriteFile(file, []byte("5\n1 1 5 5\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for want, o := range map[string]order{
+	for want, o := range map[string]openRequest{
 		"unknown game":         {Game: "chess"},
 		`seed is "-1"`:         {Game: "relay", Seed: "-1"},
 		"parameter goal":       {Game: "relay", Params: map[string]string{"goal": "many"}},
@@ -185,7 +185,7 @@ func TestBadOrdersAreRefusedAndNoPathIsOpened(t *testing.T) {
 		"not a Hamelin replay": {Replay: []byte{}},
 		"limit of 48 MB":       {Replay: make([]byte, 49<<20)},
 	} {
-		w := visit(t).send("POST", "/api/shows", bytes.NewReader(must(json.Marshal(o))))
+		w := visit(t).send("POST", "/api/sessions", bytes.NewReader(must(json.Marshal(o))))
 		if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), want) {
 			t.Errorf("got %d: %.200s; want %q", w.Code, w.Body, want)
 		}
@@ -195,14 +195,14 @@ func TestBadOrdersAreRefusedAndNoPathIsOpened(t *testing.T) {
 func TestAPolicyCountsAgainstTheMemoryLimit(t *testing.T) {
 	heavy := func(*envs.Setup, int) (envs.RolePolicy, error) { return envs.RolePolicy{Bytes: maxEnvBytes}, nil }
 	v := visitor{t, New(Options{Catalog: catalog.Catalog{{Game: envtest.Relay, Policies: map[string]envs.PolicyFactory{"greedy": heavy}}}})}
-	if w := v.send("POST", "/api/shows", strings.NewReader(`{"game": "relay"}`)); !strings.Contains(w.Body.String(), "need 128 MB") {
+	if w := v.send("POST", "/api/sessions", strings.NewReader(`{"game": "relay"}`)); !strings.Contains(w.Body.String(), "need 128 MB") {
 		t.Errorf("got %d: %s", w.Code, w.Body)
 	}
 }
 
 func TestAnAbsentAgentsViewpointShowsTheTruth(t *testing.T) {
 	v := visit(t)
-	path := v.open(order{Game: "rescue"})
+	path := v.open(openRequest{Game: "rescue"})
 	for query, want := range map[string]bool{"role=0&slot=0": true, "role=0&slot=9999": false, "role=99": false} {
 		if f := ask[frame](v, "GET", path+"/frame?"+query, nil); f.OneAgent != want {
 			t.Errorf("%s gives one agent's view: %v", query, f.OneAgent)
@@ -213,12 +213,12 @@ func TestAnAbsentAgentsViewpointShowsTheTruth(t *testing.T) {
 	}
 }
 
-func TestTheLeastRecentlyUsedShowIsDropped(t *testing.T) {
+func TestTheLeastRecentlyUsedSessionIsDropped(t *testing.T) {
 	v := visit(t)
-	used, unused, closed := v.open(order{Game: "relay"}), v.open(order{Game: "relay"}), v.open(order{Game: "relay"})
-	for range maxShows - 2 {
+	used, unused, closed := v.open(openRequest{Game: "relay"}), v.open(openRequest{Game: "relay"}), v.open(openRequest{Game: "relay"})
+	for range maxSessions - 2 {
 		v.finish(used)
-		v.open(order{Game: "relay"})
+		v.open(openRequest{Game: "relay"})
 	}
 	v.send("DELETE", closed, nil)
 	for path, want := range map[string]int{used: http.StatusOK, unused: http.StatusNotFound, closed: http.StatusNotFound} {
@@ -242,19 +242,20 @@ func TestThePageIsOneResponseUnderAStrictPolicy(t *testing.T) {
 	}
 }
 
-func FuzzOrder(f *testing.F) {
+func FuzzOpen(f *testing.F) {
 	f.Add(`{"game": "relay", "seed": "3", "policy": "runner=random", "params": {"goal": "2"}}`, "clock=1&role=1&slot=0")
 	f.Add(`{"game": "relay", "maps": {"goal": {"name": "a", "files": {"a": "AA=="}}}, "checkpoints": {"a": "AA=="}}`, "base=1")
 	v := visitor{f, New(Options{Catalog: games[:1], Peek: func(string, int, func(*vector.Match)) error { return io.EOF }})}
 	f.Fuzz(func(t *testing.T, body, query string) {
-		var show opened
-		if w := v.send("POST", "/api/shows", strings.NewReader(body)); json.Unmarshal(w.Body.Bytes(), &show) != nil {
+		var s opened
+		if w := v.send("POST", "/api/sessions", strings.NewReader(body)); json.Unmarshal(w.Body.Bytes(), &s) != nil {
 			return
 		}
-		v.send("POST", "/api/shows/"+show.ID+"/advance", nil)
-		w, r := httptest.NewRecorder(), httptest.NewRequest("GET", "/api/shows/"+show.ID+"/frame", nil)
+		v.send("POST", "/api/sessions/"+s.ID+"/advance", nil)
+		w, r := httptest.NewRecorder(), httptest.NewRequest("GET", "/api/sessions/"+s.ID+"/frame", nil)
 		r.URL.RawQuery = query
-		if v.handler.ServeHTTP(w, r); w.Code != http.StatusOK && !strings.Contains(w.Body.String(), "allowed") {
+		v.handler.ServeHTTP(w, r)
+		if w.Code != http.StatusOK && !strings.Contains(w.Body.String(), "allowed") {
 			t.Errorf("got %d: %s", w.Code, w.Body)
 		}
 	})

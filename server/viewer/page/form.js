@@ -119,8 +119,8 @@ class Form {
     this.offerPolicies(name, this.policies[1].spec);
   }
 
-  /** One order for each pane. */
-  orders() {
+  /** One request for each pane. */
+  requests() {
     const given = this.params.filter(field => field.value);
     const params = Object.fromEntries(given.map(field => [field.param.name, field.value]));
     const maps = Object.fromEntries(given.filter(field => field.uploads.has(field.value)).map(field => [field.param.name, field.uploads.get(field.value)]));

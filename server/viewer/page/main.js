@@ -17,16 +17,16 @@ function keepChildren(id, content, make) {
   $(id).shown = key;
 }
 
-async function watch(orders) {
+async function watch(requests) {
   report();
   document.body.ariaBusy = true;
   try {
-    await player.open(orders);
+    await player.open(requests);
   } finally {
     document.body.ariaBusy = false;
   }
   if (player.panes.length === 0) return; // a later request has overtaken this one
-  const [{show: {scoring}}] = player.panes;
+  const [{session: {scoring}}] = player.panes;
   $("measure").replaceChildren(option("score", scoring.name), option("progress", scoring.progress));
   // A race scores its limit until it ends, so its progress tells more.
   $("measure").value = scoring.higher_is_better ? "score" : "progress";
@@ -35,7 +35,7 @@ async function watch(orders) {
 }
 
 async function watchForm() {
-  await watch(form.orders());
+  await watch(form.requests());
   history.replaceState(null, "", `?${form.query()}`);
 }
 
@@ -46,16 +46,16 @@ async function watchReplays(files) {
 }
 
 function describeFrames(frames) {
-  const [{show}] = player.panes;
+  const [{session}] = player.panes;
   // Two replays need not share their seed or parameters.
   const terms = [...new Set(player.panes.map(pane => pane.terms))].join(" versus ");
-  keepChildren("title", [show.game, terms], () => [element("b", {}, show.game), terms]);
+  keepChildren("title", [session.game, terms], () => [element("b", {}, session.game), terms]);
   const [{legend, background}] = frames;
   keepChildren("legend", [legend, background], () => legend.map(key => legendItem(key, background)));
 
   const present = frames.flatMap(frame => frame.agents.flatMap((slots, role) => slots.map(slot => [role, slot])));
   const agents = [...present, ...player.picked ? [player.picked] : []].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  const names = [...new Map(agents.map(([role, slot]) => [`${role},${slot}`, `${show.roles[role]} ${slot}`]))];
+  const names = [...new Map(agents.map(([role, slot]) => [`${role},${slot}`, `${session.roles[role]} ${slot}`]))];
   keepChildren("agent", names, () => [option("", "none picked"), ...names.map(name => option(...name))]);
 }
 
@@ -167,7 +167,7 @@ async function start() {
   $("env").value = linked.get("env") ?? 0;
   if (linked.has("batch")) return watchLive();
   form.check(linked);
-  await watch(form.orders());
+  await watch(form.requests());
 }
 
 start().catch(report);

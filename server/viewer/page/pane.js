@@ -1,11 +1,11 @@
 const LOG_LINES = 80;
 
-/** One show of the server's: its stage, its scores and its notes. */
+/** One session of the server: its stage, its scores and its notes. */
 class Pane {
-  constructor(show, live, camera, onPick) {
-    Object.assign(this, {show, live, samples: [], ended: false, looks: 0, received: null, log: []});
+  constructor(session, live, camera, onPick) {
+    Object.assign(this, {session, live, samples: [], ended: false, looks: 0, received: null, log: []});
     [this.node, this.notes] = $("pane").content.cloneNode(true).children;
-    for (const name of [this.part("name"), this.part("name", this.notes)]) name.textContent = name.title = show.policy;
+    for (const name of [this.part("name"), this.part("name", this.notes)]) name.textContent = name.title = session.policy;
     this.stage = new Stage(this.node.querySelector("canvas"), camera, onPick);
     this.part("saves").onclick = ({target}) => target.dataset.extension && this.save(target).catch(report);
   }
@@ -24,19 +24,19 @@ class Pane {
 
   /** The seed and the parameters, in words. */
   get terms() {
-    const params = Object.entries(this.show.params).filter(([name]) => !LEARNERS_PARAMS.includes(name));
+    const params = Object.entries(this.session.params).filter(([name]) => !LEARNERS_PARAMS.includes(name));
     return `seed ${this.seed} · ${params.map(param => param.join("=")).join(" ")}`;
   }
 
   /** Has the server play further or, for a live env, look again. */
   async advance() {
-    const {seed, ended, finished, samples, params} = await ask("POST", `shows/${this.show.id}/advance`);
-    if (params) this.show.params = params;
+    const {seed, ended, finished, samples, params} = await ask("POST", `sessions/${this.session.id}/advance`);
+    if (params) this.session.params = params;
     if (seed !== this.seed || samples[0].clock < this.last) Object.assign(this, {samples: [], log: []});
     const before = this.samples.at(-1);
     if (!this.live || samples[0].clock !== before?.clock) this.samples = this.samples.concat(samples);
     Object.assign(this, {seed, ended, looks: this.looks + 1});
-    const result = `${finished ? "final" : "unfinished"}: ${short(samples.at(-1).score)} ${this.show.scoring.name}`;
+    const result = `${finished ? "final" : "unfinished"}: ${short(samples.at(-1).score)} ${this.session.scoring.name}`;
     this.part("result").textContent = ended ? result : this.live ? "" : "still playing…";
   }
 
@@ -44,7 +44,7 @@ class Pane {
   async fetch(clock, knower) {
     const base = this.received;
     const query = new URLSearchParams({clock, base: base?.serial ?? 0, ...knower && {role: knower[0], slot: knower[1]}});
-    const frame = await ask("GET", `shows/${this.show.id}/frame?${query}`);
+    const frame = await ask("GET", `sessions/${this.session.id}/frame?${query}`);
     frame.shapes = base?.shapes.slice(0, frame.count) ?? [];
     for (const shape of frame.changed) frame.shapes[shape.index] = shape;
     frame.knower = String(knower);
@@ -81,10 +81,10 @@ class Pane {
   }
 
   async save(button) {
-    const name = `${this.show.game}-${this.live ? "latest" : this.seed}.${button.dataset.extension}`;
+    const name = `${this.session.game}-${this.live ? "latest" : this.seed}.${button.dataset.extension}`;
     button.disabled = true;
     try {
-      const response = await request("GET", `shows/${this.show.id}/export?name=${encodeURIComponent(name)}`);
+      const response = await request("GET", `sessions/${this.session.id}/export?name=${encodeURIComponent(name)}`);
       const href = URL.createObjectURL(await response.blob());
       element("a", {href, download: name}).click();
       URL.revokeObjectURL(href);

@@ -10,17 +10,17 @@ class Player {
     Object.assign(this, {onFrame, camera: new Camera(), panes: [], playing: false, position: 0, speed: 5, picked: null, knows: false});
   }
 
-  /** Replaces the panes by those that the orders open. A failure leaves the old ones. */
-  async open(orders) {
+  /** Replaces the panes by those that the requests open. A failure leaves the old ones. */
+  async open(requests) {
     const ticket = this.ticket = {};
-    const live = Boolean(orders[0].batch);
+    const live = Boolean(requests[0].batch);
     const panes = [];
     try {
-      for (const order of orders) {
-        panes.push(new Pane(await ask("POST", "shows", order), live, this.camera, agent => this.pick(agent)));
+      for (const opening of requests) {
+        panes.push(new Pane(await ask("POST", "sessions", opening), live, this.camera, agent => this.pick(agent)));
         await panes.at(-1).advance();
       }
-      const games = [...new Set(panes.map(pane => pane.show.game))];
+      const games = [...new Set(panes.map(pane => pane.session.game))];
       if (games.length > 1) throw new Error(`Replays of ${games.join(" and ")} cannot play side by side; open one at a time.`);
     } catch (error) {
       Player.close(panes);
@@ -35,16 +35,16 @@ class Player {
     $("panes").replaceChildren(...panes.map(pane => pane.node));
     $("notes").replaceChildren(...panes.map(pane => pane.notes));
     this.suggestSpeed();
-    if (!live) panes.forEach(pane => this.scout(pane));
+    if (!live) panes.forEach(pane => this.playAhead(pane));
   }
 
   static close(panes) {
-    // The server drops old shows by itself, so a failure here does no harm.
-    for (const pane of panes) request("DELETE", `shows/${pane.show.id}`).catch(() => {});
+    // The server drops old sessions by itself, so a failure here does no harm.
+    for (const pane of panes) request("DELETE", `sessions/${pane.session.id}`).catch(() => {});
   }
 
   /** Has the server play an episode to its end, while it is being watched. */
-  async scout(pane) {
+  async playAhead(pane) {
     try {
       while (!pane.ended && this.panes.includes(pane)) {
         await pane.advance();

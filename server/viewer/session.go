@@ -2,7 +2,6 @@ package viewer
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,21 +13,20 @@ import (
 )
 
 const (
-	maxShows = 8
+	maxSessions = 8
 	// requestTime bounds the work for one frame or one exported file.
 	requestTime = 30 * time.Second
 )
 
 var (
-	errGone = fmt.Errorf("the server no longer holds this game (it keeps the last %d); open it again", maxShows)
+	errGone = fmt.Errorf("the server no longer holds this game (it keeps the last %d); open it again", maxSessions)
 	errSlow = fmt.Errorf("this takes more than the viewer's %v; save the replay and use hamelin record", requestTime)
 )
 
-// show is what one pane of a page watches.
-type show struct {
+// session is the server's state for one pane of a page.
+type session struct {
 	sync.Mutex
 	source source
-	id     string
 	frames differ
 }
 
@@ -42,7 +40,7 @@ type source interface {
 	recording() (*replay.Replay, error)
 }
 
-// progress says how far a show has been played.
+// progress says how far an episode has been played.
 type progress struct {
 	Seed     uint64 `json:"seed,string"`
 	Ended    bool   `json:"ended"`
@@ -62,9 +60,9 @@ type sample struct {
 
 func sampleOf(o envs.Outcome) sample { return sample{o.Clock, o.Score, o.Progress} }
 
-func advance(s *show, _ *http.Request) (any, error) { return s.source.advance() }
+func advance(s *session, _ *http.Request) (any, error) { return s.source.advance() }
 
-func frameAt(s *show, r *http.Request) (any, error) {
+func frameAt(s *session, r *http.Request) (any, error) {
 	var clock, base int
 	from := envs.Viewpoint{OneAgent: r.URL.Query().Has("role")}
 	if err := wholeNumbers(r, map[string]*int{"clock": &clock, "base": &base, "role": &from.Role, "slot": &from.Slot}); err != nil {
@@ -91,7 +89,7 @@ func frameAt(s *show, r *http.Request) (any, error) {
 	return f, nil
 }
 
-func export(s *show, r *http.Request) (any, error) {
+func export(s *session, r *http.Request) (any, error) {
 	recording, err := s.source.recording()
 	if err != nil {
 		return nil, err
@@ -99,38 +97,4 @@ func export(s *show, r *http.Request) (any, error) {
 	ctx, cancel := context.WithTimeoutCause(r.Context(), requestTime, errSlow)
 	defer cancel()
 	return recording.Export(ctx, replay.Export{Name: r.URL.Query().Get("name")})
-}
-
-// shelf holds the open shows, the most recently used last.
-type shelf struct {
-	mutex sync.Mutex
-	shows []*show
-}
-
-func (s *shelf) add(added *show) (id string) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if len(s.shows) == maxShows {
-		s.shows = slices.Delete(s.shows, 0, 1)
-	}
-	added.id, s.shows = rand.Text(), append(s.shows, added)
-	return added.id
-}
-
-func (s *shelf) find(id string) (*show, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	i := slices.IndexFunc(s.shows, func(held *show) bool { return held.id == id })
-	if i < 0 {
-		return nil, errGone
-	}
-	found := s.shows[i]
-	s.shows = append(slices.Delete(s.shows, i, i+1), found)
-	return found, nil
-}
-
-func (s *shelf) remove(id string) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.shows = slices.DeleteFunc(s.shows, func(held *show) bool { return held.id == id })
 }
