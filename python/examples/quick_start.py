@@ -18,7 +18,8 @@ with hamelin.make("pipers", num_envs=1024) as envs:
 small: dict[str, Any] = {"field": 40, "rats": 10, "pipers": 2, "limit": 4000}
 with tempfile.TemporaryDirectory() as run:
     params = [f"{name}={value}" for name, value in small.items()]
-    subprocess.run(["hamelin", "train", "pipers", *params, "--steps", "2000000", "--out", run], check=True)
+    budget = ["--steps", "1500000", "--evaluations", "6"]
+    subprocess.run(["hamelin", "train", "pipers", *params, *budget, "--out", run], check=True)
     policies = {
         "random": "random",
         "greedy": "greedy",
