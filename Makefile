@@ -7,7 +7,7 @@ FUZZ ?= Fuzz
 FUZZTIME ?= 10m
 
 # Go would otherwise ask git, which refuses a checkout that another user owns.
-export GOFLAGS += -buildvcs=false
+export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -buildvcs=false
 
 .PHONY: example example-sb3 test binary tools lint generated race portable heavy notebooks soak fuzz bench
 

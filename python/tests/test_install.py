@@ -30,7 +30,7 @@ def test_the_command_and_the_package_have_one_version():
 
 
 def test_the_wheel_builds_from_a_checkout_that_git_distrusts(tmp_path):
-    built = build_wheel(tmp_path, GIT_TEST_ASSUME_DIFFERENT_OWNER="1", GOFLAGS="")
+    built = build_wheel(tmp_path, GIT_TEST_ASSUME_DIFFERENT_OWNER="1", GOFLAGS="-buildvcs=auto")
     assert built.returncode == 0, built.stderr
     (wheel,) = tmp_path.iterdir()
     assert ("-py3-none-manylinux_2_17_" in wheel.name) == (sys.platform == "linux")
