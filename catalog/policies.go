@@ -74,8 +74,9 @@ func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointP
 			return envs.JointPolicy{}, err
 		}
 	}
-	return envs.JointPolicy{Name: spec, ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
-		for _, name := range slices.Sorted(maps.Keys(byRole)) {
+	namedRoles := slices.Sorted(maps.Keys(byRole))
+	return envs.JointPolicy{Name: spec, NamedRoles: namedRoles, ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
+		for _, name := range namedRoles {
 			if _, err := setup.Spec.RoleIndex(name); err != nil {
 				return envs.RolePolicy{}, fmt.Errorf("policy %.200q: %w", spec, err)
 			}

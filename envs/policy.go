@@ -78,6 +78,8 @@ func ByRole(factories ...PolicyFactory) PolicyFactory {
 type JointPolicy struct {
 	Name    string
 	ForRole PolicyFactory
+	// NamedRoles lists the roles to which a spec gives a policy of their own.
+	NamedRoles []string
 }
 
 // ForRoles readies a policy for each role. The excepted roles, and those

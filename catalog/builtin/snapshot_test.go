@@ -58,8 +58,8 @@ func must[T any](value T, err error) T {
 func (f snapshotFixture) path() string { return fmt.Sprintf("testdata/%s-%s.snapshot", f.game, f.name) }
 
 // drive plays a few steps, and returns a function that takes one more on the policy's advice.
-func (f snapshotFixture) drive(t testing.TB, seed uint64) (*envtest.Driver, func()) {
-	entry, small := must(Catalog.Find(f.game)), smallGames[f.game]
+func (f snapshotFixture) drive(t testing.TB, games catalog.Catalog, seed uint64) (*envtest.Driver, func()) {
+	entry, small := must(games.Find(f.game)), smallGames[f.game]
 	policy := must(catalog.ParsePolicy(entry, f.policy, catalog.Among(nil)))
 	setup := must(must(entry.Game.Configure(small.params)).With(envs.Params{"view": f.view}))
 	d := envtest.Drive(t, setup, vector.Config{Envs: 1, Roles: small.roles, Others: policy}, seed)
@@ -90,7 +90,7 @@ func activeRows(d *envtest.Driver) (rows []byte) {
 
 func TestStoredSnapshotsGoOnAsTheyDid(t *testing.T) {
 	for _, f := range snapshotFixtures {
-		d, follow := f.drive(t, 1)
+		d, follow := f.drive(t, Catalog, 1)
 		if _, err := os.Stat(f.path()); *record && errors.Is(err, fs.ErrNotExist) {
 			must(0, os.WriteFile(f.path(), must(d.Snapshot()), 0o644))
 		}
@@ -119,7 +119,7 @@ func FuzzSnapshot(f *testing.F) {
 	var drivers []*envtest.Driver
 	var follows []func()
 	for i, fixture := range snapshotFixtures {
-		d, follow := fixture.drive(f, 1)
+		d, follow := fixture.drive(f, Catalog, 1)
 		for _, snapshot := range [][]byte{must(d.Snapshot()), must(os.ReadFile(fixture.path()))} {
 			f.Add(uint8(i), snapshot[:len(snapshot)-4])
 		}
