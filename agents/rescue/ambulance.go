@@ -1,14 +1,17 @@
 package rescue
 
-import "hamelin/envs/rescue/mind"
+import (
+	"hamelin/envs/rescue/belief"
+	"hamelin/envs/rescue/compact"
+)
 
 var ambulanceSearch = searchWeights{base: -60, perCycle: 40, cutOff: 240, current: 80, perBuilding: 115, cries: 370, district: 10}
 
-func ambulanceMerit(m *mind.Mind, o *mind.Option) points {
+func ambulanceMerit(m *compact.Menu, o *compact.Option) points {
 	switch o.Task {
-	case mind.Job:
+	case compact.Job:
 		return victimMerit(m, o)
-	case mind.Shelter:
+	case compact.Refuge:
 		if m.Carrying() || m.Self.Damage > 0 {
 			return vital
 		}
@@ -20,31 +23,31 @@ func ambulanceMerit(m *mind.Mind, o *mind.Option) points {
 
 // victimMerit takes the earliest deadline that can still be met. The options are
 // already those with little digging for their time left.
-func victimMerit(m *mind.Mind, o *mind.Option) points {
+func victimMerit(m *compact.Menu, o *compact.Option) points {
 	const (
 		base         points = 2930
 		perCycleLeft points = 8
 		perDepth     points = 2
 		outlives     points = 1355 // the game, even without help
 		threatened   points = 210
-		company      points = 90 // of other victims in the building
+		crowd        points = 90 // of other victims in the building
 		here         points = 1955
 		current      points = 100
 		perCycle     points = 135
 		cutOff       points = 405
 	)
 	need := int(o.Demand) + 1
-	if need > m.Team[m.Self.Kind] || o.Fires >= mind.Ablaze {
+	if need > m.Team[m.Self.Kind] || o.Fires >= compact.Ablaze {
 		return useless
 	}
-	return base - perCycleLeft.times(o.Urgency) - perDepth.times(o.Work) - outlives.when(o.Urgency > float32(mind.Cycles-m.Cycle)) +
-		threatened.upTo(o.Fires, 4) + company.when(o.Worth > 1) + here.when(o.Ready()) + current.when(o.Current) -
+	return base - perCycleLeft.times(o.Urgency) - perDepth.times(o.Work) - outlives.when(o.Urgency > float32(belief.Cycles-m.Cycle)) +
+		threatened.upTo(o.Fires, 4) + crowd.when(o.Worth > 1) + here.when(o.Ready()) + current.when(o.Current) -
 		perCycle.times(o.Travel) - cutOff.when(!o.Reachable) + crewMerit(o, need)
 }
 
 // crewMerit has ambulances dig alone, which wastes no driving, unless the victim
 // needs more of them to be out in time.
-func crewMerit(o *mind.Option, need int) points {
+func crewMerit(o *compact.Option, need int) points {
 	const (
 		surplus     points = 1540
 		workLeft    points = 1360 // makes up for being one too many

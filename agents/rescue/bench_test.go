@@ -4,8 +4,9 @@ import (
 	"testing"
 
 	"hamelin/envs"
-	"hamelin/envs/rescue"
-	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
+	"hamelin/envs/rescue/compact"
 	"hamelin/envs/rescue/rescuetest"
 	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
@@ -51,7 +52,7 @@ func newMatch(t testing.TB, policy string, params envs.Params) *vector.Match {
 	}
 	recruit := Policies[policy]
 	if policy == "idle" {
-		recruit = rescue.Recruit(func(*mind.Mind) mind.Order { return mind.Order{} })
+		recruit = fromShortlists(func(*belief.Belief, *compact.Ranker) act.Order { return act.Order{} })
 	}
 	lineup, err := envs.JointPolicy{ForRole: recruit}.ForRoles(setup)
 	if err != nil {

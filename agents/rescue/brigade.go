@@ -1,14 +1,14 @@
 package rescue
 
-import "hamelin/envs/rescue/mind"
+import "hamelin/envs/rescue/compact"
 
 var brigadeSearch = searchWeights{base: -40, perCycle: 15, cutOff: 300, current: 40, perBuilding: 135, cries: 215, district: 150}
 
-func brigadeMerit(m *mind.Mind, o *mind.Option) points {
+func brigadeMerit(m *compact.Menu, o *compact.Option) points {
 	switch o.Task {
-	case mind.Job:
+	case compact.Job:
 		return fireMerit(o)
-	case mind.Shelter:
+	case compact.Refuge:
 		return refillMerit(m, o)
 	default:
 		return brigadeSearch.merit(o)
@@ -17,7 +17,7 @@ func brigadeMerit(m *mind.Mind, o *mind.Option) points {
 
 // fireMerit finishes small blazes first, and contains large ones from the edge:
 // young fires take little water, while the old ones are left to burn out.
-func fireMerit(o *mind.Option) points {
+func fireMerit(o *compact.Option) points {
 	const (
 		base     points = 2040
 		blaze    points = 1415 // for the fires around
@@ -35,7 +35,7 @@ func fireMerit(o *mind.Option) points {
 
 // refillMerit tops a tank up when there is no fire worth the drive, and keeps a
 // brigade in the refuge unless there is one within its hose's reach.
-func refillMerit(m *mind.Mind, o *mind.Option) points {
+func refillMerit(m *compact.Menu, o *compact.Option) points {
 	const (
 		base   points = -95
 		empty  points = 455

@@ -1,24 +1,27 @@
 package rescue
 
 import (
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/compact"
 )
 
 // Expert weighs every option that a platoon has and takes the best. It judges by
 // nothing that the compact view leaves out, so a network can learn to copy it.
-func Expert(m *mind.Mind) (order mind.Order) {
-	if m.Self.Centre {
-		relay(m, &order)
+func Expert(b *belief.Belief, ranker *compact.Ranker) (order act.Order) {
+	if b.Self.Centre {
+		relay(b, &order)
 		return order
 	}
-	order.Speech[0] = report(m)
+	order.Speech[0] = report(b)
+	m := ranker.Menu(b)
 	merit, best := merits[m.Self.Kind], useless
 	options := m.Options()
 	for i := range options {
-		if o := &options[i]; o.Task != mind.NoTask {
+		if o := &options[i]; o.Task != compact.NoTask {
 			if score := merit(m, o); score > best {
-				order.Deed, best = o.Deed, score
+				order.Action, best = o.Action, score
 			}
 		}
 	}
@@ -27,7 +30,7 @@ func Expert(m *mind.Mind) (order mind.Order) {
 
 // merits holds each kind's judgement of an option. The weights in them come from
 // a random search, and matter only in relation to each other.
-var merits = [...]func(*mind.Mind, *mind.Option) points{
+var merits = [...]func(*compact.Menu, *compact.Option) points{
 	city.FireBrigade: brigadeMerit, city.PoliceForce: policeMerit, city.AmbulanceTeam: ambulanceMerit,
 }
 

@@ -8,8 +8,9 @@ import (
 	"testing"
 
 	"hamelin/envs"
-	"hamelin/envs/rescue"
-	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
+	"hamelin/envs/rescue/compact"
 	"hamelin/envs/rescue/rescuetest"
 	"hamelin/envs/vector"
 	"hamelin/internal/heap"
@@ -70,11 +71,11 @@ func TestCompactViewExpressesTheExpertExactly(t *testing.T) {
 		for role, r := range m.Setup.Spec.Roles {
 			player, _ := Policies["expert"](m.Setup, role)
 			n := len(m.Acting(role))
-			full, compact := make([]float64, n*len(r.Action.Parts)), make([]float64, n*len(m.Setup.Views[role].Action.Parts))
+			full, choices := make([]float64, n*len(r.Action.Parts)), make([]float64, n*len(m.Setup.Views[role].Action.Parts))
 			player.New(m.Env.Knowledge(role)).Decide(full)
 			view := m.View(m.Setup.Views[role], role)
-			view.Encode(full, compact)
-			m.Act(role, view.Decode(compact, &full))
+			view.Encode(full, choices)
+			m.Act(role, view.Decode(choices, &full))
 		}
 	}
 	if got, want := m.Env.Outcome(), direct.Play(1); got != want {
@@ -84,13 +85,13 @@ func TestCompactViewExpressesTheExpertExactly(t *testing.T) {
 
 func TestGreedySpeaksOnlyTheCommonLanguage(t *testing.T) {
 	setup, sentences := newMatch(t, "greedy", envs.Params{"map": "town"}).Setup, 0
-	lineup, _ := envs.JointPolicy{ForRole: rescue.Recruit(func(m *mind.Mind) mind.Order {
-		for _, h := range m.Heard {
+	lineup, _ := envs.JointPolicy{ForRole: fromShortlists(func(b *belief.Belief, ranker *compact.Ranker) act.Order {
+		for _, h := range b.Heard {
 			if sentences++; h.Kind > 40 {
 				t.Fatalf("greedy sent kind %d", h.Kind)
 			}
 		}
-		return Greedy(m)
+		return Greedy(b, ranker)
 	})}.ForRoles(setup)
 	if vector.NewMatch(setup, lineup).Play(1); sentences < 500 {
 		t.Errorf("only %d sentences were heard", sentences)
@@ -99,18 +100,19 @@ func TestGreedySpeaksOnlyTheCommonLanguage(t *testing.T) {
 
 func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
 	setup, jobsSeen := newMatch(t, "greedy", envs.Params{"map": "town"}).Setup, 0
-	lineup, _ := envs.JointPolicy{ForRole: rescue.Recruit(func(m *mind.Mind) mind.Order {
-		if m.Able() {
-			jobs, shelter, search := slices.Clone(m.JobOptions()), m.ToShelter(), m.ToSearch()
+	lineup, _ := envs.JointPolicy{ForRole: fromShortlists(func(b *belief.Belief, ranker *compact.Ranker) act.Order {
+		if b.CanAct() {
+			m := ranker.Menu(b)
+			jobs, refuge, search := slices.Clone(m.JobOptions()), m.ToRefuge(), m.ToSearch()
 			all := *m.Options()
-			want := slices.DeleteFunc(slices.Clone(all[:]), func(o mind.Option) bool { return o.Task != mind.Job })
-			same := func(a, b mind.Option) bool { a.Rivals = b.Rivals; return a == b }
-			if jobsSeen += len(jobs); !slices.EqualFunc(jobs, want, same) || shelter != all[mind.ShelterRow].Deed ||
-				search != cmp.Or(all[mind.ShelterRow+1].Deed, all[mind.ShelterRow+3].Deed) {
-				t.Fatalf("the parts are %v, %v and %v; the whole is %v", jobs, shelter, search, all)
+			want := slices.DeleteFunc(slices.Clone(all[:]), func(o compact.Option) bool { return o.Task != compact.Job })
+			same := func(a, b compact.Option) bool { a.Rivals = b.Rivals; return a == b }
+			if jobsSeen += len(jobs); !slices.EqualFunc(jobs, want, same) || refuge != all[compact.RefugeRow].Action ||
+				search != cmp.Or(all[compact.RefugeRow+1].Action, all[compact.RefugeRow+3].Action) {
+				t.Fatalf("the parts are %v, %v and %v; the whole is %v", jobs, refuge, search, all)
 			}
 		}
-		return Expert(m)
+		return Expert(b, ranker)
 	})}.ForRoles(setup)
 	if vector.NewMatch(setup, lineup).Play(1); jobsSeen < 500 {
 		t.Errorf("only %d jobs were compared", jobsSeen)

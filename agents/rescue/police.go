@@ -1,21 +1,21 @@
 package rescue
 
-import "hamelin/envs/rescue/mind"
+import "hamelin/envs/rescue/compact"
 
 var policeSearch = searchWeights{base: 45, perCycle: 5, cutOff: 45, current: 160, perBuilding: 60, cries: 370, district: 175}
 
 // policeMerit serves those who are stuck, and otherwise drives where others will
 // have to, to find out what stands in the way.
-func policeMerit(m *mind.Mind, o *mind.Option) points {
+func policeMerit(m *compact.Menu, o *compact.Option) points {
 	const toRefuge, toFire, toVictim points = 1335, 400, 195
 	switch o.Task {
-	case mind.Job:
+	case compact.Job:
 		return blockadeMerit(m, o)
-	case mind.OpenToFire:
+	case compact.OpenToFire:
 		return toFire + errandMerit(o)
-	case mind.OpenToVictim:
+	case compact.OpenToVictim:
 		return toVictim + errandMerit(o)
-	case mind.Shelter:
+	case compact.Refuge:
 		if m.Self.Damage > 0 {
 			return vital / 2
 		}
@@ -28,7 +28,7 @@ func policeMerit(m *mind.Mind, o *mind.Option) points {
 	}
 }
 
-func blockadeMerit(m *mind.Mind, o *mind.Option) points {
+func blockadeMerit(m *compact.Menu, o *compact.Option) points {
 	const (
 		base     points = 840
 		atHand   points = 510
@@ -43,7 +43,7 @@ func blockadeMerit(m *mind.Mind, o *mind.Option) points {
 		asked, askedRivals points = 1000, 2175
 	)
 	// A force clears what stops it, since the way around is as likely to be closed.
-	if o.Ready() && m.Stopped() {
+	if o.Ready() && m.Blocked() {
 		return vital + ownWay.times(o.Urgency)
 	}
 	return base + atHand.when(o.Ready()) + current.when(o.Current) + ownWay.times(o.Urgency) + divides.times(o.Worth) +
@@ -51,7 +51,7 @@ func blockadeMerit(m *mind.Mind, o *mind.Option) points {
 		(rivals+askedRivals.times(o.Demand)).upTo(float32(o.Rivals), 2)
 }
 
-func errandMerit(o *mind.Option) points {
+func errandMerit(o *compact.Option) points {
 	const current, perCycle, cutOff, rivals points = 230, 235, 65, 465
 	return current.when(o.Current) - perCycle.times(o.Travel) - cutOff.when(!o.Reachable) - rivals.upTo(float32(o.Rivals), 2)
 }

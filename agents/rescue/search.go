@@ -1,6 +1,6 @@
 package rescue
 
-import "hamelin/envs/rescue/mind"
+import "hamelin/envs/rescue/compact"
 
 // searchWeights says how one kind of platoon looks for victims.
 type searchWeights struct {
@@ -11,7 +11,7 @@ type searchWeights struct {
 
 // merit sends a searcher after cries, and otherwise through its own district, so
 // that the team covers the city without a word about it.
-func (w *searchWeights) merit(o *mind.Option) points {
+func (w *searchWeights) merit(o *compact.Option) points {
 	return w.base - w.perCycle.times(o.Travel) - w.cutOff.when(!o.Reachable) + w.current.when(o.Current) +
-		w.perBuilding.times(o.Worth) + w.cries.upTo(o.Urgency, 2) + w.district.when(o.Task == mind.SearchDistrict)
+		w.perBuilding.times(o.Worth) + w.cries.upTo(o.Urgency, 2) + w.district.when(o.Task == compact.SearchDistrict)
 }

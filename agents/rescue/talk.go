@@ -1,45 +1,47 @@
 package rescue
 
 import (
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/compact"
 )
 
 // repeatAfter is the cycles after which a platoon says the same thing again.
-var repeatAfter = [mind.OwnWork + 1]int16{mind.VictimNews: 3, mind.FireNews: 99, mind.Requests: 8, mind.RoadNews: 99, mind.OwnWork: 8}
+var repeatAfter = [compact.OwnWork + 1]int16{belief.VictimNews: 3, belief.FireNews: 99, belief.Requests: 8, belief.RoadNews: 99, compact.OwnWork: 8}
 
 // report picks a platoon's one sentence. Its mates hear only four, the centre's
 // first, so whatever is not needed is left unsaid.
-func report(m *mind.Mind) (speech mind.Speech) {
-	var rows [mind.PlatoonRows]mind.News
-	m.Reports(&rows)
+func report(b *belief.Belief) (speech act.Speech) {
+	var rows [compact.ReportRows]belief.News
+	compact.Reports(b, &rows)
 	best := 0
 	for i := range rows {
 		n := &rows[i]
-		if n.Subject.Sort == city.Nothing || n.Said > 0 && m.Cycle < n.Said+repeatAfter[n.Topic] {
+		if n.Subject.Sort == city.Nothing || n.Said > 0 && b.Cycle < n.Said+repeatAfter[n.Topic] {
 			continue
 		}
-		if rank := importance(m.Self.Kind, n); rank > best {
-			speech, best = n.Speech(), rank
+		if rank := importance(b.Self.Kind, n); rank > best {
+			speech, best = compact.Tell(n), rank
 		}
 	}
 	return speech
 }
 
 // importance ranks a platoon's news. Zero is not worth saying.
-func importance(kind city.Kind, n *mind.News) int {
+func importance(kind city.Kind, n *belief.News) int {
 	switch {
-	case n.Topic == mind.FireNews:
+	case n.Topic == belief.FireNews:
 		return 6
-	case n.Topic == mind.Requests && n.Pressing && kind != city.PoliceForce:
+	case n.Topic == belief.Requests && n.Pressing && kind != city.PoliceForce:
 		return 5
-	case n.Topic == mind.VictimNews && n.Pressing && n.Said == 0:
+	case n.Topic == belief.VictimNews && n.Pressing && n.Said == 0:
 		return 4
-	case n.Topic == mind.OwnWork && (n.Pressing || kind != city.PoliceForce):
+	case n.Topic == compact.OwnWork && (n.Pressing || kind != city.PoliceForce):
 		return 3
-	case n.Topic == mind.VictimNews && n.Pressing && !n.Over():
+	case n.Topic == belief.VictimNews && n.Pressing && !n.Over():
 		return 2
-	case n.Topic == mind.RoadNews && n.Over() && n.Pressing:
+	case n.Topic == belief.RoadNews && n.Over() && n.Pressing:
 		return 1
 	}
 	return 0
@@ -47,21 +49,21 @@ func importance(kind city.Kind, n *mind.News) int {
 
 // relay passes each topic on toward the platoons that need it. A centre's tell
 // also fills its own platoons' ears, so it repeats nothing else.
-func relay(m *mind.Mind, order *mind.Order) {
-	for topic := range mind.Topics {
-		offers := m.Offers(topic)
+func relay(b *belief.Belief, order *act.Order) {
+	for topic := range belief.Topics {
+		offers := b.News(topic)
 		for i := range offers {
-			if n := &offers[i]; worthRelaying(m, n) {
-				order.Speech[topic] = n.Speech()
+			if n := &offers[i]; worthRelaying(b, n) {
+				order.Speech[topic] = compact.Tell(n)
 				break
 			}
 		}
 	}
 }
 
-func worthRelaying(m *mind.Mind, n *mind.News) bool {
-	if n.Topic == mind.RoadNews {
+func worthRelaying(b *belief.Belief, n *belief.News) bool {
+	if n.Topic == belief.RoadNews {
 		return n.Over() && n.Pressing
 	}
-	return worthTelling(m, n)
+	return worthTelling(b, n)
 }

@@ -4,10 +4,12 @@ import (
 	strategies "hamelin/agents/rescue"
 	"hamelin/catalog"
 	"hamelin/envs/rescue"
+	"hamelin/envs/rescue/compact"
+	"hamelin/envs/rescue/full"
 )
 
 var rescueEntry = catalog.Entry{
-	Game:     rescue.Game.WithViews(rescue.Compact, rescue.Full),
+	Game:     rescue.Game.WithViews(compact.View, full.View),
 	Policies: strategies.Policies,
 	Learned:  shipped("rescue"),
 	Training: map[string]any{

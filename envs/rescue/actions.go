@@ -1,126 +1,132 @@
 package rescue
 
 import (
-	"math"
+	"fmt"
 
 	"hamelin/envs"
-	"hamelin/envs/codec"
+	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/radio"
 )
+
+// A platoon's native action is a command and then talk; a centre's is only talk.
+const (
+	commandParts  = 2 + act.MaxWaypoints
+	sentenceParts = 3
+	speechParts   = sentenceParts * act.MaxSentences
+	talkParts     = speechParts + act.MaxPriorities
+)
+
+func nativeParts(role int) int {
+	if role == CentreRole {
+		return talkParts
+	}
+	return commandParts + talkParts
+}
+
+func nativeRow(role int, actions []float64, row int) []float64 {
+	parts := nativeParts(role)
+	return actions[row*parts:][:parts]
+}
+
+func nativeSpace(role int) envs.ActionSpace {
+	id := func(name string) envs.Part { return envs.Part{Name: name, Low: radio.NoID, High: radio.MaxID} }
+	parts := []envs.Part{{Name: "command", Choices: int(act.Commands)}, id("target")}
+	for i := 1; i <= act.MaxWaypoints; i++ {
+		parts = append(parts, id(fmt.Sprint("via_", i)))
+	}
+	for i := 1; i <= act.MaxSentences; i++ {
+		parts = append(parts, envs.Part{Name: fmt.Sprint("channel_", i), Choices: int(act.Channels)},
+			envs.Part{Name: fmt.Sprint("kind_", i), Choices: radio.Kinds}, id(fmt.Sprint("id_", i)))
+	}
+	for i := 1; i <= act.MaxPriorities; i++ {
+		parts = append(parts, envs.Part{Name: fmt.Sprint("hear_first_", i), Choices: 1 + radio.Kinds})
+	}
+	return envs.ActionSpace{Parts: parts[len(parts)-nativeParts(role):]}
+}
+
+// orders is an Order as a client may give it, with ids that are nobody's.
+type orders struct {
+	act.Order
+	// IDs holds the id in each Speech.
+	IDs [act.MaxSentences]int64
+	// BadWaypoint says that a waypoint is neither a node nor a road. A route may not
+	// pass through a building, whose doors are no distance apart.
+	BadWaypoint bool
+}
 
 func (e *env) Act(role int, actions []float64) {
 	team := e.team(role)
 	for row, slot := range e.living[role] {
-		e.readFull(&team[slot].orders, rowOf(actions, row, fullParts(role)))
+		e.readOrders(&team[slot].orders, nativeRow(role, actions, row))
 	}
 }
 
-func rowOf(actions []float64, row, parts int) []float64 { return actions[row*parts:][:parts] }
-
-// choose fills an empty order with what a compact action stands for.
-func choose(o *mind.Order, m *mind.Mind, action []float64) {
-	if m.Self.Centre {
-		for topic, choice := range action {
-			if offers := m.Offers(mind.Topic(topic)); choice > 0 && int(choice) <= len(offers) {
-				o.Speech[topic] = offers[int(choice)-1].Speech()
+func (r *rules) readOrders(o *orders, action []float64) {
+	*o = orders{}
+	if len(action) > talkParts {
+		o.Command = act.Command(action[0])
+		if o.Command != act.Rest && o.Command != act.Unload {
+			o.Target = r.Find(int64(action[1]))
+		}
+		for i, id := range action[2:commandParts] {
+			if id < 1 {
+				break
 			}
+			o.Via[i] = r.Find(int64(id))
+			o.BadWaypoint = o.BadWaypoint || o.Via[i].Sort != city.AtNode && o.Via[i].Sort != city.OnRoad
 		}
-		return
+		action = action[commandParts:]
 	}
-	if act := int(action[0]); act > 0 {
-		o.Deed = m.Options()[act-1].Deed
-	}
-	if report := int(action[1]); report > 0 {
-		var reports [mind.PlatoonRows]mind.News
-		if m.Reports(&reports); reports[report-1].Subject.Sort != city.Nothing {
-			o.Speech[0] = reports[report-1].Speech()
+	for i := range o.Speech {
+		if parts := action[sentenceParts*i:]; parts[0] != 0 {
+			o.IDs[i] = int64(parts[2])
+			o.Speech[i] = act.Speech{Channel: act.Channel(parts[0]), Kind: radio.Kind(parts[1]), Subject: r.Find(o.IDs[i])}
 		}
+	}
+	for i, priority := range action[speechParts:] {
+		if priority == 0 {
+			break
+		}
+		o.HearFirst[i] = act.Priority(priority)
 	}
 }
 
-func (e *env) Expand(role int, compact, full []float64) {
-	clear(full)
-	for row, slot := range e.living[role] {
-		var order mind.Order
-		choose(&order, &e.team(role)[slot].Mind, rowOf(compact, row, compactParts(role)))
-		e.writeFull(rowOf(full, row, fullParts(role)), &order)
-	}
-}
-
-func (e *env) Nearest(role int, full, compact []float64) {
+// ReadOrder returns the order in a row of native actions.
+func (t *Team) ReadOrder(actions []float64, row int) act.Order {
 	var o orders
-	for row, slot := range e.living[role] {
-		m, choices := &e.team(role)[slot].Mind, rowOf(compact, row, compactParts(role))
-		if e.readFull(&o, rowOf(full, row, fullParts(role))); role == CentreRole {
-			for topic := range choices {
-				choices[topic] = nearestNews(m.Offers(mind.Topic(topic)), &o.Order)
-			}
-			continue
-		}
-		var reports [mind.PlatoonRows]mind.News
-		m.Reports(&reports)
-		choices[0], choices[1] = nearestOption(m, o.Deed), nearestNews(reports[:], &o.Order)
-	}
+	t.env.readOrders(&o, nativeRow(t.Role, actions, row))
+	return o.Order
 }
 
-// nearestOption picks the option with the same deed or else, for a deed that is
-// aimed at a place, the one whose subject lies nearest to that place.
-func nearestOption(m *mind.Mind, deed mind.Deed) (choice float64) {
-	best := int64(math.MaxInt64)
-	for i, o := range m.Options() {
-		switch {
-		case o.Task == mind.NoTask:
-		case o.Deed == deed:
-			return float64(1 + i)
-		case m.City.Has(deed.Target):
-			if gap := m.City.Middle(o.Subject).SquaredDistance(m.City.Middle(deed.Target)); gap < best {
-				best, choice = gap, float64(1+i)
-			}
-		case deed.Target.Sort == city.Human && o.Deed.Target.Sort == city.Human:
-			choice = float64(1 + i)
+// WriteOrder overwrites a row of native actions with an order.
+func (t *Team) WriteOrder(actions []float64, row int, o *act.Order) {
+	action := nativeRow(t.Role, actions, row)
+	if t.Role != CentreRole {
+		*(*[commandParts]float64)(action) = [commandParts]float64{float64(o.Command), float64(t.ID(o.Target))}
+		for i := 0; i < len(o.Via) && o.Via[i].Sort != city.Nothing; i++ {
+			action[2+i] = float64(t.ID(o.Via[i]))
+		}
+		action = action[commandParts:]
+	}
+	*(*[talkParts]float64)(action) = [talkParts]float64{}
+	for i := range o.Speech {
+		if s, parts := &o.Speech[i], action[sentenceParts*i:]; s.Channel != act.Silence {
+			parts[0], parts[1], parts[2] = float64(s.Channel), float64(s.Kind), float64(t.ID(s.Subject))
 		}
 	}
-	return choice
+	for i := 0; i < len(o.HearFirst) && o.HearFirst[i] != 0; i++ {
+		action[speechParts+i] = float64(o.HearFirst[i])
+	}
 }
 
-// nearestNews picks the offer that the order sends first, if it sends any.
-func nearestNews(offers []mind.News, o *mind.Order) float64 {
-	for _, speech := range o.Speech {
-		kind, _ := mind.Prognosis(speech.Kind)
-		for i, n := range offers {
-			if n.Subject.Sort != city.Nothing && n.Subject == speech.Subject && n.Kind == kind {
-				return float64(1 + i)
-			}
+// Each returns the policy in which every agent decides for itself, and keeps no
+// memory but its Belief.
+func (t *Team) Each(decide func(*Agent) act.Order) envs.PolicyFunc {
+	return func(actions []float64) {
+		for row := range t.Len() {
+			order := decide(t.Agent(row))
+			t.WriteOrder(actions, row, &order)
 		}
-	}
-	return 0
-}
-
-// Recruit lets a strategy play any role. It is handed one agent's mind at a time,
-// and its orders go through the full view's actions like any client's.
-func Recruit(strategy mind.Strategy) envs.PolicyFactory {
-	return func(_ *envs.Setup, role int) (envs.RolePolicy, error) {
-		return envs.RolePolicy{New: func(e any) envs.Policy { return &crew{e.(*env), role, strategy} }}, nil
-	}
-}
-
-// crew plays one role. It remembers nothing: all that an agent knows, its own
-// last deed included, is in its mind.
-type crew struct {
-	env      *env
-	role     int
-	strategy mind.Strategy
-}
-
-func (*crew) Start(uint64) {}
-
-func (*crew) Codec(*codec.Codec) {}
-
-func (c *crew) Decide(actions []float64) {
-	clear(actions)
-	for row, slot := range c.env.living[c.role] {
-		order := c.strategy(&c.env.team(c.role)[slot].Mind)
-		c.env.writeFull(rowOf(actions, row, fullParts(c.role)), &order)
 	}
 }

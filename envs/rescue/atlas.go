@@ -49,7 +49,7 @@ func (r *rules) Atlas() map[string]any {
 	for role, name := range roleNames {
 		columns[name+"_id"] = []int64{}
 		for agent := r.first[role]; agent < r.first[role+1]; agent++ {
-			add(name+"_id", r.id(r.body(agent)))
+			add(name+"_id", r.ID(r.body(agent)))
 		}
 	}
 	atlas := map[string]any{"sentences": radio.Meanings[:]}

@@ -1,22 +1,25 @@
 package rescue
 
 import (
-	"math/rand/v2"
 	"testing"
+
+	"hamelin/envs"
+	"hamelin/internal/aligned"
 )
 
 // BenchmarkRandomCycle is the start of training: the default city burns unchecked.
 func BenchmarkRandomCycle(b *testing.B) {
-	e, random := start(b, nil, 0), rand.New(rand.NewPCG(1, 2))
-	obs, mask, actions := make([]float32, 16*platoonSize), make([]bool, 16*platoonMask), make([]float64, 64)
+	e := playCompact(start(b, nil, 0))
+	obs, mask, choices, native := make([]float32, 8192), make([]bool, 512), make([]float64, 64), make([]float64, 512)
 	for seed := uint64(1); b.Loop(); {
-		for role := range e.spec.Roles {
-			n, space := len(e.Agents(role)), e.compactView(role).Action
-			e.ObserveCompact(role, obs[:n*e.compactView(role).Observation.Size()], mask[:n*space.MaskSize()])
+		for role, view := range e.views {
+			n, space := len(e.Agents(role)), &e.spaces[role].Action
+			view.Observe(aligned.Raw(obs[:n*e.spaces[role].Observation.Size()]), mask[:n*space.MaskSize()])
 			for i := range n * len(space.Parts) {
-				actions[i] = float64(random.IntN(space.Parts[i%len(space.Parts)].Choices))
+				choices[i] = float64(e.random.IntN(space.Parts[i%len(space.Parts)].Choices))
 			}
-			e.actCompact(role, actions)
+			view.(envs.ActionTranslator).Decode(choices, native)
+			e.Act(role, native)
 		}
 		if e.Tick() {
 			seed++

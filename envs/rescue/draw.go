@@ -4,9 +4,10 @@ import (
 	"fmt"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
-	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/radio"
 	"hamelin/envs/scene"
 )
@@ -145,7 +146,7 @@ func (p *painter) drawBuildings() {
 			shape.Fill, shape.Stroke = centreColour, black
 		case fieryness != fire.Intact:
 			shape.Fill, shape.Details = fireColours[fieryness], shape.Details+"; "+fieryness.String()
-		case p.viewer != nil && !p.viewer.Searched(b):
+		case p.viewer != nil && !p.viewer.HasSearched(b):
 			shape.Fill = unknownColour
 		case p.viewer == nil && p.brokenness[i] > 0:
 			darker := p.brokenness[i] / 3
@@ -155,7 +156,7 @@ func (p *painter) drawBuildings() {
 		}
 		p.Add(shape)
 	}
-	for slot, building := range p.centres {
+	for slot, building := range p.Centres {
 		p.Shapes[first+int(building)].Agent = &scene.Agent{Role: CentreRole, Slot: slot}
 	}
 }
@@ -188,7 +189,7 @@ func (p *painter) drawBlockades() {
 func (p *painter) narrate() {
 	if v := p.viewer; v != nil {
 		p.Status = fmt.Sprintf("cycle %d: %s knows of %d fires, %d buildings with victims and %d closed roads",
-			p.cycle, p.speaker(v.Self.Badge), len(v.Fires.All), len(v.Victims.All), len(v.Blockades.All))
+			p.cycle, p.speaker(v.Self.AgentID), len(v.Fires.All), len(v.Victims.All), len(v.Blockades.All))
 		for i := range v.Heard {
 			p.Log = append(p.Log, fmt.Sprintf("heard from %s: %s", p.speaker(v.Heard[i].From), p.words(&v.Heard[i])))
 		}
@@ -197,7 +198,7 @@ func (p *painter) narrate() {
 		p.Status = fmt.Sprintf("cycle %d: %d of %d alive, %d in need of help; %d fires; %.0f%% of the city stands",
 			p.cycle, c.alive, len(p.humans), c.hurt, len(p.fire.Alight()), 100*p.standing())
 	}
-	listeners := map[mind.Heard]int{}
+	listeners := map[belief.Heard]int{}
 	for i := range p.agents {
 		for _, h := range p.agents[i].Heard {
 			if p.alive(i) {
@@ -206,27 +207,27 @@ func (p *painter) narrate() {
 		}
 	}
 	for _, u := range p.spoken {
-		sentence := fmt.Sprintf("%s %s: %s", p.speaker(u.From), [...]string{mind.Say: "says", mind.Tell: "tells"}[u.Channel], p.words(&u.Heard))
+		sentence := fmt.Sprintf("%s %s: %s", p.speaker(u.From), [...]string{act.Say: "says", act.Tell: "tells"}[u.Channel], p.words(&u.Heard))
 		if p.viewer == nil && (u.From.Kind != city.Civilian || listeners[u.Heard] > 0) {
 			p.Log = append(p.Log, fmt.Sprintf("%s (heard by %d)", sentence, listeners[u.Heard]))
-		} else if p.viewer != nil && u.From == p.viewer.Self.Badge {
+		} else if p.viewer != nil && u.From == p.viewer.Self.AgentID {
 			p.Log = append(p.Log, sentence)
 		}
 	}
 }
 
-func (p *painter) speaker(b mind.Badge) string {
+func (p *painter) speaker(b belief.AgentID) string {
 	if b.Centre {
 		return "the " + useNames[city.FireStation+city.Use(b.Kind)]
 	}
 	return fmt.Sprintf("%v_%d", b.Kind, b.Slot)
 }
 
-func (p *painter) words(h *mind.Heard) string {
+func (p *painter) words(h *belief.Heard) string {
 	if h.Subject.Sort == city.Nothing {
 		return h.Words(fmt.Sprint("id ", h.ID))
 	}
-	if common, deadline := mind.Prognosis(h.Kind); deadline > 0 {
+	if common, deadline := h.Kind.Prognosis(); deadline > 0 {
 		return fmt.Sprintf("%s, and will live until about cycle %d (kind %d)", radio.Sentence{Kind: common}.Words(p.name(h.Subject)), deadline, h.Kind)
 	}
 	return h.Words(p.name(h.Subject))
@@ -235,12 +236,12 @@ func (p *painter) words(h *mind.Heard) string {
 func (p *painter) name(ref city.Ref) string {
 	switch ref.Sort {
 	case city.Human:
-		return p.speaker(p.humans[ref.Index].Badge)
+		return p.speaker(p.humans[ref.Index].AgentID)
 	case city.InBuilding:
-		return fmt.Sprint(useNames[p.City.Buildings[ref.Index].Use], " ", p.id(ref))
+		return fmt.Sprint(useNames[p.City.Buildings[ref.Index].Use], " ", p.ID(ref))
 	case city.OnRoad:
-		return fmt.Sprint("road ", p.id(ref))
+		return fmt.Sprint("road ", p.ID(ref))
 	default:
-		return fmt.Sprint("node ", p.id(ref))
+		return fmt.Sprint("node ", p.ID(ref))
 	}
 }

@@ -3,9 +3,9 @@ package rescue
 import (
 	"fmt"
 
+	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/injury"
-	"hamelin/envs/rescue/mind"
 	"hamelin/envs/scene"
 )
 
@@ -18,7 +18,7 @@ func (p *painter) shows(h *human) bool {
 // drawHumans draws civilians under platoons, and passengers inside their ambulances.
 func (p *painter) drawHumans() {
 	if p.viewer != nil {
-		p.drawRumours()
+		p.drawKnownVictims()
 	}
 	for i := len(p.humans) - 1; i >= 0; i-- {
 		h := &p.humans[i]
@@ -26,7 +26,7 @@ func (p *painter) drawHumans() {
 			continue
 		}
 		if p.viewer == nil || p.viewer.Self.Human == h.Human {
-			p.drawDeed(h)
+			p.drawAction(h)
 		}
 		p.drawHuman(h, h)
 		if h.Passenger != city.None {
@@ -35,29 +35,29 @@ func (p *painter) drawHumans() {
 	}
 }
 
-// drawRumours marks the agent's sight, and the victims that it cannot see now.
-func (p *painter) drawRumours() {
+// drawKnownVictims marks the agent's sight, and the victims that it cannot see now.
+func (p *painter) drawKnownVictims() {
 	p.Add(scene.Shape{Points: []scene.Point{p.point(p.viewer.At)}, Radius: city.SightRange / 1000, Fill: white.Alpha(80), Stroke: black, Width: p.unit / 8})
-	for _, lead := range p.viewer.Victims.All {
-		if lead.Seen != p.viewer.Cycle {
+	for _, target := range p.viewer.Victims.All {
+		if target.Seen != p.viewer.Cycle {
 			p.Add(scene.Shape{
-				Points: []scene.Point{p.point(p.City.Buildings[lead.Index].At)}, Radius: 0.7 * p.unit, Stroke: humanColours[city.Civilian], Width: p.unit / 4,
-				Details: fmt.Sprintf("a victim known since cycle %d; buriedness about %d", lead.Since, lead.Work),
+				Points: []scene.Point{p.point(p.City.Buildings[target.Index].At)}, Radius: 0.7 * p.unit, Stroke: humanColours[city.Civilian], Width: p.unit / 4,
+				Details: fmt.Sprintf("a victim known since cycle %d; buriedness about %d", target.Since, target.Work),
 			})
 		}
 	}
 }
 
-func (p *painter) drawDeed(h *human) {
+func (p *painter) drawAction(h *human) {
 	at := p.point(h.At)
 	halo := scene.Shape{Points: []scene.Point{at}, Radius: 2 * p.unit, Fill: rescueColour.Alpha(haloAlpha)}
-	switch h.Done.Command {
-	case mind.Extinguish:
-		p.Add(line(waterColour, p.unit/2.5, at, p.point(p.City.Middle(h.Done.Target))))
-	case mind.Clear:
+	switch h.Action.Command {
+	case act.Extinguish:
+		p.Add(line(waterColour, p.unit/2.5, at, p.point(p.City.Middle(h.Action.Target))))
+	case act.Clear:
 		halo.Fill = clearColour.Alpha(haloAlpha)
 		p.Add(halo)
-	case mind.Rescue, mind.Load, mind.Unload:
+	case act.Rescue, act.Load, act.Unload:
 		p.Add(halo)
 	}
 }
@@ -77,7 +77,7 @@ func (p *painter) drawHuman(h, mover *human) {
 	if h.Kind != city.Civilian {
 		disc.Agent = &scene.Agent{Role: int(h.Kind), Slot: int(h.Slot)}
 	}
-	if mover.Done.Command == mind.Move && (p.viewer == nil || p.viewer.Self.Human == mover.Human) {
+	if mover.Action.Command == act.Move && (p.viewer == nil || p.viewer.Self.Human == mover.Human) {
 		disc.Trail = []scene.Point{p.point(mover.From)}
 		for _, node := range p.trail[mover.Trail[0]:mover.Trail[1]] {
 			disc.Trail = append(disc.Trail, p.point(p.City.Nodes[node].At))
@@ -88,7 +88,7 @@ func (p *painter) drawHuman(h, mover *human) {
 		p.Add(scene.Shape{Kind: scene.Polygon, Points: box, Stroke: black, Width: p.unit / 6})
 	}
 	p.Add(disc)
-	if h.Kind == city.FireBrigade && h.HP > 0 && !p.endlessTank {
+	if h.Kind == city.FireBrigade && h.HP > 0 && !p.EndlessTank {
 		p.drawTank(h, &disc)
 	}
 }
@@ -106,7 +106,8 @@ func (p *painter) drawTank(h *human, disc *scene.Shape) {
 		shape.Trail = trail
 		p.Add(shape)
 	}
-	if bar(black, 0.7, 1); h.Water > 0 {
+	bar(black, 0.7, 1)
+	if h.Water > 0 {
 		bar(tankColour, 0.45, float32(h.Water)/float32(p.Tank))
 	}
 }
@@ -123,10 +124,10 @@ func shade(c scene.Color, hp int32) scene.Color {
 	return scene.RGB(r, g, b)
 }
 
-var deedWords = [mind.Commands]string{"resting", "moving to", "extinguishing", "clearing", "digging out", "loading", "unloading"}
+var commandWords = [act.Commands]string{"resting", "moving to", "extinguishing", "clearing", "digging out", "loading", "unloading"}
 
 func (p *painter) describeHuman(h *human) string {
-	text := fmt.Sprintf("%s (id %d) at %s: ", p.speaker(h.Badge), p.id(city.HumanRef(h.Human)), p.name(h.Spot.Place))
+	text := fmt.Sprintf("%s (id %d) at %s: ", p.speaker(h.AgentID), p.ID(city.HumanRef(h.Human)), p.name(h.Spot.Place))
 	if h.HP == 0 {
 		return text + "dead"
 	}
@@ -134,17 +135,18 @@ func (p *painter) describeHuman(h *human) string {
 	if h.Damage+h.Buriedness > 0 {
 		text += fmt.Sprintf(", damage %d, buriedness %d", h.Damage, h.Buriedness)
 	}
-	if h.Kind == city.FireBrigade && !p.endlessTank {
+	if h.Kind == city.FireBrigade && !p.EndlessTank {
 		text += fmt.Sprintf(", tank %.1f of %.1f m³", float64(h.Water)/1000, float64(p.Tank)/1000)
 	}
 	if h.Kind == city.Civilian || p.viewer != nil && p.viewer.Self.Human != h.Human {
 		return text
 	}
-	if text += "; " + deedWords[h.Done.Command]; h.Done.Target.Sort != city.Nothing {
-		text += " " + p.name(h.Done.Target)
+	text += "; " + commandWords[h.Action.Command]
+	if h.Action.Target.Sort != city.Nothing {
+		text += " " + p.name(h.Action.Target)
 	}
-	if reason := p.agents[h.Human].refusal; reason != accepted {
-		text += " (" + refusalNames[reason] + ")"
+	if reason := p.agents[h.Human].refusal; reason != act.Accepted {
+		text += " (" + act.RefusalTexts[reason] + ")"
 	}
 	return text
 }

@@ -4,13 +4,14 @@ import (
 	"math/rand/v2"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/injury"
-	"hamelin/envs/rescue/mind"
 )
 
-// env is one game: the world, and the agents' minds beside it.
+// env is one game: the world, and the agents' beliefs beside it.
 type env struct {
 	*rules
 	source rand.PCG
@@ -33,83 +34,81 @@ type env struct {
 
 	agents []agent
 	living [roles][]int32
+	teams  [roles]Team
 	// spoken holds the last cycle's sentences, in the order in which they are heard.
-	spoken []utterance
+	spoken []message
 	// trail holds the nodes that humans passed in the last cycle.
 	trail []int16
 
-	// bound is the score at the start. worth is the game's value now, and paid its
-	// value at each role's last Collect.
-	bound, worth float64
-	paid         [roles]float64
+	// bound is the score at the start. shaped is the shaped score now, and paid what
+	// it was at each role's last Collect.
+	bound, shaped float64
+	paid          [roles]float64
 
-	crowd    crowd
-	sight    sight
-	airwaves airwaves
-	indices  []int16
+	grid  humanGrid
+	sight sight
+	queue messageQueue
+	// indices is working space.
+	indices []int16
 }
 
 type human struct {
-	mind.Person
+	belief.Person
 	Wounds injury.Wounds
 	At     city.Point
-	// Done is what the human did in the last cycle. If it moved, it left From and
+	// Action is what the human did in the last cycle. If it moved, it left From and
 	// passed trail[Trail[0]:Trail[1]].
-	Done  mind.Deed
-	From  city.Point
-	Trail [2]int32
+	Action act.Action
+	From   city.Point
+	Trail  [2]int32
 }
 
 type agent struct {
-	*mind.Learner
+	*belief.Updater
+	public  Agent
 	orders  orders
-	refusal refusal
-	// mourned says that Collect has told of the agent's death.
-	mourned bool
+	refusal act.Refusal
+	// deathReported says that Collect has told of the agent's death.
+	deathReported bool
 	// stale holds the buildings that have burned and about which the agent may be
 	// mistaken, so that only those are tested for sight from afar.
 	stale city.Set
 }
 
-// orders is an Order as a client may give it, with ids that are nobody's.
-type orders struct {
-	mind.Order
-	// IDs holds the id in each Speech.
-	IDs [mind.MaxSentences]int64
-	// Astray says that a waypoint is neither a node nor a road. A route may not pass
-	// through a building, whose doors are no distance apart.
-	Astray bool
-}
-
 func (r *rules) NewEnv() envs.Env {
-	c, humans := r.City, r.Platoons()+r.Civilians
+	c, humans := r.City, r.Humans()
 	e := &env{
 		rules: r, fire: fire.New(c, r.terrain.fire),
 		litAt: make([]int16, len(c.Buildings)), brokenness: make([]uint8, len(c.Buildings)),
 		blocks: make([]int32, len(c.Roads)), closures: make([]city.Closure, len(c.Roads)),
-		humans: make([]human, humans), starts: make([]city.Spot, r.Platoons()), agents: make([]agent, len(r.badges)),
-		spoken: make([]utterance, 0, 2*len(r.badges)+16), trail: make([]int16, 0, 32*r.Platoons()+4*r.Civilians),
-		crowd: crowd{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings))),
+		humans: make([]human, humans), starts: make([]city.Spot, r.Platoons()), agents: make([]agent, len(r.ids)),
+		spoken: make([]message, 0, 2*len(r.ids)+16), trail: make([]int16, 0, 32*r.Platoons()+4*r.Civilians),
+		grid: humanGrid{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings))),
 	}
 	e.random = rand.New(&e.source)
 	e.lit, e.sight.tooFar = city.NewSet(len(c.Buildings)), city.NewSet(len(c.Buildings))
-	scratch := mind.NewScratch(c)
-	for i, badge := range r.badges {
-		e.agents[i] = agent{Learner: mind.NewLearner(&r.Briefing, badge, scratch), stale: city.NewSet(len(c.Buildings))}
+	scratch := belief.NewScratch(c)
+	for i, id := range r.ids {
+		a := &e.agents[i]
+		a.Updater, a.stale = belief.NewUpdater(&r.Static, id, e.starts, scratch), city.NewSet(len(c.Buildings))
+		a.public = Agent{Belief: &a.Belief, env: e, index: i}
+	}
+	for role := range e.teams {
+		e.teams[role] = Team{Static: &r.Static, Role: role, env: e}
 	}
 	return e
 }
 
 func (e *env) Agents(role int) []int32 { return e.living[role] }
 
-func (e *env) Due(int) bool { return true }
+func (e *env) Knowledge(role int) any { return &e.teams[role] }
 
 // team returns all of a role's agents, dead or alive.
 func (e *env) team(role int) []agent { return e.agents[e.first[role]:e.first[role+1]] }
 
 func (e *env) alive(agent int) bool { return agent >= len(e.starts) || e.humans[agent].HP > 0 }
 
-func (e *env) callRoll() {
+func (e *env) updateLiving() {
 	for role := range e.living {
 		e.living[role] = e.living[role][:0]
 		for slot := range e.team(role) {
@@ -120,16 +119,16 @@ func (e *env) callRoll() {
 	}
 }
 
-// Tick plays one cycle. As in the original, every command is judged by the state
+// Tick plays one cycle. As in the original, every command is checked against the state
 // at the start of the cycle.
 func (e *env) Tick() bool {
 	e.cycle++
 	e.trail = e.trail[:0]
 	e.directCivilians()
-	e.judgeOrders()
+	e.checkOrders()
 	e.gatherSpeech()
 
-	platoonDied := e.suffer()
+	platoonDied := e.applyDamage()
 	e.refillTanks()
 	e.move()
 	e.loadAndUnload()
@@ -138,15 +137,15 @@ func (e *env) Tick() bool {
 	e.noteFires()
 
 	if platoonDied {
-		e.callRoll()
+		e.updateLiving()
 	}
 	e.perceive()
-	e.worth = e.value()
+	e.shaped = e.shapedScore()
 	return e.cycle >= e.limit
 }
 
-// suffer advances everyone's injuries, and reports whether a platoon died.
-func (e *env) suffer() (platoonDied bool) {
+// applyDamage advances everyone's injuries, and reports whether a platoon died.
+func (e *env) applyDamage() (platoonDied bool) {
 	for i := range e.humans {
 		h := &e.humans[i]
 		if h.HP == 0 {

@@ -2,16 +2,17 @@
 // 2003 league: fire brigades, police and ambulances save what they can of a city
 // after an earthquake, with short sight, small tanks and few words.
 //
-// This package holds the world's state and rules. What an agent knows is in
-// package mind, which cannot reach that state. docs/rescue.md is the manual.
+// This package holds the world's state and rules. Views and strategies get a [Team],
+// which gives them each [Agent]'s perception and memory, and nothing else.
+// docs/rescue.md is the manual.
 package rescue
 
 import (
 	"math"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
 )
 
 // The roles. Each platoon's is the number of its city.Kind.
@@ -34,7 +35,7 @@ const maxHearing = 1000
 var Game = &envs.Game{
 	Name:    "rescue",
 	Help:    "Fire brigades, police and ambulances save a city after an earthquake.",
-	Version: 1,
+	Version: 2,
 	Scoring: envs.Scoring{Name: "V", HigherIsBetter: true, Progress: "humans alive"},
 	Open:    open,
 	Params: []envs.Param{
@@ -74,7 +75,7 @@ var Game = &envs.Game{
 			Help: "others' hp is seen to the nearest 1000 and their damage to the nearest 10, as in later kernels"},
 		{Name: "strict_end", Kind: envs.Bool, Default: false,
 			Help: "whoever is still buried or hurt after cycle 300 counts as dead, as in the 2009 viewer"},
-		{Name: "limit", Kind: envs.Int, Default: mind.Cycles, Min: 1, Max: mind.Cycles,
+		{Name: "limit", Kind: envs.Int, Default: belief.Cycles, Min: 1, Max: belief.Cycles,
 			Help: "cycles to play; fewer than 300 truncates the game"},
 	},
 }

@@ -6,11 +6,22 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/injury"
-	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/rescuetest"
+	"hamelin/internal/aligned"
 )
+
+// The views, which link_test.go fills in.
+var CompactView, FullView *envs.View
+
+// openView returns a view of one role.
+func openView(view *envs.View, e *env, role int) (envs.RoleView, envs.EnvView) {
+	opened, _ := view.Open(e.rules, nil, role)
+	return opened, opened.New(e.Knowledge(role))
+}
 
 // table plays a game through the full view, as a client would.
 type table struct {
@@ -42,7 +53,7 @@ func onStreet(t *testing.T, params envs.Params, scenario ...string) table {
 }
 
 // ready plays the cycles in which commands do not count.
-func (g table) ready() table { return g.wait(mind.FirstCycle - 1) }
+func (g table) ready() table { return g.wait(belief.FirstCycle - 1) }
 
 func (g table) wait(cycles int) table {
 	for range cycles {
@@ -54,7 +65,7 @@ func (g table) wait(cycles int) table {
 // parts is one agent's action by the names of its parts.
 type parts map[string]float64
 
-func do(command mind.Command, target int64) parts {
+func do(command act.Command, target int64) parts {
 	return parts{"command": float64(command), "target": float64(target)}
 }
 
@@ -73,19 +84,20 @@ func (g table) play(actions map[int]parts) {
 }
 
 // command has one agent act, and checks the answer.
-func (g table) command(agent int, action parts, want refusal) {
+func (g table) command(agent int, action parts, want act.Refusal) {
 	g.t.Helper()
 	if g.play(map[int]parts{agent: action}); g.agents[agent].refusal != want {
-		g.t.Errorf("%v is answered %q; want %q", action, refusalNames[g.agents[agent].refusal], refusalNames[want])
+		g.t.Errorf("%v is answered %q; want %q", action, act.RefusalTexts[g.agents[agent].refusal], act.RefusalTexts[want])
 	}
 }
 
 // view returns a field of an agent's full observation, without its empty rows.
 func (g table) view(agent int, name string) (rows [][]float64) {
 	role := slices.IndexFunc(g.first[1:], func(next int) bool { return agent < next })
-	space := g.fullView(role).Observation
+	opened, view := openView(FullView, g.env, role)
+	space := opened.Observation
 	obs := make([]float64, len(g.Agents(role))*space.Size())
-	g.ObserveFull(role, obs)
+	view.Observe(aligned.Raw(obs), nil)
 	field, offset, _ := space.Find(name)
 	values := obs[slices.Index(g.Agents(role), int32(agent-g.first[role]))*space.Size()+offset:][:field.Size()]
 	if len(field.Shape) < 2 {
@@ -96,14 +108,14 @@ func (g table) view(agent int, name string) (rows [][]float64) {
 
 func (g table) expectAt(human int, id int64, offset int32) {
 	g.t.Helper()
-	if spot := g.humans[human].Spot; g.id(spot.Place) != id || spot.Offset != offset {
-		g.t.Errorf("human %d is at %d+%d; want %d+%d", human, g.id(spot.Place), spot.Offset, id, offset)
+	if spot := g.humans[human].Spot; g.ID(spot.Place) != id || spot.Offset != offset {
+		g.t.Errorf("human %d is at %d+%d; want %d+%d", human, g.ID(spot.Place), spot.Offset, id, offset)
 	}
 }
 
-func (g table) humanID(human int16) int64 { return g.id(city.HumanRef(human)) }
+func (g table) humanID(human int16) int64 { return g.ID(city.HumanRef(human)) }
 
-func (g table) block(id int64) { g.setBlock(int(g.find(id).Index), 4000) }
+func (g table) block(id int64) { g.setBlock(int(g.Find(id).Index), 4000) }
 
 func (g table) bury(human int, buriedness int32, burial float64) {
 	h := &g.humans[human]

@@ -1,8 +1,9 @@
 package rescue
 
 import (
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
 )
 
 // Distances in a cycle: 20 km/h, 3 km/h, and the 5 s that a car loses in a halt.
@@ -16,10 +17,10 @@ const (
 func (e *env) directCivilians() {
 	for i := len(e.starts); i < len(e.humans); i++ {
 		h := &e.humans[i]
-		h.Done = mind.Deed{}
+		h.Action = act.Action{}
 		if h.Damage == 0 && h.Buriedness == 0 && h.HP > 0 && h.Carrier == city.None &&
-			e.cycle >= mind.FirstCycle && !e.City.IsRefuge(h.Spot.Place) {
-			h.Done.Command = mind.Move
+			e.cycle >= belief.FirstCycle && !e.City.IsRefuge(h.Spot.Place) {
+			h.Action.Command = act.Move
 		}
 	}
 }
@@ -28,7 +29,7 @@ func (e *env) move() {
 	var convoys convoys
 	for i := range e.humans {
 		h := &e.humans[i]
-		if h.Done.Command != mind.Move || h.Kind != city.Civilian && e.follow(i, &convoys) {
+		if h.Action.Command != act.Move || h.Kind != city.Civilian && e.follow(i, &convoys) {
 			continue
 		}
 		t := trip{env: e, spot: h.Spot, car: h.Kind != city.Civilian, cameBy: city.None}
@@ -36,9 +37,10 @@ func (e *env) move() {
 		if t.car {
 			t.drive(&e.agents[i])
 		} else {
-			t.walkHome()
+			t.walkToRefuge()
 		}
-		if h.Trail[1] = int32(len(e.trail)); t.spot != h.Spot {
+		h.Trail[1] = int32(len(e.trail))
+		if t.spot != h.Spot {
 			h.Spot, h.At = t.spot, e.City.Locate(t.spot)
 		}
 	}
@@ -59,14 +61,14 @@ func (e *env) follow(platoon int, convoys *convoys) bool {
 	if a.orders.Via[0].Sort != city.Nothing {
 		return false
 	}
-	c := &convoys[uint8(31*h.Spot.Place.Index+h.Done.Target.Index)]
-	if c.from != h.Spot || c.goal != h.Done.Target || !a.KnowsRoadsAs(&e.agents[c.leader].Mind) {
-		c.from, c.goal, c.leader = h.Spot, h.Done.Target, int16(platoon)
+	c := &convoys[uint8(31*h.Spot.Place.Index+h.Action.Target.Index)]
+	if c.from != h.Spot || c.goal != h.Action.Target || !a.KnowsRoadsAs(&e.agents[c.leader].Belief) {
+		c.from, c.goal, c.leader = h.Spot, h.Action.Target, int16(platoon)
 		return false
 	}
 	leader := &e.humans[c.leader]
 	h.Spot, h.At, h.From, h.Trail = leader.Spot, leader.At, leader.From, leader.Trail
-	if stopped := e.agents[c.leader].refusal; stopped == noRoute || stopped == stoppedShort {
+	if stopped := e.agents[c.leader].refusal; stopped == act.NoRoute || stopped == act.Blocked {
 		a.refusal = stopped
 	}
 	return true
@@ -80,7 +82,7 @@ type trip struct {
 	car    bool
 	// cameBy is the road that the mover was last on in this cycle.
 	cameBy  int16
-	stopped refusal
+	stopped act.Refusal
 }
 
 // drive follows the routes that the agent plans from its own knowledge.
@@ -93,7 +95,7 @@ func (t *trip) drive(a *agent) {
 	if arrived {
 		t.driveTo(a, a.orders.Target)
 	}
-	if t.stopped != accepted {
+	if t.stopped != act.Accepted {
 		a.refusal = t.stopped
 	}
 }
@@ -102,7 +104,7 @@ func (t *trip) driveTo(a *agent, goal city.Ref) bool {
 	if goal != t.spot.Place {
 		route, ok := a.Plan(t.spot, goal)
 		if !ok {
-			t.stopped = noRoute
+			t.stopped = act.NoRoute
 			return false
 		}
 		if !t.leaveBy(route.Start) {
@@ -130,8 +132,8 @@ func (t *trip) driveTo(a *agent, goal city.Ref) bool {
 	return true
 }
 
-// walkHome follows the shortest way to a refuge, blockades or not.
-func (t *trip) walkHome() {
+// walkToRefuge follows the shortest way to a refuge, blockades or not.
+func (t *trip) walkToRefuge() {
 	t.budget = walkBudget
 	node := t.spot.Place.Index
 	switch t.spot.Place.Sort {
@@ -206,7 +208,7 @@ func (t *trip) advance(to int32) bool {
 	step := min(max(to-from, -t.budget), t.budget)
 	t.spot.Offset, t.budget, t.cameBy = from+step, t.budget-max(step, -step), index
 	if blocked && t.spot.Offset == to {
-		t.stopped = stoppedShort
+		t.stopped = act.Blocked
 	}
 	return !blocked && t.spot.Offset == to
 }

@@ -3,24 +3,24 @@ package rescue
 import (
 	"math/bits"
 
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
 )
 
 // firstDistantSight is the first cycle in which fires show from afar.
 const firstDistantSight = 6
 
 // perceive tells each agent what it sees and hears for the coming cycle. It is the
-// only way by which the world reaches a mind.
+// only way by which the world reaches a belief.
 func (e *env) perceive() {
-	e.crowd.file(e.humans)
+	e.grid.fill(e.humans)
 	e.sortSpeech()
 	for i := range e.starts {
 		if h := &e.humans[i]; h.HP > 0 && e.agents[i].Cycle <= e.cycle {
 			// One look around serves all the platoons on the spot.
 			for _, other := range e.lookAround(h.Spot.Place, h.At) {
 				if o := &e.humans[other]; o.Kind != city.Civilian && o.Spot == h.Spot && o.HP > 0 {
-					e.wake(int(other), &o.Person, o.At)
+					e.updateBelief(int(other), &o.Person, o.At)
 				}
 			}
 		}
@@ -29,14 +29,14 @@ func (e *env) perceive() {
 		self := e.centreBody(i)
 		at := e.City.Middle(self.Spot.Place)
 		e.lookAround(self.Spot.Place, at)
-		e.wake(i, &self, at)
+		e.updateBelief(i, &self, at)
 	}
 }
 
 // sight is what can be seen from a spot.
 type sight struct {
 	city.Surroundings
-	company mind.Company
+	crowd belief.Crowd
 	// tooFar holds the fires that have been found not to show from here.
 	tooFar city.Set
 	// room holds the Surroundings of a spot on a road.
@@ -47,21 +47,22 @@ type sight struct {
 func (e *env) lookAround(place city.Ref, at city.Point) []int16 {
 	s, humans := &e.sight, e.humansAround(at)
 	s.Surroundings = e.City.InSight(place, at, &s.room)
-	s.company.Clear()
+	s.crowd.Clear()
 	clear(s.tooFar)
-	var blurred mind.Person
+	var blurred belief.Person
 	for _, human := range humans {
-		s.company.Add(e.City, e.appearance(city.None, human, &blurred))
+		s.crowd.Add(e.City, e.appearance(city.None, human, &blurred))
 	}
 	return humans
 }
 
-// wake gives an agent what it hears, the distant fires, and e.sight.
-func (e *env) wake(agent int, self *mind.Person, at city.Point) {
+// updateBelief gives an agent what it hears, the distant fires, and e.sight.
+func (e *env) updateBelief(agent int, self *belief.Person, at city.Point) {
 	a, heard := &e.agents[agent], e.listen(agent)
-	a.Wake(e.cycle+1, self, at)
+	a.BeginCycle(e.cycle+1, self, at)
 	for _, u := range heard {
-		if a.Hear(&u.Heard); u.Subject.Sort == city.InBuilding && e.litAt[u.Subject.Index] > 0 {
+		a.Hear(&u.Heard)
+		if u.Subject.Sort == city.InBuilding && e.litAt[u.Subject.Index] > 0 {
 			a.stale.Add(u.Subject.Index)
 		}
 	}
@@ -72,12 +73,12 @@ func (e *env) wake(agent int, self *mind.Person, at city.Point) {
 	for _, road := range e.sight.Roads {
 		a.SeeRoad(road, e.closures[road], e.blocks[road])
 	}
-	a.SeeCompany(&e.sight.company)
-	a.Settle()
+	a.SeeCrowd(&e.sight.crowd)
+	a.EndCycle()
 }
 
-func (e *env) centreBody(agent int) mind.Person {
-	return mind.Person{Badge: e.badges[agent], Human: city.None, Spot: city.Spot{Place: e.body(agent)}, Carrier: city.None, Passenger: city.None}
+func (e *env) centreBody(agent int) belief.Person {
+	return belief.Person{AgentID: e.ids[agent], Human: city.None, Spot: city.Spot{Place: e.body(agent)}, Carrier: city.None, Passenger: city.None}
 }
 
 // noteFires starts the clocks of new fires, and marks all changes as unseen.
@@ -114,7 +115,7 @@ func (e *env) seeDistantFires(a *agent) {
 }
 
 // appearance is a human as another, or itself, sees it. It may use the space given.
-func (e *env) appearance(viewer, human int16, space *mind.Person) *mind.Person {
+func (e *env) appearance(viewer, human int16, space *belief.Person) *belief.Person {
 	p := &e.humans[human].Person
 	if !e.rounding || human == viewer {
 		return p

@@ -1,11 +1,10 @@
 package rescue
 
 import (
-	"slices"
-
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/injury"
-	"hamelin/envs/rescue/mind"
 )
 
 // Each part of a scenario has a random stream of its own, so that a seed gives
@@ -27,11 +26,11 @@ func (e *env) Reset(seed uint64) {
 	e.cycle, e.spoken, e.trail = 0, e.spoken[:0], e.trail[:0]
 	for i := range e.agents {
 		a := &e.agents[i]
-		a.orders, a.refusal, a.mourned = orders{}, accepted, false
+		a.orders, a.refusal, a.deathReported = orders{}, act.Accepted, false
 		clear(a.stale)
 	}
 	e.stream(seed, fireStream)
-	e.kindle()
+	e.startFires()
 	e.stream(seed, blockadeStream)
 	e.blockRoads()
 	e.stream(seed, collapseStream)
@@ -45,28 +44,30 @@ func (e *env) Reset(seed uint64) {
 	for kind := range city.Kinds {
 		e.stream(seed, humanStreams+int(kind))
 		e.placeHumans(kind, first)
-		first += e.cast.humans[kind]
+		first += e.scenario.humans[kind]
 	}
 	e.stream(seed, playStream)
 
-	e.brief()
-	e.callRoll()
+	for i := range e.agents {
+		e.agents[i].Reset()
+	}
+	e.updateLiving()
 	e.perceive()
-	e.bound, e.worth = e.score(), e.value()
+	e.bound, e.shaped = e.score(), e.shapedScore()
 	for role := range e.paid {
-		e.paid[role] = e.worth
+		e.paid[role] = e.shaped
 	}
 }
 
-func (e *env) kindle() {
-	fires := e.cast.own.Fires
-	if e.cast.drawFires {
-		pool := append(e.indices[:0], e.cast.ordinary...)
-		for i := range e.cast.fires {
+func (e *env) startFires() {
+	fires := e.scenario.own.Fires
+	if e.scenario.drawFires {
+		pool := append(e.indices[:0], e.scenario.ordinary...)
+		for i := range e.scenario.fires {
 			j := i + e.random.IntN(len(pool)-i)
 			pool[i], pool[j] = pool[j], pool[i]
 		}
-		fires = pool[:e.cast.fires]
+		fires = pool[:e.scenario.fires]
 	}
 	clear(e.litAt)
 	clear(e.lit)
@@ -76,8 +77,8 @@ func (e *env) kindle() {
 
 func (e *env) blockRoads() {
 	for i := range e.City.Roads {
-		if e.cast.blockades < 0 {
-			e.setBlock(i, e.cast.own.Blocks[i])
+		if e.scenario.blockades < 0 {
+			e.setBlock(i, e.scenario.own.Blocks[i])
 		} else {
 			e.setBlock(i, e.drawBlock(e.City.Roads[i].Width))
 		}
@@ -87,9 +88,9 @@ func (e *env) blockRoads() {
 // drawBlock covers the whole width of five blocked roads in six, and half of the rest.
 func (e *env) drawBlock(width int32) int32 {
 	switch u := injury.Uniform(e.random); {
-	case u < e.cast.blockades*5/6:
+	case u < e.scenario.blockades*5/6:
 		return width
-	case u < e.cast.blockades:
+	case u < e.scenario.blockades:
 		return width / 2
 	default:
 		return 0
@@ -97,19 +98,19 @@ func (e *env) drawBlock(width int32) int32 {
 }
 
 func (e *env) placeHumans(kind city.Kind, first int) {
-	for slot := range e.cast.humans[kind] {
+	for slot := range e.scenario.humans[kind] {
 		var spot city.Spot
 		switch {
-		case !e.cast.drawHumans[kind]:
-			spot = e.cast.own.Humans[kind][slot]
+		case !e.scenario.drawHumans[kind]:
+			spot = e.scenario.own.Humans[kind][slot]
 		case kind == city.Civilian:
-			spot.Place = city.BuildingRef(e.cast.ordinary[e.random.IntN(len(e.cast.ordinary))])
+			spot.Place = city.BuildingRef(e.scenario.ordinary[e.random.IntN(len(e.scenario.ordinary))])
 		default:
 			spot.Place = city.NodeRef(int16(e.random.IntN(len(e.City.Nodes))))
 		}
 		h := &e.humans[first+slot]
-		*h = human{At: e.City.Locate(spot), Person: mind.Person{
-			Badge: mind.Badge{Kind: kind, Slot: int16(slot)}, Human: int16(first + slot), Spot: spot,
+		*h = human{At: e.City.Locate(spot), Person: belief.Person{
+			AgentID: belief.AgentID{Kind: kind, Slot: int16(slot)}, Human: int16(first + slot), Spot: spot,
 			HP: injury.FullHP, Carrier: city.None, Passenger: city.None,
 		}}
 		if kind == city.FireBrigade {
@@ -122,31 +123,5 @@ func (e *env) placeHumans(kind city.Kind, first int) {
 			h.Wounds, h.Buriedness = injury.Quake(e.random, kind, e.City.Buildings[b].Material, e.brokenness[b])
 			h.Damage = h.Wounds.Damage()
 		}
-	}
-}
-
-// brief resets the minds. Each platoon in turn takes the nearest district that is
-// left for its kind, which all agents can work out from where they start.
-func (e *env) brief() {
-	for kind := range city.Civilian {
-		free := e.indices[:0]
-		for i, platoon := range e.rota {
-			if e.badges[platoon].Kind == kind {
-				free = append(free, e.posts[i])
-			}
-		}
-		for i := e.first[kind]; i < e.first[kind+1]; i++ {
-			nearest, at := 0, e.humans[i].At
-			for j, post := range free {
-				if at.SquaredDistance(e.City.Nodes[post].At) < at.SquaredDistance(e.City.Nodes[free[nearest]].At) {
-					nearest = j
-				}
-			}
-			e.agents[i].Reset(free[nearest], e.starts[e.first[kind]:e.first[kind+1]])
-			free = slices.Delete(free, nearest, nearest+1)
-		}
-	}
-	for i := range e.team(CentreRole) {
-		e.team(CentreRole)[i].Reset(0, nil)
 	}
 }

@@ -6,35 +6,36 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
-	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/rescuetest"
 )
 
 func TestCarsSpendTheirBudgetAndHaltAtJunctions(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=110", "FireBrigade=300").ready()
-	g.play(map[int]parts{0: do(mind.Move, 329), 1: do(mind.Move, 329)})
+	g.play(map[int]parts{0: do(act.Move, 329), 1: do(act.Move, 329)})
 	g.expectAt(0, 226, 13_333)
 	g.expectAt(1, 213, driveBudget-2*haltCost-260_000)
-	g.command(0, do(mind.Move, 329), accepted)
+	g.command(0, do(act.Move, 329), act.Accepted)
 	g.expectAt(0, 329, 0)
-	g.command(0, do(mind.Move, 225), accepted)
+	g.command(0, do(act.Move, 225), act.Accepted)
 	g.expectAt(0, 225, 10_000)
 }
 
 func TestWaypointsChooseTheRoute(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=100").ready()
 	g.block(205)
-	g.command(0, parts{"command": float64(mind.Move), "target": 109, "via_1": 150}, accepted)
+	g.command(0, parts{"command": float64(act.Move), "target": 109, "via_1": 150}, act.Accepted)
 	g.expectAt(0, 109, 0)
-	g.command(0, parts{"command": float64(mind.Move), "target": 100, "via_1": 999}, wrongTarget)
+	g.command(0, parts{"command": float64(act.Move), "target": 100, "via_1": 999}, act.WrongTarget)
 }
 
 func TestNoRoutePassesThroughABuilding(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=124").ready()
 	g.block(226)
-	g.command(0, parts{"command": float64(mind.Move), "target": 128, "via_1": 325}, wrongTarget)
+	g.command(0, parts{"command": float64(act.Move), "target": 128, "via_1": 325}, act.WrongTarget)
 	g.expectAt(0, 124, 0)
 }
 
@@ -42,14 +43,14 @@ func TestRoutesAvoidOnlyKnownBlockades(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=100", "FireBrigade=109").ready()
 	g.block(205)
 	g.block(212)
-	g.command(0, do(mind.Move, 109), stoppedShort)
+	g.command(0, do(act.Move, 109), act.Blocked)
 	g.expectAt(0, 205, 9_999)
-	g.play(map[int]parts{0: {"command": float64(mind.Move), "target": 109, "channel_1": float64(mind.Tell), "kind_1": 8, "id_1": 205}})
+	g.play(map[int]parts{0: {"command": float64(act.Move), "target": 109, "channel_1": float64(act.Tell), "kind_1": 8, "id_1": 205}})
 	g.expectAt(0, 109, 0)
-	g.command(1, do(mind.Move, 102), accepted)
+	g.command(1, do(act.Move, 102), act.Accepted)
 	g.expectAt(1, 102, 0)
 	for range 2 {
-		g.command(0, do(mind.Move, 120), stoppedShort)
+		g.command(0, do(act.Move, 120), act.Blocked)
 		g.expectAt(0, 212, 9_999)
 	}
 }
@@ -57,12 +58,12 @@ func TestRoutesAvoidOnlyKnownBlockades(t *testing.T) {
 func TestPlatoonsShareADriveOnlyIfTheyShareTheirBeliefs(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=100", "FireBrigade=100", "PoliceForce=100", "PoliceForce=100", "PoliceForce=120").ready()
 	g.block(205)
-	g.play(map[int]parts{4: {"channel_1": float64(mind.Tell), "kind_1": 8, "id_1": 205}})
-	move := do(mind.Move, 109)
+	g.play(map[int]parts{4: {"channel_1": float64(act.Tell), "kind_1": 8, "id_1": 205}})
+	move := do(act.Move, 109)
 	g.play(map[int]parts{0: move, 1: move, 2: move, 3: move})
 	for i := range 2 {
 		g.expectAt(i, 205, 9_999)
-		if g.expectAt(2+i, 109, 0); g.agents[i].refusal != stoppedShort || g.agents[2+i].refusal != accepted {
+		if g.expectAt(2+i, 109, 0); g.agents[i].refusal != act.Blocked || g.agents[2+i].refusal != act.Accepted {
 			t.Errorf("pair %d is answered %d and %d", i, g.agents[i].refusal, g.agents[2+i].refusal)
 		}
 	}
@@ -71,41 +72,41 @@ func TestPlatoonsShareADriveOnlyIfTheyShareTheirBeliefs(t *testing.T) {
 func TestPoliceWorkAddsUp(t *testing.T) {
 	g := onStreet(t, nil, "PoliceForce=110", "PoliceForce=111", "PoliceForce=115").ready()
 	g.block(210)
-	g.command(2, do(mind.Clear, 210), notAtRoad)
-	g.command(2, do(mind.Clear, 215), notBlocked)
-	g.play(map[int]parts{0: do(mind.Clear, 210), 1: do(mind.Clear, 210)})
+	g.command(2, do(act.Clear, 210), act.NotAtRoad)
+	g.command(2, do(act.Clear, 215), act.NotBlocked)
+	g.play(map[int]parts{0: do(act.Clear, 210), 1: do(act.Clear, 210)})
 	if road := g.view(0, "roads")[1]; road[0] != 210 || road[1] != 2000 || road[2] != 2 {
 		t.Errorf("after two clears the road is %v", road)
 	}
 	// The move is judged by the blockade as it was at the start of the cycle.
-	g.play(map[int]parts{0: do(mind.Clear, 210), 2: do(mind.Move, 109)})
+	g.play(map[int]parts{0: do(act.Clear, 210), 2: do(act.Move, 109)})
 	g.expectAt(2, 210, 10_001)
-	g.command(2, do(mind.Move, 109), accepted)
+	g.command(2, do(act.Move, 109), act.Accepted)
 }
 
 func TestFromRubbleToRefuge(t *testing.T) {
 	g := onStreet(t, nil, "Refuge=300", "AmbulanceTeam=305", "AmbulanceTeam=305", "AmbulanceTeam=105", "Civilian=305")
 	victim, id := &g.humans[3], g.humanID(3)
 	g.bury(3, 3, 15)
-	g.command(0, do(mind.Rescue, id), tooEarly)
-	g.wait(2).command(2, do(mind.Rescue, id), notAtHuman)
-	g.command(0, do(mind.Load, id), stillBuried)
-	g.command(0, do(mind.Unload, 0), notCarrying)
+	g.command(0, do(act.Rescue, id), act.TooEarly)
+	g.wait(2).command(2, do(act.Rescue, id), act.NotAtHuman)
+	g.command(0, do(act.Load, id), act.StillBuried)
+	g.command(0, do(act.Unload, 0), act.NotCarrying)
 	for _, want := range []int32{1, 0} {
-		if g.play(map[int]parts{0: do(mind.Rescue, id), 1: do(mind.Rescue, id)}); victim.Buriedness != want {
+		if g.play(map[int]parts{0: do(act.Rescue, id), 1: do(act.Rescue, id)}); victim.Buriedness != want {
 			t.Errorf("buriedness is %d; want %d", victim.Buriedness, want)
 		}
 	}
-	g.command(0, do(mind.Rescue, id), notBuried)
-	if g.play(map[int]parts{0: do(mind.Load, id), 1: do(mind.Load, id)}); victim.Carrier != 0 || g.agents[1].refusal != cannotBeLoaded {
+	g.command(0, do(act.Rescue, id), act.NotBuried)
+	if g.play(map[int]parts{0: do(act.Load, id), 1: do(act.Load, id)}); victim.Carrier != 0 || g.agents[1].refusal != act.CannotBeLoaded {
 		t.Errorf("the contested load went to %d", victim.Carrier)
 	}
-	g.command(1, do(mind.Load, g.humanID(0)), cannotBeLoaded)
-	g.command(0, do(mind.Load, g.humanID(1)), alreadyCarrying)
-	g.command(0, do(mind.Move, 300), accepted)
+	g.command(1, do(act.Load, g.humanID(0)), act.CannotBeLoaded)
+	g.command(0, do(act.Load, g.humanID(1)), act.AlreadyCarrying)
+	g.command(0, do(act.Move, 300), act.Accepted)
 	g.expectAt(3, 300, 0)
 	hp := victim.HP
-	if g.command(0, do(mind.Unload, 0), accepted); victim.HP >= hp {
+	if g.command(0, do(act.Unload, 0), act.Accepted); victim.HP >= hp {
 		t.Error("damage stopped inside the ambulance")
 	}
 	hp = victim.HP
@@ -116,14 +117,14 @@ func TestFromRubbleToRefuge(t *testing.T) {
 
 func TestWhoMayDoWhat(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=105", "PoliceForce=306", "AmbulanceTeam=205, 100").ready()
-	g.command(0, do(mind.Clear, 205), wrongKind)
-	g.command(0, do(mind.Extinguish, 205), wrongTarget)
-	g.command(0, do(mind.Move, 77), wrongTarget)
-	g.command(0, do(mind.Extinguish, 307), outOfRange)
+	g.command(0, do(act.Clear, 205), act.WrongKind)
+	g.command(0, do(act.Extinguish, 205), act.WrongTarget)
+	g.command(0, do(act.Move, 77), act.WrongTarget)
+	g.command(0, do(act.Extinguish, 307), act.OutOfRange)
 	g.bury(1, 5, 0)
-	g.command(1, do(mind.Move, 100), isBuried)
-	g.command(2, do(mind.Load, g.humanID(0)), accepted) // a road and its ends are one place
-	g.command(0, do(mind.Extinguish, 305), isCarried)
+	g.command(1, do(act.Move, 100), act.IsBuried)
+	g.command(2, do(act.Load, g.humanID(0)), act.Accepted) // a road and its ends are one place
+	g.command(0, do(act.Extinguish, 305), act.IsCarried)
 }
 
 func TestCiviliansWalkToRefugeUnlessHurtOrStopped(t *testing.T) {
@@ -145,8 +146,8 @@ func TestCiviliansLeaveByTheDoorNearestToARefuge(t *testing.T) {
 func TestRefillsGoByWhoWasCarriedAtTheStartOfTheCycle(t *testing.T) {
 	g := onStreet(t, nil, "Refuge=300", "FireBrigade=300", "AmbulanceTeam=300").ready()
 	g.humans[0].Water = 0
-	for _, action := range []parts{do(mind.Load, g.humanID(0)), nil, do(mind.Unload, 0)} {
-		if g.command(1, action, accepted); g.humans[0].Water != 1000 {
+	for _, action := range []parts{do(act.Load, g.humanID(0)), nil, do(act.Unload, 0)} {
+		if g.command(1, action, act.Accepted); g.humans[0].Water != 1000 {
 			t.Errorf("after %v the tank holds %d; want 1000", action, g.humans[0].Water)
 		}
 	}
@@ -156,25 +157,25 @@ func TestTanks(t *testing.T) {
 	scenario := []string{"Refuge=300", "FireBrigade=101"}
 	g := onStreet(t, nil, scenario...).ready()
 	for range 15 {
-		g.command(0, do(mind.Extinguish, 301), accepted)
+		g.command(0, do(act.Extinguish, 301), act.Accepted)
 	}
-	g.command(0, do(mind.Extinguish, 301), tankEmpty)
-	g.wait(2).command(0, do(mind.Move, 300), accepted)
+	g.command(0, do(act.Extinguish, 301), act.TankEmpty)
+	g.wait(2).command(0, do(act.Move, 300), act.Accepted)
 	for _, want := range []int32{0, 1000, 2000} {
 		if g.humans[0].Water != want {
 			t.Errorf("the tank holds %d; want %d", g.humans[0].Water, want)
 		}
 		g.wait(1)
 	}
-	if g.command(0, do(mind.Extinguish, 301), accepted); g.humans[0].Water != 2000 || g.wait(20).humans[0].Water != 15_000 {
+	if g.command(0, do(act.Extinguish, 301), act.Accepted); g.humans[0].Water != 2000 || g.wait(20).humans[0].Water != 15_000 {
 		t.Error("only a rest refills, and only to the brim")
 	}
 	endless, small := onStreet(t, envs.Params{"tank": "inf"}, scenario...).ready(), onStreet(t, envs.Params{"tank": 1.5}, scenario...).ready()
 	for range 40 {
-		endless.command(0, do(mind.Extinguish, 301), accepted)
+		endless.command(0, do(act.Extinguish, 301), act.Accepted)
 	}
-	for _, want := range []refusal{accepted, accepted, tankEmpty} {
-		small.command(0, do(mind.Extinguish, 301), want)
+	for _, want := range []act.Refusal{act.Accepted, act.Accepted, act.TankEmpty} {
+		small.command(0, do(act.Extinguish, 301), want)
 	}
 }
 
@@ -217,16 +218,16 @@ func TestScoreRewardAndDeath(t *testing.T) {
 		g.CollectRewards(FireRole, earned)
 		return earned
 	}
-	g.ready().command(0, do(mind.Extinguish, 305), accepted)
+	g.ready().command(0, do(act.Extinguish, 305), act.Accepted)
 	want := 3.75 * math.Sqrt(89.0/90)
 	if earned := collect(); math.Abs(g.score()-want) > 1e-12 || earned.Reward[0] != float32(want-5) || earned.Done[0] || !earned.Done[1] {
 		t.Errorf("the score is %v and the rewards %+v; want %v", g.score(), earned, want)
 	}
-	g.command(0, do(mind.Clear, 205), wrongKind)
-	if earned := collect(); earned.Done[1] || earned.Refusal[0] != uint8(wrongKind) || len(g.Agents(FireRole)) != 1 {
+	g.command(0, do(act.Clear, 205), act.WrongKind)
+	if earned := collect(); earned.Done[1] || earned.Refusal[0] != uint8(act.WrongKind) || len(g.Agents(FireRole)) != 1 {
 		t.Errorf("a cycle later the rewards are %+v", earned)
 	}
-	if end := g.wait(mind.Cycles - 5).Outcome(); !end.Terminated || end.Truncated || end.Progress != 2 || end.Bound != 5 {
+	if end := g.wait(belief.Cycles - 5).Outcome(); !end.Terminated || end.Truncated || end.Progress != 2 || end.Bound != 5 {
 		t.Errorf("with the buried counted as dead the end is %+v", end)
 	}
 }
@@ -274,7 +275,7 @@ func TestEachRoadIsBlockedByItself(t *testing.T) {
 func TestScenarios(t *testing.T) {
 	folder := rescuetest.Street("FirePoint=303", "Refuge=300", "PoliceForce=110", "Civilian=320")
 	own := start(t, envs.Params{"map": folder, "fires": 4, "brigades": 2, "centres": true}, 1)
-	if len(own.fire.Alight()) != 4 || own.first != [...]int{0, 2, 3, 3, 6} || own.id(own.humans[2].Spot.Place) != 110 || own.closedRoads != 0 {
+	if len(own.fire.Alight()) != 4 || own.first != [...]int{0, 2, 3, 3, 6} || own.ID(own.humans[2].Spot.Place) != 110 || own.closedRoads != 0 {
 		t.Errorf("what is not given must stay the folder's: %v, %+v", own.first, own.humans)
 	}
 	places := map[city.Ref]bool{}

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/injury"
-	"hamelin/envs/rescue/mind"
 )
 
 // census counts the humans.
@@ -24,7 +24,7 @@ func (e *env) census() (c census) {
 			}
 		}
 	}
-	if e.strictEnd && e.cycle == mind.Cycles {
+	if e.strictEnd && e.cycle == belief.Cycles {
 		c.alive, c.hp = c.alive-c.hurt, c.hp-c.hurtHP
 	}
 	return c
@@ -48,30 +48,31 @@ const (
 	perFire       = 200
 )
 
-// value is the score plus the potential, whose changes are the reward. The
+// shapedScore is the score plus the potential. Its changes are the reward. The
 // potential fades to nothing by the last cycle, so it cannot change what is best.
-func (e *env) value() float64 {
+func (e *env) shapedScore() float64 {
 	c := e.census()
 	if e.shaping == 0 {
 		return e.scoreOf(c)
 	}
 	left := perHurt*c.hurt + perBuriedness*c.buriedness + perClosedRoad*e.closedRoads + perFire*len(e.fire.Alight())
-	return e.scoreOf(c) - e.shaping*float64(left*int(mind.Cycles-e.cycle))/(1000*mind.Cycles)
+	return e.scoreOf(c) - e.shaping*float64(left*int(belief.Cycles-e.cycle))/(1000*belief.Cycles)
 }
 
 func (e *env) CollectRewards(role int, into *envs.Rewards) {
-	reward := float32(e.worth - e.paid[role])
-	e.paid[role] = e.worth
+	reward := float32(e.shaped - e.paid[role])
+	e.paid[role] = e.shaped
 	for slot := range e.team(role) {
 		a := &e.team(role)[slot]
-		if a.mourned {
+		if a.deathReported {
 			continue
 		}
 		into.Add(int32(slot), reward)
 		if slot < len(into.Refusal) {
 			into.Refusal[slot] = uint8(a.refusal)
 		}
-		if a.mourned = !e.alive(e.first[role] + slot); a.mourned {
+		a.deathReported = !e.alive(e.first[role] + slot)
+		if a.deathReported {
 			into.MarkDone(int32(slot))
 		}
 	}
@@ -80,7 +81,7 @@ func (e *env) CollectRewards(role int, into *envs.Rewards) {
 func (e *env) Outcome() envs.Outcome {
 	c := e.census()
 	return envs.Outcome{
-		Terminated: e.cycle == mind.Cycles, Truncated: e.cycle >= e.limit && e.cycle < mind.Cycles,
+		Terminated: e.cycle == belief.Cycles, Truncated: e.cycle >= e.limit && e.cycle < belief.Cycles,
 		Score: e.scoreOf(c), Progress: float64(c.alive), Bound: e.bound, Clock: int(e.cycle),
 	}
 }

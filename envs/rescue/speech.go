@@ -4,15 +4,16 @@ import (
 	"math"
 	"slices"
 
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/radio"
 )
 
-// utterance is a sentence on its way.
-type utterance struct {
-	mind.Heard
-	Channel mind.Channel
+// message is a sentence on its way.
+type message struct {
+	belief.Heard
+	Channel act.Channel
 	At      city.Point
 }
 
@@ -20,18 +21,18 @@ type utterance struct {
 // platoons, civilians. Within each class the first speaker changes every cycle.
 func (e *env) gatherSpeech() {
 	e.spoken = e.spoken[:0]
-	for i := range e.centres {
-		e.speak(e.first[CentreRole] + (i+int(e.cycle))%len(e.centres))
+	for i := range e.Centres {
+		e.speak(e.first[CentreRole] + (i+int(e.cycle))%len(e.Centres))
 	}
-	turn := int(e.cycle) % max(len(e.rota), 1)
-	for _, part := range [...][]int16{e.rota[turn:], e.rota[:turn]} {
+	turn := int(e.cycle) % max(len(e.speakers), 1)
+	for _, part := range [...][]int16{e.speakers[turn:], e.speakers[:turn]} {
 		for _, platoon := range part {
 			if e.humans[platoon].HP > 0 {
 				e.speak(int(platoon))
 			}
 		}
 	}
-	if e.cycle < mind.FirstCycle {
+	if e.cycle < belief.FirstCycle {
 		return
 	}
 	civilians := e.humans[len(e.starts):]
@@ -40,76 +41,76 @@ func (e *env) gatherSpeech() {
 		for i := range part {
 			const chanceOfCry = math.MaxUint64 / 10
 			if h := &part[i]; h.HP > 0 && h.Buriedness+h.Damage > 0 && e.source.Uint64() < chanceOfCry {
-				cry := mind.Heard{Sentence: radio.Sentence{Kind: radio.HelpMe, ID: radio.NoID}, Sender: city.HumanRef(h.Human), From: h.Badge}
-				e.spoken = append(e.spoken, utterance{cry, mind.Say, h.At})
+				cry := belief.Heard{Sentence: radio.Sentence{Kind: radio.HelpMe, ID: radio.NoID}, Sender: city.HumanRef(h.Human), From: h.AgentID}
+				e.spoken = append(e.spoken, message{cry, act.Say, h.At})
 			}
 		}
 	}
 }
 
-// speak sends an agent's sentences, and lets its mind note what it did.
+// speak sends an agent's sentences, and lets its belief note what it did.
 func (e *env) speak(agent int) {
 	a := &e.agents[agent]
-	var buffer [mind.MaxSentences]mind.Speech
+	var buffer [act.MaxSentences]act.Speech
 	sent := buffer[:0]
 	for i := range a.orders.Speech {
 		speech := &a.orders.Speech[i]
-		if speech.Channel == mind.Silence {
+		if speech.Channel == act.Silence {
 			continue
 		}
 		sentence := radio.Sentence{Kind: speech.Kind, ID: a.orders.IDs[i]}
-		if reason := e.judgeSentence(sentence); reason == accepted {
-			heard := mind.Heard{Sentence: sentence, Subject: speech.Subject, Sender: e.body(agent), From: a.Self.Badge}
-			e.spoken, sent = append(e.spoken, utterance{heard, speech.Channel, a.At}), append(sent, *speech)
-		} else if a.refusal == accepted {
+		if reason := e.checkSentence(sentence); reason == act.Accepted {
+			heard := belief.Heard{Sentence: sentence, Subject: speech.Subject, Sender: e.body(agent), From: a.Self.AgentID}
+			e.spoken, sent = append(e.spoken, message{heard, speech.Channel, a.At}), append(sent, *speech)
+		} else if a.refusal == act.Accepted {
 			a.refusal = reason
 		}
 	}
-	var deed mind.Deed
+	var action act.Action
 	if !a.Self.Centre {
-		deed = e.humans[agent].Done
+		action = e.humans[agent].Action
 	}
-	a.Did(deed, sent)
+	a.NoteOrder(action, sent)
 }
 
-func (e *env) judgeSentence(s radio.Sentence) refusal {
+func (e *env) checkSentence(s radio.Sentence) act.Refusal {
 	switch {
 	case e.Silent:
-		return messagesOff
-	case e.cycle < mind.FirstCycle:
-		return tooEarly
+		return act.MessagesOff
+	case e.cycle < belief.FirstCycle:
+		return act.TooEarly
 	case s.Kind.Reserved():
-		return reservedSentence
+		return act.ReservedSentence
 	default:
-		return unless(s.WellFormed(), malformedSentence)
+		return unless(s.WellFormed(), act.MalformedSentence)
 	}
 }
 
-// reaches reports whether a sentence comes to an agent's ears.
-func (u *utterance) reaches(listener *mind.Person, at city.Point) bool {
-	if u.Channel == mind.Say {
-		return u.At.Within(at, city.VoiceRange) && u.From != listener.Badge
+// reaches reports whether a sentence is in an agent's range or channel.
+func (u *message) reaches(listener *belief.Person, at city.Point) bool {
+	if u.Channel == act.Say {
+		return u.At.Within(at, city.VoiceRange) && u.From != listener.AgentID
 	}
-	return (u.From.Kind == listener.Kind || u.From.Centre && listener.Centre) && u.From != listener.Badge
+	return (u.From.Kind == listener.Kind || u.From.Centre && listener.Centre) && u.From != listener.AgentID
 }
 
-// airwaves holds the cycle's sentences, sorted for their listeners.
-type airwaves struct {
-	centres []utterance
+// messageQueue holds the cycle's sentences, sorted for their listeners.
+type messageQueue struct {
+	centres []message
 	// others holds, for each kind of listener, those of the rest that may reach it.
 	others [city.Civilian][]signal
-	heard  []*utterance
+	heard  []*message
 }
 
-// signal is an utterance with its squared range.
+// signal is a message with its squared range.
 type signal struct {
-	*utterance
+	*message
 	from  city.Point
 	reach int64
 }
 
 func (e *env) sortSpeech() {
-	w := &e.airwaves
+	w := &e.queue
 	w.centres = e.spoken[:0]
 	for kind := range w.others {
 		w.others[kind] = w.others[kind][:0]
@@ -118,7 +119,7 @@ func (e *env) sortSpeech() {
 		switch u := &e.spoken[i]; {
 		case u.From.Centre:
 			w.centres = e.spoken[:i+1]
-		case u.Channel == mind.Tell:
+		case u.Channel == act.Tell:
 			w.others[u.From.Kind] = append(w.others[u.From.Kind], signal{u, u.At, math.MaxInt64})
 		default:
 			for kind := range w.others {
@@ -129,29 +130,31 @@ func (e *env) sortSpeech() {
 }
 
 // listen returns the sentences that an agent hears. The others leave no trace. It
-// must come before the agent wakes in its new place.
-func (e *env) listen(agent int) []*utterance {
-	a, limit, w := &e.agents[agent], e.hearing[agent], &e.airwaves
-	choosy, audible, own := a.orders.HearFirst[0] != 0, w.heard[:0], 0
+// must come before BeginCycle, since range counts from where the agent was.
+func (e *env) listen(agent int) []*message {
+	a, limit, w := &e.agents[agent], e.HearingOf(e.ids[agent]), &e.queue
+	ranked, audible, own := a.orders.HearFirst[0] != 0, w.heard[:0], 0
 	for i := range w.centres {
 		if u := &w.centres[i]; u.reaches(&a.Self, a.At) {
-			if audible = append(audible, u); u.From.Kind == a.Self.Kind {
+			audible = append(audible, u)
+			if u.From.Kind == a.Self.Kind {
 				copy(audible[own+1:], audible[own:])
 				audible[own] = u
 				own++
 			}
 		}
 	}
-	at, self, others := a.At, a.Self.Badge, w.others[a.Self.Kind]
+	at, self, others := a.At, a.Self.AgentID, w.others[a.Self.Kind]
 	for i := range others {
 		if s := &others[i]; at.SquaredDistance(s.from) <= s.reach && s.From != self {
-			if audible = append(audible, s.utterance); !choosy && len(audible) >= limit {
+			audible = append(audible, s.message)
+			if !ranked && len(audible) >= limit {
 				break
 			}
 		}
 	}
-	if choosy {
-		slices.SortStableFunc(audible, func(u, v *utterance) int { return a.orders.rank(u.Kind) - a.orders.rank(v.Kind) })
+	if ranked {
+		slices.SortStableFunc(audible, func(u, v *message) int { return a.orders.rank(u.Kind) - a.orders.rank(v.Kind) })
 	}
 	w.heard = audible
 	return audible[:min(limit, len(audible))]
@@ -160,7 +163,7 @@ func (e *env) listen(agent int) []*utterance {
 // rank is a kind's place in the agent's priorities.
 func (o *orders) rank(kind radio.Kind) int {
 	for i, priority := range o.HearFirst {
-		if priority == 0 || priority == mind.Prefer(kind) {
+		if priority == 0 || priority == act.Prefer(kind) {
 			return i
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"hamelin/envs"
-	"hamelin/envs/rescue/mind"
+	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/radio"
 )
 
@@ -18,7 +18,7 @@ var talkers = []string{
 }
 
 // sends is an action with sentences of the given kinds, all with an id that is nobody's.
-func sends(channel mind.Channel, kinds ...float64) parts {
+func sends(channel act.Channel, kinds ...float64) parts {
 	action := parts{}
 	for i, kind := range kinds {
 		action[fmt.Sprint("channel_", i+1)], action[fmt.Sprint("kind_", i+1)], action[fmt.Sprint("id_", i+1)] = float64(channel), kind, radio.MaxID
@@ -37,13 +37,13 @@ func TestWhoHearsSayAndTell(t *testing.T) {
 	g := onStreet(t, nil, talkers...).ready()
 	for _, test := range []struct {
 		speaker   int
-		channel   mind.Channel
+		channel   act.Channel
 		listeners []int
-	}{{0, mind.Say, []int{3, 8}}, {0, mind.Tell, []int{1, 2, 6}}, {6, mind.Tell, []int{0, 1, 2, 7, 8}}, {8, mind.Say, []int{0, 3}}} {
-		g.command(test.speaker, sends(test.channel, 50), accepted)
+	}{{0, act.Say, []int{3, 8}}, {0, act.Tell, []int{1, 2, 6}}, {6, act.Tell, []int{0, 1, 2, 7, 8}}, {8, act.Say, []int{0, 3}}} {
+		g.command(test.speaker, sends(test.channel, 50), act.Accepted)
 		for agent := range g.agents {
 			heard, want := g.view(agent, "heard"), slices.Contains(test.listeners, agent)
-			if want != (len(heard) == 1) || want && !slices.Equal(heard[0], []float64{float64(g.id(g.body(test.speaker))), 50, radio.MaxID}) {
+			if want != (len(heard) == 1) || want && !slices.Equal(heard[0], []float64{float64(g.ID(g.body(test.speaker))), 50, radio.MaxID}) {
 				t.Errorf("%+v: agent %d heard %v", test, agent, heard)
 			}
 		}
@@ -55,7 +55,7 @@ func TestWhoHearsSayAndTell(t *testing.T) {
 
 func TestLimitsOrderAndPriorityOfHearing(t *testing.T) {
 	babble := func() map[int]parts {
-		return map[int]parts{1: sends(mind.Tell, 51, 52, 53, 54), 2: sends(mind.Tell, 61, 62, 63, 64), 6: sends(mind.Tell, 70), 7: sends(mind.Tell, 80)}
+		return map[int]parts{1: sends(act.Tell, 51, 52, 53, 54), 2: sends(act.Tell, 61, 62, 63, 64), 6: sends(act.Tell, 70), 7: sends(act.Tell, 80)}
 	}
 	g := onStreet(t, nil, talkers...).ready()
 	firsts := map[float64]bool{}
@@ -70,9 +70,9 @@ func TestLimitsOrderAndPriorityOfHearing(t *testing.T) {
 	if len(firsts) != 2 {
 		t.Error("one speaker is starved")
 	}
-	choosy := babble()
-	choosy[0] = parts{"hear_first_1": 1 + 64, "hear_first_2": 1 + 54}
-	if g.play(choosy); !slices.Equal(g.kindsHeard(0)[:3], []float64{64, 54, 70}) {
+	ranked := babble()
+	ranked[0] = parts{"hear_first_1": 1 + 64, "hear_first_2": 1 + 54}
+	if g.play(ranked); !slices.Equal(g.kindsHeard(0)[:3], []float64{64, 54, 70}) {
 		t.Errorf("with priorities a brigade hears %v", g.kindsHeard(0))
 	}
 	g = onStreet(t, envs.Params{"hearing": 2, "centre_hearing": 4}, talkers...).ready()
@@ -83,24 +83,24 @@ func TestLimitsOrderAndPriorityOfHearing(t *testing.T) {
 
 func TestWhatIsNotHeardLeavesNoTrace(t *testing.T) {
 	quiet, loud := onStreet(t, nil, talkers...).ready(), onStreet(t, nil, talkers...).ready()
-	quiet.play(map[int]parts{6: sends(mind.Tell, 70, 71, 72, 73)})
-	loud.play(map[int]parts{6: sends(mind.Tell, 70, 71, 72, 73), 1: {"channel_1": float64(mind.Tell), "kind_1": float64(radio.Blocked), "id_1": 205}})
-	if !slices.Equal(savedMind(quiet.env, 0), savedMind(loud.env, 0)) || slices.Equal(savedMind(quiet.env, 6), savedMind(loud.env, 6)) {
+	quiet.play(map[int]parts{6: sends(act.Tell, 70, 71, 72, 73)})
+	loud.play(map[int]parts{6: sends(act.Tell, 70, 71, 72, 73), 1: {"channel_1": float64(act.Tell), "kind_1": float64(radio.Blocked), "id_1": 205}})
+	if !slices.Equal(savedBelief(quiet.env, 0), savedBelief(loud.env, 0)) || slices.Equal(savedBelief(quiet.env, 6), savedBelief(loud.env, 6)) {
 		t.Error("the sentence must reach the centre, and change nothing in the brigade")
 	}
 }
 
 func TestDroppedSentences(t *testing.T) {
 	g := onStreet(t, nil, talkers...)
-	g.command(0, sends(mind.Tell, 50), tooEarly)
-	g.wait(2).command(0, sends(mind.Tell, 41, 50), reservedSentence)
+	g.command(0, sends(act.Tell, 50), act.TooEarly)
+	g.wait(2).command(0, sends(act.Tell, 41, 50), act.ReservedSentence)
 	if heard := g.kindsHeard(1); !slices.Equal(heard, []float64{50}) {
 		t.Errorf("heard %v", heard)
 	}
-	g.command(6, sends(mind.Tell, 14), malformedSentence)
-	g.command(6, parts{"channel_1": float64(mind.Tell), "kind_1": 14, "id_1": radio.NoID}, accepted)
+	g.command(6, sends(act.Tell, 14), act.MalformedSentence)
+	g.command(6, parts{"channel_1": float64(act.Tell), "kind_1": 14, "id_1": radio.NoID}, act.Accepted)
 	g = onStreet(t, envs.Params{"messages": false}, talkers...).ready()
-	if g.command(0, sends(mind.Tell, 50), messagesOff); g.kindsHeard(1) != nil {
+	if g.command(0, sends(act.Tell, 50), act.MessagesOff); g.kindsHeard(1) != nil {
 		t.Error("a sentence got through with messages off")
 	}
 }

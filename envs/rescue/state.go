@@ -2,9 +2,9 @@ package rescue
 
 import (
 	"hamelin/envs"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/injury"
-	"hamelin/envs/rescue/mind"
 )
 
 // The state lays the whole city on a grid, so that one critic serves every map.
@@ -70,8 +70,11 @@ func (e *env) State(state []float32) {
 	}
 	c, humans := e.census(), len(e.humans)
 	share := func(part, whole int) float32 { return float32(part) / float32(max(whole, 1)) }
-	_ = append(state[:0], share(int(e.cycle), mind.Cycles), share(c.alive, humans), share(c.hp, injury.FullHP*humans), share(c.hurt, humans),
+	_ = append(state[:0], share(int(e.cycle), belief.Cycles), share(c.alive, humans), share(c.hp, injury.FullHP*humans), share(c.hurt, humans),
 		share(c.hurtHP, injury.FullHP*humans), share(c.buriedness, injury.MaxBuriedness*humans), float32(e.standing()),
 		squash(len(e.fire.Alight()), 20), share(e.closedRoads, len(e.closures)), share(int(water), int(e.Tank)*e.Team[city.FireBrigade]),
 		squash(humans, 100), squash(e.Team[0], 8), squash(e.Team[1], 8), squash(e.Team[2], 8))
 }
+
+// squash maps 0 to 0, half to 0.5 and infinity to 1.
+func squash[T int | float32](x T, half float32) float32 { return float32(x) / (float32(x) + half) }

@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"bytes"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -10,9 +9,12 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/codec"
+	"hamelin/envs/envtest"
+	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/city"
-	"hamelin/envs/rescue/mind"
 	"hamelin/envs/scene"
+	"hamelin/envs/vector"
+	"hamelin/internal/aligned"
 )
 
 func saved(visit func(*codec.Codec)) []byte {
@@ -22,7 +24,7 @@ func saved(visit func(*codec.Codec)) []byte {
 	return data
 }
 
-func savedMind(e *env, agent int) []byte {
+func savedBelief(e *env, agent int) []byte {
 	return saved(func(c *codec.Codec) { e.agents[agent].Codec(c, 0, nil) })
 }
 
@@ -33,47 +35,123 @@ func restore(e *env, data []byte) error {
 	return err
 }
 
-func randomChoices(e *env, role int, random *rand.Rand) (actions []float64) {
-	for range e.Agents(role) {
-		for _, part := range e.compactView(role).Action.Parts {
-			actions = append(actions, float64(random.IntN(part.Choices)))
-		}
-	}
-	return actions
+// compactPlayer plays every role through the compact view.
+type compactPlayer struct {
+	*env
+	spaces [roles]envs.RoleView
+	views  [roles]envs.EnvView
+	random *rand.Rand
 }
 
-func wander(e *env, random *rand.Rand, cycles int) {
-	for range cycles {
-		for role := range roles {
-			e.actCompact(role, randomChoices(e, role, random))
+func playCompact(e *env) *compactPlayer {
+	p := &compactPlayer{env: e, random: rand.New(rand.NewPCG(1, 2))}
+	for role := range roles {
+		p.spaces[role], p.views[role] = openView(CompactView, e, role)
+	}
+	return p
+}
+
+func (p *compactPlayer) randomChoices(role int) (choices []float64) {
+	for range p.Agents(role) {
+		for _, part := range p.spaces[role].Action.Parts {
+			choices = append(choices, float64(p.random.IntN(part.Choices)))
 		}
-		e.Tick()
+	}
+	return choices
+}
+
+func (p *compactPlayer) decode(role int, choices []float64) []float64 {
+	native := make([]float64, len(p.Agents(role))*nativeParts(role))
+	p.views[role].(envs.ActionTranslator).Decode(choices, native)
+	return native
+}
+
+func (p *compactPlayer) actAtRandom() {
+	for role := range roles {
+		p.Act(role, p.decode(role, p.randomChoices(role)))
+	}
+}
+
+func (p *compactPlayer) wander(cycles int) {
+	for range cycles {
+		p.actAtRandom()
+		p.Tick()
 	}
 }
 
 // observeAll returns both views of every agent.
 func observeAll(e *env) (all []any) {
-	for role := range e.spec.Roles {
-		n := len(e.Agents(role))
-		compact, mask := make([]float32, n*e.compactView(role).Observation.Size()), make([]bool, n*e.compactView(role).Action.MaskSize())
-		full := make([]float64, n*e.fullView(role).Observation.Size())
-		e.ObserveCompact(role, compact, mask)
-		e.ObserveFull(role, full)
-		all = append(all, compact, mask, full)
+	for role := range roles {
+		for _, v := range []*envs.View{CompactView, FullView} {
+			opened, view := openView(v, e, role)
+			n := len(e.Agents(role))
+			obs := make([]float64, n*opened.Observation.Size())
+			mask := make([]bool, n*opened.Action.MaskSize())
+			view.Observe(aligned.Raw(obs), mask)
+			all = append(all, obs, mask)
+		}
 	}
 	return all
+}
+
+func TestOnlyTheCompactViewRanks(t *testing.T) {
+	setup, err := Game.WithViews(CompactView, FullView).Configure(envs.Params{"map": "town", "limit": 40})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for view, want := range map[string]bool{"full": false, "compact": true} {
+		chosen, _ := setup.With(envs.Params{"view": view})
+		watched := &watchedRules{Rules: chosen.Rules}
+		chosen.Rules = watched
+		d := envtest.Drive(t, chosen, vector.Config{Envs: 1}, 1)
+		for range 30 {
+			d.Choose()
+			d.Advance()
+		}
+		for _, a := range watched.env.agents[:len(watched.env.starts)] {
+			if ranked := a.Cache != nil; ranked != want {
+				t.Errorf("in the %s view, %+v has shortlists: %v", view, a.Self.AgentID, ranked)
+			}
+		}
+	}
+}
+
+// watchedRules remembers the last env that it made.
+type watchedRules struct {
+	envs.Rules
+	env *env
+}
+
+func (w *watchedRules) NewEnv() envs.Env {
+	w.env = w.Rules.NewEnv().(*env)
+	return w.env
+}
+
+func TestAViewFirstOpenedInMidEpisodeShowsTheSame(t *testing.T) {
+	ranked := playCompact(start(t, envs.Params{"map": "town"}, 4))
+	unranked := start(t, envs.Params{"map": "town"}, 4)
+	for range 60 {
+		for role := range roles {
+			native := ranked.decode(role, ranked.randomChoices(role))
+			ranked.Act(role, native)
+			unranked.Act(role, native)
+		}
+		ranked.Tick()
+		unranked.Tick()
+	}
+	if !reflect.DeepEqual(observeAll(ranked.env), observeAll(unranked)) {
+		t.Error("the observations differ")
+	}
 }
 
 // Two games play the same cycle, but in one everything is changed that lies out of
 // every agent's sight, earshot and way.
 func TestHiddenStateChangesNoObservationAndNoMove(t *testing.T) {
-	e, random := start(t, envs.Params{"brigades": 2, "police": 2, "ambulances": 2}, 5), rand.New(rand.NewPCG(1, 2))
+	e := playCompact(start(t, envs.Params{"brigades": 2, "police": 2, "ambulances": 2}, 5))
 	twin := e.NewEnv().(*env)
 	for range 25 {
-		wander(e, random, 4)
-		for role := range roles {
-			e.actCompact(role, randomChoices(e, role, random))
-		}
+		e.wander(4)
+		e.actAtRandom()
 		if err := restore(twin, saved(e.Codec)); err != nil {
 			t.Fatal(err)
 		}
@@ -105,53 +183,48 @@ func TestHiddenStateChangesNoObservationAndNoMove(t *testing.T) {
 			}
 		}
 		twin.Tick()
-		if changes < 100 || !reflect.DeepEqual(observeAll(e), observeAll(twin)) || !slices.Equal(e.humans[:len(e.starts)], twin.humans[:len(e.starts)]) {
+		if changes < 100 || !reflect.DeepEqual(observeAll(e.env), observeAll(twin)) || !slices.Equal(e.humans[:len(e.starts)], twin.humans[:len(e.starts)]) {
 			t.Fatalf("cycle %d: changing %d hidden roads showed", e.cycle, changes)
 		}
 	}
 }
 
-func TestAMindCannotReadTheFoldersScenario(t *testing.T) {
+func TestABeliefCannotReadTheFoldersScenario(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=105", "Civilian=328", "FirePoint=320")
 	if known := g.agents[0].City.Scenario; !reflect.ValueOf(known).IsZero() {
 		t.Errorf("an agent's map holds %+v", known)
 	}
 }
 
-func TestExpandAndNearestKeepAnActionsEffect(t *testing.T) {
-	e, random := start(t, envs.Params{"map": "town"}, 2), rand.New(rand.NewPCG(3, 4))
-	deeds := map[mind.Command]bool{}
+func TestEncodeAndDecodeKeepAnActionsEffect(t *testing.T) {
+	e := playCompact(start(t, envs.Params{"map": "town"}, 2))
+	tried := map[act.Command]bool{}
 	for range 80 {
 		for role := range roles {
-			choices, n := randomChoices(e, role, random), len(e.Agents(role))
-			full, back, again := make([]float64, n*fullParts(role)), make([]float64, len(choices)), make([]float64, n*fullParts(role))
-			e.Expand(role, choices, full)
-			e.Nearest(role, full, back)
-			if e.Expand(role, back, again); !slices.Equal(full, again) {
-				t.Fatalf("%v is %v, whose nearest choice is %v", choices, full, back)
+			choices := e.randomChoices(role)
+			native, back := e.decode(role, choices), make([]float64, len(choices))
+			e.views[role].(envs.ActionTranslator).Encode(native, back)
+			if !slices.Equal(native, e.decode(role, back)) {
+				t.Fatalf("%v is %v, whose nearest choice is %v", choices, native, back)
 			}
-			e.actCompact(role, choices)
-			direct := saved(e.Codec)
-			if e.Act(role, full); !bytes.Equal(direct, saved(e.Codec)) {
-				t.Fatalf("%v and %v give different orders", choices, full)
-			}
+			e.Act(role, native)
 		}
 		e.Tick()
 		for i, a := range e.agents[:len(e.starts)] {
-			if deeds[e.humans[i].Done.Command] = true; a.refusal != accepted && a.refusal != stoppedShort && a.refusal != cannotBeLoaded {
-				t.Fatalf("an option was refused: %s", refusalNames[a.refusal])
+			if tried[e.humans[i].Action.Command] = true; a.refusal != act.Accepted && a.refusal != act.Blocked && a.refusal != act.CannotBeLoaded {
+				t.Fatalf("an option was refused: %s", act.RefusalTexts[a.refusal])
 			}
 		}
 	}
-	if len(deeds) <= int(mind.Clear) {
-		t.Errorf("only %v were tried", deeds)
+	if len(tried) <= int(act.Clear) {
+		t.Errorf("only %v were tried", tried)
 	}
 }
 
 func TestCompactSpacesAndStateFitEveryMap(t *testing.T) {
-	a, b := start(t, nil, 0).spec, start(t, envs.Params{"map": "town", "map_seed": 9, "police": 20}, 0).spec
-	for role := range a.Roles {
-		if a.State.Size() != b.State.Size() {
+	a, b := start(t, nil, 0), start(t, envs.Params{"map": "town", "map_seed": 9, "police": 20}, 0)
+	for role := range roles {
+		if !reflect.DeepEqual(playCompact(a).spaces[role].Observation, playCompact(b).spaces[role].Observation) || a.spec.State.Size() != b.spec.State.Size() {
 			t.Errorf("the spaces of %s depend on the map", roleNames[role])
 		}
 	}
@@ -161,7 +234,7 @@ func TestDrawingShowsDeedsAndOnlyWhatTheViewerKnows(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=105", "PoliceForce=120", "Civilian=328", "FirePoint=305")
 	g.bury(2, 30, 3)
 	g.block(227)
-	g.ready().play(map[int]parts{0: {"command": float64(mind.Extinguish), "target": 305, "channel_1": float64(mind.Tell), "kind_1": 5, "id_1": 305}, 1: do(mind.Move, 123)})
+	g.ready().play(map[int]parts{0: {"command": float64(act.Extinguish), "target": 305, "channel_1": float64(act.Tell), "kind_1": 5, "id_1": 305}, 1: do(act.Move, 123)})
 	describe := func(from envs.Viewpoint) string {
 		var s scene.Scene
 		g.Draw(&s, from)
@@ -193,22 +266,22 @@ func TestAtlasDescribesTheMap(t *testing.T) {
 	}
 }
 
-// FuzzArchive overwrites part of a snapshot. What still loads must play on.
-func FuzzArchive(f *testing.F) {
+// FuzzCodec overwrites part of a snapshot. What still loads must play on.
+func FuzzCodec(f *testing.F) {
 	e := start(f, envs.Params{"map": "town", "brigades": 1, "police": 1, "ambulances": 2}, 3)
-	wander(e, rand.New(rand.NewPCG(1, 2)), 40)
-	sound := saved(e.Codec)
-	for at := 0; at < len(sound); at += 97 {
+	playCompact(e).wander(40)
+	valid := saved(e.Codec)
+	for at := 0; at < len(valid); at += 97 {
 		f.Add(uint32(at), []byte{byte(at), 0xff})
 	}
 	f.Fuzz(func(_ *testing.T, at uint32, patch []byte) {
-		data := slices.Clone(sound)
+		data := slices.Clone(valid)
 		copy(data[int(at)%len(data):], patch)
 		if restore(e, data) == nil {
 			observeAll(e)
 			e.Draw(new(scene.Scene), envs.Viewpoint{OneAgent: at%2 == 0, Role: int(at % 3)})
 			if e.cycle < e.limit-2 {
-				wander(e, rand.New(rand.NewPCG(1, 2)), 2)
+				playCompact(e).wander(2)
 			}
 		}
 	})

@@ -67,3 +67,14 @@ func FuzzUnmarshal(f *testing.F) {
 		}
 	})
 }
+
+func TestPrognosesAreTeamKinds(t *testing.T) {
+	for depth := range NobodyBuried {
+		for _, deadline := range deadlines {
+			kind := depth.WithDeadline(deadline)
+			if common, back := kind.Prognosis(); kind < FirstTeamKind || kind >= Kinds || common != depth || back != deadline {
+				t.Errorf("depth %d with deadline %d is kind %d, read as %d and %d", depth, deadline, kind, common, back)
+			}
+		}
+	}
+}

@@ -1,4 +1,6 @@
-package mind
+// Package act holds what a rescue agent can do in one cycle: a command, some
+// sentences, and a choice of what to listen to.
+package act
 
 import (
 	"hamelin/envs/rescue/city"
@@ -20,11 +22,14 @@ const (
 	Commands
 )
 
-// Deed is a command with its target.
-type Deed struct {
+// Action is a command with its target.
+type Action struct {
 	Command Command
 	Target  city.Ref
 }
+
+// On returns the action that applies a command to a target.
+func (c Command) On(target city.Ref) Action { return Action{c, target} }
 
 // Channel is how a sentence is sent.
 type Channel uint8
@@ -47,12 +52,13 @@ type Speech struct {
 // The lengths of an Order's lists.
 const (
 	MaxWaypoints  = 8
+	MaxSentences  = 4
 	MaxPriorities = 8
 )
 
 // Order is all that an agent can do in a cycle. The zero Order rests in silence.
 type Order struct {
-	Deed
+	Action
 	// Via lists places that a move passes first, up to the first zero Ref.
 	Via    [MaxWaypoints]city.Ref
 	Speech [MaxSentences]Speech
@@ -60,9 +66,6 @@ type Order struct {
 	// the first zero.
 	HearFirst [MaxPriorities]Priority
 }
-
-// Strategy decides for one agent. It has nothing to go by but that agent's mind.
-type Strategy func(*Mind) Order
 
 // Priority stands for a kind of sentence, or for none if it is zero.
 type Priority uint8

@@ -1,4 +1,4 @@
-package mind
+package belief
 
 import (
 	"slices"
@@ -10,6 +10,8 @@ import (
 // nothing that parts them. A road that is open one way joins its nodes.
 type regions struct {
 	label []int16
+	// own holds the label of the agent's nearest exit, and that of another exit if it differs.
+	own [2]int16
 	// Labels from unused upward, and those in spare, belong to no node.
 	unused int16
 	spare  []int16
@@ -37,67 +39,68 @@ func (r *regions) freshLabel() int16 {
 }
 
 // Reaches reports whether the agent knows of no blockade that cuts it off from a node.
-func (m *Mind) Reaches(node int16) bool {
-	label := m.regions.label[node]
+func (b *Belief) Reaches(node int16) bool {
+	label := b.regions.label[node]
 	// Whether a node is in reach is hard to predict, so this avoids a branch.
-	return min(uint16(label^m.menu.regions[0]), uint16(label^m.menu.regions[1])) == 0
+	return min(uint16(label^b.regions.own[0]), uint16(label^b.regions.own[1])) == 0
 }
 
-func (m *Mind) reachesPlace(place city.Ref) bool {
-	s := m.scratch
-	s.doors[1] = m.goalDoors(s.doors[1][:0], place)
-	return slices.ContainsFunc(s.doors[1], func(d door) bool { return m.Reaches(d.node) })
+// ReachesPlace is Reaches for a node, a road or a building.
+func (b *Belief) ReachesPlace(place city.Ref) bool {
+	s := b.scratch
+	s.endpoints[1] = b.goalEndpoints(s.endpoints[1][:0], place)
+	return slices.ContainsFunc(s.endpoints[1], func(d endpoint) bool { return b.Reaches(d.node) })
 }
 
 // Divides reports whether a closed road has no known way around it.
-func (m *Mind) Divides(road int16) bool {
-	ends := m.City.Roads[road].Ends
-	return m.regions.label[ends[city.Head]] != m.regions.label[ends[city.Tail]]
+func (b *Belief) Divides(road int16) bool {
+	ends := b.City.Roads[road].Ends
+	return b.regions.label[ends[city.Head]] != b.regions.label[ends[city.Tail]]
 }
 
 // setClosure changes the belief about a road.
-func (m *Mind) setClosure(road int16, now city.Closure) {
-	switch was := m.closures[road]; {
-	case m.Self.Centre:
+func (b *Belief) setClosure(road int16, now city.Closure) {
+	switch was := b.closures[road]; {
+	case b.Self.Centre:
 	case was != city.Closed && now == city.Closed:
-		m.closures[road] = now
-		m.part(road)
+		b.closures[road] = now
+		b.splitRegion(road)
 	case was == city.Closed && now != city.Closed:
-		m.join(road)
+		b.mergeRegions(road)
 	}
-	m.closures[road] = now
+	b.closures[road] = now
 }
 
-// part gives a new label to the smaller side of a road that has closed, unless
+// splitRegion gives a new label to the smaller side of a road that has closed, unless
 // there is a way around.
-func (m *Mind) part(road int16) {
-	if !m.mayCut(road) {
+func (b *Belief) splitRegion(road int16) {
+	if !b.mayCut(road) {
 		return
 	}
-	if pocket, _ := m.smallerSide(road); pocket != nil {
-		m.regions.relabel(pocket, m.regions.freshLabel())
+	if smaller, _ := b.smallerSide(road); smaller != nil {
+		b.regions.relabel(smaller, b.regions.freshLabel())
 	}
 }
 
-// mayCut spares the search for a way around. A road can only complete a cut if its
-// word in City.Loops is the XOR of those of some other closed roads.
-func (m *Mind) mayCut(road int16) bool {
-	r := &m.regions
+// mayCut is a quick test that avoids most searches for a way around. A road can only
+// complete a cut if its word in City.Loops is the XOR of those of other closed roads.
+func (b *Belief) mayCut(road int16) bool {
+	r := &b.regions
 	if len(r.basis) == 0 {
-		for i := range m.Blockades.All {
-			if other := m.Blockades.All[i].Index; other != road && m.closures[other] == city.Closed {
-				r.extendBasis(m.City.Loops[other])
+		for i := range b.Blockades.All {
+			if other := b.Blockades.All[i].Index; other != road && b.closures[other] == city.Closed {
+				r.extendBasis(b.City.Loops[other])
 			}
 		}
 	}
-	return !r.extendBasis(m.City.Loops[road])
+	return !r.extendBasis(b.City.Loops[road])
 }
 
 // extendBasis adds a word unless it is the XOR of some that are there. This is
 // Gaussian elimination, in which each word of the basis clears its own top bit.
 func (r *regions) extendBasis(word uint64) (added bool) {
-	for _, b := range r.basis {
-		word = min(word, word^b)
+	for _, known := range r.basis {
+		word = min(word, word^known)
 	}
 	if word != 0 {
 		r.basis = append(r.basis, word)
@@ -105,17 +108,17 @@ func (r *regions) extendBasis(word uint64) (added bool) {
 	return word != 0
 }
 
-// join merges the regions on both sides of a road that is about to open.
-func (m *Mind) join(road int16) {
-	r := &m.regions
-	if !m.Divides(road) {
-		// Only in a cut do the other roads' words make up for this one.
+// mergeRegions merges the regions on both sides of a road that is about to open.
+func (b *Belief) mergeRegions(road int16) {
+	r := &b.regions
+	if !b.Divides(road) {
+		// The basis may hold this road's word, which the other closed roads do not span.
 		r.basis = r.basis[:0]
 		return
 	}
-	pocket, outside := m.smallerSide(road)
-	r.spare = append(r.spare, r.label[pocket[0]])
-	r.relabel(pocket, r.label[outside])
+	smaller, outside := b.smallerSide(road)
+	r.spare = append(r.spare, r.label[smaller[0]])
+	r.relabel(smaller, r.label[outside])
 }
 
 func (r *regions) relabel(nodes []int16, label int16) {
@@ -126,8 +129,8 @@ func (r *regions) relabel(nodes []int16, label int16) {
 
 // smallerSide floods from both ends of a road in turn. It returns nil if the floods
 // meet, or else the nodes of the one that ran out first, and the start of the other.
-func (m *Mind) smallerSide(road int16) (pocket []int16, outside int16) {
-	s, graph, closures, starts := m.scratch, &m.City.Graph, m.closures, m.City.Roads[road].Ends
+func (b *Belief) smallerSide(road int16) (smaller []int16, outside int16) {
+	s, graph, closures, starts := b.scratch, &b.City.Graph, b.closures, b.City.Roads[road].Ends
 	stamp := s.freshStamps()
 	for side, node := range starts {
 		s.queues[side], s.marks[node].stamp = append(s.queues[side][:0], node), stamp+uint32(side)

@@ -1,9 +1,11 @@
-package mind
+package compact
 
 import (
 	"math"
 	"slices"
 
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 )
 
@@ -15,10 +17,10 @@ const (
 	NoTask Task = iota
 	// Job is the work of the agent's own kind: a fire, a blockade or a victim.
 	Job
-	// Shelter is going to a refuge, to refill, unload or stop being hurt.
-	Shelter
+	// Refuge is going to a refuge, to refill, unload or stop being hurt.
+	Refuge
 	// SearchNear, SearchCry and SearchDistrict look for victims: close by, where
-	// cries were heard, and around the agent's Post.
+	// cries were heard, and in the agent's district.
 	SearchNear
 	SearchCry
 	SearchDistrict
@@ -32,7 +34,7 @@ const (
 // two of theirs to OpenToFire and OpenToVictim.
 const (
 	JobRows    = 8
-	ShelterRow = JobRows
+	RefugeRow  = JobRows
 	OptionRows = JobRows + 4
 )
 
@@ -40,23 +42,23 @@ const (
 // A row with nothing in it has NoTask.
 type Option struct {
 	Task Task
-	// Subject is the place that the task is about, and Deed this cycle's part of it.
+	// Subject is the place that the task is about, and Action this cycle's part of it.
 	Subject city.Ref
-	Deed    Deed
+	Action  act.Action
 	// Reachable says that no known blockade cuts the way, and Current that the
 	// agent was already at this task.
 	Reachable, Current bool
-	// Crew and Seniors are as in Lead.
+	// Crew and Seniors are as in belief.Target.
 	Crew, Seniors uint8
 	// Rivals counts the police who seem better placed for the task, or the senior
 	// ambulances in sight that are likely to take it.
 	Rivals uint8
 	// Travel is about the cycles of driving, and Work those of one platoon's work.
 	Travel, Work float32
-	// Age is the cycles since a fire began or a lead was found.
+	// Age is the cycles since a fire began or a target was found.
 	Age float32
 	// Worth is the m² that a fire threatens, the victims in a building, the
-	// buildings that a search rules out, or 1 for a blockade with no way around.
+	// buildings that a visit would search, or 1 for a blockade with no way around.
 	Worth float32
 	// Urgency is a fire's stage, the cycles that a victim has left, the cries from
 	// a building, or for a blockade 1 if it lies on the agent's own way.
@@ -74,55 +76,44 @@ type Option struct {
 }
 
 // Ready reports whether the agent is where the task is done.
-func (o *Option) Ready() bool { return o.Deed.Command != Move }
-
-// menu holds a cycle's options, worked out when first asked for, and the agent's
-// bearings, which findExits takes.
-type menu struct {
-	fresh   bool
-	options [OptionRows]Option
-	// costs are from the agent's nearest exit.
-	costs []uint16
-	// regions holds that exit's region, and another if a second exit leads to one.
-	regions [2]int16
-}
+func (o *Option) Ready() bool { return o.Action.Command != act.Move }
 
 // cycleLength is about how far a car gets in a cycle, with its halts.
 const cycleLength = 230_000
 
 // Options returns what a platoon could do in this cycle: the most promising jobs
 // that it knows of, the nearest refuge, and three buildings to search.
-func (m *Mind) Options() *[OptionRows]Option {
-	if !m.menu.fresh {
-		m.menu.fresh = true
-		clear(m.menu.options[:])
-		if m.Able() {
-			m.fillMenu()
+func (m *Menu) Options() *[OptionRows]Option {
+	if m.ranked != m.cycle {
+		m.ranked = m.cycle
+		clear(m.options[:])
+		if m.CanAct() {
+			m.rank()
 		}
 	}
-	return &m.menu.options
+	return &m.options
 }
 
-func (m *Mind) fillMenu() {
-	rows := &m.menu.options
+func (m *Menu) rank() {
+	rows := &m.options
 	m.offerJobs(rows[:JobRows])
-	m.offerShelter(&rows[ShelterRow])
-	m.offerSearch(&rows[ShelterRow+1], SearchNear, m.nearestUnsearched())
-	m.offerSearch(&rows[ShelterRow+2], SearchCry, m.loudest())
-	m.offerSearch(&rows[ShelterRow+3], SearchDistrict, m.firstUnsearched(m.search.district))
+	m.offerRefuge(&rows[RefugeRow])
+	m.offerSearch(&rows[RefugeRow+1], SearchNear, m.nearestUnsearched())
+	m.offerSearch(&rows[RefugeRow+2], SearchCry, m.loudest())
+	m.offerSearch(&rows[RefugeRow+3], SearchDistrict, m.nextInDistrict())
 	if m.Self.Kind != city.PoliceForce {
 		return
 	}
-	m.offerErrand(&rows[JobRows-2], OpenToFire, &m.Fires)
-	m.offerErrand(&rows[JobRows-1], OpenToVictim, &m.Victims)
-	for i := range ShelterRow + 1 {
+	m.offerUnvisited(&rows[JobRows-2], OpenToFire, &m.Fires)
+	m.offerUnvisited(&rows[JobRows-1], OpenToVictim, &m.Victims)
+	for i := range RefugeRow + 1 {
 		if o := &rows[i]; o.Task != NoTask {
 			o.Rivals = m.rivals(m.City.Middle(o.Subject))
 		}
 	}
 }
 
-func (m *Mind) offerJobs(rows []Option) {
+func (m *Menu) offerJobs(rows []Option) {
 	switch m.Self.Kind {
 	case city.FireBrigade:
 		m.offerFires(rows)
@@ -133,13 +124,13 @@ func (m *Mind) offerJobs(rows []Option) {
 	}
 }
 
-// JobOptions, ToShelter and ToSearch work out parts of an Able platoon's Options,
-// for a strategy that does not weigh them all.
+// JobOptions, ToRefuge and ToSearch work out parts of the Options of a platoon that
+// can act, for a strategy that does not weigh them all.
 
 // JobOptions returns the options whose Task is Job. Their Rivals may be missing.
-func (m *Mind) JobOptions() []Option {
-	rows, n := m.menu.options[:JobRows], 0
-	if !m.menu.fresh {
+func (m *Menu) JobOptions() []Option {
+	rows, n := m.options[:JobRows], 0
+	if m.ranked != m.cycle {
 		clear(rows)
 		m.offerJobs(rows)
 	}
@@ -149,43 +140,43 @@ func (m *Mind) JobOptions() []Option {
 	return rows[:n]
 }
 
-// ToShelter returns the deed of the Shelter option, or rests if there is none.
-func (m *Mind) ToShelter() Deed {
+// ToRefuge returns the action of the Refuge option, or rests if there is none.
+func (m *Menu) ToRefuge() act.Action {
 	var o Option
-	m.offerShelter(&o)
-	return o.Deed
+	m.offerRefuge(&o)
+	return o.Action
 }
 
-// ToSearch returns the deed of SearchNear, or else of SearchDistrict, or else rests.
-func (m *Mind) ToSearch() Deed {
+// ToSearch returns the action of SearchNear, or else of SearchDistrict, or else rests.
+func (m *Menu) ToSearch() act.Action {
 	building := m.nearestUnsearched()
 	if building == city.None {
-		building = m.firstUnsearched(m.search.district)
+		building = m.nextInDistrict()
 	}
 	if building == city.None {
-		return Deed{}
+		return act.Action{}
 	}
-	return Deed{Move, city.BuildingRef(building)}
+	return act.Move.On(city.BuildingRef(building))
 }
 
 // travel turns the cost of a way into cycles.
-func (m *Mind) travel(node int16) float32 {
-	return float32(float32(m.menu.costs[node]) * float32(m.City.CostUnit) * (1.0 / cycleLength))
+func (m *Menu) travel(node int16) float32 {
+	return float32(float32(m.costs[node]) * float32(m.City.CostUnit) * (1.0 / cycleLength))
 }
 
 // cutOff is more than the cost of any way.
 const cutOff = 1 << 16
 
 // remoteness orders nodes by distance, with those that are out of reach last.
-func (m *Mind) remoteness(node int16) int32 {
-	cost := int32(m.menu.costs[node])
+func (m *Menu) remoteness(node int16) int32 {
+	cost := int32(m.costs[node])
 	if !m.Reaches(node) {
 		cost += cutOff
 	}
 	return cost
 }
 
-func (m *Mind) nearestOf(nodes []int16) (nearest int16, reachable bool) {
+func (m *Menu) nearestOf(nodes []int16) (nearest int16, reachable bool) {
 	best := int64(math.MaxInt64)
 	for _, node := range nodes {
 		best = min(best, int64(m.remoteness(node))<<16|int64(node))
@@ -194,28 +185,28 @@ func (m *Mind) nearestOf(nodes []int16) (nearest int16, reachable bool) {
 }
 
 // approach starts an option as a move to a goal, by way of one of some nodes.
-func (m *Mind) approach(o *Option, task Task, subject, goal city.Ref, by []int16) {
+func (m *Menu) approach(o *Option, task Task, subject, goal city.Ref, by []int16) {
 	node, reachable := by[0], m.Reaches(by[0])
 	if len(by) > 1 {
 		node, reachable = m.nearestOf(by)
 	}
-	o.Task, o.Subject, o.Deed = task, subject, Deed{Move, goal}
-	o.Reachable, o.Travel, o.Current = reachable, m.travel(node), goal == m.Heading
+	o.Task, o.Subject, o.Action = task, subject, act.Move.On(goal)
+	o.Reachable, o.Travel, o.Current = reachable, m.travel(node), goal == m.Destination
 }
 
 // arrive turns an option into work on the spot.
-func (m *Mind) arrive(o *Option, deed Deed) {
-	o.Deed, o.Reachable, o.Travel, o.Current = deed, true, 0, o.Current || deed == m.Last
+func (m *Menu) arrive(o *Option, action act.Action) {
+	o.Action, o.Reachable, o.Travel, o.Current = action, true, 0, o.Current || action == m.Last
 }
 
-func (m *Mind) visit(o *Option, task Task, building int16) {
+func (m *Menu) visit(o *Option, task Task, building int16) {
 	place := city.BuildingRef(building)
 	m.approach(o, task, place, place, m.City.Entrances(building))
 }
 
-// standBy heads for a node from which a hose reaches a building, or failing that
+// approachFire heads for a node from which a hose reaches a building, or failing that
 // for the building itself.
-func (m *Mind) standBy(o *Option, task Task, building int16) {
+func (m *Menu) approachFire(o *Option, task Task, building int16) {
 	stands := m.City.Buildings[building].Stands
 	if len(stands) == 0 {
 		m.visit(o, task, building)
@@ -226,12 +217,12 @@ func (m *Mind) standBy(o *Option, task Task, building int16) {
 	m.approach(o, task, city.BuildingRef(building), city.NodeRef(stands[i]), stands[i:i+1])
 }
 
-func (m *Mind) offerShelter(o *Option) {
-	if m.Sheltered() {
-		m.visit(o, Shelter, m.Self.Spot.Place.Index)
-		m.arrive(o, Deed{})
+func (m *Menu) offerRefuge(o *Option) {
+	if m.InRefuge() {
+		m.visit(o, Refuge, m.Self.Spot.Place.Index)
+		m.arrive(o, act.Action{})
 		if m.Carrying() {
-			o.Deed.Command = Unload
+			o.Action.Command = act.Unload
 		}
 		return
 	}
@@ -242,15 +233,15 @@ func (m *Mind) offerShelter(o *Option) {
 		}
 	}
 	if best != city.None {
-		m.visit(o, Shelter, best)
-		o.Sure = m.Searched(best)
+		m.visit(o, Refuge, best)
+		o.Sure = m.HasSearched(best)
 	}
 }
 
-func (m *Mind) offerSearch(o *Option, task Task, building int16) {
+func (m *Menu) offerSearch(o *Option, task Task, building int16) {
 	if building != city.None {
 		m.visit(o, task, building)
-		o.Worth, o.Urgency, o.Fires = float32(m.yield(building)), float32(m.search.cries[building]), m.firesBeside(building)
+		o.Worth, o.Urgency, o.Fires = float32(m.unsearchedAround(building)), float32(m.Cries()[building]), m.firesBeside(building)
 	}
 }
 
@@ -258,26 +249,26 @@ func (m *Mind) offerSearch(o *Option, task Task, building int16) {
 const Ablaze = 16
 
 // firesBeside counts a building's burning neighbours.
-func (m *Mind) firesBeside(building int16) (n float32) {
+func (m *Menu) firesBeside(building int16) (n float32) {
 	if len(m.Fires.All) == 0 {
 		return 0
 	}
-	if m.fieryness[building].Alight() {
+	if m.Fieryness(building).Alight() {
 		return Ablaze
 	}
 	for _, neighbour := range m.City.Buildings[building].Neighbours {
-		if m.fieryness[neighbour].Alight() {
+		if m.Fieryness(neighbour).Alight() {
 			n++
 		}
 	}
 	return min(n, Ablaze/2)
 }
 
-// offerErrand offers the nearest lead that the agent has not been to.
-func (m *Mind) offerErrand(o *Option, task Task, leads *Leads) {
+// offerUnvisited offers the nearest target that the agent has not been to.
+func (m *Menu) offerUnvisited(o *Option, task Task, targets *belief.Targets) {
 	// The cost is above the index, so that the minimum needs no branch.
 	const none = city.Unreachable << 16
-	best, all, costs, doorsteps := uint32(none), leads.All, m.menu.costs, m.City.Doorstep
+	best, all, costs, doorsteps := uint32(none), targets.All, m.costs, m.City.Doorstep
 	for i := range all {
 		if all[i].Seen == 0 {
 			best = min(best, uint32(costs[doorsteps[all[i].Index]])<<16|uint32(i))
@@ -288,9 +279,23 @@ func (m *Mind) offerErrand(o *Option, task Task, leads *Leads) {
 	}
 	nearest := &all[uint16(best)]
 	if task == OpenToFire {
-		m.standBy(o, task, nearest.Index)
+		m.approachFire(o, task, nearest.Index)
 	} else {
 		m.visit(o, task, nearest.Index)
 	}
 	o.Age, o.Fires = float32(m.Cycle-nearest.Since), m.firesBeside(nearest.Index)
+}
+
+// rivals counts the mates that are believed to be nearer to a point than the agent,
+// up to a few. One that stands beside it counts if it has a lower slot.
+func (m *Menu) rivals(p city.Point) (n uint8) {
+	const enough = 6
+	own, mates, slot, cycle := m.At.SquaredDistance(p), m.Mates, int(m.Self.Slot), m.Cycle
+	for i := 0; i < len(mates) && n < enough; i++ {
+		mate := &mates[i]
+		if beside := mate.Seen == cycle; beside && i < slot || !beside && i != slot && mate.At.SquaredDistance(p) < own {
+			n++
+		}
+	}
+	return n
 }

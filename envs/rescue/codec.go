@@ -4,9 +4,10 @@ import (
 	"math"
 
 	"hamelin/envs/codec"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/injury"
-	"hamelin/envs/rescue/mind"
 	"hamelin/envs/rescue/radio"
 )
 
@@ -15,15 +16,15 @@ func (e *env) Codec(c *codec.Codec) {
 	e.fire.Codec(c)
 	codec.Slice(c, &e.spoken)
 	codec.Slice(c, &e.trail)
-	if !c.OK() || c.Decoding() && !c.Require(e.soundWorld() && e.soundHumans(), "the city's state is impossible") {
+	if !c.OK() || c.Decoding() && !c.Require(e.validWorld() && e.validHumans(), "the city's state is impossible") {
 		return
 	}
 	for i := range e.agents {
 		agent := &e.agents[i]
-		c.Values(&agent.orders, &agent.refusal, &agent.mourned)
-		c.Require(agent.refusal < refusals && e.soundOrders(&agent.orders), "an agent's orders are impossible")
+		c.Values(&agent.orders, &agent.refusal, &agent.deathReported)
+		c.Require(agent.refusal < act.Refusals && e.validOrders(&agent.orders), "an agent's orders are impossible")
 		switch {
-		case e.badges[i].Centre:
+		case e.ids[i].Centre:
 			self := e.centreBody(i)
 			agent.Codec(c, e.cycle+1, &self)
 		case e.alive(i):
@@ -31,11 +32,11 @@ func (e *env) Codec(c *codec.Codec) {
 		}
 	}
 	if c.Decoding() && c.OK() {
-		e.rederive()
+		e.rebuild()
 	}
 }
 
-func (e *env) soundWorld() bool {
+func (e *env) validWorld() bool {
 	ok := e.cycle >= 0 && e.cycle <= e.limit && math.Abs(e.bound) < 1e9
 	for _, paid := range e.paid {
 		ok = ok && math.Abs(paid) < 1e9
@@ -53,62 +54,62 @@ func (e *env) soundWorld() bool {
 		ok = ok && e.City.Has(city.NodeRef(node))
 	}
 	for _, u := range e.spoken {
-		ok = ok && e.Sound(&u.Heard) && u.Channel < mind.Channels
+		ok = ok && e.ValidSentence(&u.Heard) && u.Channel < act.Channels
 	}
 	return ok
 }
 
-func (e *env) soundHumans() bool {
+func (e *env) validHumans() bool {
 	for i := range e.humans {
-		h, badge := &e.humans[i], mind.Badge{Kind: city.Civilian, Slot: int16(i - len(e.starts))}
+		h, id := &e.humans[i], belief.AgentID{Kind: city.Civilian, Slot: int16(i - len(e.starts))}
 		if i < len(e.starts) {
-			badge = e.badges[i]
+			id = e.ids[i]
 		}
-		if h.Badge != badge || int(h.Human) != i || !e.soundBody(h) || !e.soundDeed(h) || !e.soundRide(h) {
+		if h.AgentID != id || int(h.Human) != i || !e.validBody(h) || !e.validAction(h) || !e.validPassenger(h) {
 			return false
 		}
 	}
 	return true
 }
 
-func (e *env) soundBody(h *human) bool {
+func (e *env) validBody(h *human) bool {
 	return e.City.Holds(h.Spot) && h.At == e.City.Locate(h.Spot) && h.HP >= 0 && h.HP <= injury.FullHP &&
 		h.Wounds.Possible() && h.Damage == h.Wounds.Damage() &&
 		h.Buriedness >= 0 && h.Buriedness <= injury.MaxBuriedness && h.Water >= 0 && h.Water <= e.Tank
 }
 
-func (e *env) soundDeed(h *human) bool {
-	if h.Done.Command >= mind.Commands || !e.Knows(h.Done.Target) {
+func (e *env) validAction(h *human) bool {
+	if h.Action.Command >= act.Commands || !e.ValidRef(h.Action.Target) {
 		return false
 	}
-	if h.Done.Command == mind.Move {
+	if h.Action.Command == act.Move {
 		return h.Trail[0] >= 0 && h.Trail[0] <= h.Trail[1] && int(h.Trail[1]) <= len(e.trail)
 	}
-	return h.Done.Target.Sort == usage[h.Done.Command].target
+	return h.Action.Target.Sort == commandUse[h.Action.Command].target
 }
 
-// soundRide checks that a passenger and its ambulance point at each other.
-func (e *env) soundRide(h *human) bool {
+// validPassenger checks that a passenger and its ambulance point at each other.
+func (e *env) validPassenger(h *human) bool {
 	if h.Passenger != city.None {
 		return h.Kind == city.AmbulanceTeam && h.Carrier == city.None &&
-			e.Knows(city.HumanRef(h.Passenger)) && e.humans[h.Passenger].Carrier == h.Human
+			e.ValidRef(city.HumanRef(h.Passenger)) && e.humans[h.Passenger].Carrier == h.Human
 	}
-	return h.Carrier == city.None || e.Knows(city.HumanRef(h.Carrier)) && e.humans[h.Carrier].Passenger == h.Human
+	return h.Carrier == city.None || e.ValidRef(city.HumanRef(h.Carrier)) && e.humans[h.Carrier].Passenger == h.Human
 }
 
-func (e *env) soundOrders(o *orders) bool {
-	ok := o.Command < mind.Commands && e.Knows(o.Target)
+func (e *env) validOrders(o *orders) bool {
+	ok := o.Command < act.Commands && e.ValidRef(o.Target)
 	for _, place := range o.Via {
-		ok = ok && (place == city.Ref{} || e.City.Has(place) || o.Astray)
+		ok = ok && (place == city.Ref{} || e.City.Has(place) || o.BadWaypoint)
 	}
 	for _, s := range o.Speech {
-		ok = ok && s.Channel < mind.Channels && s.Kind < radio.Kinds && e.Knows(s.Subject)
+		ok = ok && s.Channel < act.Channels && s.Kind < radio.Kinds && e.ValidRef(s.Subject)
 	}
 	return ok
 }
 
-// rederive works out again what follows from the loaded state.
-func (e *env) rederive() {
+// rebuild works out again what follows from the loaded state.
+func (e *env) rebuild() {
 	for road, block := range e.blocks {
 		e.setBlock(road, block)
 	}
@@ -121,7 +122,7 @@ func (e *env) rederive() {
 	for i := range e.agents {
 		copy(e.agents[i].stale, e.lit)
 	}
-	e.callRoll()
-	e.crowd.file(e.humans)
-	e.worth = e.value()
+	e.updateLiving()
+	e.grid.fill(e.humans)
+	e.shaped = e.shapedScore()
 }

@@ -1,0 +1,213 @@
+package belief
+
+import (
+	"bytes"
+	"slices"
+
+	"hamelin/envs/rescue/city"
+	"hamelin/internal/aligned"
+)
+
+// Scratch is working space that the beliefs of one game share. It keeps nothing
+// from one call to the next.
+type Scratch struct {
+	marks     []mark
+	stamp     uint32
+	queues    [2][]int16
+	frontier  city.Frontier
+	links     []city.Link
+	endpoints [2][]endpoint
+}
+
+// mark is a search's note on a node. It counts only if its stamp is the search's.
+type mark struct {
+	stamp uint32
+	cost  int32
+	// from and link say how the node was reached.
+	from, link int16
+}
+
+// NewScratch returns working space for a city.
+func NewScratch(c *city.City) *Scratch {
+	n := len(c.Nodes)
+	return &Scratch{
+		marks: make([]mark, n), queues: [2][]int16{make([]int16, 0, n), make([]int16, 0, n)},
+		frontier: make(city.Frontier, 0, n), links: make([]city.Link, 0, n),
+	}
+}
+
+// freshStamps returns the first of two stamps that no mark has.
+func (s *Scratch) freshStamps() uint32 {
+	s.stamp += 2
+	if s.stamp == 0 {
+		clear(s.marks)
+		s.stamp = 2
+	}
+	return s.stamp
+}
+
+// endpoint is a node by which a place is left or entered, and the cost between the two.
+type endpoint struct {
+	node int16
+	cost int32
+}
+
+// endpoints lists a spot's endpoints, nearest first. From a road, an end that lies behind
+// a known blockade is left out.
+func (b *Belief) endpoints(list []endpoint, s city.Spot) []endpoint {
+	switch s.Place.Sort {
+	case city.AtNode:
+		return append(list, endpoint{node: s.Place.Index})
+	case city.InBuilding:
+		for _, node := range b.City.Entrances(s.Place.Index) {
+			list = append(list, endpoint{node: node})
+		}
+		return list
+	}
+	road := &b.City.Roads[s.Place.Index]
+	near := road.Side(s.Offset)
+	toNear := min(s.Offset, road.Length-s.Offset) / b.City.CostUnit
+	list = append(list, endpoint{road.Ends[near], toNear})
+	if !b.closures[s.Place.Index].Toward(near.Other()) {
+		list = append(list, endpoint{road.Ends[near.Other()], int32(road.Cost) - toNear})
+	}
+	return list
+}
+
+// goalEndpoints lists the nodes from which a move can end at a place.
+func (b *Belief) goalEndpoints(list []endpoint, goal city.Ref) []endpoint {
+	if goal.Sort != city.OnRoad {
+		return b.endpoints(list, city.Spot{Place: goal})
+	}
+	ends := b.City.Roads[goal.Index].Ends
+	return append(list, endpoint{node: ends[city.Head]}, endpoint{node: ends[city.Tail]})
+}
+
+// NearestNode returns the first node that a platoon would pass if it left its spot.
+func (b *Belief) NearestNode() int16 { return b.exits[0].node }
+
+func (b *Belief) findExits() {
+	b.exits = b.endpoints(b.exits[:0], b.Self.Spot)
+	own := b.regions.label[b.exits[0].node]
+	b.regions.own = [2]int16{own, own}
+	for _, exit := range b.exits[1:] {
+		if label := b.regions.label[exit.node]; label != own {
+			b.regions.own[1] = label
+		}
+	}
+}
+
+// Route is a way from node to node. Links is valid until the next plan of any agent
+// in the game.
+type Route struct {
+	Start int16
+	Links []city.Link
+}
+
+// Plan returns the route that a move takes: the shortest that avoids the blockades known to the agent.
+// If they leave none, it is the shortest of all, to be driven as far as it goes.
+// It fails only if no roads mergeRegions the two places.
+func (b *Belief) Plan(from city.Spot, goal city.Ref) (route Route, ok bool) {
+	s := b.scratch
+	s.endpoints[0], s.endpoints[1] = b.endpoints(s.endpoints[0][:0], from), b.goalEndpoints(s.endpoints[1][:0], goal)
+	const apart = 1 << 20
+	var last int16
+	best := int32(2 * apart)
+	for _, end := range s.endpoints[1] {
+		costs := b.City.From(end.node).To
+		for _, start := range s.endpoints[0] {
+			cost := start.cost + int32(costs[start.node])
+			if b.regions.label[start.node] != b.regions.label[end.node] {
+				cost += apart
+			}
+			if cost < best && costs[start.node] != city.Unreachable {
+				best, route.Start, last, ok = cost, start.node, end.node, true
+			}
+		}
+	}
+	if !ok {
+		return route, false
+	}
+	var open bool
+	route.Links, open = b.shortestWay(route.Start, last)
+	if open || best >= apart {
+		return route, true
+	}
+	if detour, found := b.detour(s.endpoints[0], s.endpoints[1], last); found {
+		return detour, true
+	}
+	return route, true
+}
+
+// KnowsRoadsAs reports whether two agents would plan the same routes.
+func (u *Updater) KnowsRoadsAs(other *Belief) bool {
+	return bytes.Equal(aligned.Raw(u.closures), aligned.Raw(other.closures))
+}
+
+// shortestWay follows the shortest way between two nodes, and says if it seems open.
+func (b *Belief) shortestWay(from, to int16) (links []city.Link, open bool) {
+	links, open = b.scratch.links[:0], true
+	for costs := b.City.From(to).To; from != to; {
+		link := b.City.Downhill(from, costs)
+		open = open && !b.closures[link.Road].Toward(link.Toward)
+		links, from = append(links, link), link.To
+	}
+	return links, open
+}
+
+// detour is an A* search, guided by the distances without blockades to the
+// nearest endpoint of the goal and one other.
+func (b *Belief) detour(starts, ends []endpoint, nearest int16) (Route, bool) {
+	s := b.scratch
+	first := b.City.From(nearest).To
+	second := first
+	for _, end := range ends {
+		if end.node != nearest && b.regions.label[end.node] == b.regions.label[nearest] {
+			second = b.City.From(end.node).To
+		}
+	}
+	stamp := s.freshStamps()
+	left := func(node int16) int32 { return int32(min(first[node], second[node])) }
+	s.frontier = s.frontier[:0]
+	for _, start := range starts {
+		s.marks[start.node] = mark{stamp, start.cost, city.None, 0}
+		s.frontier.Push(start.cost+left(start.node), start.node)
+	}
+	for len(s.frontier) > 0 {
+		estimate, node := s.frontier.Pop()
+		if estimate > s.marks[node].cost+left(node) {
+			continue
+		}
+		// A step that leaves the estimate alone is the best there is, and is taken
+		// without going through the heap.
+		for node != city.None {
+			if left(node) == 0 {
+				return b.retrace(node), true
+			}
+			from, spent := node, s.marks[node].cost
+			node = city.None
+			for i, link := range b.City.Links(from) {
+				cost, next := spent+int32(link.Cost), &s.marks[link.To]
+				if next.stamp == stamp && next.cost <= cost || b.closures[link.Road].Toward(link.Toward) {
+					continue
+				}
+				*next = mark{stamp, cost, from, int16(i)}
+				if total := cost + left(link.To); total == estimate && node == city.None {
+					node = link.To
+				} else {
+					s.frontier.Push(total, link.To)
+				}
+			}
+		}
+	}
+	return Route{}, false
+}
+
+func (b *Belief) retrace(node int16) Route {
+	links := b.scratch.links[:0]
+	for mark := b.scratch.marks[node]; mark.from != city.None; mark = b.scratch.marks[node] {
+		links, node = append(links, b.City.Links(mark.from)[mark.link]), mark.from
+	}
+	slices.Reverse(links)
+	return Route{node, links}
+}

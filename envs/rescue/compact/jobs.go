@@ -1,0 +1,211 @@
+package compact
+
+import (
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/fire"
+)
+
+// shortlist keeps the targets with the lowest costs, cheapest first.
+type shortlist struct {
+	targets [JobRows]*belief.Target
+	costs   [JobRows]float32
+	n       int
+}
+
+func (s *shortlist) consider(target *belief.Target, cost float32, rows int) {
+	if s.n == rows && cost >= s.costs[rows-1] {
+		return
+	}
+	i := min(s.n, rows-1)
+	s.n = i + 1
+	for ; i > 0 && s.costs[i-1] > cost; i-- {
+		s.targets[i], s.costs[i] = s.targets[i-1], s.costs[i-1]
+	}
+	s.targets[i], s.costs[i] = target, cost
+}
+
+func (m *Menu) describe(o *Option, target *belief.Target) {
+	o.Crew, o.Seniors, o.Sure = target.Crew, target.Seniors, target.Seen > 0
+	o.Age, o.Work, o.Worth = float32(m.Cycle-target.Since), float32(target.Work), float32(target.Worth)
+}
+
+// hoseWork estimates the cycles of one hose that put a fire out. A fire warms by
+// about 30 degrees a cycle until it is several hundred degrees hot.
+func (m *Menu) hoseWork(target *belief.Target) float32 {
+	degrees := min(15+30*int32(m.Cycle-target.Since), 500)
+	return float32(fire.Capacity(&m.City.Buildings[target.Index]) * float32(degrees) * (1.0 / fire.Quench / belief.Hose))
+}
+
+// offerFires lists the fires that threaten most for the time that they take.
+func (m *Menu) offerFires(rows []Option) {
+	if m.Self.Water == 0 {
+		return
+	}
+	var list shortlist
+	fires := m.fires
+	clear(fires)
+	for i := range m.Fires.All {
+		target := &m.Fires.All[i]
+		fires.Add(target.Index)
+		cycles := 1 + m.hoseWork(target)
+		if !m.At.Within(m.City.Sites[target.Index], city.HoseRange) {
+			cycles += 1 + m.travel(m.City.Doorstep[target.Index])
+			if !m.Reaches(m.City.Doorstep[target.Index]) {
+				cycles += 4
+			}
+		}
+		if m.Last == act.Extinguish.On(city.BuildingRef(target.Index)) {
+			cycles = 0
+		}
+		list.consider(target, cycles/float32(target.Worth+m.City.Buildings[target.Index].TotalArea/100+1), len(rows))
+	}
+	for i, target := range list.targets[:list.n] {
+		o := &rows[i]
+		m.approachFire(o, Job, target.Index)
+		if m.At.Within(m.City.Sites[target.Index], city.HoseRange) {
+			o.Current = false
+			m.arrive(o, act.Extinguish.On(o.Subject))
+		}
+		m.describe(o, target)
+		o.Work, o.Urgency = m.hoseWork(target), float32(m.Fieryness(target.Index))
+		o.Margin = float32(m.Self.Water)/belief.Hose - o.Work/float32(1+int(o.Crew))
+		o.Fires = float32(fires.CountShared(m.City.Vicinity(target.Index)))
+	}
+}
+
+// asked is 1 for a road that someone has just asked for, and fades to 0.
+func (m *Menu) asked(target *belief.Target) float32 {
+	const lasts = 25
+	if target.Reported == 0 {
+		return 0
+	}
+	return float32(max(target.Reported+lasts-m.Cycle, 0)) / lasts
+}
+
+// atHand reports whether the police can clear a road now, and see that it needs it.
+func (m *Menu) atHand(target *belief.Target) bool {
+	return target.Seen == m.Cycle && m.City.Beside(m.Self.Spot.Place, target.Index)
+}
+
+// offerBlockades lists the nearest closed roads, and those that were asked for.
+func (m *Menu) offerBlockades(rows []Option) {
+	var list shortlist
+	for i := range m.Blockades.All {
+		target := &m.Blockades.All[i]
+		node, reachable := m.nearestOf(m.City.Roads[target.Index].Ends[:])
+		cost := m.travel(node) + float32(target.Crew) - float32(2*m.asked(target))
+		if !reachable {
+			cost += 0.5
+		}
+		if m.atHand(target) || m.Destination == city.RoadRef(target.Index) {
+			cost -= 10
+		}
+		list.consider(target, cost, len(rows))
+	}
+	for i, target := range list.targets[:list.n] {
+		o, road := &rows[i], city.RoadRef(target.Index)
+		m.approach(o, Job, road, road, m.City.Roads[target.Index].Ends[:])
+		if m.atHand(target) {
+			m.arrive(o, act.Clear.On(road))
+		}
+		m.describe(o, target)
+		o.Demand = m.asked(target)
+		if m.Divides(target.Index) {
+			o.Worth = 1
+		}
+		if m.onTheWay(target.Index) {
+			o.Urgency = 1
+		}
+	}
+}
+
+// onTheWay reports whether a road lies on the shortest way to the agent's Destination.
+func (m *Menu) onTheWay(road int16) bool {
+	if !m.City.Has(m.Destination) {
+		return false
+	}
+	goal := m.Destination.Index
+	switch m.Destination.Sort {
+	case city.OnRoad:
+		goal = m.City.Roads[goal].Ends[city.Head]
+	case city.InBuilding:
+		goal = m.City.Doorstep[goal]
+	}
+	r, toGoal := &m.City.Roads[road], m.City.From(goal).To
+	near, far := r.Ends[city.Head], r.Ends[city.Tail]
+	if m.costs[near] > m.costs[far] {
+		near, far = far, near
+	}
+	return int32(m.costs[near])+int32(r.Cost)+int32(toGoal[far]) == int32(toGoal[m.NearestNode()])
+}
+
+// usualDeadline is that of a victim of whom nothing more is known.
+const usualDeadline = 200
+
+// delivery is the cycles from the end of digging to safety in a refuge.
+const delivery = 4
+
+// timeLeft is the cycles that a victim is expected to live.
+func (m *Menu) timeLeft(target *belief.Target) int16 {
+	if target.Deadline > 0 {
+		return max(target.Deadline-m.Cycle, 0)
+	}
+	// Whoever has outlived the usual deadline may last to the end.
+	return max(usualDeadline-m.Cycle, (belief.Cycles-m.Cycle)/2)
+}
+
+// offerVictims lists the victims who are quickest to save and least able to wait.
+func (m *Menu) offerVictims(rows []Option) {
+	if m.Carrying() {
+		return
+	}
+	var list shortlist
+	for i := range m.Victims.All {
+		target := &m.Victims.All[i]
+		door, left := m.City.Doorstep[target.Index], m.timeLeft(target)
+		cost := float32(target.Work+left+20*int16(target.Crew)) + m.travel(door)
+		if !m.Reaches(door) {
+			cost += 20
+		}
+		if target.Deadline > belief.Cycles || int(left-delivery)*len(m.Mates) < int(target.Work) || m.Fieryness(target.Index).Alight() {
+			cost += 400
+		}
+		if place := city.BuildingRef(target.Index); place == m.Self.Spot.Place || place == m.Destination {
+			cost -= 1000
+		}
+		list.consider(target, cost, len(rows))
+	}
+	// Mates in sight know the same victims, and those with lower slots choose first.
+	seniors := m.seniorsInSight()
+	for i, target := range list.targets[:list.n] {
+		o := &rows[i]
+		m.visit(o, Job, target.Index)
+		if o.Subject == m.Self.Spot.Place {
+			action := act.Rescue.On(city.HumanRef(target.Human))
+			if target.Work == 0 {
+				action.Command = act.Load
+			}
+			m.arrive(o, action)
+		}
+		m.describe(o, target)
+		o.Urgency, o.Fires = float32(m.timeLeft(target)), m.firesBeside(target.Index)
+		spare := o.Urgency - o.Travel - delivery
+		o.Margin, o.Demand = spare-o.Work/float32(1+int(o.Crew)), o.Work/max(spare, 0.01)
+		if seniors > 0 && (o.Crew == 0 || o.Ready()) {
+			o.Rivals = uint8(min(seniors, int(o.Demand)+1))
+			seniors -= int(o.Rivals)
+		}
+	}
+}
+
+// seniorsInSight counts the mates with a lower slot that could work beside the agent.
+func (m *Menu) seniorsInSight() (n int) {
+	for i := range m.Mates[:m.Self.Slot] {
+		if m.Mates[i].Seen == m.Cycle {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,10 @@
+package rescue_test
+
+import (
+	"hamelin/envs/rescue"
+	"hamelin/envs/rescue/compact"
+	"hamelin/envs/rescue/full"
+)
+
+// The views import the rules, so the rules' own tests can only be handed them.
+func init() { rescue.CompactView, rescue.FullView = compact.View, full.View }
