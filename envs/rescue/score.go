@@ -59,20 +59,22 @@ func (e *env) shapedScore() float64 {
 	return e.scoreOf(c) - e.shaping*float64(left*int(belief.Cycles-e.cycle))/(1000*belief.Cycles)
 }
 
+// CollectRewards pays the dead as well. The team's reward is mostly negative, so an
+// agent that stopped collecting it would gain by dying.
 func (e *env) CollectRewards(role int, into *envs.Rewards) {
 	reward := float32(e.shaped - e.paid[role])
 	e.paid[role] = e.shaped
 	for slot := range e.team(role) {
+		into.Add(int32(slot), reward)
 		a := &e.team(role)[slot]
 		if a.deathReported {
 			continue
 		}
-		into.Add(int32(slot), reward)
 		if slot < len(into.Refusal) {
 			into.Refusal[slot] = uint8(a.refusal)
 		}
-		a.deathReported = !e.alive(e.first[role] + slot)
-		if a.deathReported {
+		if !e.alive(e.first[role] + slot) {
+			a.deathReported = true
 			into.MarkDone(int32(slot))
 		}
 	}
