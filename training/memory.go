@@ -12,65 +12,70 @@ const (
 	maxWeights = 10_000_000
 )
 
-// checkStudents refuses networks that could not be resumed, or whose rollout would be too large.
-func (t *trainer) checkStudents() error {
+func (t *trainer) checkWeights() error {
 	weights := 0
-	for _, s := range t.students {
-		if bytes := t.Rollout * s.decisionBytes(); bytes > maxBytes {
-			return fmt.Errorf("a rollout would take %d MB, and the limit is %d; lower --rollout", bytes>>20, maxBytes>>20)
-		}
-		for _, m := range s.models() {
+	for _, l := range t.learners {
+		for _, m := range l.models() {
 			weights += len(m.Weights)
 		}
 	}
 	if weights > maxWeights {
-		return fmt.Errorf("the networks would have %d weights or more, and the limit is %d; lower --hidden", weights, maxWeights)
+		return fmt.Errorf("%w: the networks would have %d weights or more, and the limit is %d; lower --hidden", ErrTooLarge, weights, maxWeights)
 	}
 	return nil
 }
 
-// checkEnvs refuses envs that would be too large, with their built-in policies
-// and all that one step of their agents needs.
-func (t *trainer) checkEnvs(roles, counts []int) error {
-	bytes := 0
+// checkMemory refuses a rollout, or envs with their built-in policies and one
+// step of their agents, that would not fit in the available bytes.
+func (t *trainer) checkMemory(roles, counts []int, available int) error {
+	rolloutBytes, envBytes := 0, 0
+	for _, l := range t.learners {
+		rolloutBytes = max(rolloutBytes, t.Rollout*l.transitionBytes())
+	}
 	for i, setup := range t.setups {
 		each := setup.Spec.EnvBytes
 		for role, r := range setup.Spec.Roles {
-			team, student := t.others, slices.Index(roles, role)
-			if student >= 0 {
-				team, each = t.teacher, each+r.Slots*t.students[student].stepBytes()
+			builtIn, trained := t.others, slices.Index(roles, role)
+			if trained >= 0 {
+				builtIn = t.teacher
+				each += setup.Views[role].Bytes + r.Slots*t.learners[trained].stepBytes()
 			}
-			if r.Slots == 0 || student >= 0 && t.Imitate == 0 && t.Anchor == 0 {
+			if r.Slots == 0 || trained >= 0 && t.Imitate == 0 && t.Anchor == 0 {
 				continue
 			}
-			player, err := team.ForRole(setup, role)
+			policy, err := builtIn.ForRole(setup, role)
 			if err != nil {
 				return err
 			}
-			each += player.Bytes
+			each += policy.Bytes
 		}
-		bytes += counts[i] * each
+		envBytes += counts[i] * each
 	}
-	if bytes > maxBytes {
-		return fmt.Errorf("the envs would take %d MB, and the limit is %d; lower --envs", bytes>>20, maxBytes>>20)
+	room := available / 4 * 3
+	if limit := min(maxBytes, room); envBytes > limit {
+		return fmt.Errorf("%w: the envs would take %d MB, and the limit here is %d; lower --envs", ErrTooLarge, envBytes>>20, limit>>20)
+	}
+	// While a buffer grows, its old and new arrays are both alive.
+	if limit := min(maxBytes, (room-envBytes)/2); rolloutBytes > limit {
+		return fmt.Errorf("%w: a rollout would take %d MB, and the limit here is %d; lower --rollout", ErrTooLarge, rolloutBytes>>20, limit>>20)
 	}
 	return nil
 }
 
-// decisionBytes is about what a trail keeps for each decision.
-func (s *student) decisionBytes() int {
-	const accounts = 160 // a decision and its example
-	return 4*s.width + s.maskSize + 16*s.parts + accounts
+// transitionBytes is about what a rollout keeps for each transition.
+func (l *learner) transitionBytes() int {
+	const overhead = 160 // a ppo.Transition and its ppo.Sample
+	return 4*l.shape.Input + l.shape.Mask + 16*l.shape.Action + overhead
 }
 
-// stepBytes adds the decision's copies in a frame and an actor, and the actor's layers.
-func (s *student) stepBytes() int {
-	floats := 2*s.width + 3*s.policy.Logits()
-	for _, width := range s.policy.Hidden {
-		floats += len(s.models()) * width
+// stepBytes adds the transition's copies in a frame and an actor, and the actor's layers.
+func (l *learner) stepBytes() int {
+	floats := 2*l.shape.Input + 3*l.policy.Logits()
+	for _, width := range l.policy.Hidden {
+		floats += len(l.models()) * width
 	}
-	for _, table := range s.policy.Tables {
-		floats += 3 * table.Rows * s.policy.Scorer
+	for _, table := range l.policy.Tables {
+		floats += 3 * table.Rows * l.policy.Scorer
 	}
-	return s.decisionBytes() + 4*floats
+	return l.transitionBytes() + 4*floats
 }

@@ -3,7 +3,7 @@ package training
 import (
 	"fmt"
 
-	"hamelin/agents/nn"
+	"hamelin/training/ppo"
 )
 
 // Row is one evaluation, with means over the training since the one before.
@@ -20,8 +20,8 @@ type Row struct {
 	Clipped   float64 `json:"clipped"`
 }
 
-func newRow(since, now Tally, result Result, reward float64, l nn.Losses) Row {
-	n := max(l.Examples, 1)
+func newRow(since, now Tally, result Result, reward float64, l ppo.Totals) Row {
+	n := max(l.Samples, 1)
 	return Row{
 		Tally: now, Result: result, Speed: float64(now.Steps-since.Steps) / max(now.Seconds-since.Seconds, 1e-9), Reward: reward,
 		Policy: l.Policy / n, Value: l.Value / n, Imitation: l.Imitation / n, Entropy: l.Entropy / n, KL: l.KL / n, Clipped: l.Clipped / n,

@@ -5,160 +5,187 @@ import (
 	"slices"
 
 	"hamelin/envs/vector"
+	"hamelin/training/ppo"
 )
 
-// cutEvery is the number of steps between looks for episodes that have gone on too long.
-const cutEvery = 16
+// patienceInterval is the number of steps between looks for races that have gone on too long.
+const patienceInterval = 16
 
 // worker plays its own envs through a whole rollout, without waiting for any other.
 type worker struct {
-	job    *Job
-	source rand.PCG
-	arenas []*arena
-	trails []*trail // by played role
-	advice []float64
-	made   int // decisions in this rollout
-	err    error
-	_      cacheLines
+	job      *Job
+	source   rand.PCG
+	envs     []*vectorEnv
+	samplers []*sampler  // by trained role
+	actions  [][]float64 // by trained role, for all the envs
+	advice   []float64
+	steps    int // in this rollout
+	err      error
+	_        padding
 }
 
-// arena is a worker's envs of one setup.
-type arena struct {
+// vectorEnv is a worker's envs of one setup.
+type vectorEnv struct {
 	*vector.Batch
+	group           int32 // the index of its setup
 	frame           *vector.Frame
-	seats           [][]seat // by played role, then env and slot
+	teams           [][]team // by trained role, then env
 	actions, advice [][]float64
 	steps           int
-	// firstCut is the step at which each env's first episode is stopped, so
+	// firstRestart is the step at which each env's first episode is stopped, so
 	// that the envs are not all at the same stage of the game.
-	firstCut []int
-	cut      []bool
+	firstRestart []int
+	restart      []bool
 }
+
+// team holds the trajectories of one role in one env, by slot. It grows as slots come into use.
+type team []*ppo.Trajectory
 
 func (w *worker) open(setup, count int) error {
 	batch, err := vector.NewBatch(w.job.setups[setup], vector.Config{
 		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, State: w.job.Critic, Threads: 1,
-		RosterFactor: 4, // A young policy causes jams.
 	})
 	if err != nil {
 		return err
 	}
-	a := &arena{Batch: batch, frame: batch.NewFrame(nil), cut: make([]bool, count)}
-	w.arenas = append(w.arenas, a)
-	for _, p := range batch.Played() {
-		a.seats, a.actions, a.advice = append(a.seats, slices.Repeat([]seat{{setup: setup}}, count*p.Slots)), append(a.actions, nil), append(a.advice, nil)
+	roles := len(batch.Played())
+	v := &vectorEnv{
+		Batch: batch, frame: batch.NewFrame(nil), restart: make([]bool, count),
+		actions: make([][]float64, roles), advice: make([][]float64, roles), group: int32(setup),
+	}
+	w.envs = append(w.envs, v)
+	for range roles {
+		v.teams = append(v.teams, make([]team, count))
 	}
 	seeds := make([]*uint64, count)
 	for env := range seeds {
 		seeds[env] = new(vector.TrainingSeed(w.source.Uint64(), 0))
-		a.firstCut = append(a.firstCut, rand.New(&w.source).IntN(w.job.Stagger/cutEvery+1)*cutEvery)
+		v.firstRestart = append(v.firstRestart, rand.New(&w.source).IntN(w.job.Stagger+1))
 	}
-	return batch.Reset(vector.Restart{Seeds: seeds}, a.frame)
+	return batch.Reset(vector.Restart{Seeds: seeds}, v.frame)
 }
 
-// collect plays until the worker has made its quota of decisions.
-func (w *worker) collect(quota int, l lesson) error {
-	for _, t := range w.trails {
-		t.begin()
+// collect plays until the worker has made its quota of steps, or is told to stop.
+func (w *worker) collect(quota int, now schedule, stop func() bool) error {
+	for _, s := range w.samplers {
+		s.Reset()
+		s.evaluated = len(s.Transitions)
 	}
-	for w.made = 0; w.made < quota; {
-		if err := w.decide(l); err != nil {
+	for w.steps = 0; w.steps < quota && !stop(); {
+		if err := w.act(now); err != nil {
 			return err
 		}
-		for _, a := range w.arenas {
-			if err := a.Step(a.actions, a.frame); err != nil {
+		for _, v := range w.envs {
+			if err := v.Step(v.actions, v.frame); err != nil {
 				return err
 			}
-			for role, t := range w.trails {
-				a.settle(role, t)
+			for role, s := range w.samplers {
+				v.record(role, s)
 			}
-			if a.steps++; a.steps%cutEvery == 0 {
-				if err := w.cutShort(a); err != nil {
-					return err
-				}
+			if err := w.restartEarly(v); err != nil {
+				return err
 			}
 		}
 	}
-	for _, t := range w.trails {
-		t.measure()
+	for _, s := range w.samplers {
+		s.rewards, s.returns = s.Measure()
 	}
 	return nil
 }
 
-// decide fills every arena's actions, with one pass through each role's network.
-func (w *worker) decide(l lesson) error {
-	if l.Imitation > 0 {
-		for _, a := range w.arenas {
-			for role, t := range w.trails {
-				a.advice[role] = extend(a.advice[role][:0], a.ActionRows(role)*t.parts)
+// act fills in the actions of all the envs, with one pass through each role's network.
+func (w *worker) act(now schedule) error {
+	advised := now.Imitation > 0
+	if advised {
+		for _, v := range w.envs {
+			for role, s := range w.samplers {
+				size := v.ActionRows(role) * s.Shape.Action
+				v.advice[role] = slices.Grow(v.advice[role][:0], size)[:size]
 			}
-			if err := a.Advise(w.job.teacher, a.advice); err != nil {
+			if err := v.Advise(w.job.teacher, v.advice); err != nil {
 				return err
 			}
 		}
 	}
-	for role, t := range w.trails {
+	for role, s := range w.samplers {
 		w.advice = w.advice[:0]
-		for _, a := range w.arenas {
-			r, slots := &a.frame.Roles[role], a.Played()[role].Slots
-			observations := r.Obs.Float32s()
-			for i, env := range r.Env {
-				t.add(&a.seats[role][int(env)*slots+int(r.Slot[i])], row(observations, i, t.policy.Inputs),
-					row(a.frame.State, int(env), t.width-t.policy.Inputs), row(r.Mask, i, t.maskSize))
-			}
-			if w.made += len(r.Env); l.Imitation > 0 {
-				w.advice = append(w.advice, a.advice[role]...)
+		for _, v := range w.envs {
+			w.steps += v.observe(role, s)
+			if advised {
+				w.advice = append(w.advice, v.advice[role]...)
 			}
 		}
-		actions := t.choose(&w.source, w.advice, l.obedience)
-		for _, a := range w.arenas {
-			n := a.ActionRows(role) * t.parts
-			a.actions[role], actions = actions[:n], actions[n:]
+		w.actions[role] = s.act(w.actions[role][:0], &w.source, w.advice, now.beta)
+		actions := w.actions[role]
+		for _, v := range w.envs {
+			size := v.ActionRows(role) * s.Shape.Action
+			v.actions[role], actions = actions[:size], actions[size:]
 		}
 	}
 	return nil
 }
 
-// settle books a step's rewards and endings for one role.
-func (a *arena) settle(role int, t *trail) {
-	r, seats, slots := &a.frame.Roles[role], a.seats[role], a.Played()[role].Slots
-	for i := range seats {
-		if t.pay(&seats[i], r.Reward[i]); r.SlotDone[i] {
-			t.vacate(&seats[i], nothing)
+// observe starts a transition for each of a role's agents that is due, and returns their number.
+func (v *vectorEnv) observe(role int, s *sampler) int {
+	r, inputs := &v.frame.Roles[role], s.layout.Inputs
+	observations := r.Obs.Float32s()
+	for i, env := range r.Env {
+		team := &v.teams[role][env]
+		for len(*team) <= int(r.Slot[i]) {
+			*team = append(*team, &ppo.Trajectory{Group: v.group})
 		}
+		state := row(v.frame.State, int(env), s.Shape.Input-inputs)
+		s.Add((*team)[r.Slot[i]], row(observations, i, inputs), state, row(r.Mask, i, s.Shape.Mask))
 	}
-	for _, episode := range a.frame.Episodes {
-		for slot := range slots {
-			switch s := &seats[episode.Env*slots+slot]; {
-			case episode.Terminated:
-				t.vacate(s, nothing)
-			case s.occupied:
-				// A limit is no end: the value of the last observation stands for the rest.
-				t.add(s, row(episode.FinalObs[role].Float32s(), slot, t.policy.Inputs), episode.FinalState, nil)
-				t.vacate(s, unknown)
-			}
-		}
-	}
-	t.evaluate()
+	return len(r.Env)
 }
 
-// cutShort restarts the episodes that have outrun the trainer's patience.
-func (w *worker) cutShort(a *arena) error {
-	for env := range a.cut {
-		if a.cut[env] = a.steps == a.firstCut[env] || overdue(a.Match(env), w.job.Patience); !a.cut[env] {
-			continue
-		}
-		for role, t := range w.trails {
-			seats := row(a.seats[role], env, a.Played()[role].Slots)
-			for i := range seats {
-				t.vacate(&seats[i], unknown)
+// record enters a step's rewards and endings for one role.
+func (v *vectorEnv) record(role int, s *sampler) {
+	r, played := &v.frame.Roles[role], &v.Played()[role]
+	openRoster := v.Setup().Spec.Roles[played.Role].OpenRoster
+	for env, team := range v.teams[role] {
+		for slot, trajectory := range team {
+			s.Reward(trajectory, r.Reward[env*played.Slots+slot])
+			switch {
+			case !r.SlotDone[env*played.Slots+slot]:
+			case openRoster:
+				s.Terminate(trajectory)
+			default:
+				trajectory.Die()
 			}
 		}
 	}
-	if !slices.Contains(a.cut, true) {
+	for _, episode := range v.frame.Episodes {
+		team := v.teams[role][episode.Env]
+		for slot, trajectory := range team {
+			if episode.Terminated {
+				s.Terminate(trajectory)
+			} else if trajectory.Alive() {
+				// A limit is no end: the value of the last observation stands for the rest.
+				s.Add(trajectory, row(episode.FinalObs[role].Float32s(), slot, s.layout.Inputs), episode.FinalState, nil)
+			}
+		}
+		s.Truncate(team)
+	}
+	s.evaluate()
+}
+
+// restartEarly restarts the episodes that --stagger or --patience stops.
+func (w *worker) restartEarly(v *vectorEnv) error {
+	v.steps++
+	for env := range v.restart {
+		v.restart[env] = v.steps == v.firstRestart[env] || v.steps%patienceInterval == 0 && overdue(v.Match(env), w.job.Patience)
+		if v.restart[env] {
+			for role, s := range w.samplers {
+				s.Truncate(v.teams[role][env])
+			}
+		}
+	}
+	if !slices.Contains(v.restart, true) {
 		return nil
 	}
-	return a.Reset(vector.Restart{Mask: a.cut}, a.frame)
+	return v.Reset(vector.Restart{Mask: v.restart}, v.frame)
 }
 
 // overdue reports whether a race has lasted more than patience times its lower bound.

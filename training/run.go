@@ -5,19 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"time"
 
 	"hamelin/agents/learned"
-	"hamelin/agents/nn"
+	"hamelin/training/ppo"
 )
 
-const (
-	// saveEvery bounds the work that a killed run loses.
-	saveEvery = 5 * time.Second
-	// learnPerEvaluation is how many times longer than an evaluation took a run
-	// with a time limit learns before the next, unless that is its last.
-	learnPerEvaluation = 4
-)
+// saveInterval bounds the work that a killed run loses.
+const saveInterval = 5 * time.Second
 
 // Status is how a run stands.
 type Status struct {
@@ -36,41 +34,52 @@ type run struct {
 	folder  *Folder
 	history []Row
 	best    *Result
+	// kept is the number of steps after which PolicyFile was written.
+	kept int
+	// oldBest is a resumed run's best policy, until it is scored again: the setups may have changed.
+	oldBest  *learned.Checkpoint
+	finished bool
+	// origin is when the run would have begun, had it never been stopped.
+	origin, saved time.Time
+	// since is where the next row of the history starts.
+	since Tally
 }
 
 // Train runs a job in a folder, going on from the folder's run if it was opened
 // to resume. If the context ends, it saves the run and returns the context's error.
 func Train(ctx context.Context, folder *Folder, job *Job) (Status, error) {
-	r, err := start(ctx, folder, job)
+	defer folder.lock.release()
+	r, err := start(folder, job)
 	if err != nil {
 		return Status{Tally: folder.state.Done}, err
 	}
 	defer r.close()
 	err = r.loop(ctx)
 	if err == nil || errors.Is(err, ctx.Err()) {
-		if failure := r.save(); failure != nil {
-			err = failure
-		}
+		err = cmp.Or(r.save(), err)
 	}
 	return r.status(), err
 }
 
-func start(ctx context.Context, folder *Folder, job *Job) (*run, error) {
-	from := cmp.Or(folder.latest, job.from)
-	t, err := newTrainer(job, from, folder.state.Done)
+// start checks all that can be refused before it writes anything.
+func start(folder *Folder, job *Job) (*run, error) {
+	done := folder.state.Done
+	origin := time.Now().Add(-time.Duration(done.Seconds * float64(time.Second)))
+	t, err := newTrainer(job, cmp.Or(folder.latest, job.from), done)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{trainer: t, folder: folder, history: folder.state.History}
-	// A checkpoint's networks keep their shape, whatever the settings say.
-	r.Hidden, r.Scorer = t.students[0].policy.Hidden, t.students[0].policy.Scorer
-	if folder.latest != nil {
-		err = r.resume(ctx)
-	} else {
-		err = folder.create()
+	r := &run{trainer: t, folder: folder, history: folder.state.History, origin: origin, since: done}
+	if r.Minutes > 0 {
+		r.deadline = origin.Add(time.Duration(r.Minutes * float64(time.Minute)))
 	}
-	if err == nil {
-		err = r.save()
+	if folder.latest != nil {
+		err = r.resume()
+	}
+	for _, step := range []func() error{r.checkUsed, folder.claim, r.save} {
+		if err == nil {
+			err = step()
+		}
 	}
 	if err != nil {
 		t.close()
@@ -79,38 +88,40 @@ func start(ctx context.Context, folder *Folder, job *Job) (*run, error) {
 	return r, nil
 }
 
-func (r *run) resume(ctx context.Context) error {
+func (r *run) resume() error {
 	state := &r.folder.state
-	for _, s := range r.students {
-		if err := s.recall(r.folder.latest.Extras, state.Students[s.name]); err != nil {
+	if len(r.learners) != len(state.Learners) {
+		return errors.New("a resumed run keeps its roles; to change them, start a new run with --from")
+	}
+	for _, l := range r.learners {
+		if err := l.restore(r.folder.latest.Extras, state.Learners[l.name]); err != nil {
 			return fmt.Errorf("cannot resume from %s: %w", r.folder.Path(LatestFile), err)
 		}
 	}
-	if len(r.students) != len(state.Students) {
-		return errors.New("a resumed run keeps its roles; to change them, start a new run with --from")
-	}
 	if !state.Imitating {
-		// A run that is made longer does not go back to school.
+		if r.given["--imitate"] && r.Imitate > 0 || r.named("--imitate") && r.Imitate > r.share() {
+			return fmt.Errorf("--imitate %w: the run has gone on to PPO; to imitate again, start a new run with --from", ErrUnusedSetting)
+		}
 		r.Imitate = min(r.Imitate, r.share())
 	}
-	if r.folder.best == nil || len(r.history) == 0 {
-		return nil
+	if err := state.checkInputs(r.Job); err != nil {
+		return err
 	}
-	// The setups may have changed, so the old best has to earn its score again.
-	best, err := r.validate(ctx, r.folder.best)
-	r.best = &best
-	return err
+	changed := slices.Contains(slices.Collect(maps.Values(r.given)), true)
+	if r.share() == 1 && (state.Finished || changed) {
+		return fmt.Errorf("the run in %s %w, after %d steps; to go on, give more --steps or --minutes with --resume", r.folder.dir, ErrFinished, r.done.Steps)
+	}
+	if len(r.history) > 0 && r.folder.best != nil {
+		r.oldBest = r.folder.best
+		r.kept, _ = strconv.Atoi(r.oldBest.Notes["steps"]) // Without it, the curve marks no point.
+	}
+	return nil
 }
 
-func (r *run) share() float64 {
-	if r.Minutes > 0 {
-		return min(r.Done.Seconds/(60*r.Minutes), 1)
-	}
-	return min(float64(r.Done.Steps)/float64(r.Steps), 1)
-}
+func (r *run) share() float64 { return r.Settings.share(r.done) }
 
 func (r *run) status() Status {
-	s := Status{Tally: r.Done, Share: r.share(), Imitating: r.share() < r.Imitate || r.Imitate == 1, Evaluations: len(r.history), Best: r.best}
+	s := Status{Tally: r.done, Share: r.share(), Imitating: r.share() < r.Imitate || r.Imitate == 1, Evaluations: len(r.history), Best: r.best}
 	if len(r.history) > 0 {
 		s.Latest = &r.history[len(r.history)-1].Result
 	}
@@ -118,95 +129,100 @@ func (r *run) status() Status {
 }
 
 func (r *run) loop(ctx context.Context) error {
-	began, before, saved, rested := time.Now(), r.Done.Seconds, time.Now(), time.Now()
 	stage := func() int { return int(r.share() * float64(r.Evaluations)) }
-	// The last evaluation is never skipped, even if the run was stopped in the middle of it.
-	for reported, since := min(stage(), r.Evaluations-1), r.Done; reported < r.Evaluations; {
-		if err := ctx.Err(); err != nil {
+	budget := newEvaluationBudget(r.deadline)
+	for evaluated := stage(); r.share() < 1; {
+		steps := r.Rollout
+		if r.Minutes == 0 {
+			steps = min(steps, r.Steps-r.done.Steps)
+		}
+		err := r.iterate(ctx, steps, r.scheduleAt(r.share()))
+		r.done.Seconds = time.Since(r.origin).Seconds()
+		if err == nil && ctx.Err() == nil && r.share() < 1 && stage() > evaluated && budget.allows() {
+			err = budget.spend(ctx, false, r.evaluate)
+			evaluated = stage()
+		}
+		if err == nil && time.Since(r.saved) > saveInterval {
+			err = r.save()
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if r.share() < 1 {
-			if err := r.iterate(r.lessonAt(r.share(), r.Imitate)); err != nil {
-				return err
-			}
-		} else if n := len(r.history); n > 0 && r.history[n-1].Steps == r.Done.Steps {
-			break
-		}
-		now := time.Now()
-		r.Done.Seconds = before + now.Sub(began).Seconds()
-		if stage() > reported && (r.Minutes == 0 || r.share() == 1 || now.After(rested)) {
-			if err := r.report(ctx, since); err != nil {
-				return err
-			}
-			if err := r.save(); err != nil {
-				return err
-			}
-			reported, saved = stage(), time.Now()
-			rested, r.Done.Seconds = saved.Add(learnPerEvaluation*saved.Sub(now)), before+saved.Sub(began).Seconds()
-			since = r.Done
-		}
-		if time.Since(saved) > saveEvery {
-			if err := r.save(); err != nil {
-				return err
-			}
-			saved = time.Now()
-		}
-		if r.Watch != nil {
-			r.Watch(r.status())
-		}
+		r.watch()
 	}
+	// Saved first, since the last evaluation can be long.
+	if err := r.save(); err != nil {
+		return err
+	}
+	if !evaluatedAt(r.history, r.done) {
+		if err := budget.spend(ctx, true, r.evaluate); err != nil {
+			return err
+		}
+		r.watch()
+	}
+	if !evaluatedAt(r.history, r.done) {
+		r.notify("the last evaluation did not fit in the time; give more --minutes or fewer --episodes, or score %s with hamelin eval", r.folder.Path(LatestFile))
+	}
+	r.finished = true
 	return nil
 }
 
-// report evaluates the policy, keeps it if it is the best, and adds a row to the history.
-func (r *run) report(ctx context.Context, since Tally) error {
+func (r *run) watch() {
+	if r.Watch != nil {
+		r.Watch(r.status())
+	}
+}
+
+// evaluate scores the policy, keeps it if it is the best, and adds a row to the history.
+func (r *run) evaluate(ctx context.Context) error {
+	defer func() { r.done.Seconds = time.Since(r.origin).Seconds() }()
+	if r.oldBest != nil {
+		best, err := r.validate(ctx, r.oldBest)
+		if err != nil {
+			return err
+		}
+		r.best, r.oldBest = &best, nil
+	}
 	result, err := r.validate(ctx, r.policy())
 	if err != nil {
 		return err
 	}
-	var losses nn.Losses
-	for _, sh := range r.shards {
-		losses.Add(sh.losses)
-		sh.losses = nn.Losses{}
+	r.history = append(r.history, newRow(r.since, r.done, result, r.rewards.Mean(), r.losses))
+	r.since, r.rewards, r.losses = Tally{r.done.Steps, time.Since(r.origin).Seconds()}, ppo.Moments{}, ppo.Totals{}
+	if r.best == nil || result.beats(*r.best, r.entry.Game.Scoring) {
+		r.best = &result
+		if err := r.savePolicy(); err != nil {
+			return err
+		}
 	}
-	r.history = append(r.history, newRow(since, r.Done, result, r.rewards.mean(), losses))
-	r.rewards = moments{}
-	if r.best != nil && !result.beats(*r.best, r.setups[0].Game.Scoring) {
-		return nil
-	}
-	r.best = &result
-	return r.savePolicy()
+	return r.save()
 }
 
-func (r *run) described() *learned.Checkpoint {
-	c := r.policy()
-	c.Notes["command"], c.Notes["steps"] = r.Command, fmt.Sprint(r.Done.Steps)
-	return c
+func (r *run) savePolicy() error {
+	r.kept = r.done.Steps
+	return r.folder.write(PolicyFile, r.policy().Encode())
 }
-
-func (r *run) savePolicy() error { return r.folder.write(PolicyFile, r.described().Encode()) }
 
 // save writes all that a resumed run needs into one file, and then what is derived from it.
 func (r *run) save() error {
-	latest := r.described()
-	latest.Extras = map[string]*nn.Network{}
+	latest := r.policy()
 	state := runState{
-		Version: runVersion, Settings: r.Settings, Done: r.Done, Imitating: r.status().Imitating,
-		Students: map[string]studentState{}, History: r.history,
+		Version: stateVersion, Settings: r.Settings, RulesVersion: r.entry.Game.Version, Inputs: r.inputs,
+		Done: r.done, Imitating: r.status().Imitating, Finished: r.finished, Learners: map[string]learnerState{}, History: r.history,
 	}
-	for _, s := range r.students {
-		s.remember(latest.Extras)
-		state.Students[s.name] = s.studentState
+	for _, l := range r.learners {
+		state.Learners[l.name] = l.save(latest.Extras)
 	}
 	err := r.folder.writeLatest(latest, state)
-	if err == nil && r.best == nil {
+	if err == nil && r.best == nil && r.oldBest == nil {
 		err = r.savePolicy()
 	}
 	if err == nil {
 		err = r.folder.write(MetricsFile, metrics(r.history))
 	}
 	if err == nil {
-		err = r.folder.write(CurveFile, curve(r.history, r.setups[0].Game))
+		err = r.folder.write(CurveFile, curve(r.history, r.entry.Game))
 	}
+	r.saved = time.Now()
 	return err
 }

@@ -1,14 +1,17 @@
-// Package training learns policies by PPO and by imitation, and keeps the run in a folder.
 package training
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"runtime"
+	"slices"
+	"strings"
+
+	"hamelin/catalog"
 )
 
 // Settings is all that can be chosen about a run. Each JSON name is that of a
@@ -52,20 +55,64 @@ type Settings struct {
 
 	Evaluations int `json:"evaluations"`
 	Episodes    int `json:"episodes"`
+
+	// given has an entry such as "--rate" or "map=" for all that the user named in
+	// this command. It is false for a setting that only repeats the resumed run's.
+	given map[string]bool
 }
 
-// override replaces the settings that are named by their values in given.
-func (s *Settings) override(given Settings, named func(name string) bool) error {
+// Defaults returns the settings that suit most games, changed as the entry asks.
+func Defaults(entry catalog.Entry) (Settings, error) {
+	s := Settings{
+		Game: entry.Game.Name, Others: catalog.DefaultPolicy, Teacher: catalog.DefaultPolicy, Steps: 10_000_000,
+		Hidden: []int{64, 64}, Scorer: 32,
+		Envs: 64, Rollout: 8192, Stagger: 100,
+		Minibatch: 512, Epochs: 2, Rate: 2e-3, Gamma: []float64{0.99}, Lambda: 0.95,
+		Clip: 0.2, Entropy: 0.01, ValueWeight: 0.5, MaxNorm: 0.5,
+		ImitationRate: 3e-3, Evaluations: 20, Episodes: 32,
+	}
+	if err := recode(entry.Training, &s); err != nil {
+		return s, fmt.Errorf("the training defaults of %s: %w", entry.Game.Name, err)
+	}
+	return s, nil
+}
+
+// merge returns s with the named settings of given, and with its parameters. A
+// parameter with no value, as in "size=", goes back to its default.
+func (s Settings) merge(given Settings, named func(flag string) bool, resuming bool) (Settings, error) {
 	var fields, changes map[string]json.RawMessage
 	if err := cmp.Or(recode(s, &fields), recode(given, &changes)); err != nil {
-		return fmt.Errorf("a setting is not a finite number: %w", err)
+		return s, fmt.Errorf("a setting is not a finite number: %w", err)
 	}
-	maps.DeleteFunc(changes, func(name string, _ json.RawMessage) bool { return !named(name) })
-	if maps.Copy(fields, changes); named("steps") {
+	merged := Settings{given: map[string]bool{}}
+	for flag, value := range changes {
+		if named(flag) {
+			merged.given["--"+flag] = !resuming || !bytes.Equal(value, fields[flag])
+			fields[flag] = value
+		}
+	}
+	if named("steps") {
 		delete(fields, "minutes")
 	}
-	*s = Settings{} // or decoding would write into slices that it shares
-	return recode(fields, s)
+	if err := recode(fields, &merged); err != nil {
+		return s, err
+	}
+	for _, word := range given.Params {
+		name, _, _ := strings.Cut(word, "=")
+		merged.given[name+"="] = !slices.Contains(s.Params, word)
+		merged.Params = slices.DeleteFunc(merged.Params, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+	}
+	for _, word := range given.Params {
+		if _, reset := merged.given[word]; !reset || !resuming {
+			merged.Params = append(merged.Params, word)
+		}
+	}
+	return merged, nil
+}
+
+func (s *Settings) named(setting string) bool {
+	_, ok := s.given[setting]
+	return ok
 }
 
 func recode(from, to any) error {
@@ -73,7 +120,9 @@ func recode(from, to any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(text, to)
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(to)
 }
 
 func (s *Settings) check() error {
@@ -100,14 +149,9 @@ func (s *Settings) check() error {
 		}
 	}
 	if s.Patience > 0 && s.Patience < 1 {
-		return errors.New("--patience is below 1, so no game could finish; allowed: 1 or more, or 0 for no cut")
+		return errors.New("--patience is below 1, so no game could finish; allowed: 1 or more, or 0 for no restarts")
 	}
 	return nil
 }
 
-func (s *Settings) threads() int {
-	if s.Threads > 0 {
-		return s.Threads
-	}
-	return runtime.GOMAXPROCS(0)
-}
+func (s *Settings) threads() int { return cmp.Or(s.Threads, runtime.GOMAXPROCS(0)) }

@@ -24,7 +24,7 @@ func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
 				t.Errorf("%s has no weights of its own", r.Name)
 			}
 			for _, c := range []*learned.Checkpoint{team, alone} {
-				if _, err := c.Network(setup, role); err != nil {
+				if _, _, err := c.Network(setup, role); err != nil {
 					t.Error(err)
 				}
 				if !strings.Contains(manual, c.Notes["command"]+"\n") {
@@ -58,23 +58,23 @@ func TestTheShippedTeamsKeepUpWithGreedy(t *testing.T) {
 	}
 }
 
-// An evaluation of a grid holds a lineup for each configuration, and a batch a policy for each env.
+// An evaluation of a grid holds a joint policy for each configuration, and a batch a policy for each env.
 func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
 	setup := must(must(builtin.Catalog.Find("pipers")).Game.Configure(nil))
-	recruit, match := must(builtin.Catalog[0].Learned.Checkpoint("")).PolicyFactory(learned.Sample), vector.NewMatch(setup, nil)
+	factory, match := must(builtin.Catalog[0].Learned.Checkpoint("")).PolicyFactory(learned.Sample), vector.NewMatch(setup, nil)
 	match.Reset(1)
 	policies, actions := make([]envs.Policy, 5000), make([]float64, len(match.Acting(0)))
 	before := heap.Live()
-	var player envs.RolePolicy
+	var ready envs.RolePolicy
 	for i := range policies {
 		if i%50 == 0 {
-			player = must(recruit(setup, 0))
+			ready = must(factory(setup, 0))
 		}
-		policies[i] = player.New(match.View(player.View, 0).EnvView)
+		policies[i] = ready.New(match.View(ready.View, 0).EnvView)
 		policies[i].Decide(actions)
 	}
-	if each := (heap.Live() - before) / len(policies); each < player.Bytes/2 || each > 2*player.Bytes {
-		t.Errorf("a policy keeps %d bytes, and states %d", each, player.Bytes)
+	if each := (heap.Live() - before) / len(policies); each < ready.Bytes/2 || each > 2*ready.Bytes {
+		t.Errorf("a policy keeps %d bytes, and states %d", each, ready.Bytes)
 	}
 	runtime.KeepAlive(policies)
 }

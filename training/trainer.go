@@ -2,28 +2,38 @@ package training
 
 import (
 	"math/rand/v2"
+	"strconv"
+	"time"
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
+	"hamelin/envs"
 	"hamelin/envs/vector"
+	"hamelin/internal/memory"
 	"hamelin/internal/workers"
+	"hamelin/training/ppo"
 )
 
-// leastShard is the fewest rows of a minibatch that are worth a thread.
-const leastShard = 64
+// minShard is the fewest rows of a minibatch that are worth a thread.
+const minShard = 64
 
-// cacheLines, at the end of what one thread writes, keeps it apart from the next one's.
-type cacheLines [128]byte
+// padding, at the end of what one thread writes, prevents false sharing with the next one's.
+type padding [128]byte
 
 // trainer holds the networks, and the threads that play and learn.
 type trainer struct {
 	*Job
-	Done              Tally
-	students          []*student
+	done Tally
+	// deadline is zero unless the run is timed.
+	deadline          time.Time
+	view              *envs.RoleView
+	learners          []*learner
 	workers           []*worker
 	shards            []*shard
 	playing, learning *workers.Pool
-	rewards           moments // since the last report
+	// These count from the last evaluation.
+	rewards ppo.Moments
+	losses  ppo.Totals
 }
 
 // Tally is how far a run has come.
@@ -33,54 +43,58 @@ type Tally struct {
 	Seconds float64 `json:"seconds"`
 }
 
-// newTrainer takes its networks from start, unless that is the zero Checkpoint.
+// newTrainer takes its networks from start, unless that is nil.
 func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, error) {
-	roles, err := job.cast()
+	roles, err := job.selectRoles()
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{Job: job, Done: done}
+	t := &trainer{Job: job, done: done}
+	if t.view, err = job.sharedView(roles); err != nil {
+		return nil, err
+	}
 	// Hashed, so that runs with neighbouring seeds share nothing, nor a resumed run with its past.
 	random := rand.New(rand.NewPCG(vector.TrainingSeed(job.Seed, 0), vector.TrainingSeed(job.Seed, uint64(done.Steps)+1)))
 	counts, total := job.envCounts(roles[0])
 	threads := min(job.threads(), total)
-	for range min(threads, max(job.Minibatch/leastShard, 1)) {
+	for range min(threads, max(job.Minibatch/minShard, 1)) {
 		t.shards = append(t.shards, &shard{source: *rand.NewPCG(random.Uint64(), random.Uint64())})
 	}
 	for _, role := range roles {
-		s, err := newStudent(job, role, len(t.shards), start, random)
+		l, err := newLearner(job, role, len(t.shards), start, random)
 		if err != nil {
 			return nil, err
 		}
-		t.students = append(t.students, s)
-		if err := t.checkStudents(); err != nil {
+		t.learners = append(t.learners, l)
+		if err := t.checkWeights(); err != nil {
 			return nil, err
 		}
 	}
-	if err := t.checkEnvs(roles, counts); err != nil {
+	if err := t.checkMemory(roles, counts, memory.Available()); err != nil {
 		return nil, err
 	}
 	for range threads {
-		w := &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64())}
-		for _, s := range t.students {
-			w.trails = append(w.trails, newTrail(s))
+		w := &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64()), actions: make([][]float64, len(roles))}
+		for _, l := range t.learners {
+			w.samplers = append(w.samplers, newSampler(l))
 		}
 		t.workers = append(t.workers, w)
 	}
-	// With two pools, each one's idle helpers would poll while the other's wait for a core.
+	// One pool serves both where it can: idle threads of a second would spin on the cores that the first needs.
 	t.playing = workers.New(threads, threads)
-	if t.learning = t.playing; len(t.shards) < threads {
+	t.learning = t.playing
+	if len(t.shards) < threads {
 		t.learning = workers.New(len(t.shards), len(t.shards))
 	}
-	if err := t.openArenas(counts); err != nil {
+	if err := t.openEnvs(counts); err != nil {
 		t.close()
 		return nil, err
 	}
 	return t, nil
 }
 
-// openArenas deals each setup's envs to the workers in turn.
-func (t *trainer) openArenas(counts []int) error {
+// openEnvs gives each setup's envs to the workers in turn.
+func (t *trainer) openEnvs(counts []int) error {
 	next := 0
 	for i := range t.setups {
 		for k := range min(counts[i], len(t.workers)) {
@@ -95,25 +109,31 @@ func (t *trainer) openArenas(counts []int) error {
 }
 
 func (t *trainer) close() {
-	if t.playing.Close(); t.learning != t.playing {
+	t.playing.Close()
+	if t.learning != t.playing {
 		t.learning.Close()
 	}
 	for _, w := range t.workers {
-		for _, a := range w.arenas {
-			a.Close()
+		for _, v := range w.envs {
+			v.Close()
 		}
 	}
 }
 
+// late reports whether a timed run is past its end by more than a margin.
+func (t *trainer) late(margin time.Duration) bool {
+	return !t.deadline.IsZero() && time.Since(t.deadline) > margin
+}
+
 // policy returns the networks as they stand, without copying them.
 func (t *trainer) policy() *learned.Checkpoint {
-	setup := t.setups[0]
 	c := &learned.Checkpoint{
-		Game: setup.Game.Name, ViewVersion: setup.Views[0].Version, Hold: hold(setup),
-		Networks: map[string]*nn.Network{}, Notes: map[string]string{},
+		Game: t.Game, View: t.view.Name, ViewVersion: t.view.Version, Hold: t.view.Hold,
+		Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{},
+		Notes: map[string]string{"command": t.Command, "steps": strconv.Itoa(t.done.Steps)},
 	}
-	for _, s := range t.students {
-		c.Networks[s.name] = s.policy.Network
+	for _, l := range t.learners {
+		c.Networks[l.name] = l.policy.Network
 	}
 	return c
 }

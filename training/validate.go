@@ -2,7 +2,9 @@ package training
 
 import (
 	"context"
-	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"hamelin/agents/learned"
 	"hamelin/envs"
@@ -14,24 +16,30 @@ const (
 	// validationRoot names the held-out seeds. They are never trained on, and are
 	// not those of `hamelin eval`, which choosing the best policy would flatter.
 	validationRoot = 0x76616c6964617465
-	// validationPatience multiplies the trainer's own.
-	validationPatience = 3
 )
 
 // Result is how a policy did on the held-out seeds.
 type Result struct {
-	// Score is the mean or, over several setups, the geometric mean of their means.
+	// Score is the mean. Over several setups it is the geometric mean of their
+	// means or, unless all of those are positive, the arithmetic one.
 	Score    float64 `json:"score"`
 	Progress float64 `json:"progress"`
 	// Finished is the share of episodes that came to the rules' own end.
 	Finished float64 `json:"finished"`
+
+	arithmetic float64
+	geometric  bool
 }
 
 func (r Result) beats(other Result, scoring envs.Scoring) bool {
-	if r.Score == other.Score {
+	ours, theirs := r.Score, other.Score
+	if r.geometric != other.geometric {
+		ours, theirs = r.arithmetic, other.arithmetic
+	}
+	if ours == theirs {
 		return r.Progress >= other.Progress
 	}
-	return r.Score > other.Score == scoring.HigherIsBetter
+	return ours > theirs == scoring.HigherIsBetter
 }
 
 // validate plays the same seeds every time, each to its end.
@@ -56,7 +64,7 @@ func (t *trainer) validate(ctx context.Context, policy *learned.Checkpoint) (Res
 	pool.Run(func(_, i int) {
 		m := vector.NewMatch(t.setups[i/each], lineups[i/each])
 		m.Reset(vector.EvaluationSeed(validationRoot, uint64(i)))
-		for !m.Tick() && (m.Ticks()%64 != 0 || ctx.Err() == nil && !overdue(m, validationPatience*t.Patience)) {
+		for !m.Tick() && ctx.Err() == nil {
 		}
 		outcomes[i] = m.Env.Outcome()
 	})
@@ -67,16 +75,17 @@ func (t *trainer) validate(ctx context.Context, policy *learned.Checkpoint) (Res
 func summarize(outcomes []envs.Outcome, each int) (r Result) {
 	means := make([]float64, len(outcomes)/each)
 	for i, o := range outcomes {
-		means[i/each] += o.Score
+		means[i/each] += o.Score / float64(each)
 		r.Progress += o.Progress
 		if o.Terminated {
 			r.Finished++
 		}
 	}
 	r.Progress, r.Finished = r.Progress/float64(len(outcomes)), r.Finished/float64(len(outcomes))
-	r.Score = 1
-	for _, sum := range means {
-		r.Score *= math.Copysign(math.Pow(math.Abs(sum)/float64(each), 1/float64(len(means))), sum)
+	r.arithmetic = stat.Mean(means, nil)
+	r.Score, r.geometric = r.arithmetic, len(means) > 1 && slices.Min(means) > 0
+	if r.geometric {
+		r.Score = stat.GeometricMean(means, nil)
 	}
 	return r
 }

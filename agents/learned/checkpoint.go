@@ -1,7 +1,7 @@
-// Package learned plays trained networks: those in a checkpoint, and the shipped ones.
 package learned
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -19,14 +19,18 @@ import (
 
 const (
 	formatName    = "hamelin-policy"
-	formatVersion = 1
+	formatVersion = 2
 	maxHold       = 1 << 20
+	// unnamedView is that of a file which names none, as in format version 1.
+	unnamedView = "compact"
 )
 
 // Checkpoint is a policy for one or more roles of a game.
 type Checkpoint struct {
 	Game string
-	// ViewVersion is the view's Version when the policy was trained.
+	// View and ViewVersion name what the networks observe and how they act. The
+	// rules' version does not matter to them.
+	View        string
 	ViewVersion int
 	// Hold is the number of ticks for which each action stood in training.
 	Hold int
@@ -37,7 +41,7 @@ type Checkpoint struct {
 	// Notes is further metadata, such as the command that trained the policy.
 	Notes map[string]string
 
-	desks sync.Map // a pool for each network
+	scratch sync.Map // a pool for each network
 }
 
 // Roles lists the roles that the policy plays.
@@ -52,7 +56,7 @@ func (c *Checkpoint) Encode() []byte {
 	}
 	maps.Copy(f.metadata, map[string]string{
 		"format": formatName, "format_version": strconv.Itoa(formatVersion),
-		"game": c.Game, "view_version": strconv.Itoa(c.ViewVersion), "hold": strconv.Itoa(c.Hold),
+		"game": c.Game, "view": c.View, "view_version": strconv.Itoa(c.ViewVersion), "hold": strconv.Itoa(c.Hold),
 		"roles": strings.Join(c.Roles(), ","),
 	})
 	for _, networks := range []map[string]*nn.Network{c.Networks, c.Extras} {
@@ -126,8 +130,16 @@ func (f safetensors) take(name string) (*nn.Network, error) {
 	return network, nil
 }
 
-// Decode reads a checkpoint, or says what is wrong with it.
+// Decode reads a checkpoint of any format version, or says what is wrong with it.
 func Decode(data []byte) (*Checkpoint, error) {
+	c, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
+	}
+	return c, nil
+}
+
+func decode(data []byte) (*Checkpoint, error) {
 	f, err := decodeSafetensors(data)
 	if err != nil {
 		return nil, err
@@ -139,10 +151,14 @@ func Decode(data []byte) (*Checkpoint, error) {
 	if pop("format") != formatName {
 		return nil, fmt.Errorf("its metadata lacks format=%s, so it is not a policy for Hamelin", formatName)
 	}
-	if version := pop("format_version"); version != strconv.Itoa(formatVersion) {
-		return nil, fmt.Errorf("it has format version %.20q, and this Hamelin reads %d", version, formatVersion)
+	version := pop("format_version")
+	if n, err := strconv.Atoi(version); err != nil || n < 1 || n > formatVersion {
+		return nil, fmt.Errorf("it has format version %.20q, and this Hamelin reads 1 to %d", version, formatVersion)
 	}
-	c := &Checkpoint{Game: pop("game"), Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{}}
+	c := &Checkpoint{
+		Game: pop("game"), View: cmp.Or(pop("view"), unnamedView),
+		Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{},
+	}
 	if c.ViewVersion, err = strconv.Atoi(pop("view_version")); err != nil {
 		return nil, errors.New("its view_version is not a whole number")
 	}
@@ -169,24 +185,29 @@ func Decode(data []byte) (*Checkpoint, error) {
 	return c, nil
 }
 
-// Network returns the network for a role, or says why none fits.
-func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, error) {
-	game, r := setup.Game, &setup.Spec.Roles[role]
-	network := c.Networks[r.Name]
-	view, err := setup.DefaultView(role)
-	if err != nil {
-		return nil, err
+// Network returns the network for a role and the view that it plays through,
+// whichever view the setup chose, or says why none fits.
+func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, *envs.RoleView, error) {
+	refuse := func(format string, args ...any) (*nn.Network, *envs.RoleView, error) {
+		return nil, nil, fmt.Errorf("%w: %w", ErrDoesNotFit, fmt.Errorf(format, args...))
 	}
-	switch {
-	case c.Game != game.Name:
-		return nil, fmt.Errorf("the checkpoint plays %.80q, not %s", c.Game, game.Name)
-	case c.ViewVersion != view.Version:
-		return nil, fmt.Errorf("the checkpoint was trained on version %d of view %s, and this is version %d", c.ViewVersion, view.Name, view.Version)
-	case network == nil:
-		return nil, fmt.Errorf("the checkpoint plays %.200q, not %s; name a policy for each role, as in %s=greedy", strings.Join(c.Roles(), ","), r.Name, r.Name)
+	if c.Game != setup.Game.Name {
+		return refuse("it plays %.80q, not %s", c.Game, setup.Game.Name)
+	}
+	name := setup.Spec.Roles[role].Name
+	network := c.Networks[name]
+	if network == nil {
+		return refuse("it plays %.200q, not %s; name a policy for each role, as in %s=greedy", strings.Join(c.Roles(), ","), name, name)
+	}
+	view, err := setup.View(c.View, role)
+	if err != nil {
+		return refuse("%w", err)
+	}
+	if c.ViewVersion != view.Version {
+		return refuse("it was trained on version %d of view %s, and this is version %d", c.ViewVersion, view.Name, view.Version)
 	}
 	if err := network.Fits(view); err != nil {
-		return nil, fmt.Errorf("the checkpoint does not fit these parameters: %w", err)
+		return refuse("%w", err)
 	}
-	return network, nil
+	return network, view, nil
 }

@@ -17,8 +17,12 @@ import (
 	"hamelin/envs/vector"
 )
 
-//go:embed testdata/relay-v1.safetensors
-var fixture []byte
+var (
+	//go:embed testdata/relay-v1.safetensors
+	fixtureV1 []byte
+	//go:embed testdata/relay-v2.safetensors
+	fixture []byte
+)
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -27,13 +31,22 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestACheckpointOfVersion1PlaysAndEncodesAsItWas(t *testing.T) {
-	c, setup := must(Decode(fixture)), must(envtest.Relay.Configure(envs.Params{"goal": 6}))
-	if !bytes.Equal(c.Encode(), fixture) {
-		t.Error("the bytes changed")
+// The two fixtures hold the same policy.
+func TestEveryFormatVersionEncodesAsTheNewest(t *testing.T) {
+	for _, file := range [][]byte{fixtureV1, fixture} {
+		if !bytes.Equal(must(Decode(file)).Encode(), fixture) {
+			t.Error("the bytes changed")
+		}
 	}
+}
+
+func TestItPlaysThroughItsOwnViewUnderNewerRules(t *testing.T) {
+	game := *envtest.Relay
+	game.Version++
+	game.Views = []*envs.View{game.Views[1], game.Views[0]}
+	setup := must(game.Configure(envs.Params{"goal": 6, "view": "full"}))
 	for _, choice := range []Choice{Sample, Likeliest} {
-		m := vector.NewMatch(setup, must(envs.JointPolicy{ForRole: c.PolicyFactory(choice)}.ForRoles(setup)))
+		m := vector.NewMatch(setup, must(envs.JointPolicy{ForRole: must(Decode(fixtureV1)).PolicyFactory(choice)}.ForRoles(setup)))
 		if outcome := m.Play(1); outcome.Score != 6 {
 			t.Errorf("likeliest=%v took %v turns, want 6", choice, outcome.Score)
 		}
@@ -80,8 +93,8 @@ func TestANoteThatIsNotUTF8LeavesItReadable(t *testing.T) {
 func TestItKeepsItsHold(t *testing.T) {
 	c := must(Decode(fixture))
 	c.Hold = 7
-	if player := must(must(Decode(c.Encode())).PolicyFactory(Sample)(must(envtest.Relay.Configure(nil)), 0)); player.Hold != 7 {
-		t.Errorf("the hold is %d", player.Hold)
+	if policy := must(must(Decode(c.Encode())).PolicyFactory(Sample)(must(envtest.Relay.Configure(nil)), 0)); policy.Hold != 7 {
+		t.Errorf("the hold is %d", policy.Hold)
 	}
 }
 
@@ -89,13 +102,15 @@ func TestOneThatDoesNotFitIsRefusedWithTheReason(t *testing.T) {
 	setup := must(envtest.Relay.Configure(nil))
 	for want, change := range map[string]func(*Checkpoint){
 		`plays "chess", not relay`:    func(c *Checkpoint) { c.Game = "chess" },
+		`unknown view "grid"`:         func(c *Checkpoint) { c.View = "grid" },
+		"float32 observations":        func(c *Checkpoint) { c.View = "full" },
 		"trained on version 9":        func(c *Checkpoint) { c.ViewVersion = 9 },
 		`plays "starter", not runner`: func(c *Checkpoint) { delete(c.Networks, "runner") },
 		"takes 1 inputs":              func(c *Checkpoint) { c.Networks["runner"] = c.Networks["starter"] },
 	} {
 		c := must(Decode(fixture))
 		change(c)
-		if _, err := c.PolicyFactory(Sample)(setup, 1); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := c.PolicyFactory(Sample)(setup, 1); !errors.Is(err, ErrDoesNotFit) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -105,7 +120,7 @@ func TestAMalformedOneIsRefusedWithTheReason(t *testing.T) {
 	const bias = "runner.head.bias"
 	for want, change := range map[string]func(safetensors){
 		"not a policy":     func(f safetensors) { delete(f.metadata, "format") },
-		`version "2"`:      func(f safetensors) { f.metadata["format_version"] = "2" },
+		`version "3"`:      func(f safetensors) { f.metadata["format_version"] = "3" },
 		"hold":             func(f safetensors) { f.metadata["hold"] = "0" },
 		"2048 wide":        func(f safetensors) { f.metadata["network.runner"] = `{"inputs":1,"hidden":[999999999]}` },
 		"bias is missing":  func(f safetensors) { delete(f.tensors, bias) },
@@ -115,7 +130,7 @@ func TestAMalformedOneIsRefusedWithTheReason(t *testing.T) {
 	} {
 		f := must(decodeSafetensors(slices.Clone(fixture)))
 		change(f)
-		if _, err := Decode(f.encode()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Decode(f.encode()); !errors.Is(err, ErrUnreadable) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -130,7 +145,8 @@ func TestADamagedOneNeverLoadsAsAnotherPolicy(t *testing.T) {
 		damaged[i] ^= 1 << (i % 8)
 		if c, err := Decode(damaged); err == nil {
 			// JSON has more than one spelling, and the checksum's own name is not covered.
-			if c.Notes = must(Decode(fixture)).Notes; !bytes.Equal(c.Encode(), fixture) {
+			c.Notes = must(Decode(fixture)).Notes
+			if !bytes.Equal(c.Encode(), fixture) {
 				t.Fatalf("a flip in byte %d gave another policy", i)
 			}
 		}

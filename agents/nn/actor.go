@@ -10,10 +10,10 @@ import (
 type Actor struct{ m *model }
 
 // NewActor returns an actor that follows the network's weights as they change.
-func NewActor(n *Network) *Actor { return &Actor{wire(newProgram(n, nil), n.Layout)} }
+func NewActor(n *Network) *Actor { return &Actor{buildModel(newProgram(n, nil), n.Layout)} }
 
 // Reset starts a new batch.
-func (a *Actor) Reset() { a.m.empty() }
+func (a *Actor) Reset() { a.m.reset() }
 
 // Add copies an observation into the batch, up to the network's number of inputs.
 // The mask may be empty, and must last until Run.
@@ -38,7 +38,7 @@ func (a *Actor) Sample(i int, source rand.Source, action []float64) {
 		shifted, odds := s.part(&s.shifted, i, k), s.part(&s.odds, i, k)
 		left, choice := total(odds)*float32(source.Uint64()>>40)/(1<<24), 0
 		for j := 0; j < len(odds) && left >= 0; j++ {
-			if shifted[j] > never {
+			if shifted[j] > maskedLogit {
 				left, choice = left-odds[j], j
 			}
 		}

@@ -24,58 +24,58 @@ func (p *program) affine(x, weight, base *value, f activation) *value {
 		},
 		backward: func(y, gradient *value) []*value {
 			if f == tanh {
-				gradient = p.beforeTanh(y, gradient)
+				gradient = p.tanhGradient(y, gradient)
 			}
-			gradients := []*value{nil, p.accumulate(weight, x, gradient), gradient}
+			gradients := []*value{nil, p.weightGradient(weight, x, gradient), gradient}
 			if !x.data {
-				gradients[0] = p.beforeProduct(weight, gradient)
+				gradients[0] = p.inputGradient(weight, gradient)
 			}
 			if base.total.Rows > 0 {
-				gradients[2] = p.accumulateBias(base, gradient)
+				gradients[2] = p.biasGradient(base, gradient)
 			}
 			return gradients
 		},
 	})
 }
 
-func (p *program) beforeTanh(y, gradient *value) *value {
-	return p.apply(y.Cols, &op{name: "beforeTanh", inputs: []*value{y, gradient}, forward: func(out *value) {
+func (p *program) tanhGradient(y, gradient *value) *value {
+	return p.apply(y.Cols, &op{name: "tanhGradient", inputs: []*value{y, gradient}, forward: func(out *value) {
 		out.Resize(y.Rows)
 		linalg.TanhSlope(out.Data, gradient.Data, y.Data)
 	}})
 }
 
-func (p *program) beforeProduct(weight, gradient *value) *value {
-	flipped := linalg.Matrix{Cols: weight.Rows}
-	return p.apply(weight.Rows, &op{name: "beforeProduct", inputs: []*value{weight, gradient}, forward: func(out *value) {
-		flipped.Transpose(weight.Matrix)
+func (p *program) inputGradient(weight, gradient *value) *value {
+	transposed := linalg.Matrix{Cols: weight.Rows}
+	return p.apply(weight.Rows, &op{name: "inputGradient", inputs: []*value{weight, gradient}, forward: func(out *value) {
+		transposed.Transpose(weight.Matrix)
 		out.Resize(gradient.Rows)
-		linalg.Mul(out.Matrix, gradient.Plain(), flipped, linalg.Matrix{})
+		linalg.Mul(out.Matrix, gradient.Plain(), transposed, linalg.Matrix{})
 	}})
 }
 
-func (p *program) accumulate(weight, x, gradient *value) *value {
-	return p.apply(weight.Cols, &op{name: "accumulate", inputs: []*value{x, gradient}, forward: func(out *value) {
+func (p *program) weightGradient(weight, x, gradient *value) *value {
+	return p.apply(weight.Cols, &op{name: "weightGradient", inputs: []*value{x, gradient}, forward: func(out *value) {
 		out.Matrix = weight.total
 		linalg.Mul(out.Matrix, x.Transposed(), gradient.Matrix, out.Matrix)
 	}})
 }
 
-func (p *program) accumulateBias(bias, gradient *value) *value {
-	return p.apply(bias.Cols, &op{name: "accumulateBias", inputs: []*value{gradient}, forward: func(out *value) {
+func (p *program) biasGradient(bias, gradient *value) *value {
+	return p.apply(bias.Cols, &op{name: "biasGradient", inputs: []*value{gradient}, forward: func(out *value) {
 		out.Matrix = bias.total
 		linalg.Mul(out.Matrix, linalg.Repeated(&one, gradient.Rows), gradient.Matrix, out.Matrix)
 	}})
 }
 
-// A share gives the weight of each of n rows.
-type share func(n int) float32
+// A reduction gives the weight of each of n rows.
+type reduction func(n int) float32
 
 func sum(int) float32    { return 1 }
 func mean(n int) float32 { return 1 / float32(max(n, 1)) }
 
-// pool folds each observation's rows into one. It is the transpose of spread.
-func (p *program) pool(rows *value, t *table, by share) *value {
+// pool folds each observation's rows into one. It is the transpose of broadcast.
+func (p *program) pool(rows *value, t *table, by reduction) *value {
 	weight := new(float32)
 	return p.apply(rows.Cols, &op{
 		name: "pool", inputs: []*value{rows},
@@ -87,14 +87,14 @@ func (p *program) pool(rows *value, t *table, by share) *value {
 				linalg.Mul(out.Slice(i, i+1), linalg.Repeated(weight, end-first), rows.Slice(first, end), linalg.Matrix{})
 			}
 		},
-		backward: func(_, gradient *value) []*value { return []*value{p.spread(gradient, t, by)} },
+		backward: func(_, gradient *value) []*value { return []*value{p.broadcast(gradient, t, by)} },
 	})
 }
 
-// spread repeats each observation's vector for every one of its rows.
-func (p *program) spread(x *value, t *table, by share) *value {
+// broadcast repeats each observation's vector for every one of its rows.
+func (p *program) broadcast(x *value, t *table, by reduction) *value {
 	return p.apply(x.Cols, &op{
-		name: "spread", inputs: []*value{x},
+		name: "broadcast", inputs: []*value{x},
 		forward: func(out *value) {
 			out.Resize(len(t.places))
 			for i := range t.ends {
@@ -140,8 +140,8 @@ func routes(layout Layout) [][]route {
 // assemble puts the head's outputs and the rows' scores in the order of the choices.
 func (p *program) assemble(layout Layout, tables []*table, head *value, scores []*value) *value {
 	sources, routes := append([]*value{head}, scores...), routes(layout)
-	// carry copies between the output and one source, or between their gradients.
-	carry := func(output, source *value, index int, outwards bool) {
+	// transfer copies between the output and one source, or between their gradients.
+	transfer := func(output, source *value, index int, toOutput bool) {
 		for i := range output.Rows {
 			whole, first, end := output.Row(i), i, i+1
 			if index > 0 {
@@ -154,7 +154,7 @@ func (p *program) assemble(layout Layout, tables []*table, head *value, scores [
 						at += r.width * tables[index-1].places[row]
 					}
 					to, from := whole[at:at+r.width], source.Row(row)[r.source:][:r.width]
-					if !outwards {
+					if !toOutput {
 						to, from = from, to
 					}
 					copy(to, from)
@@ -168,7 +168,7 @@ func (p *program) assemble(layout Layout, tables []*table, head *value, scores [
 			out.Resize(head.Rows)
 			clear(out.Data)
 			for index, source := range sources {
-				carry(out, source, index, true)
+				transfer(out, source, index, true)
 			}
 		},
 		backward: func(_, gradient *value) (gradients []*value) {
@@ -177,7 +177,7 @@ func (p *program) assemble(layout Layout, tables []*table, head *value, scores [
 					name: "disassemble", inputs: []*value{gradient, source},
 					forward: func(out *value) {
 						out.Resize(source.Rows)
-						carry(gradient, out, index, false)
+						transfer(gradient, out, index, false)
 					},
 				}))
 			}

@@ -1,11 +1,3 @@
-// Package nn holds the one family of networks that plays every role, and the
-// fused Gorgonia ops that train it.
-//
-// An observation is split into tables of candidate rows and the rest. Each row
-// is embedded, and each table's mean embedding joins the rest in a trunk of tanh
-// layers. A head on the trunk gives the value and the logits of plain choices.
-// Each row then meets the trunk's output and gives the logits of its own choices.
-// A row of zeros is absent: it costs nothing, and its logits are zero.
 package nn
 
 import (
@@ -23,6 +15,9 @@ const (
 	maxInputs  = 1 << 20
 	maxChoices = 4096
 )
+
+// ErrUnsupportedView is the error of Fits for a view that no network can play.
+var ErrUnsupportedView = errors.New("a network needs a view with float32 observations and discrete actions")
 
 // Layout is all that fixes a network but its weights.
 type Layout struct {
@@ -77,6 +72,8 @@ func LayoutFor(view *envs.RoleView, hidden []int, scorer int) Layout {
 func (l Layout) Fits(view *envs.RoleView) error {
 	want := LayoutFor(view, nil, 0)
 	switch {
+	case view.DType == envs.Float64s || slices.ContainsFunc(view.Action.Parts, func(p envs.Part) bool { return p.Choices == 0 }):
+		return ErrUnsupportedView
 	case l.Inputs != want.Inputs:
 		return fmt.Errorf("it takes %d inputs, and the role observes %d", l.Inputs, want.Inputs)
 	case !slices.Equal(l.Tables, want.Tables):

@@ -43,13 +43,13 @@ func (n *Network) Randomize(random *rand.Rand) {
 		if s.Bias {
 			continue
 		}
-		spread := 1 / math.Sqrt(float64(s.In))
+		deviation := 1 / math.Sqrt(float64(s.In))
 		if s.Name == "head.weight" || strings.HasSuffix(s.Name, "score.weight") {
-			spread /= 100
+			deviation /= 100
 		}
 		for i := range s.In {
 			for j := range s.Out {
-				matrices[s.Name].Row(i)[j] = float32(spread * random.NormFloat64())
+				matrices[s.Name].Row(i)[j] = float32(deviation * random.NormFloat64())
 			}
 		}
 	}
@@ -69,7 +69,7 @@ func (t *table) span(observation int) (first, end int) {
 	return first, t.ends[observation]
 }
 
-// model is a network wired into a program, with the batch that it runs on.
+// model is a network compiled to a program, with the batch that it runs on.
 type model struct {
 	*program
 	layout Layout
@@ -80,8 +80,8 @@ type model struct {
 	policy softmax
 }
 
-// wire is the only description of the forward pass, for playing and training alike.
-func wire(p *program, layout Layout) *model {
+// buildModel is the only description of the forward pass, for playing and training alike.
+func buildModel(p *program, layout Layout) *model {
 	weight := func(layer string) *value { return p.weights[layer+".weight"] }
 	bias := func(layer string) *value { return p.weights[layer+".bias"] }
 	dense := func(x *value, layer string, f activation) *value { return p.affine(x, weight(layer), bias(layer), f) }
@@ -100,7 +100,7 @@ func wire(p *program, layout Layout) *model {
 	}
 	m.output = dense(trunk, "head", linear)
 	for i, t := range m.tables {
-		context := p.spread(dense(trunk, tableLayer(i, "context"), linear), t, sum)
+		context := p.broadcast(dense(trunk, tableLayer(i, "context"), linear), t, sum)
 		mixed := p.affine(embedded[i], weight(tableLayer(i, "mix")), context, tanh)
 		scores = append(scores, dense(mixed, tableLayer(i, "score"), linear))
 	}
@@ -110,7 +110,7 @@ func wire(p *program, layout Layout) *model {
 	return m
 }
 
-func (m *model) empty() {
+func (m *model) reset() {
 	m.rest.Resize(0)
 	m.policy.masks = m.policy.masks[:0]
 	for _, t := range m.tables {

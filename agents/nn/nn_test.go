@@ -40,12 +40,42 @@ func randomNetwork(random *rand.Rand, layout Layout) *Network {
 	return n
 }
 
-// randomExamples have absent rows, masks in every other one, and ratios on both
-// sides of a clip of 0.2 but not near its corners.
-func randomExamples(random *rand.Rand, n *Network, count int) (examples []*Example) {
+type example struct {
+	Observation    []float32
+	Mask           []bool
+	Action, Advice []float64
+}
+
+// testLoss weighs all that an Output offers. The value's term is its square.
+type testLoss struct {
+	examples                       []*example
+	action, advice, entropy, value float32
+}
+
+func (l testLoss) on(examples []*example) *testLoss {
+	l.examples = examples
+	return &l
+}
+
+func (l *testLoss) Len() int { return len(l.examples) }
+func (l *testLoss) Input(i int) ([]float32, []bool) {
+	return l.examples[i].Observation, l.examples[i].Mask
+}
+
+func (l *testLoss) Evaluate(i int, o *Output) float32 {
+	e := l.examples[i]
+	o.BackwardLogProb(e.Action, l.action)
+	o.BackwardLogProb(e.Advice, l.advice)
+	o.BackwardEntropy(l.entropy)
+	o.BackwardValue(2 * l.value * o.Value())
+	return l.action*o.LogProb(e.Action) + l.advice*o.LogProb(e.Advice) + l.entropy*o.Entropy() + l.value*o.Value()*o.Value()
+}
+
+// randomExamples have absent rows, and masks in every other one.
+func randomExamples(random *rand.Rand, n *Network, count int) (examples []*example) {
 	actor := NewActor(n)
 	for i := range count {
-		e := &Example{Action: make([]float64, len(n.Parts)), Advice: make([]float64, len(n.Parts))}
+		e := &example{Action: make([]float64, len(n.Parts)), Advice: make([]float64, len(n.Parts))}
 		for range n.Inputs {
 			e.Observation = append(e.Observation, 2*random.Float32()-1)
 		}
@@ -66,8 +96,6 @@ func randomExamples(random *rand.Rand, n *Network, count int) (examples []*Examp
 		actor.Run()
 		actor.Sample(0, random, e.Action)
 		actor.Sample(0, random, e.Advice)
-		e.LogProb = actor.LogProb(0, e.Action) + []float32{-0.5, -0.05, 0.05, 0.5}[random.IntN(4)]
-		e.Advantage, e.Return = float32(random.NormFloat64()), random.Float32()
 		examples = append(examples, e)
 	}
 	return examples
@@ -94,26 +122,23 @@ func checkGradient(t *testing.T, name string, x, gradient linalg.Matrix, f func(
 }
 
 func TestEachModelAgainstFiniteDifferences(t *testing.T) {
-	objectives := map[string]Objective{
-		"ppo": {Policy: 1, Clip: 0.2}, "imitation": {Imitation: 1}, "value": {Value: 1}, "entropy": {Entropy: 1},
-		"all": {Policy: 0.7, Imitation: 0.3, Value: 0.5, Entropy: 0.1, Clip: 0.2},
+	losses := map[string]testLoss{
+		"action": {action: 1}, "value": {value: 1}, "entropy": {entropy: 1},
+		"all": {action: 0.7, advice: -0.3, value: 0.5, entropy: -0.1},
 	}
 	for name, layout := range layouts {
-		for term, objective := range objectives {
+		for term, loss := range losses {
 			if testing.Short() && term != "all" {
 				continue
 			}
 			t.Run(name+"/"+term, func(t *testing.T) {
 				random := rand.New(rand.NewPCG(1, 2))
 				n := randomNetwork(random, layout)
-				examples, learner, probe := randomExamples(random, n, 7), NewLearner(n), NewLearner(n)
-				learner.Differentiate(examples, objective)
-				gradients := n.Matrices(learner.Gradient)
+				examples, graph, probe := randomExamples(random, n, 7), NewGraph(n), NewGraph(n)
+				graph.Differentiate(loss.on(examples))
+				gradients := n.Matrices(graph.Gradient)
 				for name, weights := range n.Matrices(n.Weights) {
-					checkGradient(t, name, weights, gradients[name], func() float64 {
-						total, _ := probe.Differentiate(examples, objective)
-						return total
-					})
+					checkGradient(t, name, weights, gradients[name], func() float64 { return probe.Differentiate(loss.on(examples)) })
 				}
 			})
 		}
@@ -126,13 +151,13 @@ func TestEachOpAgainstFiniteDifferences(t *testing.T) {
 		shapes [][2]int
 		apply  func(p *program, in []*value) *value
 	}{
-		"linear":      {[][2]int{{7, 5}, {5, 19}, {7, 19}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[2], linear) }},
-		"tanh":        {[][2]int{{7, 17}, {17, 3}, {1, 3}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[2], tanh) }},
-		"used twice":  {[][2]int{{5, 3}, {3, 3}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[0], tanh) }},
-		"pool mean":   {[][2]int{{7, 19}}, func(p *program, in []*value) *value { return p.pool(in[0], rows, mean) }},
-		"pool sum":    {[][2]int{{7, 5}}, func(p *program, in []*value) *value { return p.pool(in[0], rows, sum) }},
-		"spread mean": {[][2]int{{3, 5}}, func(p *program, in []*value) *value { return p.spread(in[0], rows, mean) }},
-		"spread sum":  {[][2]int{{3, 19}}, func(p *program, in []*value) *value { return p.spread(in[0], rows, sum) }},
+		"linear":         {[][2]int{{7, 5}, {5, 19}, {7, 19}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[2], linear) }},
+		"tanh":           {[][2]int{{7, 17}, {17, 3}, {1, 3}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[2], tanh) }},
+		"used twice":     {[][2]int{{5, 3}, {3, 3}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[0], tanh) }},
+		"pool mean":      {[][2]int{{7, 19}}, func(p *program, in []*value) *value { return p.pool(in[0], rows, mean) }},
+		"pool sum":       {[][2]int{{7, 5}}, func(p *program, in []*value) *value { return p.pool(in[0], rows, sum) }},
+		"broadcast mean": {[][2]int{{3, 5}}, func(p *program, in []*value) *value { return p.broadcast(in[0], rows, mean) }},
+		"broadcast sum":  {[][2]int{{3, 19}}, func(p *program, in []*value) *value { return p.broadcast(in[0], rows, sum) }},
 		"assemble": {[][2]int{{3, 2}, {7, 3}}, func(p *program, in []*value) *value {
 			return p.assemble(layouts["only rows"], []*table{rows}, in[0], in[1:])
 		}},
@@ -144,7 +169,8 @@ func TestEachOpAgainstFiniteDifferences(t *testing.T) {
 			var inputs []*value
 			for i, shape := range c.shapes {
 				v := p.leaf(&value{Matrix: linalg.NewMatrix(shape[0], shape[1])})
-				if fill(random, v.Matrix); name != "assemble" && i == 1 || shape[0] == 1 {
+				fill(random, v.Matrix)
+				if name != "assemble" && i == 1 || shape[0] == 1 {
 					v.total = linalg.NewMatrix(shape[0], shape[1])
 				}
 				inputs = append(inputs, v)
@@ -179,29 +205,30 @@ func TestEachOpAgainstFiniteDifferences(t *testing.T) {
 func TestGradientsAddUpOverPassesAndAgreeAcrossKernels(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	n := randomNetwork(random, layouts["two tables"])
-	examples, learner := randomExamples(random, n, passRows+3), NewLearner(n)
-	objective := Objective{Policy: 1, Value: 1, Clip: 0.2}
+	examples, graph := randomExamples(random, n, passRows+3), NewGraph(n)
+	loss := testLoss{action: 1, value: 1}.on(examples)
 	want := make([]float32, len(n.Weights))
 	simd.Portably(func() {
 		for i := range examples {
-			learner.Differentiate(examples[i:i+1], objective)
-			linalg.Add(want, want, learner.Gradient)
+			graph.Differentiate(loss.on(examples[i : i+1]))
+			linalg.Add(want, want, graph.Gradient)
 		}
 	})
-	learner.Differentiate(examples, objective)
-	for i, got := range learner.Gradient {
+	graph.Differentiate(loss)
+	for i, got := range graph.Gradient {
 		if math.Abs(float64(got-want[i])) > 1e-3 {
 			t.Fatalf("element %d is %v, want %v", i, got, want[i])
 		}
 	}
 	for range 20 {
-		again := NewLearner(n)
-		if again.Differentiate(examples, objective); !slices.Equal(again.Gradient, learner.Gradient) {
+		again := NewGraph(n)
+		again.Differentiate(loss)
+		if !slices.Equal(again.Gradient, graph.Gradient) {
 			t.Fatal("two graphs of one network give different bits")
 		}
 	}
-	if allocs := testing.AllocsPerRun(3, func() { learner.Differentiate(examples, objective) }); allocs > 0 {
-		t.Errorf("a warm learner allocates %v times", allocs)
+	if allocs := testing.AllocsPerRun(3, func() { graph.Differentiate(loss) }); allocs > 0 {
+		t.Errorf("a warm graph allocates %v times", allocs)
 	}
 }
 
@@ -224,26 +251,29 @@ func TestSamplingFollowsTheMaskedSoftmax(t *testing.T) {
 			t.Errorf("choice %d was drawn %v times with chance %v; want a chance of %v", j, counts[j], chance, want[j]/scale)
 		}
 	}
-	if actor.Likeliest(0, action); action[0] != 2 {
+	actor.Likeliest(0, action)
+	if action[0] != 2 {
 		t.Errorf("the likeliest choice is %v, want 2", action[0])
 	}
 }
 
-func TestAdamFollowsItsDefinition(t *testing.T) {
+func TestWorkedAdamSteps(t *testing.T) {
 	n := New(layouts["plain"])
 	adam, gradient := NewAdam(n), make([]float32, len(n.Weights))
-	var weight, mean, square float64
-	for i, g := range []float64{0.1, -3, 0.02} {
-		gradient[0] = float32(4 * g)
-		adam.Step(gradient, 4, 0.01, 0.5)
-		g = max(g, -0.5)
-		mean, square = 0.9*mean+0.1*g, 0.999*square+0.001*g*g
-		weight -= 0.01 * mean / (1 - math.Pow(0.9, float64(i+1))) / (math.Sqrt(square/(1-math.Pow(0.999, float64(i+1)))) + 1e-5)
-	}
-	gradient[0] = float32(math.NaN())
-	adam.Step(gradient, 4, 0.01, 0.5)
-	if !(math.Abs(float64(n.Weights[0])-weight) < 1e-7) || n.Weights[1] != 0 {
-		t.Errorf("the weights are %v, want %v and 0", n.Weights[:2], weight)
+	// Each row has the sum of two samples' gradients, then the first weight's mean, square and value.
+	for _, c := range []struct{ sum, want []float32 }{
+		// The mean gradient, (3, 4), is clipped to (0.3, 0.4). A first step has the length of the rate.
+		{[]float32{6, 8}, []float32{0.03, 9e-5, -0.01 * 0.3 / (0.3 + 1e-5)}},
+		// Corrected for their bias, the moments are 0.017/0.19 and 9.991e-5/0.001999.
+		{[]float32{-0.2, 0}, []float32{0.017, 9.991e-5, -0.01400168}},
+		{[]float32{float32(math.NaN()), 0}, []float32{0.017, 9.991e-5, -0.01400168}},
+	} {
+		copy(gradient, c.sum)
+		adam.Step(gradient, 2, 0.01, 0.5)
+		got := []float32{adam.Mean[0], adam.Square[0], n.Weights[0]}
+		if !slices.EqualFunc(got, c.want, func(a, b float32) bool { return math.Abs(float64(a/b-1)) < 1e-5 }) || n.Weights[2] != 0 {
+			t.Errorf("after the gradient %v: got %v, want %v", c.sum, got, c.want)
+		}
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 	"hamelin/internal/linalg"
 )
 
-// never stands in for the logit of a masked choice, relative to the likeliest.
+// maskedLogit stands in for the logit of a masked choice, relative to the likeliest.
 // Its probability is lost in rounding, and unlike -Inf it can be multiplied by zero.
-const never = -32
+const maskedLogit = -32
 
 // softmax turns a batch's logits into a distribution for each part of the action.
 type softmax struct {
@@ -74,7 +74,7 @@ func shiftMasked(to, logits []float32, allowed []bool) {
 		}
 	}
 	for j, v := range logits {
-		to[j] = never
+		to[j] = maskedLogit
 		if allowed[j] {
 			to[j] = v - largest
 		}

@@ -41,7 +41,7 @@ func trainCommand(games catalog.Catalog) *cobra.Command {
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVar(&o.out, "out", "", "the run's folder")
-	f.BoolVar(&o.resume, "resume", false, "go on with the run in the folder, with its settings unless given again")
+	f.BoolVar(&o.resume, "resume", false, "go on with the run in the folder, with its settings and parameters unless given again")
 	f.StringVar(&o.from, "from", "", "start from a checkpoint's networks, or from the shipped ones with \"learned\"")
 	f.Bool("show", false, "print the settings as JSON, and do not train")
 	settingFlags(f, &o.given)
@@ -67,7 +67,7 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.BoolVar(&s.Critic, "critic", false, "take values from a second network that sees the whole game")
 	f.IntVar(&s.Envs, "envs", 0, "games played at once; each configuration gets at least one")
 	f.IntVar(&s.Rollout, "rollout", 0, "decisions gathered before each update")
-	f.Float64Var(&s.Patience, "patience", 0, "restart a race that has lasted this many times its lower bound; 0 never does")
+	f.Float64Var(&s.Patience, "patience", 0, "restart a training race that has lasted this many times its lower bound; 0 never does")
 	f.IntVar(&s.Stagger, "stagger", 0, "restart each env's first game within this many steps, to spread them out")
 	f.IntVar(&s.Minibatch, "minibatch", 0, "decisions in each step of the optimiser")
 	f.IntVar(&s.Epochs, "epochs", 0, "passes over each rollout")
@@ -78,8 +78,8 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.Float64Var(&s.Clip, "clip", 0, "PPO's bound on the ratio of probabilities")
 	f.Float64Var(&s.Entropy, "entropy", 0, "weight of the entropy bonus, at first")
 	f.Float64Var(&s.ValueWeight, "value-weight", 0, "weight of the value's squared error")
-	f.Float64Var(&s.MaxNorm, "max-norm", 0, "bound on the gradient's length")
-	f.IntVar(&s.Evaluations, "evaluations", 0, "evaluations on held-out seeds over the run")
+	f.Float64Var(&s.MaxNorm, "max-norm", 0, "bound on the gradient's norm")
+	f.IntVar(&s.Evaluations, "evaluations", 0, "evaluations on held-out seeds over the run, at most one after each rollout")
 	f.IntVar(&s.Episodes, "episodes", 0, "episodes in each evaluation")
 }
 
@@ -99,19 +99,22 @@ func (o *trainOptions) train(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	defer folder.Close()
-	o.given.Game, o.given.Params = args[0], args[1:]
-	settings, err := folder.Settings(o.given, flags.Changed)
+	o.given.Params = args[1:]
+	settings, err := folder.Settings(entry, o.given, flags.Changed)
 	if err != nil {
 		return err
 	}
-	if show {
+	if show && o.resume { // The run may name files that are not here.
 		return printJSON(cmd, settings)
 	}
 	job, err := training.NewJob(entry, settings, o.from)
 	if err != nil {
 		return err
 	}
+	if show {
+		return printJSON(cmd, job.Settings)
+	}
+	job.Notify = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), message) }
 	job.Command = shellescape.QuoteCommand(append([]string{"hamelin"}, os.Args[1:]...))
 	job.Watch = watchTraining(cmd.ErrOrStderr(), entry.Game.Scoring)
 	status, err := training.Train(cmd.Context(), folder, job)
@@ -128,7 +131,7 @@ func (o *trainOptions) train(cmd *cobra.Command, args []string) error {
 
 func resultText(r *training.Result, scoring envs.Scoring) string {
 	if r == nil {
-		return "not evaluated yet"
+		return "not evaluated"
 	}
 	return fmt.Sprintf("%s %.5g, %.0f%% finished", scoring.Name, r.Score, 100*r.Finished)
 }

@@ -26,43 +26,36 @@ const (
 // trained at, whatever the game's hold.
 func (c *Checkpoint) PolicyFactory(choice Choice) envs.PolicyFactory {
 	return func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
-		network, err := c.Network(setup, role)
+		network, view, err := c.Network(setup, role)
 		if err != nil {
 			return envs.RolePolicy{}, err
 		}
-		view, err := setup.DefaultView(role)
-		if err != nil {
-			return envs.RolePolicy{}, err
-		}
-		desks, _ := c.desks.LoadOrStore(network, &sync.Pool{New: func() any { return &desk{actor: nn.NewActor(network)} }})
-		t := &team{
-			Network: network, choice: choice, desks: desks.(*sync.Pool),
-			maskSize: view.Action.MaskSize(),
-		}
+		pool, _ := c.scratch.LoadOrStore(network, &sync.Pool{New: func() any { return &scratch{actor: nn.NewActor(network)} }})
+		common := &shared{Network: network, choice: choice, scratch: pool.(*sync.Pool), maskSize: view.Action.MaskSize()}
 		return envs.RolePolicy{View: view, Hold: c.Hold, Bytes: int(unsafe.Sizeof(policy{})), New: func(input any) envs.Policy {
-			return &policy{team: t, view: input.(envs.EnvView)}
+			return &policy{shared: common, view: input.(envs.EnvView)}
 		}}, nil
 	}
 }
 
-// team is what the policies of all envs share.
-type team struct {
+// shared is what the policies of all envs have in common.
+type shared struct {
 	*nn.Network
 	maskSize int
 	choice   Choice
-	desks    *sync.Pool
+	scratch  *sync.Pool
 }
 
-// desk holds the buffers for one decision. Thousands of envs and configurations
+// scratch holds the buffers for one decision. Thousands of envs and configurations
 // need only one for each thread.
-type desk struct {
+type scratch struct {
 	actor        *nn.Actor
 	observations []float32
 	masks        []bool
 }
 
 type policy struct {
-	*team
+	*shared
 	view   envs.EnvView
 	random rand.PCG
 }
@@ -71,22 +64,23 @@ func (p *policy) Start(seed uint64)    { p.random.Seed(seed, 0x6c6561726e6564) }
 func (p *policy) Codec(c *codec.Codec) { c.Values(&p.random) }
 
 func (p *policy) Decide(actions []float64) {
-	d := p.desks.Get().(*desk)
-	defer p.desks.Put(d)
+	s := p.scratch.Get().(*scratch)
+	defer p.scratch.Put(s)
 	agents, parts := len(actions)/len(p.Parts), len(p.Parts)
-	d.observations = slices.Grow(d.observations[:0], agents*p.Inputs)[:agents*p.Inputs]
-	d.masks = slices.Grow(d.masks[:0], agents*p.maskSize)[:agents*p.maskSize]
-	p.view.Observe(aligned.Raw(d.observations), d.masks)
-	d.actor.Reset()
+	s.observations = slices.Grow(s.observations[:0], agents*p.Inputs)[:agents*p.Inputs]
+	s.masks = slices.Grow(s.masks[:0], agents*p.maskSize)[:agents*p.maskSize]
+	p.view.Observe(aligned.Raw(s.observations), s.masks)
+	s.actor.Reset()
 	for i := range agents {
-		d.actor.Add(d.observations[i*p.Inputs:][:p.Inputs], d.masks[i*p.maskSize:][:p.maskSize])
+		s.actor.Add(s.observations[i*p.Inputs:][:p.Inputs], s.masks[i*p.maskSize:][:p.maskSize])
 	}
-	d.actor.Run()
+	s.actor.Run()
 	for i := range agents {
-		if action := actions[i*parts:][:parts]; p.choice == Likeliest {
-			d.actor.Likeliest(i, action)
+		action := actions[i*parts:][:parts]
+		if p.choice == Likeliest {
+			s.actor.Likeliest(i, action)
 		} else {
-			d.actor.Sample(i, &p.random, action)
+			s.actor.Sample(i, &p.random, action)
 		}
 	}
 }

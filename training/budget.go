@@ -1,0 +1,55 @@
+package training
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+const (
+	// A timed run learns this many times as long as an evaluation took, before the next.
+	learnPerEvaluation = 4
+	// minLastEvaluation is the least time that the last evaluation is given.
+	minLastEvaluation = 2 * time.Second
+)
+
+// evaluationBudget keeps a timed run's evaluations to about a fifth of its time,
+// and stops those that would overrun. It leaves other runs alone.
+type evaluationBudget struct {
+	deadline time.Time
+	fifth    time.Duration
+	// ended and took describe the latest evaluation, and longest those that were not stopped.
+	ended         time.Time
+	took, longest time.Duration
+}
+
+func newEvaluationBudget(deadline time.Time) *evaluationBudget {
+	return &evaluationBudget{deadline: deadline, fifth: time.Until(deadline) / (1 + learnPerEvaluation), ended: time.Now()}
+}
+
+func (b *evaluationBudget) allows() bool {
+	return b.deadline.IsZero() || time.Since(b.ended) >= learnPerEvaluation*b.took
+}
+
+// spend runs an evaluation. One that runs out of time is no error, and has no result.
+func (b *evaluationBudget) spend(ctx context.Context, last bool, evaluate func(context.Context) error) error {
+	if b.deadline.IsZero() {
+		return evaluate(ctx)
+	}
+	limit := min(time.Since(b.ended), b.fifth, time.Until(b.deadline))
+	if last {
+		// If an earlier policy could be scored, this one should be too.
+		limit = max(minLastEvaluation, b.fifth, 3*b.longest)
+	}
+	began := time.Now()
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err := evaluate(limited)
+	b.ended, b.took = time.Now(), time.Since(began)
+	if err == nil {
+		b.longest = max(b.longest, b.took)
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		return ctx.Err()
+	}
+	return err
+}

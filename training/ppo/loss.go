@@ -1,0 +1,97 @@
+package ppo
+
+import (
+	"math"
+
+	"hamelin/agents/nn"
+)
+
+// Sample is one transition to learn from.
+type Sample struct {
+	Input []float32
+	Mask  []bool
+	// Action is what was done, with probability e^LogProb. Advice is what a teacher would have done.
+	Action, Advice             []float64
+	LogProb, Advantage, Return float32
+	// Group is that of the sample's Trajectory.
+	Group int32
+}
+
+// Objective weighs the terms of the loss.
+type Objective struct {
+	// Policy is the clipped surrogate, and Imitation the cross-entropy with the advice.
+	// At a weight of zero, a sample needs no Action or no Advice.
+	Policy, Imitation float32
+	// Value is the squared error of the value. Entropy is a bonus.
+	Value, Entropy float32
+	// Clip bounds how far from 1 a ratio of probabilities is rewarded for going.
+	Clip float32
+}
+
+// Totals holds sums over samples of each term, before its weight, and of two diagnostics.
+type Totals struct {
+	Samples, Policy, Imitation, Value, Entropy float64
+	// KL estimates the divergence from the policy that acted, and Clipped counts ratios past the clip.
+	KL, Clipped float64
+}
+
+// Add merges other into t.
+func (t *Totals) Add(other Totals) {
+	*t = Totals{
+		t.Samples + other.Samples, t.Policy + other.Policy, t.Imitation + other.Imitation,
+		t.Value + other.Value, t.Entropy + other.Entropy, t.KL + other.KL, t.Clipped + other.Clipped,
+	}
+}
+
+// Loss is an objective over a minibatch. It implements nn.Loss.
+type Loss struct {
+	Objective
+	Samples []*Sample
+	Totals  Totals
+}
+
+// Len is the number of samples.
+func (l *Loss) Len() int { return len(l.Samples) }
+
+// Input is what the network reads of a sample.
+func (l *Loss) Input(i int) ([]float32, []bool) { return l.Samples[i].Input, l.Samples[i].Mask }
+
+// Evaluate returns one sample's loss, and adds its terms to the totals.
+func (l *Loss) Evaluate(i int, output *nn.Output) float32 {
+	sample := l.Samples[i]
+	var surrogate, crossEntropy float32
+	if l.Policy != 0 {
+		var derivative float32
+		surrogate, derivative = l.surrogate(output.LogProb(sample.Action)-sample.LogProb, sample.Advantage)
+		output.BackwardLogProb(sample.Action, l.Policy*derivative)
+	}
+	if l.Imitation != 0 {
+		crossEntropy = -output.LogProb(sample.Advice)
+		output.BackwardLogProb(sample.Advice, -l.Imitation)
+	}
+	entropy := output.Entropy()
+	output.BackwardEntropy(-l.Entropy)
+	valueError := output.Value() - sample.Return
+	output.BackwardValue(2 * l.Value * valueError)
+
+	l.Totals.Samples++
+	l.Totals.Policy += float64(surrogate)
+	l.Totals.Imitation += float64(crossEntropy)
+	l.Totals.Entropy += float64(entropy)
+	l.Totals.Value += float64(valueError * valueError)
+	return l.Policy*surrogate + l.Imitation*crossEntropy - l.Entropy*entropy + l.Value*valueError*valueError
+}
+
+// surrogate returns the clipped term, and its derivative with respect to the action's log-probability.
+func (l *Loss) surrogate(logRatio, advantage float32) (term, derivative float32) {
+	ratio := float32(math.Exp(float64(logRatio)))
+	l.Totals.KL += float64(ratio - 1 - logRatio)
+	gain := ratio * advantage
+	if ratio < 1-l.Clip || ratio > 1+l.Clip {
+		l.Totals.Clipped++
+		if clipped := min(max(ratio, 1-l.Clip), 1+l.Clip) * advantage; clipped < gain {
+			return -clipped, 0
+		}
+	}
+	return -gain, -gain
+}

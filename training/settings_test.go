@@ -1,0 +1,100 @@
+package training
+
+import (
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hamelin/catalog"
+	"hamelin/catalog/builtin"
+	"hamelin/envs"
+)
+
+func TestBadSettingsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
+	for want, change := range map[string]func(*Settings){
+		"--rate is NaN":  func(s *Settings) { s.Rate = math.NaN() },
+		"--steps is 0":   func(s *Settings) { s.Steps = 0 },
+		"--gamma has 3":  func(s *Settings) { s.Gamma = []float64{1, 1, 1} },
+		"unknown role":   func(s *Settings) { s.Roles = []string{"judge"} },
+		"unknown policy": func(s *Settings) { s.Teacher = "sage" },
+		"view=compact":   func(s *Settings) { s.Params = []string{"view=full"} },
+		"2048 wide":      func(s *Settings) { s.Hidden = []int{1 << 30} },
+		"no parameter":   func(s *Settings) { s.Params = []string{"rats=1"} },
+		// Its latest.safetensors would be too large to read back.
+		"lower --hidden": func(s *Settings) { s.Hidden = []int{2048, 2048, 2048} },
+	} {
+		dir := filepath.Join(t.TempDir(), "run")
+		if _, err := train(dir, small(change)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if _, err := os.Stat(dir); err == nil {
+			t.Errorf("%s: the folder was made", want)
+		}
+	}
+}
+
+func TestASettingThatWouldDoNothingIsRefusedByName(t *testing.T) {
+	points := relay
+	points.Game = new(*relay.Game)
+	points.Game.Scoring.HigherIsBetter = true
+	for flags, refused := range map[string]string{
+		`"teacher":"greedy"`:                                          "--teacher",
+		`"teacher":"greedy","imitate":0.5`:                            "",
+		`"teacher":"greedy","anchor":0.5`:                             "",
+		`"teacher":"starter=idle","imitate":0.5,"role":["runner"]`:    "--teacher",
+		`"teacher":"runner=idle","imitate":0.5,"role":["runner"]`:     "",
+		`"imitation-rate":0.1,"anchor":0.5`:                           "--imitation-rate",
+		`"others":"greedy"`:                                           "--others",
+		`"others":"idle","role":["runner","starter"]`:                 "--others",
+		`"others":"runner=idle","role":["runner"]`:                    "--others",
+		`"others":"starter=idle","role":["runner"]`:                   "",
+		`"imitate":1,"rate":0.1`:                                      "--rate",
+		`"imitate":1,"clip":0.1`:                                      "--clip",
+		`"imitate":1,"anchor":0.1`:                                    "--anchor",
+		`"imitate":1,"anchor":0,"gamma":[0.5],"imitation-rate":0.001`: "",
+		`"imitate":1,"value-weight":0,"gamma":[0.5]`:                  "--gamma",
+		`"imitate":1,"value-weight":0,"lambda":0.5`:                   "--lambda",
+		`"critic":true,"value-weight":0`:                              "--critic",
+		`"scorer":8,"role":["starter"]`:                               "--scorer",
+		`"scorer":8`:                                                  "",
+		`"patience":2`:                                                "--patience",
+		`"minibatch":512,"rollout":100`:                               "--minibatch",
+	} {
+		_, err := command(t.Context(), NewFolder(t.TempDir()), points, `"steps":1,"episodes":1,`+flags)
+		if refused == "" && err != nil || refused != "" && !(errors.Is(err, ErrUnusedSetting) && strings.HasPrefix(err.Error(), refused+" ")) {
+			t.Errorf("%s gives %v; want a refusal of %q", flags, err, refused)
+		}
+	}
+}
+
+func TestAParameterThatWouldDoNothingIsRefusedUnlessARunBroughtIt(t *testing.T) {
+	entry := relay
+	entry.Game = new(*relay.Game)
+	entry.Game.Params = append([]envs.Param{{Name: "spare", Kind: envs.Bool, Unused: func(p envs.Params) string {
+		return map[int]string{1: "the goal is 1"}[p.Int("goal")]
+	}}}, entry.Game.Params...)
+	const brief = `"steps":1,"episodes":1`
+	if _, err := command(t.Context(), NewFolder(t.TempDir()), entry, brief, "goal=1", "spare=true"); !errors.Is(err, envs.ErrUnusedParam) {
+		t.Errorf("got %v", err)
+	}
+	dir := t.TempDir()
+	must(command(t.Context(), NewFolder(dir), entry, brief, "goal=1,2", "spare=true"))
+	must(command(t.Context(), must(ResumeFolder(dir)), entry, `"steps":1000`, "goal=1"))
+}
+
+func TestAnEntryGivesTheDefaults(t *testing.T) {
+	for _, entry := range builtin.Catalog {
+		must(NewJob(entry, must(Defaults(entry)), ""))
+	}
+	entry := catalog.Entry{Game: relay.Game, Training: map[string]any{"value-weight": 7}}
+	if s := must(Defaults(entry)); s.ValueWeight != 7 || s.Clip != 0.2 {
+		t.Errorf("got %+v", s)
+	}
+	entry.Training["value_weight"] = 7
+	if _, err := Defaults(entry); err == nil || !strings.Contains(err.Error(), "value_weight") {
+		t.Errorf("a misspelt default gives %v", err)
+	}
+}

@@ -1,0 +1,54 @@
+package training
+
+import (
+	"fmt"
+	"slices"
+)
+
+// checkUsed refuses a setting that the user named and that would do nothing. A
+// resumed run may repeat one that had its effect earlier.
+func (r *run) checkUsed() error {
+	imitates := func(flag string) bool { return r.share() < r.Imitate || r.Imitate > 0 && !r.given[flag] }
+	usesPPO := r.Imitate < 1
+	const imitationOnly = "the run only imitates; lower --imitate"
+	first := r.setups[0]
+	for _, setting := range []struct {
+		flag string
+		used bool
+		why  string
+	}{
+		{"--teacher", imitates("--teacher") || usesPPO && r.Anchor > 0, "no imitation is to come; add --imitate or --anchor"},
+		{"--teacher", allAmong(r.teacher.NamedRoles, r.Roles), "it names a role that is not trained"},
+		{"--imitation-rate", imitates("--imitation-rate"), "no imitation is to come; add --imitate"},
+		{"--others", len(r.otherRoles()) > 0, "every role is trained; choose some with --role"},
+		{"--others", allAmong(r.others.NamedRoles, r.otherRoles()), "it names a role that is trained, or has no agents"},
+		{"--rate", usesPPO, imitationOnly + ", or use --imitation-rate"},
+		{"--clip", usesPPO, imitationOnly},
+		{"--anchor", usesPPO || r.Anchor == 0, imitationOnly},
+		{"--gamma", usesPPO || r.ValueWeight > 0, imitationOnly},
+		{"--lambda", usesPPO || r.ValueWeight > 0, imitationOnly},
+		{"--critic", !r.Critic || r.ValueWeight > 0, "--value-weight is 0, so the critic would not learn"},
+		{"--scorer", slices.ContainsFunc(r.learners, func(l *learner) bool { return len(l.policy.Tables) > 0 }), "no trained role has candidates to score"},
+		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
+		{"--minibatch", r.Minibatch <= r.Rollout, "it is larger than --rollout"},
+	} {
+		if r.named(setting.flag) && !setting.used {
+			return fmt.Errorf("%s %w: %s", setting.flag, ErrUnusedSetting, setting.why)
+		}
+	}
+	return nil
+}
+
+func allAmong(names, allowed []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(allowed, name) })
+}
+
+// otherRoles lists the roles that have agents and are not trained.
+func (j *Job) otherRoles() (names []string) {
+	for role, r := range j.setups[0].Spec.Roles {
+		if j.setupsWith(role) > 0 && !slices.Contains(j.Roles, r.Name) {
+			names = append(names, r.Name)
+		}
+	}
+	return names
+}
