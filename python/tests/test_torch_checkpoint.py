@@ -56,7 +56,7 @@ def test_hamelin_plays_what_pytorch_changed_and_saved(game, tmp_path):
 
 
 def test_advice_follows_a_checkpoint_that_is_overwritten(tmp_path):
-    policies, metadata = example.load(ROOT / "agents/learned/shipped/pipers.safetensors")
+    policies, metadata = example.load(ROOT / "catalog/builtin/weights/pipers.safetensors")
     path, copy = tmp_path / "policy.safetensors", tmp_path / "copy.safetensors"
     example.save(path, policies, metadata)
     with hamelin.make("pipers", 16) as envs:
