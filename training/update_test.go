@@ -71,10 +71,13 @@ func TestWorkedUpdate(t *testing.T) {
 
 // An idle starter never sends a runner, so a policy that is anchored to it cannot win.
 func TestTheAnchorHoldsPPOToTheTeacher(t *testing.T) {
-	for anchor, finished := range map[float64]float64{0: 1, 100: 0} {
-		s := small(func(s *Settings) { s.Steps, s.Evaluations, s.Teacher, s.Anchor = 30_000, 1, "idle", anchor })
-		if status := must(train(t.TempDir(), s)); status.Latest.Finished != finished {
-			t.Errorf("--anchor %v gives %+v", anchor, *status.Latest)
+	for _, c := range []struct {
+		teacher          string
+		anchor, finished float64
+	}{{"idle", 0, 1}, {"idle", 100, 0}, {"greedy", 100, 1}} {
+		s := small(func(s *Settings) { s.Steps, s.Evaluations, s.Teacher, s.Anchor = 30_000, 1, c.teacher, c.anchor })
+		if status := must(train(t.TempDir(), s)); status.Latest.Finished != c.finished {
+			t.Errorf("%+v gives %+v", c, *status.Latest)
 		}
 	}
 }

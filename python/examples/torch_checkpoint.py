@@ -84,8 +84,9 @@ def load(path: str | Path) -> tuple[nn.ModuleDict, dict[str, str]]:
 
 
 def save(path: str | Path, policies: nn.ModuleDict, like: dict[str, str]) -> None:
-    """Save policies for the game, view version and hold that `like` names."""
-    metadata = {key: like[key] for key in ("format", "format_version", "game", "view_version", "hold")}
+    """Save policies for the game, view and hold that `like` names."""
+    kept = ("format", "format_version", "game", "view", "view_version", "hold")
+    metadata = {key: like[key] for key in kept if key in like}
     metadata["roles"] = ",".join(policies)
     metadata |= {f"network.{role}": json.dumps(policy.layout) for role, policy in policies.items()}
     tensors = {name: t.float().cpu().contiguous() for name, t in policies.state_dict().items()}
