@@ -47,6 +47,7 @@ $(BIN)/gotestsum: | $(VENV)/base
 # Needs golangci-lint 2.
 lint: $(VENV)/with-dev
 	golangci-lint run
+	cd internal/kernelgen && golangci-lint run
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
