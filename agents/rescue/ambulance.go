@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/compact"
 )
 
@@ -40,7 +39,7 @@ func victimMerit(m *compact.Menu, o *compact.Option) points {
 	if need > m.Team[m.Self.Kind] || o.Fires >= compact.Ablaze {
 		return useless
 	}
-	return base - perCycleLeft.times(o.Urgency) - perDepth.times(o.Work) - outlives.when(o.Urgency > float32(belief.Cycles-m.Cycle)) +
+	return base - perCycleLeft.times(o.Urgency) - perDepth.times(o.Work) - outlives.when(o.Urgency > float32(m.Cycles-m.Cycle)) +
 		threatened.upTo(o.Fires, 4) + crowd.when(o.Worth > 1) + here.when(o.Ready()) + current.when(o.Current) -
 		perCycle.times(o.Travel) - cutOff.when(!o.Reachable) + crewMerit(o, need)
 }

@@ -123,7 +123,7 @@ func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
 // changes them, and one to the rules also needs a new Version.
 func TestRecordedScores(t *testing.T) {
 	for policy, want := range map[string]string{"greedy": "49.33375640738483", "expert": "68.51262545907234"} {
-		if got := fmt.Sprint(newMatch(t, policy, nil).Play(1).Score); got != want {
+		if got := fmt.Sprint(newMatch(t, policy, envs.Params{"traffic": "free"}).Play(1).Score); got != want {
 			t.Errorf("%s scores %s; recorded: %s", policy, got, want)
 		}
 	}

@@ -1,8 +1,12 @@
 package builtin
 
 import (
+	"slices"
+	"strings"
+
 	strategies "hamelin/agents/rescue"
 	"hamelin/catalog"
+	"hamelin/envs"
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/compact"
 	"hamelin/envs/rescue/full"
@@ -17,10 +21,12 @@ var rescueEntry = catalog.Entry{
 		// Two dozen agents share one reward, so PPO can only refine what imitation finds.
 		"teacher": "expert", "imitate": 0.5, "anchor": 0.3, "rate": 3e-4,
 	},
-	Gymnasium: []catalog.GymnasiumID{
-		{ID: "RescueFire-v0", Role: "fire"},
-		{ID: "RescuePolice-v0", Role: "police"},
-		{ID: "RescueAmbulance-v0", Role: "ambulance"},
-		{ID: "RescueCentre-v0", Role: "centre"},
-	},
+	Gymnasium: slices.Concat(rescueIDs("v0", envs.Params{"traffic": "free"}), rescueIDs("v1", nil)),
+}
+
+func rescueIDs(version string, params envs.Params) (ids []catalog.GymnasiumID) {
+	for _, role := range []string{"Fire", "Police", "Ambulance", "Centre"} {
+		ids = append(ids, catalog.GymnasiumID{ID: "Rescue" + role + "-" + version, Role: strings.ToLower(role), Params: params})
+	}
+	return ids
 }

@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"fmt"
+	"slices"
 
 	"hamelin/envs"
 	"hamelin/envs/rescue/act"
@@ -29,7 +30,7 @@ func nativeRow(role int, actions []float64, row int) []float64 {
 	return actions[row*parts:][:parts]
 }
 
-func nativeSpace(role int) envs.ActionSpace {
+func (r *rules) nativeSpace(role int) envs.ActionSpace {
 	id := func(name string) envs.Part { return envs.Part{Name: name, Low: radio.NoID, High: radio.MaxID} }
 	parts := []envs.Part{{Name: "command", Choices: int(act.Commands)}, id("target")}
 	for i := 1; i <= act.MaxWaypoints; i++ {
@@ -40,7 +41,11 @@ func nativeSpace(role int) envs.ActionSpace {
 			envs.Part{Name: fmt.Sprint("kind_", i), Choices: radio.Kinds}, id(fmt.Sprint("id_", i)))
 	}
 	for i := 1; i <= act.MaxPriorities; i++ {
-		parts = append(parts, envs.Part{Name: fmt.Sprint("hear_first_", i), Choices: 1 + radio.Kinds})
+		if r.HearBySender {
+			parts = append(parts, id(fmt.Sprint("hear_from_", i)))
+		} else {
+			parts = append(parts, envs.Part{Name: fmt.Sprint("hear_first_", i), Choices: 1 + radio.Kinds})
+		}
 	}
 	return envs.ActionSpace{Parts: parts[len(parts)-nativeParts(role):]}
 }
@@ -85,10 +90,15 @@ func (r *rules) readOrders(o *orders, action []float64) {
 		}
 	}
 	for i, priority := range action[speechParts:] {
-		if priority == 0 {
+		if priority < 1 {
 			break
 		}
-		o.HearFirst[i] = act.Priority(priority)
+		if !r.HearBySender {
+			o.HearFirst[i] = act.Priority(priority)
+		} else if sender := r.Find(int64(priority)); sender.Sort != city.Nothing {
+			// An id that is nobody's must not end the list.
+			o.HearFrom[slices.Index(o.HearFrom[:], city.Ref{})] = sender
+		}
 	}
 }
 
@@ -114,6 +124,12 @@ func (t *Team) WriteOrder(actions []float64, row int, o *act.Order) {
 		if s, parts := &o.Speech[i], action[sentenceParts*i:]; s.Channel != act.Silence {
 			parts[0], parts[1], parts[2] = float64(s.Channel), float64(s.Kind), float64(t.ID(s.Subject))
 		}
+	}
+	if t.HearBySender {
+		for i := 0; i < len(o.HearFrom) && o.HearFrom[i].Sort != city.Nothing; i++ {
+			action[speechParts+i] = float64(t.ID(o.HearFrom[i]))
+		}
+		return
 	}
 	for i := 0; i < len(o.HearFirst) && o.HearFirst[i] != 0; i++ {
 		action[speechParts+i] = float64(o.HearFirst[i])

@@ -19,9 +19,13 @@ func (e *env) Codec(c *codec.Codec) {
 	if !c.OK() || c.Decoding() && !c.Require(e.validWorld() && e.validHumans(), "the city's state is impossible") {
 		return
 	}
+	if e.Jams {
+		e.trafficCodec(c)
+	}
 	for i := range e.agents {
 		agent := &e.agents[i]
-		c.Values(&agent.orders, &agent.refusal, &agent.deathReported)
+		agent.orders.codec(c)
+		c.Values(&agent.refusal, &agent.deathReported)
 		c.Require(agent.refusal < act.Refusals && e.validOrders(&agent.orders), "an agent's orders are impossible")
 		switch {
 		case e.ids[i].Centre:
@@ -33,6 +37,15 @@ func (e *env) Codec(c *codec.Codec) {
 	}
 	if c.Decoding() && c.OK() {
 		e.rebuild()
+	}
+}
+
+func (o *orders) codec(c *codec.Codec) {
+	c.Values(&o.Action, &o.Via, &o.Speech, &o.HearFirst, &o.IDs, &o.BadWaypoint)
+	if c.Version() == 1 {
+		clear(o.HearFrom[:])
+	} else {
+		c.Values(&o.HearFrom)
 	}
 }
 

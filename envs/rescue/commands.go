@@ -125,6 +125,7 @@ func (e *env) loadAndUnload() {
 		passenger.Spot, passenger.At = h.Spot, h.At
 		if h.Action.Command == act.Unload || h.HP == 0 {
 			h.Passenger, passenger.Carrier = city.None, city.None
+			e.setDown(passenger.Human, h.Human)
 		}
 	}
 }
@@ -133,8 +134,8 @@ func (e *env) loadAndUnload() {
 // the start of the cycle.
 func (e *env) refillTanks() {
 	for i := range e.Team[city.FireBrigade] {
-		if h := &e.humans[i]; h.Action.Command == act.Rest && h.HP > 0 && h.Carrier == city.None && e.City.IsRefuge(h.Spot.Place) {
-			h.Water = min(e.Tank, h.Water+e.Refill)
+		if h := &e.humans[i]; h.Action.Command == act.Rest && h.HP > 0 && h.Carrier == city.None && h.Water < e.Tank {
+			h.Water = min(e.Tank, h.Water+e.RefillAt(h.Spot.Place))
 		}
 	}
 }

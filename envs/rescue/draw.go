@@ -25,6 +25,7 @@ var (
 	tankColour    = scene.RGB(110, 200, 255)
 	rescueColour  = scene.RGB(215, 110, 200)
 	clearColour   = scene.RGB(240, 190, 20)
+	queueColour   = scene.RGB(255, 140, 0)
 	black, white  = scene.RGB(0, 0, 0), scene.RGB(255, 255, 255)
 	fireColours   = [...]scene.Color{
 		fire.Heating: scene.RGB(226, 212, 60), fire.Burning: scene.RGB(224, 128, 44), fire.Inferno: scene.RGB(170, 44, 44),
@@ -44,6 +45,7 @@ var legend = []scene.Key{
 	{Label: "extinguishing", Kind: scene.Line, Stroke: waterColour},
 	{Label: "clearing", Fill: clearColour.Alpha(haloAlpha)},
 	{Label: "rescuing, loading or unloading", Fill: rescueColour.Alpha(haloAlpha)},
+	{Label: "queue: held up by the car ahead", Kind: scene.Line, Stroke: queueColour},
 	{Label: "closed road (thin and grey: narrowed)", Kind: scene.Line, Stroke: black},
 	{Label: "refuge", Kind: scene.Polygon, Fill: refugeColour, Stroke: white},
 	{Label: "centre", Kind: scene.Polygon, Fill: centreColour, Stroke: black},
@@ -128,6 +130,7 @@ func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
 	s.Shapes = append(s.Shapes, p.roads...)
 	p.drawBuildings()
 	p.drawBlockades()
+	p.drawQueues()
 	p.drawHumans()
 	p.narrate()
 }

@@ -15,6 +15,22 @@ func (p *painter) shows(h *human) bool {
 	return p.viewer == nil || p.viewer.At.Within(h.At, city.SightRange)
 }
 
+// drawQueues lays a band from each jammed car to the one ahead, wider than the cars.
+func (p *painter) drawQueues() {
+	for i, c := range p.traffic.cars {
+		if c.Behind == city.None || p.viewer != nil && int(p.viewer.Self.Human) != i {
+			continue
+		}
+		h, ahead := &p.humans[i], &p.humans[c.Behind]
+		band := line(queueColour, 3*p.unit, p.point(h.At), p.point(ahead.At))
+		band.Details = fmt.Sprintf("%s waits behind %s", p.speaker(h.AgentID), p.speaker(ahead.AgentID))
+		p.Add(scene.Shape{Points: band.Points[:1], Radius: 1.5 * p.unit, Fill: queueColour})
+		if p.shows(ahead) {
+			p.Add(band)
+		}
+	}
+}
+
 // drawHumans draws civilians under platoons, and passengers inside their ambulances.
 func (p *painter) drawHumans() {
 	if p.viewer != nil {

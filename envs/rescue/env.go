@@ -29,6 +29,8 @@ type env struct {
 	closures    []city.Closure
 	closedRoads int
 	humans      []human
+	// traffic has no cars unless there are jams.
+	traffic traffic
 	// starts holds where the platoons began, which every agent knows.
 	starts []city.Spot
 
@@ -87,6 +89,9 @@ func (r *rules) NewEnv() envs.Env {
 	}
 	e.random = rand.New(&e.source)
 	e.lit, e.sight.tooFar = city.NewSet(len(c.Buildings)), city.NewSet(len(c.Buildings))
+	if r.Jams {
+		e.traffic = newTraffic(c, r.Platoons())
+	}
 	scratch := belief.NewScratch(c)
 	for i, id := range r.ids {
 		a := &e.agents[i]

@@ -38,6 +38,7 @@ var Game = &envs.Game{
 	Version: 2,
 	Scoring: envs.Scoring{Name: "V", HigherIsBetter: true, Progress: "humans alive"},
 	Open:    open,
+	Upgrade: upgrade,
 	Params: []envs.Param{
 		{Name: "map", Kind: envs.Map, Default: "city", Choices: []string{"city", "town"}, Files: city.Files,
 			Help: "a map's folder, or a generator: city has Kobe's statistics, town is under a third of that"},
@@ -59,6 +60,8 @@ var Game = &envs.Game{
 			Help: "civilians to draw (default: the folder's own; city 79, town 30)"},
 		{Name: "centres", Kind: envs.Bool,
 			Help: "true adds the centres that a map lacks, false leaves all of them empty (default: the map's own)"},
+		{Name: "traffic", Kind: envs.Choice, Default: "jams", Choices: []string{"jams", "free"},
+			Help: "with jams a standing car blocks a road's only lane; free lets cars pass through each other, and makes halts cheaper"},
 		{Name: "fire_sight", Kind: envs.Float, Default: 10.0, Max: math.Inf(1),
 			Help: "K: a fire shows from K metres for each cycle of its age; inf is the 2002 rule"},
 		{Name: "tank", Kind: envs.Float, Default: 15.0, Max: math.Inf(1),
@@ -71,11 +74,18 @@ var Game = &envs.Game{
 			Help: "sentences that a platoon hears in a cycle"},
 		{Name: "centre_hearing", Kind: envs.Int, Max: maxHearing,
 			Help: "sentences that a centre hears in a cycle (default: twice its platoons); 4 is the 2002 rule"},
+		{Name: "hear_by", Kind: envs.Choice, Default: "kind", Choices: []string{"kind", "sender"},
+			Help: "what an agent's native action may rank when more is said than it can hear; sender keeps to the proposal"},
 		{Name: "rounding", Kind: envs.Bool, Default: false,
 			Help: "others' hp is seen to the nearest 1000 and their damage to the nearest 10, as in later kernels"},
 		{Name: "strict_end", Kind: envs.Bool, Default: false,
 			Help: "whoever is still buried or hurt after cycle 300 counts as dead, as in the 2009 viewer"},
-		{Name: "limit", Kind: envs.Int, Default: belief.Cycles, Min: 1, Max: belief.Cycles,
+		{Name: "limit", Kind: envs.Int, Default: belief.UsualCycles, Min: 1, Max: belief.UsualCycles,
 			Help: "cycles to play; fewer than 300 truncates the game"},
 	},
+}
+
+// upgrade turns off what version 1 lacked.
+func upgrade(_ int, stored envs.Params) {
+	stored["traffic"] = "free"
 }

@@ -41,9 +41,10 @@ func start(t testing.TB, params envs.Params, seed uint64) *env {
 }
 
 // onStreet starts a game on rescuetest.Street in which the earthquake hurt nobody.
+// Traffic is free unless the parameters say otherwise.
 func onStreet(t *testing.T, params envs.Params, scenario ...string) table {
 	t.Helper()
-	given := envs.Params{"map": rescuetest.Street(scenario...)}
+	given := envs.Params{"map": rescuetest.Street(scenario...), "traffic": "free"}
 	maps.Copy(given, params)
 	g := table{start(t, given, 1), t}
 	for i := range g.humans {

@@ -6,11 +6,18 @@ import (
 	"hamelin/envs/rescue/city"
 )
 
-// Distances in a cycle: 20 km/h, 3 km/h, and the 5 s that a car loses in a halt.
+// Distances in a cycle, at 20 km/h and at 3 km/h.
 const (
 	driveBudget = 333_333
 	walkBudget  = 50_000
-	haltCost    = 27_778
+)
+
+// What a car loses of that distance. A halt at a crossing costs the original's cars 8 s,
+// and setting off from rest 2 s. traffic=free charges 5 s for a halt, and nothing else.
+const (
+	haltCost     = 44_444
+	startCost    = 11_111
+	freeHaltCost = 27_778
 )
 
 // directCivilians sends every civilian who is fit to walk toward a refuge.
@@ -26,78 +33,114 @@ func (e *env) directCivilians() {
 }
 
 func (e *env) move() {
-	var convoys convoys
-	for i := range e.humans {
-		h := &e.humans[i]
-		if h.Action.Command != act.Move || h.Kind != city.Civilian && e.follow(i, &convoys) {
+	if e.Jams {
+		for _, i := range e.startMoves() {
+			e.driveInTraffic(i)
+		}
+	} else {
+		e.driveFreely()
+	}
+	for i := len(e.starts); i < len(e.humans); i++ {
+		if h := &e.humans[i]; h.Action.Command == act.Move {
+			t := e.startTrip(h, walkBudget)
+			t.walkToRefuge()
+			t.end(h)
+		}
+	}
+}
+
+func (e *env) driveInTraffic(i int16) {
+	h, c := &e.humans[i], &e.traffic.cars[i]
+	t := e.startTrip(h, driveBudget-c.Delay)
+	t.haltCost, t.heedsCars, t.lane, t.atSpeed = haltCost, true, c.Lane, c.Delay == 0
+	arrived := t.drive(&e.agents[i])
+	if !arrived && t.cameBy == city.None && h.Spot.Place.Sort == city.InBuilding {
+		// It could not get onto the road.
+		t.spot, e.trail = h.Spot, e.trail[:h.Trail[0]]
+	}
+	t.end(h)
+	e.endMove(i, &t, arrived)
+}
+
+// driveFreely moves cars that pass through each other. Platoons that make the same move
+// with the same beliefs end in the same place, so only the first is worked out.
+func (e *env) driveFreely() {
+	// recent holds platoons that have driven, under a hash of their start and goal.
+	var recent [256]struct {
+		from    city.Spot
+		goal    city.Ref
+		platoon int16
+	}
+	for i := range e.starts {
+		a, h := &e.agents[i], &e.humans[i]
+		if h.Action.Command != act.Move {
 			continue
 		}
-		t := trip{env: e, spot: h.Spot, car: h.Kind != city.Civilian, cameBy: city.None}
-		h.From, h.Trail[0] = h.At, int32(len(e.trail))
-		if t.car {
-			t.drive(&e.agents[i])
-		} else {
-			t.walkToRefuge()
+		if a.orders.Via[0].Sort == city.Nothing {
+			same := &recent[uint8(31*h.Spot.Place.Index+h.Action.Target.Index)]
+			if same.from == h.Spot && same.goal == h.Action.Target && a.KnowsRoadsAs(&e.agents[same.platoon].Belief) {
+				e.copyMove(i, int(same.platoon))
+				continue
+			}
+			same.from, same.goal, same.platoon = h.Spot, h.Action.Target, int16(i)
 		}
-		h.Trail[1] = int32(len(e.trail))
-		if t.spot != h.Spot {
-			h.Spot, h.At = t.spot, e.City.Locate(t.spot)
-		}
+		t := e.startTrip(h, driveBudget)
+		t.haltCost = freeHaltCost
+		t.drive(a)
+		t.end(h)
 	}
 }
 
-// convoys remembers, under a hash of their start and goal, platoons that have driven
-// in this cycle.
-type convoys [256]struct {
-	from   city.Spot
-	goal   city.Ref
-	leader int16
-}
-
-// follow spares a platoon the plan and the drive if another has made the same move
-// with the same beliefs. If none has, it becomes that move's leader.
-func (e *env) follow(platoon int, convoys *convoys) bool {
-	a, h := &e.agents[platoon], &e.humans[platoon]
-	if a.orders.Via[0].Sort != city.Nothing {
-		return false
+func (e *env) copyMove(to, from int) {
+	h, first := &e.humans[to], &e.humans[from]
+	h.Spot, h.At, h.From, h.Trail = first.Spot, first.At, first.From, first.Trail
+	if stopped := e.agents[from].refusal; stopped == act.NoRoute || stopped == act.Blocked {
+		e.agents[to].refusal = stopped
 	}
-	c := &convoys[uint8(31*h.Spot.Place.Index+h.Action.Target.Index)]
-	if c.from != h.Spot || c.goal != h.Action.Target || !a.KnowsRoadsAs(&e.agents[c.leader].Belief) {
-		c.from, c.goal, c.leader = h.Spot, h.Action.Target, int16(platoon)
-		return false
-	}
-	leader := &e.humans[c.leader]
-	h.Spot, h.At, h.From, h.Trail = leader.Spot, leader.At, leader.From, leader.Trail
-	if stopped := e.agents[c.leader].refusal; stopped == act.NoRoute || stopped == act.Blocked {
-		a.refusal = stopped
-	}
-	return true
 }
 
 // trip is one human's move. Its steps report whether the mover got all the way.
 type trip struct {
 	*env
-	spot   city.Spot
-	budget int32
-	car    bool
-	// cameBy is the road that the mover was last on in this cycle.
-	cameBy  int16
-	stopped act.Refusal
+	spot             city.Spot
+	budget, haltCost int32
+	// cameBy is the road that the mover was last on in this cycle, and cameFrom the
+	// offset at which it began there.
+	cameBy   int16
+	cameFrom int32
+	stopped  act.Refusal
+
+	// A mover that heedsCars is on a lane, and may be stopped behind a car.
+	heedsCars bool
+	// atSpeed says that it began the cycle in full motion.
+	atSpeed bool
+	lane    lane
+	behind  int16
+}
+
+func (e *env) startTrip(h *human, budget int32) trip {
+	h.From, h.Trail[0] = h.At, int32(len(e.trail))
+	return trip{env: e, spot: h.Spot, budget: budget, cameBy: city.None, behind: city.None}
+}
+
+func (t *trip) end(h *human) {
+	h.Trail[1] = int32(len(t.trail))
+	if t.spot != h.Spot {
+		h.Spot, h.At = t.spot, t.City.Locate(t.spot)
+	}
 }
 
 // drive follows the routes that the agent plans from its own knowledge.
-func (t *trip) drive(a *agent) {
-	t.budget = driveBudget
-	arrived := true
+func (t *trip) drive(a *agent) (arrived bool) {
+	arrived = true
 	for i := 0; arrived && i < len(a.orders.Via) && a.orders.Via[i].Sort != city.Nothing; i++ {
 		arrived = t.driveTo(a, a.orders.Via[i])
 	}
-	if arrived {
-		t.driveTo(a, a.orders.Target)
-	}
+	arrived = arrived && t.driveTo(a, a.orders.Target)
 	if t.stopped != act.Accepted {
 		a.refusal = t.stopped
 	}
+	return arrived
 }
 
 func (t *trip) driveTo(a *agent, goal city.Ref) bool {
@@ -106,6 +149,10 @@ func (t *trip) driveTo(a *agent, goal city.Ref) bool {
 		if !ok {
 			t.stopped = act.NoRoute
 			return false
+		}
+		if t.heedsCars && len(route.Links) > 0 && t.spot.Place == city.RoadRef(route.Links[0].Road) {
+			// Going back to the start of its own road would cost the car its place in a queue.
+			route.Start, route.Links = route.Links[0].To, route.Links[1:]
 		}
 		if !t.leaveBy(route.Start) {
 			return false
@@ -118,6 +165,9 @@ func (t *trip) driveTo(a *agent, goal city.Ref) bool {
 	}
 	switch goal.Sort {
 	case city.InBuilding:
+		if t.heedsCars && t.lane != noLane && !t.reachDoor() {
+			return false
+		}
 		t.spot, t.cameBy = city.Spot{Place: goal}, city.None
 	case city.OnRoad:
 		if goal != t.spot.Place && !t.enter(goal.Index) {
@@ -134,7 +184,6 @@ func (t *trip) driveTo(a *agent, goal city.Ref) bool {
 
 // walkToRefuge follows the shortest way to a refuge, blockades or not.
 func (t *trip) walkToRefuge() {
-	t.budget = walkBudget
 	node := t.spot.Place.Index
 	switch t.spot.Place.Sort {
 	case city.InBuilding:
@@ -182,33 +231,107 @@ func (t *trip) cross(index int16) bool {
 
 // enter takes the mover from a node onto a road.
 func (t *trip) enter(index int16) bool {
-	node := t.spot.Place.Index
-	if t.car && t.cameBy != city.None {
-		if last := &t.City.Roads[t.cameBy]; last.Onward[last.EndAt(node)] != index {
-			t.budget -= haltCost
-		}
+	node, road := t.spot.Place.Index, &t.City.Roads[index]
+	start, halts := road.EndAt(node), false
+	if t.cameBy != city.None {
+		last := &t.City.Roads[t.cameBy]
+		halts = last.Onward[last.EndAt(node)] != index
 	}
-	if t.budget <= 0 {
+	if halts {
+		t.budget -= t.haltCost
+	}
+	if t.budget <= 0 || t.heedsCars && !t.join(laneOf(index, start.Other()), halts) {
 		return false
 	}
-	road := &t.City.Roads[index]
-	t.spot = city.Spot{Place: city.RoadRef(index), Offset: road.OffsetOf(road.EndAt(node))}
+	t.spot = city.Spot{Place: city.RoadRef(index), Offset: road.OffsetOf(start)}
 	return true
+}
+
+// join takes a car onto the start of a lane, if there is room and its turn comes in this cycle.
+func (t *trip) join(l lane, halted bool) bool {
+	if t.traffic.first[l] != 0 {
+		if ahead, at := t.carAhead(l, 0); at < carGap {
+			t.stopped, t.behind = act.Jammed, ahead
+			if !halted && t.cameBy != city.None {
+				t.stopShort(carGap - at)
+			}
+			return false
+		}
+	}
+	if halted {
+		t.budget = t.traffic.entries[l].pass(t.cycle, t.budget, haltHeadway)
+	} else if t.cameBy == city.None {
+		t.budget = t.traffic.entries[l].pass(t.cycle, t.budget, startHeadway)
+	}
+	if t.budget > 0 {
+		t.lane = l
+	}
+	return t.budget > 0
+}
+
+// stopShort takes back the end of the drive to a node, to keep the gap to a car just past it.
+func (t *trip) stopShort(distance int32) {
+	road := &t.City.Roads[t.cameBy]
+	position := max(road.Length-distance, t.lane.along(road, t.cameFrom))
+	t.spot = city.Spot{Place: city.RoadRef(t.cameBy), Offset: t.lane.along(road, position)}
+	t.trail = t.trail[:len(t.trail)-1]
+}
+
+// reachDoor reports whether a car at a node can halt and have its turn at a door in this cycle.
+func (t *trip) reachDoor() bool {
+	if t.cameBy != city.None {
+		t.budget -= haltCost
+	}
+	if t.budget > 0 {
+		t.budget = t.traffic.doors[t.spot.Place.Index].pass(t.cycle, t.budget, haltHeadway)
+	}
+	return t.budget > 0
 }
 
 // advance moves along the present road to an offset.
 func (t *trip) advance(to int32) bool {
 	index := t.spot.Place.Index
 	road, from := &t.City.Roads[index], t.spot.Offset
-	side := road.Side(from)
-	blocked := road.Side(to) != side && t.closures[index].Toward(side.Other())
-	if blocked {
-		to = road.ShortOfMiddle(side)
+	obstacle, ahead := act.Accepted, int16(city.None)
+	if side := road.Side(from); road.Side(to) != side && t.closures[index].Toward(side.Other()) {
+		to, obstacle = road.ShortOfMiddle(side), act.Blocked
+	}
+	if t.heedsCars && to != from {
+		to, ahead = t.followLane(road, from, to)
+		if ahead != city.None {
+			obstacle = act.Jammed
+		}
 	}
 	step := min(max(to-from, -t.budget), t.budget)
-	t.spot.Offset, t.budget, t.cameBy = from+step, t.budget-max(step, -step), index
-	if blocked && t.spot.Offset == to {
-		t.stopped = act.Blocked
+	t.spot.Offset, t.budget = from+step, t.budget-max(step, -step)
+	t.cameBy, t.cameFrom = index, from
+	if t.spot.Offset != to {
+		return false
 	}
-	return !blocked && t.spot.Offset == to
+	t.stopped, t.behind = obstacle, ahead
+	return obstacle == act.Accepted
+}
+
+// followLane puts a car on the lane that leads to an offset, and returns how far it can
+// go: there, or to the gap behind a standing car, which is returned too. It never backs up.
+func (t *trip) followLane(road *city.Road, from, to int32) (end int32, ahead int16) {
+	l := laneOf(t.spot.Place.Index, city.Head)
+	if to > from {
+		l = laneOf(t.spot.Place.Index, city.Tail)
+	}
+	end, ahead = to, city.None
+	if t.traffic.first[l] != 0 {
+		start := l.along(road, from)
+		next, at := t.carAhead(l, start+1)
+		if limit := max(at-carGap, start); limit < l.along(road, to) {
+			end, ahead = l.along(road, limit), next
+		}
+	}
+	if turnsBack := l != t.lane; turnsBack && end != from {
+		t.lane = l
+		if t.atSpeed || t.cameBy != city.None {
+			t.budget = max(t.budget-haltCost, 0)
+		}
+	}
+	return end, ahead
 }

@@ -46,6 +46,7 @@ func (e *env) Reset(seed uint64) {
 		e.placeHumans(kind, first)
 		first += e.scenario.humans[kind]
 	}
+	e.parkCars()
 	e.stream(seed, playStream)
 
 	for i := range e.agents {

@@ -41,7 +41,8 @@ func open(p envs.Params) (envs.Rules, error) {
 	}
 	r := &rules{
 		Static: belief.Static{
-			City: t.city, FireSight: p.Float("fire_sight") * 1000, Silent: !p.Bool("messages"),
+			City: t.city, Cycles: belief.UsualCycles, Jams: p.Choice("traffic") == "jams", HearBySender: p.Choice("hear_by") == "sender",
+			FireSight: p.Float("fire_sight") * 1000, Silent: !p.Bool("messages"),
 			Tank: int32(math.Round(min(p.Float("tank")*1000, maxTank))), EndlessTank: math.IsInf(p.Float("tank"), 1),
 			Refill: int32(math.Round(p.Float("refill") * 1000)), Hearing: p.Int("hearing"),
 		},
@@ -93,10 +94,10 @@ func (r *rules) describe() *envs.Spec {
 	perBelief := 6_000 + 6*len(c.Buildings) + 3*len(c.Roads) + 2*len(c.Nodes) + humans
 	spec := &envs.Spec{
 		State: stateSpace, Refusals: act.RefusalTexts[:],
-		EnvBytes: 8_000 + len(r.ids)*perBelief + 40*len(c.Buildings) + 5*len(c.Roads) + 40*len(c.Nodes) + 160*humans,
+		EnvBytes: 8_000 + len(r.ids)*perBelief + 40*len(c.Buildings) + 33*len(c.Roads) + 52*len(c.Nodes) + 160*humans,
 	}
 	for role, name := range roleNames {
-		spec.Roles = append(spec.Roles, envs.Role{Name: name, Slots: r.first[role+1] - r.first[role], Action: nativeSpace(role)})
+		spec.Roles = append(spec.Roles, envs.Role{Name: name, Slots: r.first[role+1] - r.first[role], Action: r.nativeSpace(role)})
 	}
 	return spec
 }

@@ -17,7 +17,7 @@ func TestCarsSpendTheirBudgetAndHaltAtJunctions(t *testing.T) {
 	g := onStreet(t, nil, "FireBrigade=110", "FireBrigade=300").ready()
 	g.play(map[int]parts{0: do(act.Move, 329), 1: do(act.Move, 329)})
 	g.expectAt(0, 226, 13_333)
-	g.expectAt(1, 213, driveBudget-2*haltCost-260_000)
+	g.expectAt(1, 213, driveBudget-2*freeHaltCost-260_000)
 	g.command(0, do(act.Move, 329), act.Accepted)
 	g.expectAt(0, 329, 0)
 	g.command(0, do(act.Move, 225), act.Accepted)
@@ -227,7 +227,7 @@ func TestScoreRewardAndDeath(t *testing.T) {
 	if earned := collect(); earned.Done[1] || earned.Refusal[0] != uint8(act.WrongKind) || len(g.Agents(FireRole)) != 1 {
 		t.Errorf("a cycle later the rewards are %+v", earned)
 	}
-	if end := g.wait(belief.Cycles - 5).Outcome(); !end.Terminated || end.Truncated || end.Progress != 2 || end.Bound != 5 {
+	if end := g.wait(belief.UsualCycles - 5).Outcome(); !end.Terminated || end.Truncated || end.Progress != 2 || end.Bound != 5 {
 		t.Errorf("with the buried counted as dead the end is %+v", end)
 	}
 }
@@ -301,5 +301,17 @@ func TestScenarios(t *testing.T) {
 	}
 	if again := start(t, envs.Params{"map": rescuetest.Street("FirePoint=303", "Refuge=300", "PoliceForce=110", "Civilian=320")}, 1); again.terrain != own.terrain {
 		t.Error("the same map was loaded twice")
+	}
+}
+
+func TestBrigadesRefillAtHydrants(t *testing.T) {
+	g := onStreet(t, nil, "FireBrigade=105", "FireBrigade=106", "FireBrigade=305").ready()
+	g.Hydrants, g.HydrantRefill = []int16{g.Find(105).Index}, 400
+	for i := range g.humans {
+		g.humans[i].Water = 0
+	}
+	g.wait(2).command(0, do(act.Extinguish, 305), act.Accepted)
+	if g.wait(3); g.humans[0].Water != 1200 || g.humans[1].Water != 0 || g.humans[2].Water != 0 {
+		t.Errorf("the tanks hold %d, %d and %d; want 1200 at the hydrant alone", g.humans[0].Water, g.humans[1].Water, g.humans[2].Water)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"hamelin/envs"
-	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/injury"
 )
 
@@ -24,7 +23,7 @@ func (e *env) census() (c census) {
 			}
 		}
 	}
-	if e.strictEnd && e.cycle == belief.Cycles {
+	if e.strictEnd && e.cycle == e.Cycles {
 		c.alive, c.hp = c.alive-c.hurt, c.hp-c.hurtHP
 	}
 	return c
@@ -56,7 +55,7 @@ func (e *env) shapedScore() float64 {
 		return e.scoreOf(c)
 	}
 	left := perHurt*c.hurt + perBuriedness*c.buriedness + perClosedRoad*e.closedRoads + perFire*len(e.fire.Alight())
-	return e.scoreOf(c) - e.shaping*float64(left*int(belief.Cycles-e.cycle))/(1000*belief.Cycles)
+	return e.scoreOf(c) - e.shaping*float64(left*int(e.Cycles-e.cycle))/(1000*float64(e.Cycles))
 }
 
 // CollectRewards pays the dead as well. The team's reward is mostly negative, so an
@@ -83,7 +82,7 @@ func (e *env) CollectRewards(role int, into *envs.Rewards) {
 func (e *env) Outcome() envs.Outcome {
 	c := e.census()
 	return envs.Outcome{
-		Terminated: e.cycle == belief.Cycles, Truncated: e.cycle >= e.limit && e.cycle < belief.Cycles,
+		Terminated: e.cycle == e.Cycles, Truncated: e.cycle >= e.limit && e.cycle < e.Cycles,
 		Score: e.scoreOf(c), Progress: float64(c.alive), Bound: e.bound, Clock: int(e.cycle),
 	}
 }

@@ -133,7 +133,7 @@ func (e *env) sortSpeech() {
 // must come before BeginCycle, since range counts from where the agent was.
 func (e *env) listen(agent int) []*message {
 	a, limit, w := &e.agents[agent], e.HearingOf(e.ids[agent]), &e.queue
-	ranked, audible, own := a.orders.HearFirst[0] != 0, w.heard[:0], 0
+	ranked, audible, own := a.orders.HearFirst[0] != 0 || a.orders.HearFrom[0].Sort != city.Nothing, w.heard[:0], 0
 	for i := range w.centres {
 		if u := &w.centres[i]; u.reaches(&a.Self, a.At) {
 			audible = append(audible, u)
@@ -154,18 +154,18 @@ func (e *env) listen(agent int) []*message {
 		}
 	}
 	if ranked {
-		slices.SortStableFunc(audible, func(u, v *message) int { return a.orders.rank(u.Kind) - a.orders.rank(v.Kind) })
+		slices.SortStableFunc(audible, func(u, v *message) int { return a.orders.rank(u) - a.orders.rank(v) })
 	}
 	w.heard = audible
 	return audible[:min(limit, len(audible))]
 }
 
-// rank is a kind's place in the agent's priorities.
-func (o *orders) rank(kind radio.Kind) int {
-	for i, priority := range o.HearFirst {
-		if priority == 0 || priority == act.Prefer(kind) {
+// rank is a message's place in the agent's priorities, which name kinds or senders.
+func (o *orders) rank(m *message) int {
+	for i := range act.MaxPriorities {
+		if o.HearFirst[i] == act.Prefer(m.Kind) || o.HearFrom[i] == m.Sender {
 			return i
 		}
 	}
-	return len(o.HearFirst)
+	return act.MaxPriorities
 }

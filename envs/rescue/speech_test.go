@@ -3,10 +3,12 @@ package rescue
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"hamelin/envs"
 	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/radio"
 )
 
@@ -115,5 +117,26 @@ func TestVictimsCryWithinThirtyMetres(t *testing.T) {
 	}
 	if cries[0] < 15 || cries[0] > 45 || cries[1] != 0 {
 		t.Errorf("the cries heard are %v", cries)
+	}
+}
+
+func TestHearingChosenBySender(t *testing.T) {
+	g := onStreet(t, envs.Params{"hear_by": "sender"}, talkers...).ready()
+	for _, part := range g.spec.Roles[FireRole].Action.Parts {
+		if strings.HasPrefix(part.Name, "hear_first") {
+			t.Fatalf("the action still has %s", part.Name)
+		}
+	}
+	listener := parts{"hear_from_1": 999_999, "hear_from_2": float64(g.humanID(2)), "hear_from_3": float64(g.humanID(1))}
+	for range 3 {
+		g.play(map[int]parts{0: listener, 1: sends(act.Tell, 51, 52, 53), 2: sends(act.Tell, 61, 62), 6: sends(act.Tell, 70)})
+		if heard := g.kindsHeard(0); !slices.Equal(heard, []float64{61, 62, 51, 52}) {
+			t.Errorf("the brigade hears %v", heard)
+		}
+	}
+	order, actions := act.Order{HearFrom: [act.MaxPriorities]city.Ref{g.body(6), g.body(2)}}, make([]float64, nativeParts(FireRole))
+	g.teams[FireRole].WriteOrder(actions, 0, &order)
+	if back := g.teams[FireRole].ReadOrder(actions, 0); back != order {
+		t.Errorf("%+v is read back as %+v", order, back)
 	}
 }

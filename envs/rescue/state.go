@@ -2,7 +2,6 @@ package rescue
 
 import (
 	"hamelin/envs"
-	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/injury"
 )
@@ -70,7 +69,7 @@ func (e *env) State(state []float32) {
 	}
 	c, humans := e.census(), len(e.humans)
 	share := func(part, whole int) float32 { return float32(part) / float32(max(whole, 1)) }
-	_ = append(state[:0], share(int(e.cycle), belief.Cycles), share(c.alive, humans), share(c.hp, injury.FullHP*humans), share(c.hurt, humans),
+	_ = append(state[:0], share(int(e.cycle), int(e.Cycles)), share(c.alive, humans), share(c.hp, injury.FullHP*humans), share(c.hurt, humans),
 		share(c.hurtHP, injury.FullHP*humans), share(c.buriedness, injury.MaxBuriedness*humans), float32(e.standing()),
 		squash(len(e.fire.Alight()), 20), share(e.closedRoads, len(e.closures)), share(int(water), int(e.Tank)*e.Team[city.FireBrigade]),
 		squash(humans, 100), squash(e.Team[0], 8), squash(e.Team[1], 8), squash(e.Team[2], 8))

@@ -211,7 +211,7 @@ func TestEncodeAndDecodeKeepAnActionsEffect(t *testing.T) {
 		}
 		e.Tick()
 		for i, a := range e.agents[:len(e.starts)] {
-			if tried[e.humans[i].Action.Command] = true; a.refusal != act.Accepted && a.refusal != act.Blocked && a.refusal != act.CannotBeLoaded {
+			if tried[e.humans[i].Action.Command] = true; a.refusal != act.Accepted && a.refusal != act.Blocked && a.refusal != act.Jammed && a.refusal != act.CannotBeLoaded {
 				t.Fatalf("an option was refused: %s", act.RefusalTexts[a.refusal])
 			}
 		}

@@ -63,8 +63,9 @@ type Order struct {
 	Via    [MaxWaypoints]city.Ref
 	Speech [MaxSentences]Speech
 	// HearFirst ranks kinds of sentence above the usual order of hearing, up to
-	// the first zero.
+	// the first zero. With hear_by=sender, HearFrom ranks senders in its place.
 	HearFirst [MaxPriorities]Priority
+	HearFrom  [MaxPriorities]city.Ref
 }
 
 // Priority stands for a kind of sentence, or for none if it is zero.

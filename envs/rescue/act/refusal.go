@@ -26,6 +26,7 @@ const (
 	MalformedSentence
 	ReservedSentence
 	MessagesOff
+	Jammed
 	Refusals
 )
 
@@ -51,4 +52,5 @@ var RefusalTexts = [Refusals]string{
 	MalformedSentence: "a sentence was dropped: kind 14 takes no id, and the other kinds up to 40 need one",
 	ReservedSentence:  "a sentence was dropped: kinds 41 to 49 are reserved",
 	MessagesOff:       "a sentence was dropped: messages are off",
+	Jammed:            "a standing car stopped the move",
 }

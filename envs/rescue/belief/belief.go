@@ -13,13 +13,16 @@ import (
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
+	"hamelin/envs/rescue/injury"
 	"hamelin/envs/rescue/radio"
 )
 
 // The rules that every agent knows.
 const (
-	// Cycles is the length of a game. Commands count from FirstCycle.
-	Cycles     = 300
+	// UsualCycles is the length of a game, unless its map sets another up to MaxCycles.
+	UsualCycles = 300
+	MaxCycles   = injury.MaxCycles
+	// FirstCycle is the first in which commands and sentences count.
 	FirstCycle = 4
 	// Hose is the litres that a brigade pours in a cycle.
 	Hose = 1000
@@ -28,6 +31,8 @@ const (
 // Static is what all agents know before any game.
 type Static struct {
 	City *city.City
+	// Cycles is the length of the game.
+	Cycles int16
 	// Team is the number of platoons of each kind.
 	Team      [city.Civilian]int
 	Civilians int
@@ -41,6 +46,13 @@ type Static struct {
 	// refuge, in litres. An EndlessTank never empties.
 	Tank, Refill int32
 	EndlessTank  bool
+	// Hydrants lists the nodes at which a brigade takes in HydrantRefill.
+	Hydrants      []int16
+	HydrantRefill int32
+	// Jams says that standing cars block a road's only lane.
+	Jams bool
+	// HearBySender says that an Order's HearFrom counts, and not its HearFirst.
+	HearBySender bool
 	// FireSight is K, in millimetres a cycle.
 	FireSight float64
 	// Silent says that agents cannot send sentences.
@@ -80,6 +92,18 @@ func (s *Static) HearingOf(agent AgentID) int {
 		return s.CentreHearing[agent.Kind]
 	}
 	return s.Hearing
+}
+
+// RefillAt returns the litres that a brigade takes in by resting at a place for a cycle.
+func (s *Static) RefillAt(place city.Ref) int32 {
+	switch {
+	case s.City.IsRefuge(place):
+		return s.Refill
+	case place.Sort == city.AtNode && slices.Contains(s.Hydrants, place.Index):
+		return s.HydrantRefill
+	default:
+		return 0
+	}
 }
 
 // ID returns the id by which clients know a place or a human, or -1 for the zero

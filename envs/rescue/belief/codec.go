@@ -53,7 +53,7 @@ func (b *Belief) indexTargets() bool {
 	for _, targets := range []*Targets{&b.Fires, &b.Victims, &b.Blockades} {
 		for i, target := range targets.All {
 			if !within(target.Index, len(targets.position)) || targets.position[target.Index] != 0 ||
-				!within(target.Human+1, len(b.search.met)+1) || !within(target.Work, Cycles+1) || target.Worth < 0 || !within(target.Deadline, 3*Cycles) ||
+				!within(target.Human+1, len(b.search.met)+1) || !within(target.Work, MaxCycles+1) || target.Worth < 0 || !within(target.Deadline, 3*MaxCycles) ||
 				!within(target.Since, int(b.Cycle)+1) || !within(target.Reported, int(b.Cycle)+1) {
 				return false
 			}
@@ -99,7 +99,7 @@ func (b *Belief) validMemories() bool {
 		ok = ok && len(queue) <= queueLengths[topic]
 		for _, n := range queue {
 			ok = ok && n.Topic == Topic(topic) && n.Kind < radio.FirstReserved && n.Source <= Elsewhere && b.City.Has(n.Subject) &&
-				within(n.Learned, int(b.Cycle)+1) && within(n.Said, int(b.Cycle)+1) && within(n.Deadline, 3*Cycles)
+				within(n.Learned, int(b.Cycle)+1) && within(n.Said, int(b.Cycle)+1) && within(n.Deadline, 3*MaxCycles)
 		}
 	}
 	return ok

@@ -68,10 +68,10 @@ func (b *Belief) seeVictim(p *Person) {
 		known.Seen = b.Cycle
 		b.victimsInSight = append(b.victimsInSight, building)
 	}
-	deadline := injury.Forecast(b.Cycle-1, p.HP, p.Damage)
+	deadline := injury.Forecast(b.Cycle-1, b.Cycles, p.HP, p.Damage)
 	if p.Kind != city.Civilian {
 		// A platoon is worth digging out for its work, even if it is not hurt.
-		deadline = min(deadline, Cycles)
+		deadline = min(deadline, b.Cycles)
 	}
 	known.Worth++
 	seen := Target{Work: int16(p.Buriedness), Deadline: deadline, Human: p.Human}
@@ -84,7 +84,7 @@ func (b *Belief) seeVictim(p *Person) {
 // before the deeply, and last those who need no help or are beyond it.
 func (b *Belief) triage(victim *Target) int64 {
 	rank := int64(victim.Work)<<32 | int64(victim.Deadline)<<16 | int64(victim.Human)
-	if victim.Deadline > Cycles || victim.Deadline < b.Cycle+victim.Work/2 {
+	if victim.Deadline > b.Cycles || victim.Deadline < b.Cycle+victim.Work/2 {
 		rank += 1 << 48
 	}
 	return rank

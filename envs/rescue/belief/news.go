@@ -51,7 +51,7 @@ type News struct {
 
 // Detailed returns Kind, with the deadline of a victim who will die in the game.
 func (n *News) Detailed() radio.Kind {
-	if n.Deadline == 0 || n.Deadline > Cycles {
+	if n.Deadline == 0 || !n.Pressing {
 		return n.Kind
 	}
 	return n.Kind.WithDeadline(n.Deadline)
@@ -101,7 +101,7 @@ func (b *Belief) addNews(topic Topic, n News) {
 	}
 	n.Topic, n.Learned = topic, b.Cycle
 	if topic == VictimNews || topic == FireNews {
-		n.Pressing = n.Deadline <= Cycles
+		n.Pressing = n.Deadline <= b.Cycles
 	}
 	b.news[topic] = append(queue, n)
 }

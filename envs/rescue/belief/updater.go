@@ -162,7 +162,7 @@ func (u *Updater) SeeRoad(road int16, closure city.Closure, block int32) {
 		blockade := u.Blockades.Find(road)
 		blockade.Seen, blockade.Deadline = u.Cycle, u.Cycle+BlockadeMemory
 		if u.Self.Kind == city.PoliceForce {
-			blockade.Work = int16(min(u.City.Roads[road].OpeningCost(block), Cycles))
+			blockade.Work = int16(min(u.City.Roads[road].OpeningCost(block), UsualCycles))
 		}
 	}
 }
@@ -171,7 +171,7 @@ func (b *Belief) believeRoad(road int16, now city.Closure, source Source) {
 	blockade := b.Blockades.Find(road)
 	if blockade == nil {
 		blockade = b.Blockades.add(road, b.Cycle)
-		blockade.Work = int16(min(b.City.Roads[road].OpeningCost(b.City.Roads[road].Width), Cycles))
+		blockade.Work = int16(min(b.City.Roads[road].OpeningCost(b.City.Roads[road].Width), UsualCycles))
 	}
 	blockade.Deadline = b.Cycle + BlockadeMemory
 	news := News{Kind: radio.Passable, Subject: city.RoadRef(road), Source: source, Pressing: blockade.Reported > 0}

@@ -153,7 +153,7 @@ func (m *Menu) timeLeft(target *belief.Target) int16 {
 		return max(target.Deadline-m.Cycle, 0)
 	}
 	// Whoever has outlived the usual deadline may last to the end.
-	return max(usualDeadline-m.Cycle, (belief.Cycles-m.Cycle)/2)
+	return max(usualDeadline-m.Cycle, (m.Cycles-m.Cycle)/2)
 }
 
 // offerVictims lists the victims who are quickest to save and least able to wait.
@@ -169,7 +169,7 @@ func (m *Menu) offerVictims(rows []Option) {
 		if !m.Reaches(door) {
 			cost += 20
 		}
-		if target.Deadline > belief.Cycles || int(left-delivery)*len(m.Mates) < int(target.Work) || m.Fieryness(target.Index).Alight() {
+		if target.Deadline > m.Cycles || int(left-delivery)*len(m.Mates) < int(target.Work) || m.Fieryness(target.Index).Alight() {
 			cost += 400
 		}
 		if place := city.BuildingRef(target.Index); place == m.Self.Spot.Place || place == m.Destination {

@@ -85,7 +85,7 @@ func squash[T int | int16 | int32 | uint8 | float32](x T, half float32) float32 
 }
 
 func appendCommon(obs []float32, b *belief.Belief) []float32 {
-	return append(obs, float32(b.Cycle-1)/belief.Cycles, squash(len(b.Fires.All), 10), squash(len(b.Victims.All), 10),
+	return append(obs, float32(b.Cycle-1)/float32(b.Cycles), squash(len(b.Fires.All), 10), squash(len(b.Victims.All), 10),
 		squash(len(b.Blockades.All), 20), squash(b.Team[b.Self.Kind], 8), flag(b.Team[city.PoliceForce] > 0))
 }
 

@@ -60,7 +60,7 @@ func space(s *belief.Static, rows tableRows) envs.Space {
 		return envs.Field{Name: name, Kind: envs.Entities, Shape: []int{length, width}, Low: city.None, High: radio.MaxID}
 	}
 	return envs.Space{
-		{Name: "cycle", High: belief.Cycles + 1},
+		{Name: "cycle", High: float64(s.Cycles + 1)},
 		{Name: "self", Shape: []int{personWidth}, Low: city.None, High: radio.MaxID},
 		table("starts", s.Platoons(), startWidth),
 		{Name: "fieryness", Shape: []int{len(s.City.Buildings)}, Low: city.None, High: float64(fire.BurntOut)},

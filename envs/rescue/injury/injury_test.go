@@ -13,7 +13,7 @@ func TestCyclesUntilDeathAndTheirForecast(t *testing.T) {
 		for i, crushed := range []float64{0, 2, 10} {
 			wounds, hp, cycle := Wounds{Collapse: crushed, Burial: buried}, int32(FullHP), int16(0)
 			for ; hp > 0; cycle++ {
-				if forecast := Forecast(cycle, hp, wounds.Damage()); cycle%20 == 5 && forecast != deaths[i] {
+				if forecast := Forecast(cycle, 300, hp, wounds.Damage()); cycle%20 == 5 && forecast != deaths[i] {
 					t.Errorf("burial %v, collapse %v: in cycle %d the forecast is %d", buried, crushed, cycle, forecast)
 				}
 				wounds.Grow()
