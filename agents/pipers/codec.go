@@ -19,7 +19,7 @@ func (e *expert) Codec(c *codec.Codec) {
 
 func (e *expert) validTimes() bool {
 	between := func(low, value, high int) bool { return low <= value && value <= high }
-	return between(0, e.planned, e.sight.Tick()) && between(0, e.origin, e.planned+e.spacing) &&
+	return between(0, e.planned, e.known.Tick()) && between(0, e.origin, e.planned+e.spacing) &&
 		between(0, e.horizon, e.planned+2*maxWaypoints*e.spacing) && between(-maxSavedWork*e.effort, e.savedWork, maxSavedWork*e.effort) &&
 		e.extension >= minExtension && e.extension <= maxExtension
 }

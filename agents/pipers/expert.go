@@ -3,6 +3,7 @@ package pipers
 import (
 	"math"
 
+	"hamelin/envs"
 	game "hamelin/envs/pipers"
 )
 
@@ -49,7 +50,7 @@ type expert struct {
 	// sweeping marks the pipers who played on their sweep in the last tick.
 	sweeping []bool
 	flocks   []flock
-	// expected is where the last orders should have taken the pipers.
+	// expected is where the last actions should have taken the pipers.
 	expected []vec
 	// decided and planned are the ticks of the last decision and the last search.
 	decided, planned int
@@ -66,20 +67,21 @@ type expert struct {
 	good, wanted ratSet
 }
 
-func newExpert(sight game.Sight) game.Strategy {
-	s := sight.Settings()
+func newExpert(known game.Knowledge) envs.Policy {
+	s := known.Settings()
 	if !worthPlanning(s) {
-		return newGreedy(sight)
+		return newGreedy(known)
 	}
-	return &expert{planner: newPlanner(sight), hunters: make([]hunter, s.Pipers),
+	return &expert{planner: newPlanner(known), hunters: make([]hunter, s.Pipers),
 		sweeping: make([]bool, s.Pipers), flocks: make([]flock, s.Pipers), expected: make([]vec, s.Pipers),
 		wanted: make(ratSet, wordsFor(s.Rats))}
 }
 
 // expertBytes counts a sweep for each piper, and one more for undoing changes.
-func expertBytes(s game.Settings) int {
+func expertBytes(rules envs.Rules, role int) int {
+	s := game.SettingsOf(rules)
 	if !worthPlanning(s) {
-		return greedyBytes(s)
+		return greedyBytes(rules, role)
 	}
 	waypoints := int(guessLength(s)) / waypointSpacing(s)
 	return 1000 + 85*s.Rats + (s.Pipers+1)*(800+waypoints*(60+10*wordsFor(s.Rats)))
@@ -98,7 +100,7 @@ func guessLength(s game.Settings) float64 {
 	return float64(8*s.Field.Side) + 2.2*math.Sqrt(min(float64(s.Rats), area/40)*area)/float64(s.Pipers)
 }
 
-func (e *expert) Start() {
+func (e *expert) Start(uint64) {
 	e.source.Seed(1, 1) // the same for every piper, and unrelated to the game's
 	e.origin, e.horizon = 0, 0
 	e.decided, e.planned, e.savedWork, e.missedRat = -1, 0, 0, false
@@ -113,8 +115,8 @@ func (e *expert) Start() {
 	}
 }
 
-func (e *expert) Decide(orders []game.Order) {
-	tick, deviated := e.sight.Tick(), e.deviated()
+func (e *expert) Decide(actions []float64) {
+	tick, deviated := e.known.Tick(), e.deviated()
 	if deviated {
 		// Whoever has followers now is taken to be leading them out.
 		for id := range e.hunters {
@@ -129,36 +131,37 @@ func (e *expert) Decide(orders []game.Order) {
 	case deviated || tick >= e.planned+reviewPeriod || e.missedRat && tick >= e.planned+missedRatPeriod:
 		e.review()
 	}
-	for id := range orders {
-		order, hunting := game.Order{}, false
+	for id := range e.Pipers {
+		action, hunting := game.Action{}, false
 		if loose > 0 && !e.flocks[id].leading {
-			order, hunting = e.hunt(id)
+			action, hunting = e.hunt(id)
 		}
 		switch {
 		case hunting:
 		case loose == 0 || tick >= e.horizon:
-			order = e.deliver(id, loose)
+			action = e.deliver(id, loose)
 		default:
-			order = e.follow(id)
+			action = e.follow(id)
 		}
-		orders[id], e.sweeping[id], e.expected[id] = order, order.Play && !hunting, e.sight.Piper(id).Add(order.Step)
+		action.Write(actions, id)
+		e.sweeping[id], e.expected[id] = action.Play && !hunting, e.known.Piper(id).Add(action.Step)
 	}
 	e.decided = tick
 }
 
-// deviated reports whether the last orders were not the last thing to happen.
+// deviated reports whether the last actions were not the last thing to happen.
 func (e *expert) deviated() bool {
 	for id, at := range e.expected {
-		if e.sight.Piper(id) != at {
+		if e.known.Piper(id) != at {
 			return true
 		}
 	}
-	return e.sight.Tick() != e.decided+1
+	return e.known.Tick() != e.decided+1
 }
 
 func (e *expert) firstPlan() {
 	guess, start := guessLength(e.Settings), e.work
-	e.origin, e.planned = e.sight.Tick(), e.sight.Tick()
+	e.origin, e.planned = e.known.Tick(), e.known.Tick()
 	e.observe(e.flocks, e.hunters)
 	e.cautious = true
 	e.setHorizon(e.origin + int(guess*huntGuess))
@@ -177,7 +180,7 @@ func (e *expert) firstPlan() {
 
 // review repairs the plan, and spends any saved work on improving it.
 func (e *expert) review() {
-	tick, start := e.sight.Tick(), e.work
+	tick, start := e.known.Tick(), e.work
 	e.savedWork = min(e.savedWork+workPerTick*e.effort*(tick-e.planned), maxSavedWork*e.effort)
 	e.planned, e.missedRat = tick, false
 	e.observe(e.flocks, e.hunters)

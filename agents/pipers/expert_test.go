@@ -12,6 +12,8 @@ import (
 	"hamelin/envs/codec"
 	"hamelin/envs/envtest"
 	game "hamelin/envs/pipers"
+	"hamelin/envs/pipers/compact"
+	"hamelin/envs/pipers/full"
 	"hamelin/envs/vector"
 	"hamelin/internal/heap"
 	"hamelin/internal/simd"
@@ -32,16 +34,18 @@ func size(field, rats, pipers int, flags ...string) envs.Params {
 	return params
 }
 
-func recruit(newStrategy func(game.Sight) game.Strategy) envs.PolicyFactory {
-	return game.Recruit(newStrategy, expertBytes)
+var testGame = game.Game.WithViews(compact.View, full.View)
+
+func factory(newStrategy func(game.Knowledge) envs.Policy) envs.PolicyFactory {
+	return envs.Strategy[game.Knowledge]{New: newStrategy}.ForRole
 }
 
-func newMatch(t testing.TB, params envs.Params, recruit envs.PolicyFactory) *vector.Match {
+func newMatch(t testing.TB, params envs.Params, factory envs.PolicyFactory) *vector.Match {
 	setup, err := testGame.Configure(params)
 	must(t, err)
-	player, err := recruit(setup, 0)
+	rolePolicy, err := factory(setup, 0)
 	must(t, err)
-	return vector.NewMatch(setup, []*envs.RolePolicy{&player})
+	return vector.NewMatch(setup, []*envs.RolePolicy{&rolePolicy})
 }
 
 // meanTicks plays some games, each of which must finish and respect its bound.
@@ -123,7 +127,7 @@ func TestTheFirstPlanOfAVastGameIsBounded(t *testing.T) {
 	params := size(20_000, 20, 2)
 	params["limit"] = 1_000_000_000
 	var e *expert
-	m := newMatch(t, params, recruit(func(s game.Sight) game.Strategy {
+	m := newMatch(t, params, factory(func(s game.Knowledge) envs.Policy {
 		e = newExpert(s).(*expert)
 		return e
 	}))
@@ -140,14 +144,14 @@ func TestPoliciesStateTheirMemory(t *testing.T) {
 		setup, err := testGame.Configure(params)
 		must(t, err)
 		for name, policy := range Policies {
-			player, err := policy(setup, 0)
+			rolePolicy, err := policy(setup, 0)
 			must(t, err)
 			m, actions := vector.NewMatch(setup, nil), make([]float64, 3*setup.Spec.Roles[0].Slots)
 			// Small policies are measured many at a time, to drown the heap's noise.
-			policies := make([]envs.Policy, 1+30_000/player.Bytes)
+			policies := make([]envs.Policy, 1+30_000/rolePolicy.Bytes)
 			for i := range policies {
 				m.Reset(uint64(i))
-				policies[i] = player.New(m.Env.Knowledge(0))
+				policies[i] = rolePolicy.New(m.Env.Knowledge(0))
 				for policies[i].Start(0); m.Ticks() < 200 && !m.Ended(); m.Tick() {
 					policies[i].Decide(actions)
 					m.Act(0, actions)
@@ -157,37 +161,37 @@ func TestPoliciesStateTheirMemory(t *testing.T) {
 			clear(policies)
 			each := float64(kept-heap.Live()) / float64(len(policies))
 			runtime.KeepAlive([]any{m, policies})
-			if each > 2*float64(player.Bytes) || each < float64(player.Bytes)/2 {
-				t.Errorf("%s, %v: keeps %.0f bytes, and states %d", name, params, each, player.Bytes)
+			if each > 2*float64(rolePolicy.Bytes) || each < float64(rolePolicy.Bytes)/2 {
+				t.Errorf("%s, %v: keeps %.0f bytes, and states %d", name, params, each, rolePolicy.Bytes)
 			}
 		}
 	}
 }
 
-// separateExperts gives each piper its own expert, and takes only that piper's order from it.
+// separateExperts gives each piper its own expert, and takes only that piper's action from it.
 type separateExperts struct {
-	experts []game.Strategy
-	heard   []game.Order
+	experts []envs.Policy
+	actions []float64
 }
 
-func newSeparateExperts(sight game.Sight) game.Strategy {
-	t := &separateExperts{heard: make([]game.Order, sight.Settings().Pipers)}
-	for range t.heard {
-		t.experts = append(t.experts, newExpert(sight))
+func newSeparateExperts(known game.Knowledge) envs.Policy {
+	t := &separateExperts{actions: make([]float64, 3*known.Settings().Pipers)}
+	for range known.Settings().Pipers {
+		t.experts = append(t.experts, newExpert(known))
 	}
 	return t
 }
 
-func (t *separateExperts) Start() {
+func (t *separateExperts) Start(uint64) {
 	for _, e := range t.experts {
-		e.Start()
+		e.Start(0)
 	}
 }
 
-func (t *separateExperts) Decide(orders []game.Order) {
+func (t *separateExperts) Decide(actions []float64) {
 	for id, e := range t.experts {
-		e.Decide(t.heard)
-		orders[id] = t.heard[id]
+		e.Decide(t.actions)
+		game.ReadAction(t.actions, id).Write(actions, id)
 	}
 }
 
@@ -195,7 +199,7 @@ func (t *separateExperts) Codec(*codec.Codec) {}
 
 func TestSeparateExpertsAgree(t *testing.T) {
 	params := size(120, 40, 3)
-	joint, separate := newMatch(t, params, Policies["expert"]), newMatch(t, params, recruit(newSeparateExperts))
+	joint, separate := newMatch(t, params, Policies["expert"]), newMatch(t, params, factory(newSeparateExperts))
 	if a, b := joint.Play(1), separate.Play(1); a != b || places(joint) != places(separate) {
 		t.Errorf("one expert for all: %+v; one each: %+v", a, b)
 	}
@@ -243,26 +247,26 @@ func TestExpertAdvisesFromAnyPosition(t *testing.T) {
 }
 
 func TestForecastMatchesTheRules(t *testing.T) {
-	var sight game.Sight
-	m := newMatch(t, size(21, 200, 1), recruit(func(s game.Sight) game.Strategy {
-		sight = s
+	var known game.Knowledge
+	m := newMatch(t, size(21, 200, 1), factory(func(s game.Knowledge) envs.Policy {
+		known = s
 		return newGreedy(s)
 	}))
 	m.Reset(1)
 	const ticks = 1500
 	var f forecast
-	f.begin(sight.Settings().Field, 0)
+	f.begin(known.Settings().Field, 0)
 	var remains [200]bool
 	for rat := range remains {
-		remains[rat] = f.add(sight.Rat(rat), game.Stride(sight.Heading(rat)), ticks)
+		remains[rat] = f.add(known.Rat(rat), game.Stride(known.Heading(rat)), ticks)
 	}
 	for range ticks {
 		m.Env.Tick()
 	}
 	returned := 0
 	for rat, want := range remains {
-		if want != sight.Remains(rat) || want && f.place(int32(rat), ticks).Distance(sight.Rat(rat)) > 1e-6 {
-			t.Errorf("rat %d is at %v; forecast %v, remains=%v", rat, sight.Rat(rat), f.place(int32(rat), ticks), want)
+		if want != known.Remains(rat) || want && f.place(int32(rat), ticks).Distance(known.Rat(rat)) > 1e-6 {
+			t.Errorf("rat %d is at %v; forecast %v, remains=%v", rat, known.Rat(rat), f.place(int32(rat), ticks), want)
 		}
 		returned += bit(want && f.tracks[rat].entry > 0)
 	}

@@ -30,25 +30,25 @@ func (e *expert) countFlocks() (loose int) {
 	clear(e.flocks)
 	gate := e.Field.Gate()
 	for rat := range e.Rats {
-		leader, remains := e.sight.Leader(rat), e.sight.Remains(rat)
+		leader, remains := e.known.Leader(rat), e.known.Remains(rat)
 		if leader == game.Nobody || !e.sweeping[leader] {
 			loose += bit(remains)
 			continue
 		}
-		f, at := &e.flocks[leader], e.sight.Rat(rat)
+		f, at := &e.flocks[leader], e.known.Rat(rat)
 		if way := at.Sub(gate); remains && way.Dot(way) >= f.distance {
 			*f = flock{true, at, way.Dot(way)}
-		} else if !f.leading && e.sight.Alive(rat) {
+		} else if !f.leading && e.known.Alive(rat) {
 			// Let go so near the gate, a rat that is across might well come back.
-			f.leading = e.sight.Piper(leader).Distance(gate) < 2*game.Trance
+			f.leading = e.known.Piper(leader).Distance(gate) < 2*game.StillRadius
 		}
 	}
 	return loose
 }
 
-// follow gives the order for a piper that has no visits left.
-func (e *expert) follow(id int) game.Order {
-	part, at, now := &e.parts[id], e.sight.Piper(id), float64(e.sight.Tick())
+// follow gives the action of a piper that has no visits left.
+func (e *expert) follow(id int) game.Action {
+	part, at, now := &e.parts[id], e.known.Piper(id), float64(e.known.Tick())
 	waypoint := func(k int) timedPlace {
 		if k < len(part.waypoints) {
 			return timedPlace{part.waypoints[k], e.time(k)}
@@ -67,8 +67,8 @@ func (e *expert) follow(id int) game.Order {
 
 // deliver leads a flock out. The piper waits in the gate, on the side of its last
 // rat, and backs off just in time for that rat to follow it through.
-func (e *expert) deliver(id, loose int) game.Order {
-	f, at, goal := e.flocks[id], e.sight.Piper(id), e.Field.Gate()
+func (e *expert) deliver(id, loose int) game.Action {
+	f, at, goal := e.flocks[id], e.known.Piper(id), e.Field.Gate()
 	if !f.leading {
 		// The plan counts on music at the gate for the rats that are near it.
 		return advance(e.Field, at, goal, loose > 0 && at.Distance(goal) < game.GateRadius)

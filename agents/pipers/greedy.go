@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"hamelin/envs"
 	"hamelin/envs/codec"
 	game "hamelin/envs/pipers"
 )
@@ -11,7 +12,7 @@ import (
 // greedy sends each piper after the free rat that it can meet soonest. A piper
 // never lets a rat go, and leads its flock out when no rat is left to chase.
 type greedy struct {
-	sight game.Sight
+	known game.Knowledge
 	game.Settings
 	goals []vec
 	// chosenAt is the tick at which the goals were chosen.
@@ -30,27 +31,30 @@ type freeRat struct {
 // greedyPeriod is the number of ticks for which goals stand.
 const greedyPeriod = 10
 
-func newGreedy(sight game.Sight) game.Strategy {
-	s := sight.Settings()
-	return &greedy{sight: sight, Settings: s,
+func newGreedy(known game.Knowledge) envs.Policy {
+	s := known.Settings()
+	return &greedy{known: known, Settings: s,
 		goals: make([]vec, s.Pipers), playing: make([]bool, s.Pipers), free: make([]freeRat, 0, s.Rats)}
 }
 
-func greedyBytes(s game.Settings) int { return 200 + 24*s.Rats + 17*s.Pipers }
+func greedyBytes(rules envs.Rules, _ int) int {
+	s := game.SettingsOf(rules)
+	return 200 + 24*s.Rats + 17*s.Pipers
+}
 
-func (g *greedy) Start() {
+func (g *greedy) Start(uint64) {
 	clear(g.goals)
 	g.chosenAt = -greedyPeriod
 }
 
-func (g *greedy) Decide(orders []game.Order) {
+func (g *greedy) Decide(actions []float64) {
 	g.chooseMusic()
-	if tick := g.sight.Tick(); tick >= g.chosenAt+greedyPeriod {
+	if tick := g.known.Tick(); tick >= g.chosenAt+greedyPeriod {
 		g.chosenAt = tick
 		g.chooseGoals()
 	}
-	for id := range orders {
-		orders[id] = advance(g.Field, g.sight.Piper(id), g.goals[id], g.playing[id])
+	for id := range g.Pipers {
+		advance(g.Field, g.known.Piper(id), g.goals[id], g.playing[id]).Write(actions, id)
 	}
 }
 
@@ -59,10 +63,10 @@ func (g *greedy) chooseMusic() {
 	clear(g.playing)
 	g.free = g.free[:0]
 	for rat := range g.Rats {
-		if leader := g.sight.Leader(rat); leader != game.Nobody {
-			g.playing[leader] = g.playing[leader] || g.sight.Remains(rat) || g.goals[leader] == deliveryPoint(g.Field)
-		} else if g.sight.Remains(rat) {
-			g.free = append(g.free, freeRat{g.sight.Rat(rat), g.sight.Heading(rat)})
+		if leader := g.known.Leader(rat); leader != game.Nobody {
+			g.playing[leader] = g.playing[leader] || g.known.Remains(rat) || g.goals[leader] == deliveryPoint(g.Field)
+		} else if g.known.Remains(rat) {
+			g.free = append(g.free, freeRat{g.known.Rat(rat), g.known.Heading(rat)})
 		}
 	}
 	for id, playing := range g.playing {
@@ -72,7 +76,7 @@ func (g *greedy) chooseMusic() {
 
 // catches reports whether a piper is the first who can lure some free rat.
 func (g *greedy) catches(id int) bool {
-	piper := g.sight.Piper(id)
+	piper := g.known.Piper(id)
 	for _, rat := range g.free {
 		if closer(piper, rat.at, game.Earshot) && g.firstToLure(rat.at) == id {
 			return true
@@ -83,7 +87,7 @@ func (g *greedy) catches(id int) bool {
 
 func (g *greedy) firstToLure(rat vec) int {
 	for id := range g.Pipers {
-		if piper := g.sight.Piper(id); closer(piper, rat, game.Earshot) && !g.Field.Blocks(piper, rat) {
+		if piper := g.known.Piper(id); closer(piper, rat, game.Earshot) && !g.Field.Blocks(piper, rat) {
 			return id
 		}
 	}
@@ -95,7 +99,7 @@ func (g *greedy) chooseGoals() {
 	for _, playing := range [...]bool{false, true} {
 		for id := range g.goals {
 			if g.playing[id] == playing {
-				g.goals[id] = g.claim(g.sight.Piper(id), game.Speed(playing))
+				g.goals[id] = g.claim(g.known.Piper(id), game.Speed(playing))
 			}
 		}
 	}
@@ -120,7 +124,7 @@ func (g *greedy) claim(piper vec, speed float64) vec {
 
 func (g *greedy) Codec(c *codec.Codec) {
 	c.Values(g.goals, &g.chosenAt)
-	c.Require(g.chosenAt <= g.sight.Tick(), "greedy's goals come from the future")
+	c.Require(g.chosenAt <= g.known.Tick(), "greedy's goals come from the future")
 	for _, goal := range g.goals {
 		c.Require(g.Field.Contains(goal), "a goal of greedy's is outside the field")
 	}

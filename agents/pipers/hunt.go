@@ -47,11 +47,11 @@ func (h *hunter) chance() float64 { return min(max(h.Good/h.Drawn, 0.002), 0.98)
 // revisitCost is the expected cost of coming back to a rat.
 func (h *hunter) revisitCost() float64 { return 1/h.chance() + revisitTicks }
 
-// hunt gives the order for a piper that has visits to make. It returns false
+// hunt gives the action of a piper that has visits to make. It returns false
 // once there are none.
-func (e *expert) hunt(id int) (order game.Order, hunting bool) {
-	h, at := &e.hunters[id], e.sight.Piper(id)
-	if h.Aiming && e.sight.Playing(id) && e.keepsAiming(id) {
+func (e *expert) hunt(id int) (action game.Action, hunting bool) {
+	h, at := &e.hunters[id], e.known.Piper(id)
+	if h.Aiming && e.known.Playing(id) && e.keepsAiming(id) {
 		return e.aimingAction(id), true
 	}
 	visits := &e.parts[id].visits
@@ -60,20 +60,20 @@ func (e *expert) hunt(id int) (order game.Order, hunting bool) {
 	}
 	if len(*visits) == 0 {
 		*h = noTarget
-		return game.Order{}, false
+		return game.Action{}, false
 	}
 	rat := (*visits)[0]
 	if h.Aiming || h.Target != rat {
 		*h = noTarget
 	}
-	if place := e.sight.Rat(int(rat)); at.X < e.Field.Half || h.Target < 0 && at.Distance(place) > approachRange {
+	if place := e.known.Rat(int(rat)); at.X < e.Field.Half || h.Target < 0 && at.Distance(place) > approachRange {
 		_, meeting := intercept(e.Field, at, game.RunSpeed, game.Earshot, place, e.stride(rat), math.Inf(1))
 		return advance(e.Field, at, meeting, false), true
 	}
 	if h.Target < 0 {
 		e.measureChance(h, rat)
 	}
-	if tick := int64(e.sight.Tick()); h.When <= tick {
+	if tick := int64(e.known.Tick()); h.When <= tick {
 		e.chooseSpot(id)
 		if h.When == tick {
 			h.Aiming = true
@@ -83,20 +83,20 @@ func (e *expert) hunt(id int) (order game.Order, hunting bool) {
 	return advance(e.Field, at, h.Spot, false), true
 }
 
-func (e *expert) stride(rat int32) vec { return game.Stride(e.sight.Heading(int(rat))) }
+func (e *expert) stride(rat int32) vec { return game.Stride(e.known.Heading(int(rat))) }
 
-func (e *expert) worthVisiting(rat int32) bool { return e.sight.Alive(int(rat)) && !e.held(int(rat)) }
+func (e *expert) worthVisiting(rat int32) bool { return e.known.Alive(int(rat)) && !e.held(int(rat)) }
 
 // held reports whether a rat belongs to a flock.
 func (e *expert) held(rat int) bool {
-	leader := e.sight.Leader(rat)
+	leader := e.known.Leader(rat)
 	return leader != game.Nobody && e.flocks[leader].leading
 }
 
 // goodCourses returns which of the trial courses lead out, or to a sweep. It spares
 // the start of a sweep whose piper may yet be late.
 func (e *expert) goodCourses(courses []track) (good ratSet) {
-	now, horizon, trial := float64(e.sight.Tick()), float64(e.horizon), &e.trial
+	now, horizon, trial := float64(e.known.Tick()), float64(e.horizon), &e.trial
 	good = resized(e.good, wordsFor(len(courses)))
 	e.good = good
 	trial.begin(e.Field, now)
@@ -128,7 +128,7 @@ func (e *expert) goodCourses(courses []track) (good ratSet) {
 func (e *expert) measureChance(h *hunter, rat int32) {
 	e.courses = e.courses[:0]
 	for heading := 2; heading < game.Headings; heading += 5 {
-		e.courses = append(e.courses, track{at: e.sight.Rat(int(rat)), stride: game.Stride(heading)})
+		e.courses = append(e.courses, track{at: e.known.Rat(int(rat)), stride: game.Stride(heading)})
 	}
 	h.Target, h.Good, h.Drawn = rat, float64(e.goodCourses(e.courses).count())+0.5, float64(len(e.courses)+1)
 }
@@ -136,14 +136,14 @@ func (e *expert) measureChance(h *hunter, rat int32) {
 // keepsAiming judges the listeners' new headings. If the piper should stop, it
 // also settles who still needs a visit.
 func (e *expert) keepsAiming(id int) bool {
-	h, at := &e.hunters[id], e.sight.Piper(id)
+	h, at := &e.hunters[id], e.known.Piper(id)
 	e.listeners, e.courses = e.listeners[:0], e.courses[:0]
 	newcomers := 0
 	for rat := range int32(e.Rats) {
-		place, leader := e.sight.Rat(int(rat)), e.sight.Leader(int(rat))
-		if leader == id && e.sight.Remains(int(rat)) {
+		place, leader := e.known.Rat(int(rat)), e.known.Leader(int(rat))
+		if leader == id && e.known.Remains(int(rat)) {
 			e.listeners, e.courses = append(e.listeners, rat), append(e.courses, track{at: place, stride: e.stride(rat)})
-		} else if closer(place, at, game.Earshot) && leader == game.Nobody && e.sight.Remains(int(rat)) {
+		} else if closer(place, at, game.Earshot) && leader == game.Nobody && e.known.Remains(int(rat)) {
 			newcomers++
 		}
 	}
@@ -151,7 +151,7 @@ func (e *expert) keepsAiming(id int) bool {
 		return false
 	}
 	good := e.goodCourses(e.courses)
-	if i := slices.Index(e.listeners, h.Target); i >= 0 && e.planned == e.sight.Tick() && !slices.Contains(e.parts[id].visits, h.Target) {
+	if i := slices.Index(e.listeners, h.Target); i >= 0 && e.planned == e.known.Tick() && !slices.Contains(e.parts[id].visits, h.Target) {
 		good.add(int32(i)) // the search has just found another way
 	}
 	h.Good, h.Drawn = h.Good+float64(good.count()), h.Drawn+float64(len(e.listeners))
@@ -173,16 +173,16 @@ func (e *expert) keepsAiming(id int) bool {
 
 // aimingAction backs away from a rat that is about to hear. Otherwise it heads
 // for the next visit, or for the gate if the listeners have no time to lose.
-func (e *expert) aimingAction(id int) game.Order {
-	at, goal := e.sight.Piper(id), e.Field.Gate()
-	spare := float64(e.horizon-e.sight.Tick()) - at.Distance(goal)/game.WalkSpeed
+func (e *expert) aimingAction(id int) game.Action {
+	at, goal := e.known.Piper(id), e.Field.Gate()
+	spare := float64(e.horizon-e.known.Tick()) - at.Distance(goal)/game.WalkSpeed
 	if next, ok := e.nextPlace(id); ok && spare > hurrySpare*e.Field.Side {
 		goal = next
 	}
 	nearest := backAwayRange * backAwayRange
 	for rat := range e.Rats {
-		way := at.Sub(e.sight.Rat(rat))
-		if square := way.Dot(way); square < nearest && square >= game.Earshot*game.Earshot && e.sight.Remains(rat) && way.Dot(e.stride(int32(rat))) > 0 {
+		way := at.Sub(e.known.Rat(rat))
+		if square := way.Dot(way); square < nearest && square >= game.Earshot*game.Earshot && e.known.Remains(rat) && way.Dot(e.stride(int32(rat))) > 0 {
 			nearest, goal = square, at.Add(way)
 		}
 	}
@@ -193,7 +193,7 @@ func (e *expert) aimingAction(id int) game.Order {
 func (e *expert) nextPlace(id int) (vec, bool) {
 	switch part := &e.parts[id]; {
 	case len(part.visits) > 1:
-		return e.sight.Rat(int(part.visits[1])), true
+		return e.known.Rat(int(part.visits[1])), true
 	case part.join < len(part.waypoints):
 		return part.waypoints[part.join], true
 	}

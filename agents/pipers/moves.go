@@ -5,7 +5,7 @@ import game "hamelin/envs/pipers"
 type vec = game.Vec
 
 // deliveryPoint is where a piper stands to draw its flock through the gate.
-func deliveryPoint(f game.Field) vec { return vec{X: f.Half - game.Trance - 0.3, Y: f.Half} }
+func deliveryPoint(f game.Field) vec { return vec{X: f.Half - game.StillRadius - 0.3, Y: f.Half} }
 
 // closer reports whether two places are less than a distance apart.
 func closer(a, b vec, distance float64) bool {
@@ -13,13 +13,13 @@ func closer(a, b vec, distance float64) bool {
 	return float64(x*x)+float64(y*y) < distance*distance
 }
 
-// advance orders one legal step towards a goal, by way of the gate if the fence
+// advance takes one legal step towards a goal, by way of the gate if the fence
 // is in between.
-func advance(f game.Field, from, goal vec, play bool) game.Order {
+func advance(f game.Field, from, goal vec, play bool) game.Action {
 	if f.Blocks(from, goal) {
 		goal = f.Gate()
 	}
-	return game.Order{Step: goal.Sub(from).Clip(game.SafeSpeed(play)), Play: play}
+	return game.Action{Step: goal.Sub(from).Clip(game.SafeSpeed(play)), Play: play}
 }
 
 // intercept returns how soon, and where, a piper can come within reach of a

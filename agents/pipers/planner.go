@@ -39,7 +39,7 @@ func (d *workingPart) handles(rat int32) bool { return d.leading || d.target >= 
 type planner struct {
 	plan
 	game.Settings
-	sight   game.Sight
+	known   game.Knowledge
 	working []workingPart
 	model   huntModel
 	// cautious is set while the search brings the horizon closer. Hunts then get wide
@@ -63,10 +63,10 @@ type planner struct {
 	assignees []assignee
 }
 
-func newPlanner(sight game.Sight) *planner {
-	s := sight.Settings()
+func newPlanner(known game.Knowledge) *planner {
+	s := known.Settings()
 	newSet := func() ratSet { return make(ratSet, wordsFor(s.Rats)) }
-	p := &planner{Settings: s, sight: sight, working: make([]workingPart, s.Pipers), reach: sweepReach, effort: max(1, s.Rats/200),
+	p := &planner{Settings: s, known: known, working: make([]workingPart, s.Pipers), reach: sweepReach, effort: max(1, s.Rats/200),
 		pending: newSet(), deadlines: make([]float64, s.Rats), search: newSearch(s, newSet)}
 	if s.Wander {
 		p.reach = wanderReach
@@ -85,13 +85,13 @@ func waypointSpacing(s game.Settings) int {
 
 // observe brings the working parts up to the present, given who has a flock.
 func (p *planner) observe(flocks []flock, hunters []hunter) {
-	p.now, p.bursts = float64(p.sight.Tick()), 0
+	p.now, p.bursts = float64(p.known.Tick()), 0
 	past := p.waypointFrom(p.now)
 	p.origin += past * p.spacing
 	for id := range p.working {
 		d := &p.working[id]
 		d.waypoints, d.join = slices.Delete(d.waypoints, 0, min(past, len(d.waypoints))), max(0, d.join-past)
-		d.start, d.leading = timedPlace{p.sight.Piper(id), p.now}, flocks[id].leading
+		d.start, d.leading = timedPlace{p.known.Piper(id), p.now}, flocks[id].leading
 		d.target = -1
 		if hunters[id].Aiming {
 			d.target = hunters[id].Target
@@ -167,11 +167,11 @@ func (p *planner) trackRats() {
 	p.forecast.begin(p.Field, p.now)
 	clear(p.pending)
 	for rat := range p.Rats {
-		stride, leader := game.Stride(p.sight.Heading(rat)), p.sight.Leader(rat)
-		if p.Wander || p.Remove && !p.sight.Remains(rat) {
+		stride, leader := game.Stride(p.known.Heading(rat)), p.known.Leader(rat)
+		if p.Wander || p.Remove && !p.known.Remains(rat) {
 			stride = vec{}
 		}
-		remains := p.forecast.add(p.sight.Rat(rat), stride, horizon)
+		remains := p.forecast.add(p.known.Rat(rat), stride, horizon)
 		if remains && (leader == game.Nobody || !p.working[leader].handles(int32(rat))) &&
 			p.forecast.place(int32(rat), horizon).Distance(p.Field.Gate()) > p.reach {
 			p.pending.add(int32(rat))

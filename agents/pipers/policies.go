@@ -1,4 +1,3 @@
-// Package pipers holds the hand-coded strategies for Pied Pipers.
 package pipers
 
 import (
@@ -13,8 +12,8 @@ import (
 //go:embed class-best.tsv
 var ClassTable string
 
-// Policies holds the strategies by name.
+// Policies holds the strategies by name. Raise a Version when its Codec changes.
 var Policies = map[string]envs.PolicyFactory{
-	"greedy": game.Recruit(newGreedy, greedyBytes),
-	"expert": game.Recruit(newExpert, expertBytes),
+	"greedy": envs.Strategy[game.Knowledge]{New: newGreedy, Version: 1, Bytes: greedyBytes}.ForRole,
+	"expert": envs.Strategy[game.Knowledge]{New: newExpert, Version: 1, Bytes: expertBytes}.ForRole,
 }

@@ -20,8 +20,8 @@ const (
 // chooseSpot looks for the place and time at which to play to the target: soon,
 // on the way, and out of the hearing of rats that are already on a good course.
 func (e *expert) chooseSpot(id int) {
-	h, at := &e.hunters[id], e.sight.Piper(id)
-	target, tick := e.sight.Rat(int(h.Target)), int64(e.sight.Tick())
+	h, at := &e.hunters[id], e.known.Piper(id)
+	target, tick := e.known.Rat(int(h.Target)), int64(e.known.Tick())
 	clear(e.wanted)
 	for other := range e.parts {
 		for _, rat := range e.parts[other].visits {
@@ -30,7 +30,7 @@ func (e *expert) chooseSpot(id int) {
 	}
 	e.listeners = e.listeners[:0]
 	for rat := range e.Rats {
-		if closer(e.sight.Rat(rat), target, 3*game.Earshot) && e.sight.Remains(rat) {
+		if closer(e.known.Rat(rat), target, 3*game.Earshot) && e.known.Remains(rat) {
 			e.listeners = append(e.listeners, int32(rat))
 		}
 	}
@@ -43,7 +43,7 @@ func (e *expert) chooseSpot(id int) {
 		}
 		listeners, wanted := 0, 0
 		for _, rat := range e.listeners {
-			if closer(e.Field.Drift(e.sight.Rat(int(rat)), e.stride(rat), ticks), spot, game.Earshot) {
+			if closer(e.Field.Drift(e.known.Rat(int(rat)), e.stride(rat), ticks), spot, game.Earshot) {
 				listeners++
 				if e.wanted.has(rat) {
 					wanted++

@@ -5,10 +5,12 @@ import (
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/pipers"
+	"hamelin/envs/pipers/compact"
+	"hamelin/envs/pipers/full"
 )
 
 var pipersEntry = catalog.Entry{
-	Game:       pipers.Game.WithViews(pipers.Compact, pipers.Full),
+	Game:       pipers.Game.WithViews(compact.View, full.View),
 	Policies:   strategies.Policies,
 	ClassTable: strategies.ClassTable,
 	Learned:    shipped("pipers"),

@@ -1,9 +1,12 @@
-package pipers
+package pipers_test
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+
+	"hamelin/envs/pipers"
+	"hamelin/envs/pipers/internal/arith"
 
 	"hamelin/envs"
 	"hamelin/envs/vector"
@@ -21,16 +24,16 @@ func BenchmarkRules(b *testing.B) {
 				for tick := 0; b.Loop(); tick++ {
 					if tick%1000 == 0 {
 						e.Reset(uint64(tick))
-						e.scatter(random)
-						for i := range e.Rats * bit[int](flocked) {
-							e.putRat(i, e.pipers[i%e.Pipers].At, 0)
+						e.Scatter(random)
+						for i := range e.Rats * arith.Bit[int](flocked) {
+							e.PutRat(i, e.known.Piper(i%e.Pipers), 0)
 						}
 					}
 					if tick%50 == 0 {
 						for id := range actions {
 							actions[id] = float64(moves + random.IntN(moves))
 						}
-						e.actCompact(0, actions)
+						e.act(actions)
 					}
 					e.Tick()
 				}
@@ -47,7 +50,7 @@ func BenchmarkStep(b *testing.B) {
 	for _, size := range [][2]int{{50, 4}, {4, 8}} {
 		for _, among := range []bool{false, true} {
 			b.Run(fmt.Sprintf("rats=%d,pipers=%d,among=%v", size[0], size[1], among), func(b *testing.B) {
-				setup, err := Game.Configure(envs.Params{"rats": size[0], "pipers": size[1], "hold": 1})
+				setup, err := withViews.Configure(envs.Params{"rats": size[0], "pipers": size[1], "hold": 1})
 				must(b, err)
 				batch, err := vector.NewBatch(setup, vector.Config{Envs: games, Threads: 1})
 				must(b, err)
@@ -55,8 +58,8 @@ func BenchmarkStep(b *testing.B) {
 				frame := batch.NewFrame(aligned.Bytes(batch.FrameBytes()))
 				must(b, batch.Reset(vector.Restart{Seeds: vector.SeedsFrom(0, games)}, frame))
 				random, rows := rand.New(rand.NewPCG(1, 2)), games*size[1]
-				for i := range games * bit[int](among) {
-					batch.Match(i).Env.(*env).scatter(random)
+				for i := range games * arith.Bit[int](among) {
+					batch.Match(i).Env.(*pipers.Env).Scatter(random)
 				}
 				actions := make([]float64, 2*rows)
 				for i := range actions {

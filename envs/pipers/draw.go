@@ -20,7 +20,7 @@ var (
 	freeColor    = scene.RGB(0x30, 0x30, 0x30)
 	ledColor     = scene.RGB(0xe0, 0x70, 0x00)
 	acrossColor  = scene.RGB(0x8c, 0x9a, 0xa4)
-	leashColor   = ledColor.Alpha(0x70)
+	linkColor    = ledColor.Alpha(0x70)
 )
 
 var legend = []scene.Key{
@@ -30,7 +30,7 @@ var legend = []scene.Key{
 	{Label: "free rat", Kind: scene.Disc, Fill: freeColor},
 	{Label: "listening rat", Kind: scene.Disc, Fill: ledColor},
 	{Label: "free rat, across", Kind: scene.Disc, Fill: acrossColor},
-	{Label: "who follows whom", Kind: scene.Line, Stroke: leashColor},
+	{Label: "who follows whom", Kind: scene.Line, Stroke: linkColor},
 	{Label: "fence", Kind: scene.Line, Stroke: fenceColor},
 	{Label: "gate", Kind: scene.Line, Stroke: gateColor},
 	{Label: "goal", Kind: scene.Polygon, Fill: goalColor},
@@ -54,7 +54,7 @@ func (e *env) Draw(s *scene.Scene, _ envs.Viewpoint) {
 	}
 	followers := make([]int, e.Pipers)
 	for i := range e.Rats {
-		if !e.rats.gone(i) {
+		if !e.rats.removed(i) {
 			e.drawRat(s, i, unit)
 			if leader := e.rats.leader[i]; leader != Nobody {
 				followers[leader]++
@@ -86,10 +86,10 @@ func (e *env) drawRat(s *scene.Scene, i int, unit float32) {
 	if leader != Nobody {
 		piper := e.pipers[leader].At
 		color, doing, step = ledColor, fmt.Sprintf("follows piper %d", leader), piper.Sub(at).Clip(WalkSpeed)
-		if at.Distance(piper) < Trance {
+		if at.Distance(piper) < StillRadius {
 			doing, step = fmt.Sprintf("mesmerised by piper %d", leader), Vec{}
 		}
-		line.Points, line.Stroke = points(at, piper), leashColor
+		line.Points, line.Stroke = points(at, piper), linkColor
 	}
 	s.Add(line)
 	rat := scene.Shape{Kind: scene.Disc, Points: points(at), Radius: 1.2 * unit, Fill: color,

@@ -9,7 +9,7 @@ import (
 	"hamelin/envs/codec"
 )
 
-// lanes is the number of rats or pipers that the widest kernel takes at once.
+// lanes is the number of rats that a kernel takes at once.
 const lanes = 8
 
 // env is one game.
@@ -20,34 +20,37 @@ type env struct {
 	tick   int
 	// remaining counts the rats in the right half.
 	remaining int
-	rats      swarm
+	rats      ratColumns
 	pipers    []piper
-	// flutes are the pipers who play in the present tick.
-	flutes []flute
+	// playing lists the pipers who play in the present tick.
+	playing []playingPiper
 	// places repeats each piper's place under its id plus one, so that a kernel
 	// can look up any leader, Nobody too.
 	places []Vec
-	survey survey
-	// paidTick is the tick of the last Collect.
-	paidTick int
+	// revision counts ticks, resets and loads.
+	revision uint64
+	ledger   ledger
+	// collectedTick is the tick of the last CollectRewards.
+	collectedTick int
 	// bound is zero until Outcome first needs it.
 	bound float64
 }
 
 func (r *rules) NewEnv() envs.Env {
 	return &env{
-		rules:  r,
-		rats:   newSwarm(r.Rats),
-		pipers: make([]piper, r.Pipers),
-		flutes: make([]flute, 0, r.Pipers),
-		places: make([]Vec, r.Pipers+1),
-		survey: newSurvey(r.Settings),
+		rules:    r,
+		revision: 1,
+		rats:     newRatColumns(r.Rats),
+		pipers:   make([]piper, r.Pipers),
+		playing:  make([]playingPiper, 0, r.Pipers),
+		places:   make([]Vec, r.Pipers+1),
+		ledger:   newLedger(r.Settings),
 	}
 }
 
 func (e *env) Reset(seed uint64) {
 	e.seed, e.random = seed, generator(seed)
-	e.tick, e.paidTick, e.bound, e.remaining = 0, 0, 0, e.Rats
+	e.tick, e.collectedTick, e.bound, e.remaining = 0, 0, 0, e.Rats
 	for i := range e.Rats {
 		at, heading := e.spawnRat(&e.random)
 		e.rats.place(i, at)
@@ -56,7 +59,7 @@ func (e *env) Reset(seed uint64) {
 	for i := range e.pipers {
 		e.pipers[i] = piper{At: e.start(i)}
 	}
-	e.survey.forget()
+	e.revision++
 	e.settle()
 }
 
@@ -84,8 +87,6 @@ func (r *rules) start(id int) Vec {
 
 func (e *env) Agents(int) []int32 { return e.slots }
 
-func (e *env) Due(int) bool { return true }
-
 // Tick moves the rats first: they hear the pipers' new music from their old places.
 func (e *env) Tick() bool {
 	key := e.random.Uint64()
@@ -98,7 +99,7 @@ func (e *env) Tick() bool {
 	}
 	e.movePipers()
 	e.tick++
-	e.survey.forget()
+	e.revision++
 	return e.remaining == 0 || e.tick >= e.Limit
 }
 
@@ -123,9 +124,9 @@ func (e *env) Outcome() envs.Outcome {
 
 func (e *env) Codec(c *codec.Codec) {
 	n := e.Rats
-	c.Values(&e.seed, &e.random, &e.tick, &e.paidTick, e.pipers)
+	c.Values(&e.seed, &e.random, &e.tick, &e.collectedTick, e.pipers)
 	c.Values(e.rats.x[:n], e.rats.y[:n], e.rats.heading[:n], e.rats.leader[:n])
-	c.Values(e.survey.paid)
+	c.Values(e.ledger.cost)
 	if c.Decoding() {
 		e.checkLoaded(c)
 	}
@@ -133,22 +134,22 @@ func (e *env) Codec(c *codec.Codec) {
 
 // checkLoaded refuses what no game could reach, and rebuilds what is not saved.
 func (e *env) checkLoaded(c *codec.Codec) {
-	c.Require(0 <= e.paidTick && e.paidTick <= e.tick && e.tick <= e.Limit, "the tick is out of range")
+	c.Require(0 <= e.collectedTick && e.collectedTick <= e.tick && e.tick <= e.Limit, "the tick is out of range")
 	for _, p := range e.pipers {
 		c.Require(e.Field.Contains(p.At), "a piper is outside the field")
 		c.Require(int(p.Refusal) < len(refusalNames), "a piper's refusal is unknown")
 		c.Require(p.Step.Length() <= Speed(p.Play)+1e-9 || e.Strict && p.Step.Length() < 2, "a piper's step is too long")
 	}
-	c.Require(slices.Min(e.survey.paid) >= 0 && float64(slices.Max(e.survey.paid)) <= mostCost*costUnit(e.Settings), "a rat's cost is out of range")
+	c.Require(slices.Min(e.ledger.cost) >= 0 && float64(slices.Max(e.ledger.cost)) <= maxCost*costUnit(e.Settings), "a rat's cost is out of range")
 	e.remaining, e.bound = 0, 0
 	for i := range e.Rats {
 		at, heading, leader := e.rats.at(i), e.rats.heading[i], e.rats.leader[i]
-		c.Require(e.Field.Contains(at) || e.Remove && e.rats.gone(i) && math.IsNaN(at.Y), "a rat is outside the field")
+		c.Require(e.Field.Contains(at) || e.Remove && e.rats.removed(i) && math.IsNaN(at.Y), "a rat is outside the field")
 		c.Require(heading >= 0 && heading < Headings, "a rat's heading is out of range")
 		c.Require(leader >= Nobody && int(leader) < e.Pipers, "a rat follows an unknown piper")
 		if at.X > e.Field.Half {
 			e.remaining++
 		}
 	}
-	e.survey.forget()
+	e.revision++
 }

@@ -1,15 +1,14 @@
-// Package pipers is Parallel Pied Pipers: a team of pipers lures every rat from
-// the right half of a square field through a narrow gate into the left half.
-// docs/pipers.md is the manual.
 package pipers
 
 import "hamelin/envs"
 
-// The vector kernels pack a piper's number into idBits, and count rats in 16 bits.
+// IDLimit is a power of two above every piper's id plus one, for packing ids into bits.
+const IDLimit = 1 << 10
+
 const (
-	idBits    = 10
 	maxPipers = 1000
-	maxRats   = 50_000
+	// maxRats lets a count of rats fit 16 bits.
+	maxRats = 50_000
 )
 
 // Game declares Pied Pipers.
@@ -38,13 +37,24 @@ type Settings struct {
 	Strict, Wander, Remove bool
 }
 
+// SettingsOf returns the parameters of rules that Game opened.
+func SettingsOf(r envs.Rules) Settings { return r.(*rules).Settings }
+
+// Hold returns the "hold" parameter, or else a view's own default.
+func Hold(p envs.Params, byDefault int) int {
+	if p.Has("hold") {
+		return p.Int("hold")
+	}
+	return byDefault
+}
+
 // rules is what all envs with the same parameters share.
 type rules struct {
 	Settings
-	scales  scales
-	payment payment
-	slots   []int32
-	spec    envs.Spec
+	rewardScales rewardScales
+	tieMargin    float32
+	slots        []int32
+	spec         envs.Spec
 }
 
 func open(p envs.Params) (envs.Rules, error) {
@@ -54,7 +64,7 @@ func open(p envs.Params) (envs.Rules, error) {
 		Rats:  p.Int("rats"), Pipers: p.Int("pipers"), Limit: p.Int("limit"),
 		Strict: p.Bool("strict"), Wander: p.Bool("wander"), Remove: p.Bool("remove"),
 	}
-	r := &rules{Settings: s, scales: newScales(s), payment: newPayment(s, p.Float("shaping"))}
+	r := &rules{Settings: s, rewardScales: newRewardScales(s, p.Float("shaping")), tieMargin: tieMargin(s.Field)}
 	for slot := range int32(s.Pipers) {
 		r.slots = append(r.slots, slot)
 	}
@@ -62,11 +72,11 @@ func open(p envs.Params) (envs.Rules, error) {
 		Roles: []envs.Role{{
 			Name:   "piper",
 			Slots:  s.Pipers,
-			Action: fullActions,
+			Action: actionSpace,
 		}},
 		State:    stateSpace(s),
 		Refusals: refusalNames,
-		EnvBytes: 1024 + 56*s.Rats + 200*s.Pipers,
+		EnvBytes: 700 + 29*s.Rats + 80*s.Pipers,
 	}
 	return r, nil
 }

@@ -6,8 +6,8 @@ import "math"
 const (
 	// Earshot is the distance at which a rat no longer hears music.
 	Earshot = 10.0
-	// Trance is the distance within which a listening rat stands still.
-	Trance = 2.0
+	// StillRadius is the distance within which a listening rat stands still.
+	StillRadius = 2.0
 	// WalkSpeed is the speed of a rat, and the most for a playing piper.
 	WalkSpeed = 0.1
 	// RunSpeed is the most for a silent piper.

@@ -4,25 +4,13 @@ package pipers
 // code beside its call.
 
 //go:noescape
-func listenAVX2(rats *swarm, flutes []flute, margin float32) (heard, left bool)
+func listenAVX2(rats *ratColumns, playing []playingPiper, margin float32) (heard, deferred bool)
 
 //go:noescape
-func redrawAVX2(rats *swarm, key uint32)
+func redrawAVX2(rats *ratColumns, key uint32)
 
 //go:noescape
-func wanderAVX2(rats *swarm, key uint32)
+func wanderAVX2(rats *ratColumns, key uint32)
 
 //go:noescape
-func walkAVX2(rats *swarm, places []Vec, field *Field) (left bool)
-
-//go:noescape
-func chartAVX2(view *survey, rats *swarm, k *scales)
-
-//go:noescape
-func settleAVX2(seats []seat, rats []ratBlock, paid []int32)
-
-//go:noescape
-func scanAVX2(view *survey, headings []int32, obs []float32, rats int)
-
-//go:noescape
-func summariseAVX2(seats []seat, k *scales, remaining int32, obs []float32)
+func walkAVX2(rats *ratColumns, places []Vec, field *Field) (deferred bool)

@@ -1,4 +1,4 @@
-package pipers
+package pipers_test
 
 import (
 	"bytes"
@@ -14,51 +14,29 @@ import (
 	"hamelin/internal/simd"
 )
 
-// scatter puts the pipers among the rats.
-func (e *env) scatter(random *rand.Rand) {
-	for id := range e.pipers {
-		e.putPiper(id, Vec{0.4 + float64(0.6*random.Float64()), random.Float64()}.Scale(e.Field.Side), true)
-	}
-}
-
 // transcript plays random actions, and returns every observation, reward and state.
 func transcript(t *testing.T, params envs.Params, steps int) (log [][]byte) {
 	e, random := newGame(t, params), rand.New(rand.NewPCG(1, 2))
-	e.scatter(random)
-	actions, obs := make([]float64, e.Pipers), make([]float32, e.Pipers*compactWidth+1)
+	e.Scatter(random)
+	actions := make([]float64, e.Pipers)
 	for range steps {
 		for id := range actions {
 			actions[id] = float64(max(random.IntN(2*moves), random.IntN(2*moves)))
 		}
-		e.actCompact(0, actions)
+		e.act(actions)
 		for range 1 + random.IntN(12) {
 			e.Tick()
 		}
 		earned := &envs.Rewards{Reward: make([]float32, e.Pipers)}
 		e.CollectRewards(0, earned)
-		e.ObserveCompact(0, obs[:len(obs)-1], nil)
-		checkBounds(t, obs[:len(obs)-1])
 		saver := codec.NewEncoder(nil)
-		saver.Values(obs, earned.Reward)
+		saver.Values(e.observe(t), earned.Reward)
 		e.Codec(saver)
 		saved, err := saver.Close()
 		must(t, err)
 		log = append(log, saved)
 	}
 	return log
-}
-
-func checkBounds(t *testing.T, obs []float32) {
-	for len(obs) > 0 {
-		for _, f := range compactSpace {
-			for _, value := range obs[:f.Size()] {
-				if !(float64(value) >= f.Low && float64(value) <= f.High) {
-					t.Fatalf("%s is %v", f.Name, value)
-				}
-			}
-			obs = obs[f.Size():]
-		}
-	}
 }
 
 func TestEveryPathGivesTheSameBits(t *testing.T) {

@@ -3,11 +3,12 @@ package pipers
 import (
 	"math"
 
+	"hamelin/envs/pipers/internal/arith"
 	"hamelin/internal/simd"
 )
 
-// flute is a playing piper, roughly placed. Its label is its id plus one.
-type flute struct {
+// playingPiper is a playing piper's place in float32. Its label is its id plus one.
+type playingPiper struct {
 	x, y  float32
 	label int32
 }
@@ -15,18 +16,18 @@ type flute struct {
 // playMusic gives each rat its leader for this tick. It returns false only if no
 // rat has one.
 func (e *env) playMusic() bool {
-	flutes, count := e.flutes[:len(e.pipers)], 0
+	playing, count := e.playing[:len(e.pipers)], 0
 	for id := range e.pipers {
 		p := &e.pipers[id]
-		plays := bit[int](p.Play)
+		plays := arith.Bit[int](p.Play)
 		if id > 0 && p.At == e.places[id] && e.pipers[id-1].Play {
-			plays = 0 // it would lose every tie, and each would be a close call
+			plays = 0 // it would lose every tie with that piper, and ties are slow
 		}
 		e.places[id+1] = p.At
-		flutes[count] = flute{float32(p.At.X), float32(p.At.Y), int32(id + 1)}
+		playing[count] = playingPiper{float32(p.At.X), float32(p.At.Y), int32(id + 1)}
 		count += plays
 	}
-	e.flutes = flutes[:count]
+	e.playing = playing[:count]
 	switch {
 	case count == 0:
 		for i := range e.rats.leader {
@@ -34,11 +35,11 @@ func (e *env) playMusic() bool {
 		}
 		return false
 	case simd.AVX2:
-		heard, left := listenAVX2(&e.rats, e.flutes, e.scales.closeCall)
-		if left {
-			e.rats.finish(e.listen)
+		heard, deferred := listenAVX2(&e.rats, e.playing, e.tieMargin)
+		if deferred {
+			e.rats.runDeferred(e.listen)
 		}
-		return heard || left
+		return heard || deferred
 	}
 	for i := range e.Rats {
 		e.listen(i)
@@ -46,19 +47,19 @@ func (e *env) playMusic() bool {
 	return true
 }
 
-// listen makes the nearest flute in earshot a rat's leader, the lowest id on a tie.
+// listen makes the nearest playing piper in earshot a rat's leader, the lowest id on a tie.
 func (e *env) listen(rat int) {
 	at, nearest, leader := e.rats.at(rat), Earshot, int32(Nobody)
-	for _, f := range e.flutes {
-		way := e.places[f.label].Sub(at)
+	for _, p := range e.playing {
+		way := e.places[p.label].Sub(at)
 		if square := way.Dot(way); square < Earshot*Earshot && math.Sqrt(square) < nearest {
-			nearest, leader = math.Sqrt(square), f.label-1
+			nearest, leader = math.Sqrt(square), p.label-1
 		}
 	}
 	e.rats.leader[rat] = leader
 }
 
-// closeCall bounds the error in the difference of two squared distances within
+// tieMargin bounds the error in the difference of two squared distances within
 // earshot, when places are rounded to float32 and the squares carry a label. A
 // coordinate is off by up to Side/2^24, which costs that difference 80√2 times as much.
-func closeCall(f Field) float32 { return float32(0.02 + f.Side/140_000) }
+func tieMargin(f Field) float32 { return float32(0.02 + f.Side/140_000) }

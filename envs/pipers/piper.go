@@ -1,16 +1,10 @@
 package pipers
 
-// Order is what a piper does in one tick.
-type Order struct {
-	Step Vec
-	Play bool
-}
-
-// piper is a piper with its standing order. The fields are exported for Codec.
+// piper is a piper with its standing action. The fields are exported for Codec.
 type piper struct {
 	At Vec
-	Order
-	// Playing and Refusal speak of the last tick.
+	Action
+	// Playing and Refusal describe the last tick.
 	Playing bool
 	Refusal uint8
 }
@@ -52,13 +46,4 @@ func (e *env) movePipers() {
 			p.At, p.Refusal = to, accepted
 		}
 	}
-}
-
-// bit is 1 for true and 0 for false.
-func bit[T int | uint16 | uint32 | float32 | float64](b bool) T {
-	var n uint8
-	if b {
-		n = 1
-	}
-	return T(n)
 }

@@ -2,51 +2,14 @@ package pipers
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"hamelin/envs"
-	"hamelin/envs/envtest"
-	"hamelin/internal/simd"
+	"hamelin/envs/pipers/internal/arith"
+	"hamelin/envs/scene"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func newGame(t testing.TB, params envs.Params) *env {
-	t.Helper()
-	setup, err := Game.Configure(params)
-	must(t, err)
-	e := setup.Rules.NewEnv().(*env)
-	e.Reset(1)
-	return e
-}
-
-func (e *env) putRat(i int, at Vec, heading int32) {
-	e.remaining += bit[int](at.X > e.Field.Half) - bit[int](e.rats.x[i] > e.Field.Half)
-	e.rats.place(i, at)
-	e.rats.heading[i] = heading
-	e.survey.forget()
-}
-
-// putPiper makes a piper stand at a place.
-func (e *env) putPiper(id int, at Vec, play bool) {
-	e.pipers[id] = piper{At: at, Order: Order{Play: play}}
-	e.survey.forget()
-}
-
-func onBothPaths(t *testing.T, test func(*testing.T)) {
-	t.Run("vector", test)
-	simd.Portably(func() { t.Run("portable", test) })
-}
-
-func TestContracts(t *testing.T) {
-	envtest.Check(t, Game, envs.Params{"field": 16, "rats": 11, "pipers": 3, "limit": 300}, nil)
-	envtest.Check(t, Game, envs.Params{"field": 9, "rats": 3, "pipers": 9, "limit": 200, "wander": true, "remove": true, "strict": true}, nil)
-}
 
 func TestStridesMatchTheLibrary(t *testing.T) {
 	for heading := range Headings {
@@ -69,7 +32,7 @@ func TestPiperMoves(t *testing.T) {
 		"out of the field":           {Vec{0.25, 3}, Vec{-1, 0}, Vec{0.25, 3}, outsideField},
 	} {
 		e := newGame(t, envs.Params{"field": 20, "pipers": 1})
-		e.putPiper(0, c.from, false)
+		e.PutPiper(0, c.from, false)
 		e.Act(0, []float64{c.step.X, c.step.Y, 0})
 		e.Tick()
 		if p := e.pipers[0]; p.At != c.want || p.Refusal != c.refusal {
@@ -79,12 +42,13 @@ func TestPiperMoves(t *testing.T) {
 }
 
 func TestRatThatLandsOnTheFenceKeepsItsSide(t *testing.T) {
-	onBothPaths(t, func(t *testing.T) {
+	OnBothPaths(t, func(t *testing.T) {
 		e := newGame(t, envs.Params{"field": 20, "rats": 2})
-		e.putRat(0, Vec{10.1, 3}, 270)
-		e.putRat(1, Vec{9.9, 3}, 90)
+		e.PutRat(0, Vec{10.1, 3}, 270)
+		e.PutRat(1, Vec{9.9, 3}, 90)
 		for range 3 {
-			if e.Tick(); e.rats.x[0] <= 10 || e.rats.x[1] >= 10 || e.remaining != 1 {
+			e.Tick()
+			if e.rats.x[0] <= 10 || e.rats.x[1] >= 10 || e.remaining != 1 {
 				t.Fatalf("tick %d: the rats are at x = %v", e.tick, e.rats.x[:2])
 			}
 		}
@@ -108,7 +72,7 @@ func TestOddFieldLeaksOnlyThroughTheGate(t *testing.T) {
 }
 
 func TestListeningAtTheEdges(t *testing.T) {
-	onBothPaths(t, func(t *testing.T) {
+	OnBothPaths(t, func(t *testing.T) {
 		rat := Vec{64, 0}
 		for name, c := range map[string]struct {
 			first, second Vec
@@ -121,10 +85,11 @@ func TestListeningAtTheEdges(t *testing.T) {
 			"two squares that share a root": {Vec{69, 6e-8}, Vec{59, 0}, 0, true},
 		} {
 			e := newGame(t, envs.Params{"rats": 1, "pipers": 2})
-			e.putRat(0, rat, 0)
-			e.putPiper(0, c.first, true)
-			e.putPiper(1, c.second, true)
-			if e.Tick(); e.rats.leader[0] != c.leader || (e.rats.at(0) != rat) != c.moves {
+			e.PutRat(0, rat, 0)
+			e.PutPiper(0, c.first, true)
+			e.PutPiper(1, c.second, true)
+			e.Tick()
+			if e.rats.leader[0] != c.leader || (e.rats.at(0) != rat) != c.moves {
 				t.Errorf("%s: the rat follows %d to %v", name, e.rats.leader[0], e.rats.at(0))
 			}
 		}
@@ -134,13 +99,14 @@ func TestListeningAtTheEdges(t *testing.T) {
 // Beyond 65,536 m, float32 has steps of 1/128 m. Each of the six coordinates
 // here rounds by nearly half a step, and in favour of the farther piper.
 func TestTheNearestPiperLeadsInTheLargestFields(t *testing.T) {
-	onBothPaths(t, func(t *testing.T) {
+	OnBothPaths(t, func(t *testing.T) {
 		const corner, off = 65_600, 0.499 / 128
 		e := newGame(t, envs.Params{"field": corner + 10, "rats": 1, "pipers": 2})
-		e.putRat(0, Vec{corner + off, corner + off}, 0)
-		e.putPiper(0, Vec{corner + 7 + 24.0/128 - off, corner + 7 - 21.0/128 - off}, true)
-		e.putPiper(1, Vec{corner - 7 - off, corner - 7 - off}, true)
-		if e.Tick(); e.rats.leader[0] != 0 {
+		e.PutRat(0, Vec{corner + off, corner + off}, 0)
+		e.PutPiper(0, Vec{corner + 7 + 24.0/128 - off, corner + 7 - 21.0/128 - off}, true)
+		e.PutPiper(1, Vec{corner - 7 - off, corner - 7 - off}, true)
+		e.Tick()
+		if e.rats.leader[0] != 0 {
 			t.Errorf("the rat follows piper %d", e.rats.leader[0])
 		}
 	})
@@ -148,9 +114,9 @@ func TestTheNearestPiperLeadsInTheLargestFields(t *testing.T) {
 
 func TestRedrawnHeadingsAreUniformAndIndependent(t *testing.T) {
 	e := newGame(t, envs.Params{"rats": 2, "pipers": 1})
-	e.putPiper(0, Vec{70, 50}, true)
-	e.putRat(0, Vec{71, 50}, 0)
-	e.putRat(1, Vec{70, 51}, 0)
+	e.PutPiper(0, Vec{70, 50}, true)
+	e.PutRat(0, Vec{71, 50}, 0)
+	e.PutRat(1, Vec{70, 51}, 0)
 	const each = 200
 	var single, difference [Headings]float64
 	for range each * Headings {
@@ -174,7 +140,7 @@ func TestWanderTurnsFreeRatsAboutOnceASecond(t *testing.T) {
 	before, turned := append([]int32(nil), e.rats.heading...), 0
 	e.Tick()
 	for i := range e.Rats {
-		turned += bit[int](before[i] != e.rats.heading[i])
+		turned += arith.Bit[int](before[i] != e.rats.heading[i])
 	}
 	if turned < 900 || turned > 1100 {
 		t.Errorf("%d of 10000 rats turned", turned)
@@ -184,12 +150,12 @@ func TestWanderTurnsFreeRatsAboutOnceASecond(t *testing.T) {
 func TestOnlyRemoveKeepsARatFromReturning(t *testing.T) {
 	for remove, want := range map[bool]int{false: 2, true: 1} {
 		e := newGame(t, envs.Params{"field": 20, "rats": 2, "remove": remove})
-		e.putRat(0, Vec{10.05, 10}, 270)
-		e.putRat(1, Vec{15, 10}, 0)
+		e.PutRat(0, Vec{10.05, 10}, 270)
+		e.PutRat(1, Vec{15, 10}, 0)
 		for range 210 {
 			e.Tick()
 		}
-		if e.remaining != want || (Sight{e}).Alive(0) == remove {
+		if e.remaining != want || (Knowledge{e}).Alive(0) == remove {
 			t.Errorf("remove=%v: %d rats remain", remove, e.remaining)
 		}
 	}
@@ -201,11 +167,12 @@ func TestEndings(t *testing.T) {
 		10.35: {Truncated: true, Score: 3, Clock: 3},
 	} {
 		e := newGame(t, envs.Params{"field": 20, "rats": 1, "limit": 3})
-		e.putRat(0, Vec{x, 10}, 270)
+		e.PutRat(0, Vec{x, 10}, 270)
 		for !e.Tick() {
 		}
 		got := e.Outcome()
-		if got.Bound = 0; got != want {
+		got.Bound = 0
+		if got != want {
 			t.Errorf("from x = %v: %+v; expected %+v", x, got, want)
 		}
 	}
@@ -221,5 +188,25 @@ func TestLowerBoundAgreesWithTheClassTable(t *testing.T) {
 		if ratio := sum / 200 / float64(c.bound); math.Abs(ratio-1) > 0.02 {
 			t.Errorf("%+v: the mean bound is %.3f of the table's", c, ratio)
 		}
+	}
+}
+
+func TestDrawingShowsWhoFollowsWhom(t *testing.T) {
+	var s scene.Scene
+	e := newGame(t, envs.Params{"rats": 3, "pipers": 2})
+	e.Stage()
+	e.Draw(&s, envs.Viewpoint{})
+	for what, found := range map[string]func(scene.Shape) bool{
+		"earshot":  func(s scene.Shape) bool { return s.Radius == Earshot && s.Fill != 0 },
+		"link":     func(s scene.Shape) bool { return slices.Equal(s.Points, points(Vec{85, 50}, Vec{80, 50})) },
+		"follower": func(s scene.Shape) bool { return strings.HasPrefix(s.Details, "rat 0: follows piper 0") },
+		"piper":    func(s scene.Shape) bool { return s.Agent != nil && strings.Contains(s.Details, "heard by 1") },
+	} {
+		if !slices.ContainsFunc(s.Shapes, found) {
+			t.Errorf("the %s is missing", what)
+		}
+	}
+	if s.Status != "tick 1: 1 of 3 rats across" {
+		t.Errorf("the status is %q", s.Status)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	"hamelin/envs/pipers/internal/arith"
 	"hamelin/internal/simd"
 )
 
@@ -53,7 +54,7 @@ func readTrace(t *testing.T, path string) (recorded trace) {
 func replay(t *testing.T, recorded trace) {
 	e := newGame(t, envs.Params{"field": recorded.F, "rats": recorded.S, "pipers": recorded.D, "strict": true})
 	for i, at := range recorded.Initial.Rats {
-		e.putRat(i, Vec{at[0], at[1]}, recorded.Initial.Headings[i])
+		e.PutRat(i, Vec{at[0], at[1]}, recorded.Initial.Headings[i])
 	}
 	for id, at := range recorded.Initial.Pipers {
 		e.pipers[id].At = Vec{at[0], at[1]}
@@ -61,14 +62,15 @@ func replay(t *testing.T, recorded trace) {
 	for tick, want := range recorded.Ticks {
 		var actions []float64
 		for id, target := range want.Submitted {
-			actions = append(actions, target[0]-e.pipers[id].At.X, target[1]-e.pipers[id].At.Y, bit[float64](want.Music[id]))
+			actions = append(actions, target[0]-e.pipers[id].At.X, target[1]-e.pipers[id].At.Y, arith.Bit[float64](want.Music[id]))
 		}
 		e.Act(0, actions)
 		e.playMusic()
 		draws := 0
 		for i, leader := range e.rats.leader {
 			if leader != Nobody {
-				if draws++; draws <= len(want.Draws) {
+				draws++
+				if draws <= len(want.Draws) {
 					e.rats.heading[i] = want.Draws[draws-1]
 				}
 			}

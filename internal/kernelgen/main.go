@@ -14,11 +14,12 @@ func main() {
 	rules.implement("redrawAVX2", redraw)
 	rules.implement("wanderAVX2", wander)
 	rules.implement("walkAVX2", walk)
-	rules.implement("chartAVX2", chart)
-	rules.implement("settleAVX2", settle)
-	rules.implement("scanAVX2", scan)
-	rules.implement("summariseAVX2", summarise)
 	save("envs/pipers/kernels_amd64.s")
+
+	compact.implement("locateRatsAVX2", locateRats)
+	compact.implement("scanAVX2", scan)
+	compact.implement("summariseAVX2", summarise)
+	save("envs/pipers/compact/kernels_amd64.s")
 
 	expert.implement("hearAVX2", hear)
 	save("agents/pipers/kernels_amd64.s")

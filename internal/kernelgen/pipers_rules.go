@@ -10,7 +10,7 @@ import (
 
 var (
 	earshot = rules.float("Earshot")
-	idMask  = rules.int("idMask")
+	idMask  = rules.int("IDLimit") - 1
 )
 
 // ratCursor passes over the rats' columns, a vector at a time.
@@ -31,6 +31,16 @@ func (r ratCursor) heading() operand.Mem { return r.headings.index(r.index) }
 func (r ratCursor) leader() operand.Mem  { return r.leaders.index(r.index) }
 func (r ratCursor) count() operand.Mem   { return r.columns.length("x") }
 
+// fromGate returns a column's eight places in float32, less half the field's side.
+func fromGate(column func(half int) vector, half vector) vector {
+	return narrow(sub64(column(0), half), sub64(column(1), half))
+}
+
+// cutOff is arith.CutOff.
+func cutOff(piperX, piperY, x, y vector) vector {
+	return and(less(piperX, integer(0)), greater(abs(cross(x, y, piperX, piperY)), sub(x, piperX)))
+}
+
 func (r ratCursor) forEach(body func()) {
 	asm.XORL(r.index.As32(), r.index.As32())
 	repeat(asm.JLT, func() {
@@ -44,9 +54,9 @@ func (r ratCursor) forEach(body func()) {
 func (r ratCursor) deferToGo(bits reg.GPVirtual, vectors int) {
 	at := load64(r.index)
 	asm.SHRQ(operand.U8(3), at)
-	asm.ADDQ(r.columns.at("left"), at)
+	asm.ADDQ(r.columns.at("deferred"), at)
 	asm.MOVB(bits.As8(), operand.Mem{Base: at, Disp: vectors})
-	asm.MOVB(operand.U8(1), result("left"))
+	asm.MOVB(operand.U8(1), result("deferred"))
 }
 
 func rankKey(square vector, labelMask int, label vector) vector {
@@ -63,13 +73,13 @@ func keepTwoLeast(first, second, key vector) {
 // of earshot takes part as one more piper, whose label is zero.
 func listen() {
 	rats := newRatCursor(pointerArgument("rats"))
-	asm.MOVB(operand.U8(0), result("left"))
+	asm.MOVB(operand.U8(0), result("deferred"))
 	heard, margin := zeros(), broadcast(argument("margin"))
 	rats.forEach(func() {
 		x, y := narrow(rats.x(0), rats.x(1)), narrow(rats.y(0), rats.y(1))
 		first, second := load(float(earshot*earshot)), load(float(math.MaxFloat32))
-		piper := pointerArgument("flutes")
-		forEach(piper, length("flutes"), func() {
+		piper := pointerArgument("playing")
+		forEach(piper, length("playing"), func() {
 			dx, dy := sub(broadcast(piper.at("x")), x), sub(broadcast(piper.at("y")), y)
 			square := mul(dx, dx)
 			asm.VFMADD231PS(dy, dy, square)
@@ -123,10 +133,10 @@ func wander() {
 // rats in its late one.
 func walk() {
 	alignStack()
-	walkSpeed, stillRadius := rules.float("WalkSpeed"), rules.float("Trance")
+	walkSpeed, stillRadius := rules.float("WalkSpeed"), rules.float("StillRadius")
 	rats, places, field := newRatCursor(pointerArgument("rats")), pointerArgument("places"), pointerArgument("field")
 	steps := operand.Mem{Base: lea(operand.NewDataAddr(operand.Symbol{Name: "·strides"}, 0))}
-	asm.MOVB(operand.U8(0), result("left"))
+	asm.MOVB(operand.U8(0), result("deferred"))
 	side, fence := broadcast64(field.at("Side")), broadcast64(field.at("Half"))
 	var dx, dy, distance [2]vector
 

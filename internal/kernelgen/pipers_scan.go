@@ -8,9 +8,7 @@ import (
 )
 
 var (
-	compact = rules
-
-	summaryWidth, rowWidth = compact.int("summaryWidth"), compact.int("compactWidth")
+	summaryWidth, rowWidth = compact.int("summaryWidth"), compact.int("width")
 	headingMask            = compact.int("headingMask")
 	gridBits, gridMask     = compact.int("gridBits"), compact.int("gridMask")
 	gridMiddle             = compact.float("gridMiddle")
@@ -33,10 +31,10 @@ func sectorFeature(row pointer, i int) vector { return row.offset(4*summaryWidth
 // behind the next one's work. Until then the sums wait in the features' place.
 func scan() {
 	alignStack()
-	view, obs := pointerArgument("view"), pointerArgument("obs")
+	view, obs := pointerArgument("v"), pointerArgument("obs")
 	end := lea(obs.index(load64(length("obs"))))
 	eachRow := func(body func(piper, row pointer, sums sectors)) {
-		piper, row := view.follow("seats"), obs.clone()
+		piper, row := view.follow("observers"), obs.clone()
 		repeat(asm.JCS, func() {
 			body(piper, row, sectors{sectorFeature(row, 0), sectorFeature(row, 1), sectorFeature(row, 2)})
 			piper.advance(1)
@@ -57,7 +55,7 @@ func scanOne(view, piper pointer, me vector, sums sectors) {
 	f := frameOf(piper)
 	edge := frame{spill(dot(f.x, f.y, cos, sin)), spill(cross(cos, sin, f.x, f.y))}
 	piperX, piperY := broadcast(piper.at("x")), broadcast(piper.at("y"))
-	block, index, headings := view.follow("rats"), asm.GP64(), pointerArgument("headings")
+	block, index, headings := view.follow("rats"), asm.GP64(), ratsOf(view).follow("heading")
 	measure := func() (r relativeRats) {
 		r.x, r.y = sub(block.at("x"), piperX), sub(block.at("y"), piperY)
 		r.distance2 = square(r.x, r.y)
@@ -69,9 +67,9 @@ func scanOne(view, piper pointer, me vector, sums sectors) {
 	}
 
 	all := sectors{zeros(), zeros(), zeros()}
-	var octants, keys, tags operand.Mem
+	var octants, keys, gateKeys operand.Mem
 	nearBlocks, nearCount := view.follow("nearBlocks"), zero64()
-	pipeline(index, length("headings"), func(handOver func(vector) operand.Mem) {
+	pipeline(index, argument("paddedRats"), func(handOver func(vector) operand.Mem) {
 		r := measure()
 		// The list grows by one if any rat is near, without a branch.
 		asm.MOVL(index.As32(), nearBlocks.index(nearCount))
@@ -83,13 +81,13 @@ func scanOne(view, piper pointer, me vector, sums sectors) {
 		// A rat that is not loose gets zero, which is no sector's octant.
 		loose := clearBits(r.inEarshot, and(r.available, greater(block.at("x"), integer(0))))
 		octants, keys = handOver(and(loose, octant)), handOver(r.key)
-		tags = handOver(or(and(equal(block.at("keeper"), me), integer(1<<8)), block.at("tag")))
+		gateKeys = handOver(or(and(equal(block.at("assignee"), me), integer(1<<8)), block.at("gateKey")))
 		block.advance(1)
 	}, func() {
 		sectorOctants := load(each(func(k int) uint32 { return [lanes]uint32{8, 9, 11, 10, 14, 15, 13, 12}[k] }))
 		addFour := func(first int) {
 			for rat := first; rat < first+4; rat++ {
-				all.add(equal(broadcast(lane(octants, rat)), sectorOctants), lane(keys, rat), lane(tags, rat))
+				all.add(equal(broadcast(lane(octants, rat)), sectorOctants), lane(keys, rat), lane(gateKeys, rat))
 			}
 		}
 		addFour(0)
@@ -140,17 +138,17 @@ func (n nearSums) total() nearRats {
 
 func (n nearRats) store(piper pointer) {
 	asm.VMOVUPS(low(n.sums), piper.at("near"))
-	asm.VPEXTRW(operand.U8(0), low(n.sums), piper.at("flock"))
+	asm.VPEXTRW(operand.U8(0), low(n.sums), piper.at("nearRight"))
 	storeFirst(piper.at("near.farthest"), n.farthest)
 	storeFirst(piper.at("near.closest"), n.closest)
 }
 
 // add counts one rat in the sector whose lane is set in inside.
-func (s sectors) add(inside, key, tag vector) {
-	tag = and(broadcast(tag), inside)
+func (s sectors) add(inside, key, gateKey vector) {
+	gateKey = and(broadcast(gateKey), inside)
 	set(s.closest, maxUint(s.closest, clearBits(broadcast(key), inside)))
-	set(s.farthest, maxUint(s.farthest, tag))
-	set(s.counts, apply(x86.VPADDUSB, tag, s.counts))
+	set(s.farthest, maxUint(s.farthest, gateKey))
+	set(s.counts, apply(x86.VPADDUSB, gateKey, s.counts))
 }
 
 func describeSectors(piper, row pointer, s sectors) {
@@ -176,7 +174,7 @@ func describeSectors(piper, row pointer, s sectors) {
 	middleY := each(func(k int) uint32 { return math.Float32bits(cosines[(k+6)%lanes]) })
 	put(dot(x, y, middleX, middleY))
 	put(sub(mul(y, middleX), mul(x, middleY)))
-	put(mul(farthest, float(1/compact.float("tagUnits"))))
+	put(mul(farthest, float(1/compact.float("gateUnits"))))
 }
 
 // frame is the first axis of a turned pair of axes.
@@ -193,10 +191,10 @@ func (f frame) turn(x, y vector) (along, across vector) {
 func keyDistance(key vector) vector { return sqrt(and(key, integer(^headingMask))) }
 
 func direction(key vector) (x, y vector) {
-	wave := func(t vector) vector { return mul(t, sub(float(1.5), mul(mul(t, t), float(0.5)))) }
+	sine := func(t vector) vector { return mul(t, sub(float(1.5), mul(mul(t, t), float(0.5)))) }
 	quarters := sub(float(2), mul(toFloat(and(key, integer(headingMask))), float(4/float64(headings))))
 	t := sub(abs(quarters), float(1))
-	return xor(wave(sub(float(1), abs(t))), and(quarters, integer(1<<31))), wave(t)
+	return xor(sine(sub(float(1), abs(t))), and(quarters, integer(1<<31))), sine(t)
 }
 
 func softCount(n vector) vector {

@@ -19,8 +19,8 @@ type summary struct {
 
 func summarise() {
 	alignStack()
-	s := &summary{pipers: pointerArgument("seats"), scales: pointerArgument("k")}
-	s.rows[0], s.left = pointerArgument("obs").GPVirtual, load64(s.scales.at("pipers"))
+	s := &summary{pipers: pointerArgument("observers"), scales: pointerArgument("k")}
+	s.rows[0], s.left = pointerArgument("obs").GPVirtual, load64(s.scales.at("piperCount"))
 	ids := spill(each(func(i int) uint32 { return uint32(i) }))
 	repeat(asm.JGT, func() {
 		for i := 1; i < lanes; i++ {
@@ -82,11 +82,11 @@ func (s *summary) fourFields(first string) [4]vector {
 }
 
 // mate is a team-mate of each of eight pipers, on the stack.
-type mate struct{ none, offset, x, y, distance, gate, flockAndMusic operand.Mem }
+type mate struct{ none, offset, x, y, distance, gate, nearAndMusic operand.Mem }
 
 func (s *summary) findMates(ids, x, y vector) (mates [2]mate) {
-	first, second, other := load(integer(-1)), load(integer(-1)), pointerArgument("seats")
-	eachPiper(other, s.scales.at("pipers"), func(id vector) {
+	first, second, other := load(integer(-1)), load(integer(-1)), pointerArgument("observers")
+	eachPiper(other, s.scales.at("piperCount"), func(id vector) {
 		square := square(sub(broadcast(other.at("x")), x), sub(broadcast(other.at("y")), y))
 		keepTwoLeast(first, second, or(rankKey(square, idMask, id), equal(id, ids)))
 	})
@@ -98,9 +98,9 @@ func (s *summary) findMates(ids, x, y vector) (mates [2]mate) {
 }
 
 func (m *mate) measure(x, y vector, f frame) {
-	row := indexed(pointerArgument("seats").at("x"), m.offset).columns()
+	row := indexed(pointerArgument("observers").at("x"), m.offset).columns()
 	x, y = f.turn(sub(row[0], x), sub(row[1], y))
-	m.gate, m.flockAndMusic, m.x, m.y, m.distance = spill(row[2]), spill(row[3]), spill(x), spill(y), spill(sqrt(square(x, y)))
+	m.gate, m.nearAndMusic, m.x, m.y, m.distance = spill(row[2]), spill(row[3]), spill(x), spill(y), spill(sqrt(square(x, y)))
 }
 
 func (s *summary) putSelf(x, y, gate vector, f frame, music, refused, rank vector) {
@@ -152,7 +152,7 @@ func (s *summary) putMate(m mate) {
 	shrink := div(float(1), add(m.distance, float(compact.float("mateEpsilon"))))
 	closeness := div(float(earshot), add(m.distance, float(earshot)))
 	for _, feature := range []vector{mul(shrink, m.x), mul(shrink, m.y), mul(perHalf, m.distance), closeness,
-		toFloat(highWord(m.flockAndMusic)), softCount(lowWord(m.flockAndMusic)), mul(perHalf, m.gate)} {
+		toFloat(highWord(m.nearAndMusic)), softCount(lowWord(m.nearAndMusic)), mul(perHalf, m.gate)} {
 		s.put(clearBits(none, feature))
 	}
 }

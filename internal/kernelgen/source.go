@@ -17,8 +17,9 @@ import (
 type source struct{ *types.Package }
 
 var (
-	sources   = loadSources("./envs/pipers", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire")
+	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire")
 	rules     = sources["hamelin/envs/pipers"]
+	compact   = sources["hamelin/envs/pipers/compact"]
 	expert    = sources["hamelin/agents/pipers"]
 	diffusion = sources["hamelin/internal/diffusion"]
 	fire      = sources["hamelin/envs/rescue/fire"]
@@ -126,6 +127,12 @@ func (p pointer) at(path string) operand.Mem {
 
 // follow loads a field that is a pointer or a slice.
 func (p pointer) follow(path string) pointer { return loadPointer(p.field(path)) }
+
+// into returns a pointer to a field.
+func (p pointer) into(path string) pointer {
+	at, t := p.field(path)
+	return pointer{lea(at), t}
+}
 
 // length addresses the length of a field that is a slice.
 func (p pointer) length(path string) operand.Mem { return p.at(path).Offset(8) }

@@ -1,0 +1,9 @@
+//go:build !amd64
+
+package compact
+
+// simd.AVX2 is false here, so nothing calls these.
+
+func locateRatsAVX2(*view)                                { panic("no AVX2") }
+func scanAVX2(*view, []float32, int, int)                 { panic("no AVX2") }
+func summariseAVX2([]observer, *scales, int32, []float32) { panic("no AVX2") }

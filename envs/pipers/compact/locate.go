@@ -1,0 +1,102 @@
+package compact
+
+import (
+	"math"
+
+	"hamelin/envs/pipers"
+	"hamelin/envs/pipers/internal/arith"
+)
+
+// observer describes a piper, measured from the gate. The kernels load its fields
+// 16 bytes at a time, from x, axisX, near and near.farthest.
+type observer struct {
+	x, y float32
+	// gate is the distance from the gate, negative in the left half.
+	gate float32
+	// nearRight repeats near.right, so that team-mates need only one load.
+	nearRight, music uint16
+
+	// axisX and axisY are axis, rounded to float32.
+	axisX, axisY  float32
+	rank, refused float32
+
+	near nearRats
+	// loose counts the loose rats, and looseMine those to which it is the nearest piper.
+	loose, looseMine uint16
+
+	// axis is the gate frame's first axis. It points at the gate from the left
+	// half, and away from it in the right half.
+	axis pipers.Vec
+}
+
+// ratBlock describes a vector of rats, measured from the gate.
+type ratBlock struct {
+	x, y [lanes]float32
+	// leader is a piper, pipers.Nobody or absent.
+	leader [lanes]int32
+	// assignee is the rat's leader or, if it has none, the nearest piper.
+	assignee [lanes]int32
+	// gateKey is zero in the left half. In the right half its high 16 bits are the
+	// distance from the gate, and its low 16 bits are a one, to count rats with.
+	gateKey [lanes]uint32
+}
+
+const (
+	// absent is the leader of a removed rat and of the padding.
+	absent = -2
+	// gateUnits is half the field's side, in the units of a gateKey.
+	gateUnits = 1 << 15
+	idMask    = pipers.IDLimit - 1
+)
+
+// locatePipers brings the observers' places and frames up to date.
+func (v *view) locatePipers() {
+	known := v.known
+	if v.revision == known.Revision() {
+		return
+	}
+	v.revision = known.Revision()
+	gate, observers := pipers.Vec{X: v.half, Y: v.half}, v.observers[:v.piperCount]
+	for id := range observers {
+		offset, playing, refused := known.Piper(id).Sub(gate), known.Playing(id), known.Refused(id)
+		distance, axis := offset.Length(), pipers.Vec{X: 1}
+		if offset.X <= 0 {
+			distance = -distance
+		}
+		if math.Abs(distance) > 1e-9 {
+			axis = offset.Scale(1 / distance)
+		}
+		o := &observers[id]
+		o.x, o.y, o.gate = float32(offset.X), float32(offset.Y), float32(distance)
+		o.axis, o.axisX, o.axisY = axis, float32(axis.X), float32(axis.Y)
+		o.music, o.refused = arith.Bit[uint16](playing), arith.Bit[float32](refused)
+	}
+}
+
+func (v *view) locateRat(rat int) {
+	at, leader := v.known.Rat(rat), int32(v.known.Leader(rat))
+	x, y, assignee := float32(at.X-v.half), float32(at.Y-v.half), leader
+	if !v.known.Alive(rat) {
+		leader = absent
+	}
+	if assignee == pipers.Nobody {
+		nearest := uint32(math.MaxUint32)
+		for id := range v.piperCount {
+			o := &v.observers[id]
+			nearest = min(nearest, rankKey(arith.Square(x-o.x, y-o.y), idMask, uint32(id)))
+		}
+		assignee = int32(nearest & idMask)
+	}
+	var gateKey uint32
+	if x > 0 {
+		gateKey = uint32(arith.Sqrt(arith.Square(x, y))*v.gateUnitsPerMetre)<<16 | 1
+	}
+	b, lane := &v.rats[rat/lanes], rat%lanes
+	b.x[lane], b.y[lane], b.leader[lane], b.assignee[lane], b.gateKey[lane] = x, y, leader, assignee, gateKey
+}
+
+// rankKey orders things by a squared distance, and carries a label in the low
+// bits, so that one minimum finds both.
+func rankKey(square float32, labelMask, label uint32) uint32 {
+	return math.Float32bits(square)&^labelMask | label
+}
