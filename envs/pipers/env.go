@@ -3,7 +3,6 @@ package pipers
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"hamelin/envs"
 	"hamelin/envs/codec"
@@ -60,7 +59,7 @@ func (e *env) Reset(seed uint64) {
 		e.pipers[i] = piper{At: e.start(i)}
 	}
 	e.revision++
-	e.settle()
+	e.resetLedger()
 }
 
 // generator scrambles the seed, so that neighbouring seeds start far apart.
@@ -126,7 +125,7 @@ func (e *env) Codec(c *codec.Codec) {
 	n := e.Rats
 	c.Values(&e.seed, &e.random, &e.tick, &e.collectedTick, e.pipers)
 	c.Values(e.rats.x[:n], e.rats.y[:n], e.rats.heading[:n], e.rats.leader[:n])
-	c.Values(e.ledger.cost)
+	e.codecLedger(c)
 	if c.Decoding() {
 		e.checkLoaded(c)
 	}
@@ -140,7 +139,6 @@ func (e *env) checkLoaded(c *codec.Codec) {
 		c.Require(int(p.Refusal) < len(refusalNames), "a piper's refusal is unknown")
 		c.Require(p.Step.Length() <= Speed(p.Play)+1e-9 || e.Strict && p.Step.Length() < 2, "a piper's step is too long")
 	}
-	c.Require(slices.Min(e.ledger.cost) >= 0 && float64(slices.Max(e.ledger.cost)) <= maxCost*costUnit(e.Settings), "a rat's cost is out of range")
 	e.remaining, e.bound = 0, 0
 	for i := range e.Rats {
 		at, heading, leader := e.rats.at(i), e.rats.heading[i], e.rats.leader[i]

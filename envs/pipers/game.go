@@ -15,7 +15,7 @@ const (
 var Game = &envs.Game{
 	Name:    "pipers",
 	Help:    "pipers lure every rat through the gate in a fence",
-	Version: 1,
+	Version: 2,
 	Params: []envs.Param{
 		{Name: "field", Kind: envs.Int, Default: 100, Min: 6, Max: 100_000, Help: "side of the square field, in metres"},
 		{Name: "rats", Kind: envs.Int, Default: 50, Min: 1, Max: maxRats, Help: "number of rats"},
@@ -76,7 +76,7 @@ func open(p envs.Params) (envs.Rules, error) {
 		}},
 		State:    stateSpace(s),
 		Refusals: refusalNames,
-		EnvBytes: 700 + 29*s.Rats + 80*s.Pipers,
+		EnvBytes: 700 + 37*s.Rats + 80*s.Pipers,
 	}
 	return r, nil
 }

@@ -14,3 +14,6 @@ func wanderAVX2(rats *ratColumns, key uint32)
 
 //go:noescape
 func walkAVX2(rats *ratColumns, places []Vec, field *Field) (deferred bool)
+
+//go:noescape
+func settleAVX2(e *env) (deferred bool)

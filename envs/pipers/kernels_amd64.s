@@ -440,3 +440,218 @@ DATA constant18<>+8(SB)/8, $0x3fb999aa60913a50
 DATA constant18<>+16(SB)/8, $0x3fb999aa60913a50
 DATA constant18<>+24(SB)/8, $0x3fb999aa60913a50
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
+
+// func settleAVX2(e *env) (deferred bool)
+// Requires: AVX, AVX2
+TEXT ·settleAVX2(SB), $96-9
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         e+0(FP), CX
+	LEAQ         48(CX), DX
+	MOVQ         (DX), BX
+	MOVQ         24(DX), SI
+	MOVQ         48(DX), DI
+	MOVQ         72(DX), DI
+	MOVQ         168(CX), R9
+	MOVQ         320(CX), R10
+	MOVQ         248(CX), R11
+	MOVQ         272(CX), R12
+	MOVQ         (CX), R8
+	VBROADCASTSS 48(R8), Y0
+	VBROADCASTSS 52(R8), Y1
+	VBROADCASTSS 56(R8), Y2
+	VBROADCASTSD 8(R8), Y3
+	VMOVUPS      constant0<>+0(SB), Y4
+	MOVB         $0x00, deferred+8(FP)
+	XORL         R8, R8
+
+loop1:
+	VMOVUPS     (BX)(R8*8), Y5
+	VSUBPD      Y3, Y5, Y5
+	VMOVUPS     32(BX)(R8*8), Y6
+	VSUBPD      Y3, Y6, Y6
+	VCVTPD2PSY  Y5, X5
+	VCVTPD2PSY  Y6, X6
+	VINSERTF128 $0x01, X6, Y5, Y5
+	VMOVUPS     (SI)(R8*8), Y6
+	VSUBPD      Y3, Y6, Y6
+	VMOVUPS     32(SI)(R8*8), Y7
+	VSUBPD      Y3, Y7, Y7
+	VCVTPD2PSY  Y6, X6
+	VCVTPD2PSY  Y7, X7
+	VINSERTF128 $0x01, X7, Y6, Y6
+	VMOVUPS     (DI)(R8*4), Y7
+	VMOVUPS     (R12)(R8*4), Y8
+	VPCMPEQD    constant14<>+0(SB), Y7, Y9
+	VMOVUPS     constant0<>+0(SB), Y10
+	VPXOR       constant14<>+0(SB), Y7, Y11
+	VTESTPS     Y11, Y11
+	JEQ         skip2
+	VPCMPEQD    Y8, Y7, Y10
+	VPOR        Y10, Y9, Y10
+	VPXOR       constant14<>+0(SB), Y10, Y10
+	VMOVMSKPS   Y10, R13
+	TESTL       R13, R13
+	JEQ         skip3
+	MOVQ        R8, R14
+	SHRQ        $0x03, R14
+	ADDQ        96(DX), R14
+	MOVB        R13, (R14)
+	MOVB        $0x01, deferred+8(FP)
+
+skip3:
+	VPMAXSD     constant0<>+0(SB), Y7, Y7
+	VPMULLD     constant19<>+0(SB), Y7, Y7
+	VMOVUPS     Y7, (AX)
+	MOVL        (AX), R13
+	VMOVUPS     (R9)(R13*1), X7
+	MOVL        8(AX), R13
+	VINSERTF128 $0x01, (R9)(R13*1), Y7, Y7
+	MOVL        4(AX), R13
+	VMOVUPS     (R9)(R13*1), X11
+	MOVL        12(AX), R13
+	VINSERTF128 $0x01, (R9)(R13*1), Y11, Y11
+	VUNPCKLPD   Y11, Y7, Y12
+	VUNPCKHPD   Y11, Y7, Y7
+	MOVL        16(AX), R13
+	VMOVUPS     (R9)(R13*1), X11
+	MOVL        24(AX), R13
+	VINSERTF128 $0x01, (R9)(R13*1), Y11, Y11
+	MOVL        20(AX), R13
+	VMOVUPS     (R9)(R13*1), X13
+	MOVL        28(AX), R13
+	VINSERTF128 $0x01, (R9)(R13*1), Y13, Y13
+	VUNPCKLPD   Y13, Y11, Y14
+	VUNPCKHPD   Y13, Y11, Y11
+	VSUBPD      Y3, Y12, Y12
+	VSUBPD      Y3, Y14, Y13
+	VCVTPD2PSY  Y12, X12
+	VCVTPD2PSY  Y13, X13
+	VINSERTF128 $0x01, X13, Y12, Y12
+	VSUBPD      Y3, Y7, Y7
+	VSUBPD      Y3, Y11, Y11
+	VCVTPD2PSY  Y7, X7
+	VCVTPD2PSY  Y11, X11
+	VINSERTF128 $0x01, X11, Y7, Y7
+	VCMPPS      $0x01, constant0<>+0(SB), Y12, Y11
+	VMULPS      Y7, Y5, Y7
+	VMULPS      Y12, Y6, Y13
+	VSUBPS      Y13, Y7, Y7
+	VPAND       constant20<>+0(SB), Y7, Y7
+	VSUBPS      Y12, Y5, Y12
+	VCMPPS      $0x0e, Y12, Y7, Y7
+	VPAND       Y7, Y11, Y7
+	VPOR        Y7, Y9, Y9
+
+skip2:
+	VMULPS     Y5, Y5, Y7
+	VMULPS     Y6, Y6, Y6
+	VADDPS     Y6, Y7, Y6
+	VSQRTPS    Y6, Y6
+	VMULPS     Y0, Y6, Y6
+	VADDPS     Y1, Y6, Y6
+	VPAND      Y2, Y9, Y7
+	VADDPS     Y7, Y6, Y6
+	VMOVUPS    (R11)(R8*4), Y7
+	VCMPPS     $0x0e, constant0<>+0(SB), Y5, Y5
+	VCVTTPS2DQ Y6, Y6
+	VPAND      Y6, Y5, Y5
+	VPSUBD     Y5, Y7, Y5
+	VPANDN     Y5, Y10, Y5
+	VPSUBD     Y5, Y7, Y6
+	VMOVUPS    Y6, (R11)(R8*4)
+	VPCMPEQD   constant14<>+0(SB), Y8, Y6
+	VPAND      Y6, Y5, Y6
+	VPADDD     Y6, Y4, Y4
+	VPXOR      constant14<>+0(SB), Y8, Y6
+	VTESTPS    Y6, Y6
+	JEQ        skip4
+	VMOVUPS    Y5, 32(AX)
+	VMOVUPS    constant21<>+0(SB), Y5
+	XORL       R13, R13
+
+loop5:
+	VMOVUPS      4(R10)(R13*4), Y6
+	VBROADCASTSS (R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 32(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS 4(R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 36(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS 8(R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 40(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS 12(R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 44(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS 16(R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 48(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS 20(R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 52(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS 24(R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 56(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS 28(R12)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 60(AX), Y8
+	VPAND        Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VMOVUPS      Y6, 4(R10)(R13*4)
+	VPADDD       constant22<>+0(SB), Y5, Y5
+	ADDQ         $+8, R13
+	CMPQ         R13, 176(CX)
+	JLT          loop5
+
+skip4:
+	ADDQ         $+8, R8
+	CMPQ         R8, 8(DX)
+	JLT          loop1
+	VEXTRACTI128 $0x01, Y4, X0
+	VPADDD       Y0, Y4, Y0
+	VPSHUFD      $0x4e, Y0, Y1
+	VPADDD       Y1, Y0, Y0
+	VPSHUFD      $0xb1, Y0, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVD        X0, (R10)
+	VZEROUPPER
+	RET
+
+DATA constant19<>+0(SB)/8, $0x0000003000000030
+DATA constant19<>+8(SB)/8, $0x0000003000000030
+DATA constant19<>+16(SB)/8, $0x0000003000000030
+DATA constant19<>+24(SB)/8, $0x0000003000000030
+GLOBL constant19<>(SB), RODATA|NOPTR, $32
+
+DATA constant20<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant20<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant20<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant20<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL constant20<>(SB), RODATA|NOPTR, $32
+
+DATA constant21<>+0(SB)/8, $0x0000000100000000
+DATA constant21<>+8(SB)/8, $0x0000000300000002
+DATA constant21<>+16(SB)/8, $0x0000000500000004
+DATA constant21<>+24(SB)/8, $0x0000000700000006
+GLOBL constant21<>(SB), RODATA|NOPTR, $32
+
+DATA constant22<>+0(SB)/8, $0x0000000800000008
+DATA constant22<>+8(SB)/8, $0x0000000800000008
+DATA constant22<>+16(SB)/8, $0x0000000800000008
+DATA constant22<>+24(SB)/8, $0x0000000800000008
+GLOBL constant22<>(SB), RODATA|NOPTR, $32

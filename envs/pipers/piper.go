@@ -1,5 +1,7 @@
 package pipers
 
+import "hamelin/envs/pipers/internal/arith"
+
 // piper is a piper with its standing action. The fields are exported for Codec.
 type piper struct {
 	At Vec
@@ -20,12 +22,10 @@ const (
 var refusalNames = []string{accepted: "", tooLong: "too long", outsideField: "outside the field", intoFence: "into the fence"}
 
 // Speed returns the length of a piper's longest legal step.
-func Speed(playing bool) float64 {
-	if playing {
-		return WalkSpeed
-	}
-	return RunSpeed
-}
+func Speed(playing bool) float64 { return speeds[arith.Bit[int](playing)] }
+
+// speeds is a table, because a learner's music defeats branch prediction.
+var speeds = [2]float64{RunSpeed, WalkSpeed}
 
 // SafeSpeed is just under Speed, so that rounding never makes a step too long.
 func SafeSpeed(playing bool) float64 { return float64(Speed(playing) * (1 - 1e-9)) }

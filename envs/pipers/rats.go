@@ -25,7 +25,7 @@ type ratColumns struct {
 var nowhere = Vec{math.NaN(), math.NaN()}
 
 // padded rounds up to whole vectors.
-func padded(rats int) int { return (rats + lanes - 1) / lanes * lanes }
+func padded(n int) int { return (n + lanes - 1) / lanes * lanes }
 
 func newRatColumns(rats int) ratColumns {
 	n := padded(rats)

@@ -1,10 +1,12 @@
 package pipers
 
 import (
-	"math"
+	"slices"
 
 	"hamelin/envs"
+	"hamelin/envs/codec"
 	"hamelin/envs/pipers/internal/arith"
+	"hamelin/internal/simd"
 )
 
 // A rat in the right half costs its distance from the gate, in sides of the
@@ -27,69 +29,110 @@ func costUnit(s Settings) float64 { return float64(1 << 29 / s.Rats) }
 type rewardScales struct {
 	// The three parts of a rat's cost, in whole units.
 	perMetre, ofSide, ofFreedom float32
-	// The reward for a tick, and for a unit of each kind of progress.
-	tick, team, own float64
+	// The reward for a tick, and for a unit of progress.
+	tick, progress float64
 }
 
 func newRewardScales(s Settings, shaping float64) rewardScales {
 	unit := costUnit(s)
-	team := shaping * progressWeight / (unit * float64(s.Rats))
 	return rewardScales{
 		perMetre: float32(unit / s.Field.Side), ofSide: float32(unit * sideCost), ofFreedom: float32(unit * freedomCost),
-		tick: -timeCost / s.Field.Side, team: team, own: team * float64(s.Pipers),
+		tick: -timeCost / s.Field.Side, progress: shaping * progressWeight / (unit * float64(s.Rats)),
 	}
 }
 
-// ledger says who has earned what.
+// ledger shares out the team's progress, in columns padded to whole vectors. Every change in a rat's cost goes to its
+// owner, the piper that led it last. When another piper takes it over, the two
+// settle at the rat's price, which never rises. So no stretch of progress is paid
+// for twice, however the pipers drop, catch and pass on the rats.
 type ledger struct {
 	// cost is each rat's cost at the last CollectRewards.
-	cost []int32
-	// gain is the fall in cost that settle has credited to each piper.
+	cost  []int32
+	owner []int32
+	// price is the lowest cost at which a rat has started or changed hands.
+	price []int32
+	// gain is what the last settle credited to Nobody, and then to each piper.
 	gain []int32
 }
 
 func newLedger(s Settings) ledger {
-	return ledger{cost: make([]int32, padded(s.Rats)), gain: make([]int32, s.Pipers)}
+	n := padded(s.Rats)
+	all := make([]int32, 3*n+1+padded(s.Pipers))
+	return ledger{cost: all[:n], owner: all[n : 2*n], price: all[2*n : 3*n], gain: all[3*n:]}
+}
+
+// resetLedger follows the placing of the rats, which have no leaders yet.
+func (e *env) resetLedger() {
+	copy(e.ledger.owner, e.rats.leader)
+	e.settle()
+	copy(e.ledger.price, e.ledger.cost)
 }
 
 func (e *env) CollectRewards(_ int, into *envs.Rewards) {
 	ticks, k := e.tick-e.collectedTick, &e.rewardScales
 	e.collectedTick = e.tick
 	e.settle()
-	var total int32
-	for _, gain := range e.ledger.gain {
+	unowned, gains := e.ledger.gain[0], e.ledger.gain[1:][:len(e.pipers)]
+	total := unowned
+	for _, gain := range gains {
 		total += gain
 	}
-	shared := float64(float64(ticks)*k.tick) + float64(float64(total)*k.team)
-	for id := range into.Reward {
-		into.Reward[id] = float32(shared + float64(float64(e.ledger.gain[id])*k.own))
+	shared := float64(float64(ticks)*k.tick) + float64(float64(total)*k.progress)
+	rewards, refusals, progress := into.Reward, into.Refusal, k.progress
+	for id := range rewards {
+		own := int64(gains[id])*int64(len(gains)) + int64(unowned)
+		rewards[id] = float32(shared + float64(float64(own)*progress))
 	}
-	for id := range into.Refusal {
-		into.Refusal[id] = e.pipers[id].Refusal
+	for id := range refusals {
+		refusals[id] = e.pipers[id].Refusal
 	}
 }
 
-// settle credits the fall in each rat's cost to its leader, or else to the nearest piper.
+// settle shares out the fall in the rats' costs since the last call.
 func (e *env) settle() {
-	l := &e.ledger
-	clear(l.gain)
-	for rat := range e.Rats {
-		id, cost := e.rats.leader[rat], e.cost(rat)
-		if id == Nobody {
-			nearest := uint32(math.MaxUint32)
-			x, y := e.fromGate(e.rats.at(rat))
-			if e.rats.removed(rat) {
-				x, y = 0, 0
-			}
-			for id, p := range e.pipers {
-				piperX, piperY := e.fromGate(p.At)
-				nearest = min(nearest, math.Float32bits(arith.Square(x-piperX, y-piperY))&^(IDLimit-1)|uint32(id))
-			}
-			id = int32(nearest % IDLimit)
+	clear(e.ledger.gain)
+	if !simd.AVX2 {
+		for rat := range e.Rats {
+			e.settleRat(rat)
 		}
-		l.gain[id] += l.cost[rat] - cost
-		l.cost[rat] = cost
+	} else if settleAVX2(e) {
+		e.rats.runDeferred(e.settleRat)
 	}
+}
+
+func (e *env) settleRat(rat int) {
+	l := &e.ledger
+	from, cost := l.cost[rat], e.cost(rat)
+	if leader := e.rats.leader[rat]; leader != Nobody && leader != l.owner[rat] {
+		l.price[rat] = min(l.price[rat], from)
+		l.gain[1+l.owner[rat]] += from - l.price[rat]
+		l.owner[rat], from = leader, l.price[rat]
+	}
+	l.gain[1+l.owner[rat]] += from - cost
+	l.cost[rat] = cost
+}
+
+// codecLedger follows the rats' part of the saved state.
+func (e *env) codecLedger(c *codec.Codec) {
+	l := &e.ledger
+	c.Values(l.cost)
+	if c.Version() == 1 {
+		// It had no owners or prices, so they start from the position.
+		copy(l.owner, e.rats.leader)
+		copy(l.price, l.cost)
+	} else {
+		c.Values(l.owner, l.price)
+	}
+	if !c.Decoding() {
+		return
+	}
+	within := func(values []int32, low, high int) bool {
+		return int(slices.Min(values)) >= low && int(slices.Max(values)) <= high
+	}
+	highest := int(maxCost * costUnit(e.Settings))
+	c.Require(within(l.cost, 0, highest) && within(l.price, 0, highest), "a rat's cost is out of range")
+	c.Require(within(l.owner, Nobody, e.Pipers-1), "a rat's owner is unknown")
+	clear(l.cost[e.Rats:])
 }
 
 // cost returns a rat's present cost, in whole units.

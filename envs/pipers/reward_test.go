@@ -2,6 +2,8 @@ package pipers
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"hamelin/envs"
@@ -15,7 +17,7 @@ func TestRewardPaysForACatch(t *testing.T) {
 		e.PutPiper(0, Vec{80, 50}, true)
 		e.PutRat(0, Vec{85, 50}, 0)
 		e.PutRat(1, Vec{10, 10}, 0)
-		e.settle()
+		e.resetLedger()
 		e.Tick()
 		earned := &envs.Rewards{Reward: make([]float32, 2)}
 		e.CollectRewards(0, earned)
@@ -27,17 +29,117 @@ func TestRewardPaysForACatch(t *testing.T) {
 	}
 }
 
-func TestAnImpossiblePaidCostIsRefused(t *testing.T) {
-	for _, paid := range []int32{-1, math.MaxInt32} {
-		e, saver := newGame(t, nil), codec.NewEncoder(nil)
-		e.ledger.cost[0] = paid
-		e.Codec(saver)
-		saved, err := saver.Close()
-		must(t, err)
-		loader := codec.NewDecoder(saved)
-		e.Codec(loader)
-		if loader.OK() {
-			t.Errorf("a rat's cost of %d was loaded", paid)
+// play has the pipers catch, drop and pass on the rats, far from the gate. It calls
+// check with every piper's return at the start and after each step.
+func play(t *testing.T, seed uint64, shaping float64, check func(e *env, returns []float64)) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	e := newGame(t, envs.Params{"rats": 1 + random.IntN(12), "pipers": 1 + random.IntN(4), "shaping": shaping})
+	near := func() Vec { return Vec{75 + 8*random.Float64(), 46 + 8*random.Float64()} }
+	for rat := range e.Rats {
+		e.PutRat(rat, near(), int32(random.IntN(Headings)))
+	}
+	e.resetLedger()
+	// A short cycle of music, repeated, is how a loop that pays would be exploited.
+	cycle := make([]uint, 2+random.IntN(5))
+	for i := range cycle {
+		cycle[i] = random.Uint() & random.Uint()
+	}
+	returns := make([]float64, e.Pipers)
+	check(e, returns)
+	for step := range 1500 {
+		for id := range e.pipers {
+			e.PutPiper(id, near(), cycle[step%len(cycle)]>>id&1 != 0)
+		}
+		for range 1 + random.IntN(3) {
+			e.Tick()
+		}
+		collect(e, returns)
+		check(e, returns)
+	}
+}
+
+func collect(e *env, returns []float64) {
+	earned := envs.Rewards{Reward: make([]float32, e.Pipers)}
+	e.CollectRewards(0, &earned)
+	for id, reward := range earned.Reward {
+		returns[id] += float64(reward)
+	}
+}
+
+func (e *env) timeReward() float64 { return -timeCost * float64(e.tick) / e.Field.Side }
+
+func TestWithoutShapingEveryPiperPaysOnlyForTime(t *testing.T) {
+	for seed := range uint64(5) {
+		play(t, seed, 0, func(e *env, returns []float64) {
+			if math.Abs(slices.Min(returns)-e.timeReward()) > 1e-5 || slices.Min(returns) != slices.Max(returns) {
+				t.Fatalf("seed %d: the returns are %v after %d ticks", seed, returns, e.tick)
+			}
+		})
+	}
+}
+
+// A piper's own credit never passes the progress that the rats have made at their
+// best, and the pipers' credits add up to the team's.
+func TestRedoingWorkEarnsNothing(t *testing.T) {
+	OnBothPaths(t, func(t *testing.T) {
+		for seed := range uint64(40) {
+			var first, lowest []int32
+			play(t, seed, 1, func(e *env, returns []float64) {
+				if first == nil {
+					first, lowest = slices.Clone(e.ledger.cost), slices.Clone(e.ledger.cost)
+				}
+				var team, best, mean float64
+				for rat := range e.Rats {
+					cost := e.cost(rat)
+					lowest[rat] = min(lowest[rat], cost)
+					team += float64(first[rat]-cost) * e.rewardScales.progress
+					best += float64(first[rat]-lowest[rat]) * e.rewardScales.progress
+				}
+				for id, total := range returns {
+					own := total - e.timeReward() - team
+					mean += own / float64(e.Pipers)
+					if own > best*float64(e.Pipers)+1e-3 {
+						t.Fatalf("seed %d, tick %d: piper %d has a credit of %.3f for progress of %.3f", seed, e.tick, id, own, best)
+					}
+				}
+				if math.Abs(mean-team) > 1e-3 {
+					t.Fatalf("seed %d, tick %d: the mean credit is %.4f, and the team's progress %.4f", seed, e.tick, mean, team)
+				}
+			})
+		}
+	})
+}
+
+func TestADropIsChargedToThePiperWhoLetGo(t *testing.T) {
+	OnBothPaths(t, func(t *testing.T) {
+		e, returns := newGame(t, envs.Params{"field": 40, "rats": 1, "pipers": 2}), make([]float64, 2)
+		e.PutRat(0, Vec{33, 20}, 0)
+		e.resetLedger()
+		for tick := range 5000 {
+			e.PutPiper(0, Vec{36, 20}, tick%2 == 0)
+			e.PutPiper(1, e.rats.at(0), false)
+			e.Tick()
+			collect(e, returns)
+		}
+		if slices.Max(returns) > e.timeReward()+0.1 || slices.Min(returns) < e.timeReward()-0.1 {
+			t.Errorf("toggling the music beside a silent mate returns %v; time alone costs %v", returns, e.timeReward())
+		}
+	})
+}
+
+func TestAnImpossibleLedgerIsRefused(t *testing.T) {
+	for _, value := range []int32{-2, math.MaxInt32} {
+		for column := range 3 {
+			e, saver := newGame(t, nil), codec.NewEncoder(nil)
+			[][]int32{e.ledger.cost, e.ledger.owner, e.ledger.price}[column][0] = value
+			e.Codec(saver)
+			saved, err := saver.Close()
+			must(t, err)
+			loader := codec.NewDecoder(saved)
+			e.Codec(loader)
+			if loader.OK() {
+				t.Errorf("%d was loaded into column %d", value, column)
+			}
 		}
 	}
 }

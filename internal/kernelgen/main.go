@@ -14,6 +14,7 @@ func main() {
 	rules.implement("redrawAVX2", redraw)
 	rules.implement("wanderAVX2", wander)
 	rules.implement("walkAVX2", walk)
+	rules.implement("settleAVX2", settle)
 	save("envs/pipers/kernels_amd64.s")
 
 	compact.implement("locateRatsAVX2", locateRats)

@@ -21,18 +21,15 @@ func locateRats() {
 	unitsPerMetre := broadcast(scales.at("gateUnitsPerMetre"))
 	rats.forEach(func() {
 		x, y, leader := fromGate(rats.x, half), fromGate(rats.y, half), load(rats.leader())
-		removed := eitherNaN(x, x)
-		x, y = clearBits(removed, x), clearBits(removed, y)
 		set(block.at("x"), x)
 		set(block.at("y"), y)
-		set(block.at("leader"), pick(removed, integer(compact.int("absent")), leader))
 
 		nearest, piper := load(integer(-1)), pipers.clone()
 		eachPiper(piper, scales.at("piperCount"), func(id vector) {
 			square := square(sub(x, broadcast(piper.at("x"))), sub(y, broadcast(piper.at("y"))))
 			set(nearest, minUint(nearest, rankKey(square, idMask, id)))
 		})
-		set(block.at("assignee"), pick(leader, and(nearest, integer(idMask)), leader))
+		set(block.at("assignee"), pick(leader, or(and(nearest, integer(idMask)), integer(1<<31)), leader))
 
 		gateKey := or(shiftLeft(toInt(mul(sqrt(square(x, y)), unitsPerMetre)), 16), integer(1))
 		set(block.at("gateKey"), and(greater(x, integer(0)), gateKey))

@@ -59,6 +59,13 @@ func (r ratCursor) deferToGo(bits reg.GPVirtual, vectors int) {
 	asm.MOVB(operand.U8(1), result("deferred"))
 }
 
+// deferAny marks the rats at the cursor whose lanes are set.
+func (r ratCursor) deferAny(mask vector) {
+	bits := signBits(mask)
+	asm.TESTL(bits.As32(), bits.As32())
+	unless(asm.JEQ, func() { r.deferToGo(bits, 0) })
+}
+
 func rankKey(square vector, labelMask int, label vector) vector {
 	return or(and(square, integer(^labelMask)), label)
 }
@@ -88,9 +95,7 @@ func listen() {
 		label := and(first, integer(idMask))
 		set(rats.leader(), subInt(label, integer(1)))
 		set(heard, or(heard, label))
-		ties := signBits(less(second, add(first, margin)))
-		asm.TESTL(ties.As32(), ties.As32())
-		unless(asm.JEQ, func() { rats.deferToGo(ties, 0) })
+		rats.deferAny(less(second, add(first, margin)))
 	})
 	asm.VPTEST(heard, heard)
 	asm.SETNE(result("heard"))
@@ -192,12 +197,16 @@ func walk() {
 
 // lookUpVec looks up half of eight indexes in an array of Vec.
 func lookUpVec(array, indexes operand.Mem, half int) (x, y vector) {
-	rows := table(func(i int) operand.Mem {
+	return table(func(i int) operand.Mem {
 		index := asm.GP64()
 		asm.MOVLQSX(lane(indexes, 4*half+i), index)
 		asm.ADDQ(index, index)
 		return array.Idx(index, 8)
-	})
-	even, odd := rows.pair(0, 2), rows.pair(1, 3)
+	}).vecs()
+}
+
+// vecs loads four rows that are each a Vec.
+func (t table) vecs() (x, y vector) {
+	even, odd := t.pair(0, 2), t.pair(1, 3)
 	return zipLow64(even, odd), zipHigh64(even, odd)
 }

@@ -59,8 +59,9 @@ func scanOne(view, piper pointer, me vector, sums sectors) {
 	measure := func() (r relativeRats) {
 		r.x, r.y = sub(block.at("x"), piperX), sub(block.at("y"), piperY)
 		r.distance2 = square(r.x, r.y)
-		leader := load(block.at("leader"))
-		r.available = or(equal(leader, integer(-1)), equal(leader, me))
+		assignee := load(block.at("assignee"))
+		r.mine = equal(and(assignee, integer(idMask)), me)
+		r.available = or(r.mine, shiftSigned(assignee, 31))
 		r.key, r.inEarshot = rankKey(r.distance2, headingMask, headings.index(index)), less(r.distance2, float(earshot*earshot))
 		r.near = and(r.available, r.inEarshot)
 		return r
@@ -81,7 +82,7 @@ func scanOne(view, piper pointer, me vector, sums sectors) {
 		// A rat that is not loose gets zero, which is no sector's octant.
 		loose := clearBits(r.inEarshot, and(r.available, greater(block.at("x"), integer(0))))
 		octants, keys = handOver(and(loose, octant)), handOver(r.key)
-		gateKeys = handOver(or(and(equal(block.at("assignee"), me), integer(1<<8)), block.at("gateKey")))
+		gateKeys = handOver(or(and(r.mine, integer(1<<8)), block.at("gateKey")))
 		block.advance(1)
 	}, func() {
 		sectorOctants := load(each(func(k int) uint32 { return [lanes]uint32{8, 9, 11, 10, 14, 15, 13, 12}[k] }))
@@ -115,7 +116,7 @@ func scanOne(view, piper pointer, me vector, sums sectors) {
 }
 
 // relativeRats is a vector of rats, measured from one piper.
-type relativeRats struct{ x, y, distance2, key, available, inEarshot, near vector }
+type relativeRats struct{ x, y, distance2, key, mine, available, inEarshot, near vector }
 
 func (n nearSums) add(r relativeRats, cutOff, fromFence vector) {
 	right := and(r.near, greater(fromFence, integer(0)))

@@ -21,7 +21,7 @@ func summarise() {
 	alignStack()
 	s := &summary{pipers: pointerArgument("observers"), scales: pointerArgument("k")}
 	s.rows[0], s.left = pointerArgument("obs").GPVirtual, load64(s.scales.at("piperCount"))
-	ids := spill(each(func(i int) uint32 { return uint32(i) }))
+	ids := spill(laneNumbers())
 	repeat(asm.JGT, func() {
 		for i := 1; i < lanes; i++ {
 			s.rows[i] = lea(operand.Mem{Base: s.rows[0], Disp: 4 * rowWidth * i})

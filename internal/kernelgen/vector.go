@@ -75,7 +75,7 @@ var (
 	// Eight float32.
 	add, sub, mul, div = binary(x86.VADDPS), binary(x86.VSUBPS), binary(x86.VMULPS), binary(x86.VDIVPS)
 	less, greater      = compare(x86.VCMPPS, 1), compare(x86.VCMPPS, 14)
-	atLeast, eitherNaN = compare(x86.VCMPPS, 13), compare(x86.VCMPPS, 3)
+	atLeast            = compare(x86.VCMPPS, 13)
 	minimum, sqrt      = binary(x86.VMINPS), unary(x86.VSQRTPS)
 	toInt, toFloat     = unary(x86.VCVTTPS2DQ), unary(x86.VCVTDQ2PS)
 
@@ -89,7 +89,7 @@ var (
 	minUint, maxUint, maxInt      = binary(x86.VPMINUD), binary(x86.VPMAXUD), binary(x86.VPMAXSD)
 	and, or, xor, clearBits       = binary(x86.VPAND), binary(x86.VPOR), binary(x86.VPXOR), binary(x86.VPANDN)
 	shiftLeft, shiftRight         = shift(x86.VPSLLD), shift(x86.VPSRLD)
-	broadcast                     = unary(x86.VBROADCASTSS)
+	shiftSigned, broadcast        = shift(x86.VPSRAD), unary(x86.VBROADCASTSS)
 )
 
 func low(v vector) vector { return v.(reg.Vec).AsX() }
@@ -145,6 +145,7 @@ func integer(n int) vector    { return each(func(int) uint32 { return uint32(n) 
 func float(x float64) vector  { return integer(int(math.Float32bits(float32(x)))) }
 func integer64(n int) vector  { return each(func(i int) uint32 { return uint32(n >> (i % 2 * 32)) }) }
 func double(x float64) vector { return integer64(int(math.Float64bits(x))) }
+func laneNumbers() vector     { return each(func(i int) uint32 { return uint32(i) }) }
 func zeros() vector           { return load(integer(0)) }
 
 // pick and pick64 take yes where the mask's sign bit is set.

@@ -81,7 +81,7 @@ func open(rules envs.Rules, p envs.Params, _ int) (envs.RoleView, error) {
 		piperCount: s.Pipers, ratCount: s.Rats,
 	}
 	return envs.RoleView{
-		Observation: space, Action: actionSpace, Hold: pipers.Hold(p, 10), Bytes: 600 + 80*s.Pipers + 21*s.Rats,
+		Observation: space, Action: actionSpace, Hold: pipers.Hold(p, 10), Bytes: 600 + 80*s.Pipers + 17*s.Rats,
 		New: func(known any) envs.EnvView { return newView(known.(pipers.Knowledge), k) },
 	}, nil
 }

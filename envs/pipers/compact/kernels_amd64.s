@@ -35,16 +35,11 @@ loop1:
 	VCVTPD2PSY  Y4, X4
 	VINSERTF128 $0x01, X4, Y3, Y3
 	VMOVUPS     (R8)(R9*4), Y4
-	VCMPPS      $0x03, Y2, Y2, Y5
-	VPANDN      Y2, Y5, Y2
-	VPANDN      Y3, Y5, Y3
 	VMOVUPS     Y2, (BX)
 	VMOVUPS     Y3, 32(BX)
-	VBLENDVPS   Y5, constant0<>+0(SB), Y4, Y5
-	VMOVUPS     Y5, 64(BX)
-	VMOVUPS     constant1<>+0(SB), Y5
+	VMOVUPS     constant0<>+0(SB), Y5
 	MOVQ        DX, R10
-	VMOVUPS     constant2<>+0(SB), Y6
+	VMOVUPS     constant1<>+0(SB), Y6
 	MOVQ        32(CX), R11
 
 loop2:
@@ -55,16 +50,17 @@ loop2:
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y8, Y7, Y7
-	VPAND        constant3<>+0(SB), Y7, Y7
+	VPAND        constant2<>+0(SB), Y7, Y7
 	VPOR         Y6, Y7, Y7
 	VPMINUD      Y7, Y5, Y5
-	VPADDD       constant4<>+0(SB), Y6, Y6
+	VPADDD       constant3<>+0(SB), Y6, Y6
 	ADDQ         $+80, R10
 	DECQ         R11
 	JNE          loop2
-	VPAND        constant5<>+0(SB), Y5, Y5
+	VPAND        constant4<>+0(SB), Y5, Y5
+	VPOR         constant5<>+0(SB), Y5, Y5
 	VBLENDVPS    Y4, Y5, Y4, Y4
-	VMOVUPS      Y4, 96(BX)
+	VMOVUPS      Y4, 64(BX)
 	VMULPS       Y2, Y2, Y4
 	VMULPS       Y3, Y3, Y3
 	VADDPS       Y3, Y4, Y3
@@ -72,51 +68,51 @@ loop2:
 	VMULPS       Y1, Y3, Y3
 	VCVTTPS2DQ   Y3, Y3
 	VPSLLD       $0x10, Y3, Y3
-	VPOR         constant4<>+0(SB), Y3, Y3
-	VCMPPS       $0x0e, constant2<>+0(SB), Y2, Y2
+	VPOR         constant3<>+0(SB), Y3, Y3
+	VCMPPS       $0x0e, constant1<>+0(SB), Y2, Y2
 	VPAND        Y3, Y2, Y2
-	VMOVUPS      Y2, 128(BX)
-	ADDQ         $+160, BX
+	VMOVUPS      Y2, 96(BX)
+	ADDQ         $+128, BX
 	ADDQ         $+8, R9
 	CMPQ         R9, 8(AX)
 	JLT          loop1
 	VZEROUPPER
 	RET
 
-DATA constant0<>+0(SB)/8, $0xfffffffefffffffe
-DATA constant0<>+8(SB)/8, $0xfffffffefffffffe
-DATA constant0<>+16(SB)/8, $0xfffffffefffffffe
-DATA constant0<>+24(SB)/8, $0xfffffffefffffffe
+DATA constant0<>+0(SB)/8, $0xffffffffffffffff
+DATA constant0<>+8(SB)/8, $0xffffffffffffffff
+DATA constant0<>+16(SB)/8, $0xffffffffffffffff
+DATA constant0<>+24(SB)/8, $0xffffffffffffffff
 GLOBL constant0<>(SB), RODATA|NOPTR, $32
 
-DATA constant1<>+0(SB)/8, $0xffffffffffffffff
-DATA constant1<>+8(SB)/8, $0xffffffffffffffff
-DATA constant1<>+16(SB)/8, $0xffffffffffffffff
-DATA constant1<>+24(SB)/8, $0xffffffffffffffff
+DATA constant1<>+0(SB)/8, $0x0000000000000000
+DATA constant1<>+8(SB)/8, $0x0000000000000000
+DATA constant1<>+16(SB)/8, $0x0000000000000000
+DATA constant1<>+24(SB)/8, $0x0000000000000000
 GLOBL constant1<>(SB), RODATA|NOPTR, $32
 
-DATA constant2<>+0(SB)/8, $0x0000000000000000
-DATA constant2<>+8(SB)/8, $0x0000000000000000
-DATA constant2<>+16(SB)/8, $0x0000000000000000
-DATA constant2<>+24(SB)/8, $0x0000000000000000
+DATA constant2<>+0(SB)/8, $0xfffffc00fffffc00
+DATA constant2<>+8(SB)/8, $0xfffffc00fffffc00
+DATA constant2<>+16(SB)/8, $0xfffffc00fffffc00
+DATA constant2<>+24(SB)/8, $0xfffffc00fffffc00
 GLOBL constant2<>(SB), RODATA|NOPTR, $32
 
-DATA constant3<>+0(SB)/8, $0xfffffc00fffffc00
-DATA constant3<>+8(SB)/8, $0xfffffc00fffffc00
-DATA constant3<>+16(SB)/8, $0xfffffc00fffffc00
-DATA constant3<>+24(SB)/8, $0xfffffc00fffffc00
+DATA constant3<>+0(SB)/8, $0x0000000100000001
+DATA constant3<>+8(SB)/8, $0x0000000100000001
+DATA constant3<>+16(SB)/8, $0x0000000100000001
+DATA constant3<>+24(SB)/8, $0x0000000100000001
 GLOBL constant3<>(SB), RODATA|NOPTR, $32
 
-DATA constant4<>+0(SB)/8, $0x0000000100000001
-DATA constant4<>+8(SB)/8, $0x0000000100000001
-DATA constant4<>+16(SB)/8, $0x0000000100000001
-DATA constant4<>+24(SB)/8, $0x0000000100000001
+DATA constant4<>+0(SB)/8, $0x000003ff000003ff
+DATA constant4<>+8(SB)/8, $0x000003ff000003ff
+DATA constant4<>+16(SB)/8, $0x000003ff000003ff
+DATA constant4<>+24(SB)/8, $0x000003ff000003ff
 GLOBL constant4<>(SB), RODATA|NOPTR, $32
 
-DATA constant5<>+0(SB)/8, $0x000003ff000003ff
-DATA constant5<>+8(SB)/8, $0x000003ff000003ff
-DATA constant5<>+16(SB)/8, $0x000003ff000003ff
-DATA constant5<>+24(SB)/8, $0x000003ff000003ff
+DATA constant5<>+0(SB)/8, $0x8000000080000000
+DATA constant5<>+8(SB)/8, $0x8000000080000000
+DATA constant5<>+16(SB)/8, $0x8000000080000000
+DATA constant5<>+24(SB)/8, $0x8000000080000000
 GLOBL constant5<>(SB), RODATA|NOPTR, $32
 
 // func scanAVX2(v *view, obs []float32, rats int, paddedRats int)
@@ -128,7 +124,7 @@ TEXT ·scanAVX2(SB), $576-48
 	MOVQ    obs_base+8(FP), DX
 	MOVQ    obs_len+16(FP), BX
 	LEAQ    (DX)(BX*4), BX
-	VMOVUPS constant2<>+0(SB), Y0
+	VMOVUPS constant1<>+0(SB), Y0
 	VMOVUPS Y0, (AX)
 	MOVQ    24(CX), SI
 	MOVQ    DX, DI
@@ -152,9 +148,9 @@ loop1:
 	MOVQ         (CX), R9
 	LEAQ         48(R9), R9
 	MOVQ         48(R9), R10
-	VMOVUPS      constant2<>+0(SB), Y2
-	VMOVUPS      constant2<>+0(SB), Y3
-	VMOVUPS      constant2<>+0(SB), Y4
+	VMOVUPS      constant1<>+0(SB), Y2
+	VMOVUPS      constant1<>+0(SB), Y3
+	VMOVUPS      constant1<>+0(SB), Y4
 	MOVQ         72(CX), R11
 	XORL         R12, R12
 	LEAQ         96(AX), R13
@@ -172,45 +168,44 @@ loop2:
 	VMULPS    Y6, Y6, Y8
 	VADDPS    Y8, Y7, Y7
 	VMOVUPS   64(R8), Y8
-	VPCMPEQD  constant1<>+0(SB), Y8, Y9
-	VPCMPEQD  (AX), Y8, Y8
+	VPAND     constant4<>+0(SB), Y8, Y9
+	VPCMPEQD  (AX), Y9, Y9
+	VPSRAD    $0x1f, Y8, Y8
 	VPOR      Y8, Y9, Y8
-	VPAND     constant8<>+0(SB), Y7, Y9
-	VPOR      (R10)(R9*4), Y9, Y9
+	VPAND     constant8<>+0(SB), Y7, Y10
+	VPOR      (R10)(R9*4), Y10, Y10
 	VCMPPS    $0x01, constant9<>+0(SB), Y7, Y7
-	VPAND     Y7, Y8, Y10
+	VPAND     Y7, Y8, Y11
 	MOVL      R9, (R11)(R12*4)
-	VMOVMSKPS Y10, R15
+	VMOVMSKPS Y11, R15
 	NEGL      R15
 	ADCQ      $+0, R12
-	VMULPS    32(AX), Y5, Y10
-	VMULPS    64(AX), Y6, Y11
-	VADDPS    Y11, Y10, Y10
+	VMULPS    32(AX), Y5, Y11
+	VMULPS    64(AX), Y6, Y12
+	VADDPS    Y12, Y11, Y11
 	VMULPS    32(AX), Y6, Y6
 	VMULPS    64(AX), Y5, Y5
 	VSUBPS    Y5, Y6, Y5
 	VMOVUPS   constant11<>+0(SB), Y6
-	VBLENDVPS Y10, constant10<>+0(SB), Y6, Y6
-	VMOVUPS   constant13<>+0(SB), Y11
-	VBLENDVPS Y10, constant12<>+0(SB), Y11, Y11
-	VBLENDVPS Y5, Y6, Y11, Y6
-	VPAND     constant14<>+0(SB), Y10, Y10
+	VBLENDVPS Y11, constant10<>+0(SB), Y6, Y6
+	VMOVUPS   constant13<>+0(SB), Y12
+	VBLENDVPS Y11, constant12<>+0(SB), Y12, Y12
+	VBLENDVPS Y5, Y6, Y12, Y6
+	VPAND     constant14<>+0(SB), Y11, Y11
 	VPAND     constant14<>+0(SB), Y5, Y5
-	VCMPPS    $0x01, Y5, Y10, Y5
+	VCMPPS    $0x01, Y5, Y11, Y5
 	VPSUBD    Y5, Y6, Y5
 	VMOVUPS   (R8), Y6
-	VCMPPS    $0x0e, constant2<>+0(SB), Y6, Y6
+	VCMPPS    $0x0e, constant1<>+0(SB), Y6, Y6
 	VPAND     Y6, Y8, Y6
 	VPANDN    Y6, Y7, Y6
 	VPAND     Y5, Y6, Y5
 	VMOVUPS   Y5, (R13)
-	VMOVUPS   Y9, 32(R13)
-	VMOVUPS   96(R8), Y5
-	VPCMPEQD  (AX), Y5, Y5
-	VPAND     constant15<>+0(SB), Y5, Y5
-	VPOR      128(R8), Y5, Y5
+	VMOVUPS   Y10, 32(R13)
+	VPAND     constant15<>+0(SB), Y9, Y5
+	VPOR      96(R8), Y5, Y5
 	VMOVUPS   Y5, 64(R13)
-	ADDQ      $+160, R8
+	ADDQ      $+128, R8
 
 skip3:
 	TESTQ        R9, R9
@@ -301,27 +296,27 @@ skip4:
 	VMOVUPS Y2, 192(DI)
 	VMOVUPS Y3, 224(DI)
 	VMOVUPS Y4, 256(DI)
-	VMOVUPS constant2<>+0(SB), Y2
-	VMOVUPS constant2<>+0(SB), Y3
-	VMOVUPS constant2<>+0(SB), Y4
+	VMOVUPS constant1<>+0(SB), Y2
+	VMOVUPS constant1<>+0(SB), Y3
+	VMOVUPS constant1<>+0(SB), Y4
 	VMOVUPS X2, 32(SI)
 	VPEXTRW $0x00, X2, 12(SI)
 	VMOVD   X3, 48(SI)
 	VMOVD   X4, 52(SI)
 	TESTQ   R12, R12
 	JEQ     skip6
-	VMOVUPS constant2<>+0(SB), Y2
-	VMOVUPS constant2<>+0(SB), Y3
-	VMOVUPS constant2<>+0(SB), Y4
-	VMOVUPS constant2<>+0(SB), Y5
-	VMOVUPS constant2<>+0(SB), Y6
+	VMOVUPS constant1<>+0(SB), Y2
+	VMOVUPS constant1<>+0(SB), Y3
+	VMOVUPS constant1<>+0(SB), Y4
+	VMOVUPS constant1<>+0(SB), Y5
+	VMOVUPS constant1<>+0(SB), Y6
 	VMOVUPS Y6, 480(AX)
-	VMOVUPS constant2<>+0(SB), Y6
+	VMOVUPS constant1<>+0(SB), Y6
 	VMOVUPS Y6, 512(AX)
 
 loop7:
 	MOVL         -4(R11)(R12*4), R9
-	IMUL3Q       $+20, R9, R8
+	IMUL3Q       $+16, R9, R8
 	ADDQ         48(CX), R8
 	VMOVUPS      (R8), Y6
 	VSUBPS       Y0, Y6, Y6
@@ -331,14 +326,15 @@ loop7:
 	VMULPS       Y7, Y7, Y9
 	VADDPS       Y9, Y8, Y8
 	VMOVUPS      64(R8), Y9
-	VPCMPEQD     constant1<>+0(SB), Y9, Y10
-	VPCMPEQD     (AX), Y9, Y9
+	VPAND        constant4<>+0(SB), Y9, Y10
+	VPCMPEQD     (AX), Y10, Y10
+	VPSRAD       $0x1f, Y9, Y9
 	VPOR         Y9, Y10, Y9
 	VPAND        constant8<>+0(SB), Y8, Y10
 	VPOR         (R10)(R9*4), Y10, Y10
 	VCMPPS       $0x01, constant9<>+0(SB), Y8, Y11
 	VPAND        Y11, Y9, Y9
-	VCMPPS       $0x01, constant2<>+0(SB), Y0, Y11
+	VCMPPS       $0x01, constant1<>+0(SB), Y0, Y11
 	VMOVUPS      (R8), Y12
 	VMULPS       Y1, Y12, Y12
 	VMOVUPS      32(R8), Y13
@@ -350,12 +346,12 @@ loop7:
 	VCMPPS       $0x0e, Y13, Y12, Y12
 	VPAND        Y12, Y11, Y11
 	VMOVUPS      (R8), Y12
-	VCMPPS       $0x0e, constant2<>+0(SB), Y12, Y12
+	VCMPPS       $0x0e, constant1<>+0(SB), Y12, Y12
 	VPAND        Y12, Y9, Y12
 	VPAND        Y11, Y12, Y11
 	VPSUBD       Y11, Y3, Y3
 	VMOVUPS      constant17<>+0(SB), Y11
-	VBLENDVPS    Y12, constant4<>+0(SB), Y11, Y11
+	VBLENDVPS    Y12, constant3<>+0(SB), Y11, Y11
 	VPAND        Y11, Y9, Y9
 	VPADDD       Y2, Y9, Y2
 	VPANDN       Y12, Y10, Y9
@@ -408,7 +404,7 @@ loop7:
 
 skip6:
 	VMOVUPS (AX), Y0
-	VPADDD  constant4<>+0(SB), Y0, Y0
+	VPADDD  constant3<>+0(SB), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+80, SI
 	ADDQ    $+384, DI
@@ -419,7 +415,7 @@ skip6:
 
 loop8:
 	VMOVUPS      224(CX), Y0
-	VPXOR        constant1<>+0(SB), Y0, Y0
+	VPXOR        constant0<>+0(SB), Y0, Y0
 	VPAND        constant8<>+0(SB), Y0, Y1
 	VSQRTPS      Y1, Y1
 	VPAND        constant22<>+0(SB), Y0, Y0
@@ -437,7 +433,7 @@ loop8:
 	VMOVUPS      constant25<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y4
 	VMULPS       Y4, Y3, Y3
-	VPAND        constant27<>+0(SB), Y0, Y0
+	VPAND        constant5<>+0(SB), Y0, Y0
 	VPXOR        Y0, Y3, Y0
 	VMULPS       Y2, Y2, Y3
 	VMULPS       constant26<>+0(SB), Y3, Y3
@@ -448,9 +444,9 @@ loop8:
 	VPSRLD       $0x10, Y3, Y3
 	VCVTDQ2PS    Y3, Y3
 	VMOVUPS      192(CX), Y4
-	VPAND        constant28<>+0(SB), Y4, Y4
+	VPAND        constant27<>+0(SB), Y4, Y4
 	VMOVUPS      192(CX), Y5
-	VPAND        constant29<>+0(SB), Y5, Y5
+	VPAND        constant28<>+0(SB), Y5, Y5
 	VPSRLD       $0x08, Y5, Y5
 	VPSLLD       $0x10, Y5, Y6
 	VPOR         Y6, Y4, Y6
@@ -461,22 +457,22 @@ loop8:
 	VPSHUFD      $0xb1, Y6, Y7
 	VPADDD       Y7, Y6, Y6
 	VMOVD        X6, 56(AX)
-	VPCMPEQD     constant2<>+0(SB), Y4, Y6
-	VPADDD       constant4<>+0(SB), Y4, Y4
+	VPCMPEQD     constant1<>+0(SB), Y4, Y6
+	VPADDD       constant3<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
 	VPSUBD       constant24<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMULPS       constant30<>+0(SB), Y4, Y4
+	VMULPS       constant29<>+0(SB), Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VMOVUPS      Y4, 192(CX)
-	VPADDD       constant4<>+0(SB), Y5, Y4
+	VPADDD       constant3<>+0(SB), Y5, Y4
 	VCVTDQ2PS    Y4, Y4
 	VPSUBD       constant24<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMULPS       constant30<>+0(SB), Y4, Y4
+	VMULPS       constant29<>+0(SB), Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VMOVUPS      Y4, 224(CX)
-	VMOVUPS      constant31<>+0(SB), Y4
+	VMOVUPS      constant30<>+0(SB), Y4
 	VDIVPS       Y1, Y4, Y1
 	VPANDN       Y1, Y6, Y1
 	VMOVUPS      Y1, 256(CX)
@@ -488,17 +484,17 @@ loop8:
 	VMULPS       Y1, Y2, Y1
 	VMULPS       Y4, Y0, Y0
 	VSUBPS       Y0, Y1, Y0
-	VMULPS       constant32<>+0(SB), Y5, Y1
-	VMULPS       constant33<>+0(SB), Y0, Y2
+	VMULPS       constant31<>+0(SB), Y5, Y1
+	VMULPS       constant32<>+0(SB), Y0, Y2
 	VADDPS       Y2, Y1, Y1
 	VPANDN       Y1, Y6, Y1
 	VMOVUPS      Y1, 288(CX)
-	VMULPS       constant32<>+0(SB), Y0, Y0
-	VMULPS       constant33<>+0(SB), Y5, Y1
+	VMULPS       constant31<>+0(SB), Y0, Y0
+	VMULPS       constant32<>+0(SB), Y5, Y1
 	VSUBPS       Y1, Y0, Y0
 	VPANDN       Y0, Y6, Y0
 	VMOVUPS      Y0, 320(CX)
-	VMULPS       constant34<>+0(SB), Y3, Y0
+	VMULPS       constant33<>+0(SB), Y3, Y0
 	VPANDN       Y0, Y6, Y0
 	VMOVUPS      Y0, 352(CX)
 	ADDQ         $+80, AX
@@ -634,53 +630,47 @@ DATA constant26<>+16(SB)/8, $0x3f0000003f000000
 DATA constant26<>+24(SB)/8, $0x3f0000003f000000
 GLOBL constant26<>(SB), RODATA|NOPTR, $32
 
-DATA constant27<>+0(SB)/8, $0x8000000080000000
-DATA constant27<>+8(SB)/8, $0x8000000080000000
-DATA constant27<>+16(SB)/8, $0x8000000080000000
-DATA constant27<>+24(SB)/8, $0x8000000080000000
+DATA constant27<>+0(SB)/8, $0x000000ff000000ff
+DATA constant27<>+8(SB)/8, $0x000000ff000000ff
+DATA constant27<>+16(SB)/8, $0x000000ff000000ff
+DATA constant27<>+24(SB)/8, $0x000000ff000000ff
 GLOBL constant27<>(SB), RODATA|NOPTR, $32
 
-DATA constant28<>+0(SB)/8, $0x000000ff000000ff
-DATA constant28<>+8(SB)/8, $0x000000ff000000ff
-DATA constant28<>+16(SB)/8, $0x000000ff000000ff
-DATA constant28<>+24(SB)/8, $0x000000ff000000ff
+DATA constant28<>+0(SB)/8, $0x0000ffff0000ffff
+DATA constant28<>+8(SB)/8, $0x0000ffff0000ffff
+DATA constant28<>+16(SB)/8, $0x0000ffff0000ffff
+DATA constant28<>+24(SB)/8, $0x0000ffff0000ffff
 GLOBL constant28<>(SB), RODATA|NOPTR, $32
 
-DATA constant29<>+0(SB)/8, $0x0000ffff0000ffff
-DATA constant29<>+8(SB)/8, $0x0000ffff0000ffff
-DATA constant29<>+16(SB)/8, $0x0000ffff0000ffff
-DATA constant29<>+24(SB)/8, $0x0000ffff0000ffff
+DATA constant29<>+0(SB)/8, $0x3331721833317218
+DATA constant29<>+8(SB)/8, $0x3331721833317218
+DATA constant29<>+16(SB)/8, $0x3331721833317218
+DATA constant29<>+24(SB)/8, $0x3331721833317218
 GLOBL constant29<>(SB), RODATA|NOPTR, $32
 
-DATA constant30<>+0(SB)/8, $0x3331721833317218
-DATA constant30<>+8(SB)/8, $0x3331721833317218
-DATA constant30<>+16(SB)/8, $0x3331721833317218
-DATA constant30<>+24(SB)/8, $0x3331721833317218
+DATA constant30<>+0(SB)/8, $0x4120000041200000
+DATA constant30<>+8(SB)/8, $0x4120000041200000
+DATA constant30<>+16(SB)/8, $0x4120000041200000
+DATA constant30<>+24(SB)/8, $0x4120000041200000
 GLOBL constant30<>(SB), RODATA|NOPTR, $32
 
-DATA constant31<>+0(SB)/8, $0x4120000041200000
-DATA constant31<>+8(SB)/8, $0x4120000041200000
-DATA constant31<>+16(SB)/8, $0x4120000041200000
-DATA constant31<>+24(SB)/8, $0x4120000041200000
+DATA constant31<>+0(SB)/8, $0x3f3504f33f800000
+DATA constant31<>+8(SB)/8, $0xbf3504f300000000
+DATA constant31<>+16(SB)/8, $0xbf3504f3bf800000
+DATA constant31<>+24(SB)/8, $0x3f3504f300000000
 GLOBL constant31<>(SB), RODATA|NOPTR, $32
 
-DATA constant32<>+0(SB)/8, $0x3f3504f33f800000
-DATA constant32<>+8(SB)/8, $0xbf3504f300000000
-DATA constant32<>+16(SB)/8, $0xbf3504f3bf800000
-DATA constant32<>+24(SB)/8, $0x3f3504f300000000
+DATA constant32<>+0(SB)/8, $0x3f3504f300000000
+DATA constant32<>+8(SB)/8, $0x3f3504f33f800000
+DATA constant32<>+16(SB)/8, $0xbf3504f300000000
+DATA constant32<>+24(SB)/8, $0xbf3504f3bf800000
 GLOBL constant32<>(SB), RODATA|NOPTR, $32
 
-DATA constant33<>+0(SB)/8, $0x3f3504f300000000
-DATA constant33<>+8(SB)/8, $0x3f3504f33f800000
-DATA constant33<>+16(SB)/8, $0xbf3504f300000000
-DATA constant33<>+24(SB)/8, $0xbf3504f3bf800000
+DATA constant33<>+0(SB)/8, $0x3800000038000000
+DATA constant33<>+8(SB)/8, $0x3800000038000000
+DATA constant33<>+16(SB)/8, $0x3800000038000000
+DATA constant33<>+24(SB)/8, $0x3800000038000000
 GLOBL constant33<>(SB), RODATA|NOPTR, $32
-
-DATA constant34<>+0(SB)/8, $0x3800000038000000
-DATA constant34<>+8(SB)/8, $0x3800000038000000
-DATA constant34<>+16(SB)/8, $0x3800000038000000
-DATA constant34<>+24(SB)/8, $0x3800000038000000
-GLOBL constant34<>(SB), RODATA|NOPTR, $32
 
 // func summariseAVX2(observers []observer, k *scales, remaining int32, obs []float32)
 // Requires: AVX, AVX2, CMOV
@@ -691,7 +681,7 @@ TEXT ·summariseAVX2(SB), $736-64
 	MOVQ    k+24(FP), DX
 	MOVQ    obs_base+40(FP), BX
 	MOVQ    32(DX), SI
-	VMOVUPS constant35<>+0(SB), Y0
+	VMOVUPS constant34<>+0(SB), Y0
 	VMOVUPS Y0, (AX)
 
 loop1:
@@ -752,10 +742,10 @@ loop1:
 	VMOVUPS     Y1, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	VMOVUPS     Y5, 128(AX)
-	VMOVUPS     constant1<>+0(SB), Y1
-	VMOVUPS     constant1<>+0(SB), Y3
+	VMOVUPS     constant0<>+0(SB), Y1
+	VMOVUPS     constant0<>+0(SB), Y3
 	MOVQ        observers_base+0(FP), R14
-	VMOVUPS     constant2<>+0(SB), Y5
+	VMOVUPS     constant1<>+0(SB), Y5
 	MOVQ        32(DX), R15
 
 loop2:
@@ -766,28 +756,28 @@ loop2:
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y7, Y7, Y7
 	VADDPS       Y7, Y6, Y6
-	VPAND        constant3<>+0(SB), Y6, Y6
+	VPAND        constant2<>+0(SB), Y6, Y6
 	VPOR         Y5, Y6, Y6
 	VPCMPEQD     (AX), Y5, Y7
 	VPOR         Y7, Y6, Y6
 	VPMAXUD      Y6, Y1, Y7
 	VPMINUD      Y7, Y3, Y3
 	VPMINUD      Y6, Y1, Y1
-	VPADDD       constant4<>+0(SB), Y5, Y5
+	VPADDD       constant3<>+0(SB), Y5, Y5
 	ADDQ         $+80, R14
 	DECQ         R15
 	JNE          loop2
-	VPCMPEQD     constant1<>+0(SB), Y1, Y5
+	VPCMPEQD     constant0<>+0(SB), Y1, Y5
 	VMOVUPS      Y5, 160(AX)
-	VPAND        constant5<>+0(SB), Y1, Y1
+	VPAND        constant4<>+0(SB), Y1, Y1
 	VPANDN       Y1, Y5, Y1
-	VPMULLD      constant36<>+0(SB), Y1, Y1
+	VPMULLD      constant35<>+0(SB), Y1, Y1
 	VMOVUPS      Y1, 192(AX)
-	VPCMPEQD     constant1<>+0(SB), Y3, Y1
+	VPCMPEQD     constant0<>+0(SB), Y3, Y1
 	VMOVUPS      Y1, 224(AX)
-	VPAND        constant5<>+0(SB), Y3, Y3
+	VPAND        constant4<>+0(SB), Y3, Y3
 	VPANDN       Y3, Y1, Y1
-	VPMULLD      constant36<>+0(SB), Y1, Y1
+	VPMULLD      constant35<>+0(SB), Y1, Y1
 	VMOVUPS      Y1, 256(AX)
 	VPSRLD       $0x10, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
@@ -796,7 +786,7 @@ loop2:
 	VMOVUPS      Y8, 352(AX)
 	VBROADCASTSS 8(DX), Y0
 	VMOVUPS      32(AX), Y1
-	VCMPPS       $0x0e, constant2<>+0(SB), Y1, Y1
+	VCMPPS       $0x0e, constant1<>+0(SB), Y1, Y1
 	VPAND        constant24<>+0(SB), Y1, Y1
 	VMULPS       32(AX), Y0, Y2
 	VMULPS       64(AX), Y0, Y3
@@ -832,7 +822,7 @@ skip3:
 	VDIVPS       Y1, Y2, Y1
 	VMULPS       Y0, Y4, Y0
 	VPAND        constant14<>+0(SB), Y4, Y2
-	VADDPS       constant31<>+0(SB), Y2, Y2
+	VADDPS       constant30<>+0(SB), Y2, Y2
 	VDIVPS       Y2, Y4, Y2
 	VUNPCKLPS    Y0, Y1, Y3
 	VUNPCKHPS    Y0, Y1, Y0
@@ -922,11 +912,11 @@ skip6:
 	VCVTDQ2PS    Y0, Y2
 	VBROADCASTSS 24(DX), Y3
 	VMULPS       Y3, Y2, Y2
-	VPADDD       constant4<>+0(SB), Y0, Y0
+	VPADDD       constant3<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VPSUBD       constant24<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       constant30<>+0(SB), Y0, Y0
+	VMULPS       constant29<>+0(SB), Y0, Y0
 	MOVQ         observers_base+0(FP), R14
 	MOVL         192(AX), R15
 	VMOVUPS      (R14)(R15*1), X3
@@ -1027,13 +1017,13 @@ skip6:
 	VUNPCKHPD    Y4, Y7, Y4
 	VUNPCKLPD    Y5, Y3, Y7
 	VUNPCKHPD    Y5, Y3, Y3
-	VPAND        constant29<>+0(SB), Y6, Y5
-	VPCMPEQD     constant2<>+0(SB), Y5, Y8
-	VPADDD       constant4<>+0(SB), Y5, Y9
+	VPAND        constant28<>+0(SB), Y6, Y5
+	VPCMPEQD     constant1<>+0(SB), Y5, Y8
+	VPADDD       constant3<>+0(SB), Y5, Y9
 	VCVTDQ2PS    Y9, Y9
 	VPSUBD       constant24<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VMULPS       constant30<>+0(SB), Y9, Y9
+	VMULPS       constant29<>+0(SB), Y9, Y9
 	VUNPCKLPS    Y2, Y1, Y10
 	VUNPCKHPS    Y2, Y1, Y1
 	VUNPCKLPS    Y9, Y0, Y2
@@ -1056,25 +1046,25 @@ skip7:
 	VMOVUPS      X9, 64(BX)
 	VPANDN       constant24<>+0(SB), Y8, Y0
 	VPSRLD       $0x10, Y6, Y1
-	VPADDD       constant4<>+0(SB), Y1, Y1
+	VPADDD       constant3<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
 	VPSUBD       constant24<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       constant30<>+0(SB), Y1, Y1
-	VPADDD       constant4<>+0(SB), Y4, Y2
+	VMULPS       constant29<>+0(SB), Y1, Y1
+	VPADDD       constant3<>+0(SB), Y4, Y2
 	VCVTDQ2PS    Y2, Y2
 	VPSUBD       constant24<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VMULPS       constant30<>+0(SB), Y2, Y2
+	VMULPS       constant29<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y5, Y4
 	VCVTDQ2PS    Y7, Y5
 	VDIVPS       Y4, Y5, Y5
-	VMULPS       constant37<>+0(SB), Y5, Y5
-	VSUBPS       constant38<>+0(SB), Y5, Y5
+	VMULPS       constant36<>+0(SB), Y5, Y5
+	VSUBPS       constant37<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y3, Y3
 	VDIVPS       Y4, Y3, Y3
-	VMULPS       constant37<>+0(SB), Y3, Y3
-	VSUBPS       constant38<>+0(SB), Y3, Y3
+	VMULPS       constant36<>+0(SB), Y3, Y3
+	VSUBPS       constant37<>+0(SB), Y3, Y3
 	VMULPS       96(AX), Y5, Y4
 	VMULPS       128(AX), Y3, Y6
 	VADDPS       Y6, Y4, Y4
@@ -1122,12 +1112,12 @@ skip8:
 	VPSRLD       $0x09, Y4, Y1
 	VPAND        constant22<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       constant37<>+0(SB), Y1, Y1
-	VSUBPS       constant38<>+0(SB), Y1, Y1
+	VMULPS       constant36<>+0(SB), Y1, Y1
+	VSUBPS       constant37<>+0(SB), Y1, Y1
 	VPAND        constant22<>+0(SB), Y4, Y3
 	VCVTDQ2PS    Y3, Y3
-	VMULPS       constant37<>+0(SB), Y3, Y3
-	VSUBPS       constant38<>+0(SB), Y3, Y3
+	VMULPS       constant36<>+0(SB), Y3, Y3
+	VSUBPS       constant37<>+0(SB), Y3, Y3
 	VMULPS       96(AX), Y1, Y4
 	VMULPS       128(AX), Y3, Y6
 	VADDPS       Y6, Y4, Y4
@@ -1161,7 +1151,7 @@ skip9:
 	VMOVUPS      X4, 96(R8)
 	VMOVUPS      X3, 96(DI)
 	VMOVUPS      X6, 96(BX)
-	VPXOR        constant1<>+0(SB), Y2, Y0
+	VPXOR        constant0<>+0(SB), Y2, Y0
 	VPAND        constant22<>+0(SB), Y0, Y1
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       constant23<>+0(SB), Y1, Y1
@@ -1177,7 +1167,7 @@ skip9:
 	VMOVUPS      constant25<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMULPS       Y4, Y3, Y3
-	VPAND        constant27<>+0(SB), Y1, Y1
+	VPAND        constant5<>+0(SB), Y1, Y1
 	VPXOR        Y1, Y3, Y1
 	VMULPS       Y2, Y2, Y3
 	VMULPS       constant26<>+0(SB), Y3, Y3
@@ -1194,22 +1184,22 @@ skip9:
 	VPANDN       Y1, Y8, Y1
 	VPAND        constant8<>+0(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
-	VMULPS       constant39<>+0(SB), Y0, Y0
+	VMULPS       constant38<>+0(SB), Y0, Y0
 	VPANDN       Y0, Y8, Y0
-	VPAND        constant29<>+0(SB), Y5, Y3
-	VPADDD       constant4<>+0(SB), Y3, Y4
+	VPAND        constant28<>+0(SB), Y5, Y3
+	VPADDD       constant3<>+0(SB), Y3, Y4
 	VCVTDQ2PS    Y4, Y4
 	VPSUBD       constant24<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMULPS       constant30<>+0(SB), Y4, Y4
-	VPCMPEQD     constant2<>+0(SB), Y3, Y3
+	VMULPS       constant29<>+0(SB), Y4, Y4
+	VPCMPEQD     constant1<>+0(SB), Y3, Y3
 	VPAND        constant24<>+0(SB), Y3, Y3
 	VPSRLD       $0x10, Y5, Y5
-	VPADDD       constant4<>+0(SB), Y5, Y5
+	VPADDD       constant3<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
 	VPSUBD       constant24<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VMULPS       constant30<>+0(SB), Y5, Y5
+	VMULPS       constant29<>+0(SB), Y5, Y5
 	VUNPCKLPS    Y1, Y2, Y6
 	VUNPCKHPS    Y1, Y2, Y1
 	VUNPCKLPS    Y4, Y0, Y2
@@ -1233,12 +1223,12 @@ skip10:
 	VMOVUPS      160(AX), Y0
 	VBROADCASTSS 8(DX), Y1
 	VMOVUPS      512(AX), Y2
-	VADDPS       constant40<>+0(SB), Y2, Y2
+	VADDPS       constant39<>+0(SB), Y2, Y2
 	VMOVUPS      constant24<>+0(SB), Y4
 	VDIVPS       Y2, Y4, Y2
 	VMOVUPS      512(AX), Y4
-	VADDPS       constant31<>+0(SB), Y4, Y4
-	VMOVUPS      constant31<>+0(SB), Y6
+	VADDPS       constant30<>+0(SB), Y4, Y4
+	VMOVUPS      constant30<>+0(SB), Y6
 	VDIVPS       Y4, Y6, Y4
 	VMULPS       448(AX), Y2, Y6
 	VMULPS       480(AX), Y2, Y2
@@ -1247,12 +1237,12 @@ skip10:
 	VPSRLD       $0x10, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMOVUPS      416(AX), Y9
-	VPAND        constant29<>+0(SB), Y9, Y9
-	VPADDD       constant4<>+0(SB), Y9, Y9
+	VPAND        constant28<>+0(SB), Y9, Y9
+	VPADDD       constant3<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
 	VPSUBD       constant24<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VMULPS       constant30<>+0(SB), Y9, Y9
+	VMULPS       constant29<>+0(SB), Y9, Y9
 	VMULPS       384(AX), Y1, Y1
 	VPANDN       Y6, Y0, Y6
 	VPANDN       Y2, Y0, Y2
@@ -1304,12 +1294,12 @@ skip12:
 	VMOVUPS      224(AX), Y1
 	VBROADCASTSS 8(DX), Y2
 	VMOVUPS      672(AX), Y3
-	VADDPS       constant40<>+0(SB), Y3, Y3
+	VADDPS       constant39<>+0(SB), Y3, Y3
 	VMOVUPS      constant24<>+0(SB), Y4
 	VDIVPS       Y3, Y4, Y3
 	VMOVUPS      672(AX), Y4
-	VADDPS       constant31<>+0(SB), Y4, Y4
-	VMOVUPS      constant31<>+0(SB), Y5
+	VADDPS       constant30<>+0(SB), Y4, Y4
+	VMOVUPS      constant30<>+0(SB), Y5
 	VDIVPS       Y4, Y5, Y4
 	VMULPS       608(AX), Y3, Y5
 	VMULPS       640(AX), Y3, Y3
@@ -1318,12 +1308,12 @@ skip12:
 	VPSRLD       $0x10, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMOVUPS      576(AX), Y8
-	VPAND        constant29<>+0(SB), Y8, Y8
-	VPADDD       constant4<>+0(SB), Y8, Y8
+	VPAND        constant28<>+0(SB), Y8, Y8
+	VPADDD       constant3<>+0(SB), Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VPSUBD       constant24<>+0(SB), Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VMULPS       constant30<>+0(SB), Y8, Y8
+	VMULPS       constant29<>+0(SB), Y8, Y8
 	VMULPS       544(AX), Y2, Y2
 	VPANDN       Y5, Y1, Y5
 	VPANDN       Y3, Y1, Y3
@@ -1382,38 +1372,38 @@ skip14:
 	VZEROUPPER
 	RET
 
-DATA constant35<>+0(SB)/8, $0x0000000100000000
-DATA constant35<>+8(SB)/8, $0x0000000300000002
-DATA constant35<>+16(SB)/8, $0x0000000500000004
-DATA constant35<>+24(SB)/8, $0x0000000700000006
+DATA constant34<>+0(SB)/8, $0x0000000100000000
+DATA constant34<>+8(SB)/8, $0x0000000300000002
+DATA constant34<>+16(SB)/8, $0x0000000500000004
+DATA constant34<>+24(SB)/8, $0x0000000700000006
+GLOBL constant34<>(SB), RODATA|NOPTR, $32
+
+DATA constant35<>+0(SB)/8, $0x0000005000000050
+DATA constant35<>+8(SB)/8, $0x0000005000000050
+DATA constant35<>+16(SB)/8, $0x0000005000000050
+DATA constant35<>+24(SB)/8, $0x0000005000000050
 GLOBL constant35<>(SB), RODATA|NOPTR, $32
 
-DATA constant36<>+0(SB)/8, $0x0000005000000050
-DATA constant36<>+8(SB)/8, $0x0000005000000050
-DATA constant36<>+16(SB)/8, $0x0000005000000050
-DATA constant36<>+24(SB)/8, $0x0000005000000050
+DATA constant36<>+0(SB)/8, $0x3b83126f3b83126f
+DATA constant36<>+8(SB)/8, $0x3b83126f3b83126f
+DATA constant36<>+16(SB)/8, $0x3b83126f3b83126f
+DATA constant36<>+24(SB)/8, $0x3b83126f3b83126f
 GLOBL constant36<>(SB), RODATA|NOPTR, $32
 
-DATA constant37<>+0(SB)/8, $0x3b83126f3b83126f
-DATA constant37<>+8(SB)/8, $0x3b83126f3b83126f
-DATA constant37<>+16(SB)/8, $0x3b83126f3b83126f
-DATA constant37<>+24(SB)/8, $0x3b83126f3b83126f
+DATA constant37<>+0(SB)/8, $0x3f83126f3f83126f
+DATA constant37<>+8(SB)/8, $0x3f83126f3f83126f
+DATA constant37<>+16(SB)/8, $0x3f83126f3f83126f
+DATA constant37<>+24(SB)/8, $0x3f83126f3f83126f
 GLOBL constant37<>(SB), RODATA|NOPTR, $32
 
-DATA constant38<>+0(SB)/8, $0x3f83126f3f83126f
-DATA constant38<>+8(SB)/8, $0x3f83126f3f83126f
-DATA constant38<>+16(SB)/8, $0x3f83126f3f83126f
-DATA constant38<>+24(SB)/8, $0x3f83126f3f83126f
+DATA constant38<>+0(SB)/8, $0x3dcccccd3dcccccd
+DATA constant38<>+8(SB)/8, $0x3dcccccd3dcccccd
+DATA constant38<>+16(SB)/8, $0x3dcccccd3dcccccd
+DATA constant38<>+24(SB)/8, $0x3dcccccd3dcccccd
 GLOBL constant38<>(SB), RODATA|NOPTR, $32
 
-DATA constant39<>+0(SB)/8, $0x3dcccccd3dcccccd
-DATA constant39<>+8(SB)/8, $0x3dcccccd3dcccccd
-DATA constant39<>+16(SB)/8, $0x3dcccccd3dcccccd
-DATA constant39<>+24(SB)/8, $0x3dcccccd3dcccccd
+DATA constant39<>+0(SB)/8, $0x3c23d70a3c23d70a
+DATA constant39<>+8(SB)/8, $0x3c23d70a3c23d70a
+DATA constant39<>+16(SB)/8, $0x3c23d70a3c23d70a
+DATA constant39<>+24(SB)/8, $0x3c23d70a3c23d70a
 GLOBL constant39<>(SB), RODATA|NOPTR, $32
-
-DATA constant40<>+0(SB)/8, $0x3c23d70a3c23d70a
-DATA constant40<>+8(SB)/8, $0x3c23d70a3c23d70a
-DATA constant40<>+16(SB)/8, $0x3c23d70a3c23d70a
-DATA constant40<>+24(SB)/8, $0x3c23d70a3c23d70a
-GLOBL constant40<>(SB), RODATA|NOPTR, $32

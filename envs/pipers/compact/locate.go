@@ -29,12 +29,12 @@ type observer struct {
 	axis pipers.Vec
 }
 
-// ratBlock describes a vector of rats, measured from the gate.
+// ratBlock describes a vector of rats, measured from the gate. A removed rat and
+// the padding are at NaN, so they are neither near nor loose.
 type ratBlock struct {
 	x, y [lanes]float32
-	// leader is a piper, pipers.Nobody or absent.
-	leader [lanes]int32
-	// assignee is the rat's leader or, if it has none, the nearest piper.
+	// assignee is the rat's leader or, if it has none, the nearest piper with the
+	// sign bit set.
 	assignee [lanes]int32
 	// gateKey is zero in the left half. In the right half its high 16 bits are the
 	// distance from the gate, and its low 16 bits are a one, to count rats with.
@@ -42,8 +42,6 @@ type ratBlock struct {
 }
 
 const (
-	// absent is the leader of a removed rat and of the padding.
-	absent = -2
 	// gateUnits is half the field's side, in the units of a gateKey.
 	gateUnits = 1 << 15
 	idMask    = pipers.IDLimit - 1
@@ -74,10 +72,10 @@ func (v *view) locatePipers() {
 }
 
 func (v *view) locateRat(rat int) {
-	at, leader := v.known.Rat(rat), int32(v.known.Leader(rat))
-	x, y, assignee := float32(at.X-v.half), float32(at.Y-v.half), leader
+	at, assignee := v.known.Rat(rat), int32(v.known.Leader(rat))
+	x, y := float32(at.X-v.half), float32(at.Y-v.half)
 	if !v.known.Alive(rat) {
-		leader = absent
+		x = float32(math.NaN())
 	}
 	if assignee == pipers.Nobody {
 		nearest := uint32(math.MaxUint32)
@@ -85,14 +83,14 @@ func (v *view) locateRat(rat int) {
 			o := &v.observers[id]
 			nearest = min(nearest, rankKey(arith.Square(x-o.x, y-o.y), idMask, uint32(id)))
 		}
-		assignee = int32(nearest & idMask)
+		assignee = int32(nearest&idMask) | math.MinInt32
 	}
 	var gateKey uint32
 	if x > 0 {
 		gateKey = uint32(arith.Sqrt(arith.Square(x, y))*v.gateUnitsPerMetre)<<16 | 1
 	}
 	b, lane := &v.rats[rat/lanes], rat%lanes
-	b.x[lane], b.y[lane], b.leader[lane], b.assignee[lane], b.gateKey[lane] = x, y, leader, assignee, gateKey
+	b.x[lane], b.y[lane], b.assignee[lane], b.gateKey[lane] = x, y, assignee, gateKey
 }
 
 // rankKey orders things by a squared distance, and carries a label in the low

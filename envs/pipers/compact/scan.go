@@ -57,7 +57,7 @@ func (v *view) scan(id int, obs []float32) {
 	o.near = nearRats{}
 	for i := range v.ratCount {
 		b, lane := &v.rats[i/lanes], i%lanes
-		if leader := b.leader[lane]; leader != pipers.Nobody && leader != me {
+		if b.assignee[lane] >= 0 && b.assignee[lane] != me {
 			continue
 		}
 		x, y := b.x[lane]-o.x, b.y[lane]-o.y
@@ -71,7 +71,7 @@ func (v *view) scan(id int, obs []float32) {
 		case remains:
 			along, across := arith.Dot(edgeX, edgeY, x, y), arith.Cross(edgeX, edgeY, x, y)
 			c := &sectors[octants[signBit(across)<<2|signBit(along)<<1|arith.Bit[uint32](arith.Abs(along) < arith.Abs(across))]]
-			c.rats, c.mine = min(c.rats+1, 255), min(c.mine+arith.Bit[uint32](b.assignee[lane] == me), 255)
+			c.rats, c.mine = min(c.rats+1, 255), min(c.mine+arith.Bit[uint32](b.assignee[lane]&idMask == me), 255)
 			c.closest, c.farthest = max(c.closest, key), max(c.farthest, b.gateKey[lane])
 		}
 	}
