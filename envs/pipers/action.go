@@ -3,6 +3,7 @@ package pipers
 import (
 	"hamelin/envs"
 	"hamelin/envs/pipers/internal/arith"
+	"hamelin/internal/simd"
 )
 
 // Action is what a piper does in one tick.
@@ -22,17 +23,18 @@ var actionSpace = envs.ActionSpace{Parts: []envs.Part{
 
 // ReadAction reads one piper's row of native actions.
 func ReadAction(actions []float64, id int) Action {
-	row := (*[actionWidth]float64)(actions[id*actionWidth:])
-	return Action{Vec{row[0], row[1]}, row[2] != 0}
+	i := id * actionWidth
+	return Action{Vec{actions[i], actions[i+1]}, actions[i+2] != 0}
 }
 
 // Write overwrites one piper's row of native actions.
 func (a Action) Write(actions []float64, id int) {
-	row := (*[actionWidth]float64)(actions[id*actionWidth:])
-	row[0], row[1], row[2] = a.Step.X, a.Step.Y, arith.Bit[float64](a.Play)
+	i := id * actionWidth
+	actions[i], actions[i+1], actions[i+2] = a.Step.X, a.Step.Y, arith.Bit[float64](a.Play)
 }
 
 func (e *env) Act(_ int, actions []float64) {
+	e.prefetch()
 	pipers, strict := e.pipers, e.Strict
 	for id := range pipers {
 		a := ReadAction(actions, id)
@@ -41,4 +43,13 @@ func (e *env) Act(_ int, actions []float64) {
 		}
 		pipers[id].Action = a
 	}
+}
+
+// prefetch asks for what the coming step reads. Each of these columns shares its
+// array with the one after it.
+func (e *env) prefetch() {
+	n := 2 * len(e.rats.x)
+	simd.Prefetch(e.rats.x[:n])
+	simd.Prefetch(e.rats.heading[:n])
+	simd.Prefetch(e.ledger.cost[:n])
 }

@@ -13,7 +13,7 @@ func redrawAVX2(rats *ratColumns, key uint32)
 func wanderAVX2(rats *ratColumns, key uint32)
 
 //go:noescape
-func walkAVX2(rats *ratColumns, places []Vec, field *Field) (deferred bool)
+func walkAVX2(e *env) (deferred bool)
 
 //go:noescape
-func settleAVX2(e *env) (deferred bool)
+func settleAVX2(e *env, anyOnLeft bool) (deferred bool)

@@ -222,118 +222,120 @@ DATA constant13<>+16(SB)/8, $0x00000e1000000e10
 DATA constant13<>+24(SB)/8, $0x00000e1000000e10
 GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
-// func walkAVX2(rats *ratColumns, places []Vec, field *Field) (deferred bool)
+// func walkAVX2(e *env) (deferred bool)
 // Requires: AVX, AVX2
-TEXT ·walkAVX2(SB), $416-41
+TEXT ·walkAVX2(SB), $416-9
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
-	MOVQ         rats+0(FP), CX
-	MOVQ         (CX), DX
-	MOVQ         24(CX), BX
-	MOVQ         48(CX), SI
-	MOVQ         72(CX), DI
-	MOVQ         places_base+8(FP), R8
-	MOVQ         field+32(FP), R9
+	MOVQ         e+0(FP), CX
+	LEAQ         48(CX), DX
+	MOVQ         (DX), BX
+	MOVQ         24(DX), SI
+	MOVQ         48(DX), DI
+	MOVQ         72(DX), R8
+	MOVQ         216(CX), R9
+	MOVQ         (CX), CX
+	LEAQ         (CX), CX
 	LEAQ         ·strides+0(SB), R10
-	MOVB         $0x00, deferred+40(FP)
-	VBROADCASTSD (R9), Y0
-	VBROADCASTSD 8(R9), Y1
-	LEAQ         (AX), R9
+	MOVB         $0x00, deferred+8(FP)
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD 8(CX), Y1
+	LEAQ         (AX), CX
 	LEAQ         192(AX), R11
 	XORL         AX, AX
 
 loop1:
-	CMPQ        AX, 8(CX)
+	CMPQ        AX, 8(DX)
 	JEQ         skip2
-	VMOVUPS     (DI)(AX*4), Y2
+	VMOVUPS     (R8)(AX*4), Y2
 	VPXOR       constant14<>+0(SB), Y2, Y2
 	VTESTPS     Y2, Y2
 	JEQ         skip3
-	MOVLQSX     (DI)(AX*4), R12
+	MOVLQSX     (R8)(AX*4), R12
 	ADDQ        R12, R12
-	VMOVUPS     16(R8)(R12*8), X2
-	MOVLQSX     8(DI)(AX*4), R12
+	VMOVUPS     16(R9)(R12*8), X2
+	MOVLQSX     8(R8)(AX*4), R12
 	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R8)(R12*8), Y2, Y2
-	MOVLQSX     4(DI)(AX*4), R12
+	VINSERTF128 $0x01, 16(R9)(R12*8), Y2, Y2
+	MOVLQSX     4(R8)(AX*4), R12
 	ADDQ        R12, R12
-	VMOVUPS     16(R8)(R12*8), X3
-	MOVLQSX     12(DI)(AX*4), R12
+	VMOVUPS     16(R9)(R12*8), X3
+	MOVLQSX     12(R8)(AX*4), R12
 	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R8)(R12*8), Y3, Y3
+	VINSERTF128 $0x01, 16(R9)(R12*8), Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y4
 	VUNPCKHPD   Y3, Y2, Y2
-	VSUBPD      (DX)(AX*8), Y4, Y3
-	VSUBPD      (BX)(AX*8), Y2, Y2
-	VMOVUPS     Y3, (R9)
-	VMOVUPS     Y2, 32(R9)
+	VSUBPD      (BX)(AX*8), Y4, Y3
+	VSUBPD      (SI)(AX*8), Y2, Y2
+	VMOVUPS     Y3, (CX)
+	VMOVUPS     Y2, 32(CX)
 	VMULPD      Y3, Y3, Y3
 	VMULPD      Y2, Y2, Y2
 	VADDPD      Y2, Y3, Y2
 	VSQRTPD     Y2, Y2
-	VMOVUPS     Y2, 64(R9)
-	MOVLQSX     16(DI)(AX*4), R12
+	VMOVUPS     Y2, 64(CX)
+	MOVLQSX     16(R8)(AX*4), R12
 	ADDQ        R12, R12
-	VMOVUPS     16(R8)(R12*8), X2
-	MOVLQSX     24(DI)(AX*4), R12
+	VMOVUPS     16(R9)(R12*8), X2
+	MOVLQSX     24(R8)(AX*4), R12
 	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R8)(R12*8), Y2, Y2
-	MOVLQSX     20(DI)(AX*4), R12
+	VINSERTF128 $0x01, 16(R9)(R12*8), Y2, Y2
+	MOVLQSX     20(R8)(AX*4), R12
 	ADDQ        R12, R12
-	VMOVUPS     16(R8)(R12*8), X3
-	MOVLQSX     28(DI)(AX*4), R12
+	VMOVUPS     16(R9)(R12*8), X3
+	MOVLQSX     28(R8)(AX*4), R12
 	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R8)(R12*8), Y3, Y3
+	VINSERTF128 $0x01, 16(R9)(R12*8), Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y4
 	VUNPCKHPD   Y3, Y2, Y2
-	VSUBPD      32(DX)(AX*8), Y4, Y3
-	VSUBPD      32(BX)(AX*8), Y2, Y2
-	VMOVUPS     Y3, 96(R9)
-	VMOVUPS     Y2, 128(R9)
+	VSUBPD      32(BX)(AX*8), Y4, Y3
+	VSUBPD      32(SI)(AX*8), Y2, Y2
+	VMOVUPS     Y3, 96(CX)
+	VMOVUPS     Y2, 128(CX)
 	VMULPD      Y3, Y3, Y3
 	VMULPD      Y2, Y2, Y2
 	VADDPD      Y2, Y3, Y2
 	VSQRTPD     Y2, Y2
-	VMOVUPS     Y2, 160(R9)
+	VMOVUPS     Y2, 160(CX)
 
 skip3:
 skip2:
 	TESTQ       AX, AX
 	JEQ         skip4
-	MOVLQSX     -32(SI)(AX*4), R12
+	MOVLQSX     -32(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VMOVUPS     (R10)(R12*8), X2
-	MOVLQSX     -24(SI)(AX*4), R12
+	MOVLQSX     -24(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VINSERTF128 $0x01, (R10)(R12*8), Y2, Y2
-	MOVLQSX     -28(SI)(AX*4), R12
+	MOVLQSX     -28(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VMOVUPS     (R10)(R12*8), X3
-	MOVLQSX     -20(SI)(AX*4), R12
+	MOVLQSX     -20(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VINSERTF128 $0x01, (R10)(R12*8), Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y4
 	VUNPCKHPD   Y3, Y2, Y2
-	MOVLQSX     -16(SI)(AX*4), R12
+	MOVLQSX     -16(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VMOVUPS     (R10)(R12*8), X3
-	MOVLQSX     -8(SI)(AX*4), R12
+	MOVLQSX     -8(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VINSERTF128 $0x01, (R10)(R12*8), Y3, Y3
-	MOVLQSX     -12(SI)(AX*4), R12
+	MOVLQSX     -12(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VMOVUPS     (R10)(R12*8), X5
-	MOVLQSX     -4(SI)(AX*4), R12
+	MOVLQSX     -4(DI)(AX*4), R12
 	ADDQ        R12, R12
 	VINSERTF128 $0x01, (R10)(R12*8), Y5, Y5
 	VUNPCKLPD   Y5, Y3, Y6
 	VUNPCKHPD   Y5, Y3, Y3
-	VMOVUPS     -32(DI)(AX*4), Y5
+	VMOVUPS     -32(R8)(AX*4), Y5
 	VPXOR       constant14<>+0(SB), Y5, Y5
 	VTESTPS     Y5, Y5
 	JEQ         skip5
 	VMOVUPS     64(R11), Y5
-	VPMOVSXDQ   -32(DI)(AX*4), Y7
+	VPMOVSXDQ   -32(R8)(AX*4), Y7
 	VCMPPD      $0x01, constant15<>+0(SB), Y5, Y8
 	VPANDN      constant16<>+0(SB), Y8, Y8
 	VMAXPD      constant15<>+0(SB), Y5, Y5
@@ -346,7 +348,7 @@ skip2:
 	VMULPD      Y8, Y5, Y5
 	VBLENDVPD   Y7, Y2, Y5, Y2
 	VMOVUPS     160(R11), Y5
-	VPMOVSXDQ   -16(DI)(AX*4), Y7
+	VPMOVSXDQ   -16(R8)(AX*4), Y7
 	VCMPPD      $0x01, constant15<>+0(SB), Y5, Y8
 	VPANDN      constant16<>+0(SB), Y8, Y8
 	VMAXPD      constant15<>+0(SB), Y5, Y5
@@ -360,8 +362,8 @@ skip2:
 	VBLENDVPD   Y7, Y3, Y5, Y3
 
 skip5:
-	VADDPD    -64(DX)(AX*8), Y4, Y4
-	VADDPD    -64(BX)(AX*8), Y2, Y2
+	VADDPD    -64(BX)(AX*8), Y4, Y4
+	VADDPD    -64(SI)(AX*8), Y2, Y2
 	VSUBPD    Y1, Y4, Y5
 	VPAND     constant17<>+0(SB), Y5, Y5
 	VSUBPD    constant18<>+0(SB), Y5, Y5
@@ -370,8 +372,8 @@ skip5:
 	VSUBPD    Y8, Y0, Y8
 	VPOR      Y8, Y7, Y7
 	VPOR      Y5, Y7, Y5
-	VADDPD    -32(DX)(AX*8), Y6, Y6
-	VADDPD    -32(BX)(AX*8), Y3, Y3
+	VADDPD    -32(BX)(AX*8), Y6, Y6
+	VADDPD    -32(SI)(AX*8), Y3, Y3
 	VSUBPD    Y1, Y6, Y7
 	VPAND     constant17<>+0(SB), Y7, Y7
 	VSUBPD    constant18<>+0(SB), Y7, Y7
@@ -383,30 +385,30 @@ skip5:
 	VPOR      Y7, Y5, Y8
 	VTESTPD   Y8, Y8
 	JEQ       skip6
-	VBLENDVPD Y5, -64(DX)(AX*8), Y4, Y4
-	VBLENDVPD Y5, -64(BX)(AX*8), Y2, Y2
+	VBLENDVPD Y5, -64(BX)(AX*8), Y4, Y4
+	VBLENDVPD Y5, -64(SI)(AX*8), Y2, Y2
 	VMOVMSKPD Y5, R12
-	VBLENDVPD Y7, -32(DX)(AX*8), Y6, Y6
-	VBLENDVPD Y7, -32(BX)(AX*8), Y3, Y3
+	VBLENDVPD Y7, -32(BX)(AX*8), Y6, Y6
+	VBLENDVPD Y7, -32(SI)(AX*8), Y3, Y3
 	VMOVMSKPD Y7, R13
 	SHLL      $0x04, R13
 	ORL       R13, R12
 	MOVQ      AX, R13
 	SHRQ      $0x03, R13
-	ADDQ      96(CX), R13
+	ADDQ      96(DX), R13
 	MOVB      R12, -1(R13)
-	MOVB      $0x01, deferred+40(FP)
+	MOVB      $0x01, deferred+8(FP)
 
 skip6:
-	VMOVUPS Y4, -64(DX)(AX*8)
-	VMOVUPS Y2, -64(BX)(AX*8)
-	VMOVUPS Y6, -32(DX)(AX*8)
-	VMOVUPS Y3, -32(BX)(AX*8)
+	VMOVUPS Y4, -64(BX)(AX*8)
+	VMOVUPS Y2, -64(SI)(AX*8)
+	VMOVUPS Y6, -32(BX)(AX*8)
+	VMOVUPS Y3, -32(SI)(AX*8)
 
 skip4:
-	XCHGQ R9, R11
+	XCHGQ CX, R11
 	ADDQ  $+8, AX
-	CMPQ  AX, 8(CX)
+	CMPQ  AX, 8(DX)
 	JLE   loop1
 	VZEROUPPER
 	RET
@@ -441,9 +443,9 @@ DATA constant18<>+16(SB)/8, $0x3fb999aa60913a50
 DATA constant18<>+24(SB)/8, $0x3fb999aa60913a50
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
 
-// func settleAVX2(e *env) (deferred bool)
+// func settleAVX2(e *env, anyOnLeft bool) (deferred bool)
 // Requires: AVX, AVX2
-TEXT ·settleAVX2(SB), $96-9
+TEXT ·settleAVX2(SB), $96-17
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         e+0(FP), CX
@@ -462,7 +464,7 @@ TEXT ·settleAVX2(SB), $96-9
 	VBROADCASTSS 56(R8), Y2
 	VBROADCASTSD 8(R8), Y3
 	VMOVUPS      constant0<>+0(SB), Y4
-	MOVB         $0x00, deferred+8(FP)
+	MOVB         $0x00, deferred+16(FP)
 	XORL         R8, R8
 
 loop1:
@@ -483,23 +485,24 @@ loop1:
 	VMOVUPS     (DI)(R8*4), Y7
 	VMOVUPS     (R12)(R8*4), Y8
 	VPCMPEQD    constant14<>+0(SB), Y7, Y9
-	VMOVUPS     constant0<>+0(SB), Y10
-	VPXOR       constant14<>+0(SB), Y7, Y11
-	VTESTPS     Y11, Y11
-	JEQ         skip2
 	VPCMPEQD    Y8, Y7, Y10
 	VPOR        Y10, Y9, Y10
-	VPXOR       constant14<>+0(SB), Y10, Y10
-	VMOVMSKPS   Y10, R13
+	VPXOR       constant14<>+0(SB), Y10, Y11
+	VMOVMSKPS   Y11, R13
 	TESTL       R13, R13
-	JEQ         skip3
+	JEQ         skip2
 	MOVQ        R8, R14
 	SHRQ        $0x03, R14
 	ADDQ        96(DX), R14
 	MOVB        R13, (R14)
-	MOVB        $0x01, deferred+8(FP)
+	MOVB        $0x01, deferred+16(FP)
 
-skip3:
+skip2:
+	CMPB        anyOnLeft+8(FP), $0x00
+	JEQ         skip3
+	VPXOR       constant14<>+0(SB), Y7, Y11
+	VTESTPS     Y11, Y11
+	JEQ         skip4
 	VPMAXSD     constant0<>+0(SB), Y7, Y7
 	VPMULLD     constant19<>+0(SB), Y7, Y7
 	VMOVUPS     Y7, (AX)
@@ -543,7 +546,8 @@ skip3:
 	VPAND       Y7, Y11, Y7
 	VPOR        Y7, Y9, Y9
 
-skip2:
+skip4:
+skip3:
 	VMULPS     Y5, Y5, Y7
 	VMULPS     Y6, Y6, Y6
 	VADDPS     Y6, Y7, Y6
@@ -557,7 +561,7 @@ skip2:
 	VCVTTPS2DQ Y6, Y6
 	VPAND      Y6, Y5, Y5
 	VPSUBD     Y5, Y7, Y5
-	VPANDN     Y5, Y10, Y5
+	VPAND      Y5, Y10, Y5
 	VPSUBD     Y5, Y7, Y6
 	VMOVUPS    Y6, (R11)(R8*4)
 	VPCMPEQD   constant14<>+0(SB), Y8, Y6
@@ -565,12 +569,12 @@ skip2:
 	VPADDD     Y6, Y4, Y4
 	VPXOR      constant14<>+0(SB), Y8, Y6
 	VTESTPS    Y6, Y6
-	JEQ        skip4
+	JEQ        skip5
 	VMOVUPS    Y5, 32(AX)
 	VMOVUPS    constant21<>+0(SB), Y5
 	XORL       R13, R13
 
-loop5:
+loop6:
 	VMOVUPS      4(R10)(R13*4), Y6
 	VBROADCASTSS (R12)(R8*4), Y7
 	VPCMPEQD     Y5, Y7, Y7
@@ -616,9 +620,9 @@ loop5:
 	VPADDD       constant22<>+0(SB), Y5, Y5
 	ADDQ         $+8, R13
 	CMPQ         R13, 176(CX)
-	JLT          loop5
+	JLT          loop6
 
-skip4:
+skip5:
 	ADDQ         $+8, R8
 	CMPQ         R8, 8(DX)
 	JLT          loop1

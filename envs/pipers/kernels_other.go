@@ -7,5 +7,5 @@ package pipers
 func listenAVX2(*ratColumns, []playingPiper, float32) (_, _ bool) { panic("no AVX2") }
 func redrawAVX2(*ratColumns, uint32)                              { panic("no AVX2") }
 func wanderAVX2(*ratColumns, uint32)                              { panic("no AVX2") }
-func walkAVX2(*ratColumns, []Vec, *Field) bool                    { panic("no AVX2") }
-func settleAVX2(*env) bool                                        { panic("no AVX2") }
+func walkAVX2(*env) bool                                          { panic("no AVX2") }
+func settleAVX2(*env, bool) bool                                  { panic("no AVX2") }

@@ -104,7 +104,7 @@ func (e *env) moveRats() {
 		return
 	}
 	// The kernel defers the rats that come close to a wall or the fence.
-	if walkAVX2(&e.rats, e.places, &e.Field) {
+	if walkAVX2(e) {
 		e.rats.runDeferred(e.moveRat)
 	}
 }

@@ -95,9 +95,19 @@ func (e *env) settle() {
 		for rat := range e.Rats {
 			e.settleRat(rat)
 		}
-	} else if settleAVX2(e) {
+	} else if settleAVX2(e, e.anyOnLeft()) {
 		e.rats.runDeferred(e.settleRat)
 	}
+}
+
+// anyOnLeft reports whether a piper is where the fence could cut it off from a rat.
+func (e *env) anyOnLeft() bool {
+	for id := range e.pipers {
+		if e.pipers[id].At.X < e.Field.Half {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *env) settleRat(rat int) {

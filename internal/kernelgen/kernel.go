@@ -160,3 +160,13 @@ func pipeline(index reg.GPVirtual, end operand.Op, early func(handOver func(vect
 		asm.CMPQ(index, end)
 	})
 }
+
+func prefetch() {
+	const cacheLine = 64
+	at, left := load64(argument("start")), load64(argument("bytes"))
+	repeat(asm.JGT, func() {
+		asm.PREFETCHT0(operand.Mem{Base: at})
+		asm.ADDQ(imm(cacheLine), at)
+		asm.SUBQ(imm(cacheLine), left)
+	})
+}

@@ -33,5 +33,8 @@ func main() {
 	fire.implement("exchangeAVX2", exchange)
 	save("envs/rescue/fire/kernels_amd64.s")
 
+	sources["hamelin/internal/simd"].implement("prefetch", prefetch)
+	save("internal/simd/prefetch_amd64.s")
+
 	writeLinalg()
 }

@@ -20,7 +20,7 @@ func locateRats() {
 	rats, half := newRatCursor(ratsOf(view)), broadcast64(scales.at("half"))
 	unitsPerMetre := broadcast(scales.at("gateUnitsPerMetre"))
 	rats.forEach(func() {
-		x, y, leader := fromGate(rats.x, half), fromGate(rats.y, half), load(rats.leader())
+		x, y, leader := fromGate(rats.x(0), rats.x(1), half), fromGate(rats.y(0), rats.y(1), half), load(rats.leader())
 		set(block.at("x"), x)
 		set(block.at("y"), y)
 

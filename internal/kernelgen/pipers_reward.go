@@ -14,23 +14,22 @@ func settle() {
 	half, unowned := broadcast64(game.at("Settings.Field.Half")), zeros()
 	asm.MOVB(operand.U8(0), result("deferred"))
 	rats.forEach(func() {
-		x, y, leader, owner := fromGate(rats.x, half), fromGate(rats.y, half), load(rats.leader()), load(owners)
-		free, changesHands := equal(leader, integer(-1)), zeros()
-		ifAny(not(leader), func() {
-			set(changesHands, not(or(free, equal(leader, owner))))
-			rats.deferAny(changesHands)
-			offsets := spill(mulInt(maxInt(leader, integer(0)), integer(pipers.size())))
-			var xs, ys [2]vector
-			for i := range 2 {
-				xs[i], ys[i] = indexed(pipers.at("At"), lane(offsets, 4*i)).vecs()
-			}
-			piperX := fromGate(func(i int) vector { return xs[i] }, half)
-			piperY := fromGate(func(i int) vector { return ys[i] }, half)
-			set(free, or(free, cutOff(piperX, piperY, x, y)))
+		x, y, leader, owner := fromGate(rats.x(0), rats.x(1), half), fromGate(rats.y(0), rats.y(1), half), load(rats.leader()), load(owners)
+		free := equal(leader, integer(-1))
+		stays := or(free, equal(leader, owner))
+		rats.deferAny(not(stays))
+		asm.CMPB(argument("anyOnLeft"), operand.U8(0))
+		unless(asm.JEQ, func() {
+			ifAny(not(leader), func() {
+				offsets := spill(mulInt(maxInt(leader, integer(0)), integer(pipers.size())))
+				x0, y0 := indexed(pipers.at("At"), offsets).vecs()
+				x1, y1 := indexed(pipers.at("At"), lane(offsets, 4)).vecs()
+				set(free, or(free, cutOff(fromGate(x0, x1, half), fromGate(y0, y1, half), x, y)))
+			})
 		})
 		cost := add(add(mul(sqrt(square(x, y)), perMetre), ofSide), and(free, ofFreedom))
 		before := load(costs)
-		fall := clearBits(changesHands, subInt(before, and(greater(x, integer(0)), toInt(cost))))
+		fall := and(stays, subInt(before, and(greater(x, integer(0)), toInt(cost))))
 		set(costs, subInt(before, fall))
 
 		set(unowned, addInt(unowned, and(fall, equal(owner, integer(-1)))))

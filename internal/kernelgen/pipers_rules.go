@@ -31,9 +31,9 @@ func (r ratCursor) heading() operand.Mem { return r.headings.index(r.index) }
 func (r ratCursor) leader() operand.Mem  { return r.leaders.index(r.index) }
 func (r ratCursor) count() operand.Mem   { return r.columns.length("x") }
 
-// fromGate returns a column's eight places in float32, less half the field's side.
-func fromGate(column func(half int) vector, half vector) vector {
-	return narrow(sub64(column(0), half), sub64(column(1), half))
+// fromGate takes half the field's side from eight coordinates, and rounds them to float32.
+func fromGate(first, second, half vector) vector {
+	return narrow(sub64(first, half), sub64(second, half))
 }
 
 // cutOff is arith.CutOff.
@@ -139,7 +139,8 @@ func wander() {
 func walk() {
 	alignStack()
 	walkSpeed, stillRadius := rules.float("WalkSpeed"), rules.float("StillRadius")
-	rats, places, field := newRatCursor(pointerArgument("rats")), pointerArgument("places"), pointerArgument("field")
+	e := pointerArgument("e")
+	rats, places, field := newRatCursor(e.into("rats")), e.follow("places"), e.follow("rules").into("Settings.Field")
 	steps := operand.Mem{Base: lea(operand.NewDataAddr(operand.Symbol{Name: "·strides"}, 0))}
 	asm.MOVB(operand.U8(0), result("deferred"))
 	side, fence := broadcast64(field.at("Side")), broadcast64(field.at("Half"))

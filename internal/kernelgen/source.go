@@ -17,7 +17,7 @@ import (
 type source struct{ *types.Package }
 
 var (
-	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire")
+	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire", "./internal/simd")
 	rules     = sources["hamelin/envs/pipers"]
 	compact   = sources["hamelin/envs/pipers/compact"]
 	expert    = sources["hamelin/agents/pipers"]

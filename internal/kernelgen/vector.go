@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/ir"
@@ -17,42 +18,34 @@ type vector = operand.Op
 
 const lanes, vectorBytes = 8, 32
 
-// latest is the last instruction that op emitted.
+// latest is the instruction that wrote the newest register.
 var latest *ir.Instruction
 
-// op emits an instruction, given a function that builds it for a destination.
-func op(instruction func(to reg.VecVirtual) (*ir.Instruction, error)) vector {
-	to := asm.YMM()
-	latest = must(instruction(to))
-	// Writing the low half clears the high one, which avo would otherwise keep alive.
-	latest.Outputs = []operand.Op{to}
-	asm.Instruction(latest)
-	return to
-}
-
-// apply emits one of avo's instructions with a new register as its last operand.
+// apply emits one of package x86's instructions with a new register as its last operand.
 func apply(instruction any, operands ...operand.Op) vector {
-	return op(func(to reg.VecVirtual) (*ir.Instruction, error) { return construct(instruction, append(operands, to)) })
+	to := asm.YMM()
+	return define(to, instruction, append(operands, to))
 }
 
 // applyLow is apply for an instruction that writes the low half.
 func applyLow(instruction any, operands ...operand.Op) vector {
-	return op(func(to reg.VecVirtual) (*ir.Instruction, error) {
-		return construct(instruction, append(operands, to.AsX()))
-	})
+	to := asm.YMM()
+	return define(to, instruction, append(operands, to.AsX()))
 }
 
-// construct calls one of package x86's constructors, whose types differ by arity.
-func construct(instruction any, o []operand.Op) (*ir.Instruction, error) {
-	switch f := instruction.(type) {
-	case func(_, _ operand.Op) (*ir.Instruction, error):
-		return f(o[0], o[1])
-	case func(_, _, _ operand.Op) (*ir.Instruction, error):
-		return f(o[0], o[1], o[2])
-	case func(_, _, _, _ operand.Op) (*ir.Instruction, error):
-		return f(o[0], o[1], o[2], o[3])
+// define goes by reflection, because the instructions' types differ by arity.
+func define(to vector, instruction any, operands []operand.Op) vector {
+	var in []reflect.Value
+	for _, o := range operands {
+		in = append(in, reflect.ValueOf(o))
 	}
-	return instruction.(func(...operand.Op) (*ir.Instruction, error))(o...)
+	out := reflect.ValueOf(instruction).Call(in)
+	err, _ := out[1].Interface().(error)
+	latest = must(out[0].Interface().(*ir.Instruction), err)
+	// Writing the low half clears the high one, which avo would otherwise keep alive.
+	latest.Outputs = []operand.Op{to}
+	asm.Instruction(latest)
+	return to
 }
 
 func unary(instruction any) func(vector) vector {

@@ -6,6 +6,7 @@ import (
 	"hamelin/envs"
 	"hamelin/envs/pipers"
 	"hamelin/envs/pipers/internal/arith"
+	"hamelin/internal/simd"
 )
 
 // An action is one of the moves, silent, or one of them again, playing. Move 0
@@ -35,6 +36,9 @@ func (o *observer) decode(action int) pipers.Action {
 
 func (v *view) Decode(actions, native []float64) {
 	v.locatePipers()
+	// Observe comes next, after the ticks.
+	simd.Prefetch(v.observers)
+	simd.Prefetch(v.rats)
 	observers := v.observers[:len(actions)]
 	for id, action := range actions {
 		observers[id].decode(int(action)).Write(native, id)

@@ -57,11 +57,12 @@ func (v *view) locatePipers() {
 	gate, observers := pipers.Vec{X: v.half, Y: v.half}, v.observers[:v.piperCount]
 	for id := range observers {
 		offset, playing, refused := known.Piper(id).Sub(gate), known.Playing(id), known.Refused(id)
-		distance, axis := offset.Length(), pipers.Vec{X: 1}
+		length, axis := offset.Length(), pipers.Vec{X: 1}
+		distance := length
 		if offset.X <= 0 {
 			distance = -distance
 		}
-		if math.Abs(distance) > 1e-9 {
+		if length > 1e-9 {
 			axis = offset.Scale(1 / distance)
 		}
 		o := &observers[id]

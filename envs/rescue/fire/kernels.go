@@ -3,6 +3,8 @@ package fire
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"hamelin/internal/simd"
 )
 
 // The two passes over all buildings. Each sets one flag a building, eight to a
@@ -11,8 +13,12 @@ import (
 
 func padded(buildings int) int { return (buildings + 63) &^ 63 }
 
-// driftedPortable flags the buildings whose temperature has drifted from the one last propagated.
-func (f *Fire) driftedPortable() {
+// drifted flags the buildings whose temperature has drifted from the one last propagated.
+func (f *Fire) drifted() {
+	if simd.AVX2 {
+		driftedAVX2(f)
+		return
+	}
 	clear(f.flags)
 	propagated := f.propagated[:len(f.temperature)]
 	for i, now := range f.temperature {
@@ -22,8 +28,12 @@ func (f *Fire) driftedPortable() {
 	}
 }
 
-// exchangePortable moves heat, and flags the buildings hot enough to burn.
-func (f *Fire) exchangePortable() {
+// exchange moves heat, and flags the buildings hot enough to burn.
+func (f *Fire) exchange() {
+	if simd.AVX2 {
+		exchangeAVX2(f)
+		return
+	}
 	clear(f.flags)
 	n := len(f.temperature)
 	heat, convection, emission, capacity, perCapacity := f.heat[:n], f.convection[:n], f.emission[:n], f.capacity[:n], f.perCapacity[:n]

@@ -2,6 +2,7 @@
 
 package fire
 
-func (f *Fire) drifted() { f.driftedPortable() }
+// simd.AVX2 is false here, so nothing calls these.
 
-func (f *Fire) exchange() { f.exchangePortable() }
+func driftedAVX2(*Fire)  { panic("no AVX2") }
+func exchangeAVX2(*Fire) { panic("no AVX2") }

@@ -1,0 +1,6 @@
+//go:build !amd64
+
+package simd
+
+// Prefetch does nothing on this processor.
+func Prefetch[T any]([]T) {}
