@@ -26,7 +26,11 @@ type greedy struct {
 type freeRat struct {
 	at      vec
 	heading int
+	// lurer caches firstToLure, and is unknown until that is needed.
+	lurer int
 }
+
+const unknown = game.Nobody - 1
 
 // greedyPeriod is the number of ticks for which goals stand.
 const greedyPeriod = 10
@@ -39,7 +43,7 @@ func newGreedy(known game.Knowledge) envs.Policy {
 
 func greedyBytes(rules envs.Rules, _ int) int {
 	s := game.SettingsOf(rules)
-	return 200 + 24*s.Rats + 17*s.Pipers
+	return 200 + 32*s.Rats + 17*s.Pipers
 }
 
 func (g *greedy) Start(uint64) {
@@ -66,7 +70,7 @@ func (g *greedy) chooseMusic() {
 		if leader := g.known.Leader(rat); leader != game.Nobody {
 			g.playing[leader] = g.playing[leader] || g.known.Remains(rat) || g.goals[leader] == deliveryPoint(g.Field)
 		} else if g.known.Remains(rat) {
-			g.free = append(g.free, freeRat{g.known.Rat(rat), g.known.Heading(rat)})
+			g.free = append(g.free, freeRat{g.known.Rat(rat), g.known.Heading(rat), unknown})
 		}
 	}
 	for id, playing := range g.playing {
@@ -77,8 +81,15 @@ func (g *greedy) chooseMusic() {
 // catches reports whether a piper is the first who can lure some free rat.
 func (g *greedy) catches(id int) bool {
 	piper := g.known.Piper(id)
-	for _, rat := range g.free {
-		if closer(piper, rat.at, game.Earshot) && g.firstToLure(rat.at) == id {
+	for i := range g.free {
+		rat := &g.free[i]
+		if !closer(piper, rat.at, game.Earshot) {
+			continue
+		}
+		if rat.lurer == unknown {
+			rat.lurer = g.firstToLure(rat.at)
+		}
+		if rat.lurer == id {
 			return true
 		}
 	}

@@ -219,3 +219,13 @@ func TestTheCompactViewNoticesResetsAndLoads(t *testing.T) {
 		t.Error("the view is stale after a load")
 	}
 }
+
+func TestTheGateFrameInTheGateIsTheFields(t *testing.T) {
+	pipers.OnBothPaths(t, func(t *testing.T) {
+		e := stage(t)
+		e.PutPiper(0, e.Field.Gate(), false)
+		if frame := field(t, e.space, e.observe(t), 0, "frame"); !slices.Equal(frame, []float32{1, 0}) {
+			t.Errorf("the frame is %v", frame)
+		}
+	})
+}

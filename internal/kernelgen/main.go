@@ -17,6 +17,7 @@ func main() {
 	rules.implement("settleAVX2", settle)
 	save("envs/pipers/kernels_amd64.s")
 
+	compact.implement("locatePipersAVX2", locatePipers)
 	compact.implement("locateRatsAVX2", locateRats)
 	compact.implement("scanAVX2", scan)
 	compact.implement("summariseAVX2", summarise)

@@ -10,3 +10,6 @@ func scanAVX2(v *view, obs []float32, rats, paddedRats int)
 
 //go:noescape
 func summariseAVX2(observers []observer, k *scales, remaining int32, obs []float32)
+
+//go:noescape
+func locatePipersAVX2(v *view)

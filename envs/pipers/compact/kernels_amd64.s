@@ -2,6 +2,78 @@
 
 #include "textflag.h"
 
+// func locatePipersAVX2(v *view)
+// Requires: AVX, CMOV
+TEXT ·locatePipersAVX2(SB), NOSPLIT, $0-8
+	MOVQ     v+0(FP), AX
+	MOVQ     8(AX), CX
+	MOVQ     24(AX), DX
+	MOVQ     (AX), AX
+	MOVQ     168(AX), AX
+	VMOVDDUP (CX), X0
+	VMOVUPD  constant0<>+0(SB), X1
+	VMOVQ    X1, X2
+	MOVQ     32(CX), CX
+
+loop1:
+	VMOVUPD    (AX), X3
+	VSUBPD     X0, X3, X3
+	VMULPD     X3, X3, X4
+	VPERMILPD  $0x01, X4, X5
+	VADDPD     X5, X4, X4
+	VSQRTPD    X4, X4
+	VMOVDDUP   X3, X5
+	VCMPPD     $0x02, constant1<>+0(SB), X5, X5
+	VANDPD     constant2<>+0(SB), X5, X5
+	VXORPD     X4, X5, X5
+	VCMPPD     $0x02, constant3<>+0(SB), X4, X4
+	VDIVPD     X5, X1, X6
+	VMULPD     X6, X3, X6
+	VBLENDVPD  X4, X2, X6, X4
+	VMOVUPD    X4, 64(DX)
+	VCVTPD2PSX X4, X4
+	VMOVQ      X4, 16(DX)
+	VCVTPD2PSX X3, X3
+	VMOVQ      X3, (DX)
+	VCVTPD2PSX X5, X3
+	VMOVD      X3, 8(DX)
+	MOVL       $+1065353216, SI
+	MOVBLZX    40(AX), BX
+	MOVW       BX, 14(DX)
+	CMPB       41(AX), $0x00
+	CMOVLEQ    constant1<>+0(SB), SI
+	MOVL       SI, 28(DX)
+	ADDQ       $+48, AX
+	ADDQ       $+80, DX
+	DECQ       CX
+	JNE        loop1
+	VZEROUPPER
+	RET
+
+DATA constant0<>+0(SB)/8, $0x3ff0000000000000
+DATA constant0<>+8(SB)/8, $0x3ff0000000000000
+DATA constant0<>+16(SB)/8, $0x3ff0000000000000
+DATA constant0<>+24(SB)/8, $0x3ff0000000000000
+GLOBL constant0<>(SB), RODATA|NOPTR, $32
+
+DATA constant1<>+0(SB)/8, $0x0000000000000000
+DATA constant1<>+8(SB)/8, $0x0000000000000000
+DATA constant1<>+16(SB)/8, $0x0000000000000000
+DATA constant1<>+24(SB)/8, $0x0000000000000000
+GLOBL constant1<>(SB), RODATA|NOPTR, $32
+
+DATA constant2<>+0(SB)/8, $0x8000000000000000
+DATA constant2<>+8(SB)/8, $0x8000000000000000
+DATA constant2<>+16(SB)/8, $0x8000000000000000
+DATA constant2<>+24(SB)/8, $0x8000000000000000
+GLOBL constant2<>(SB), RODATA|NOPTR, $32
+
+DATA constant3<>+0(SB)/8, $0x3e112e0be826d695
+DATA constant3<>+8(SB)/8, $0x3e112e0be826d695
+DATA constant3<>+16(SB)/8, $0x3e112e0be826d695
+DATA constant3<>+24(SB)/8, $0x3e112e0be826d695
+GLOBL constant3<>(SB), RODATA|NOPTR, $32
+
 // func locateRatsAVX2(v *view)
 // Requires: AVX, AVX2
 TEXT ·locateRatsAVX2(SB), NOSPLIT, $0-8
@@ -37,7 +109,7 @@ loop1:
 	VMOVUPS     (R8)(R9*4), Y4
 	VMOVUPS     Y2, (BX)
 	VMOVUPS     Y3, 32(BX)
-	VMOVUPS     constant0<>+0(SB), Y5
+	VMOVUPS     constant4<>+0(SB), Y5
 	MOVQ        DX, R10
 	VMOVUPS     constant1<>+0(SB), Y6
 	MOVQ        32(CX), R11
@@ -50,15 +122,15 @@ loop2:
 	VMULPS       Y7, Y7, Y7
 	VMULPS       Y8, Y8, Y8
 	VADDPS       Y8, Y7, Y7
-	VPAND        constant2<>+0(SB), Y7, Y7
+	VPAND        constant5<>+0(SB), Y7, Y7
 	VPOR         Y6, Y7, Y7
 	VPMINUD      Y7, Y5, Y5
-	VPADDD       constant3<>+0(SB), Y6, Y6
+	VPADDD       constant6<>+0(SB), Y6, Y6
 	ADDQ         $+80, R10
 	DECQ         R11
 	JNE          loop2
-	VPAND        constant4<>+0(SB), Y5, Y5
-	VPOR         constant5<>+0(SB), Y5, Y5
+	VPAND        constant7<>+0(SB), Y5, Y5
+	VPOR         constant8<>+0(SB), Y5, Y5
 	VBLENDVPS    Y4, Y5, Y4, Y4
 	VMOVUPS      Y4, 64(BX)
 	VMULPS       Y2, Y2, Y4
@@ -68,7 +140,7 @@ loop2:
 	VMULPS       Y1, Y3, Y3
 	VCVTTPS2DQ   Y3, Y3
 	VPSLLD       $0x10, Y3, Y3
-	VPOR         constant3<>+0(SB), Y3, Y3
+	VPOR         constant6<>+0(SB), Y3, Y3
 	VCMPPS       $0x0e, constant1<>+0(SB), Y2, Y2
 	VPAND        Y3, Y2, Y2
 	VMOVUPS      Y2, 96(BX)
@@ -79,41 +151,35 @@ loop2:
 	VZEROUPPER
 	RET
 
-DATA constant0<>+0(SB)/8, $0xffffffffffffffff
-DATA constant0<>+8(SB)/8, $0xffffffffffffffff
-DATA constant0<>+16(SB)/8, $0xffffffffffffffff
-DATA constant0<>+24(SB)/8, $0xffffffffffffffff
-GLOBL constant0<>(SB), RODATA|NOPTR, $32
-
-DATA constant1<>+0(SB)/8, $0x0000000000000000
-DATA constant1<>+8(SB)/8, $0x0000000000000000
-DATA constant1<>+16(SB)/8, $0x0000000000000000
-DATA constant1<>+24(SB)/8, $0x0000000000000000
-GLOBL constant1<>(SB), RODATA|NOPTR, $32
-
-DATA constant2<>+0(SB)/8, $0xfffffc00fffffc00
-DATA constant2<>+8(SB)/8, $0xfffffc00fffffc00
-DATA constant2<>+16(SB)/8, $0xfffffc00fffffc00
-DATA constant2<>+24(SB)/8, $0xfffffc00fffffc00
-GLOBL constant2<>(SB), RODATA|NOPTR, $32
-
-DATA constant3<>+0(SB)/8, $0x0000000100000001
-DATA constant3<>+8(SB)/8, $0x0000000100000001
-DATA constant3<>+16(SB)/8, $0x0000000100000001
-DATA constant3<>+24(SB)/8, $0x0000000100000001
-GLOBL constant3<>(SB), RODATA|NOPTR, $32
-
-DATA constant4<>+0(SB)/8, $0x000003ff000003ff
-DATA constant4<>+8(SB)/8, $0x000003ff000003ff
-DATA constant4<>+16(SB)/8, $0x000003ff000003ff
-DATA constant4<>+24(SB)/8, $0x000003ff000003ff
+DATA constant4<>+0(SB)/8, $0xffffffffffffffff
+DATA constant4<>+8(SB)/8, $0xffffffffffffffff
+DATA constant4<>+16(SB)/8, $0xffffffffffffffff
+DATA constant4<>+24(SB)/8, $0xffffffffffffffff
 GLOBL constant4<>(SB), RODATA|NOPTR, $32
 
-DATA constant5<>+0(SB)/8, $0x8000000080000000
-DATA constant5<>+8(SB)/8, $0x8000000080000000
-DATA constant5<>+16(SB)/8, $0x8000000080000000
-DATA constant5<>+24(SB)/8, $0x8000000080000000
+DATA constant5<>+0(SB)/8, $0xfffffc00fffffc00
+DATA constant5<>+8(SB)/8, $0xfffffc00fffffc00
+DATA constant5<>+16(SB)/8, $0xfffffc00fffffc00
+DATA constant5<>+24(SB)/8, $0xfffffc00fffffc00
 GLOBL constant5<>(SB), RODATA|NOPTR, $32
+
+DATA constant6<>+0(SB)/8, $0x0000000100000001
+DATA constant6<>+8(SB)/8, $0x0000000100000001
+DATA constant6<>+16(SB)/8, $0x0000000100000001
+DATA constant6<>+24(SB)/8, $0x0000000100000001
+GLOBL constant6<>(SB), RODATA|NOPTR, $32
+
+DATA constant7<>+0(SB)/8, $0x000003ff000003ff
+DATA constant7<>+8(SB)/8, $0x000003ff000003ff
+DATA constant7<>+16(SB)/8, $0x000003ff000003ff
+DATA constant7<>+24(SB)/8, $0x000003ff000003ff
+GLOBL constant7<>(SB), RODATA|NOPTR, $32
+
+DATA constant8<>+0(SB)/8, $0x8000000080000000
+DATA constant8<>+8(SB)/8, $0x8000000080000000
+DATA constant8<>+16(SB)/8, $0x8000000080000000
+DATA constant8<>+24(SB)/8, $0x8000000080000000
+GLOBL constant8<>(SB), RODATA|NOPTR, $32
 
 // func scanAVX2(v *view, obs []float32, rats int, paddedRats int)
 // Requires: AVX, AVX2
@@ -132,13 +198,13 @@ TEXT ·scanAVX2(SB), $576-48
 loop1:
 	VBROADCASTSS 16(SI), Y0
 	VBROADCASTSS 20(SI), Y1
-	VMULPS       constant6<>+0(SB), Y0, Y2
-	VMULPS       constant7<>+0(SB), Y1, Y3
+	VMULPS       constant9<>+0(SB), Y0, Y2
+	VMULPS       constant10<>+0(SB), Y1, Y3
 	VADDPS       Y3, Y2, Y2
 	VMOVUPS      Y2, 32(AX)
-	VMOVUPS      constant6<>+0(SB), Y2
+	VMOVUPS      constant9<>+0(SB), Y2
 	VMULPS       Y1, Y2, Y1
-	VMOVUPS      constant7<>+0(SB), Y2
+	VMOVUPS      constant10<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 64(AX)
@@ -168,13 +234,13 @@ loop2:
 	VMULPS    Y6, Y6, Y8
 	VADDPS    Y8, Y7, Y7
 	VMOVUPS   64(R8), Y8
-	VPAND     constant4<>+0(SB), Y8, Y9
+	VPAND     constant7<>+0(SB), Y8, Y9
 	VPCMPEQD  (AX), Y9, Y9
 	VPSRAD    $0x1f, Y8, Y8
 	VPOR      Y8, Y9, Y8
-	VPAND     constant8<>+0(SB), Y7, Y10
+	VPAND     constant11<>+0(SB), Y7, Y10
 	VPOR      (R10)(R9*4), Y10, Y10
-	VCMPPS    $0x01, constant9<>+0(SB), Y7, Y7
+	VCMPPS    $0x01, constant12<>+0(SB), Y7, Y7
 	VPAND     Y7, Y8, Y11
 	MOVL      R9, (R11)(R12*4)
 	VMOVMSKPS Y11, R15
@@ -186,13 +252,13 @@ loop2:
 	VMULPS    32(AX), Y6, Y6
 	VMULPS    64(AX), Y5, Y5
 	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   constant11<>+0(SB), Y6
-	VBLENDVPS Y11, constant10<>+0(SB), Y6, Y6
-	VMOVUPS   constant13<>+0(SB), Y12
-	VBLENDVPS Y11, constant12<>+0(SB), Y12, Y12
+	VMOVUPS   constant14<>+0(SB), Y6
+	VBLENDVPS Y11, constant13<>+0(SB), Y6, Y6
+	VMOVUPS   constant16<>+0(SB), Y12
+	VBLENDVPS Y11, constant15<>+0(SB), Y12, Y12
 	VBLENDVPS Y5, Y6, Y12, Y6
-	VPAND     constant14<>+0(SB), Y11, Y11
-	VPAND     constant14<>+0(SB), Y5, Y5
+	VPAND     constant17<>+0(SB), Y11, Y11
+	VPAND     constant17<>+0(SB), Y5, Y5
 	VCMPPS    $0x01, Y5, Y11, Y5
 	VPSUBD    Y5, Y6, Y5
 	VMOVUPS   (R8), Y6
@@ -202,7 +268,7 @@ loop2:
 	VPAND     Y5, Y6, Y5
 	VMOVUPS   Y5, (R13)
 	VMOVUPS   Y10, 32(R13)
-	VPAND     constant15<>+0(SB), Y9, Y5
+	VPAND     constant18<>+0(SB), Y9, Y5
 	VPOR      96(R8), Y5, Y5
 	VMOVUPS   Y5, 64(R13)
 	ADDQ      $+128, R8
@@ -210,7 +276,7 @@ loop2:
 skip3:
 	TESTQ        R9, R9
 	JEQ          skip4
-	VMOVUPS      constant16<>+0(SB), Y5
+	VMOVUPS      constant19<>+0(SB), Y5
 	VBROADCASTSS (R14), Y6
 	VPCMPEQD     Y5, Y6, Y6
 	VBROADCASTSS 64(R14), Y7
@@ -326,13 +392,13 @@ loop7:
 	VMULPS       Y7, Y7, Y9
 	VADDPS       Y9, Y8, Y8
 	VMOVUPS      64(R8), Y9
-	VPAND        constant4<>+0(SB), Y9, Y10
+	VPAND        constant7<>+0(SB), Y9, Y10
 	VPCMPEQD     (AX), Y10, Y10
 	VPSRAD       $0x1f, Y9, Y9
 	VPOR         Y9, Y10, Y9
-	VPAND        constant8<>+0(SB), Y8, Y10
+	VPAND        constant11<>+0(SB), Y8, Y10
 	VPOR         (R10)(R9*4), Y10, Y10
-	VCMPPS       $0x01, constant9<>+0(SB), Y8, Y11
+	VCMPPS       $0x01, constant12<>+0(SB), Y8, Y11
 	VPAND        Y11, Y9, Y9
 	VCMPPS       $0x01, constant1<>+0(SB), Y0, Y11
 	VMOVUPS      (R8), Y12
@@ -340,7 +406,7 @@ loop7:
 	VMOVUPS      32(R8), Y13
 	VMULPS       Y0, Y13, Y13
 	VSUBPS       Y13, Y12, Y12
-	VPAND        constant14<>+0(SB), Y12, Y12
+	VPAND        constant17<>+0(SB), Y12, Y12
 	VMOVUPS      (R8), Y13
 	VSUBPS       Y0, Y13, Y13
 	VCMPPS       $0x0e, Y13, Y12, Y12
@@ -350,24 +416,24 @@ loop7:
 	VPAND        Y12, Y9, Y12
 	VPAND        Y11, Y12, Y11
 	VPSUBD       Y11, Y3, Y3
-	VMOVUPS      constant17<>+0(SB), Y11
-	VBLENDVPS    Y12, constant3<>+0(SB), Y11, Y11
+	VMOVUPS      constant20<>+0(SB), Y11
+	VBLENDVPS    Y12, constant6<>+0(SB), Y11, Y11
 	VPAND        Y11, Y9, Y9
 	VPADDD       Y2, Y9, Y2
 	VPANDN       Y12, Y10, Y9
 	VPMAXUD      512(AX), Y9, Y9
 	VMOVUPS      Y9, 512(AX)
-	VMULPS       constant18<>+0(SB), Y6, Y6
-	VADDPS       constant19<>+0(SB), Y6, Y6
+	VMULPS       constant21<>+0(SB), Y6, Y6
+	VADDPS       constant22<>+0(SB), Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
 	VPAND        Y6, Y12, Y6
-	VMULPS       constant18<>+0(SB), Y7, Y7
-	VADDPS       constant19<>+0(SB), Y7, Y7
+	VMULPS       constant21<>+0(SB), Y7, Y7
+	VADDPS       constant22<>+0(SB), Y7, Y7
 	VCVTTPS2DQ   Y7, Y7
 	VPAND        Y7, Y12, Y7
 	VPADDD       Y4, Y6, Y4
 	VPADDD       Y5, Y7, Y5
-	VMULPS       constant20<>+0(SB), Y8, Y8
+	VMULPS       constant23<>+0(SB), Y8, Y8
 	VCVTTPS2DQ   Y8, Y8
 	VPAND        Y8, Y12, Y8
 	VPSLLD       $0x12, Y8, Y8
@@ -404,7 +470,7 @@ loop7:
 
 skip6:
 	VMOVUPS (AX), Y0
-	VPADDD  constant3<>+0(SB), Y0, Y0
+	VPADDD  constant6<>+0(SB), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+80, SI
 	ADDQ    $+384, DI
@@ -415,38 +481,38 @@ skip6:
 
 loop8:
 	VMOVUPS      224(CX), Y0
-	VPXOR        constant0<>+0(SB), Y0, Y0
-	VPAND        constant8<>+0(SB), Y0, Y1
+	VPXOR        constant4<>+0(SB), Y0, Y0
+	VPAND        constant11<>+0(SB), Y0, Y1
 	VSQRTPS      Y1, Y1
-	VPAND        constant22<>+0(SB), Y0, Y0
+	VPAND        constant25<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       constant23<>+0(SB), Y0, Y0
-	VMOVUPS      constant21<>+0(SB), Y2
+	VMULPS       constant26<>+0(SB), Y0, Y0
+	VMOVUPS      constant24<>+0(SB), Y2
 	VSUBPS       Y0, Y2, Y0
-	VPAND        constant14<>+0(SB), Y0, Y2
-	VSUBPS       constant24<>+0(SB), Y2, Y2
-	VPAND        constant14<>+0(SB), Y2, Y3
-	VMOVUPS      constant24<>+0(SB), Y4
+	VPAND        constant17<>+0(SB), Y0, Y2
+	VSUBPS       constant27<>+0(SB), Y2, Y2
+	VPAND        constant17<>+0(SB), Y2, Y3
+	VMOVUPS      constant27<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
-	VMULPS       constant26<>+0(SB), Y4, Y4
-	VMOVUPS      constant25<>+0(SB), Y5
+	VMULPS       constant29<>+0(SB), Y4, Y4
+	VMOVUPS      constant28<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y4
 	VMULPS       Y4, Y3, Y3
-	VPAND        constant5<>+0(SB), Y0, Y0
+	VPAND        constant8<>+0(SB), Y0, Y0
 	VPXOR        Y0, Y3, Y0
 	VMULPS       Y2, Y2, Y3
-	VMULPS       constant26<>+0(SB), Y3, Y3
-	VMOVUPS      constant25<>+0(SB), Y4
+	VMULPS       constant29<>+0(SB), Y3, Y3
+	VMOVUPS      constant28<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y2, Y2
 	VMOVUPS      256(CX), Y3
 	VPSRLD       $0x10, Y3, Y3
 	VCVTDQ2PS    Y3, Y3
 	VMOVUPS      192(CX), Y4
-	VPAND        constant27<>+0(SB), Y4, Y4
+	VPAND        constant30<>+0(SB), Y4, Y4
 	VMOVUPS      192(CX), Y5
-	VPAND        constant28<>+0(SB), Y5, Y5
+	VPAND        constant31<>+0(SB), Y5, Y5
 	VPSRLD       $0x08, Y5, Y5
 	VPSLLD       $0x10, Y5, Y6
 	VPOR         Y6, Y4, Y6
@@ -458,21 +524,21 @@ loop8:
 	VPADDD       Y7, Y6, Y6
 	VMOVD        X6, 56(AX)
 	VPCMPEQD     constant1<>+0(SB), Y4, Y6
-	VPADDD       constant3<>+0(SB), Y4, Y4
+	VPADDD       constant6<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VPSUBD       constant24<>+0(SB), Y4, Y4
+	VPSUBD       constant27<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMULPS       constant29<>+0(SB), Y4, Y4
+	VMULPS       constant32<>+0(SB), Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VMOVUPS      Y4, 192(CX)
-	VPADDD       constant3<>+0(SB), Y5, Y4
+	VPADDD       constant6<>+0(SB), Y5, Y4
 	VCVTDQ2PS    Y4, Y4
-	VPSUBD       constant24<>+0(SB), Y4, Y4
+	VPSUBD       constant27<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMULPS       constant29<>+0(SB), Y4, Y4
+	VMULPS       constant32<>+0(SB), Y4, Y4
 	VPANDN       Y4, Y6, Y4
 	VMOVUPS      Y4, 224(CX)
-	VMOVUPS      constant30<>+0(SB), Y4
+	VMOVUPS      constant33<>+0(SB), Y4
 	VDIVPS       Y1, Y4, Y1
 	VPANDN       Y1, Y6, Y1
 	VMOVUPS      Y1, 256(CX)
@@ -484,17 +550,17 @@ loop8:
 	VMULPS       Y1, Y2, Y1
 	VMULPS       Y4, Y0, Y0
 	VSUBPS       Y0, Y1, Y0
-	VMULPS       constant31<>+0(SB), Y5, Y1
-	VMULPS       constant32<>+0(SB), Y0, Y2
+	VMULPS       constant34<>+0(SB), Y5, Y1
+	VMULPS       constant35<>+0(SB), Y0, Y2
 	VADDPS       Y2, Y1, Y1
 	VPANDN       Y1, Y6, Y1
 	VMOVUPS      Y1, 288(CX)
-	VMULPS       constant31<>+0(SB), Y0, Y0
-	VMULPS       constant32<>+0(SB), Y5, Y1
+	VMULPS       constant34<>+0(SB), Y0, Y0
+	VMULPS       constant35<>+0(SB), Y5, Y1
 	VSUBPS       Y1, Y0, Y0
 	VPANDN       Y0, Y6, Y0
 	VMOVUPS      Y0, 320(CX)
-	VMULPS       constant33<>+0(SB), Y3, Y0
+	VMULPS       constant36<>+0(SB), Y3, Y0
 	VPANDN       Y0, Y6, Y0
 	VMOVUPS      Y0, 352(CX)
 	ADDQ         $+80, AX
@@ -504,173 +570,173 @@ loop8:
 	VZEROUPPER
 	RET
 
-DATA constant6<>+0(SB)/8, $0x3f6c835e3f6c835e
-DATA constant6<>+8(SB)/8, $0x3f6c835e3f6c835e
-DATA constant6<>+16(SB)/8, $0x3f6c835e3f6c835e
-DATA constant6<>+24(SB)/8, $0x3f6c835e3f6c835e
-GLOBL constant6<>(SB), RODATA|NOPTR, $32
-
-DATA constant7<>+0(SB)/8, $0x3ec3ef153ec3ef15
-DATA constant7<>+8(SB)/8, $0x3ec3ef153ec3ef15
-DATA constant7<>+16(SB)/8, $0x3ec3ef153ec3ef15
-DATA constant7<>+24(SB)/8, $0x3ec3ef153ec3ef15
-GLOBL constant7<>(SB), RODATA|NOPTR, $32
-
-DATA constant8<>+0(SB)/8, $0xfffffe00fffffe00
-DATA constant8<>+8(SB)/8, $0xfffffe00fffffe00
-DATA constant8<>+16(SB)/8, $0xfffffe00fffffe00
-DATA constant8<>+24(SB)/8, $0xfffffe00fffffe00
-GLOBL constant8<>(SB), RODATA|NOPTR, $32
-
-DATA constant9<>+0(SB)/8, $0x42c8000042c80000
-DATA constant9<>+8(SB)/8, $0x42c8000042c80000
-DATA constant9<>+16(SB)/8, $0x42c8000042c80000
-DATA constant9<>+24(SB)/8, $0x42c8000042c80000
+DATA constant9<>+0(SB)/8, $0x3f6c835e3f6c835e
+DATA constant9<>+8(SB)/8, $0x3f6c835e3f6c835e
+DATA constant9<>+16(SB)/8, $0x3f6c835e3f6c835e
+DATA constant9<>+24(SB)/8, $0x3f6c835e3f6c835e
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-DATA constant10<>+0(SB)/8, $0x0000000e0000000e
-DATA constant10<>+8(SB)/8, $0x0000000e0000000e
-DATA constant10<>+16(SB)/8, $0x0000000e0000000e
-DATA constant10<>+24(SB)/8, $0x0000000e0000000e
+DATA constant10<>+0(SB)/8, $0x3ec3ef153ec3ef15
+DATA constant10<>+8(SB)/8, $0x3ec3ef153ec3ef15
+DATA constant10<>+16(SB)/8, $0x3ec3ef153ec3ef15
+DATA constant10<>+24(SB)/8, $0x3ec3ef153ec3ef15
 GLOBL constant10<>(SB), RODATA|NOPTR, $32
 
-DATA constant11<>+0(SB)/8, $0x0000000c0000000c
-DATA constant11<>+8(SB)/8, $0x0000000c0000000c
-DATA constant11<>+16(SB)/8, $0x0000000c0000000c
-DATA constant11<>+24(SB)/8, $0x0000000c0000000c
+DATA constant11<>+0(SB)/8, $0xfffffe00fffffe00
+DATA constant11<>+8(SB)/8, $0xfffffe00fffffe00
+DATA constant11<>+16(SB)/8, $0xfffffe00fffffe00
+DATA constant11<>+24(SB)/8, $0xfffffe00fffffe00
 GLOBL constant11<>(SB), RODATA|NOPTR, $32
 
-DATA constant12<>+0(SB)/8, $0x0000000a0000000a
-DATA constant12<>+8(SB)/8, $0x0000000a0000000a
-DATA constant12<>+16(SB)/8, $0x0000000a0000000a
-DATA constant12<>+24(SB)/8, $0x0000000a0000000a
+DATA constant12<>+0(SB)/8, $0x42c8000042c80000
+DATA constant12<>+8(SB)/8, $0x42c8000042c80000
+DATA constant12<>+16(SB)/8, $0x42c8000042c80000
+DATA constant12<>+24(SB)/8, $0x42c8000042c80000
 GLOBL constant12<>(SB), RODATA|NOPTR, $32
 
-DATA constant13<>+0(SB)/8, $0x0000000800000008
-DATA constant13<>+8(SB)/8, $0x0000000800000008
-DATA constant13<>+16(SB)/8, $0x0000000800000008
-DATA constant13<>+24(SB)/8, $0x0000000800000008
+DATA constant13<>+0(SB)/8, $0x0000000e0000000e
+DATA constant13<>+8(SB)/8, $0x0000000e0000000e
+DATA constant13<>+16(SB)/8, $0x0000000e0000000e
+DATA constant13<>+24(SB)/8, $0x0000000e0000000e
 GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
-DATA constant14<>+0(SB)/8, $0x7fffffff7fffffff
-DATA constant14<>+8(SB)/8, $0x7fffffff7fffffff
-DATA constant14<>+16(SB)/8, $0x7fffffff7fffffff
-DATA constant14<>+24(SB)/8, $0x7fffffff7fffffff
+DATA constant14<>+0(SB)/8, $0x0000000c0000000c
+DATA constant14<>+8(SB)/8, $0x0000000c0000000c
+DATA constant14<>+16(SB)/8, $0x0000000c0000000c
+DATA constant14<>+24(SB)/8, $0x0000000c0000000c
 GLOBL constant14<>(SB), RODATA|NOPTR, $32
 
-DATA constant15<>+0(SB)/8, $0x0000010000000100
-DATA constant15<>+8(SB)/8, $0x0000010000000100
-DATA constant15<>+16(SB)/8, $0x0000010000000100
-DATA constant15<>+24(SB)/8, $0x0000010000000100
+DATA constant15<>+0(SB)/8, $0x0000000a0000000a
+DATA constant15<>+8(SB)/8, $0x0000000a0000000a
+DATA constant15<>+16(SB)/8, $0x0000000a0000000a
+DATA constant15<>+24(SB)/8, $0x0000000a0000000a
 GLOBL constant15<>(SB), RODATA|NOPTR, $32
 
-DATA constant16<>+0(SB)/8, $0x0000000900000008
-DATA constant16<>+8(SB)/8, $0x0000000a0000000b
-DATA constant16<>+16(SB)/8, $0x0000000f0000000e
-DATA constant16<>+24(SB)/8, $0x0000000c0000000d
+DATA constant16<>+0(SB)/8, $0x0000000800000008
+DATA constant16<>+8(SB)/8, $0x0000000800000008
+DATA constant16<>+16(SB)/8, $0x0000000800000008
+DATA constant16<>+24(SB)/8, $0x0000000800000008
 GLOBL constant16<>(SB), RODATA|NOPTR, $32
 
-DATA constant17<>+0(SB)/8, $0x0001000000010000
-DATA constant17<>+8(SB)/8, $0x0001000000010000
-DATA constant17<>+16(SB)/8, $0x0001000000010000
-DATA constant17<>+24(SB)/8, $0x0001000000010000
+DATA constant17<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL constant17<>(SB), RODATA|NOPTR, $32
 
-DATA constant18<>+0(SB)/8, $0x41c8000041c80000
-DATA constant18<>+8(SB)/8, $0x41c8000041c80000
-DATA constant18<>+16(SB)/8, $0x41c8000041c80000
-DATA constant18<>+24(SB)/8, $0x41c8000041c80000
+DATA constant18<>+0(SB)/8, $0x0000010000000100
+DATA constant18<>+8(SB)/8, $0x0000010000000100
+DATA constant18<>+16(SB)/8, $0x0000010000000100
+DATA constant18<>+24(SB)/8, $0x0000010000000100
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
 
-DATA constant19<>+0(SB)/8, $0x4380400043804000
-DATA constant19<>+8(SB)/8, $0x4380400043804000
-DATA constant19<>+16(SB)/8, $0x4380400043804000
-DATA constant19<>+24(SB)/8, $0x4380400043804000
+DATA constant19<>+0(SB)/8, $0x0000000900000008
+DATA constant19<>+8(SB)/8, $0x0000000a0000000b
+DATA constant19<>+16(SB)/8, $0x0000000f0000000e
+DATA constant19<>+24(SB)/8, $0x0000000c0000000d
 GLOBL constant19<>(SB), RODATA|NOPTR, $32
 
-DATA constant20<>+0(SB)/8, $0x4300000043000000
-DATA constant20<>+8(SB)/8, $0x4300000043000000
-DATA constant20<>+16(SB)/8, $0x4300000043000000
-DATA constant20<>+24(SB)/8, $0x4300000043000000
+DATA constant20<>+0(SB)/8, $0x0001000000010000
+DATA constant20<>+8(SB)/8, $0x0001000000010000
+DATA constant20<>+16(SB)/8, $0x0001000000010000
+DATA constant20<>+24(SB)/8, $0x0001000000010000
 GLOBL constant20<>(SB), RODATA|NOPTR, $32
 
-DATA constant21<>+0(SB)/8, $0x4000000040000000
-DATA constant21<>+8(SB)/8, $0x4000000040000000
-DATA constant21<>+16(SB)/8, $0x4000000040000000
-DATA constant21<>+24(SB)/8, $0x4000000040000000
+DATA constant21<>+0(SB)/8, $0x41c8000041c80000
+DATA constant21<>+8(SB)/8, $0x41c8000041c80000
+DATA constant21<>+16(SB)/8, $0x41c8000041c80000
+DATA constant21<>+24(SB)/8, $0x41c8000041c80000
 GLOBL constant21<>(SB), RODATA|NOPTR, $32
 
-DATA constant22<>+0(SB)/8, $0x000001ff000001ff
-DATA constant22<>+8(SB)/8, $0x000001ff000001ff
-DATA constant22<>+16(SB)/8, $0x000001ff000001ff
-DATA constant22<>+24(SB)/8, $0x000001ff000001ff
+DATA constant22<>+0(SB)/8, $0x4380400043804000
+DATA constant22<>+8(SB)/8, $0x4380400043804000
+DATA constant22<>+16(SB)/8, $0x4380400043804000
+DATA constant22<>+24(SB)/8, $0x4380400043804000
 GLOBL constant22<>(SB), RODATA|NOPTR, $32
 
-DATA constant23<>+0(SB)/8, $0x3c360b613c360b61
-DATA constant23<>+8(SB)/8, $0x3c360b613c360b61
-DATA constant23<>+16(SB)/8, $0x3c360b613c360b61
-DATA constant23<>+24(SB)/8, $0x3c360b613c360b61
+DATA constant23<>+0(SB)/8, $0x4300000043000000
+DATA constant23<>+8(SB)/8, $0x4300000043000000
+DATA constant23<>+16(SB)/8, $0x4300000043000000
+DATA constant23<>+24(SB)/8, $0x4300000043000000
 GLOBL constant23<>(SB), RODATA|NOPTR, $32
 
-DATA constant24<>+0(SB)/8, $0x3f8000003f800000
-DATA constant24<>+8(SB)/8, $0x3f8000003f800000
-DATA constant24<>+16(SB)/8, $0x3f8000003f800000
-DATA constant24<>+24(SB)/8, $0x3f8000003f800000
+DATA constant24<>+0(SB)/8, $0x4000000040000000
+DATA constant24<>+8(SB)/8, $0x4000000040000000
+DATA constant24<>+16(SB)/8, $0x4000000040000000
+DATA constant24<>+24(SB)/8, $0x4000000040000000
 GLOBL constant24<>(SB), RODATA|NOPTR, $32
 
-DATA constant25<>+0(SB)/8, $0x3fc000003fc00000
-DATA constant25<>+8(SB)/8, $0x3fc000003fc00000
-DATA constant25<>+16(SB)/8, $0x3fc000003fc00000
-DATA constant25<>+24(SB)/8, $0x3fc000003fc00000
+DATA constant25<>+0(SB)/8, $0x000001ff000001ff
+DATA constant25<>+8(SB)/8, $0x000001ff000001ff
+DATA constant25<>+16(SB)/8, $0x000001ff000001ff
+DATA constant25<>+24(SB)/8, $0x000001ff000001ff
 GLOBL constant25<>(SB), RODATA|NOPTR, $32
 
-DATA constant26<>+0(SB)/8, $0x3f0000003f000000
-DATA constant26<>+8(SB)/8, $0x3f0000003f000000
-DATA constant26<>+16(SB)/8, $0x3f0000003f000000
-DATA constant26<>+24(SB)/8, $0x3f0000003f000000
+DATA constant26<>+0(SB)/8, $0x3c360b613c360b61
+DATA constant26<>+8(SB)/8, $0x3c360b613c360b61
+DATA constant26<>+16(SB)/8, $0x3c360b613c360b61
+DATA constant26<>+24(SB)/8, $0x3c360b613c360b61
 GLOBL constant26<>(SB), RODATA|NOPTR, $32
 
-DATA constant27<>+0(SB)/8, $0x000000ff000000ff
-DATA constant27<>+8(SB)/8, $0x000000ff000000ff
-DATA constant27<>+16(SB)/8, $0x000000ff000000ff
-DATA constant27<>+24(SB)/8, $0x000000ff000000ff
+DATA constant27<>+0(SB)/8, $0x3f8000003f800000
+DATA constant27<>+8(SB)/8, $0x3f8000003f800000
+DATA constant27<>+16(SB)/8, $0x3f8000003f800000
+DATA constant27<>+24(SB)/8, $0x3f8000003f800000
 GLOBL constant27<>(SB), RODATA|NOPTR, $32
 
-DATA constant28<>+0(SB)/8, $0x0000ffff0000ffff
-DATA constant28<>+8(SB)/8, $0x0000ffff0000ffff
-DATA constant28<>+16(SB)/8, $0x0000ffff0000ffff
-DATA constant28<>+24(SB)/8, $0x0000ffff0000ffff
+DATA constant28<>+0(SB)/8, $0x3fc000003fc00000
+DATA constant28<>+8(SB)/8, $0x3fc000003fc00000
+DATA constant28<>+16(SB)/8, $0x3fc000003fc00000
+DATA constant28<>+24(SB)/8, $0x3fc000003fc00000
 GLOBL constant28<>(SB), RODATA|NOPTR, $32
 
-DATA constant29<>+0(SB)/8, $0x3331721833317218
-DATA constant29<>+8(SB)/8, $0x3331721833317218
-DATA constant29<>+16(SB)/8, $0x3331721833317218
-DATA constant29<>+24(SB)/8, $0x3331721833317218
+DATA constant29<>+0(SB)/8, $0x3f0000003f000000
+DATA constant29<>+8(SB)/8, $0x3f0000003f000000
+DATA constant29<>+16(SB)/8, $0x3f0000003f000000
+DATA constant29<>+24(SB)/8, $0x3f0000003f000000
 GLOBL constant29<>(SB), RODATA|NOPTR, $32
 
-DATA constant30<>+0(SB)/8, $0x4120000041200000
-DATA constant30<>+8(SB)/8, $0x4120000041200000
-DATA constant30<>+16(SB)/8, $0x4120000041200000
-DATA constant30<>+24(SB)/8, $0x4120000041200000
+DATA constant30<>+0(SB)/8, $0x000000ff000000ff
+DATA constant30<>+8(SB)/8, $0x000000ff000000ff
+DATA constant30<>+16(SB)/8, $0x000000ff000000ff
+DATA constant30<>+24(SB)/8, $0x000000ff000000ff
 GLOBL constant30<>(SB), RODATA|NOPTR, $32
 
-DATA constant31<>+0(SB)/8, $0x3f3504f33f800000
-DATA constant31<>+8(SB)/8, $0xbf3504f300000000
-DATA constant31<>+16(SB)/8, $0xbf3504f3bf800000
-DATA constant31<>+24(SB)/8, $0x3f3504f300000000
+DATA constant31<>+0(SB)/8, $0x0000ffff0000ffff
+DATA constant31<>+8(SB)/8, $0x0000ffff0000ffff
+DATA constant31<>+16(SB)/8, $0x0000ffff0000ffff
+DATA constant31<>+24(SB)/8, $0x0000ffff0000ffff
 GLOBL constant31<>(SB), RODATA|NOPTR, $32
 
-DATA constant32<>+0(SB)/8, $0x3f3504f300000000
-DATA constant32<>+8(SB)/8, $0x3f3504f33f800000
-DATA constant32<>+16(SB)/8, $0xbf3504f300000000
-DATA constant32<>+24(SB)/8, $0xbf3504f3bf800000
+DATA constant32<>+0(SB)/8, $0x3331721833317218
+DATA constant32<>+8(SB)/8, $0x3331721833317218
+DATA constant32<>+16(SB)/8, $0x3331721833317218
+DATA constant32<>+24(SB)/8, $0x3331721833317218
 GLOBL constant32<>(SB), RODATA|NOPTR, $32
 
-DATA constant33<>+0(SB)/8, $0x3800000038000000
-DATA constant33<>+8(SB)/8, $0x3800000038000000
-DATA constant33<>+16(SB)/8, $0x3800000038000000
-DATA constant33<>+24(SB)/8, $0x3800000038000000
+DATA constant33<>+0(SB)/8, $0x4120000041200000
+DATA constant33<>+8(SB)/8, $0x4120000041200000
+DATA constant33<>+16(SB)/8, $0x4120000041200000
+DATA constant33<>+24(SB)/8, $0x4120000041200000
 GLOBL constant33<>(SB), RODATA|NOPTR, $32
+
+DATA constant34<>+0(SB)/8, $0x3f3504f33f800000
+DATA constant34<>+8(SB)/8, $0xbf3504f300000000
+DATA constant34<>+16(SB)/8, $0xbf3504f3bf800000
+DATA constant34<>+24(SB)/8, $0x3f3504f300000000
+GLOBL constant34<>(SB), RODATA|NOPTR, $32
+
+DATA constant35<>+0(SB)/8, $0x3f3504f300000000
+DATA constant35<>+8(SB)/8, $0x3f3504f33f800000
+DATA constant35<>+16(SB)/8, $0xbf3504f300000000
+DATA constant35<>+24(SB)/8, $0xbf3504f3bf800000
+GLOBL constant35<>(SB), RODATA|NOPTR, $32
+
+DATA constant36<>+0(SB)/8, $0x3800000038000000
+DATA constant36<>+8(SB)/8, $0x3800000038000000
+DATA constant36<>+16(SB)/8, $0x3800000038000000
+DATA constant36<>+24(SB)/8, $0x3800000038000000
+GLOBL constant36<>(SB), RODATA|NOPTR, $32
 
 // func summariseAVX2(observers []observer, k *scales, remaining int32, obs []float32)
 // Requires: AVX, AVX2, CMOV
@@ -681,7 +747,7 @@ TEXT ·summariseAVX2(SB), $736-64
 	MOVQ    k+24(FP), DX
 	MOVQ    obs_base+40(FP), BX
 	MOVQ    32(DX), SI
-	VMOVUPS constant34<>+0(SB), Y0
+	VMOVUPS constant37<>+0(SB), Y0
 	VMOVUPS Y0, (AX)
 
 loop1:
@@ -742,8 +808,8 @@ loop1:
 	VMOVUPS     Y1, 64(AX)
 	VMOVUPS     Y7, 96(AX)
 	VMOVUPS     Y5, 128(AX)
-	VMOVUPS     constant0<>+0(SB), Y1
-	VMOVUPS     constant0<>+0(SB), Y3
+	VMOVUPS     constant4<>+0(SB), Y1
+	VMOVUPS     constant4<>+0(SB), Y3
 	MOVQ        observers_base+0(FP), R14
 	VMOVUPS     constant1<>+0(SB), Y5
 	MOVQ        32(DX), R15
@@ -756,28 +822,28 @@ loop2:
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y7, Y7, Y7
 	VADDPS       Y7, Y6, Y6
-	VPAND        constant2<>+0(SB), Y6, Y6
+	VPAND        constant5<>+0(SB), Y6, Y6
 	VPOR         Y5, Y6, Y6
 	VPCMPEQD     (AX), Y5, Y7
 	VPOR         Y7, Y6, Y6
 	VPMAXUD      Y6, Y1, Y7
 	VPMINUD      Y7, Y3, Y3
 	VPMINUD      Y6, Y1, Y1
-	VPADDD       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant6<>+0(SB), Y5, Y5
 	ADDQ         $+80, R14
 	DECQ         R15
 	JNE          loop2
-	VPCMPEQD     constant0<>+0(SB), Y1, Y5
+	VPCMPEQD     constant4<>+0(SB), Y1, Y5
 	VMOVUPS      Y5, 160(AX)
-	VPAND        constant4<>+0(SB), Y1, Y1
+	VPAND        constant7<>+0(SB), Y1, Y1
 	VPANDN       Y1, Y5, Y1
-	VPMULLD      constant35<>+0(SB), Y1, Y1
+	VPMULLD      constant38<>+0(SB), Y1, Y1
 	VMOVUPS      Y1, 192(AX)
-	VPCMPEQD     constant0<>+0(SB), Y3, Y1
+	VPCMPEQD     constant4<>+0(SB), Y3, Y1
 	VMOVUPS      Y1, 224(AX)
-	VPAND        constant4<>+0(SB), Y3, Y3
+	VPAND        constant7<>+0(SB), Y3, Y3
 	VPANDN       Y3, Y1, Y1
-	VPMULLD      constant35<>+0(SB), Y1, Y1
+	VPMULLD      constant38<>+0(SB), Y1, Y1
 	VMOVUPS      Y1, 256(AX)
 	VPSRLD       $0x10, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
@@ -787,12 +853,12 @@ loop2:
 	VBROADCASTSS 8(DX), Y0
 	VMOVUPS      32(AX), Y1
 	VCMPPS       $0x0e, constant1<>+0(SB), Y1, Y1
-	VPAND        constant24<>+0(SB), Y1, Y1
+	VPAND        constant27<>+0(SB), Y1, Y1
 	VMULPS       32(AX), Y0, Y2
 	VMULPS       64(AX), Y0, Y3
 	VMOVUPS      32(AX), Y5
-	VPAND        constant14<>+0(SB), Y5, Y5
-	VADDPS       constant21<>+0(SB), Y5, Y5
+	VPAND        constant17<>+0(SB), Y5, Y5
+	VADDPS       constant24<>+0(SB), Y5, Y5
 	VMOVUPS      32(AX), Y6
 	VDIVPS       Y5, Y6, Y5
 	VUNPCKLPS    Y2, Y1, Y6
@@ -816,13 +882,13 @@ skip3:
 	VMOVUPS      X2, (DI)
 	VMOVUPS      X5, (BX)
 	VMOVUPS      64(AX), Y1
-	VPAND        constant14<>+0(SB), Y1, Y1
-	VADDPS       constant21<>+0(SB), Y1, Y1
+	VPAND        constant17<>+0(SB), Y1, Y1
+	VADDPS       constant24<>+0(SB), Y1, Y1
 	VMOVUPS      64(AX), Y2
 	VDIVPS       Y1, Y2, Y1
 	VMULPS       Y0, Y4, Y0
-	VPAND        constant14<>+0(SB), Y4, Y2
-	VADDPS       constant30<>+0(SB), Y2, Y2
+	VPAND        constant17<>+0(SB), Y4, Y2
+	VADDPS       constant33<>+0(SB), Y2, Y2
 	VDIVPS       Y2, Y4, Y2
 	VUNPCKLPS    Y0, Y1, Y3
 	VUNPCKHPS    Y0, Y1, Y0
@@ -848,18 +914,18 @@ skip4:
 	VCVTPD2PSY   Y0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      32(AX), Y1
-	VPAND        constant14<>+0(SB), Y1, Y1
+	VPAND        constant17<>+0(SB), Y1, Y1
 	VSUBPS       Y1, Y0, Y1
-	VADDPS       constant21<>+0(SB), Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y2
+	VADDPS       constant24<>+0(SB), Y1, Y1
+	VMOVUPS      constant24<>+0(SB), Y2
 	VDIVPS       Y1, Y2, Y1
 	VADDPS       64(AX), Y0, Y2
-	VADDPS       constant21<>+0(SB), Y2, Y2
-	VMOVUPS      constant21<>+0(SB), Y3
+	VADDPS       constant24<>+0(SB), Y2, Y2
+	VMOVUPS      constant24<>+0(SB), Y3
 	VDIVPS       Y2, Y3, Y2
 	VSUBPS       64(AX), Y0, Y0
-	VADDPS       constant21<>+0(SB), Y0, Y0
-	VMOVUPS      constant21<>+0(SB), Y3
+	VADDPS       constant24<>+0(SB), Y0, Y0
+	VMOVUPS      constant24<>+0(SB), Y3
 	VDIVPS       Y0, Y3, Y0
 	VMOVUPS      128(AX), Y3
 	VUNPCKLPS    Y1, Y3, Y4
@@ -912,11 +978,11 @@ skip6:
 	VCVTDQ2PS    Y0, Y2
 	VBROADCASTSS 24(DX), Y3
 	VMULPS       Y3, Y2, Y2
-	VPADDD       constant3<>+0(SB), Y0, Y0
+	VPADDD       constant6<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VPSUBD       constant24<>+0(SB), Y0, Y0
+	VPSUBD       constant27<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       constant29<>+0(SB), Y0, Y0
+	VMULPS       constant32<>+0(SB), Y0, Y0
 	MOVQ         observers_base+0(FP), R14
 	MOVL         192(AX), R15
 	VMOVUPS      (R14)(R15*1), X3
@@ -1017,13 +1083,13 @@ skip6:
 	VUNPCKHPD    Y4, Y7, Y4
 	VUNPCKLPD    Y5, Y3, Y7
 	VUNPCKHPD    Y5, Y3, Y3
-	VPAND        constant28<>+0(SB), Y6, Y5
+	VPAND        constant31<>+0(SB), Y6, Y5
 	VPCMPEQD     constant1<>+0(SB), Y5, Y8
-	VPADDD       constant3<>+0(SB), Y5, Y9
+	VPADDD       constant6<>+0(SB), Y5, Y9
 	VCVTDQ2PS    Y9, Y9
-	VPSUBD       constant24<>+0(SB), Y9, Y9
+	VPSUBD       constant27<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VMULPS       constant29<>+0(SB), Y9, Y9
+	VMULPS       constant32<>+0(SB), Y9, Y9
 	VUNPCKLPS    Y2, Y1, Y10
 	VUNPCKHPS    Y2, Y1, Y1
 	VUNPCKLPS    Y9, Y0, Y2
@@ -1044,27 +1110,27 @@ skip7:
 	VMOVUPS      X10, 64(R8)
 	VMOVUPS      X2, 64(DI)
 	VMOVUPS      X9, 64(BX)
-	VPANDN       constant24<>+0(SB), Y8, Y0
+	VPANDN       constant27<>+0(SB), Y8, Y0
 	VPSRLD       $0x10, Y6, Y1
-	VPADDD       constant3<>+0(SB), Y1, Y1
+	VPADDD       constant6<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VPSUBD       constant24<>+0(SB), Y1, Y1
+	VPSUBD       constant27<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       constant29<>+0(SB), Y1, Y1
-	VPADDD       constant3<>+0(SB), Y4, Y2
+	VMULPS       constant32<>+0(SB), Y1, Y1
+	VPADDD       constant6<>+0(SB), Y4, Y2
 	VCVTDQ2PS    Y2, Y2
-	VPSUBD       constant24<>+0(SB), Y2, Y2
+	VPSUBD       constant27<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VMULPS       constant29<>+0(SB), Y2, Y2
+	VMULPS       constant32<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y5, Y4
 	VCVTDQ2PS    Y7, Y5
 	VDIVPS       Y4, Y5, Y5
-	VMULPS       constant36<>+0(SB), Y5, Y5
-	VSUBPS       constant37<>+0(SB), Y5, Y5
+	VMULPS       constant39<>+0(SB), Y5, Y5
+	VSUBPS       constant40<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y3, Y3
 	VDIVPS       Y4, Y3, Y3
-	VMULPS       constant36<>+0(SB), Y3, Y3
-	VSUBPS       constant37<>+0(SB), Y3, Y3
+	VMULPS       constant39<>+0(SB), Y3, Y3
+	VSUBPS       constant40<>+0(SB), Y3, Y3
 	VMULPS       96(AX), Y5, Y4
 	VMULPS       128(AX), Y3, Y6
 	VADDPS       Y6, Y4, Y4
@@ -1110,14 +1176,14 @@ skip8:
 	VUNPCKLPD    Y3, Y1, Y5
 	VUNPCKHPD    Y3, Y1, Y1
 	VPSRLD       $0x09, Y4, Y1
-	VPAND        constant22<>+0(SB), Y1, Y1
+	VPAND        constant25<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       constant36<>+0(SB), Y1, Y1
-	VSUBPS       constant37<>+0(SB), Y1, Y1
-	VPAND        constant22<>+0(SB), Y4, Y3
+	VMULPS       constant39<>+0(SB), Y1, Y1
+	VSUBPS       constant40<>+0(SB), Y1, Y1
+	VPAND        constant25<>+0(SB), Y4, Y3
 	VCVTDQ2PS    Y3, Y3
-	VMULPS       constant36<>+0(SB), Y3, Y3
-	VSUBPS       constant37<>+0(SB), Y3, Y3
+	VMULPS       constant39<>+0(SB), Y3, Y3
+	VSUBPS       constant40<>+0(SB), Y3, Y3
 	VMULPS       96(AX), Y1, Y4
 	VMULPS       128(AX), Y3, Y6
 	VADDPS       Y6, Y4, Y4
@@ -1151,27 +1217,27 @@ skip9:
 	VMOVUPS      X4, 96(R8)
 	VMOVUPS      X3, 96(DI)
 	VMOVUPS      X6, 96(BX)
-	VPXOR        constant0<>+0(SB), Y2, Y0
-	VPAND        constant22<>+0(SB), Y0, Y1
+	VPXOR        constant4<>+0(SB), Y2, Y0
+	VPAND        constant25<>+0(SB), Y0, Y1
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       constant23<>+0(SB), Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y2
+	VMULPS       constant26<>+0(SB), Y1, Y1
+	VMOVUPS      constant24<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y1
-	VPAND        constant14<>+0(SB), Y1, Y2
-	VSUBPS       constant24<>+0(SB), Y2, Y2
-	VPAND        constant14<>+0(SB), Y2, Y3
-	VMOVUPS      constant24<>+0(SB), Y4
+	VPAND        constant17<>+0(SB), Y1, Y2
+	VSUBPS       constant27<>+0(SB), Y2, Y2
+	VPAND        constant17<>+0(SB), Y2, Y3
+	VMOVUPS      constant27<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
-	VMULPS       constant26<>+0(SB), Y4, Y4
-	VMOVUPS      constant25<>+0(SB), Y6
+	VMULPS       constant29<>+0(SB), Y4, Y4
+	VMOVUPS      constant28<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMULPS       Y4, Y3, Y3
-	VPAND        constant5<>+0(SB), Y1, Y1
+	VPAND        constant8<>+0(SB), Y1, Y1
 	VPXOR        Y1, Y3, Y1
 	VMULPS       Y2, Y2, Y3
-	VMULPS       constant26<>+0(SB), Y3, Y3
-	VMOVUPS      constant25<>+0(SB), Y4
+	VMULPS       constant29<>+0(SB), Y3, Y3
+	VMOVUPS      constant28<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y2, Y2
 	VMULPS       96(AX), Y1, Y3
@@ -1182,24 +1248,24 @@ skip9:
 	VSUBPS       Y1, Y2, Y1
 	VPANDN       Y3, Y8, Y2
 	VPANDN       Y1, Y8, Y1
-	VPAND        constant8<>+0(SB), Y0, Y0
+	VPAND        constant11<>+0(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
-	VMULPS       constant38<>+0(SB), Y0, Y0
+	VMULPS       constant41<>+0(SB), Y0, Y0
 	VPANDN       Y0, Y8, Y0
-	VPAND        constant28<>+0(SB), Y5, Y3
-	VPADDD       constant3<>+0(SB), Y3, Y4
+	VPAND        constant31<>+0(SB), Y5, Y3
+	VPADDD       constant6<>+0(SB), Y3, Y4
 	VCVTDQ2PS    Y4, Y4
-	VPSUBD       constant24<>+0(SB), Y4, Y4
+	VPSUBD       constant27<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
-	VMULPS       constant29<>+0(SB), Y4, Y4
+	VMULPS       constant32<>+0(SB), Y4, Y4
 	VPCMPEQD     constant1<>+0(SB), Y3, Y3
-	VPAND        constant24<>+0(SB), Y3, Y3
+	VPAND        constant27<>+0(SB), Y3, Y3
 	VPSRLD       $0x10, Y5, Y5
-	VPADDD       constant3<>+0(SB), Y5, Y5
+	VPADDD       constant6<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VPSUBD       constant24<>+0(SB), Y5, Y5
+	VPSUBD       constant27<>+0(SB), Y5, Y5
 	VCVTDQ2PS    Y5, Y5
-	VMULPS       constant29<>+0(SB), Y5, Y5
+	VMULPS       constant32<>+0(SB), Y5, Y5
 	VUNPCKLPS    Y1, Y2, Y6
 	VUNPCKHPS    Y1, Y2, Y1
 	VUNPCKLPS    Y4, Y0, Y2
@@ -1223,12 +1289,12 @@ skip10:
 	VMOVUPS      160(AX), Y0
 	VBROADCASTSS 8(DX), Y1
 	VMOVUPS      512(AX), Y2
-	VADDPS       constant39<>+0(SB), Y2, Y2
-	VMOVUPS      constant24<>+0(SB), Y4
+	VADDPS       constant42<>+0(SB), Y2, Y2
+	VMOVUPS      constant27<>+0(SB), Y4
 	VDIVPS       Y2, Y4, Y2
 	VMOVUPS      512(AX), Y4
-	VADDPS       constant30<>+0(SB), Y4, Y4
-	VMOVUPS      constant30<>+0(SB), Y6
+	VADDPS       constant33<>+0(SB), Y4, Y4
+	VMOVUPS      constant33<>+0(SB), Y6
 	VDIVPS       Y4, Y6, Y4
 	VMULPS       448(AX), Y2, Y6
 	VMULPS       480(AX), Y2, Y2
@@ -1237,12 +1303,12 @@ skip10:
 	VPSRLD       $0x10, Y8, Y8
 	VCVTDQ2PS    Y8, Y8
 	VMOVUPS      416(AX), Y9
-	VPAND        constant28<>+0(SB), Y9, Y9
-	VPADDD       constant3<>+0(SB), Y9, Y9
+	VPAND        constant31<>+0(SB), Y9, Y9
+	VPADDD       constant6<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VPSUBD       constant24<>+0(SB), Y9, Y9
+	VPSUBD       constant27<>+0(SB), Y9, Y9
 	VCVTDQ2PS    Y9, Y9
-	VMULPS       constant29<>+0(SB), Y9, Y9
+	VMULPS       constant32<>+0(SB), Y9, Y9
 	VMULPS       384(AX), Y1, Y1
 	VPANDN       Y6, Y0, Y6
 	VPANDN       Y2, Y0, Y2
@@ -1294,12 +1360,12 @@ skip12:
 	VMOVUPS      224(AX), Y1
 	VBROADCASTSS 8(DX), Y2
 	VMOVUPS      672(AX), Y3
-	VADDPS       constant39<>+0(SB), Y3, Y3
-	VMOVUPS      constant24<>+0(SB), Y4
+	VADDPS       constant42<>+0(SB), Y3, Y3
+	VMOVUPS      constant27<>+0(SB), Y4
 	VDIVPS       Y3, Y4, Y3
 	VMOVUPS      672(AX), Y4
-	VADDPS       constant30<>+0(SB), Y4, Y4
-	VMOVUPS      constant30<>+0(SB), Y5
+	VADDPS       constant33<>+0(SB), Y4, Y4
+	VMOVUPS      constant33<>+0(SB), Y5
 	VDIVPS       Y4, Y5, Y4
 	VMULPS       608(AX), Y3, Y5
 	VMULPS       640(AX), Y3, Y3
@@ -1308,12 +1374,12 @@ skip12:
 	VPSRLD       $0x10, Y7, Y7
 	VCVTDQ2PS    Y7, Y7
 	VMOVUPS      576(AX), Y8
-	VPAND        constant28<>+0(SB), Y8, Y8
-	VPADDD       constant3<>+0(SB), Y8, Y8
+	VPAND        constant31<>+0(SB), Y8, Y8
+	VPADDD       constant6<>+0(SB), Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VPSUBD       constant24<>+0(SB), Y8, Y8
+	VPSUBD       constant27<>+0(SB), Y8, Y8
 	VCVTDQ2PS    Y8, Y8
-	VMULPS       constant29<>+0(SB), Y8, Y8
+	VMULPS       constant32<>+0(SB), Y8, Y8
 	VMULPS       544(AX), Y2, Y2
 	VPANDN       Y5, Y1, Y5
 	VPANDN       Y3, Y1, Y3
@@ -1363,7 +1429,7 @@ skip14:
 	VMOVUPS X2, 176(DI)
 	VMOVUPS X4, 176(BX)
 	VMOVUPS (AX), Y0
-	VPADDD  constant13<>+0(SB), Y0, Y0
+	VPADDD  constant16<>+0(SB), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    $+640, CX
 	ADDQ    $+3072, BX
@@ -1372,38 +1438,38 @@ skip14:
 	VZEROUPPER
 	RET
 
-DATA constant34<>+0(SB)/8, $0x0000000100000000
-DATA constant34<>+8(SB)/8, $0x0000000300000002
-DATA constant34<>+16(SB)/8, $0x0000000500000004
-DATA constant34<>+24(SB)/8, $0x0000000700000006
-GLOBL constant34<>(SB), RODATA|NOPTR, $32
-
-DATA constant35<>+0(SB)/8, $0x0000005000000050
-DATA constant35<>+8(SB)/8, $0x0000005000000050
-DATA constant35<>+16(SB)/8, $0x0000005000000050
-DATA constant35<>+24(SB)/8, $0x0000005000000050
-GLOBL constant35<>(SB), RODATA|NOPTR, $32
-
-DATA constant36<>+0(SB)/8, $0x3b83126f3b83126f
-DATA constant36<>+8(SB)/8, $0x3b83126f3b83126f
-DATA constant36<>+16(SB)/8, $0x3b83126f3b83126f
-DATA constant36<>+24(SB)/8, $0x3b83126f3b83126f
-GLOBL constant36<>(SB), RODATA|NOPTR, $32
-
-DATA constant37<>+0(SB)/8, $0x3f83126f3f83126f
-DATA constant37<>+8(SB)/8, $0x3f83126f3f83126f
-DATA constant37<>+16(SB)/8, $0x3f83126f3f83126f
-DATA constant37<>+24(SB)/8, $0x3f83126f3f83126f
+DATA constant37<>+0(SB)/8, $0x0000000100000000
+DATA constant37<>+8(SB)/8, $0x0000000300000002
+DATA constant37<>+16(SB)/8, $0x0000000500000004
+DATA constant37<>+24(SB)/8, $0x0000000700000006
 GLOBL constant37<>(SB), RODATA|NOPTR, $32
 
-DATA constant38<>+0(SB)/8, $0x3dcccccd3dcccccd
-DATA constant38<>+8(SB)/8, $0x3dcccccd3dcccccd
-DATA constant38<>+16(SB)/8, $0x3dcccccd3dcccccd
-DATA constant38<>+24(SB)/8, $0x3dcccccd3dcccccd
+DATA constant38<>+0(SB)/8, $0x0000005000000050
+DATA constant38<>+8(SB)/8, $0x0000005000000050
+DATA constant38<>+16(SB)/8, $0x0000005000000050
+DATA constant38<>+24(SB)/8, $0x0000005000000050
 GLOBL constant38<>(SB), RODATA|NOPTR, $32
 
-DATA constant39<>+0(SB)/8, $0x3c23d70a3c23d70a
-DATA constant39<>+8(SB)/8, $0x3c23d70a3c23d70a
-DATA constant39<>+16(SB)/8, $0x3c23d70a3c23d70a
-DATA constant39<>+24(SB)/8, $0x3c23d70a3c23d70a
+DATA constant39<>+0(SB)/8, $0x3b83126f3b83126f
+DATA constant39<>+8(SB)/8, $0x3b83126f3b83126f
+DATA constant39<>+16(SB)/8, $0x3b83126f3b83126f
+DATA constant39<>+24(SB)/8, $0x3b83126f3b83126f
 GLOBL constant39<>(SB), RODATA|NOPTR, $32
+
+DATA constant40<>+0(SB)/8, $0x3f83126f3f83126f
+DATA constant40<>+8(SB)/8, $0x3f83126f3f83126f
+DATA constant40<>+16(SB)/8, $0x3f83126f3f83126f
+DATA constant40<>+24(SB)/8, $0x3f83126f3f83126f
+GLOBL constant40<>(SB), RODATA|NOPTR, $32
+
+DATA constant41<>+0(SB)/8, $0x3dcccccd3dcccccd
+DATA constant41<>+8(SB)/8, $0x3dcccccd3dcccccd
+DATA constant41<>+16(SB)/8, $0x3dcccccd3dcccccd
+DATA constant41<>+24(SB)/8, $0x3dcccccd3dcccccd
+GLOBL constant41<>(SB), RODATA|NOPTR, $32
+
+DATA constant42<>+0(SB)/8, $0x3c23d70a3c23d70a
+DATA constant42<>+8(SB)/8, $0x3c23d70a3c23d70a
+DATA constant42<>+16(SB)/8, $0x3c23d70a3c23d70a
+DATA constant42<>+24(SB)/8, $0x3c23d70a3c23d70a
+GLOBL constant42<>(SB), RODATA|NOPTR, $32

@@ -3,6 +3,8 @@ package compact
 import (
 	"math"
 
+	"hamelin/internal/simd"
+
 	"hamelin/envs/pipers"
 	"hamelin/envs/pipers/internal/arith"
 )
@@ -44,7 +46,9 @@ type ratBlock struct {
 const (
 	// gateUnits is half the field's side, in the units of a gateKey.
 	gateUnits = 1 << 15
-	idMask    = pipers.IDLimit - 1
+	// Within gateEpsilon of the gate, the frame is that of the field.
+	gateEpsilon = 1e-9
+	idMask      = pipers.IDLimit - 1
 )
 
 // locatePipers brings the observers' places and frames up to date.
@@ -54,6 +58,10 @@ func (v *view) locatePipers() {
 		return
 	}
 	v.revision = known.Revision()
+	if simd.AVX2 {
+		locatePipersAVX2(v)
+		return
+	}
 	gate, observers := pipers.Vec{X: v.half, Y: v.half}, v.observers[:v.piperCount]
 	for id := range observers {
 		offset, playing, refused := known.Piper(id).Sub(gate), known.Playing(id), known.Refused(id)
@@ -62,7 +70,7 @@ func (v *view) locatePipers() {
 		if offset.X <= 0 {
 			distance = -distance
 		}
-		if length > 1e-9 {
+		if length > gateEpsilon {
 			axis = offset.Scale(1 / distance)
 		}
 		o := &observers[id]
