@@ -3,116 +3,47 @@ package evaluation
 import (
 	"cmp"
 	"math"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"hamelin/envs"
 )
 
-const (
-	resamples = 2000
-	// mostDraws bounds a resample. A longer list is resampled in part, and the
-	// spread is scaled down to that of the whole.
-	mostDraws = 5000
-)
-
-// Interval is a 95% confidence interval.
-type Interval [2]float64
-
 // Summary describes one policy's episodes in one configuration.
 type Summary struct {
-	Mean float64  `json:"mean"`
-	CI95 Interval `json:"ci95"`
+	// Mean counts an unfinished race as its limit.
+	Mean float64   `json:"mean"`
+	CI95 *Interval `json:"ci95"`
 	// IQM is the mean of the middle half of the scores.
-	IQM        float64 `json:"iqm"`
-	FinishRate float64 `json:"finish_rate"`
+	IQM            float64   `json:"iqm"`
+	FinishRate     float64   `json:"finish_rate"`
+	FinishRateCI95 *Interval `json:"finish_rate_ci95"`
+	// FinishedMean is the mean of a race's finished games, if it has any.
+	FinishedMean *Estimate `json:"finished_mean,omitempty"`
+	// Efficiency is a race's mean of bound/time, in which an unfinished game counts as 0.
+	Efficiency *Estimate `json:"efficiency,omitempty"`
 	// Progress, Bound and Thinking are means over the episodes.
 	Progress float64 `json:"progress"`
 	Bound    float64 `json:"bound"`
 	Thinking float64 `json:"thinking"`
 	// ThinkingPerTick is in seconds for each unit of the game's clock.
 	ThinkingPerTick float64 `json:"thinking_per_tick"`
+	// SlowestDecision is in seconds. TooSlow says that it passed the game's limit.
+	SlowestDecision float64 `json:"slowest_decision"`
+	TooSlow         bool    `json:"too_slow"`
 }
 
-func summarize(episodes []Episode) (Summary, replicates) {
-	var s Summary
-	scores, clock := make([]float64, len(episodes)), 0
-	for i, e := range episodes {
-		scores[i] = e.Score
-		s.Mean += e.Score
-		s.Progress += e.Progress
-		s.Bound += e.Bound
-		s.Thinking += e.Thinking
-		clock += e.Clock
-		if e.Finished {
-			s.FinishRate++
-		}
-	}
-	s.ThinkingPerTick = s.Thinking / float64(max(clock, 1))
-	for _, sum := range []*float64{&s.Mean, &s.FinishRate, &s.Progress, &s.Bound, &s.Thinking} {
-		*sum /= float64(len(episodes))
-	}
-	means := bootstrap(scores, s.Mean)
-	s.CI95, s.IQM = means.interval(s.Mean, len(scores)), interquartileMean(scores)
-	return s, means
-}
-
-// interquartileMean weighs a score that straddles a quartile by its part inside.
-func interquartileMean(scores []float64) float64 {
-	n, sum := float64(len(scores)), 0.0
-	for i, score := range slices.Sorted(slices.Values(scores)) {
-		inside := min(float64(i+1), 3*n/4) - max(float64(i), n/4)
-		sum += float64(max(inside, 0) * score)
-	}
-	return sum / (n / 2)
-}
-
-// replicates holds a statistic's value in each resample of the seeds.
-//
-// Every list of one length is resampled with the same draws. So a function of
-// several means, such as a paired difference or a geometric mean over a grid,
-// has as its replicates that function of theirs.
-type replicates []float64
-
-func bootstrap(scores []float64, mean float64) replicates {
-	n := len(scores)
-	draws := min(n, mostDraws)
-	scale := math.Sqrt(float64(draws)/float64(n)) / float64(draws)
-	source := rand.NewPCG(1, 2)
-	means := make(replicates, resamples)
-	for r := range means {
-		offset := 0.0
-		for range draws {
-			i, _ := bits.Mul64(source.Uint64(), uint64(n))
-			offset += scores[i] - mean
-		}
-		means[r] = mean + float64(offset*scale)
-	}
-	return means
-}
-
-// interval is the expanded percentile interval of an estimate from n seeds: the
-// plain one is too narrow for few seeds, as a normal interval is beside Student's.
-func (r replicates) interval(estimate float64, n int) Interval {
-	if n < 2 {
-		return Interval{estimate, estimate}
-	}
-	freedom := float64(n - 1)
-	t := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.025)
-	tail := int(distuv.UnitNormal.CDF(t*math.Sqrt(float64(n)/freedom)) * resamples)
-	sorted := slices.Sorted(slices.Values(r))
-	return Interval{min(sorted[tail], estimate), max(sorted[resamples-1-tail], estimate)}
-}
-
-func (r replicates) minus(other replicates) replicates {
-	difference := make(replicates, len(r))
-	for i := range r {
-		difference[i] = r[i] - other[i]
-	}
-	return difference
+// Difference is one policy's figures minus another's, on the same seeds.
+type Difference struct {
+	// Mean is that of the scores.
+	Mean float64   `json:"difference"`
+	CI95 *Interval `json:"ci95"`
+	// FinishedMean is over the races that both finished, if there are any.
+	FinishedMean *Estimate `json:"finished_difference,omitempty"`
+	Efficiency   *Estimate `json:"efficiency_difference,omitempty"`
+	// Significant says that the interval excludes zero: a race's of Efficiency, and
+	// otherwise that of Mean.
+	Significant bool `json:"significant"`
+	Tally
 }
 
 // Tally counts comparisons from one side's point of view.
@@ -142,7 +73,136 @@ func compareScores(scoring envs.Scoring, a, b float64) int {
 	return cmp.Compare(b, a)
 }
 
-// compareEpisodes is positive if a went better: by score, then by the tie-break.
-func compareEpisodes(scoring envs.Scoring, a, b Episode) int {
-	return cmp.Or(compareScores(scoring, a.Score, b.Score), cmp.Compare(a.Progress, b.Progress))
+// CompareEpisodes is positive if a went better: by score, then by the tie-break.
+func (c *Comparison) CompareEpisodes(a, b Episode) int {
+	return cmp.Or(compareScores(c.Scoring, a.Score, b.Score), cmp.Compare(a.Progress, b.Progress))
+}
+
+// scores gives a race's times the whole range up to the limit, since one game in
+// a hundred that reaches it can outweigh all the others.
+func (c *Comparison) scores(s Series) sample {
+	scores := sample{low: math.Inf(-1), high: math.Inf(1)}
+	fastest, limit := math.Inf(1), s.Limit
+	for _, e := range s.Episodes {
+		scores.values = append(scores.values, e.Score)
+		fastest = min(fastest, e.Bound)
+		if !e.Finished {
+			limit = max(limit, e.Score)
+		}
+	}
+	if c.Race {
+		scores.low, scores.high = fastest, cmp.Or(limit, math.Inf(1))
+	}
+	return c.fit(scores)
+}
+
+// fit narrows the extremes of any figure but a race's, whose range is known.
+func (c *Comparison) fit(s sample) sample {
+	if c.Race {
+		return s
+	}
+	return s.narrowed(scoreReach)
+}
+
+// headline gives the figure that decides who is better: a race's efficiency, or the score.
+func (c *Comparison) headline(s Series) sample {
+	if !c.Race {
+		return c.scores(s)
+	}
+	efficiency := sample{values: make([]float64, len(s.Episodes)), low: 0, high: 1}
+	for i, e := range s.Episodes {
+		if e.Finished {
+			efficiency.values[i] = e.Bound / max(e.Score, 1)
+		}
+	}
+	return efficiency
+}
+
+// where returns the series with only the episodes that pass a test.
+func (s Series) where(keep func(i int) bool) Series {
+	all := s.Episodes
+	s.Episodes = nil
+	for i, e := range all {
+		if keep(i) {
+			s.Episodes = append(s.Episodes, e)
+		}
+	}
+	return s
+}
+
+// sharedWith keeps the episodes whose seeds the other series has too.
+func (s Series) sharedWith(other Series) Series {
+	seeds := map[uint64]bool{}
+	for _, e := range other.Episodes {
+		seeds[e.Seed] = true
+	}
+	return s.where(func(i int) bool { return seeds[s.Episodes[i].Seed] })
+}
+
+func (c *Comparison) isComplete(s Series) bool { return len(s.Episodes) == c.Tournament.Episodes }
+
+// estimator gives no intervals for an interrupted series, whose long games are the
+// likeliest to be missing.
+func (c *Comparison) estimator(s Series) func(sample) Estimate {
+	if c.isComplete(s) {
+		return sample.estimate
+	}
+	return func(s sample) Estimate { return Estimate{Value: s.mean()} }
+}
+
+func (c *Comparison) summarize(series Series) Summary {
+	estimate, scores := c.estimator(series), c.scores(series)
+	mean := estimate(scores)
+	s := Summary{Mean: mean.Value, CI95: mean.CI95, IQM: interquartileMean(scores.values)}
+	n, clock := len(series.Episodes), 0
+	for _, e := range series.Episodes {
+		s.Progress += e.Progress
+		s.Bound += e.Bound
+		s.Thinking += e.Thinking
+		s.SlowestDecision = max(s.SlowestDecision, e.Slowest)
+		clock += e.Clock
+	}
+	s.ThinkingPerTick = s.Thinking / float64(max(clock, 1))
+	for _, sum := range []*float64{&s.Progress, &s.Bound, &s.Thinking} {
+		*sum /= float64(n)
+	}
+	s.TooSlow = c.Scoring.DecisionLimit > 0 && s.SlowestDecision > c.Scoring.DecisionLimit.Seconds()
+
+	finished := series.where(func(i int) bool { return series.Episodes[i].Finished })
+	s.FinishRate = float64(len(finished.Episodes)) / float64(n)
+	if c.isComplete(series) {
+		s.FinishRateCI95 = shareInterval(len(finished.Episodes), n)
+	}
+	if c.Race {
+		s.Efficiency = new(estimate(c.headline(series)))
+		if len(finished.Episodes) > 0 {
+			s.FinishedMean = new(estimate(c.scores(finished).narrowed(timeReach)))
+		}
+	}
+	return s
+}
+
+// subtract takes two series of the same seeds.
+func (c *Comparison) subtract(a, b Series) Difference {
+	estimate := c.estimator(a)
+	mean := estimate(c.fit(c.scores(a).minus(c.scores(b))))
+	d := Difference{Mean: mean.Value, CI95: mean.CI95, Significant: mean.excludesZero()}
+	for i := range a.Episodes {
+		d.add(c.CompareEpisodes(a.Episodes[i], b.Episodes[i]))
+	}
+	if !c.Race {
+		return d
+	}
+	d.Efficiency = new(estimate(c.headline(a).minus(c.headline(b))))
+	d.Significant = d.Efficiency.excludesZero()
+	bothFinished := func(i int) bool { return a.Episodes[i].Finished && b.Episodes[i].Finished }
+	if finished := a.where(bothFinished); len(finished.Episodes) > 0 {
+		d.FinishedMean = new(estimate(c.scores(finished).minus(c.scores(b.where(bothFinished))).narrowed(timeReach)))
+	}
+	return d
+}
+
+// anyEpisode reports whether an episode of any series passes a test.
+func anyEpisode(all []Series, test func(Episode) bool) bool {
+	return slices.ContainsFunc(all, func(s Series) bool { return slices.ContainsFunc(s.Episodes, test) })
 }

@@ -3,7 +3,9 @@ package evaluation
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
+	"time"
 
 	"hamelin/envs"
 	"hamelin/envs/envtest"
@@ -13,13 +15,20 @@ import (
 func scored(scores ...float64) []Episode {
 	episodes := make([]Episode, len(scores))
 	for i, seed := range Seeds(0, len(scores)) {
-		episodes[i] = Episode{Seed: seed, Score: scores[i], Finished: true, Clock: 1}
+		episodes[i] = Episode{Seed: seed, Score: scores[i], Finished: true, Bound: 1, Clock: int(scores[i])}
 	}
 	return episodes
 }
 
-// reportOf reports on made-up episodes of the policies a, b and so on.
-func reportOf(t *testing.T, scoring envs.Scoring, policies int, played ...[]Episode) *Report {
+func seriesOf(played ...[]Episode) (all []Series) {
+	for _, episodes := range played {
+		all = append(all, Series{Episodes: episodes, Limit: 10_000})
+	}
+	return all
+}
+
+// compare takes made-up episodes of the policies a, b and so on.
+func compare(t *testing.T, scoring envs.Scoring, policies int, played ...[]Episode) *Comparison {
 	t.Helper()
 	game := *envtest.Relay
 	game.Scoring = scoring
@@ -30,7 +39,7 @@ func reportOf(t *testing.T, scoring envs.Scoring, policies int, played ...[]Epis
 	for i := range len(played) / policies {
 		tournament.Configs = append(tournament.Configs, Config{Params: envs.Params{"goal": i + 1}})
 	}
-	report, err := tournament.Report(t.Context(), played)
+	report, err := tournament.Compare(t.Context(), seriesOf(played...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +55,9 @@ func TestInterquartileMean(t *testing.T) {
 	}{
 		{[]float64{7}, 7},
 		{[]float64{1000, 2, 4, -50}, 3},
-		{[]float64{1, 2, 3, 10, 100}, (0.75*2 + 3 + 0.75*10) / 2.5},
+		{[]float64{1, 2, 3, 10, 100}, 5},
+		{[]float64{1, 2, 9}, 4},
+		{[]float64{0, 1, 2, 3, 4, 15, 99}, 5},
 	} {
 		if got := interquartileMean(c.scores); !near(got, c.want) {
 			t.Errorf("IQM of %v is %v, want %v", c.scores, got, c.want)
@@ -54,63 +65,89 @@ func TestInterquartileMean(t *testing.T) {
 	}
 }
 
-func TestIntervalsCoverTheTrueMean(t *testing.T) {
-	const trials = 600
-	draw := rand.New(rand.NewPCG(1, 1))
-	for _, n := range []int{8, 40} {
-		covered := 0
-		for range trials {
-			scores := make([]float64, n)
-			for i := range scores {
-				scores[i] = 100 + 10*draw.NormFloat64()
-			}
-			if s, _ := summarize(scored(scores...)); s.CI95[0] <= 100 && 100 <= s.CI95[1] {
-				covered++
-			}
-		}
-		if share := float64(covered) / trials; share < 0.92 || share > 0.98 {
-			t.Errorf("with %d episodes the interval covers the mean in %.3f of trials", n, share)
+func TestTheFinishRateHasTheExactInterval(t *testing.T) {
+	for k, want := range map[int]Interval{0: {0, 0.036217}, 98: {0.929616, 0.997569}, 100: {0.963783, 1}} {
+		if got := shareInterval(k, 100); math.Abs(got[0]-want[0])+math.Abs(got[1]-want[1]) > 2e-6 {
+			t.Errorf("%d of 100 gives %v, want %v", k, got, want)
 		}
 	}
 }
 
-func TestALongListGetsTheNormalInterval(t *testing.T) {
-	const n = 4 * mostDraws
-	scores := make([]float64, n)
-	for i := range scores {
-		scores[i] = float64(i % 2 * 2) // deviation 1
+func TestTheIntervalAgreesWithResampling(t *testing.T) {
+	values, draw := []float64{60, 64, 67, 67, 70, 75, 81, 90, 140, 150}, rand.New(rand.NewPCG(1, 1))
+	got := sample{values, 50, 2000}.estimate().CI95
+	for end, extreme := range []float64{50, 2000} {
+		means := make([]float64, 40_000)
+		for i := range means {
+			weights := 0.0
+			for _, value := range append(values, extreme) {
+				weight := draw.ExpFloat64()
+				means[i], weights = means[i]+weight*value, weights+weight
+			}
+			means[i] /= weights
+		}
+		slices.Sort(means)
+		if want := means[1000+38_000*end]; math.Abs(got[end]/want-1) > 0.03 {
+			t.Errorf("the interval is %v, but resampling puts an end at %v", got, want)
+		}
 	}
-	s, _ := summarize(scored(scores...))
-	if width, want := s.CI95[1]-s.CI95[0], 2*1.96/math.Sqrt(n); math.Abs(width/want-1) > 0.08 {
-		t.Errorf("the interval is %v wide, want about %v", width, want)
+}
+
+func TestTooFewOrEqualScoresGiveNoInterval(t *testing.T) {
+	for _, scores := range [][]float64{{5}, {1, 2, 3, 4, 5, 6, 7}, {5, 5, 5, 5, 5, 5, 5, 5, 6}} {
+		if ci := compare(t, envs.Scoring{HigherIsBetter: true}, 1, scored(scores...)).Results[0].CI95; ci != nil {
+			t.Errorf("%v has the interval %v", scores, ci)
+		}
+	}
+}
+
+func TestARaceLeadsWithFiguresThatTheLimitDoesNotSwamp(t *testing.T) {
+	episodes := scored(2, 2, 4, 10_000)
+	episodes[3].Finished = false
+	c := compare(t, envs.Scoring{}, 2, episodes, scored(1, 1, 1, 1))
+	if x := c.Results[0]; x.Mean != 2502 || !near(x.FinishedMean.Value, 8.0/3) || x.Efficiency.Value != 1.25/4 {
+		t.Errorf("the result is %+v with %v and %v", x.Summary, x.FinishedMean, x.Efficiency)
+	}
+	if p := c.Pairs[0]; !near(p.FinishedMean.Value, -5.0/3) || p.Efficiency.Value != 1-1.25/4 || p.Significant || c.Winner != "" {
+		t.Errorf("the pair is %+v with %v and %v", p, p.FinishedMean, p.Efficiency)
 	}
 }
 
 func TestPairingRemovesTheLuckOfTheSeeds(t *testing.T) {
-	r := reportOf(t, envs.Scoring{}, 2, scored(10, 500, 90, 3000), scored(9, 499, 89, 2999))
-	if ci := r.Results[0].CI95; ci[1]-ci[0] < 1000 {
+	c := compare(t, envs.Scoring{HigherIsBetter: true}, 2,
+		scored(10, 500, 90, 3000, 70, 800, 20, 400), scored(21, 512, 103, 3014, 85, 816, 37, 418))
+	if ci := c.Results[0].CI95; ci[1]-ci[0] < 1000 {
 		t.Errorf("the mean's interval is %v", ci)
 	}
-	pair := r.Pairs[0]
-	if pair.Policy != "b" || pair.Against != "a" || pair.Difference != -1 || !near(pair.CI95[0], -1) || !near(pair.CI95[1], -1) || pair.Tally != (Tally{Wins: 4}) {
-		t.Errorf("pair is %+v", pair)
+	pair := c.Pairs[0]
+	if pair.Policy != "b" || pair.Against != "a" || pair.Mean != 14.5 || pair.CI95[0] < 11 || pair.CI95[1] > 18 || !pair.Significant || c.Winner != "b" {
+		t.Errorf("the pair is %+v with %v", pair, pair.CI95)
+	}
+}
+
+func TestADecisionPastTheLimitIsMarked(t *testing.T) {
+	quick, slow := scored(1, 2), scored(1, 2)
+	quick[0].Slowest, slow[1].Slowest = 0.9, 1.1
+	results := compare(t, envs.Scoring{DecisionLimit: time.Second}, 2, quick, slow).Results
+	if results[0].TooSlow || !results[1].TooSlow || results[1].SlowestDecision != 1.1 {
+		t.Errorf("the results are %+v", results)
 	}
 }
 
 func TestWinsFollowTheScoreAndThenTheTieBreak(t *testing.T) {
 	a, b := scored(5, 5, 5, 5, 5), scored(4, 4, 6, 5, 5)
 	a[0].Progress, b[3].Progress = 9, 1
-	if got := reportOf(t, envs.Scoring{}, 2, a, b).Pairs[0].Tally; got != (Tally{3, 1, 1}) {
+	if got := compare(t, envs.Scoring{}, 2, a, b).Pairs[0].Tally; got != (Tally{3, 1, 1}) {
 		t.Errorf("lower is better: %+v", got)
 	}
-	if got := reportOf(t, envs.Scoring{HigherIsBetter: true}, 2, a, b).Pairs[0].Tally; got != (Tally{2, 1, 2}) {
+	if got := compare(t, envs.Scoring{HigherIsBetter: true}, 2, a, b).Pairs[0].Tally; got != (Tally{2, 1, 2}) {
 		t.Errorf("higher is better: %+v", got)
 	}
 }
 
 func TestRankingIsByGeometricMean(t *testing.T) {
 	// The arithmetic mean would put a last.
-	r := reportOf(t, envs.Scoring{}, 3, scored(1), scored(16), scored(16), scored(400), scored(100), scored(100))
+	r := compare(t, envs.Scoring{}, 3, scored(1), scored(16), scored(16), scored(400), scored(100), scored(100))
 	for i, want := range []struct {
 		policy    string
 		rank, led int
@@ -122,16 +159,9 @@ func TestRankingIsByGeometricMean(t *testing.T) {
 	}
 }
 
-func TestZeroAndNegativeScoresGiveEveryOutput(t *testing.T) {
-	for _, low := range []float64{0, -5} {
-		r := reportOf(t, envs.Scoring{HigherIsBetter: true}, 2, scored(low, low), scored(1, 2), scored(low, 0), scored(0, 0))
-		if r.Ranking[0].Policy != "b" && low < 0 || (r.Ranking[0].GeometricMean == nil) != (low < 0) {
-			t.Errorf("with a score of %v the leader is %+v", low, r.Ranking[0])
-		}
-		for format, text := range outputs(t, r) {
-			if found := notANumber.FindString(text); found != "" {
-				t.Errorf("with a score of %v the %s holds %s", low, format, found)
-			}
-		}
+func TestANegativeScoreRanksByTheArithmeticMean(t *testing.T) {
+	c := compare(t, envs.Scoring{HigherIsBetter: true}, 2, scored(-5, -5), scored(1, 2), scored(-5, 0), scored(0, 0))
+	if c.Ranking[0].Policy != "b" || c.Ranking[0].GeometricMean != nil {
+		t.Errorf("the leader is %+v", c.Ranking[0])
 	}
 }

@@ -29,7 +29,7 @@ type Class struct {
 }
 
 // valid makes sure that a score can be divided by the figures.
-func (c *Class) valid() bool { return min(c.Best, c.Bound) > 1e-100 && max(c.Best, c.Bound) < 1e100 }
+func (c *Class) valid() bool { return min(c.Best, c.Bound) > 1e-50 && max(c.Best, c.Bound) < 1e50 }
 
 // Selection chooses rows of a class table.
 type Selection struct {
@@ -51,6 +51,9 @@ func ClassSuite(entry catalog.Entry, selection Selection) (Tournament, error) {
 		return Tournament{}, err
 	}
 	t := Tournament{Game: entry.Game, Episodes: max(suiteGames/len(table.rows), 1)}
+	if selection.Maps != "" && !slices.ContainsFunc(table.columns, func(p envs.Param) bool { return p.Kind == envs.Map }) {
+		return t, fmt.Errorf("--maps has no effect: the class table of %s names no maps", entry.Game.Name)
+	}
 	chosen, err := parseRows(selection.Rows, len(table.rows))
 	if err != nil {
 		return t, err
@@ -92,7 +95,7 @@ func readClassTable(entry catalog.Entry) (*classTable, error) {
 		return nil, fmt.Errorf("the class table of %s: %w", entry.Game.Name, err)
 	}
 	if len(records) < 2 || len(records[0]) < 2 {
-		return nil, fmt.Errorf("%s has no class table", entry.Game.Name)
+		return nil, fmt.Errorf("%s has %w", entry.Game.Name, ErrNoClassTable)
 	}
 	table := &classTable{rows: records[1:], values: map[[2]string]any{}}
 	for _, name := range records[0][:len(records[0])-2] {
@@ -156,7 +159,8 @@ func (c *classTable) config(row int, selection Selection) (Config, error) {
 	cells := c.rows[row]
 	config := Config{Params: envs.Params{}, Class: &Class{Row: row + 1}}
 	figures := strings.Join(cells[len(c.columns):], " ")
-	if _, err := fmt.Sscan(figures, &config.Class.Best, &config.Class.Bound); err != nil || !config.Class.valid() {
+	_, err := fmt.Sscan(figures, &config.Class.Best, &config.Class.Bound)
+	if err != nil || !config.Class.valid() {
 		return config, fmt.Errorf("row %d of the class table ends in %q, and not in two positive numbers", row+1, figures)
 	}
 	for i, param := range c.columns {

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"hamelin/envs"
 )
@@ -20,8 +17,12 @@ const (
 	MaxPolicies = 32
 	// MaxGames bounds configurations x policies x episodes.
 	MaxGames = 10_000_000
-	// MaxComparisons bounds the results and pairs of a report.
+	// MaxComparisons bounds the results and pairs of a Comparison.
 	MaxComparisons = 200_000
+
+	// rounds is how often the policies take turns in a configuration, so that an
+	// interrupted tournament has games of each.
+	rounds = 8
 )
 
 // Tournament has every policy play every configuration on the same seeds.
@@ -42,165 +43,160 @@ type Config struct {
 	Class *Class
 }
 
-// Policy names a contestant.
-type Policy struct {
-	Name string `json:"name"`
-	// Spec is what `hamelin record --policy` takes. A client's own policy has none.
-	Spec string `json:"spec,omitempty"`
+// Series is what one policy played in one configuration. Lists of them go by
+// configuration, and then by policy.
+type Series struct {
+	// Episodes are in the order of the seeds. Some are missing after an interruption.
+	Episodes []Episode
+	// Limit is what an unfinished race scores, or zero if that is not known.
+	Limit float64
+	// Overrides holds the parameters that the policy set for itself, and nil for
+	// those of the configuration that have no effect on it.
+	Overrides envs.Params
 }
 
-func checkEpisodes(n int) error {
-	if n < 1 || n > MaxGames {
-		return fmt.Errorf("episodes is %d; allowed: 1 to %d", n, MaxGames)
+// NewSeries describes a job that has yet to be played, whose setup was configured
+// with the given parameters.
+func NewSeries(given envs.Params, job Job) Series {
+	s := Series{Overrides: envs.Params{}}
+	for _, name := range job.unusedParams(given) {
+		s.Overrides[name] = nil
 	}
-	return nil
+	if !job.Setup.Game.Scoring.HigherIsBetter {
+		env := job.Setup.Rules.NewEnv()
+		env.Reset(0)
+		s.Limit = env.Outcome().Score
+	}
+	return s
 }
 
 // Games counts the episodes of the whole tournament.
 func (t Tournament) Games() int { return len(t.Configs) * len(t.Policies) * t.Episodes }
 
-// Comparisons counts the results and pairs that the report will have.
+// Comparisons counts the results and pairs that the tournament will have.
 func (t Tournament) Comparisons() int {
 	return len(t.Configs) * len(t.Policies) * (len(t.Policies) + 1) / 2
 }
 
-// NameBytes bounds the text that names one result: its parameters and its policy.
-func (t Tournament) NameBytes() int {
-	params, policy := 0, 0
-	for _, c := range t.Configs {
-		params = max(params, len(fmt.Sprint(c.Params)))
-	}
-	for _, p := range t.Policies {
-		policy = max(policy, len(p.Name), len(p.Spec))
-	}
-	return params + policy
-}
-
 // Check reports why the tournament is empty or too large.
 func (t Tournament) Check() error {
-	if err := checkEpisodes(t.Episodes); err != nil {
-		return err
+	oddClass := func(c Config) bool {
+		return (c.Class == nil) != (t.Configs[0].Class == nil) || c.Class != nil && !c.Class.valid()
 	}
-	if len(t.Configs) == 0 {
+	switch {
+	case t.Episodes < 1 || t.Episodes > MaxGames:
+		return fmt.Errorf("episodes is %d; allowed: 1 to %d", t.Episodes, MaxGames)
+	case len(t.Configs) == 0:
 		return errors.New("there is no configuration to play")
-	}
-	if len(t.Policies) < 1 || len(t.Policies) > MaxPolicies {
+	case len(t.Policies) < 1 || len(t.Policies) > MaxPolicies:
 		return fmt.Errorf("there are %d policies; allowed: 1 to %d", len(t.Policies), MaxPolicies)
-	}
-	if t.Games() > MaxGames {
-		return fmt.Errorf("%d configurations, %d policies and %d episodes make %d games; the limit is %d",
-			len(t.Configs), len(t.Policies), t.Episodes, t.Games(), MaxGames)
-	}
-	for _, c := range t.Configs {
-		if (c.Class == nil) != (t.Configs[0].Class == nil) || c.Class != nil && !c.Class.valid() {
-			return errors.New("either no configuration has a class, or each has one with a positive best and bound")
-		}
-	}
-	if t.Comparisons() > MaxComparisons {
-		return fmt.Errorf("%d configurations and %d policies make %d results and pairs; the limit is %d",
-			len(t.Configs), len(t.Policies), t.Comparisons(), MaxComparisons)
+	case slices.ContainsFunc(t.Configs, oddClass):
+		return errors.New("either no configuration has a class, or each has one with a positive best and bound")
+	case t.Games() > MaxGames:
+		return fmt.Errorf("%w: %d configurations, %d policies and %d episodes make %d games; the limit is %d",
+			ErrTooLarge, len(t.Configs), len(t.Policies), t.Episodes, t.Games(), MaxGames)
+	case t.Comparisons() > MaxComparisons:
+		return fmt.Errorf("%w: %d configurations and %d policies make %d results and pairs; the limit is %d",
+			ErrTooLarge, len(t.Configs), len(t.Policies), t.Comparisons(), MaxComparisons)
 	}
 	return nil
 }
 
-// Run plays the tournament with one team for each policy. Every configuration
-// and team is checked before the first game. OnEpisode may be nil, and is
-// called from several goroutines.
-func (t Tournament) Run(ctx context.Context, teams []envs.JointPolicy, threads int, onEpisode func()) (*Report, error) {
+// CheckSeries makes sure that there is a series for each configuration and policy,
+// and that each given parameter has an effect on one of the policies.
+func (t Tournament) CheckSeries(all []Series) error {
+	if want := len(t.Configs) * len(t.Policies); len(all) != want {
+		return fmt.Errorf("%w: there are %d series, and %d configurations and policies", ErrBadEpisodes, len(all), want)
+	}
+	for c, config := range t.Configs {
+		for _, name := range slices.Sorted(maps.Keys(config.Params)) {
+			uses := func(s Series) bool {
+				own, overridden := s.Overrides[name]
+				return !overridden || fmt.Sprint(own) == fmt.Sprint(config.Params[name])
+			}
+			if !slices.ContainsFunc(all[c*len(t.Policies):][:len(t.Policies)], uses) {
+				return unusedError(name, config.Params)
+			}
+		}
+	}
+	return nil
+}
+
+// Run plays the tournament with what Policy.Load gave for each of its policies.
+// Everything is checked before the first game. If the play is interrupted, Run
+// returns the error, and a partial Comparison if any game had ended.
+func (t Tournament) Run(ctx context.Context, runner Runner, policies ...envs.JointPolicy) (*Comparison, error) {
+	all, err := t.plan(ctx, policies)
+	if err != nil {
+		return nil, err
+	}
+	playing, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	seeds := Seeds(t.Seed, t.Episodes)
+	var owners []*Series // of each job
+	runner.Timed = true
+	played, playErr := runner.play(playing, func(yield func(Job) bool) {
+		// Each configuration is opened again, since a large grid's maps would fill the memory.
+		for c, config := range t.Configs {
+			jobs, err := t.open(config, policies)
+			if err != nil {
+				fail(err)
+				return
+			}
+			for round := range slices.Chunk(seeds, max(len(seeds)/rounds, 1)) {
+				for p, job := range jobs {
+					job.Seeds = round
+					owners = append(owners, &all[c*len(jobs)+p])
+					if !yield(job) {
+						return
+					}
+				}
+			}
+		}
+	})
+	if !slices.ContainsFunc(played, func(episodes []Episode) bool { return len(episodes) > 0 }) {
+		return nil, playErr
+	}
+	for i, episodes := range played {
+		owners[i].Episodes = append(owners[i].Episodes, episodes...)
+	}
+	comparison, err := t.Compare(context.WithoutCancel(ctx), all)
+	return comparison, errors.Join(playErr, err)
+}
+
+// plan checks everything, and returns the series without their episodes.
+func (t Tournament) plan(ctx context.Context, policies []envs.JointPolicy) (all []Series, err error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
-	var fixtures []fixture
 	for _, config := range t.Configs {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		setup, err := t.Game.Configure(config.Params)
+		jobs, err := t.open(config, policies)
 		if err != nil {
 			return nil, err
 		}
-		for _, team := range teams {
-			lineup, err := team.ForRoles(setup)
-			if err != nil {
-				return nil, err
-			}
-			fixtures = append(fixtures, fixture{setup, lineup})
+		for _, job := range jobs {
+			all = append(all, NewSeries(config.Params, job))
 		}
 	}
-	played, err := playAll(ctx, fixtures, Seeds(t.Seed, t.Episodes), threads, func() bool {
-		if onEpisode != nil {
-			onEpisode()
-		}
-		return true
-	})
+	return all, t.CheckSeries(all)
+}
+
+// open returns a job without seeds for each policy.
+func (t Tournament) open(config Config, policies []envs.JointPolicy) ([]Job, error) {
+	setup, err := t.Game.Configure(config.Params)
 	if err != nil {
 		return nil, err
 	}
-	return t.Report(ctx, slices.Collect(slices.Chunk(played, t.Episodes)))
-}
-
-// varying lists the parameters that tell the configurations apart, in the
-// game's order.
-func (t Tournament) varying() []string {
-	var names []string
-	for _, p := range t.Game.AllParams() {
-		first := fmt.Sprint(t.Configs[0].Params[p.Name])
-		if slices.ContainsFunc(t.Configs, func(c Config) bool { return fmt.Sprint(c.Params[p.Name]) != first }) {
-			names = append(names, p.Name)
+	jobs := make([]Job, len(policies))
+	for p, policy := range policies {
+		byRole, err := policy.ForRoles(setup)
+		if err != nil {
+			return nil, err
 		}
+		jobs[p] = Job{Setup: setup, Policies: byRole}
 	}
-	return names
-}
-
-// sharedFolder is the longest start, up to a separator, of all the maps' paths.
-func (t Tournament) sharedFolder() string {
-	var paths []string
-	for _, c := range t.Configs {
-		for _, value := range c.Params {
-			if source, isMap := value.(envs.Source); isMap {
-				paths = append(paths, strings.TrimRight(source.Name, `/\`))
-			}
-		}
-	}
-	if len(paths) == 0 {
-		return ""
-	}
-	first, last, same := slices.Min(paths), slices.Max(paths), 0
-	for same < min(len(first), len(last)) && first[same] == last[same] {
-		same++
-	}
-	return first[:strings.LastIndexAny(first[:same], `/\`)+1]
-}
-
-// withDefaults gives all of a configuration's parameters, fit for printing.
-func (t Tournament) withDefaults(config Config) envs.Params {
-	params := envs.Params{}
-	for _, p := range t.Game.AllParams() {
-		if p.Default != nil {
-			params[p.Name] = p.Default
-		}
-	}
-	maps.Copy(params, config.Params)
-	return params.Printable()
-}
-
-// assignments gives name=value for those of the game's parameters that were
-// given and pass the test.
-func (t Tournament) assignments(config Config, keep func(name string) bool) []string {
-	var words []string
-	values := config.Params.Printable()
-	for _, p := range t.Game.AllParams() {
-		if values.Has(p.Name) && keep(p.Name) {
-			words = append(words, fmt.Sprintf("%s=%v", p.Name, values[p.Name]))
-		}
-	}
-	return words
-}
-
-// recordCommand gives the command that draws one episode, for a POSIX shell.
-func (t Tournament) recordCommand(config Config, spec string, seed uint64, out string) string {
-	words := slices.Concat([]string{"hamelin", "record", t.Game.Name},
-		t.assignments(config, func(string) bool { return true }),
-		[]string{"--policy", spec, "--seed", fmt.Sprint(seed), "--out", out})
-	return shellescape.QuoteCommand(words)
+	return jobs, nil
 }

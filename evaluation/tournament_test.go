@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"weak"
 
 	"hamelin/agents"
 	"hamelin/catalog"
@@ -36,13 +37,13 @@ func gridOf(episodes int, args ...string) Tournament {
 	return t
 }
 
-func run(ctx context.Context, t Tournament, threads int, onEpisode func(), specs ...string) (*Report, error) {
-	var teams []envs.JointPolicy
-	for _, spec := range specs {
-		teams = append(teams, must(catalog.ParsePolicy(relay, spec, catalog.Among(nil))))
-		t.Policies = append(t.Policies, Policy{spec, spec})
+func run(ctx context.Context, t Tournament, threads int, onEpisode func(), specs ...string) (*Comparison, error) {
+	var policies []envs.JointPolicy
+	for i, spec := range specs {
+		t.Policies = append(t.Policies, Policy{Name: spec, Spec: spec})
+		policies = append(policies, must(t.Policies[i].Load(relay, catalog.Among(nil))))
 	}
-	return t.Run(ctx, teams, threads, onEpisode)
+	return t.Run(ctx, Runner{Threads: threads, OnEpisode: onEpisode}, policies...)
 }
 
 func wantError(t *testing.T, err error, part string) {
@@ -66,7 +67,7 @@ func TestEverySeedIsPlayedToTheEndAndReplays(t *testing.T) {
 			lineup := must(must(catalog.ParsePolicy(relay, result.Policy, catalog.Among(nil))).ForRoles(setup))
 			for i, e := range result.Episodes {
 				o := vector.NewMatch(setup, lineup).Play(e.Seed)
-				if e != (Episode{vector.EvaluationSeed(0, uint64(i)), o.Score, o.Terminated, o.Progress, o.Bound, o.Clock, e.Thinking}) {
+				if e != (Episode{vector.EvaluationSeed(0, uint64(i)), o.Score, o.Terminated, o.Progress, o.Bound, o.Clock, e.Thinking, e.Slowest}) {
 					t.Fatalf("%s reported %+v, but the seed gives %+v", result.Policy, e, o)
 				}
 			}
@@ -77,14 +78,43 @@ func TestEverySeedIsPlayedToTheEndAndReplays(t *testing.T) {
 	}
 }
 
-func TestScoreAgreesWithATournament(t *testing.T) {
-	tournament := gridOf(30)
-	tournament.Seed = 7
-	want := must(run(t.Context(), tournament, 0, nil, "random")).Results[0].Summary
-	setup := must(relay.Game.Configure(nil))
-	got := must(Score(t.Context(), setup, must(envs.JointPolicy{ForRole: agents.Random}.ForRoles(setup)), Seeds(7, 30), 1))
-	if got.Thinking, got.ThinkingPerTick = want.Thinking, want.ThinkingPerTick; got != want {
-		t.Errorf("Score gives %+v, want %+v", got, want)
+func TestAnInterruptedTournamentKeepsItsGames(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	games := 0
+	c, err := run(ctx, gridOf(16, "goal=3,4,5"), 1, func() {
+		games++
+		if games == 32+23 {
+			cancel()
+		}
+	}, "random", "greedy")
+	if !errors.Is(err, context.Canceled) || !c.Partial || len(c.Results) != 4 || c.Ranking[0].Games != 16 {
+		t.Fatalf("the error is %v, with %+v", err, c)
+	}
+	whole, a, b, pair := c.Results[0], c.Results[2], c.Results[3], c.Pairs[1]
+	if len(a.Episodes) != 12 || len(b.Episodes) != 11 || pair.Wins+pair.Ties+pair.Losses != 11 {
+		t.Errorf("the policies have %d and %d games, and the pair is %+v", len(a.Episodes), len(b.Episodes), pair)
+	}
+	if whole.CI95 == nil || a.CI95 != nil || pair.CI95 != nil {
+		t.Error("only a whole series has intervals")
+	}
+}
+
+func TestAGridHoldsFewConfigurationsAtOnce(t *testing.T) {
+	var opened []weak.Pointer[envs.Setup]
+	held := 0
+	counting := envs.JointPolicy{ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
+		if role == 0 {
+			runtime.GC()
+			opened = slices.DeleteFunc(opened, func(s weak.Pointer[envs.Setup]) bool { return s.Value() == nil })
+			held, opened = max(held, len(opened)), append(opened, weak.Make(setup))
+		}
+		return agents.Idle(setup, role)
+	}}
+	tournament := gridOf(1, "goal=1,2,3,4,5,6,7,8,9,10")
+	tournament.Policies = []Policy{{Name: "counting"}}
+	must(tournament.Run(t.Context(), Runner{Threads: 1}, counting))
+	if held > 2 {
+		t.Errorf("%d configurations were open at once", held)
 	}
 }
 
@@ -92,19 +122,20 @@ func TestCancellingStopsAnEpisodeThatIsUnderWay(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	decisions := 0
 	setup := must(relay.Game.Configure(envs.Params{"limit": 1e6}))
-	_, err := Play(ctx, setup, scripted(setup, func() {
-		if decisions++; decisions == 10 {
+	_, err := Runner{Threads: 1}.Play(ctx, Job{setup, scripted(setup, func() {
+		decisions++
+		if decisions == 10 {
 			cancel()
 		}
-	}), Seeds(0, 5), 1)
+	}), Seeds(0, 5)})
 	if !errors.Is(err, context.Canceled) || decisions != 10 {
 		t.Errorf("after %d decisions the error is %v", decisions, err)
 	}
 }
 
-func TestPlayForGivesTheFirstSeeds(t *testing.T) {
+func TestATimeBudgetGivesTheFirstSeeds(t *testing.T) {
 	setup, seeds := must(relay.Game.Configure(nil)), Seeds(0, 5000)
-	episodes := must(PlayFor(t.Context(), 0, setup, scripted(setup, func() {}), seeds, 0))
+	episodes := must(Runner{TimeBudget: 1}.Play(t.Context(), Job{setup, scripted(setup, func() {}), seeds}))[0]
 	if len(episodes) == 0 || len(episodes) > runtime.GOMAXPROCS(0) {
 		t.Fatalf("%d episodes were played in no time", len(episodes))
 	}
@@ -117,7 +148,7 @@ func TestPlayForGivesTheFirstSeeds(t *testing.T) {
 
 func TestAPanicNamesItsSeed(t *testing.T) {
 	setup := must(relay.Game.Configure(nil))
-	_, err := Play(t.Context(), setup, scripted(setup, func() { panic("lost") }), []uint64{42}, 0)
+	_, err := Runner{}.Play(t.Context(), Job{setup, scripted(setup, func() { panic("lost") }), []uint64{42}})
 	wantError(t, err, "seed 42: lost")
 }
 
@@ -158,13 +189,13 @@ func TestReportRefusesEpisodesThatWouldBiasIt(t *testing.T) {
 	tournament := gridOf(3)
 	tournament.Policies = []Policy{{Name: "mine"}}
 	refusal := func(played ...[]Episode) error {
-		_, err := tournament.Report(t.Context(), played)
+		_, err := tournament.Compare(t.Context(), seriesOf(played...))
 		return err
 	}
 	shuffled := scored(1, 2, 3)
 	slices.Reverse(shuffled)
-	wantError(t, refusal(), "0 lists")
-	wantError(t, refusal(scored(1, 2)), "3 seeds in order")
+	wantError(t, refusal(), "0 series")
+	wantError(t, refusal(scored(1, 2, 3, 4)), "3 seeds in order")
 	wantError(t, refusal(shuffled), "3 seeds in order")
 	wantError(t, refusal(scored(1, 2, math.NaN())), "not a finite number")
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,16 +28,20 @@ func TestATournamentCanBePlayedOnAnotherServer(t *testing.T) {
 	judge, player := greet(t, startServer(t, testOptions())), greet(t, startServer(t, testOptions()))
 	seeds := judge.must("tournament", tournamentWith(nil))["seeds"]
 	played := player.must("play", message{"game": "relay", "params": message{"goal": 4}, "policy": "random", "seeds": seeds})["data"]
-	var report evaluation.Report
+	var report evaluation.Comparison
 	if err := json.Unmarshal([]byte(judge.must("report", tournamentWith(message{"played": played}))["json"].(string)), &report); err != nil {
 		t.Fatal(err)
 	}
-	setup, _ := envtest.Relay.Configure(envs.Params{"goal": 4})
-	team, _ := catalog.ParsePolicy(relayOnly[0], "random", catalog.Among(nil))
-	lineup, _ := team.ForRoles(setup)
-	want, err := evaluation.Score(t.Context(), setup, lineup, evaluation.Seeds(2, 9), 1)
-	if got := report.Results[0]; err != nil || got.Mean != want.Mean || got.CI95 != want.CI95 || got.FinishRate != want.FinishRate {
-		t.Errorf("the report has %+v; want %+v", got.Summary, want)
+	random, _ := catalog.ParsePolicy(relayOnly[0], "random", catalog.Among(nil))
+	job, _ := evaluation.NewJob(envtest.Relay, envs.Params{"goal": 4}, random)
+	job.Seeds = evaluation.Seeds(2, 9)
+	want, err := evaluation.Runner{}.Play(t.Context(), job)
+	got := report.Results[0].Episodes
+	for i := range got {
+		got[i].Thinking = 0
+	}
+	if err != nil || !slices.Equal(got, want[0]) {
+		t.Errorf("the report has %+v; want %+v", got, want)
 	}
 	wantRefusal(t, judge.call("report", tournamentWith(message{"played": played, "seed": 3})), "seeds in order")
 }
@@ -84,7 +89,8 @@ func TestPlayStopsWhenItsClientGoes(t *testing.T) {
 		for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
 			s.mutex.Lock()
 			held := holds()
-			if s.mutex.Unlock(); held {
+			s.mutex.Unlock()
+			if held {
 				return
 			}
 			if time.Since(start) > 20*time.Second {

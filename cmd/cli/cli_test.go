@@ -89,7 +89,7 @@ type evalOutput struct {
 }
 
 func TestEvalPrintsAGridAsJSON(t *testing.T) {
-	out := decode[evalOutput](t, "eval pipers field=30,40 rats=5 limit=900 --policy idle --policy greedy --episodes 6 --seed 3 --json")
+	out := decode[evalOutput](t, "eval pipers field=30,40 rats=5 limit=900 --policy idle --policy greedy --episodes 8 --seed 3 --json")
 	if len(out.Results) != 4 {
 		t.Fatalf("%d results", len(out.Results))
 	}
@@ -97,7 +97,7 @@ func TestEvalPrintsAGridAsJSON(t *testing.T) {
 	if idle.Policy != "idle" || idle.Params["field"] != 40.0 || idle.Mean != 900 || idle.Episodes[0].Finished {
 		t.Errorf("idle has %+v", idle)
 	}
-	if !(greedy.CI95[0] < greedy.Mean && greedy.Mean < greedy.CI95[1]) || len(greedy.Episodes) != 6 || greedy.Episodes[5].Seed != idle.Episodes[5].Seed {
+	if !(greedy.CI95[0] < greedy.Mean && greedy.Mean < greedy.CI95[1]) || len(greedy.Episodes) != 8 || greedy.Episodes[5].Seed != idle.Episodes[5].Seed {
 		t.Errorf("greedy has %+v", greedy)
 	}
 }

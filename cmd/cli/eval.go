@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +13,8 @@ import (
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/evaluation"
+	"hamelin/evaluation/report"
+	"hamelin/internal/output"
 )
 
 type evalFlags struct {
@@ -65,28 +64,39 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if tournament.Seed = f.seed; cmd.Flags().Changed("episodes") {
+	tournament.Seed = f.seed
+	if cmd.Flags().Changed("episodes") {
 		tournament.Episodes = f.episodes
 	}
 	if len(f.policies) == 0 {
 		return fmt.Errorf("name a policy with --policy; allowed: %s, or a checkpoint's path", strings.Join(catalog.PolicyNames(entry), ", "))
 	}
-	teams := make([]envs.JointPolicy, len(f.policies))
+	var read inputs
+	policies := make([]envs.JointPolicy, len(f.policies))
 	for i, spec := range f.policies {
-		if teams[i], err = catalog.ParsePolicy(entry, spec, catalog.OnDisk); err != nil {
+		tournament.Policies = append(tournament.Policies, evaluation.Policy{Name: spec, Spec: spec})
+		policies[i], err = tournament.Policies[i].Load(entry, read.file)
+		if err != nil {
 			return err
 		}
-		tournament.Policies = append(tournament.Policies, evaluation.Policy{Name: spec, Spec: spec})
 	}
-	if err := cmp.Or(tournament.Check(), checkOutputs(f.report, f.csv, f.episodeCSV)); err != nil {
+	for _, config := range tournament.Configs {
+		read.addMaps(config.Params)
+	}
+	if err := cmp.Or(tournament.Check(), read.checkOutputs(f.report, f.csv, f.episodeCSV)); err != nil {
 		return err
 	}
 	bar := newProgressBar(cmd, tournament.Games(), "games")
-	report, err := tournament.Run(cmd.Context(), teams, f.threads, func() { _ = bar.Add(1) })
-	if _ = bar.Clear(); err != nil {
+	runner := evaluation.Runner{Threads: f.threads, OnEpisode: func() { _ = bar.Add(1) }}
+	comparison, err := tournament.Run(cmd.Context(), runner, policies...)
+	_ = bar.Clear()
+	if comparison == nil {
 		return err
 	}
-	return f.publish(cmd, report)
+	if err != nil {
+		err = fmt.Errorf("%w; the games that had ended are reported as partial", err)
+	}
+	return cmp.Or(f.publish(cmd, report.New(comparison)), err)
 }
 
 func (f *evalFlags) tournament(entry catalog.Entry, args []string) (evaluation.Tournament, error) {
@@ -107,40 +117,19 @@ func (f *evalFlags) tournament(entry catalog.Entry, args []string) (evaluation.T
 	return t, err
 }
 
-// publish tries every output, so that one that fails loses no other.
-func (f *evalFlags) publish(cmd *cobra.Command, report *evaluation.Report) error {
-	var err error
+// publish tries every output, so that one that fails loses no other. It prints
+// last, since a closed pipe ends the process.
+func (f *evalFlags) publish(cmd *cobra.Command, r *report.Report) error {
+	err := cmp.Or(save(f.report, r.WriteHTML),
+		save(f.csv, func(w io.Writer) error { return r.ResultFrame().WriteCSV(w) }),
+		save(f.episodeCSV, func(w io.Writer) error { return r.EpisodeFrame().WriteCSV(w) }))
 	if f.asJSON {
-		err = printJSON(cmd, report)
-	} else {
-		err = report.WriteText(cmd.OutOrStdout())
+		return cmp.Or(err, printJSON(cmd, r))
 	}
-	return cmp.Or(err, saveOutput(f.report, report.WriteHTML),
-		saveOutput(f.csv, func(w io.Writer) error { return report.ResultFrame().WriteCSV(w) }),
-		saveOutput(f.episodeCSV, func(w io.Writer) error { return report.EpisodeFrame().WriteCSV(w) }))
+	return cmp.Or(err, r.WriteText(cmd.OutOrStdout()))
 }
 
-// checkOutputs finds a mistyped path before hours of play do.
-func checkOutputs(paths ...string) error {
-	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
-	for i, path := range paths {
-		if strings.HasPrefix(path, "-") {
-			return fmt.Errorf("%q stands where the name of an output file should", path)
-		}
-		if slices.ContainsFunc(paths[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(path) }) {
-			return fmt.Errorf("two outputs are both named %s", path)
-		}
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return fmt.Errorf("cannot write %s: it is a folder", path)
-		}
-		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-			return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
-		}
-	}
-	return nil
-}
-
-func saveOutput(path string, write func(io.Writer) error) error {
+func save(path string, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
@@ -148,5 +137,5 @@ func saveOutput(path string, write func(io.Writer) error) error {
 	if err := write(&contents); err != nil {
 		return err
 	}
-	return os.WriteFile(path, contents.Bytes(), 0o666)
+	return output.Write(path, contents.Bytes())
 }

@@ -3,16 +3,12 @@ package cli
 import (
 	"fmt"
 
-	"hamelin/catalog"
-
 	"github.com/spf13/cobra"
-)
 
-// mapWriter is a game's Rules, if its maps have a file format.
-type mapWriter interface {
-	// MapFile writes out the map of the episode with this seed.
-	MapFile(seed uint64) []byte
-}
+	"hamelin/catalog"
+	"hamelin/envs"
+	"hamelin/evaluation"
+)
 
 func mapCommand(games catalog.Catalog) *cobra.Command {
 	var seed uint64
@@ -20,7 +16,7 @@ func mapCommand(games catalog.Catalog) *cobra.Command {
 		Use:   "map GAME [name=value ...]",
 		Short: "Print an episode's map as a file that map= reads",
 		Example: "  hamelin map chemotaxis map=maze size=31 --seed 7 > maze.map\n" +
-			"  hamelin eval chemotaxis map=maze.map",
+			"  hamelin eval chemotaxis map=maze.map --policy greedy",
 		Args: needGame,
 		RunE: func(cmd *cobra.Command, args []string) error { return printMap(cmd, games, args, seed) },
 	}
@@ -41,7 +37,10 @@ func printMap(cmd *cobra.Command, games catalog.Catalog, args []string, seed uin
 	if err != nil {
 		return err
 	}
-	writer, ok := setup.Rules.(mapWriter)
+	if err := (evaluation.Job{Setup: setup}).RefuseUnused(params); err != nil {
+		return err
+	}
+	writer, ok := setup.Rules.(envs.MapWriter)
 	if !ok {
 		return fmt.Errorf("%s has no map that can be written as one file", entry.Game.Name)
 	}

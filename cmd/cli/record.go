@@ -5,20 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hamelin/catalog"
 	"hamelin/envs/replay"
+	"hamelin/evaluation"
+	"hamelin/internal/output"
 )
 
+type recordFlags struct {
+	games  catalog.Catalog
+	policy evaluation.Policy
+	seed   uint64
+	at     int
+	export replay.Export
+	read   inputs
+}
+
 func recordCommand(games catalog.Catalog) *cobra.Command {
-	var (
-		policy string
-		seed   uint64
-		at     int
-		export replay.Export
-	)
+	f := recordFlags{games: games}
 	cmd := &cobra.Command{
 		Use:   "record GAME [name=value ...] --out FILE",
 		Short: "Save an episode as a GIF, a PNG or a replay for the viewer",
@@ -27,74 +36,107 @@ func recordCommand(games catalog.Catalog) *cobra.Command {
 		Example: "  hamelin record pipers rats=50 --policy expert --seed 7 --out game.replay\n" +
 			"  hamelin record game.replay --out game.gif",
 		Args: needGame,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("at") {
-				export.At = &at
-			}
-			if err := checkExport(export); err != nil {
-				return err
-			}
-			episode, err := findEpisode(cmd, games, args, policy, seed)
-			if err != nil {
-				return err
-			}
-			file, err := episode.Export(cmd.Context(), export)
-			if err != nil {
-				return err
-			}
-			if err := os.WriteFile(export.Name, file, 0o666); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", export.Name, episode)
-			return err
-		},
+		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&policy, "policy", catalog.DefaultPolicy, "a built-in policy, a checkpoint's path, or role=policy,...")
-	flags.Uint64Var(&seed, "seed", 0, "the episode's seed, such as one that eval reported")
-	flags.StringVar(&export.Name, "out", "", "the `FILE` to write")
-	flags.IntVar(&export.Size, "size", replay.DefaultSize, "a picture's longer side, in pixels")
-	flags.IntVar(&export.Frames, "frames", replay.DefaultFrames, "the most frames in a GIF; a longer episode is sampled evenly")
-	flags.IntVar(&export.FPS, "fps", replay.DefaultFPS, "a GIF's frames a second")
-	flags.IntVar(&at, "at", 0, "the tick, turn or cycle that a PNG shows (default the last)")
+	flags.StringVar(&f.policy.Spec, "policy", catalog.DefaultPolicy, "a built-in policy, a checkpoint's path, or role=policy,...")
+	flags.StringSliceVar(&f.policy.Roles, "role", nil, "the roles that --policy plays (default all)")
+	flags.StringVar(&f.policy.Others, "others", catalog.DefaultPolicy, "the policy spec that plays the other roles")
+	flags.Uint64Var(&f.seed, "seed", 0, "the episode's seed, such as one that eval reported")
+	flags.StringVar(&f.export.Name, "out", "", "the `FILE` to write")
+	flags.IntVar(&f.export.Size, "size", replay.DefaultSize, "a picture's longer side, in pixels")
+	flags.IntVar(&f.export.Frames, "frames", replay.DefaultFrames, "the most frames in a GIF; a longer episode is sampled evenly")
+	flags.IntVar(&f.export.FPS, "fps", replay.DefaultFPS, "a GIF's frames a second")
+	flags.IntVar(&f.at, "at", 0, "the tick, turn or cycle that a PNG shows (default the last)")
 	return cmd
 }
 
-// checkExport fails before the episode is played, which may take long.
-func checkExport(export replay.Export) error {
-	if export.Name == "" {
-		return errors.New("name the file to write with --out: a .gif, a .png or a .replay")
+func (f *recordFlags) run(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("at") {
+		f.export.At = &f.at
 	}
-	return cmp.Or(checkOutputs(export.Name), export.Check())
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	var episode *replay.Replay
+	entry, err := f.games.Find(args[0])
+	if err == nil {
+		episode, err = f.play(cmd, entry, args[1:])
+	} else {
+		episode, err = f.load(cmd, args, err)
+	}
+	if err != nil {
+		return err
+	}
+	file, err := episode.Export(cmd.Context(), f.export)
+	if err != nil {
+		return err
+	}
+	if err := output.Write(f.export.Name, file); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", f.export.Name, episode)
+	return err
 }
 
-// findEpisode plays the game that the arguments name, or reads their replay.
-func findEpisode(cmd *cobra.Command, games catalog.Catalog, args []string, policy string, seed uint64) (*replay.Replay, error) {
-	entry, err := games.Find(args[0])
-	if err != nil {
-		file, readErr := catalog.OnDisk(args[0])
-		if errors.Is(readErr, os.ErrNotExist) {
-			return nil, fmt.Errorf("%w, or a replay's path", err)
-		}
-		if readErr != nil {
-			return nil, readErr
-		}
-		if len(args) > 1 || cmd.Flags().Changed("policy") || cmd.Flags().Changed("seed") {
-			return nil, errors.New("a replay takes no parameters, --policy or --seed")
-		}
-		return replay.Load(cmd.Context(), file, games.Game)
+// check fails before the episode is played, which may take long.
+func (f *recordFlags) check(cmd *cobra.Command) error {
+	if f.export.Name == "" {
+		return errors.New("name the file to write with --out: a .gif, a .png or a .replay")
 	}
-	params, err := parseParams(entry, args[1:])
+	format := strings.ToLower(filepath.Ext(f.export.Name))
+	for _, flag := range []struct {
+		name    string
+		value   int
+		formats []string
+	}{{"size", f.export.Size, []string{".gif", ".png"}}, {"frames", f.export.Frames, []string{".gif"}}, {"fps", f.export.FPS, []string{".gif"}}} {
+		if cmd.Flags().Changed(flag.name) && !slices.Contains(flag.formats, format) {
+			return fmt.Errorf("--%s has no effect on %s; it is for a %s", flag.name, f.export.Name, strings.Join(flag.formats, " or a "))
+		}
+		if flag.value == 0 {
+			return fmt.Errorf("--%s is 0; allowed: more than 0", flag.name)
+		}
+	}
+	if cmd.Flags().Changed("others") && len(f.policy.Roles) == 0 {
+		return errors.New("--others has no effect without --role")
+	}
+	return f.export.Check()
+}
+
+func (f *recordFlags) play(cmd *cobra.Command, entry catalog.Entry, args []string) (*replay.Replay, error) {
+	params, err := parseParams(entry, args)
 	if err != nil {
 		return nil, err
 	}
-	setup, err := entry.Game.Configure(params)
+	policy, err := f.policy.Load(entry, f.read.file)
 	if err != nil {
 		return nil, err
 	}
-	team, err := catalog.ParsePolicy(entry, policy, catalog.OnDisk)
+	job, err := evaluation.NewJob(entry.Game, params, policy)
 	if err != nil {
 		return nil, err
 	}
-	return replay.Record(cmd.Context(), setup, team, seed)
+	f.read.addMaps(params)
+	if err := cmp.Or(job.RefuseUnused(params), f.read.checkOutputs(f.export.Name)); err != nil {
+		return nil, err
+	}
+	return replay.Record(cmd.Context(), job.Setup, policy, f.seed)
+}
+
+// load reads the replay that stands in place of a game, or says that there is neither.
+func (f *recordFlags) load(cmd *cobra.Command, args []string, unknownGame error) (*replay.Replay, error) {
+	file, err := f.read.file(args[0])
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("%w, or a replay's path", unknownGame)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(args) > 1 || slices.ContainsFunc([]string{"policy", "role", "seed"}, cmd.Flags().Changed) {
+		return nil, errors.New("a replay takes no parameters, --policy, --role or --seed")
+	}
+	if err := f.read.checkOutputs(f.export.Name); err != nil {
+		return nil, err
+	}
+	return replay.Load(cmd.Context(), file, f.games.Game)
 }

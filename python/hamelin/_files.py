@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from hamelin import _output
 from hamelin.errors import RequestError
 
 PolicySpec = str | os.PathLike[str] | Mapping[str, str | os.PathLike[str]]
@@ -91,4 +92,5 @@ class LoadedSpec(str):
 def _read(path: Path) -> bytes:
     if path.stat().st_size > _MAX_FILE_BYTES:
         raise RequestError(f"{path} is larger than the limit of {_MAX_FILE_BYTES >> 20} MB")
+    _output.inputs.add(path.resolve())
     return path.read_bytes()

@@ -5,6 +5,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from hamelin.errors import RequestError
+
+inputs: set[Path] = set()
+"""The maps and checkpoints that this process has read, resolved. No output replaces one."""
+
 
 def write(path: str | os.PathLike[str], data: bytes) -> None:
     """Replaces the file once all the data is on the disk. It follows links and keeps permissions."""
@@ -13,6 +18,8 @@ def write(path: str | os.PathLike[str], data: bytes) -> None:
         path.write_bytes(data)  # A pipe takes the data. A folder or a read-only file raises.
         return
     target = path.resolve()
+    if target in inputs:
+        raise RequestError(f"cannot write {path}: it is also an input")
     try:
         with tempfile.TemporaryDirectory(prefix=".tmp-", dir=target.parent) as folder:
             draft = Path(folder, target.name)

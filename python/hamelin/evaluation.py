@@ -1,6 +1,5 @@
 """Tournaments between Python policies and built-in ones. The server gives the seeds and the statistics."""
 
-import dataclasses
 import itertools
 import math
 import os
@@ -15,13 +14,15 @@ import numpy as np
 
 from hamelin import _files, _seeds
 from hamelin._connection import Connection
-from hamelin._files import LoadedSpec, PolicySpec
-from hamelin._playing import Fixture, play_on_ray
+from hamelin._entrants import Settings
+from hamelin._files import PolicySpec
+from hamelin._playing import ROW_SIZE, Fixture, play_here, play_on_ray, probe
 from hamelin.errors import RequestError
-from hamelin.players import ByRole, Player, Policy
+from hamelin.players import Player, Policy
 from hamelin.report import Report
+from hamelin.step import Array
 
-Entrant = PolicySpec | Policy | Player | Mapping[str, str | os.PathLike[str] | Policy]
+AnyPolicy = PolicySpec | Policy | Player | Mapping[str, str | os.PathLike[str] | Policy]
 Config = dict[str, Any]
 
 _MAX_GRID = 10_000
@@ -29,12 +30,12 @@ _MAX_GRID = 10_000
 
 def evaluate(
     game: str,
-    policies: Mapping[str, Entrant] | Sequence[Entrant] | Entrant,
+    policies: Mapping[str, AnyPolicy] | Sequence[AnyPolicy] | AnyPolicy,
     episodes: int | None = None,
     *,
     seed: int = 0,
     roles: Sequence[str] | str | None = None,
-    others: PolicySpec = "greedy",
+    others: PolicySpec | None = None,
     packed: bool = False,
     num_envs: int = 256,
     suite: str | None = None,
@@ -56,7 +57,9 @@ def evaluate(
             actions, a `Player`, or a dict that has a spec or a function for each role.
         episodes: For each policy and configuration; by default 100, or the suite's own number.
         seed: Picks the list of episode seeds.
-        roles, others, packed: As in `make`, for the functions that come without a `Player`.
+        roles: The roles of every policy that does not name its own; by default all.
+        others: The policy spec that plays the roles that a policy leaves; by default "greedy".
+        packed: As in `make`, for the functions that come without a `Player`.
         num_envs: The most episodes in one batch of a Python policy.
         suite: "class" plays the game's class table. A parameter that is one of its columns picks rows.
         rows: The suite's rows, as in "3,10-20,21-99/7".
@@ -65,11 +68,16 @@ def evaluate(
         progress: Show a bar; by default in a terminal or a notebook.
         threads, url, token, timeout: As in `make`.
         **params: The game's parameters. A list makes a grid.
+
+    Raises:
+        KeyboardInterrupt: If any game had ended, its `report` is a partial `Report`.
     """
     from tqdm import tqdm  # here, since it takes as long to import as the rest of the package
 
     if num_envs < 1:
         raise RequestError(f"num_envs is {num_envs}; allowed: 1 or more")
+    if ray and threads not in (None, 1):
+        raise RequestError("threads has no effect with ray=True, whose tasks have one each")
     server: dict[str, Any] = {"url": url, "token": token, "timeout": timeout}
     with closing(Connection(**server)) as connection:
         info = connection.games.get(game)
@@ -81,15 +89,12 @@ def evaluate(
             configs = _grid(info, params)
         else:
             raise RequestError(f"suite is {suite!r}; allowed: 'class', which rows and maps need")
-        defaults: dict[str, Any] = {"roles": roles, "others": others, "packed": packed}
-        entrants = {name: _ready(info, entrant, defaults) for name, entrant in _named(policies).items()}
-        tournament = {
+        all_roles = probe(connection, game, {})["roles"]
+        entrants = Settings(connection.games[game], all_roles, roles, others, packed).enter(policies)
+        tournament: dict[str, Any] = {
             "game": game,
             "configs": [{**config, "params": _with_map_names(config["params"])} for config in configs],
-            "policies": [
-                {"name": name, "spec": "" if isinstance(entrant, Player) else str(entrant)}
-                for name, entrant in entrants.items()
-            ],
+            "policies": [entrant.describe(name) for name, entrant in entrants.items()],
             "episodes": episodes,
             "seed": _seeds.checked(seed),
         }
@@ -99,46 +104,36 @@ def evaluate(
             for config in configs
             for entrant in entrants.values()
         ]
-        for fixture in fixtures:
-            fixture.check(connection)
+        tournament["series"] = [fixture.check(connection) for fixture in fixtures]
+        connection.call("tournament", **tournament)  # now it can refuse a parameter that no policy uses
+
+        played: list[list[Array]] = [[] for _ in fixtures]
         shown = progress if progress is not None else sys.stderr.isatty() or "ipykernel" in sys.modules
-        with tqdm(
-            total=len(fixtures) * len(seeds), unit="game", leave=False, delay=1, disable=not shown
-        ) as bar:
-            if ray:
-                played = play_on_ray(fixtures, seeds, bar.update)
-            else:
-                played = [fixture.play(seeds, bar.update) for fixture in fixtures]
-        return Report(connection.call("report", played=np.concatenate(played).tobytes(), **tournament))
+        bar = tqdm(total=len(fixtures) * len(seeds), unit="game", leave=False, delay=1, disable=not shown)
+        try:
+            with bar, closing((play_on_ray if ray else play_here)(fixtures, seeds)) as games:
+                for index, block in games:
+                    played[index].append(block)
+                    bar.update(len(block))
+        except KeyboardInterrupt as interrupt:
+            if any(played):
+                partial = _report(connection, tournament, seeds, played)
+                interrupt.report = partial  # type: ignore[attr-defined]
+                interrupt.add_note(f"{partial}\n\nThis is the exception's .report.")
+            raise
+        return _report(connection, tournament, seeds, played)
 
 
-def _named(policies: Any) -> dict[str, Any]:
-    if isinstance(policies, Mapping):
-        return {str(name): entrant for name, entrant in policies.items()}
-    entrants = policies if isinstance(policies, list | tuple) else [policies]
-    named = {_name_of(entrant): entrant for entrant in entrants}
-    if len(named) < len(entrants):
-        raise RequestError("two policies have the same name; pass a dict that names each")
-    return named
-
-
-def _name_of(entrant: Any) -> str:
-    if isinstance(entrant, Player):
-        return _name_of(entrant.policy)
-    if isinstance(entrant, Mapping):
-        return ",".join(f"{role}={_name_of(policy)}" for role, policy in entrant.items())
-    return getattr(entrant, "__name__", type(entrant).__name__) if callable(entrant) else str(entrant)
-
-
-def _ready(game: Mapping[str, Any] | None, entrant: Any, defaults: Mapping[str, Any]) -> Player | LoadedSpec:
-    if callable(entrant):
-        entrant = Player(entrant, **defaults)
-    elif isinstance(entrant, Mapping) and (own := {r: p for r, p in entrant.items() if callable(p)}):
-        others = {role: spec for role, spec in entrant.items() if role not in own} or defaults["others"]
-        entrant = Player(ByRole(own), roles=list(own), others=others, packed=defaults["packed"])
-    if isinstance(entrant, Player):
-        return dataclasses.replace(entrant, others=LoadedSpec.read(game, entrant.others))
-    return LoadedSpec.read(game, entrant)
+def _report(
+    connection: Connection, tournament: Mapping[str, Any], seeds: Sequence[int], played: list[list[Array]]
+) -> Report:
+    places = {seed: place for place, seed in enumerate(seeds)}
+    ordered = []
+    for series, blocks in zip(tournament["series"], played, strict=True):
+        rows = np.concatenate([np.empty((0, ROW_SIZE)), *blocks])
+        series |= {"slowest": float(rows[:, -1].max(initial=0)), "missing": len(seeds) - len(rows)}
+        ordered.append(rows[np.argsort([places[seed] for seed in rows[:, 0].tolist()]), :-1])
+    return Report(connection.call("report", played=np.concatenate(ordered).tobytes(), **tournament))
 
 
 def _listed(value: Any) -> Sequence[Any]:
@@ -160,6 +155,8 @@ def _class_rows(
     game: Any, table: list[Config], params: Mapping[str, Any], maps: str | os.PathLike[str] | None
 ) -> list[Config]:
     whole, columns = table, table[0]["params"].keys()
+    if maps is not None and not any(p["kind"] == "map" and p["name"] in columns for p in game["params"]):
+        raise RequestError("maps has no effect: the class table names no maps")
     shared = _grid(game, {name: value for name, value in params.items() if name not in columns})
     if len(shared) != 1:
         raise RequestError("a parameter that is not in the class table takes one value, not a list")

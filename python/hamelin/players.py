@@ -34,17 +34,17 @@ class Player:
 
     Args:
         policy: Takes a Turn, and returns what `Envs.step` takes.
-        roles: The roles that it plays; by default all.
-        others: The policy spec that plays the rest.
-        view: "compact" or "full"; by default the tournament's.
-        hold: Ticks for each decision, in a game that has this parameter.
+        roles: The roles that it plays; by default the tournament's.
+        others: The policy spec that plays the rest; by default the tournament's.
+        view: A view's name; by default the tournament's.
+        hold: Ticks for each decision, in a game that has this parameter; by default the tournament's.
         packed: Give observations and actions a row for each active slot only.
     """
 
     policy: Policy
     _: dataclasses.KW_ONLY
     roles: Sequence[str] | str | None = None
-    others: PolicySpec = "greedy"
+    others: PolicySpec | None = None
     view: str | None = None
     hold: int | None = None
     packed: bool = False

@@ -18,7 +18,7 @@ _FORMATS = {".html": "page", ".json": "json", ".csv": "result_csv", ".txt": "tex
 class Report:
     """A tournament's statistics. It prints as tables, in a notebook too.
 
-    `results`, `pairs` and `ranking` are the lists that `hamelin eval --json` prints.
+    `results`, `pairs`, `ranking`, `overall`, `winner` and `partial` are as `hamelin eval --json` prints them.
     """
 
     def __init__(self, outputs: Mapping[str, Any]) -> None:
@@ -27,6 +27,9 @@ class Report:
         self.results: list[dict[str, Any]] = parsed["results"]
         self.pairs: list[dict[str, Any]] = parsed["pairs"]
         self.ranking: list[dict[str, Any]] = parsed["ranking"]
+        self.overall: list[dict[str, Any]] = parsed["overall"]
+        self.winner: str | None = parsed.get("winner")
+        self.partial: bool = parsed["partial"]
 
     def __getitem__(self, policy: str) -> dict[str, Any]:
         """A policy's result, if there was one configuration."""
@@ -48,6 +51,8 @@ class Report:
         output = _FORMATS.get(path.suffix.lower())
         if output is None:
             raise RequestError(f"cannot tell the format of {path.name!r}; allowed: {', '.join(_FORMATS)}")
+        if episodes and output not in ("result_csv", "json"):
+            raise RequestError(f"episodes=True has no effect on {path.name!r}; allowed: .csv, .json")
         if episodes and output == "result_csv":
             output = "episode_csv"
         _output.write(path, self._outputs[output].encode())

@@ -23,7 +23,8 @@ def games_of(result):
 
 
 def untimed(results):
-    return [{**r, "thinking": None, "thinking_per_tick": None, "episodes": games_of(r)} for r in results]
+    timing = dict.fromkeys(["thinking", "thinking_per_tick", "slowest_decision", "too_slow"])
+    return [{**r, **timing, "episodes": games_of(r)} for r in results]
 
 
 def command_line(*args):
@@ -66,8 +67,8 @@ def test_a_policy_may_play_some_roles():
         "by role": {"controller": controller, "agent": "random"},
         "player": hamelin.Player(advised, roles="agent", others="idle"),
         "both": {"controller": advised, "agent": lambda turn: turn.advise("random")},
-        "mixed": {"agent": "random"},
-        "uncued": "controller=idle",
+        "mixed": {"controller": "greedy"},
+        "uncued": "controller=idle,agent=greedy",
     }
     report = hamelin.evaluate(
         "chemotaxis", policies, 4, size=8, view="full", roles="controller", others="random"
@@ -76,6 +77,35 @@ def test_a_policy_may_play_some_roles():
     for name in ("bare", "by role", "both"):
         assert games_of(report[name]) == games_of(report["mixed"])
     assert games_of(report["player"]) == games_of(report["uncued"]) != games_of(report["mixed"])
+
+
+def test_roles_and_others_apply_to_every_policy():
+    def expert(turn):
+        return turn.advise("expert")
+
+    policies = {
+        "function": expert,
+        "player": hamelin.Player(expert),
+        "name": "expert",
+        "by role": "fire=expert",
+        "spelled out": "fire=expert,police=idle,ambulance=idle,centre=idle",
+        "two": {"fire": expert, "police": "greedy"},
+        "two spelled out": "fire=expert,police=greedy,ambulance=idle,centre=idle",
+    }
+    settings = {"roles": ["fire"], "others": "idle", "view": "full", "map": "town"}
+    report = hamelin.evaluate("rescue", policies, 2, **settings)
+    for name in ("function", "player", "name", "by role"):
+        assert games_of(report[name]) == games_of(report["spelled out"]), name
+    assert games_of(report["two"]) == games_of(report["two spelled out"]) != games_of(report["name"])
+    assert "name plays fire; any other role is played by idle" in repr(report)
+    assert (report["function"]["params"]["view"], report["name"]["params"]["view"]) == ("full", None)
+
+
+def test_hold_applies_to_every_policy_that_has_none_of_its_own():
+    policies = {"function": advised, "name": "greedy", "own": hamelin.Player(advised, hold=1)}
+    report = hamelin.evaluate("pipers", policies, 3, hold=40, view="full", **SMALL)
+    assert games_of(report["function"]) == games_of(report["name"]) != games_of(report["own"])
+    assert [result["params"]["hold"] for result in report.results] == [40, 40, 1]
 
 
 class Wanderer:
@@ -114,17 +144,50 @@ def test_an_env_that_has_ended_sits_out():
     assert ended
 
 
-def test_a_python_policy_has_no_roster_bound():
-    slots = set()
+def test_an_episode_that_was_cut_is_never_scored():
+    jam = hamelin.Player(lambda turn: turn.advise("random"), roles="agent", view="full")
+    with pytest.raises(hamelin.RequestError, match=r"no score.*slots"):
+        hamelin.evaluate("chemotaxis", jam, 5, size=10, period=1, slots=1, limit=150)
 
-    def jam(turn):
-        slots.add(turn.envs.slots["agent"])
-        return turn.advise("random")
 
-    mine = hamelin.Player(jam, roles="agent", view="full")
-    report = hamelin.evaluate("chemotaxis", [mine, "agent=random"], 5, size=10, period=1, slots=1, limit=150)
-    assert max(slots) >= 16
-    assert games_of(report["jam"]) == games_of(report["agent=random"])
+def test_an_interruption_keeps_the_games_that_ended():
+    def tiring(turn):
+        if turn.episodes:
+            raise KeyboardInterrupt
+        return turn.advise()
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        hamelin.evaluate("pipers", ["greedy", tiring, "idle"], 9, **SMALL)
+    report = caught.value.report
+    assert report.partial and "PARTIAL" in repr(report) and len(report.results) == 2
+    assert len(report["greedy"]["episodes"]) == 9 and report["greedy"]["ci95"]
+    assert 0 < len(report["tiring"]["episodes"]) < 9 and report["tiring"]["ci95"] is None
+
+
+def test_the_slowest_decision_is_reported():
+    def dawdler(turn):
+        time.sleep(0.05 * turn.starts.any())
+        return turn.advise()
+
+    report = hamelin.evaluate("pipers", [dawdler, "greedy"], 1, **SMALL)
+    assert report["dawdler"]["slowest_decision"] >= 0.05 and report["greedy"]["slowest_decision"] > 0
+
+
+def test_saving_loses_no_earlier_file(tmp_path, monkeypatch):
+    source, earlier = tmp_path / "map.txt", tmp_path / "r.csv"
+    source.write_text("4\n1 1 4 4\n")
+    earlier.write_text("earlier")
+    report = hamelin.evaluate("chemotaxis", "greedy", 1, map=source)
+    with pytest.raises(hamelin.RequestError, match="also an input"):
+        report.save(source)
+
+    def disk_full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(OSError, match=r"No space.*r\.csv"):
+        report.save(earlier)
+    assert earlier.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
 
 
 def test_a_reported_seed_replays_its_episode():
@@ -152,7 +215,7 @@ def test_the_server_stops_playing_for_a_client_that_was_interrupted(serve):
             time.sleep(0.05)
 
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE, text=True) as client:
-        await_metric("hamelin_requests_total", lambda count: count >= 5)
+        await_metric("hamelin_requests_total", lambda count: count >= 7)
         time.sleep(0.6)  # past the first heartbeats
         client.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in client.communicate()[1]
@@ -202,7 +265,7 @@ def test_the_class_suite():
     assert report.ranking == printed["ranking"]
 
 
-@pytest.mark.skipif("HAMELIN_TESTDATA" not in os.environ, reason="needs the course's maps")
+@pytest.mark.skipif("HAMELIN_TESTDATA" not in os.environ, reason="needs the maps in HAMELIN_TESTDATA")
 def test_the_class_suite_sends_its_maps():
     maps = Path(os.environ["HAMELIN_TESTDATA"], "chemotaxis", "maps")
     report = hamelin.evaluate("chemotaxis", "greedy", suite="class", maps=maps, map="10x10-trap.map", goal=10)
@@ -232,6 +295,12 @@ def test_the_class_suite_sends_its_maps():
         ({"seed": -1}, "seed is -1"),
         ({"num_envs": 0}, "num_envs is 0"),
         ({"rows": "1"}, "suite"),
+        ({"others": "idle"}, "others='idle' has no effect"),
+        ({"policies": "greedy", "packed": True}, "packed=True has no effect"),
+        ({"policies": "greedy", "shaping": 0}, "shaping=0 has no effect"),
+        ({"policies": hamelin.Player(pytest.fail, hold=2), "hold": 5}, "hold=5 has no effect"),
+        ({"policies": "greedy", "roles": "cat"}, "unknown role"),
+        ({"suite": "class", "maps": "."}, "maps has no effect"),
         ({"suite": "class", "field": 51}, "no row"),
         ({"suite": "class", "field": [50, 51]}, "no row .* field=.51"),
         ({"game": "chemotaxis", "suite": "class"}, "maps="),

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 
+import numpy as np
 import psutil
 import pytest
 
@@ -77,6 +78,17 @@ def test_workers_need_none_of_the_drivers_files(tmp_path, monkeypatch):
     policies = {"trained": checkpoint, "mixed": {"controller": advised, "agent": checkpoint}}
     spread = hamelin.evaluate("chemotaxis", policies, 6, map="tiny.map", ray=True)
     assert untimed(spread) == untimed(hamelin.evaluate("chemotaxis", policies, 6, map="tiny.map"))
+
+
+def test_a_policy_may_write_to_its_own_arrays_and_its_turns():
+    calls = np.zeros(1000)
+
+    def scribbler(turn):
+        calls[0] += 1
+        turn.obs["piper"][:] = 0
+        return turn.advise()
+
+    assert hamelin.evaluate("pipers", scribbler, 2, ray=True, **SMALL)["scribbler"]["finish_rate"] == 1
 
 
 def test_a_policys_mistake_reaches_the_caller():

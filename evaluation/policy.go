@@ -1,0 +1,102 @@
+package evaluation
+
+import (
+	"fmt"
+	"slices"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+// Policy names a contestant.
+type Policy struct {
+	Name string `json:"name"`
+	// Spec is what `hamelin record --policy` takes. A client's own policy has none.
+	Spec string `json:"spec,omitempty"`
+	// Roles, if set, are all that the policy plays. The spec Others plays the rest.
+	Roles  []string `json:"roles,omitempty"`
+	Others string   `json:"others,omitempty"`
+}
+
+// Load finds what the policy's specs name. Where a "hold" parameter is given, the
+// result decides at that pace, as a client's own policy has to.
+func (p Policy) Load(entry catalog.Entry, checkpoints catalog.Checkpoints) (envs.JointPolicy, error) {
+	own, err := catalog.ParsePolicy(entry, p.Spec, checkpoints)
+	if err != nil {
+		return own, err
+	}
+	name, others := p.Spec, own
+	if len(p.Roles) > 0 {
+		name = fmt.Sprintf("%s as %v among %s", p.Spec, p.Roles, p.Others)
+		others, err = catalog.ParsePolicy(entry, p.Others, checkpoints)
+		if err != nil {
+			return others, err
+		}
+	}
+	return envs.JointPolicy{Name: name, ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
+		factory := others.ForRole
+		for _, name := range p.Roles {
+			index, err := setup.Spec.RoleIndex(name)
+			if err != nil {
+				return envs.RolePolicy{}, err
+			}
+			if index == role {
+				factory = own.ForRole
+			}
+		}
+		policy, err := factory(setup, role)
+		if setup.Params.Has("hold") && len(setup.Views) > 0 {
+			policy.Hold = setup.Views[role].Hold
+		}
+		return policy, err
+	}}, nil
+}
+
+// NewJob opens a game, and readies a policy for every role. The job has no seeds yet.
+func NewJob(game *envs.Game, params envs.Params, policy envs.JointPolicy) (Job, error) {
+	setup, err := game.Configure(params)
+	if err != nil {
+		return Job{}, err
+	}
+	policies, err := policy.ForRoles(setup)
+	return Job{Setup: setup, Policies: policies}, err
+}
+
+// RefuseUnused names a given parameter that has no effect on the job's games.
+func (j Job) RefuseUnused(given envs.Params) error {
+	if unused := j.unusedParams(given); len(unused) > 0 {
+		return unusedError(unused[0], given)
+	}
+	return nil
+}
+
+// unusedParams goes by these rules: rewards and rosters concern a client alone, and
+// a view and its parameters concern the policies that play through it.
+func (j Job) unusedParams(given envs.Params) (unused []string) {
+	used := map[string]bool{"shaping": false, "slots": false, "view": false}
+	for _, view := range j.Setup.Game.Views {
+		for _, param := range view.Params {
+			used[param.Name] = false
+		}
+	}
+	for role, policy := range j.Policies {
+		if policy == nil || policy.View == nil {
+			continue
+		}
+		used["view"] = used["view"] || policy.View == j.Setup.Views[role]
+		for _, param := range policy.View.Params {
+			used[param.Name] = true
+		}
+	}
+	for name, isUsed := range used {
+		if !isUsed && given.Has(name) {
+			unused = append(unused, name)
+		}
+	}
+	slices.Sort(unused)
+	return unused
+}
+
+func unusedError(name string, given envs.Params) error {
+	return fmt.Errorf("parameter %s=%v %w here: no policy that plays uses it", name, given.Printable()[name], envs.ErrUnusedParam)
+}
