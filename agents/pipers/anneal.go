@@ -43,6 +43,9 @@ type search struct {
 	bursts    int
 	// work counts operations, weighted so that one takes about a nanosecond.
 	work int
+	// interrupted is asked again once work reaches nextPoll.
+	interrupted func() bool
+	nextPoll    int
 
 	// unshared holds the pending rats that no other piper sweeps, and unclaimed
 	// those that no other piper sweeps or visits.
@@ -61,7 +64,7 @@ type search struct {
 
 func newSearch(s game.Settings, newSet func() ratSet) search {
 	source := rand.NewPCG(0, 0)
-	a := search{source: source, random: rand.New(source), weights: make([]float64, s.Rats),
+	a := search{interrupted: func() bool { return false }, source: source, random: rand.New(source), weights: make([]float64, s.Rats),
 		unshared: newSet(), unclaimed: newSet(), unswept: newSet(), missed: newSet(), nearby: newSet()}
 	a.undo.swept, a.undo.visited, a.best.parts = newSet(), newSet(), make([]part, s.Pipers)
 	return a

@@ -138,6 +138,20 @@ func TestTheFirstPlanOfAVastGameIsBounded(t *testing.T) {
 	}
 }
 
+func TestAnInterruptEndsTheFirstPlan(t *testing.T) {
+	var e *expert
+	m := newMatch(t, size(1000, 500, 2), factory(func(known game.Knowledge) envs.Policy {
+		e = newExpert(known).(*expert)
+		return e
+	}))
+	e.SetInterrupt(func() bool { return e.work > pollWork })
+	m.Reset(1)
+	m.Tick()
+	if e.work > 3*pollWork {
+		t.Errorf("the search went on for %d operations", e.work)
+	}
+}
+
 func TestPoliciesStateTheirMemory(t *testing.T) {
 	slow(t)
 	for _, params := range []envs.Params{size(36, 7, 3), size(100, 50, 50), size(330, 700, 13), size(200, 5000, 9)} {

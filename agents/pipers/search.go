@@ -27,7 +27,7 @@ const (
 func (p *planner) complete(stallLimit, budget int) bool {
 	start, stalled := p.work, p.work
 	for p.missed.count() > 0 || !p.confirm() {
-		if p.work-start > budget {
+		if p.work-start > budget || p.mustStop() {
 			return false
 		}
 		if p.work-stalled > stallLimit {
@@ -43,6 +43,23 @@ func (p *planner) complete(stallLimit, budget int) bool {
 	return true
 }
 
+// pollWork is the work between two questions whether to stop.
+const pollWork = 10_000_000
+
+// SetInterrupt makes the expert an envs.Interruptible: a first plan can take seconds.
+func (p *planner) SetInterrupt(interrupted func() bool) { p.interrupted = interrupted }
+
+func (p *planner) mustStop() bool {
+	if p.work < p.nextPoll {
+		return false
+	}
+	if p.interrupted() {
+		return true
+	}
+	p.nextPoll = p.work + pollWork
+	return false
+}
+
 // confirm reports whether the plan misses no rat. A cautious search first brings the
 // hunt model up to date, since its changes have moved it.
 func (p *planner) confirm() bool {
@@ -55,7 +72,7 @@ func (p *planner) confirm() bool {
 // improve looks for a complete plan that is better than the best, with a horizon
 // down to floor, and ends on the best. The working parts are then out of date.
 func (p *planner) improve(budget, floor int) {
-	for start, lowest := p.work, math.Inf(1); p.work-start < budget; p.anneal() {
+	for start, lowest := p.work, math.Inf(1); p.work-start < budget && !p.mustStop(); p.anneal() {
 		better := p.horizon < p.best.horizon || p.horizon == p.best.horizon && p.cost() < lowest-0.05
 		if p.missed.count() > 0 || !better || !p.confirm() {
 			continue
