@@ -11,6 +11,8 @@ const (
 	learnPerEvaluation = 4
 	// minLastEvaluation is the least time that the last evaluation is given.
 	minLastEvaluation = 2 * time.Second
+	// maxBaselineTime is the most that the end of a run waits for the curve's lines.
+	maxBaselineTime = time.Minute
 )
 
 // evaluationBudget keeps a timed run's evaluations to about a fifth of its time,
@@ -29,6 +31,20 @@ func newEvaluationBudget(deadline time.Time) *evaluationBudget {
 
 func (b *evaluationBudget) allows() bool {
 	return b.deadline.IsZero() || time.Since(b.ended) >= learnPerEvaluation*b.took
+}
+
+func (b *evaluationBudget) forFirstBaselines() time.Duration {
+	if b.deadline.IsZero() {
+		return minLastEvaluation
+	}
+	return min(b.fifth/4, minLastEvaluation)
+}
+
+func (b *evaluationBudget) forLastBaselines() time.Duration {
+	if b.deadline.IsZero() {
+		return maxBaselineTime
+	}
+	return min(max(b.fifth, minLastEvaluation)-b.took, maxBaselineTime)
 }
 
 // spend runs an evaluation. One that runs out of time is no error, and has no result.

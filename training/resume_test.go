@@ -248,6 +248,9 @@ func TestReleasedRunsResume(t *testing.T) {
 		if status.Steps < 3000 || !slices.Equal(after.History[:len(before.History)], before.History) || !allAmong(before.Settings.Params, after.Settings.Params) {
 			t.Errorf("%s went from %+v to %+v", dir, before, after)
 		}
+		if entry.Game.Name == "rescue" && !slices.Contains(after.Settings.Params, "traffic=free") {
+			t.Errorf("%s went on with %v", dir, after.Settings.Params)
+		}
 		for role, state := range before.Learners {
 			if after.Learners[role].Updates <= state.Updates || after.Learners[role].Rollouts != state.Rollouts+1 {
 				t.Errorf("%s: %s went from %+v to %+v", dir, role, state, after.Learners[role])

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hamelin/agents/learned"
+	"hamelin/evaluation/report"
 	"hamelin/training/ppo"
 )
 
@@ -37,8 +38,9 @@ type run struct {
 	// kept is the number of steps after which PolicyFile was written.
 	kept int
 	// oldBest is a resumed run's best policy, until it is scored again: the setups may have changed.
-	oldBest  *learned.Checkpoint
-	finished bool
+	oldBest   *learned.Checkpoint
+	baselines []report.Baseline
+	finished  bool
 	// origin is when the run would have begun, had it never been stopped.
 	origin, saved time.Time
 	// since is where the next row of the history starts.
@@ -131,6 +133,8 @@ func (r *run) status() Status {
 func (r *run) loop(ctx context.Context) error {
 	stage := func() int { return int(r.share() * float64(r.Evaluations)) }
 	budget := newEvaluationBudget(r.deadline)
+	// A first try, so that the curve has its lines during the run.
+	r.scoreBaselines(ctx, budget.forFirstBaselines())
 	for evaluated := stage(); r.share() < 1; {
 		steps := r.Rollout
 		if r.Minutes == 0 {
@@ -163,6 +167,7 @@ func (r *run) loop(ctx context.Context) error {
 	if !evaluatedAt(r.history, r.done) {
 		r.notify("the last evaluation did not fit in the time; give more --minutes or fewer --episodes, or score %s with hamelin eval", r.folder.Path(LatestFile))
 	}
+	r.scoreBaselines(ctx, budget.forLastBaselines())
 	r.finished = true
 	return nil
 }
@@ -177,13 +182,13 @@ func (r *run) watch() {
 func (r *run) evaluate(ctx context.Context) error {
 	defer func() { r.done.Seconds = time.Since(r.origin).Seconds() }()
 	if r.oldBest != nil {
-		best, err := r.validate(ctx, r.oldBest)
+		best, err := r.validate(ctx, r.oldBest.PolicyFactory(learned.Sample))
 		if err != nil {
 			return err
 		}
 		r.best, r.oldBest = &best, nil
 	}
-	result, err := r.validate(ctx, r.policy())
+	result, err := r.validate(ctx, r.policy().PolicyFactory(learned.Sample))
 	if err != nil {
 		return err
 	}
@@ -221,7 +226,7 @@ func (r *run) save() error {
 		err = r.folder.write(MetricsFile, metrics(r.history))
 	}
 	if err == nil {
-		err = r.folder.write(CurveFile, curve(r.history, r.entry.Game))
+		err = r.folder.write(CurveFile, r.curve())
 	}
 	r.saved = time.Now()
 	return err

@@ -57,14 +57,18 @@ func (s *runState) settingsFor(game *envs.Game) (Settings, error) {
 		return settings, nil
 	}
 	params := envs.Params{}
+	var names []string // in their order, which is that of the setups
 	for _, word := range settings.Params {
 		name, values, _ := strings.Cut(word, "=")
-		params[name] = values
+		params[name], names = values, append(names, name)
 	}
 	game.Upgrade(s.RulesVersion, params)
 	settings.Params = nil
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		settings.Params = append(settings.Params, fmt.Sprint(name, "=", params[name]))
+	for _, name := range slices.Concat(names, slices.Sorted(maps.Keys(params))) {
+		if params.Has(name) {
+			settings.Params = append(settings.Params, fmt.Sprint(name, "=", params[name]))
+			delete(params, name)
+		}
 	}
 	return settings, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
@@ -12,11 +13,13 @@ import (
 	"strings"
 	"testing"
 
+	"hamelin/agents"
 	"hamelin/agents/learned"
 	"hamelin/catalog"
 	"hamelin/catalog/builtin"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
+	"hamelin/evaluation"
 )
 
 // With goal=6, perfect play takes 6 turns and random play about 14.
@@ -215,11 +218,11 @@ func TestEvaluationsPlayEveryGameToItsEnd(t *testing.T) {
 
 func TestTheScoreOfSeveralSetups(t *testing.T) {
 	of := func(means ...float64) Result {
-		var outcomes []envs.Outcome
+		var played [][]evaluation.Episode
 		for _, mean := range means {
-			outcomes = append(outcomes, envs.Outcome{Score: mean - 1, Progress: 4, Terminated: true}, envs.Outcome{Score: mean + 1})
+			played = append(played, []evaluation.Episode{{Score: mean - 1, Progress: 4, Finished: true}, {Score: mean + 1}})
 		}
-		return summarize(outcomes, 2)
+		return summarise(played)
 	}
 	for want, means := range map[float64][]float64{4: {2, 8}, -5: {-2, -8}, 3: {-2, 8}, 5: {0, 10}, -7: {-7}} {
 		if r := of(means...); math.Abs(r.Score-want) > 1e-9 || r.Finished != 0.5 || r.Progress != 2 {
@@ -230,6 +233,19 @@ func TestTheScoreOfSeveralSetups(t *testing.T) {
 	for _, pair := range [][2]Result{{of(-1, -2), of(-3, -4)}, {of(1, 16), of(0, 16)}, {of(5, 5), of(1, 16)}} {
 		if !pair[0].beats(pair[1], higher) || pair[1].beats(pair[0], higher) {
 			t.Errorf("%+v should beat %+v", pair[0], pair[1])
+		}
+	}
+}
+
+func TestTheCurveMarksTheKeptPolicyAndTheLinesToBeat(t *testing.T) {
+	entry := relay
+	entry.Policies = map[string]envs.PolicyFactory{"greedy": agents.Idle, "expert": relay.Policies["greedy"]}
+	dir := t.TempDir()
+	status := must(Train(t.Context(), NewFolder(dir), must(NewJob(entry, small(nil), ""))))
+	curve := string(read(dir, CurveFile))
+	for _, want := range []string{">greedy 30", ">expert 6", fmt.Sprint(">kept: ", int(status.Best.Score)), "turns, lower is better"} {
+		if !strings.Contains(curve, want) {
+			t.Errorf("the curve lacks %q:\n%s", want, curve)
 		}
 	}
 }

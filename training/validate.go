@@ -6,17 +6,13 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"hamelin/agents/learned"
 	"hamelin/envs"
-	"hamelin/envs/vector"
-	"hamelin/internal/workers"
+	"hamelin/evaluation"
 )
 
-const (
-	// validationRoot names the held-out seeds. They are never trained on, and are
-	// not those of `hamelin eval`, which choosing the best policy would flatter.
-	validationRoot = 0x76616c6964617465
-)
+// validationRoot names the held-out seeds. They are never trained on, and are
+// not those of `hamelin eval`, which choosing the best policy would flatter.
+const validationRoot = 0x76616c6964617465
 
 // Result is how a policy did on the held-out seeds.
 type Result struct {
@@ -42,46 +38,46 @@ func (r Result) beats(other Result, scoring envs.Scoring) bool {
 	return ours > theirs == scoring.HigherIsBetter
 }
 
-// validate plays the same seeds every time, each to its end.
-func (t *trainer) validate(ctx context.Context, policy *learned.Checkpoint) (Result, error) {
+// validate has a policy play the trained roles on the same seeds every time, each game to its end.
+func (t *trainer) validate(ctx context.Context, policy envs.PolicyFactory) (Result, error) {
 	team := envs.JointPolicy{ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
-		if policy.Networks[setup.Spec.Roles[role].Name] == nil {
-			return t.others.ForRole(setup, role)
+		if slices.Contains(t.Roles, setup.Spec.Roles[role].Name) {
+			return policy(setup, role)
 		}
-		return policy.PolicyFactory(learned.Sample)(setup, role)
+		return t.others.ForRole(setup, role)
 	}}
-	lineups := make([][]*envs.RolePolicy, len(t.setups))
+	each := (t.Episodes + len(t.setups) - 1) / len(t.setups)
+	seeds := evaluation.Seeds(validationRoot, each*len(t.setups))
+	var jobs []evaluation.Job
 	for i, setup := range t.setups {
-		var err error
-		if lineups[i], err = team.ForRoles(setup); err != nil {
+		policies, err := team.ForRoles(setup)
+		if err != nil {
 			return Result{}, err
 		}
+		jobs = append(jobs, evaluation.Job{Setup: setup, Policies: policies, Seeds: row(seeds, i, each)})
 	}
-	each := (t.Episodes + len(t.setups) - 1) / len(t.setups)
-	outcomes := make([]envs.Outcome, each*len(t.setups))
-	pool := workers.New(t.threads(), len(outcomes))
-	defer pool.Close()
-	pool.Run(func(_, i int) {
-		m := vector.NewMatch(t.setups[i/each], lineups[i/each])
-		m.Reset(vector.EvaluationSeed(validationRoot, uint64(i)))
-		for !m.Tick() && ctx.Err() == nil {
-		}
-		outcomes[i] = m.Env.Outcome()
-	})
-	return summarize(outcomes, each), ctx.Err()
+	played, err := evaluation.Runner{Threads: t.Threads}.Play(ctx, jobs...)
+	if err != nil {
+		return Result{}, err
+	}
+	return summarise(played), nil
 }
 
-// summarize takes runs of each outcomes, a run for every setup.
-func summarize(outcomes []envs.Outcome, each int) (r Result) {
-	means := make([]float64, len(outcomes)/each)
-	for i, o := range outcomes {
-		means[i/each] += o.Score / float64(each)
-		r.Progress += o.Progress
-		if o.Terminated {
-			r.Finished++
+// summarise takes equally many episodes of each setup.
+func summarise(played [][]evaluation.Episode) (r Result) {
+	means := make([]float64, len(played))
+	for i, episodes := range played {
+		for _, e := range episodes {
+			means[i] += e.Score
+			r.Progress += e.Progress
+			if e.Finished {
+				r.Finished++
+			}
 		}
+		means[i] /= float64(len(episodes))
 	}
-	r.Progress, r.Finished = r.Progress/float64(len(outcomes)), r.Finished/float64(len(outcomes))
+	total := float64(len(played) * len(played[0]))
+	r.Progress, r.Finished = r.Progress/total, r.Finished/total
 	r.arithmetic = stat.Mean(means, nil)
 	r.Score, r.geometric = r.arithmetic, len(means) > 1 && slices.Min(means) > 0
 	if r.geometric {
