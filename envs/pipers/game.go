@@ -21,7 +21,7 @@ var Game = &envs.Game{
 		{Name: "rats", Kind: envs.Int, Default: 50, Min: 1, Max: maxRats, Help: "number of rats"},
 		{Name: "pipers", Kind: envs.Int, Default: 4, Min: 1, Max: maxPipers, Help: "number of pipers"},
 		{Name: "limit", Kind: envs.Int, Default: 100_000, Min: 1, Max: 1e9, Help: "ticks of 0.1 s after which the game is cut short"},
-		{Name: "hold", Kind: envs.Int, Min: 1, Max: 1000, Help: "ticks per decision of a policy that plays through a view; by default 10 in the compact view and 1 in the full view"},
+		{Name: "hold", Kind: envs.Int, Min: 1, Max: 1000, Help: "ticks per decision; by default 10 in the compact view and 1 in the full view"},
 		{Name: "strict", Kind: envs.Bool, Default: false, Help: "refuse a move that is too long, instead of shortening it"},
 		{Name: "wander", Kind: envs.Bool, Default: false, Help: "free rats change heading at random, about once a second"},
 		{Name: "remove", Kind: envs.Bool, Default: false, Help: "rats die once they are past the gate"},

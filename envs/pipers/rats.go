@@ -157,7 +157,8 @@ func (f Field) bounce(from, step Vec, heading int32) (Vec, int32) {
 			mirrorY(f.Side)
 		case f.Blocks(from, to):
 			mirrorX(f.Half)
-			if to = from.Add(step); to.X == f.Half {
+			to = from.Add(step)
+			if to.X == f.Half {
 				// On the fence itself the rat would belong to neither half.
 				return Vec{math.Nextafter(f.Half, home), to.Y}, heading
 			}

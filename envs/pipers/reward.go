@@ -41,10 +41,10 @@ func newRewardScales(s Settings, shaping float64) rewardScales {
 	}
 }
 
-// ledger shares out the team's progress, in columns padded to whole vectors. Every change in a rat's cost goes to its
+// ledger shares out the team's progress. Every change in a rat's cost goes to its
 // owner, the piper that led it last. When another piper takes it over, the two
-// settle at the rat's price, which never rises. So no stretch of progress is paid
-// for twice, however the pipers drop, catch and pass on the rats.
+// settle at the rat's price, which never rises. So no progress is paid for twice,
+// however the pipers drop, catch and pass on the rats. The columns are padded.
 type ledger struct {
 	// cost is each rat's cost at the last CollectRewards.
 	cost  []int32
@@ -61,7 +61,7 @@ func newLedger(s Settings) ledger {
 	return ledger{cost: all[:n], owner: all[n : 2*n], price: all[2*n : 3*n], gain: all[3*n:]}
 }
 
-// resetLedger follows the placing of the rats, which have no leaders yet.
+// resetLedger needs the rats in place, and without leaders.
 func (e *env) resetLedger() {
 	copy(e.ledger.owner, e.rats.leader)
 	e.settle()
@@ -122,7 +122,7 @@ func (e *env) settleRat(rat int) {
 	l.cost[rat] = cost
 }
 
-// codecLedger follows the rats' part of the saved state.
+// codecLedger needs the rats to be loaded first.
 func (e *env) codecLedger(c *codec.Codec) {
 	l := &e.ledger
 	c.Values(l.cost)
