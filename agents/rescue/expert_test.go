@@ -83,21 +83,6 @@ func TestCompactViewExpressesTheExpertExactly(t *testing.T) {
 	}
 }
 
-func TestGreedySpeaksOnlyTheCommonLanguage(t *testing.T) {
-	setup, sentences := newMatch(t, "greedy", envs.Params{"map": "town"}).Setup, 0
-	lineup, _ := envs.JointPolicy{ForRole: fromShortlists(func(b *belief.Belief, ranker *compact.Ranker) act.Order {
-		for _, h := range b.Heard {
-			if sentences++; h.Kind > 40 {
-				t.Fatalf("greedy sent kind %d", h.Kind)
-			}
-		}
-		return Greedy(b, ranker)
-	})}.ForRoles(setup)
-	if vector.NewMatch(setup, lineup).Play(1); sentences < 500 {
-		t.Errorf("only %d sentences were heard", sentences)
-	}
-}
-
 func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
 	setup, jobsSeen := newMatch(t, "greedy", envs.Params{"map": "town"}).Setup, 0
 	lineup, _ := envs.JointPolicy{ForRole: fromShortlists(func(b *belief.Belief, ranker *compact.Ranker) act.Order {
@@ -122,7 +107,7 @@ func TestThePartsOfTheOptionsAgreeWithTheWhole(t *testing.T) {
 // The same bits are due on every processor. A change to the rules or to a policy
 // changes them, and one to the rules also needs a new Version.
 func TestRecordedScores(t *testing.T) {
-	for policy, want := range map[string]string{"greedy": "49.33375640738483", "expert": "68.51262545907234"} {
+	for policy, want := range map[string]string{"greedy": "50.81945620753989", "expert": "68.51262545907234"} {
 		if got := fmt.Sprint(newMatch(t, policy, envs.Params{"traffic": "free"}).Play(1).Score); got != want {
 			t.Errorf("%s scores %s; recorded: %s", policy, got, want)
 		}

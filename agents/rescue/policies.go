@@ -12,7 +12,7 @@ import (
 
 // Policies holds the strategies by name.
 var Policies = map[string]envs.PolicyFactory{
-	"greedy": fromShortlists(Greedy),
+	"greedy": Greedy,
 	"expert": fromShortlists(Expert),
 }
 

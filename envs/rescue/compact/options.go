@@ -17,7 +17,7 @@ const (
 	NoTask Task = iota
 	// Job is the work of the agent's own kind: a fire, a blockade or a victim.
 	Job
-	// Refuge is going to a refuge, to refill, unload or stop being hurt.
+	// Refuge is going to a refuge, to refill, unload or stop being hurt, or else to a hydrant.
 	Refuge
 	// SearchNear, SearchCry and SearchDistrict look for victims: close by, where
 	// cries were heard, and in the agent's district.
@@ -235,6 +235,22 @@ func (m *Menu) offerRefuge(o *Option) {
 	if best != city.None {
 		m.visit(o, Refuge, best)
 		o.Sure = m.HasSearched(best)
+	}
+	if !o.Reachable && m.Self.Kind == city.FireBrigade && len(m.Hydrants) > 0 {
+		m.offerHydrant(o)
+	}
+}
+
+// offerHydrant puts the nearest hydrant in place of a refuge that is missing or cut off.
+func (m *Menu) offerHydrant(o *Option) {
+	node, reachable := m.nearestOf(m.Hydrants)
+	if o.Task != NoTask && (!reachable || m.Self.Damage > 0) {
+		return
+	}
+	hydrant := city.NodeRef(node)
+	m.approach(o, Refuge, hydrant, hydrant, []int16{node})
+	if m.Self.Spot.Place == hydrant {
+		m.arrive(o, act.Action{})
 	}
 }
 
