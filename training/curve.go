@@ -35,11 +35,11 @@ func (r *run) curve() []byte {
 		better = "higher"
 	}
 	curve := report.Curve{
-		Title: r.Game + " on held-out seeds", XLabel: "steps", YLabel: scoring.Name + ", " + better + " is better",
+		Title: r.Game + " on held-out seeds", XLabel: "millions of steps", YLabel: scoring.Name + ", " + better + " is better",
 		Baselines: r.baselines,
 	}
 	for _, row := range r.history {
-		point := report.Point{X: float64(row.Steps), Y: row.Score}
+		point := report.Point{X: float64(row.Steps) / 1e6, Y: row.Score}
 		curve.Points = append(curve.Points, point)
 		if row.Steps == r.kept {
 			curve.Kept = &point
