@@ -2,12 +2,9 @@ package catalog
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"hamelin/envs"
 	"hamelin/envs/envtest"
 )
 
@@ -32,31 +29,6 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	} {
 		if _, err := ParseGrid(relay.Game, args); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40v: want %q, got %v", args, want, err)
-		}
-	}
-}
-
-func TestMapsAreReadFromFilesAndFolders(t *testing.T) {
-	folder := t.TempDir()
-	path := filepath.Join(folder, "a,b.map")
-	if err := os.WriteFile(path, []byte("walls"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	file := envs.Param{Name: "map", Kind: envs.Map, Choices: []string{"open"}}
-	inFolder, elsewhere := file, file
-	inFolder.Files, elsewhere.Files = []string{"absent", "a,b.map"}, []string{"absent"}
-	for text, param := range map[string]envs.Param{path: file, folder: inFolder} {
-		values, err := parseList(param, text)
-		if err != nil || len(values) != 1 || string(values[0].(envs.Source).Files["a,b.map"]) != "walls" {
-			t.Errorf("%s: %v, %v", text, values, err)
-		}
-	}
-	for _, c := range []struct {
-		param      envs.Param
-		text, want string
-	}{{file, folder, "a map file"}, {inFolder, path, "a map folder"}, {file, "opne", "open"}, {elsewhere, folder, "none of absent"}} {
-		if _, err := ParseValue(c.param, c.text); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s: want %q, got %v", c.text, c.want, err)
 		}
 	}
 }

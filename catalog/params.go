@@ -1,25 +1,17 @@
 package catalog
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"hamelin/envs"
 )
 
-const (
-	// MaxFileBytes bounds a map's file or a checkpoint.
-	MaxFileBytes = 128 << 20
-	// MaxGrid bounds the configurations of one grid.
-	MaxGrid = 10_000
-)
+// MaxGrid bounds the configurations of one grid.
+const MaxGrid = 10_000
 
 // ParseGrid reads name=value arguments, and the maps that they name. A comma
 // list gives one configuration for each value, with the last name varying
@@ -65,10 +57,11 @@ func parseList(param envs.Param, list string) ([]any, error) {
 	}
 	values := make([]any, len(texts))
 	for i, text := range texts {
-		var err error
-		if values[i], err = ParseValue(param, text); err != nil {
+		value, err := ParseValue(param, text)
+		if err != nil {
 			return nil, err
 		}
+		values[i] = value
 	}
 	return values, nil
 }
@@ -79,43 +72,5 @@ func ParseValue(param envs.Param, text string) (any, error) {
 	if param.Kind != envs.Map || slices.Contains(param.Choices, text) {
 		return param.Convert(text)
 	}
-	info, err := os.Stat(text)
-	if err != nil {
-		return nil, fmt.Errorf("parameter %s: %w; allowed: %s", param.Name, err, param.Allowed())
-	}
-	if info.IsDir() != (param.Files != nil) {
-		return param.Convert(text)
-	}
-	source := envs.Source{Name: text, Files: map[string][]byte{}}
-	if param.Files == nil {
-		source.Files[filepath.Base(text)], err = readFile(text)
-		return source, err
-	}
-	for _, name := range param.Files {
-		contents, err := readFile(filepath.Join(text, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		source.Files[name] = contents
-	}
-	if len(source.Files) == 0 {
-		return nil, fmt.Errorf("the folder %s holds none of %s", text, strings.Join(param.Files, ", "))
-	}
-	return source, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	contents, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
-	if len(contents) > MaxFileBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MB", path, MaxFileBytes>>20)
-	}
-	return contents, err
+	return readMap(param, text)
 }

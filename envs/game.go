@@ -53,8 +53,8 @@ type Rules interface {
 
 // MapWriter is Rules whose maps have a file format.
 type MapWriter interface {
-	// MapFile writes out the map of the episode with this seed.
-	MapFile(seed uint64) []byte
+	// MapFiles writes out the map of the episode with this seed, as the Files of a Source.
+	MapFiles(seed uint64) (map[string][]byte, error)
 }
 
 // AtlasProvider is Rules with facts that every agent knows before the game starts.
@@ -72,6 +72,9 @@ type Spec struct {
 	Refusals []string
 	// EnvBytes is roughly the memory of one env, for a server's limits.
 	EnvBytes int
+	// Note, if set, is one line that the user should see, such as what a map holds
+	// that the game leaves out.
+	Note string
 }
 
 // Role is a kind of agent.

@@ -32,7 +32,8 @@ type Param struct {
 	Min, Max float64
 	// Choices are a Choice's values, or the names of a Map's generators.
 	Choices []string
-	// Files lists what a Map reads from a folder. Nil means that it is one file.
+	// Files has a pattern, in lower case, for each file that a Map reads from a
+	// folder or the folders inside it. Nil means that it is one file.
 	Files []string
 	// PerRole lets a Choice also be given for each role, as in "fire=full,police=compact".
 	PerRole bool
@@ -46,8 +47,10 @@ type Param struct {
 type Source struct {
 	// Name is the generator or, for messages only, where the files came from.
 	Name string `json:"name"`
-	// Files holds the contents by base name. It is empty for a generator.
+	// Files holds the contents by their paths inside the folder. It is empty for a generator.
 	Files map[string][]byte `json:"files"`
+	// Paths lists where the files were read, if that was on this machine.
+	Paths []string `json:"-"`
 }
 
 // Generated reports whether the source names a generator.
@@ -116,6 +119,11 @@ func (p Param) Allowed() string {
 		}
 		return "one of " + strings.Join(p.Choices, ", ")
 	}
+}
+
+// FileNames lists what a Map reads from the folder itself, for messages.
+func (p Param) FileNames() string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(p.Files), func(pattern string) bool { return strings.Contains(pattern, "/") }), ", ")
 }
 
 // Convert checks a value and gives it the parameter's Go type. It takes the

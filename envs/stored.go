@@ -13,7 +13,7 @@ func (p Params) Stored() Params {
 	out := make(Params, len(p))
 	for name, value := range p {
 		if source, ok := value.(Source); ok && !source.Generated() {
-			out[name] = source
+			out[name] = Source{Name: source.Name, Files: source.Files}
 		} else {
 			out[name] = fmt.Sprint(value)
 		}

@@ -66,7 +66,7 @@ func (c *session) findGame() (catalog.Entry, error) {
 	if c.request.err != nil {
 		return catalog.Entry{}, c.request.err
 	}
-	return c.server.Catalog.Find(game)
+	return c.catalog.Find(game)
 }
 
 func (c *session) classTable() error {

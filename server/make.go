@@ -64,7 +64,7 @@ func (c *session) make() error {
 	if config.RosterFactor < 1 || config.RosterFactor > maxRosterFactor {
 		return fmt.Errorf("roster_factor is %d; allowed: 1 to %d", config.RosterFactor, maxRosterFactor)
 	}
-	entry, err := c.server.Catalog.Find(game)
+	entry, err := c.catalog.Find(game)
 	if err != nil {
 		return err
 	}

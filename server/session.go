@@ -46,6 +46,9 @@ type session struct {
 	reply    reply
 	greeted  bool
 	reserved int
+	// catalog adds to notes, which go out with the next reply that is no refusal.
+	catalog catalog.Catalog
+	notes   []string
 
 	// busy is held during a request, which keeps the viewer off the batch.
 	busy  sync.Mutex
@@ -56,6 +59,7 @@ type session struct {
 
 func newSession(s *Server) *session {
 	c := &session{server: s, id: rand.Text()}
+	c.catalog = s.Catalog.WithNotes(func(note string) { c.notes = append(c.notes, note) })
 	c.stopped, c.stopReading = context.WithCancel(context.Background())
 	return c
 }
@@ -124,6 +128,10 @@ func (c *session) answer() (message []byte, fault bool) {
 	c.reply.put("id", id)
 	if err == nil {
 		err = c.dispatch()
+	}
+	if err == nil && c.notes != nil {
+		c.reply.put("notes", c.notes)
+		c.notes = nil
 	}
 	if err == nil {
 		message, err = c.reply.finish()

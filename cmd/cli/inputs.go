@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,10 +25,7 @@ func (in *inputs) file(path string) ([]byte, error) {
 func (in *inputs) addMaps(params envs.Params) {
 	for _, value := range params {
 		source, _ := value.(envs.Source)
-		for name := range source.Files {
-			// A map is one file, or a folder of them.
-			*in = append(*in, source.Name, filepath.Join(source.Name, name))
-		}
+		*in = append(*in, source.Paths...)
 	}
 }
 

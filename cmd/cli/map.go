@@ -1,31 +1,44 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"hamelin/catalog"
 	"hamelin/envs"
-	"hamelin/evaluation"
+	"hamelin/internal/output"
 )
 
+type mapFlags struct {
+	games catalog.Catalog
+	seed  uint64
+	out   string
+}
+
 func mapCommand(games catalog.Catalog) *cobra.Command {
-	var seed uint64
+	f := mapFlags{games: games}
 	cmd := &cobra.Command{
 		Use:   "map GAME [name=value ...]",
-		Short: "Print an episode's map as a file that map= reads",
-		Example: "  hamelin map chemotaxis map=maze size=31 --seed 7 > maze.map\n" +
-			"  hamelin eval chemotaxis map=maze.map --policy greedy",
+		Short: "Write an episode's map as a file or a folder that map= reads",
+		Example: `  hamelin map chemotaxis map=maze size=31 --seed 7 > maze.map
+  hamelin map rescue map=town map_seed=3 --out town3
+  hamelin eval rescue map=town3 --policy expert`,
 		Args: needGame,
-		RunE: func(cmd *cobra.Command, args []string) error { return printMap(cmd, games, args, seed) },
+		RunE: f.run,
 	}
-	cmd.Flags().Uint64Var(&seed, "seed", 0, "the episode's seed, such as one that eval reported")
+	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "the episode's seed, such as one that eval reported")
+	cmd.Flags().StringVar(&f.out, "out", "", "the `path` to write (default: a file is printed, and a folder is named GAME-map)")
 	return cmd
 }
 
-func printMap(cmd *cobra.Command, games catalog.Catalog, args []string, seed uint64) error {
-	entry, err := games.Find(args[0])
+func (f *mapFlags) run(cmd *cobra.Command, args []string) error {
+	entry, err := f.games.Find(args[0])
 	if err != nil {
 		return err
 	}
@@ -37,13 +50,38 @@ func printMap(cmd *cobra.Command, games catalog.Catalog, args []string, seed uin
 	if err != nil {
 		return err
 	}
-	if err := (evaluation.Job{Setup: setup}).RefuseUnused(params); err != nil {
-		return err
-	}
 	writer, ok := setup.Rules.(envs.MapWriter)
 	if !ok {
-		return fmt.Errorf("%s has no map that can be written as one file", entry.Game.Name)
+		return fmt.Errorf("%s has no map to write", entry.Game.Name)
 	}
-	_, err = cmd.OutOrStdout().Write(writer.MapFile(seed))
+	files, err := writer.MapFiles(f.seed)
+	if err != nil {
+		return err
+	}
+	if len(files) > 1 {
+		return writeFolder(cmd, cmp.Or(f.out, entry.Game.Name+"-map"), files)
+	}
+	file := slices.Collect(maps.Values(files))[0]
+	if f.out != "" {
+		return output.Write(f.out, file)
+	}
+	_, err = cmd.OutOrStdout().Write(file)
+	return err
+}
+
+// writeFolder refuses a folder in use, whose other files would become part of the map.
+func writeFolder(cmd *cobra.Command, folder string, files map[string][]byte) error {
+	if entries, _ := os.ReadDir(folder); len(entries) > 0 {
+		return fmt.Errorf("the folder %s is not empty; name another with --out", folder)
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	for name, data := range files {
+		if err := output.Write(filepath.Join(folder, name), data); err != nil {
+			return err
+		}
+	}
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "wrote the map to the folder %s\n", folder)
 	return err
 }

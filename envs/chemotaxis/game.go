@@ -140,9 +140,9 @@ func (r *rules) newEnv() *env {
 	return e
 }
 
-// MapFile writes out the map of the episode with this seed.
-func (r *rules) MapFile(seed uint64) []byte {
+// MapFiles writes out the map of the episode with this seed.
+func (r *rules) MapFiles(seed uint64) (map[string][]byte, error) {
 	e := r.newEnv()
 	e.Reset(seed)
-	return formatMap(e.board)
+	return map[string][]byte{"map": formatMap(e.board)}, nil
 }

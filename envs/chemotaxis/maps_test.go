@@ -80,7 +80,8 @@ func TestGeneratedMapsAreValidAndNew(t *testing.T) {
 			distinct := map[string]bool{}
 			for seed := range uint64(12) {
 				e.Reset(seed)
-				text := e.MapFile(seed)
+				files, _ := e.MapFiles(seed)
+				text := files["map"]
 				b, err := parseMap(text)
 				if err != nil {
 					t.Fatalf("%s, size %d, seed %d: %v", name, size, seed, err)

@@ -8,6 +8,7 @@ import (
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
+	"hamelin/envs/rescue/injury"
 	"hamelin/envs/rescue/radio"
 	"hamelin/envs/scene"
 )
@@ -153,7 +154,7 @@ func (p *painter) drawBuildings() {
 			shape.Fill = unknownColour
 		case p.viewer == nil && p.brokenness[i] > 0:
 			darker := p.brokenness[i] / 3
-			shape.Fill, shape.Details = intactColour-scene.RGB(darker, darker, darker).Alpha(0), shape.Details+collapses[p.brokenness[i]/50]
+			shape.Fill, shape.Details = intactColour-scene.RGB(darker, darker, darker).Alpha(0), shape.Details+collapses[injury.Degree(p.brokenness[i])]
 		default:
 			shape.Fill = intactColour
 		}

@@ -22,9 +22,11 @@ type env struct {
 	fire *fire.Fire
 	// litAt is the cycle in which each building first caught fire, or 0, and
 	// lit holds those that have.
-	litAt       []int16
-	lit         city.Set
-	brokenness  []uint8
+	litAt      []int16
+	lit        city.Set
+	brokenness []uint8
+	// rubbleReach is scratch for a reset.
+	rubbleReach []int32
 	blocks      []int32
 	closures    []city.Closure
 	closedRoads int

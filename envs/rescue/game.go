@@ -11,7 +11,6 @@ import (
 	"math"
 
 	"hamelin/envs"
-	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 )
 
@@ -42,9 +41,13 @@ var Game = &envs.Game{
 	Params: []envs.Param{
 		{Name: "map", Kind: envs.Map, Default: "city", Choices: []string{"city", "town"}, Files: city.Files,
 			Help: "a map's folder, or a generator: city has Kobe's statistics, town is under a third of that"},
-		{Name: "map_seed", Kind: envs.Int, Default: 0, Max: math.MaxInt32,
+		{Name: "map_seed", Kind: envs.Int, Default: 0, Max: math.MaxInt32, Unused: withAFolder,
 			Help: "which city or town is generated"},
-		{Name: "scenario", Kind: envs.Choice, Default: "own", Choices: []string{"own", "drawn"},
+		{Name: "config", Kind: envs.Bool, Default: true, Unused: withoutConfig,
+			Help: "read a league folder's config/ for floors, materials, collapses, blockades, tanks and the game's length"},
+		{Name: "hydrants", Kind: envs.Bool, Default: true, Unused: withoutHydrants,
+			Help: "brigades refill at a folder's hydrants"},
+		{Name: "scenario", Kind: envs.Choice, Default: "own", Choices: []string{"own", "drawn"}, Unused: withoutOwnScenario,
 			Help: "own plays a folder's fires, humans and blockades; drawn places as many afresh in each episode, as generators always do"},
 		{Name: "fires", Kind: envs.Int, Max: 1000,
 			Help: "fires to draw (default: the folder's own; city 12, town 5)"},
@@ -64,28 +67,66 @@ var Game = &envs.Game{
 			Help: "with jams a standing car blocks a road's only lane; free lets cars pass through each other, and makes halts cheaper"},
 		{Name: "fire_sight", Kind: envs.Float, Default: 10.0, Max: math.Inf(1),
 			Help: "K: a fire shows from K metres for each cycle of its age; inf is the 2002 rule"},
-		{Name: "tank", Kind: envs.Float, Default: 15.0, Max: math.Inf(1),
-			Help: "a brigade's tank in cubic metres; inf is the 2002 rule"},
-		{Name: "refill", Kind: envs.Float, Default: 1.0, Max: 1000,
-			Help: "cubic metres that a brigade takes in for each cycle of rest in a refuge"},
+		{Name: "tank", Kind: envs.Float, Max: math.Inf(1),
+			Help: "a brigade's tank in cubic metres (default: the folder's own, or 15); inf is the 2002 rule"},
+		{Name: "refill", Kind: envs.Float, Max: 1000, Unused: withEndlessTank,
+			Help: "cubic metres that a brigade takes in for each cycle of rest in a refuge (default: the folder's own, or 1)"},
 		{Name: "messages", Kind: envs.Bool, Default: true,
 			Help: "false stops agents from sending sentences; civilians still cry out"},
 		{Name: "hearing", Kind: envs.Int, Default: 4, Max: maxHearing,
 			Help: "sentences that a platoon hears in a cycle"},
-		{Name: "centre_hearing", Kind: envs.Int, Max: maxHearing,
+		{Name: "centre_hearing", Kind: envs.Int, Max: maxHearing, Unused: withoutCentres,
 			Help: "sentences that a centre hears in a cycle (default: twice its platoons); 4 is the 2002 rule"},
 		{Name: "hear_by", Kind: envs.Choice, Default: "kind", Choices: []string{"kind", "sender"},
 			Help: "what an agent's native action may rank when more is said than it can hear; sender keeps to the proposal"},
 		{Name: "rounding", Kind: envs.Bool, Default: false,
 			Help: "others' hp is seen to the nearest 1000 and their damage to the nearest 10, as in later kernels"},
 		{Name: "strict_end", Kind: envs.Bool, Default: false,
-			Help: "whoever is still buried or hurt after cycle 300 counts as dead, as in the 2009 viewer"},
-		{Name: "limit", Kind: envs.Int, Default: belief.UsualCycles, Min: 1, Max: belief.UsualCycles,
-			Help: "cycles to play; fewer than 300 truncates the game"},
+			Help: "whoever is still buried or hurt after the last cycle counts as dead, as in the 2009 viewer"},
+		{Name: "limit", Kind: envs.Int, Min: 1, Max: city.MaxCycles,
+			Help: "cycles to play (default: the folder's own, or 300); fewer truncates the game"},
 	},
 }
 
 // upgrade turns off what version 1 lacked.
 func upgrade(_ int, stored envs.Params) {
-	stored["traffic"] = "free"
+	stored["traffic"], stored["config"], stored["hydrants"] = "free", false, false
+	upgradeMap(stored)
+}
+
+// The rest say why a parameter has no effect, if it has none.
+
+func because(unused bool, why string) string {
+	if unused {
+		return why
+	}
+	return ""
+}
+
+func withAFolder(p envs.Params) string {
+	return because(!p.Source("map").Generated(), "it picks a generated city, and the map is a folder")
+}
+
+func withoutConfig(p envs.Params) string {
+	return because(!city.HasConfig(p.Source("map").Files), "the map has no config/")
+}
+
+func withoutHydrants(p envs.Params) string {
+	if p.Source("map").Generated() {
+		return "a generated city has no hydrants"
+	}
+	t, err := loadTerrain(p) // opening the game reports the error
+	return because(err == nil && len(t.city.Hydrants) == 0, "the map has no hydrants")
+}
+
+func withoutOwnScenario(p envs.Params) string {
+	return because(p.Source("map").Generated() && p.Choice("scenario") == "own", "a generated city has no scenario of its own")
+}
+
+func withEndlessTank(p envs.Params) string {
+	return because(p.Has("tank") && math.IsInf(p.Float("tank"), 1), "an endless tank is never refilled")
+}
+
+func withoutCentres(p envs.Params) string {
+	return because(p.Has("centres") && !p.Bool("centres"), "centres=false leaves the centres empty")
 }

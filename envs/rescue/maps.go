@@ -2,7 +2,12 @@ package rescue
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -39,20 +44,25 @@ const cachedMaps = 32
 // the same map at once share one load.
 var terrains, _ = lru.New[[sha256.Size]byte, func() (*terrain, error)](cachedMaps)
 
-func loadTerrain(source envs.Source, seed int) (*terrain, error) {
-	digest := sha256.New()
+// loadTerrain reads the parameters map, map_seed and config.
+func loadTerrain(p envs.Params) (*terrain, error) {
+	source, seed, digest := p.Source("map"), 0, sha256.New()
 	if source.Generated() {
+		seed = p.Int("map_seed")
 		fmt.Fprintln(digest, source.Name, seed)
 	}
-	for _, name := range city.Files {
-		if data, present := source.Files[name]; present {
-			fmt.Fprintln(digest, name, len(data))
-			digest.Write(data)
-		}
+	if p.Has("config") && !p.Bool("config") {
+		source.Files = maps.Clone(source.Files)
+		maps.DeleteFunc(source.Files, func(name string, _ []byte) bool { return city.IsConfig(name) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(source.Files)) {
+		fmt.Fprintf(digest, "%q %d\n", name, len(source.Files[name]))
+		digest.Write(source.Files[name])
 	}
 	key := [sha256.Size]byte(digest.Sum(nil))
 	load := sync.OnceValues(func() (*terrain, error) { return newTerrain(source, seed) })
-	if earlier, found, _ := terrains.PeekOrAdd(key, load); found {
+	earlier, found, _ := terrains.PeekOrAdd(key, load)
+	if found {
 		terrains.Get(key)
 		load = earlier
 	}
@@ -66,17 +76,81 @@ func loadTerrain(source envs.Source, seed int) (*terrain, error) {
 
 func newTerrain(source envs.Source, seed int) (t *terrain, err error) {
 	t = new(terrain)
-	if source.Generated() {
-		t.city, err = city.Generate(generators[source.Name].plan, uint64(seed))
+	if plan, generated := generators[source.Name]; generated && source.Generated() {
+		t.city, err = city.Generate(plan.plan, uint64(seed))
 	} else {
 		t.city, err = city.Load(source.Files)
 	}
 	if err != nil {
 		return nil, err
 	}
-	t.fire = fire.NewModel(t.city)
-	for i := range t.city.Buildings {
-		t.fragility = append(t.fragility, injury.FragilityOf(&t.city.Buildings[i]))
-	}
+	t.fire, t.fragility = fire.NewModel(t.city), injury.Fragilities(t.city)
 	return t, nil
+}
+
+// mapNote says what a folder holds that the game leaves out, and what it lacks.
+func (r *rules) mapNote(p envs.Params) string {
+	source := p.Source("map")
+	var remarks []string
+	if len(r.City.Unmodelled) > 0 {
+		remarks = append(remarks, "the game leaves out "+strings.Join(r.City.Unmodelled, ", "))
+	}
+	// A browser hands over only the folder that was chosen.
+	inMapFolder := func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "map/") }
+	if !city.HasConfig(source.Files) && slices.ContainsFunc(slices.Collect(maps.Keys(source.Files)), inMapFolder) {
+		remarks = append(remarks, "no config/ came with map/, so the league's settings do not apply")
+	}
+	if r.scenario.fires == 0 && !p.Has("fires") {
+		remarks = append(remarks, "it has no fires, so nothing will burn (fires= adds some)")
+	}
+	if len(r.City.Centres) == 0 && !p.Has("centres") {
+		remarks = append(remarks, "it has no centres to pass news between the kinds of platoon (centres=true adds them)")
+	}
+	if remarks == nil {
+		return ""
+	}
+	return fmt.Sprintf("map %s: %s", source.Name, strings.Join(remarks, "; "))
+}
+
+// MapFiles writes a generated city in the modern format, with the fires and the
+// humans of the episode with this seed.
+func (r *rules) MapFiles(seed uint64) (map[string][]byte, error) {
+	if r.scenario.own.File != "" {
+		return nil, errors.New("only a generated city can be written; this map already is a folder")
+	}
+	e := r.NewEnv().(*env)
+	e.Reset(seed)
+	var start city.Scenario
+	for _, h := range e.humans {
+		start.Humans[h.Kind] = append(start.Humans[h.Kind], h.Spot)
+	}
+	for building, litAt := range e.litAt {
+		if litAt > 0 {
+			start.Fires = append(start.Fires, int16(building))
+		}
+	}
+	return r.City.ModernFiles(start), nil
+}
+
+// upgradeMap makes a folder from version 1 of the game read as it did then: by exact
+// file names, without unknown items, and even if it has no platoons.
+func upgradeMap(stored envs.Params) {
+	source, ok := stored["map"].(envs.Source)
+	if !ok || source.Generated() {
+		return
+	}
+	files := map[string][]byte{}
+	for name, data := range source.Files {
+		switch base := path.Base(name); {
+		case base == "scenario.xml":
+			files[name] = city.Version0Scenario(data)
+		case base == "map.gml" || slices.Contains(city.Files, base):
+			files[name] = data
+		}
+	}
+	source.Files = files
+	stored["map"] = source
+	if t, err := loadTerrain(envs.Params{"map": source}); err == nil && t.city.Scenario.Platoons() == 0 && !stored.Has("brigades") {
+		stored["brigades"] = 0
+	}
 }

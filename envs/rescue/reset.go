@@ -31,8 +31,6 @@ func (e *env) Reset(seed uint64) {
 	}
 	e.stream(seed, fireStream)
 	e.startFires()
-	e.stream(seed, blockadeStream)
-	e.blockRoads()
 	e.stream(seed, collapseStream)
 	for i, fragility := range e.terrain.fragility {
 		e.brokenness[i] = fragility.Brokenness(e.source.Uint64())
@@ -40,6 +38,8 @@ func (e *env) Reset(seed uint64) {
 	for _, building := range e.City.Centres {
 		e.brokenness[building] = 0
 	}
+	e.stream(seed, blockadeStream)
+	e.blockRoads()
 	first := 0
 	for kind := range city.Kinds {
 		e.stream(seed, humanStreams+int(kind))
@@ -77,12 +77,26 @@ func (e *env) startFires() {
 }
 
 func (e *env) blockRoads() {
+	if rubble := e.City.Settings.Rubble; rubble != nil && e.scenario.blockades < 0 {
+		e.spillRubble(rubble)
+		return
+	}
 	for i := range e.City.Roads {
 		if e.scenario.blockades < 0 {
 			e.setBlock(i, e.scenario.own.Blocks[i])
 		} else {
 			e.setBlock(i, e.drawBlock(e.City.Roads[i].Width))
 		}
+	}
+}
+
+func (e *env) spillRubble(rubble *city.Rubble) {
+	e.rubbleReach = e.rubbleReach[:0]
+	for i, brokenness := range e.brokenness {
+		e.rubbleReach = append(e.rubbleReach, rubble.Reach(&e.City.Buildings[i], brokenness, injury.Uniform(e.random)))
+	}
+	for i := range e.City.Roads {
+		e.setBlock(i, rubble.Block(e.City, i, e.rubbleReach))
 	}
 }
 
@@ -105,9 +119,9 @@ func (e *env) placeHumans(kind city.Kind, first int) {
 		case !e.scenario.drawHumans[kind]:
 			spot = e.scenario.own.Humans[kind][slot]
 		case kind == city.Civilian:
-			spot.Place = city.BuildingRef(e.scenario.ordinary[e.random.IntN(len(e.scenario.ordinary))])
+			spot.Place = city.BuildingRef(e.scenario.homes[e.random.IntN(len(e.scenario.homes))])
 		default:
-			spot.Place = city.NodeRef(int16(e.random.IntN(len(e.City.Nodes))))
+			spot.Place = city.NodeRef(int16(e.random.IntN(e.City.StreetNodes)))
 		}
 		h := &e.humans[first+slot]
 		*h = human{At: e.City.Locate(spot), Person: belief.Person{

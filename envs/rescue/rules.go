@@ -1,6 +1,7 @@
 package rescue
 
 import (
+	"fmt"
 	"math"
 	"sync"
 
@@ -31,22 +32,39 @@ type rules struct {
 	outline func() *outline
 }
 
-// maxTank is far more than a brigade can pour in a game.
-const maxTank = 1_000_000
+// What holds where neither a parameter nor the map's settings say otherwise, in litres.
+const (
+	usualTank          = 15_000
+	usualRefill        = 1000
+	usualHydrantRefill = 400
+	// maxTank is far more than a brigade can pour in a game.
+	maxTank = 1_000_000
+)
 
 func open(p envs.Params) (envs.Rules, error) {
-	t, err := loadTerrain(p.Source("map"), p.Int("map_seed"))
+	t, err := loadTerrain(p)
 	if err != nil {
 		return nil, err
 	}
+	own := t.city.Settings
 	r := &rules{
 		Static: belief.Static{
-			City: t.city, Cycles: belief.UsualCycles, Jams: p.Choice("traffic") == "jams", HearBySender: p.Choice("hear_by") == "sender",
-			FireSight: p.Float("fire_sight") * 1000, Silent: !p.Bool("messages"),
-			Tank: int32(math.Round(min(p.Float("tank")*1000, maxTank))), EndlessTank: math.IsInf(p.Float("tank"), 1),
-			Refill: int32(math.Round(p.Float("refill") * 1000)), Hearing: p.Int("hearing"),
+			City: t.city, Cycles: int16(own.Cycles.Or(belief.UsualCycles)), Jams: p.Choice("traffic") == "jams",
+			FireSight: p.Float("fire_sight") * 1000, Silent: !p.Bool("messages"), Hearing: p.Int("hearing"), HearBySender: p.Choice("hear_by") == "sender",
+			Tank: litres(p, "tank", own.Tank.Or(usualTank)), EndlessTank: p.Has("tank") && math.IsInf(p.Float("tank"), 1),
+			Refill: litres(p, "refill", own.Refill.Or(usualRefill)), HydrantRefill: int32(own.HydrantRefill.Or(usualHydrantRefill)),
 		},
-		terrain: t, rounding: p.Bool("rounding"), strictEnd: p.Bool("strict_end"), limit: int16(p.Int("limit")), shaping: p.Float("shaping"),
+		terrain: t, rounding: p.Bool("rounding"), strictEnd: p.Bool("strict_end"), shaping: p.Float("shaping"),
+	}
+	r.limit = r.Cycles
+	if p.Has("limit") {
+		r.limit = int16(p.Int("limit"))
+	}
+	if r.limit > r.Cycles {
+		return nil, fmt.Errorf("parameter limit is %d, but the game lasts %d cycles", r.limit, r.Cycles)
+	}
+	if p.Has("hydrants") && p.Bool("hydrants") {
+		r.Hydrants = t.city.Hydrants
 	}
 	if p.Has("centres") && p.Bool("centres") {
 		r.City = t.city.WithCentres()
@@ -62,8 +80,17 @@ func open(p envs.Params) (envs.Rules, error) {
 	r.Team, r.Civilians = [city.Civilian]int(r.scenario.humans[:]), r.scenario.humans[city.Civilian]
 	r.numberAgents(p)
 	r.spec = r.describe()
+	r.spec.Note = r.mapNote(p)
 	r.outline = sync.OnceValue(func() *outline { return newOutline(r.City) })
 	return r, nil
+}
+
+// litres reads a parameter in cubic metres.
+func litres(p envs.Params, name string, byDefault int) int32 {
+	if !p.Has(name) {
+		return int32(byDefault)
+	}
+	return int32(math.Round(min(p.Float(name)*1000, maxTank)))
 }
 
 // numberAgents lists the agents by role, and sets how much each hears.

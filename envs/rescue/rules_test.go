@@ -128,7 +128,7 @@ func TestWhoMayDoWhat(t *testing.T) {
 }
 
 func TestCiviliansWalkToRefugeUnlessHurtOrStopped(t *testing.T) {
-	g := onStreet(t, nil, "Refuge=315", "Civilian=310", "Civilian=320", "Civilian=314")
+	g := onStreet(t, envs.Params{"brigades": 0}, "Refuge=315", "Civilian=310", "Civilian=320", "Civilian=314")
 	g.block(217)
 	g.bury(2, 0, 2)
 	g.ready().expectAt(0, 310, 0)
@@ -139,8 +139,8 @@ func TestCiviliansWalkToRefugeUnlessHurtOrStopped(t *testing.T) {
 }
 
 func TestCiviliansLeaveByTheDoorNearestToARefuge(t *testing.T) {
-	onStreet(t, nil, "Refuge=329", "Civilian=325").ready().wait(1).expectAt(0, 329, 0)
-	onStreet(t, nil, "Refuge=323", "Civilian=325").ready().wait(1).expectAt(0, 323, 0)
+	onStreet(t, envs.Params{"brigades": 0}, "Refuge=329", "Civilian=325").ready().wait(1).expectAt(0, 329, 0)
+	onStreet(t, envs.Params{"brigades": 0}, "Refuge=323", "Civilian=325").ready().wait(1).expectAt(0, 323, 0)
 }
 
 func TestRefillsGoByWhoWasCarriedAtTheStartOfTheCycle(t *testing.T) {
@@ -292,7 +292,7 @@ func TestScenarios(t *testing.T) {
 	}
 	for want, params := range map[string]envs.Params{
 		"only 29 buildings": {"map": folder, "fires": 30}, "no humans": {"map": folder, "police": 0, "civilians": 0},
-		"map street: gisini.txt places no humans": {"map": rescuetest.Street()},
+		"map street: gisini.txt places no platoons": {"map": rescuetest.Street()},
 		"map street: gisini.txt: line 1":          {"map": rescuetest.Street("Refuge=1")},
 	} {
 		if _, err := Game.Configure(params); err == nil || !strings.Contains(err.Error(), want) {

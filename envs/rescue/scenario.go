@@ -17,10 +17,12 @@ type scenario struct {
 	drawHumans [city.Kinds]bool
 	fires      int
 	drawFires  bool
-	// blockades is the share of roads to block, or negative for the map's own.
+	// blockades is the share of roads to block, or negative for the map's own: the
+	// rubble of its collapses, or else those that it lists.
 	blockades float64
-	// ordinary lists the buildings that can hold a drawn fire or civilian.
-	ordinary []int16
+	// ordinary lists the buildings that can hold a drawn fire, and homes those that
+	// can hold a drawn civilian.
+	ordinary, homes []int16
 }
 
 func newScenario(c *city.City, p envs.Params) (scenario, error) {
@@ -47,7 +49,7 @@ func newScenario(c *city.City, p envs.Params) (scenario, error) {
 	}
 	if p.Has("blockades") {
 		s.blockades = p.Float("blockades")
-	} else if drawAll || c.Scenario.Blocks == nil {
+	} else if c.Settings.Rubble == nil && (drawAll || c.Scenario.Blocks == nil) {
 		s.blockades = usualBlockades
 	}
 	for i := range c.Buildings {
@@ -55,14 +57,15 @@ func newScenario(c *city.City, p envs.Params) (scenario, error) {
 			s.ordinary = append(s.ordinary, int16(i))
 		}
 	}
+	s.homes = slices.DeleteFunc(slices.Clone(s.ordinary), func(building int16) bool { return !c.HasDoor(building) })
 	switch {
-	case everyone == 0 && !slices.ContainsFunc(teamParams[:], p.Has):
-		return s, fmt.Errorf("map %s: %s places no humans: add some to it, or give brigades, police, ambulances or civilians", source.Name, c.Scenario.File)
+	case everyone == s.humans[city.Civilian] && !slices.ContainsFunc(teamParams[:city.Civilian], p.Has):
+		return s, fmt.Errorf("map %s: %s places no platoons; brigades=, police= or ambulances= adds some", source.Name, c.Scenario.File)
 	case everyone == 0:
 		return s, errors.New("the game has no humans: give brigades, police, ambulances or civilians")
 	case s.drawFires && s.fires > len(s.ordinary):
 		return s, fmt.Errorf("parameter fires is %d, but the map has only %d buildings that can burn", s.fires, len(s.ordinary))
-	case s.drawHumans[city.Civilian] && s.humans[city.Civilian] > 0 && len(s.ordinary) == 0:
+	case s.drawHumans[city.Civilian] && s.humans[city.Civilian] > 0 && len(s.homes) == 0:
 		return s, errors.New("the map has no ordinary building in which to draw civilians")
 	}
 	return s, nil

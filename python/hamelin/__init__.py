@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from hamelin.envs import Envs, make
-from hamelin.errors import ConnectionLost, HamelinError, RequestError
+from hamelin.errors import ConnectionLost, HamelinError, MapWarning, RequestError
 from hamelin.evaluation import evaluate
 from hamelin.gym import register_ids
 from hamelin.players import Player, Turn
@@ -19,6 +19,7 @@ __all__ = [
     "Envs",
     "Episode",
     "HamelinError",
+    "MapWarning",
     "Player",
     "Report",
     "RequestError",

@@ -1,6 +1,7 @@
 """Requests and replies: numbering, errors, and the life of a connection."""
 
 import os
+import warnings
 import weakref
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ import numpy as np
 from hamelin._access import open_websocket, split_url
 from hamelin._private import PrivateServer, private_server
 from hamelin._socket import framed
-from hamelin.errors import ConnectionLost, HamelinError, RequestError
+from hamelin.errors import ConnectionLost, HamelinError, MapWarning, RequestError
 
 PROTOCOL = 1
 
@@ -115,6 +116,9 @@ class Connection:
             if reply["fatal"]:
                 raise self._end(ConnectionLost(reply["error"]))
             raise RequestError(reply["error"])
+        if "notes" in reply:
+            for note in reply["notes"]:
+                warnings.warn(note, MapWarning, stacklevel=1)
         return reply
 
     def require_open(self) -> None:

@@ -1,5 +1,6 @@
 """Reads the maps and checkpoints that a user names, since a server never opens a client's path."""
 
+import glob
 import os
 import re
 from collections.abc import Mapping
@@ -29,17 +30,39 @@ def _read_map(param: Mapping[str, Any], value: str | bytes | os.PathLike[str]) -
         value = value.encode()
     if isinstance(value, bytes):
         return {"name": "text", "files": {"text": value}}
-    path, wanted = Path(value).expanduser(), param.get("files")
-    if wanted:
-        files = {name: _read(path / name) for name in wanted if os.path.isfile(path / name)}
+    paths = _map_paths(param, value)
+    if sum(path.stat().st_size for path in paths.values()) > _MAX_FILE_BYTES:
+        raise RequestError(f"{value} is larger than the limit of {_MAX_FILE_BYTES >> 20} MB")
+    return {"name": str(value), "files": {name: path.read_bytes() for name, path in paths.items()}}
+
+
+def _map_paths(param: Mapping[str, Any], value: str | os.PathLike[str]) -> dict[str, Path]:
+    """Finds a map's files by the rules of catalog/maps.go."""
+    target, patterns = Path(os.path.abspath(os.path.expanduser(value))), param.get("files")
+    if patterns:
+        paths = _folder_paths(target, patterns)
+        missing = f"no map; a map's folder holds {', '.join(p for p in patterns if '/' not in p)}"
     else:
-        files = {path.name: _read(path)} if os.path.isfile(path) else {}
-    if not files:
-        missing = f"no folder with any of {', '.join(wanted)}" if wanted else "no file"
+        paths, missing = {target.name: target} if os.path.isfile(target) else {}, "no file"
+    if not paths:
         raise RequestError(
             f"parameter {param['name']}: {str(value)!r} is {missing}; allowed: {param['allowed']}"
         )
-    return {"name": str(value), "files": files}
+    return paths
+
+
+def _folder_paths(target: Path, patterns: list[str]) -> dict[str, Path]:
+    root = target if os.path.isdir(target) else target.parent
+    if any(pattern.startswith(root.name.lower() + "/") for pattern in patterns):
+        root, patterns = root.parent, [pattern for pattern in patterns if "/" in pattern]
+    paths: list[Path] = []
+    for pattern in patterns if os.path.exists(target) else ():
+        any_case = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", pattern)
+        found = [root / name for name in glob.glob(any_case, root_dir=root) if os.path.isfile(root / name)]
+        paths += [path for path in found if path.samefile(target)][:1] or found
+    if not os.path.isdir(target) and not any(path.samefile(target) for path in paths):
+        return {}
+    return {path.relative_to(root).as_posix(): path for path in paths}
 
 
 def spec_text(spec: PolicySpec) -> str:

@@ -11,3 +11,7 @@ class RequestError(HamelinError, ValueError):
 
 class ConnectionLost(HamelinError, ConnectionError):
     """The server cannot be reached, or has gone. Its envs are gone with it."""
+
+
+class MapWarning(UserWarning):
+    """A map holds something that the game leaves out, or lacks something usual."""

@@ -51,6 +51,7 @@ type opened struct {
 	Roles   []string     `json:"roles"`
 	Params  envs.Params  `json:"params"`
 	Policy  string       `json:"policy"`
+	Note    string       `json:"note"`
 }
 
 func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
@@ -72,7 +73,7 @@ func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 	setup, policy := source.describe()
 	id := rand.Text()
 	v.sessions.Add(id, &session{source: source})
-	return opened{id, setup.Game.Name, setup.Game.Scoring, roleNames(setup), setup.Params.Printable(), policy}, nil
+	return opened{id, setup.Game.Name, setup.Game.Scoring, roleNames(setup), setup.Params.Printable(), policy, setup.Spec.Note}, nil
 }
 
 func (v *viewer) source(ctx context.Context, o openRequest) (source, error) {

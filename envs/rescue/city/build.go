@@ -95,6 +95,9 @@ func (c *City) finish() error {
 	if len(c.Nodes) == 0 || len(c.Buildings) == 0 {
 		return fmt.Errorf("the map has %d nodes and %d buildings; it needs at least one of each", len(c.Nodes), len(c.Buildings))
 	}
+	if err := c.addMissingDoorsteps(); err != nil {
+		return err
+	}
 	if err := c.moveToOrigin(); err != nil {
 		return err
 	}
@@ -107,8 +110,29 @@ func (c *City) finish() error {
 	c.listSpecials()
 	c.findWaysHome()
 	c.distances = newDistanceTable(c)
-	return c.survey()
+	if err := c.survey(); err != nil || c.Settings.Rubble == nil {
+		return err
+	}
+	return c.Settings.Rubble.findFrontages(c)
 }
+
+// addMissingDoorsteps gives each building without a door a node of its own, so
+// that it is like any other building that cannot be reached.
+func (c *City) addMissingDoorsteps() error {
+	c.StreetNodes = len(c.Nodes)
+	for i := range c.Buildings {
+		if b := &c.Buildings[i]; len(b.Entrances) == 0 {
+			b.Entrances = []int16{int16(len(c.Nodes))}
+			if err := c.addNode(Node{ID: c.LastID + 1, At: b.At}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// HasDoor reports whether a building opens onto a street.
+func (c *City) HasDoor(building int16) bool { return int(c.Doorstep[building]) < c.StreetNodes }
 
 func (c *City) moveToOrigin() error {
 	var points []*Point

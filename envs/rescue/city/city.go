@@ -29,6 +29,14 @@ type City struct {
 	Refuges, Centres []int16
 	// Scenario is what the map's own files place on it.
 	Scenario Scenario
+	// Hydrants lists nodes.
+	Hydrants []int16
+	Settings Settings
+	// Unmodelled names what the map's files hold, and these rules leave out.
+	Unmodelled []string
+	// StreetNodes counts the nodes that the map gives. Each further one is the
+	// doorstep of a building without a door, and no road leads to it.
+	StreetNodes int
 	// TotalArea is the floor area of all buildings.
 	TotalArea int64
 	// LastID is the highest id on the map.
@@ -163,16 +171,6 @@ func (k Kind) String() string { return [...]string{"fire", "police", "ambulance"
 
 // Commands returns the kind of platoon that a centre speaks for.
 func (u Use) Commands() Kind { return Kind(u - FireStation) }
-
-// Scenario is the start of a game.
-type Scenario struct {
-	// File names the one of the map's files that holds the scenario.
-	File   string
-	Humans [Kinds][]Spot
-	Fires  []int16
-	// Blocks holds the blocked width of each road. It is nil if the map has none.
-	Blocks []int32
-}
 
 // Find returns the place with an id, or the zero Ref.
 func (c *City) Find(id int64) Ref { return c.byID[id] }

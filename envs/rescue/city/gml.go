@@ -59,26 +59,32 @@ type gmlLoader struct {
 	openings []opening
 }
 
-func loadGML(files map[string][]byte) (*City, error) {
-	l := &gmlLoader{City: &City{Scenario: Scenario{File: "scenario.xml"}}, edges: map[string][2]Point{}}
-	err := parseAll(files,
-		parser{file: "map.gml", parse: l.readMap},
-		parser{file: l.Scenario.File, parse: l.readScenario},
-	)
+func loadGML(files folder, settings *config) (*City, error) {
+	mapFile := files.choose(settings.text("gis.map.file", "map.gml"))
+	scenarioFile := files.choose(settings.text("gis.map.scenario", "scenario.xml"))
+	l := &gmlLoader{City: &City{Scenario: Scenario{File: scenarioFile}}, edges: map[string][2]Point{}}
+	err := files.parseAll(parser{file: mapFile, parse: l.readMap}, parser{file: scenarioFile, parse: l.readXMLScenario})
 	if err != nil {
 		return nil, err
 	}
+	if err := l.applyConfig(settings); err != nil {
+		return nil, err
+	}
 	if err := l.finish(); err != nil {
-		return nil, fmt.Errorf("map.gml: %w", err)
+		return nil, fmt.Errorf("%s: %w", mapFile, err)
 	}
 	return l.City, nil
 }
 
 func decodeXML(data []byte, into any) error {
-	decoder := xml.NewDecoder(decoded(data))
+	text, err := textOf(data)
+	if err != nil {
+		return err
+	}
+	decoder := xml.NewDecoder(strings.NewReader(text))
 	// The text is UTF-8 by now, whatever its first line says.
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
-	err := decoder.Decode(into)
+	err = decoder.Decode(into)
 	if errors.Is(err, io.EOF) {
 		return errors.New("the file holds no XML")
 	}
@@ -123,8 +129,9 @@ func (l *gmlLoader) readEdges(file *gmlMap) error {
 		}
 		var ends [2]Point
 		for i, end := range edge.Ends {
-			var known bool
-			if ends[i], known = corners[end.target()]; !known {
+			corner, known := corners[end.target()]
+			ends[i] = corner
+			if !known {
 				return fmt.Errorf("edge %.40q: node %.40q is not in the file", edge.ID, end.target())
 			}
 		}
@@ -151,7 +158,8 @@ func integer(text string) (int64, error) {
 
 // outline reads a polygon's id and ring, and notes its openings.
 func (l *gmlLoader) outline(area gmlArea) (id int64, ring []Point, err error) {
-	if id, err = integer(area.ID); err != nil {
+	id, err = integer(area.ID)
+	if err != nil {
 		return 0, nil, err
 	}
 	for _, link := range area.Face.Edges {
@@ -239,7 +247,8 @@ func (l *gmlLoader) connect() error {
 			return fmt.Errorf("between polygons %d and %d: %w", pair[0], pair[1], err)
 		}
 	}
-	return l.shareEntrances(indoors)
+	l.shareEntrances(indoors)
+	return nil
 }
 
 // paved makes a road whose lanes follow from its width.
@@ -256,7 +265,7 @@ func paved(id int64, head, tail int16, length, width float64) Road {
 
 // shareEntrances gives a building with no door to the street the entrances of
 // the one that it opens into.
-func (l *gmlLoader) shareEntrances(indoors [][]int16) error {
+func (l *gmlLoader) shareEntrances(indoors [][]int16) {
 	var queue []int16
 	for i := range l.Buildings {
 		if l.Buildings[i].Entrances != nil {
@@ -270,37 +279,4 @@ func (l *gmlLoader) shareEntrances(indoors [][]int16) error {
 			}
 		}
 	}
-	for _, b := range l.Buildings {
-		if b.Entrances == nil {
-			return fmt.Errorf("building %d has no way to a road", b.ID)
-		}
-	}
-	return nil
-}
-
-func (l *gmlLoader) readScenario(data []byte) error {
-	var file struct {
-		XMLName xml.Name `xml:"urn:roborescue:map:scenario scenario"`
-		Items   []struct {
-			XMLName  xml.Name
-			Location string `xml:"location,attr"`
-		} `xml:",any"`
-	}
-	if err := decodeXML(data, &file); err != nil {
-		return err
-	}
-	for i, item := range file.Items {
-		name := strings.ToLower(item.XMLName.Local)
-		if !isItem(name) {
-			continue // hydrants and the like came after these rules
-		}
-		id, err := integer(item.Location)
-		if err == nil {
-			err = l.place(name, id, 0)
-		}
-		if err != nil {
-			return fmt.Errorf("item %d of %d: %w", i+1, len(file.Items), err)
-		}
-	}
-	return nil
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // legacyLoader reads a version-0 folder.
@@ -17,18 +15,21 @@ type legacyLoader struct {
 	edges [][]int32
 }
 
-func loadLegacy(files map[string][]byte) (*City, error) {
+func loadLegacy(files folder, settings *config) (*City, error) {
 	l := &legacyLoader{City: &City{Scenario: Scenario{File: "gisini.txt"}}}
-	err := parseAll(files,
+	err := files.parseAll(
 		parser{file: "node.bin", parse: eachRecord(l.readNode)},
 		parser{file: "road.bin", parse: eachRecord(l.readRoad)},
 		parser{file: "building.bin", parse: eachRecord(l.readBuilding)},
 		parser{file: "node.bin", parse: l.checkEdges},
-		parser{file: l.Scenario.File, parse: l.readScenario},
+		parser{file: l.Scenario.File, parse: l.readTextScenario},
 		parser{file: "blockades.lst", optional: true, parse: l.readBlockades},
 		parser{file: "galpolydata.dat", optional: true, parse: l.readShaking},
 	)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.applyConfig(settings); err != nil {
 		return nil, err
 	}
 	if err := l.finish(); err != nil {
@@ -145,9 +146,6 @@ func (l *legacyLoader) readBuilding(w *words) error {
 	for range w.count(2) {
 		b.Outline = append(b.Outline, w.point())
 	}
-	if len(b.Entrances) == 0 {
-		return fmt.Errorf("building %d has no entrance", b.ID)
-	}
 	return l.addBuildingOf(code, b)
 }
 
@@ -170,40 +168,6 @@ func (l *legacyLoader) checkEdges([]byte) error {
 		}
 	}
 	return nil
-}
-
-// integers parses from least to most comma-separated integers.
-func integers(text string, least, most int) ([]int64, error) {
-	fields := strings.Split(text, ",")
-	if len(fields) < least || len(fields) > most {
-		return nil, fmt.Errorf("%.40q has %d values; expected %d", text, len(fields), least)
-	}
-	values := make([]int64, most)
-	for i, field := range fields {
-		var err error
-		if values[i], err = strconv.ParseInt(strings.TrimSpace(field), 10, 32); err != nil {
-			return nil, fmt.Errorf("%.40q is not a whole number of at most 32 bits", strings.TrimSpace(field))
-		}
-	}
-	return values, nil
-}
-
-func (l *legacyLoader) readScenario(data []byte) error {
-	return eachLine(data, func(line string) error {
-		key, value, _ := strings.Cut(line, "=")
-		item := strings.ToLower(strings.TrimSpace(key))
-		if strings.HasPrefix(item, "importantbuilding") {
-			return nil
-		}
-		if !isItem(item) {
-			return fmt.Errorf("%.40q is not a known key, such as Civilian or Refuge", strings.TrimSpace(key))
-		}
-		values, err := integers(value, 1, 2)
-		if err != nil {
-			return err
-		}
-		return l.place(item, values[0], values[1])
-	})
 }
 
 // readBlockades takes one width a line, for the roads sorted by their middles.
@@ -247,7 +211,8 @@ func (l *legacyLoader) readShaking(data []byte) error {
 		if err != nil {
 			return err
 		}
-		if pairs = append(pairs, Point{int32(values[0]), int32(values[1])}); len(pairs) > maxPoints {
+		pairs = append(pairs, Point{int32(values[0]), int32(values[1])})
+		if len(pairs) > maxPoints {
 			return fmt.Errorf("the file may have at most %d lines", maxPoints)
 		}
 		return nil

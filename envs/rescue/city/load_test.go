@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -185,7 +186,7 @@ func TestFaultsNameTheFileAndTheRecord(t *testing.T) {
 		{"building.bin", cut(100), "building.bin: record 29 of 30: the file ends inside it"},
 		{"building.bin", word(18, 7), "building.bin: record 1 of 30: building 300 has code 7"},
 		{"gisini.txt", swap("301", "9"), "gisini.txt: line 3: civilian is at 9, which is not on the map"},
-		{"gisini.txt", swap("Refuge", "Shelter"), `gisini.txt: line 2: "Shelter" is not a known key`},
+		{"gisini.txt", swap("Refuge", "Shelter"), `gisini.txt: line 2: "Shelter" is not a known item`},
 		{"gisini.txt", swap("=302", "=102"), "gisini.txt: line 5: firepoint is at 102, which is not a building"},
 		{"blockades.lst", cut(2), "blockades.lst: the file ends after record 30 of 31"},
 		{"blockades.lst", swap("0", "x"), `blockades.lst: line 1: "x" is not a whole number`},
@@ -194,7 +195,7 @@ func TestFaultsNameTheFileAndTheRecord(t *testing.T) {
 		{"map.gml", swap("#e31", "#e99"), `map.gml: building "3": edge "e99" is not in the file`},
 		{"map.gml", swap("10,10", "ten"), `map.gml: node "12": "ten" is not x,y`},
 		{"map.gml", swap("neighbour='2'", "neighbour='8'"), "map.gml: polygon 1 opens into 8"},
-		{"scenario.xml", swap("'2'", "'22'"), "scenario.xml: item 3 of 3: civilian is at 22"},
+		{"scenario.xml", swap("'2'", "'22'"), "scenario.xml: line 3: civilian is at 22"},
 	} {
 		files := legacyFolder()
 		if files[test.file] == nil {
@@ -215,17 +216,20 @@ func TestFaultsNameTheFileAndTheRecord(t *testing.T) {
 // FuzzLoad replaces one file of a sound folder.
 func FuzzLoad(f *testing.F) {
 	folders := []map[string][]byte{legacyFolder(), modernFolder()}
+	folders[1]["config/kernel.cfg"] = []byte("!include gis.cfg\nkernel.timesteps: 70\ncollapse.wood.p-severe: 0.5\ncollapse.floor-height: ${kernel.timesteps}")
+	folders[1]["config/gis.cfg"] = []byte("gis.map.floor-placement.random: true\ngis.map.floor-placement.random.floor-rate.2 +: 1")
+	names := slices.Concat(slices.Sorted(maps.Keys(folders[0])), slices.Sorted(maps.Keys(folders[1])))
 	folderOf := func(file string) map[string][]byte {
 		if folders[0][file] != nil {
 			return folders[0]
 		}
 		return folders[1]
 	}
-	for i, file := range city.Files {
+	for i, file := range names {
 		f.Add(uint8(i), folderOf(file)[file])
 	}
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
-		file := city.Files[int(which)%len(city.Files)]
+		file := names[int(which)%len(names)]
 		files := maps.Clone(folderOf(file))
 		files[file] = data
 		c, err := city.Load(files)

@@ -67,9 +67,13 @@ func (r *Road) RepairCost(block int32) int32 {
 
 // OpeningCost is about the number of police cycles that make a closed road passable.
 func (r *Road) OpeningCost(block int32) int32 {
+	return max(1, r.RepairCost(block-r.passableBlock()))
+}
+
+// passableBlock is the blocked width at which the road closes.
+func (r *Road) passableBlock() int32 {
 	lanes := int64(r.Lanes[Head] + r.Lanes[Tail])
-	passable := int64(r.Width) * int64(2*min(r.Lanes[Head], r.Lanes[Tail])-1) / lanes
-	return max(1, r.RepairCost(block-int32(passable)))
+	return int32(int64(r.Width) * int64(2*min(r.Lanes[Head], r.Lanes[Tail])-1) / lanes)
 }
 
 // EndAt returns the end of the road at which a node lies.

@@ -44,7 +44,7 @@ var errCrowded = errors.New("the map's places lie on top of each other")
 
 // survey lists what lies near each place.
 func (c *City) survey() error {
-	nodes := newPointIndex(c.Size, len(c.Nodes), func(i int) Point { return c.Nodes[i].At })
+	nodes := newPointIndex(c.Size, c.StreetNodes, func(i int) Point { return c.Nodes[i].At })
 	roads := newPointIndex(c.Size, len(c.Roads), func(i int) Point { return c.Roads[i].Middle })
 	buildings := newPointIndex(c.Size, len(c.Buildings), func(i int) Point { return c.Buildings[i].At })
 	var store []int16

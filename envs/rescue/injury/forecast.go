@@ -1,9 +1,13 @@
 package injury
 
-import "math"
+import (
+	"math"
+
+	"hamelin/envs/rescue/city"
+)
 
 // MaxCycles is the length of the longest game that Forecast serves.
-const MaxCycles = 1000
+const MaxCycles = city.MaxCycles
 
 // beyondEnd is how far a forecast looks past the end of the game.
 const beyondEnd = 100

@@ -59,7 +59,7 @@ var (
 	otherCollapse = odds{{0.1, 2}, {0.03, 10}, {0.005, 10_000}}
 	burial        = odds{{0.4, 3}, {0.5, 15}, {0.1, 100}}
 	burns         = odds{{0.4, 5}, {0.2, 20}, {0.1, 100}}
-	// depths is the buriedness by material, at brokenness 25, 50 and 100.
+	// depths is the buriedness by material, and by Degree.
 	depths = [...][3]int32{city.Wood: {20, 30, 60}, city.Steel: {20, 35, 70}, city.Concrete: {35, 60, 80}}
 )
 
@@ -77,7 +77,7 @@ func Quake(random *rand.Rand, kind city.Kind, material city.Material, brokenness
 	}
 	w.Collapse = collapse.draw(random)
 	if Uniform(random) < chanceOfBurial {
-		w.Burial, buriedness = burial.draw(random), depths[material][brokenness/50]
+		w.Burial, buriedness = burial.draw(random), depths[material][Degree(brokenness)]
 	}
 	if kind != city.Civilian {
 		w.Collapse, w.Burial = gear(w.Collapse), gear(w.Burial)
@@ -92,38 +92,4 @@ func (w *Wounds) Burn(random *rand.Rand, kind city.Kind) {
 		amount = gear(amount)
 	}
 	w.Burns += amount
-}
-
-// Fragility holds a building's chances of at least brokenness 100, 50 and 25,
-// out of 1<<fragilityBits.
-type Fragility [3]uint32
-
-// fragilityBits is coarse enough to hide the last bits of Log and Erfc, which
-// differ between processors.
-const fragilityBits = 20
-
-// FragilityOf works out a building's chances from its level of shaking.
-func FragilityOf(b *city.Building) (f Fragility) {
-	if b.Use != city.Ordinary {
-		return f
-	}
-	curves := [3][2]float64{{8.523, 1.067}, {7.377, 1.314}, {7.862, 6.897}}
-	if b.Frail {
-		curves = [3][2]float64{{6.883, 0.636}, {5.683, 0.910}, {4.045, 1.441}}
-	}
-	for i, curve := range curves {
-		z := (math.Log(float64(100*b.Shaking+150)) - curve[0]) / curve[1]
-		f[i] = uint32(math.Erfc(-z/math.Sqrt2) * (1 << (fragilityBits - 1)))
-	}
-	return f
-}
-
-// Brokenness turns 64 random bits into 100, 50, 25 or 0.
-func (f Fragility) Brokenness(bits uint64) uint8 {
-	for i, chance := range f {
-		if uint32(bits>>(64-fragilityBits)) < chance {
-			return 100 >> i
-		}
-	}
-	return 0
 }

@@ -28,17 +28,17 @@ func TestCyclesUntilDeathAndTheirForecast(t *testing.T) {
 
 func TestChancesOfCollapse(t *testing.T) {
 	for frail, want := range map[bool][3]float64{true: {0.414, 0.878, 0.970}, false: {0.048, 0.315, 0.436}} {
-		f := FragilityOf(&city.Building{Frail: frail, Shaking: 7})
-		for i, chance := range f {
-			if math.Abs(float64(chance)/(1<<fragilityBits)-want[i]) > 0.0006 {
+		f := fromShaking(&city.Building{Frail: frail, Shaking: 7})
+		for i, step := range f {
+			if math.Abs(float64(step.Chance)/(1<<fragilityBits)-want[i]) > 0.0006 {
 				t.Errorf("frail %v: the chances are %v", frail, f)
 			}
 		}
-		if f.Brokenness(0) != 100 || f.Brokenness(uint64(f[1])<<(64-fragilityBits)) != 25 || f.Brokenness(math.MaxUint64) != 0 {
+		if f.Brokenness(0) != 100 || f.Brokenness(uint64(f[1].Chance)<<(64-fragilityBits)) != 25 || f.Brokenness(math.MaxUint64) != 0 {
 			t.Error("a draw must take the first column that it fits")
 		}
 	}
-	if FragilityOf(&city.Building{Use: city.Refuge, Frail: true, Shaking: 9}).Brokenness(0) != 0 {
+	if Fragilities(&city.City{Buildings: []city.Building{{Use: city.Refuge, Frail: true, Shaking: 9}}})[0].Brokenness(0) != 0 {
 		t.Error("a refuge collapsed")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/rescue/city"
 )
@@ -14,19 +15,17 @@ import (
 // Source reads Kobe, VC, Foligno, test or sakae, or skips the test.
 func Source(t testing.TB, name string) envs.Source {
 	t.Helper()
-	source, root := envs.Source{Name: name, Files: map[string][]byte{}}, os.Getenv("HAMELIN_TESTDATA")
 	for _, format := range []string{"legacy", "gml"} {
-		for _, file := range city.Files {
-			if data, err := os.ReadFile(filepath.Join(root, "rescue", "maps", format, name, file)); err == nil {
-				source.Files[file] = data
-			}
+		source, err := catalog.ParseValue(mapParam, filepath.Join(os.Getenv("HAMELIN_TESTDATA"), "rescue", "maps", format, name))
+		if err == nil {
+			return envs.Source{Name: name, Files: source.(envs.Source).Files}
 		}
 	}
-	if source.Generated() {
-		t.Skipf("HAMELIN_TESTDATA does not lead to the map %s", name)
-	}
-	return source
+	t.Skipf("HAMELIN_TESTDATA does not lead to the map %s", name)
+	return envs.Source{}
 }
+
+var mapParam = envs.Param{Name: "map", Kind: envs.Map, Files: city.Files}
 
 // City loads one of the same maps.
 func City(t testing.TB, name string) *city.City {

@@ -14,6 +14,15 @@ function select(control, value) {
 }
 
 /** Chooses a policy spec: one policy, or one for each role. */
+// mapFiles pairs each of a chosen folder's files that matches a pattern with its path in the map.
+// A folder that has the name of a pattern's folder keeps that name in the paths.
+function mapFiles(chosen, patterns) {
+  const folder = `${chosen[0].webkitRelativePath.split("/")[0]}/`;
+  const skipped = patterns.some(pattern => pattern.startsWith(folder.toLowerCase())) ? 0 : folder.length;
+  const wanted = new RegExp(`^(${patterns.join("|").replaceAll(".", "\\.").replaceAll("*", "[^./][^/]*")})$`, "i");
+  return chosen.map(file => [file.webkitRelativePath.slice(skipped), file]).filter(([path]) => wanted.test(path));
+}
+
 class PolicyField {
   constructor(name, game, policies, optional) {
     const choices = (...extra) => element("select", {}, ...policies.map(policy => option(policy)), ...extra);
@@ -69,10 +78,11 @@ class ParamField {
     const wanted = this.param.files;
     const chosen = await chooseFiles({webkitdirectory: Boolean(wanted)});
     if (chosen.length === 0) return;
-    const files = chosen.filter(file => !wanted || wanted.includes(file.name) && file.webkitRelativePath.split("/").length === 2);
     const name = wanted ? `${chosen[0].webkitRelativePath.split("/")[0]}/` : `./${chosen[0].name}`;
-    if (files.length === 0) throw new Error(`The folder ${name} holds none of ${wanted.join(", ")}.`);
-    const contents = await Promise.all(files.map(async file => [file.name, await base64(file)]));
+    const files = wanted ? mapFiles(chosen, wanted) : [[chosen[0].name, chosen[0]]];
+    const usual = wanted?.filter(pattern => !pattern.includes("/"));
+    if (files.length === 0) throw new Error(`The folder ${name} is no map; a map's folder holds ${usual.join(", ")}.`);
+    const contents = await Promise.all(files.map(async ([path, file]) => [path, await base64(file)]));
     this.uploads.set(name, {name, files: Object.fromEntries(contents)});
     select(this.control, name);
   }

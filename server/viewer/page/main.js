@@ -50,6 +50,7 @@ function describeFrames(frames) {
   // Two replays need not share their seed or parameters.
   const terms = [...new Set(player.panes.map(pane => pane.terms))].join(" versus ");
   keepChildren("title", [session.game, terms], () => [element("b", {}, session.game), terms]);
+  keepChildren("map-note", session.note, () => [session.note]);
   const [{legend, background}] = frames;
   keepChildren("legend", [legend, background], () => legend.map(key => legendItem(key, background)));
 
