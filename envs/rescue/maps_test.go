@@ -169,7 +169,7 @@ func TestWhatAScenarioLacksIsSaidUnlessAParameterDecides(t *testing.T) {
 }
 
 func TestFileNamesMatchInAnyCase(t *testing.T) {
-	source, shouted := configured(t, "kernel.timesteps: 77"), envs.Source{Files: map[string][]byte{}}
+	source, shouted := configured(t, `Kernel.Timesteps: "77"`), envs.Source{Files: map[string][]byte{}}
 	for name, data := range source.Files {
 		shouted.Files[strings.ToUpper(name)] = data
 	}

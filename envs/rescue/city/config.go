@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// config holds the keys of the league's .cfg files.
+// config holds the keys of the league's .cfg files, in lower case.
 type config struct {
 	files   folder
 	entries map[string]entry
@@ -55,12 +55,12 @@ func (c *config) read(name string) error {
 		if at := strings.IndexAny(line, ":="); at >= 0 {
 			key, value = line[:at], line[at+1:]
 		}
-		key, appended := strings.CutSuffix(strings.TrimSpace(key), "+")
+		key, appended := strings.CutSuffix(strings.ToLower(strings.TrimSpace(key)), "+")
 		key = strings.TrimSpace(key)
 		if appended && len(c.entries[key].value) < 1<<16 {
 			value = c.entries[key].value + " " + strings.TrimSpace(value)
 		}
-		c.entries[key] = entry{strings.TrimSpace(value), name, number}
+		c.entries[key] = entry{strings.Trim(value, " \t\"'"), name, number}
 		return nil
 	})
 	if err != nil {
@@ -91,7 +91,7 @@ func (c *config) text(key, byDefault string) string {
 	if !c.has(key) {
 		return byDefault
 	}
-	clipped := func(key string) string { return fmt.Sprintf("%.*s", longest, c.entries[key].value) }
+	clipped := func(key string) string { return fmt.Sprintf("%.*s", longest, c.entries[strings.ToLower(key)].value) }
 	return os.Expand(clipped(key), clipped)
 }
 

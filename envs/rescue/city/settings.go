@@ -89,7 +89,7 @@ func (c *City) noteUnmodelled(from *config) {
 	if from.number("ignition.random.lambda", 0, 0, math.MaxFloat64) > negligibleRate {
 		c.leaveOut("ignition.random.lambda")
 	}
-	for _, key := range []string{"gis.map.refuge.default-bedCapacity", "score.function"} {
+	for _, key := range []string{"gis.map.refuge.default-bedcapacity", "score.function"} {
 		if from.has(key) {
 			c.leaveOut(key)
 		}
