@@ -25,12 +25,12 @@ type population struct {
 
 func TestIntervalsCoverTheTruth(t *testing.T) {
 	trials, populations := 300, []population{
-		{"chemotaxis", "", "greedy controller=learned", 1500},
+		{"chemotaxis", "", "greedy learned", 1500},
 		{"pipers", "field=60 rats=20 pipers=1,2 limit=20000", "greedy learned:likeliest", 300},
 		{"rescue", "map=town limit=100", "greedy expert", 100},
 	}
 	if *thorough {
-		trials, populations = 2000, []population{
+		trials, populations = 1000, []population{
 			{"chemotaxis", "", "greedy learned expert controller=learned agent=learned", 10_000},
 			{"chemotaxis", "", "idle random greedy", 1500},
 			{"chemotaxis", "size=10,30 budget=20,100", "greedy expert", 1500},

@@ -197,7 +197,9 @@ func (c *Comparison) subtract(a, b Series) Difference {
 	d.Significant = d.Efficiency.excludesZero()
 	bothFinished := func(i int) bool { return a.Episodes[i].Finished && b.Episodes[i].Finished }
 	if finished := a.where(bothFinished); len(finished.Episodes) > 0 {
-		d.FinishedMean = new(estimate(c.scores(finished).minus(c.scores(b.where(bothFinished))).narrowed(timeReach)))
+		// The differences are mostly small and rarely huge, so the extremes come from the times.
+		timesA, timesB := c.scores(finished).narrowed(timeReach), c.scores(b.where(bothFinished)).narrowed(timeReach)
+		d.FinishedMean = new(estimate(timesA.minus(timesB)))
 	}
 	return d
 }

@@ -206,7 +206,10 @@ def test_more_seeds_than_one_request_takes():
 
 def test_the_server_stops_playing_for_a_client_that_was_interrupted(serve):
     server = serve()
-    code = f"import hamelin; hamelin.evaluate('pipers', 'idle', limit=10**9, threads=1, url='{server.url}')"
+    code = f"""if __name__ == "__main__":
+        import hamelin, signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+        hamelin.evaluate('pipers', 'idle', limit=10**9, threads=1, url='{server.url}')"""
 
     def await_metric(name, holds):
         deadline = time.monotonic() + 60

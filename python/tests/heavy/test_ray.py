@@ -88,7 +88,7 @@ def test_a_policy_may_write_to_its_own_arrays_and_its_turns():
         turn.obs["piper"][:] = 0
         return turn.advise()
 
-    assert hamelin.evaluate("pipers", scribbler, 2, ray=True, **SMALL)["scribbler"]["finish_rate"] == 1
+    assert hamelin.evaluate("pipers", scribbler, 2, ray=True, **SMALL).results[0]["finish_rate"] == 1
 
 
 def test_a_policys_mistake_reaches_the_caller():
