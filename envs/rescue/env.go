@@ -44,7 +44,7 @@ type env struct {
 	// trail holds the nodes that humans passed in the last cycle.
 	trail []int16
 
-	// bound is the score at the start. shaped is the shaped score now, and paid what
+	// bound is a score that no policy beats. shaped is the shaped score now, and paid what
 	// it was at each role's last Collect.
 	bound, shaped float64
 	paid          [roles]float64
@@ -52,8 +52,9 @@ type env struct {
 	grid  humanGrid
 	sight sight
 	queue messageQueue
-	// indices is working space.
-	indices []int16
+	// indices and boundScratch are working space.
+	indices      []int16
+	boundScratch boundScratch
 }
 
 type human struct {
@@ -90,6 +91,7 @@ func (r *rules) NewEnv() envs.Env {
 		grid: humanGrid{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings))),
 	}
 	e.random = rand.New(&e.source)
+	e.boundScratch = newBoundScratch(humans)
 	e.lit, e.sight.tooFar = city.NewSet(len(c.Buildings)), city.NewSet(len(c.Buildings))
 	if r.Jams {
 		e.traffic = newTraffic(c, r.Platoons())

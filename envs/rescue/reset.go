@@ -54,7 +54,7 @@ func (e *env) Reset(seed uint64) {
 	}
 	e.updateLiving()
 	e.perceive()
-	e.bound, e.shaped = e.score(), e.shapedScore()
+	e.bound, e.shaped = e.scoreBound(), e.shapedScore()
 	for role := range e.paid {
 		e.paid[role] = e.shaped
 	}

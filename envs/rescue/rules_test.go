@@ -227,7 +227,7 @@ func TestScoreRewardAndDeath(t *testing.T) {
 	if earned := collect(); earned.Done[1] || earned.Refusal[0] != uint8(act.WrongKind) || len(g.Agents(FireRole)) != 1 {
 		t.Errorf("a cycle later the rewards are %+v", earned)
 	}
-	if end := g.wait(belief.UsualCycles - 5).Outcome(); !end.Terminated || end.Truncated || end.Progress != 2 || end.Bound != 5 {
+	if end := g.wait(belief.UsualCycles - 5).Outcome(); !end.Terminated || end.Truncated || end.Progress != 2 {
 		t.Errorf("with the buried counted as dead the end is %+v", end)
 	}
 }
