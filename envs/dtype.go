@@ -10,6 +10,8 @@ const (
 	Bools    DType = "|b1"
 	Bytes    DType = "|u1"
 	Int32s   DType = "<i4"
+	Int64s   DType = "<i8"
+	Uint64s  DType = "<u8"
 	Float32s DType = "<f4"
 	Float64s DType = "<f8"
 )

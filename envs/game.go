@@ -82,13 +82,18 @@ type Role struct {
 	Name string
 	// Slots bounds the agents that a caller plays. It may be zero.
 	Slots int
-	// OpenRoster says that agents can outgrow Slots. That truncates the episode
-	// when a caller plays the role; built-in policies have no such bound.
+	// OpenRoster says that agents come and go, and that at most MaxAgents live at once.
+	// Slots is then MaxAgents, unless the parameters ask for another number. Outgrowing
+	// it cuts an episode that a caller plays; built-in policies have no such bound.
 	OpenRoster bool
+	MaxAgents  int
 	// Action is the space of one agent's native actions, which Env.Act takes and
 	// a replay stores. It has no mask.
 	Action ActionSpace
 }
+
+// SlotsParam names the parameter, if a game has it, that sets an open roster's Slots.
+const SlotsParam = "slots"
 
 // RoleIndex finds a role by its name.
 func (s *Spec) RoleIndex(name string) (int, error) {

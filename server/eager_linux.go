@@ -12,15 +12,15 @@ import (
 )
 
 const (
-	// patience is the longest gap between requests that is bridged by polling. It
+	// spinTime is the longest gap between requests that is bridged by polling. It
 	// covers a client that has to wake first, or else both sides would go on sleeping.
-	patience = 250 * time.Microsecond
-	// longestRest bounds the reads that go without polling after one that polled in
-	// vain. The rest doubles with each miss in a row, so that one pause costs a quick
-	// client little, and a slow client or a busy machine pays next to nothing.
-	longestRest = 63
-	// unheardBytes is the size below which a request wakes nobody while we poll.
-	unheardBytes = 4096
+	spinTime = 250 * time.Microsecond
+	// maxBackoff bounds the reads that skip polling after a poll has found nothing. The
+	// back-off is exponential, so that one pause costs a quick client little, and a
+	// slow client or a busy machine pays next to nothing.
+	maxBackoff = 63
+	// mutedBytes is the size below which a request wakes nobody while we poll.
+	mutedBytes = 4096
 )
 
 // spareCores counts the connections that may still poll. One core is always left
@@ -48,9 +48,9 @@ func (l eagerListener) Accept() (net.Conn, error) {
 
 type eagerConn struct {
 	*net.TCPConn
-	raw           syscall.RawConn
-	rest, resting int
-	muted         bool
+	raw                  syscall.RawConn
+	backoff, pollsToSkip int
+	muted                bool
 	// These are fields so that a read allocates nothing.
 	pollFunc func(fd uintptr) bool
 	into     []byte
@@ -58,17 +58,19 @@ type eagerConn struct {
 }
 
 func (c *eagerConn) Read(p []byte) (int, error) {
-	if c.resting--; c.resting < 0 && len(p) > 0 {
+	c.pollsToSkip--
+	if c.pollsToSkip < 0 && len(p) > 0 {
 		c.into, c.got = p, 0
 		if spareCores.Add(-1) >= 0 {
 			_ = c.raw.Read(c.pollFunc) // the ordinary read reports errors, and the end
 		}
 		spareCores.Add(1)
-		if c.into = nil; c.got > 0 {
-			c.rest = 0
+		c.into = nil
+		if c.got > 0 {
+			c.backoff = 0
 			return c.got, nil
 		}
-		c.resting, c.rest = c.rest, min(2*c.rest+1, longestRest)
+		c.pollsToSkip, c.backoff = c.backoff, min(2*c.backoff+1, maxBackoff)
 	}
 	if c.muted {
 		_ = c.raw.Control(func(fd uintptr) { c.mute(fd, false) })
@@ -81,10 +83,11 @@ func (c *eagerConn) poll(fd uintptr) bool {
 		c.mute(fd, true)
 	}
 	errno := syscall.EAGAIN
-	for start := time.Now(); errno == syscall.EAGAIN && time.Since(start) < patience; {
+	for start := time.Now(); errno == syscall.EAGAIN && time.Since(start) < spinTime; {
 		var n uintptr
 		n, _, errno = syscall.RawSyscall6(syscall.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(&c.into[0])), uintptr(len(c.into)), 0, 0, 0)
-		if c.got = int(n); errno == syscall.EAGAIN {
+		c.got = int(n)
+		if errno == syscall.EAGAIN {
 			workers.Yield() // the client may have been woken on this core
 		}
 	}
@@ -95,8 +98,9 @@ func (c *eagerConn) poll(fd uintptr) bool {
 // the core from the client or from us only to find nothing to do.
 func (c *eagerConn) mute(fd uintptr, muted bool) {
 	least := 1
-	if c.muted = muted; muted {
-		least = unheardBytes
+	c.muted = muted
+	if muted {
+		least = mutedBytes
 	}
 	_ = syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_RCVLOWAT, least)
 }

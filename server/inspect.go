@@ -21,18 +21,18 @@ func init() {
 }
 
 const (
-	maxTeams               = 64
+	maxAdvisers            = 64
 	minImage, maxImage     = 16, 4096
 	defaultImage, channels = 512, 3
 )
 
 func (c *session) advise() error {
-	team, err := c.adviser()
+	policy, err := c.adviser()
 	if err != nil {
 		return err
 	}
 	advice, start := c.sizeActions(), time.Now()
-	if err := c.batch.Advise(team, c.actions); err != nil {
+	if err := c.batch.Advise(policy, c.actions); err != nil {
 		return err
 	}
 	c.server.metrics.adviseSeconds.Add(time.Since(start).Seconds())
@@ -40,25 +40,25 @@ func (c *session) advise() error {
 	return nil
 }
 
-// adviser remembers teams by their spec, so that a checkpoint is sent only once.
-// Sent again with other contents, it makes another team.
+// adviser remembers policies by their spec, so that a checkpoint is sent only once.
+// Sent again with other contents, it makes another policy.
 func (c *session) adviser() (envs.JointPolicy, error) {
 	spec, sent := string(c.request.bytes("policy")), c.request.find("checkpoints")
-	if team, known := c.teams[spec]; known && sent == nil {
-		return team, nil
+	if policy, known := c.advisers[spec]; known && sent == nil {
+		return policy, nil
 	}
-	team, err := c.request.team(c.entry, "policy")
+	policy, err := c.request.jointPolicy(c.entry, "policy")
 	if err != nil {
-		return team, err
+		return policy, err
 	}
 	if sent != nil {
-		team.Name += fmt.Sprintf(" %.8x", sha256.Sum256(sent))
+		policy.Name += fmt.Sprintf(" %.8x", sha256.Sum256(sent))
 	}
-	if c.teams == nil || len(c.teams) == maxTeams {
-		c.teams = map[string]envs.JointPolicy{}
+	if c.advisers == nil || len(c.advisers) == maxAdvisers {
+		c.advisers = map[string]envs.JointPolicy{}
 	}
-	c.teams[spec] = team
-	return team, nil
+	c.advisers[spec] = policy
+	return policy, nil
 }
 
 func (c *session) state() error {
@@ -83,7 +83,8 @@ func (c *session) match(env int) (*vector.Match, error) {
 func (c *session) render() error {
 	env, size := 0, defaultImage
 	c.request.get("env", &env, "an integer")
-	if c.request.get("size", &size, "an integer"); c.request.err != nil {
+	c.request.get("size", &size, "an integer")
+	if c.request.err != nil {
 		return c.request.err
 	}
 	if size < minImage || size > maxImage {

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -14,12 +16,14 @@ import (
 func init() {
 	operations["hello"] = operation{fields: []string{"protocol"}, do: (*session).hello}
 	operations["make"] = operation{do: (*session).make, fields: []string{
-		"game", "params", "num_envs", "roles", "others", "checkpoints", "autoreset", "packed", "max_steps", "roster_factor", "threads", "record"}}
+		"game", "params", "num_envs", "roles", "others", "checkpoints", "autoreset", "packed", "sparse",
+		"episode_info", "max_steps", "roster_factor", "threads", "record"}}
 }
 
 func (c *session) hello() error {
 	version := 0
-	if c.request.get("protocol", &version, "an integer"); c.request.err != nil {
+	c.request.get("protocol", &version, "an integer")
+	if c.request.err != nil {
 		return c.request.err
 	}
 	if version != ProtocolVersion {
@@ -42,16 +46,19 @@ func (c *session) make() error {
 	if c.batch != nil {
 		return errors.New("this connection already has a batch; open another connection for another")
 	}
-	r, config := &c.request, vector.Config{Envs: 1, RosterFactor: 1, Admit: c.admit}
+	r, config := &c.request, vector.Config{Envs: 1, RosterFactor: 1, Admit: c.admit, Interrupted: c.watcher.interrupted}
 	r.get("num_envs", &config.Envs, "an integer")
 	r.get("roles", &config.Roles, "a list of role names")
 	r.get("autoreset", &config.Autoreset, "a string")
 	r.get("packed", &config.Packed, "true or false")
+	r.get("sparse", &config.Sparse, "true or false")
+	r.get("episode_info", &config.EpisodeInfo, "true or false")
 	r.get("max_steps", &config.MaxSteps, "an integer")
 	r.get("roster_factor", &config.RosterFactor, "an integer")
 	r.get("threads", &config.Threads, "an integer")
 	record := false
-	if r.get("record", &record, "true or false"); record {
+	r.get("record", &record, "true or false")
+	if record {
 		config.Admit = c.admitRecording
 	}
 	game, params := string(r.bytes("game")), r.params("params")
@@ -61,6 +68,9 @@ func (c *session) make() error {
 	if limit := c.server.Limits.Envs; config.Envs > limit {
 		return fmt.Errorf("num_envs is %d; allowed: 1 to %d (--max-envs)", config.Envs, limit)
 	}
+	if config.MaxSteps < 1 && r.find("max_steps") != nil {
+		return fmt.Errorf("max_steps is %d; allowed: 1 or more, or none", config.MaxSteps)
+	}
 	if config.RosterFactor < 1 || config.RosterFactor > maxRosterFactor {
 		return fmt.Errorf("roster_factor is %d; allowed: 1 to %d", config.RosterFactor, maxRosterFactor)
 	}
@@ -68,7 +78,8 @@ func (c *session) make() error {
 	if err != nil {
 		return err
 	}
-	if config.Others, err = r.team(entry, "others"); err != nil {
+	config.Others, err = r.jointPolicy(entry, "others")
+	if err != nil {
 		return err
 	}
 	setup, err := entry.Game.Configure(params)
@@ -80,10 +91,16 @@ func (c *session) make() error {
 		c.unreserve()
 		return err
 	}
+	if err := cmp.Or(refuseUnusedSettings(batch), refuseUnusedParams(batch, params)); err != nil {
+		batch.Close()
+		c.unreserve()
+		return err
+	}
 	if record {
 		startRecording(batch)
 	}
-	c.entry, c.batch, c.stepper = entry, batch, newStepper(batch)
+	c.entry, c.batch, c.actions = entry, batch, make([][]float64, len(batch.Played()))
+	c.measure()
 	c.server.Log.Info("made a batch", "game", game, "envs", config.Envs)
 	c.reply.put("batch", c.id)
 	c.reply.put("frame_bytes", c.frameBytes)
@@ -94,6 +111,8 @@ func (c *session) make() error {
 type roleInfo struct {
 	Name        string           `json:"name"`
 	Slots       int              `json:"slots"`
+	OpenRoster  bool             `json:"open_roster"`
+	View        string           `json:"view"`
 	DType       envs.DType       `json:"dtype"`
 	Observation envs.Space       `json:"observation"`
 	Action      envs.ActionSpace `json:"action"`
@@ -102,7 +121,7 @@ type roleInfo struct {
 func (c *session) describeBatch() {
 	var roles []roleInfo
 	for _, p := range c.batch.Played() {
-		roles = append(roles, roleInfo{p.Name, p.Slots, p.DType, p.Observation, p.Action})
+		roles = append(roles, roleInfo{p.Name, p.Slots, p.OpenRoster, c.batch.Setup().Views[p.Role].Name, p.DType, p.Observation, p.Action})
 	}
 	c.reply.put("roles", roles)
 	c.reply.put("refusals", c.batch.Setup().Spec.Refusals)
@@ -112,7 +131,11 @@ func (c *session) describeBatch() {
 // describeSetup tells what a reset or a restore may change.
 func (c *session) describeSetup() {
 	c.reply.put("params", c.batch.Setup().Params.Printable())
-	c.reply.put("state", c.batch.Setup().Spec.State)
+	state := slices.Clone(c.batch.Setup().Spec.State)
+	for i := range state {
+		state[i].Kind = cmp.Or(state[i].Kind, envs.Vector)
+	}
+	c.reply.put("state", state)
 }
 
 // params reads a field of parameters, in which a map's files come as bytes.
@@ -144,8 +167,8 @@ func (p *paramValue) DecodeMsgpack(d *msgpack.Decoder) (err error) {
 	return err
 }
 
-// team reads a policy spec, whose checkpoints come in the field "checkpoints".
-func (r *request) team(entry catalog.Entry, name string) (envs.JointPolicy, error) {
+// jointPolicy reads a policy spec, whose checkpoints come in the field "checkpoints".
+func (r *request) jointPolicy(entry catalog.Entry, name string) (envs.JointPolicy, error) {
 	spec, files := catalog.DefaultPolicy, map[string][]byte{}
 	r.get(name, &spec, "a policy spec")
 	r.get("checkpoints", &files, "a map from names to bytes")

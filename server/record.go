@@ -36,14 +36,17 @@ func (c *session) replay() error {
 	r.get("size", &export.Size, "an integer")
 	r.get("frames", &export.Frames, "an integer")
 	r.get("fps", &export.FPS, "an integer")
-	if r.get("at", &export.At, "an integer"); r.err != nil {
+	r.get("at", &export.At, "an integer")
+	if r.err != nil {
 		return r.err
 	}
 	episode, err := c.recorded(env, current)
 	if err != nil {
 		return err
 	}
-	file, err := episode.Export(c.stopped, export)
+	ctx, cancel := c.jobContext()
+	defer cancel()
+	file, err := episode.Export(ctx, export)
 	if err != nil {
 		return err
 	}

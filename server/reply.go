@@ -28,7 +28,7 @@ type reply struct {
 	err     error
 }
 
-// arrayInfo is an vector.Array on the wire.
+// arrayInfo is a vector.Array on the wire.
 type arrayInfo struct {
 	Name   string     `json:"name"`
 	Role   string     `json:"role"`
@@ -47,6 +47,7 @@ func (r *reply) start() {
 		r.encoder = msgpack.NewEncoder(&r.tail)
 		r.encoder.SetCustomStructTag("json")
 		r.encoder.UseCompactInts(true)
+		r.encoder.SetSortMapKeys(true)
 	}
 	r.data, r.fields, r.arrays, r.err = 0, 0, r.arrays[:0], nil
 	r.tail.Reset()

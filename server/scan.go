@@ -47,7 +47,8 @@ func readHeader(data []byte) (header, error) {
 	default:
 		return h, fmt.Errorf("the message holds the msgpack code %#x; extension types are not allowed", c)
 	}
-	if h.size = 1 + width; h.size > len(data) {
+	h.size = 1 + width
+	if h.size > len(data) {
 		return h, errCutShort
 	}
 	length := 0
@@ -74,13 +75,15 @@ func cutValue(data []byte, budget *int) (value, rest []byte, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if *budget -= h.children; *budget < 0 {
+		*budget -= h.children
+		if *budget < 0 {
 			return nil, nil, fmt.Errorf("the message holds more than %d values", maxValues)
 		}
 		waiting[depth]--
 		rest = rest[h.size+h.bytes:]
 		if h.children > 0 {
-			if depth++; depth == maxDepth {
+			depth++
+			if depth == maxDepth {
 				return nil, nil, fmt.Errorf("the message is nested more than %d deep", maxDepth)
 			}
 			waiting[depth] = h.children

@@ -49,6 +49,7 @@ type session struct {
 	// catalog adds to notes, which go out with the next reply that is no refusal.
 	catalog catalog.Catalog
 	notes   []string
+	watcher watcher
 
 	// busy is held during a request, which keeps the viewer off the batch.
 	busy  sync.Mutex
@@ -61,6 +62,7 @@ func newSession(s *Server) *session {
 	c := &session{server: s, id: rand.Text()}
 	c.catalog = s.Catalog.WithNotes(func(note string) { c.notes = append(c.notes, note) })
 	c.stopped, c.stopReading = context.WithCancel(context.Background())
+	c.watcher.init(c.readAhead)
 	return c
 }
 
@@ -68,7 +70,7 @@ func (c *session) run(conn *websocket.Conn) {
 	c.conn = conn
 	defer conn.Close()
 	conn.SetReadLimit(int64(c.server.Limits.MessageMB) * mb)
-	context.AfterFunc(c.stopped, func() { _ = conn.NetConn().SetReadDeadline(time.Now()) })
+	context.AfterFunc(c.stopped, c.stopWhenIdle)
 	log := c.server.Log.With("client", conn.RemoteAddr().String())
 	log.Info("connected")
 	defer log.Info("disconnected")
@@ -79,7 +81,12 @@ func (c *session) run(conn *websocket.Conn) {
 			}
 			return
 		}
+		c.watcher.start()
 		message, fault := c.answer()
+		c.watcher.stop()
+		if message == nil {
+			continue
+		}
 		if conn.WriteMessage(websocket.BinaryMessage, message) != nil {
 			return
 		}
@@ -92,13 +99,25 @@ func (c *session) run(conn *websocket.Conn) {
 }
 
 func (c *session) receive() error {
+	if c.takeEarly() {
+		return nil
+	}
+	c.watcher.reading.Lock()
+	defer c.watcher.reading.Unlock()
+	if c.takeEarly() {
+		return nil
+	}
 	if c.incoming.Cap() > 4*mb+4*c.actionBytes {
 		c.incoming = bytes.Buffer{}
 	}
 	c.incoming.Reset()
+	return c.read(&c.incoming)
+}
+
+func (c *session) read(message *bytes.Buffer) error {
 	_, reader, err := c.conn.NextReader()
 	if err == nil {
-		_, err = c.incoming.ReadFrom(reader)
+		_, err = message.ReadFrom(reader)
 	}
 	return err
 }
@@ -107,12 +126,11 @@ func (c *session) sayGoodbye(status int, reason string) {
 	_ = c.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(status, reason), time.Now().Add(time.Second))
 }
 
-// answer handles the incoming message. After a fault the batch cannot be
-// trusted, so the connection must end.
+// answer handles the incoming message, and gives nil for a signal that came too
+// late. After a fault the batch cannot be trusted, so the connection must end.
 func (c *session) answer() (message []byte, fault bool) {
 	c.busy.Lock()
 	defer c.busy.Unlock()
-	c.server.metrics.requests.Inc()
 	var id uint64
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -123,6 +141,10 @@ func (c *session) answer() (message []byte, fault bool) {
 		}
 	}()
 	err := c.request.parse(c.incoming.Bytes())
+	if _, isSignal := signals[string(c.request.bytes("op"))]; isSignal && err == nil {
+		return nil, false
+	}
+	c.server.metrics.requests.Inc()
 	c.request.get("id", &id, "a non-negative integer")
 	c.reply.start()
 	c.reply.put("id", id)

@@ -31,6 +31,7 @@ type sharedMemory struct {
 	memory  mmap.MMap
 	actions []byte
 	frames  [sharedFrames]*vector.Frame
+	offsets [sharedFrames]int
 }
 
 func (c *session) share() error {
@@ -43,8 +44,9 @@ func (c *session) share() error {
 		return errors.New("the server shares no memory with this client")
 	}
 	c.unshare()
-	framesAt := nonceBytes + aligned.Up(c.actionBytes)
-	s, err := mapNewFile(c.server.SharedDir, framesAt+sharedFrames*c.frameBytes)
+	c.measure()
+	framesAt, stride := wholePages(nonceBytes+c.actionBytes), wholePages(c.frameBytes)
+	s, err := mapNewFile(c.server.SharedDir, framesAt+sharedFrames*stride)
 	if err != nil {
 		c.server.Log.Info("cannot share memory; using the socket", "cause", err)
 		return fmt.Errorf("cannot share memory: %w", err)
@@ -52,15 +54,20 @@ func (c *session) share() error {
 	c.shared = s
 	copy(s.memory, nonce)
 	s.actions = s.memory[nonceBytes:framesAt]
-	offsets := make([]int, sharedFrames)
-	for i := range offsets {
-		offsets[i] = framesAt + i*c.frameBytes
-		s.frames[i] = c.batch.NewFrame(s.memory[offsets[i]:][:c.frameBytes])
+	for i := range s.offsets {
+		s.offsets[i] = framesAt + i*stride
+		s.frames[i] = c.batch.NewFrame(s.memory[s.offsets[i]:][:c.frameBytes])
 	}
 	c.reply.put("path", s.path)
 	c.reply.put("actions", nonceBytes)
-	c.reply.put("frames", offsets)
+	c.reply.put("frames", s.offsets)
 	return nil
+}
+
+// wholePages rounds a size up, so that a client can map each frame on its own.
+func wholePages(size int) int {
+	page := os.Getpagesize()
+	return (size + page - 1) / page * page
 }
 
 // mapNewFile writes the whole file first: on a full mount that fails cleanly,
@@ -89,13 +96,15 @@ func mapNewFile(dir string, size int) (*sharedMemory, error) {
 // attach removes the file's name, so that nothing is left whichever side dies.
 func (c *session) attach() error {
 	mapped := false
-	if c.request.get("mapped", &mapped, "true or false"); c.request.err != nil {
+	c.request.get("mapped", &mapped, "true or false")
+	if c.request.err != nil {
 		return c.request.err
 	}
 	if c.shared == nil {
 		return errors.New("attach must follow share")
 	}
-	if c.shared.unlink(); !mapped {
+	c.shared.unlink()
+	if !mapped {
 		c.unshare()
 	}
 	return nil

@@ -28,7 +28,11 @@ func Drive(t testing.TB, setup *envs.Setup, config vector.Config, first uint64) 
 	t.Cleanup(d.Close)
 	d.block = aligned.Bytes(d.FrameBytes())
 	d.Frame, d.Actions = d.NewFrame(d.block), make([][]float64, len(d.Played()))
-	check(d.Reset(vector.Restart{Seeds: vector.SeedsFrom(first, config.Envs)}, d.Frame))
+	seeds := make([]*uint64, config.Envs)
+	for i := range seeds {
+		seeds[i] = new(first + uint64(i))
+	}
+	check(d.Reset(vector.Restart{Seeds: seeds}, d.Frame))
 	return d
 }
 

@@ -52,7 +52,7 @@ func (r *relayRules) Spec() *envs.Spec {
 	return &envs.Spec{
 		Roles: []envs.Role{
 			{Name: "starter", Slots: 1, Action: envs.ActionSpace{Parts: []envs.Part{{Name: "send", Choices: 2}}}},
-			{Name: "runner", Slots: r.slots, OpenRoster: true, Action: envs.ActionSpace{Parts: []envs.Part{{Name: "door", Choices: 1 + doors}}}},
+			{Name: "runner", Slots: r.slots, OpenRoster: true, MaxAgents: r.limit + 1, Action: envs.ActionSpace{Parts: []envs.Part{{Name: "door", Choices: 1 + doors}}}},
 		},
 		State: shareHome, Refusals: []string{"", "the door is barred"}, EnvBytes: 4096,
 	}

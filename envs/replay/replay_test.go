@@ -87,7 +87,7 @@ func batchOfOne(t *testing.T, params envs.Params) (*vector.Batch, *vector.Frame,
 	t.Cleanup(batch.Close)
 	frame, recorder := batch.NewFrame(nil), &Recorder{}
 	batch.Match(0).Observer = recorder
-	if err := batch.Reset(vector.Restart{Seeds: vector.SeedsFrom(5, 1)}, frame); err != nil {
+	if err := batch.Reset(vector.Restart{Seed: new(uint64(5))}, frame); err != nil {
 		t.Fatal(err)
 	}
 	return batch, frame, recorder, func() {

@@ -67,6 +67,9 @@ func (b *Batch) Advise(policy envs.JointPolicy, actions [][]float64) error {
 	}
 	b.advising, b.actions = set, actions
 	b.pool.Repeat(&b.adviseJob)
+	if b.interrupted() {
+		return ErrInterrupted
+	}
 	return nil
 }
 
@@ -104,13 +107,15 @@ func (b *Batch) adviseOne(worker, env int) {
 	for i := range b.played {
 		p, a := &b.played[i], &b.advising.advisers[env][i]
 		slots, parts := b.acting(g, p), len(p.Action.Parts)
-		if len(slots) == 0 {
+		if len(slots) == 0 || g.interrupted() {
 			continue
 		}
 		a.prepare(g, b.advising.policies[i], p.Role)
-		if hold := max(a.Hold, 1); len(a.answer) != len(slots)*parts || a.tick/hold != g.ticks/hold {
-			a.answer, a.tick = resized(a.answer, len(slots)*parts), g.ticks
-			a.decide(&g.callerViews[i], len(slots), &b.scratch[worker])
+		hold := max(a.Hold, 1)
+		stale := len(a.answer) != len(slots)*parts || a.tick/hold != g.ticks/hold
+		if stale && !a.decide(g, &g.callerViews[i], len(slots), &b.scratch[worker]) {
+			a.started = false
+			return
 		}
 		for k, slot := range slots {
 			copy(row(b.actions[i], b.rowOf(p, env, k, slot), parts), row(a.answer, k, parts))
@@ -138,15 +143,24 @@ func (a *adviser) prepare(g *game, policy *envs.RolePolicy, role int) {
 	}
 }
 
-// decide asks the policy and translates its answer into the caller's view.
-func (a *adviser) decide(caller *BoundView, agents int, s *scratch) {
+// decide asks the policy and translates its answer into the caller's view. It
+// reports false if it was interrupted.
+func (a *adviser) decide(g *game, caller *BoundView, agents int, s *scratch) bool {
+	if g.interrupted() {
+		return false
+	}
+	a.answer, a.tick = resized(a.answer, agents*caller.parts), g.ticks
 	if a.View == caller.source {
 		a.policy.Decide(a.answer)
-		return
+		return !g.interrupted()
 	}
 	s.actions = resized(s.actions, agents*a.view.parts)
 	a.policy.Decide(s.actions)
+	if g.interrupted() {
+		return false
+	}
 	caller.Encode(a.view.Decode(s.actions, &s.native), a.answer)
+	return true
 }
 
 func (a *adviser) codec(c *codec.Codec) {

@@ -41,7 +41,8 @@ func wantNoError(t testing.TB, err error) {
 }
 
 func wanderToEnd(d *envtest.Driver) *vector.Episode {
-	for d.Wander(); len(d.Frame.Episodes) == 0; {
+	d.Wander()
+	for len(d.Frame.Episodes) == 0 {
 		d.Wander()
 	}
 	return d.Frame.Episodes[0]
@@ -80,7 +81,8 @@ func TestAnEndedEnvWaitsForItsReset(t *testing.T) {
 			seeds = append(seeds, e.Seed)
 		}
 	}
-	if slices.Sort(seeds); !slices.Equal(seeds, []uint64{0, 1, 2, 3}) || slices.Contains(d.Frame.Roles[0].Active, true) {
+	slices.Sort(seeds)
+	if !slices.Equal(seeds, []uint64{0, 1, 2, 3}) || slices.Contains(d.Frame.Roles[0].Active, true) {
 		t.Errorf("the episodes %v ended, and the slots %v are active", seeds, d.Frame.Roles[0].Active)
 	}
 }
@@ -166,20 +168,39 @@ func TestWaitingAgentsArePaidWhenNextObserved(t *testing.T) {
 	}
 }
 
-func TestEpisodesAreCutShortWithAReason(t *testing.T) {
-	for reason, config := range map[string]vector.Config{
-		"outgrew its 2 slots": {Envs: 1},
-		"outgrew its 6 slots": {Envs: 1, RosterFactor: 3},
-		"max_steps":           {Envs: 1, MaxSteps: 2, RosterFactor: 3},
-	} {
-		config.Roles, config.Others = []string{"runner"}, perfect
-		d := envtest.Drive(t, relay(t, envs.Params{"slots": 2}), config, 0)
-		for d.SizeActions(); len(d.Frame.Episodes) == 0; {
-			d.Advance() // nobody moves, so the runners pile up
+func TestNoTwoSeedsOrEnvsShareAnEpisode(t *testing.T) {
+	const count = 16
+	d := envtest.Drive(t, relay(t, nil), vector.Config{Envs: count}, 0)
+	seen := map[uint64]bool{}
+	for seed := range uint64(8) {
+		restart := vector.Restart{Seed: &seed}
+		for episode := range 20 {
+			wantNoError(t, d.Reset(restart, d.Frame))
+			if got := d.Match(0).Seed(); episode == 0 && got != seed {
+				t.Fatalf("env 0 plays %d; want %d", got, seed)
+			}
+			for env := range count {
+				seen[d.Match(env).Seed()] = true
+			}
+			restart = vector.Restart{}
 		}
-		if e := d.Frame.Episodes[0]; !e.Truncated || e.Terminated || !d.Frame.Truncated[0] || !strings.Contains(e.Reason, reason) || e.Score != 30 {
-			t.Errorf("want %q, got %+v", reason, e)
-		}
+	}
+	if len(seen) != 8*20*count {
+		t.Errorf("only %d episodes differ", len(seen))
+	}
+}
+
+func TestListedSeedsBesideASeedPickOnlyTheFirstEpisodes(t *testing.T) {
+	listed, plain := envtest.Drive(t, relay(t, nil), vector.Config{Envs: 2}, 0), envtest.Drive(t, relay(t, nil), vector.Config{Envs: 2}, 0)
+	wantNoError(t, listed.Reset(vector.Restart{Seed: new(uint64(7)), Seeds: []*uint64{nil, new(uint64(8))}}, listed.Frame))
+	wantNoError(t, plain.Reset(vector.Restart{Seed: new(uint64(7))}, plain.Frame))
+	if listed.Match(0).Seed() != 7 || listed.Match(1).Seed() != 8 {
+		t.Errorf("the first episodes are %d and %d", listed.Match(0).Seed(), listed.Match(1).Seed())
+	}
+	wantNoError(t, listed.Reset(vector.Restart{}, listed.Frame))
+	wantNoError(t, plain.Reset(vector.Restart{}, plain.Frame))
+	if second := listed.Match(1).Seed(); second != plain.Match(1).Seed() || second == vector.TrainingSeed(8, 1) {
+		t.Error("env 1 goes on with the stream of its first episode")
 	}
 }
 
@@ -229,9 +250,9 @@ func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
 	const count, policyBytes = 4, 100_000
 	heavy := func(name string) envs.JointPolicy {
 		return envs.JointPolicy{Name: name, ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
-			player, err := envtest.RelayPolicies["greedy"](setup, role)
-			player.Bytes = policyBytes
-			return player, err
+			policy, err := envtest.RelayPolicies["greedy"](setup, role)
+			policy.Bytes = policyBytes
+			return policy, err
 		}}
 	}
 	bytes := 0 // as last admitted
@@ -264,7 +285,8 @@ func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
 	wantNoError(t, d.Reset(vector.Restart{Params: envs.Params{"limit": 9}}, d.Frame))
 	want(1)
 	unadvised := bytes
-	if wantNoError(t, d.Restore(advised, d.Frame)); bytes <= unadvised {
+	wantNoError(t, d.Restore(advised, d.Frame))
+	if bytes <= unadvised {
 		t.Errorf("%d bytes are admitted with restored advisers, and %d without", bytes, unadvised)
 	}
 }

@@ -14,6 +14,9 @@ type Match struct {
 	Env   envs.Env
 	// Observer, if set, is told all that happens.
 	Observer Observer
+	// Interrupted, if set, is called at each tick and by envs.Interruptible policies.
+	// Once it has given true, the episode cannot go on: Reset the match.
+	Interrupted func() bool
 	// Timed makes Thinking add up the policies' time in this episode, and Slowest
 	// keep their longest decision.
 	Timed             bool
@@ -78,11 +81,13 @@ func (m *Match) Ended() bool { return m.ended }
 
 // Acting lists the role's slots that act in the coming tick.
 func (m *Match) Acting(role int) []int32 {
-	if m.ended || m.turns != nil && !m.turns.Due(role) {
+	if !m.due(role) {
 		return nil
 	}
 	return m.Env.Agents(role)
 }
+
+func (m *Match) due(role int) bool { return !m.ended && (m.turns == nil || m.turns.Due(role)) }
 
 // Act gives native actions to a role that no policy plays, one row for each of Acting.
 func (m *Match) Act(role int, actions []float64) {
@@ -93,9 +98,9 @@ func (m *Match) Act(role int, actions []float64) {
 }
 
 // Tick asks the policies that are due, advances the game, and reports whether
-// the episode has ended. After the end it does nothing.
+// the episode has ended or been interrupted. After that it does nothing.
 func (m *Match) Tick() bool {
-	if m.ended {
+	if m.ended || m.interrupted() {
 		return true
 	}
 	for i := range m.policies {
@@ -108,6 +113,9 @@ func (m *Match) Tick() bool {
 		start := m.startThinking()
 		p.policy.Decide(m.actions)
 		m.stopThinking(start)
+		if m.interrupted() {
+			return true
+		}
 		m.Act(p.role, p.view.Decode(m.actions, &m.native))
 	}
 	m.ended = m.Env.Tick()
@@ -117,6 +125,8 @@ func (m *Match) Tick() bool {
 	}
 	return m.ended
 }
+
+func (m *Match) interrupted() bool { return m.Interrupted != nil && m.Interrupted() }
 
 // Play runs a whole episode with policies in every role.
 func (m *Match) Play(seed uint64) envs.Outcome {

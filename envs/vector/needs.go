@@ -1,6 +1,10 @@
 package vector
 
-import "hamelin/envs"
+import (
+	"fmt"
+
+	"hamelin/envs"
+)
 
 // Needs is what a batch will cost.
 type Needs struct {
@@ -9,18 +13,18 @@ type Needs struct {
 	Ticks int
 }
 
-// needs is the cost of the batch with this setup, these players and these advisers.
+// needs is the cost of the batch with this setup, these policies and these advisers.
 func (b *Batch) needs(setup *envs.Setup, others []*envs.RolePolicy, adviserSets []*adviserSet) Needs {
-	const accountBytes = 512 // a game and its Match
+	const gameBytes = 512 // a game and its Match
 	n, spec := b.config.Envs, setup.Spec
-	bytes := n * (spec.EnvBytes + envs.PolicyBytes(others) + accountBytes)
+	bytes := n * (spec.EnvBytes + envs.PolicyBytes(others) + gameBytes)
 	for _, p := range b.played {
 		bytes += n * setup.Views[p.Role].Bytes
 	}
 	for _, p := range adviserSets {
 		bytes += max(n*envs.PolicyBytes(p.policies), p.restoredBytes)
 	}
-	return Needs{bytes, b.layOut(&Frame{}, spec, true), n * b.hold(setup)}
+	return Needs{bytes, b.measureFrame(spec), n * b.hold(setup)}
 }
 
 // reserve asks for room for a change. The batch keeps the room that it has, in
@@ -35,6 +39,17 @@ func (b *Batch) reserve(needs Needs) error {
 		b.reserved = needs
 	}
 	return err
+}
+
+// withRosterAdvice adds to a refusal of memory how to spend less on empty slots.
+func (b *Batch) withRosterAdvice(refusal error) error {
+	for _, p := range b.played {
+		if p.OpenRoster && !b.config.Packed {
+			return fmt.Errorf("%w; role %s has %d slots in each env: packed=True keeps only the living agents, and a smaller %s= cuts the episodes that outgrow it",
+				refusal, p.Name, p.Slots, envs.SlotsParam)
+		}
+	}
+	return refusal
 }
 
 // releaseSpare gives back the room that the batch does not need as it stands.

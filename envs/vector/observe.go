@@ -15,25 +15,45 @@ func (b *Batch) Observe(frame *Frame) error {
 	frame.Episodes = frame.Episodes[:0]
 	b.clearResults(0, len(b.games))
 	for env := range b.games {
+		b.games[env].dropResults()
 		if b.games[env].reported {
 			b.finished++
 		}
 	}
-	b.observeAll()
+	return b.observeAll()
+}
+
+func (b *Batch) observeAll() error {
+	if b.config.Packed {
+		if err := b.packRows(); err != nil {
+			return b.abandon(err)
+		}
+	}
+	b.pool.Repeat(&b.observeJob)
 	return nil
 }
 
-func (b *Batch) observeAll() {
-	if b.config.Packed {
-		for i := range b.played {
-			p := &b.played[i]
-			for env := range b.games {
-				p.firstRow[env+1] = p.firstRow[env] + int32(len(b.acting(&b.games[env], p)))
+// packRows lays out the frame for the agents that there now are.
+func (b *Batch) packRows() error {
+	for i := range b.played {
+		p := &b.played[i]
+		for env := range b.games {
+			g := &b.games[env]
+			p.firstRow[env+1] = p.firstRow[env] + int32(len(b.acting(g, p)))
+			if p.sparse {
+				p.firstResult[env+1] = p.firstResult[env] + int32(len(g.results[i].Reward))
 			}
 		}
-		b.layOut(b.frame, b.setup.Spec, false)
+		if err := b.growCapacity(p); err != nil {
+			return err
+		}
 	}
-	b.pool.Repeat(&b.observeJob)
+	b.frame.grow(b.frameBytes)
+	b.layOut(b.frame, b.setup.Spec, false)
+	for i := range b.played {
+		copy(b.frame.Roles[i].FirstResult, b.played[i].firstResult)
+	}
+	return nil
 }
 
 func (b *Batch) observeChunk(worker, from, to int) {
@@ -48,9 +68,13 @@ func (b *Batch) observe(g *game, s *scratch) {
 	for i := range b.played {
 		p, r := &b.played[i], &b.frame.Roles[i]
 		view, slots := &g.callerViews[i], b.acting(g, p)
-		active := row(r.Active, env, p.Slots)
-		for _, slot := range slots {
-			active[slot] = true
+		if p.sparse {
+			g.results[i].copyTo(r, p.firstResult[env])
+		} else {
+			active := row(r.Active, env, p.Slots)
+			for _, slot := range slots {
+				active[slot] = true
+			}
 		}
 		if b.config.Packed {
 			from, to := int(p.firstRow[env]), int(p.firstRow[env+1])
@@ -73,6 +97,9 @@ func (b *Batch) observe(g *game, s *scratch) {
 	if b.config.State {
 		g.writeState(row(b.frame.State, env, len(b.frame.State)/len(b.games)))
 	}
+	if b.config.EpisodeInfo {
+		b.frame.Seed[env], b.frame.Length[env], b.frame.Score[env] = g.seed, int64(g.steps), b.outcome(g).Score
+	}
 }
 
 // observeRows has the view write one row for each of its agents, if any is wanted.
@@ -82,11 +109,11 @@ func observeRows(view *BoundView, obs envs.Observations, mask []bool) {
 	}
 }
 
-// observeSlots fills a row for every slot. Slots is either all of the role's
+// observeSlots fills as many slots as obs has rows. Slots is either all of the role's
 // agents or empty, and mask may be nil.
 func observeSlots(view *BoundView, p *Played, slots []int32, obs envs.Observations, mask []bool, s *scratch) {
-	n, written := len(slots), 0
-	direct := n <= p.Slots && len(mask) == p.Slots*p.maskSize && inOrder(slots)
+	n, width, written := len(slots), len(obs)/p.rowBytes, 0
+	direct := n <= width && len(mask) == width*p.maskSize && inOrder(slots)
 	if direct {
 		observeRows(view, obs[:n*p.rowBytes], mask[:n*p.maskSize])
 		written = n
@@ -102,7 +129,7 @@ func observeSlots(view *BoundView, p *Played, slots []int32, obs envs.Observatio
 	rows := aligned.Raw(s.obs)[:n*p.rowBytes]
 	observeRows(view, rows, s.mask)
 	for i, slot := range slots {
-		if int(slot) >= p.Slots {
+		if int(slot) >= width {
 			continue
 		}
 		copy(row(obs, int(slot), p.rowBytes), row(rows, i, p.rowBytes))

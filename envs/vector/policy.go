@@ -15,11 +15,17 @@ type runningPolicy struct {
 }
 
 func (m *Match) newPolicy(policy *envs.RolePolicy, role int) runningPolicy {
+	p := runningPolicy{RolePolicy: policy, role: role}
 	if policy.View == nil {
-		return runningPolicy{policy, role, policy.New(m.Env.Knowledge(role)), m.nativeView(role)}
+		p.view, p.policy = m.nativeView(role), policy.New(m.Env.Knowledge(role))
+	} else {
+		p.view = m.View(policy.View, role)
+		p.policy = policy.New(p.view.EnvView)
 	}
-	view := m.View(policy.View, role)
-	return runningPolicy{policy, role, policy.New(view.EnvView), view}
+	if slow, ok := p.policy.(envs.Interruptible); ok {
+		slow.SetInterrupt(m.interrupted)
+	}
+	return p
 }
 
 func (p *runningPolicy) start(episodeSeed uint64) { p.policy.Start(policySeed(episodeSeed, p.role)) }

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +12,11 @@ import (
 // Restart says how to reset a batch. The zero value gives every env the next
 // episode of its stream of seeds.
 type Restart struct {
-	// Seeds, if not nil, has an entry for each env. A seed names that env's
-	// episode and starts a new stream; nil continues the stream.
+	// Seed, if not nil, starts a new stream in each env. Env 0 plays the seed itself
+	// first. No two envs share a stream, and neither do two seeds.
+	Seed *uint64
+	// Seeds, if not nil, has an entry for each env. Any but nil is that env's next
+	// episode and, unless Seed is set, starts a new stream.
 	Seeds []*uint64
 	// Mask, if not nil, picks the envs to reset. The others are observed again.
 	Mask []bool
@@ -29,7 +33,8 @@ func SeedsFrom(first uint64, envs int) []*uint64 {
 	return seeds
 }
 
-// Reset starts new episodes and writes the frame. An error changes nothing.
+// Reset starts new episodes and writes the frame. An error changes nothing, unless
+// Ready then reports it too.
 func (b *Batch) Reset(r Restart, frame *Frame) error {
 	if r.Seeds != nil && len(r.Seeds) != len(b.games) {
 		return fmt.Errorf("seeds has %d entries; there are %d envs", len(r.Seeds), len(b.games))
@@ -38,8 +43,8 @@ func (b *Batch) Reset(r Restart, frame *Frame) error {
 		return fmt.Errorf("mask has %d entries; there are %d envs", len(r.Mask), len(b.games))
 	}
 	if slices.Contains(r.Mask, false) {
-		if b.Ready() != nil {
-			return errors.New("mask leaves out some envs, but the first reset must cover them all")
+		if err := b.Ready(); err != nil {
+			return fmt.Errorf("mask leaves out some envs, but this reset must cover them all: %w", err)
 		}
 		if len(r.Params) > 0 {
 			return errors.New("mask leaves out some envs, but params can only change for all at once")
@@ -51,18 +56,38 @@ func (b *Batch) Reset(r Restart, frame *Frame) error {
 		}
 	}
 	b.pool.Run(func(_, env int) {
-		if r.Mask != nil && !r.Mask[env] {
-			return
-		}
-		g := &b.games[env]
-		if r.Seeds != nil && r.Seeds[env] != nil {
-			g.root, g.episodes = *r.Seeds[env], 0
-			b.begin(g, g.root)
-		} else {
-			b.beginNext(g)
+		if r.Mask == nil || r.Mask[env] {
+			g := &b.games[env]
+			b.begin(g, r.nextSeed(g))
 		}
 	})
+	if b.interrupted() {
+		return b.abandon(ErrInterrupted)
+	}
+	b.notReady = nil
 	return b.Observe(frame)
+}
+
+// nextSeed moves an env's stream on or starts a new one, and picks the episode.
+func (r *Restart) nextSeed(g *game) uint64 {
+	var own *uint64
+	if r.Seeds != nil {
+		own = r.Seeds[g.index]
+	}
+	switch {
+	case r.Seed != nil:
+		g.stream, g.episodes = envSeed(*r.Seed, g.index), 0
+	case own != nil:
+		g.stream, g.episodes = *own, 0
+	default:
+		return g.nextInStream()
+	}
+	return *cmp.Or(own, &g.stream)
+}
+
+func (g *game) nextInStream() uint64 {
+	g.episodes++
+	return TrainingSeed(g.stream, g.episodes)
 }
 
 func (b *Batch) reconfigure(changes envs.Params) error {
@@ -70,41 +95,44 @@ func (b *Batch) reconfigure(changes envs.Params) error {
 	if err != nil {
 		return err
 	}
-	if err := b.fits(setup); err != nil {
-		return fmt.Errorf("params cannot change like this in a reset: %w", err)
+	if err := b.checkFit(setup); err != nil {
+		return err
 	}
-	others, games, err := b.stage(setup)
+	others, games, err := b.newGames(setup)
 	if err != nil {
 		return err
 	}
 	for i := range games {
-		games[i].root, games[i].episodes = b.games[i].root, b.games[i].episodes
+		games[i].stream, games[i].episodes = b.games[i].stream, b.games[i].episodes
 	}
-	b.adopt(setup, others, games)
+	b.replaceGames(setup, others, games)
 	b.releaseSpare()
 	return nil
 }
 
-func (b *Batch) beginNext(g *game) {
-	g.episodes++
-	b.begin(g, TrainingSeed(g.root, g.episodes))
-}
+func (b *Batch) beginNext(g *game) { b.begin(g, g.nextInStream()) }
 
 func (b *Batch) begin(g *game, seed uint64) {
+	if b.interrupted() {
+		return
+	}
 	g.Reset(seed)
-	g.begun, g.reported, g.steps = true, false, 0
+	g.reported, g.steps = false, 0
 	clear(g.returns)
 	for _, p := range b.adviserSets {
 		p.forget(g.index)
 	}
 	b.runToCaller(g)
+	g.startedOutgrown = b.outgrown(g) != ""
 }
 
-// runToCaller ticks until one of the caller's slots has to act.
+// runToCaller ticks until it is the turn of one of the caller's roles. A role whose
+// agents have all died keeps its turns, so that its rewards come when they would have.
 func (b *Batch) runToCaller(g *game) {
 	for {
-		for p := range b.played {
-			if len(g.Acting(b.played[p].Role)) > 0 {
+		for i := range b.played {
+			p := &b.played[i]
+			if g.due(p.Role) && (!p.OpenRoster || len(g.Env.Agents(p.Role)) > 0) {
 				return
 			}
 		}

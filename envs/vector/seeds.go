@@ -11,6 +11,15 @@ func TrainingSeed(root, n uint64) uint64 { return derive(root, n) % evaluationSe
 // EvaluationSeed is like TrainingSeed, but never gives a seed that it gives.
 func EvaluationSeed(root, n uint64) uint64 { return evaluationSeeds + TrainingSeed(root, n) }
 
+// envSeed is the first episode and the stream of one env in a batch seeded as a whole.
+func envSeed(batch uint64, env int) uint64 {
+	if env == 0 {
+		return batch
+	}
+	// Env 0 plays the batch seed's own stream, so take these from far beyond its reach.
+	return TrainingSeed(batch, 1<<62+uint64(env))
+}
+
 // policySeed keeps a policy's random numbers apart from the game's.
 func policySeed(episode uint64, role int) uint64 { return derive(episode, ^uint64(role)) }
 

@@ -3,6 +3,7 @@ package vector
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"hamelin/envs"
@@ -13,6 +14,9 @@ import (
 var snapshotFormat = codec.Format{Name: "snapshot", Version: 2}
 
 const gameTitle = "%s version %d"
+
+// storedSlots finds the counts that format 1 has in its layout text.
+var storedSlots = regexp.MustCompile(` \(\d+ slots\)`)
 
 // Snapshot saves everything on which the batch's future depends: parameters,
 // maps, envs, streams of seeds, built-in policies and advisers.
@@ -32,7 +36,8 @@ func (b *Batch) Snapshot() ([]byte, error) {
 
 // Restore returns the batch to a snapshot and writes the frame. The snapshot may
 // come from another process, but from a batch of the same game, size, spaces
-// and policies. An error changes nothing.
+// and policies. The batch keeps its own slots. An error changes nothing, unless
+// Ready then reports it too.
 func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 	var (
 		setup  *envs.Setup
@@ -50,22 +55,25 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 			setup = b.decodeSetup(c)
 			c.Values(&layout)
 		})
-		if !c.OK() || !c.Fail(b.fits(setup)) {
+		if !c.OK() || !c.Fail(b.checkFit(setup)) {
 			return
 		}
 		var err error
-		others, games, err = b.stage(setup)
-		if !c.Fail(err) || !requireSame(c, layout, b.layoutText(others)) {
+		others, games, err = b.newGames(setup)
+		if !c.Fail(err) || !requireSame(c, storedSlots.ReplaceAllString(layout, ""), b.layoutText(others)) {
 			return
 		}
 		b.codecEnvs(c, games, &sets)
 		c.Fail(b.reserve(b.needs(setup, others, sets)))
 	})
+	if b.interrupted() {
+		return ErrInterrupted
+	}
 	if err != nil {
 		return err
 	}
-	b.adopt(setup, others, games)
-	b.adviserSets = sets
+	b.replaceGames(setup, others, games)
+	b.adviserSets, b.notReady = sets, nil
 	for _, g := range games {
 		if g.Observer != nil {
 			g.Observer.Started(g.Match)
@@ -82,7 +90,12 @@ func (b *Batch) decodeSetup(c *codec.Codec) *envs.Setup {
 	_, _ = fmt.Sscanf(title, gameTitle, &name, &version) // a wrong name is reported next
 	requireSame(c, name, game.Name)
 	params.Codec(c)
-	if !c.OK() || version == game.Version && reflect.DeepEqual(params, b.setup.Params.Stored()) {
+	own := b.setup.Params.Stored()
+	delete(params, envs.SlotsParam)
+	if own.Has(envs.SlotsParam) {
+		params[envs.SlotsParam] = own[envs.SlotsParam]
+	}
+	if !c.OK() || version == game.Version && reflect.DeepEqual(params, own) {
 		return b.setup
 	}
 	setup, err := game.Reopen(version, params)
@@ -98,7 +111,7 @@ func requireSame(c *codec.Codec, stored, own string) bool {
 func (b *Batch) layoutText(others []*envs.RolePolicy) string {
 	words := []string{fmt.Sprintf("%d envs with autoreset %s", b.config.Envs, b.config.Autoreset)}
 	for _, p := range b.played {
-		words = append(words, fmt.Sprintf("%s=caller (%d slots)", p.Name, p.Slots))
+		words = append(words, p.Name+"=caller")
 	}
 	for role, policy := range others {
 		if policy != nil {
@@ -126,12 +139,17 @@ func (b *Batch) codecEnvs(c *codec.Codec, games []game, sets *[]*adviserSet) {
 }
 
 func (b *Batch) codecEnv(c *codec.Codec, g *game) {
-	c.Values(&g.root, &g.episodes, &g.reported, &g.steps, g.returns)
+	if b.interrupted() {
+		c.Fail(ErrInterrupted)
+		return
+	}
+	c.Values(&g.stream, &g.episodes, &g.reported, &g.steps, g.returns)
 	g.Codec(c)
-	g.begun = true
-	if c.OK() && !g.reported {
-		reason := b.outgrown(g)
-		c.Require(reason == "", reason)
+	if !c.OK() || g.reported {
+		return
+	}
+	if reason := b.outgrown(g); reason != "" {
+		c.Fail(fmt.Errorf("%s; make the batch with a larger %s=", reason, envs.SlotsParam))
 	}
 }
 

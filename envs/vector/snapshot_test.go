@@ -64,7 +64,8 @@ func TestARestoredEpisodePastMaxStepsIsTruncatedNext(t *testing.T) {
 	for _, bound := range []int{2, 3} {
 		short := envtest.Drive(t, relay(t, nil), vector.Config{Envs: 1, MaxSteps: bound}, 0)
 		wantNoError(t, short.Restore(snapshot, short.Frame))
-		if short.Wander(); !short.Frame.Truncated[0] {
+		short.Wander()
+		if !short.Frame.Truncated[0] {
 			t.Errorf("step 4 goes on with max_steps %d", bound)
 		}
 	}

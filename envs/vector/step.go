@@ -2,6 +2,7 @@ package vector
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"hamelin/envs"
@@ -18,15 +19,20 @@ func (b *Batch) ActionRows(played int) int {
 
 // Step takes actions for each played role, in rows that match the last frame's
 // observations, and writes the next frame. Rows of slots that do not act are
-// ignored. An error changes nothing.
+// ignored. An error changes nothing, unless Ready then reports it too.
 func (b *Batch) Step(actions [][]float64, frame *Frame) error {
 	if err := b.checkStep(actions); err != nil {
 		return err
 	}
 	b.actions, b.frame = actions, frame
 	b.pool.Repeat(&b.stepJob)
+	if b.interrupted() {
+		return b.abandon(ErrInterrupted)
+	}
 	if b.config.Packed {
-		b.observeAll()
+		if err := b.observeAll(); err != nil {
+			return err
+		}
 	}
 	frame.Episodes = frame.Episodes[:0]
 	for env, terminated := range frame.Terminated {
@@ -44,10 +50,10 @@ func (b *Batch) checkStep(actions [][]float64) error {
 	}
 	if b.config.Autoreset == Disabled && b.finished > 0 {
 		env := slices.IndexFunc(b.games, func(g game) bool { return g.reported })
-		return fmt.Errorf("the episode of env %d has ended and autoreset is disabled; reset it before the next step", env)
+		return fmt.Errorf("the episode of env %d has ended and %w; reset it before the next step", env, ErrEpisodeEnded)
 	}
 	if len(actions) != len(b.played) {
-		return fmt.Errorf("actions has %d roles; the caller plays %d", len(actions), len(b.played))
+		return fmt.Errorf("%w: they are for %d roles; the caller plays %d", ErrBadActions, len(actions), len(b.played))
 	}
 	for i := range b.played {
 		if err := b.checkActions(&b.played[i], actions[i], b.ActionRows(i)); err != nil {
@@ -62,7 +68,7 @@ func (b *Batch) checkStep(actions [][]float64) error {
 func (b *Batch) checkActions(p *Played, actions []float64, rows int) error {
 	parts := len(p.Action.Parts)
 	if len(actions) != rows*parts {
-		return fmt.Errorf("actions for role %s have %d values; expected %d rows of %d", p.Name, len(actions), rows, parts)
+		return fmt.Errorf("%w: role %s has %d values; expected %d rows of %d", ErrBadActions, p.Name, len(actions), rows, parts)
 	}
 	if p.Action.ContainsAll(actions) {
 		return nil
@@ -70,7 +76,7 @@ func (b *Batch) checkActions(p *Played, actions []float64, rows int) error {
 	for env := range b.games {
 		for i, slot := range b.acting(&b.games[env], p) {
 			if err := p.Action.Check(row(actions, b.rowOf(p, env, i, slot), parts)); err != nil {
-				return fmt.Errorf("action of role %s, env %d, slot %d: %w", p.Name, env, slot, err)
+				return fmt.Errorf("%w: role %s, env %d, slot %d: %w", ErrBadActions, p.Name, env, slot, err)
 			}
 		}
 	}
@@ -79,7 +85,7 @@ func (b *Batch) checkActions(p *Played, actions []float64, rows int) error {
 
 // acting lists a played role's slots that act on the next step.
 func (b *Batch) acting(g *game, p *Played) []int32 {
-	if g.reported {
+	if g.reported || g.startedOutgrown {
 		return nil
 	}
 	return g.Acting(p.Role)
@@ -99,9 +105,13 @@ func (b *Batch) stepChunk(worker, from, to int) {
 	b.clearResults(from, to)
 	for env := from; env < to; env++ {
 		g := &b.games[env]
-		if !g.reported {
+		switch {
+		case !g.reported:
 			b.advance(g, s)
-		} else if b.config.Autoreset != Wait {
+		case b.config.Autoreset == Wait:
+			g.dropResults()
+		default:
+			g.dropResults()
 			b.beginNext(g)
 		}
 		if !b.config.Packed {
@@ -114,6 +124,9 @@ func (b *Batch) clearResults(from, to int) {
 	clear(b.frame.Terminated[from:to])
 	clear(b.frame.Truncated[from:to])
 	for i := range b.played {
+		if b.played[i].sparse {
+			continue
+		}
 		r, slots := &b.frame.Roles[i], b.played[i].Slots
 		clear(r.Active[from*slots : to*slots])
 		clear(r.Reward[from*slots : to*slots])
@@ -125,17 +138,20 @@ func (b *Batch) clearResults(from, to int) {
 }
 
 func (b *Batch) advance(g *game, s *scratch) {
-	b.act(g, s)
-	for range b.hold(b.setup) {
-		if g.Tick() {
-			break
+	if !g.startedOutgrown {
+		b.act(g, s)
+		for range b.hold(b.setup) {
+			if g.Tick() {
+				break
+			}
 		}
+		b.runToCaller(g)
 	}
-	b.runToCaller(g)
 	g.steps++
 	reason := b.cutShort(g)
 	s.rewards.Last = g.ended || reason != ""
-	if b.collect(g, &s.rewards); s.rewards.Last {
+	b.collect(g, &s.rewards)
+	if s.rewards.Last {
 		b.finish(g, reason, s)
 	}
 }
@@ -143,6 +159,9 @@ func (b *Batch) advance(g *game, s *scratch) {
 func (b *Batch) act(g *game, s *scratch) {
 	for i := range b.played {
 		p := &b.played[i]
+		if p.sparse {
+			g.results[i].slotsBefore = slotsInUse(g.Env.Agents(p.Role))
+		}
 		slots, parts := g.Acting(p.Role), len(p.Action.Parts)
 		switch {
 		case len(slots) == 0:
@@ -162,9 +181,16 @@ func (b *Batch) act(g *game, s *scratch) {
 func (b *Batch) collect(g *game, e *envs.Rewards) {
 	for i := range b.played {
 		p, r := &b.played[i], &b.frame.Roles[i]
-		e.Reward, e.Done = row(r.Reward, g.index, p.Slots), row(r.SlotDone, g.index, p.Slots)
-		if r.Refusal != nil {
-			e.Refusal = row(r.Refusal, g.index, p.Slots)
+		if p.sparse {
+			results := &g.results[i]
+			slots := max(results.slotsBefore, slotsInUse(g.Env.Agents(p.Role)))
+			results.reset(min(slots, p.Slots), len(b.setup.Spec.Refusals) > 0)
+			e.Reward, e.Done, e.Refusal = results.Reward, results.Done, results.Refusal
+		} else {
+			e.Reward, e.Done = row(r.Reward, g.index, p.Slots), row(r.SlotDone, g.index, p.Slots)
+			if r.Refusal != nil {
+				e.Refusal = row(r.Refusal, g.index, p.Slots)
+			}
 		}
 		g.Env.CollectRewards(p.Role, e)
 		total := g.returns[i]
@@ -185,24 +211,20 @@ func (b *Batch) cutShort(g *game) string {
 	return reason
 }
 
-// outgrown says which role, if any, has an agent beyond its slots.
-func (b *Batch) outgrown(g *game) string {
-	for i := range b.played {
-		if p := &b.played[i]; p.openRoster {
-			for _, slot := range g.Env.Agents(p.Role) {
-				if int(slot) >= p.Slots {
-					return p.outgrownReason
-				}
-			}
-		}
+// outcome scores the episode as if it stopped now. A cut for want of slots says
+// nothing about how the game would have gone, so it gives no score.
+func (b *Batch) outcome(g *game) envs.Outcome {
+	outcome := g.Env.Outcome()
+	if !g.ended && b.outgrown(g) != "" {
+		outcome.Score = math.NaN()
 	}
-	return ""
+	return outcome
 }
 
 // finish reports the end of an episode and, with SameStep, starts the next.
 func (b *Batch) finish(g *game, reason string, s *scratch) {
 	e := &g.last
-	e.Outcome, e.Env, e.Seed, e.Steps, e.Reason = g.Env.Outcome(), g.index, g.seed, g.steps, ""
+	e.Outcome, e.Env, e.Seed, e.Steps, e.Reason = b.outcome(g), g.index, g.seed, g.steps, ""
 	e.Returns = append(e.Returns[:0], g.returns...)
 	if !g.ended {
 		e.Truncated, e.Reason = true, reason
@@ -212,20 +234,31 @@ func (b *Batch) finish(g *game, reason string, s *scratch) {
 	}
 	b.frame.Terminated[g.index], b.frame.Truncated[g.index] = e.Terminated, e.Truncated
 	g.reported = true
-	if b.config.Autoreset != SameStep {
-		return
+	if b.config.Autoreset == SameStep {
+		b.observeFinal(g, s)
+		b.beginNext(g)
 	}
-	e.FinalObs = resized(e.FinalObs, len(b.played))
+}
+
+// observeFinal keeps the end of an episode, which the next is about to replace.
+func (b *Batch) observeFinal(g *game, s *scratch) {
+	e := &g.last
+	e.FinalObs, e.FinalMask = resized(e.FinalObs, len(b.played)), resized(e.FinalMask, len(b.played))
 	for i := range b.played {
 		p := &b.played[i]
-		e.FinalObs[i] = resized(e.FinalObs[i], p.Slots*p.rowBytes)
-		observeSlots(&g.callerViews[i], p, g.Env.Agents(p.Role), e.FinalObs[i], nil, s)
+		agents, width := g.Env.Agents(p.Role), p.Slots
+		if b.config.EpisodeInfo && p.Action.Masked {
+			e.FinalMask[i] = resized(e.FinalMask[i], width*p.maskSize)
+		} else if p.sparse {
+			width = min(width, slotsInUse(agents))
+		}
+		e.FinalObs[i] = resized(e.FinalObs[i], width*p.rowBytes)
+		observeSlots(&g.callerViews[i], p, agents, e.FinalObs[i], e.FinalMask[i], s)
 	}
 	if b.config.State {
 		e.FinalState = resized(e.FinalState, b.setup.Spec.State.Size())
 		g.writeState(e.FinalState)
 	}
-	b.beginNext(g)
 }
 
 // inOrder reports whether row i belongs to slot i.

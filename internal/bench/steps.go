@@ -33,12 +33,12 @@ type chooser func(*rig) ([][]float64, error)
 
 func (c *Case) newRig() (*rig, error) {
 	config := c.Batch
-	config.Others = c.Team
+	config.Others, config.Sparse = c.Team, config.Packed
 	batch, err := vector.NewBatch(c.Setup, config)
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{batch, batch.NewFrame(nil), vector.Restart{Seeds: vector.SeedsFrom(0, config.Envs)}, rand.New(rand.NewPCG(0, 0))}
+	r := &rig{batch, batch.NewFrame(nil), vector.Restart{Seed: new(uint64(0))}, rand.New(rand.NewPCG(0, 0))}
 	r.rewind()
 	return r, nil
 }
@@ -132,6 +132,10 @@ func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorde
 		}
 		for i, role := range r.frame.Roles {
 			room -= len(actions[i]) + stepOverhead
+			if c.Batch.Packed {
+				agentSteps += len(role.Env)
+				continue
+			}
 			for _, active := range role.Active {
 				if active {
 					agentSteps++

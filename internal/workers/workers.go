@@ -15,8 +15,8 @@ import (
 const (
 	// worthSharing is the least work for which helpers are woken.
 	worthSharing = 30 * time.Microsecond
-	// patience is how long a worker polls before it sleeps.
-	patience = 150 * time.Microsecond
+	// spinTime is how long a worker polls before it sleeps.
+	spinTime = 150 * time.Microsecond
 	// chunksPerLane trades even finishing times against contention.
 	chunksPerLane = 32
 )
@@ -172,7 +172,7 @@ func (p *Pool) runChunk(worker, from, to int) {
 
 // await polls for a signal before it blocks. It returns false once closed.
 func await(signal chan struct{}) bool {
-	for start := time.Now(); len(signal) == 0 && time.Since(start) < patience; {
+	for start := time.Now(); len(signal) == 0 && time.Since(start) < spinTime; {
 		Yield()
 	}
 	_, open := <-signal

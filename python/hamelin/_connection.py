@@ -3,6 +3,7 @@
 import os
 import warnings
 import weakref
+from contextlib import suppress
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
@@ -58,6 +59,7 @@ class Connection:
         self._ended: HamelinError | None = None
         self._last_id = 0
         self._unsettled = False
+        self._interrupted = False  # while waiting for the last reply, by Ctrl-C or a timeout
         self._anticipated: tuple[dict[str, Any], bytes] = {}, b""
         self._max_message_bytes = 1 << 20
         self._release = weakref.finalize(self, self._socket.close)
@@ -71,7 +73,20 @@ class Connection:
         self.settle()
         fields["op"] = op
         self.send(fields)
-        return self.receive(fields)
+        try:
+            return self.receive(fields)
+        except BaseException:
+            self.cancel()
+            raise
+
+    def cancel(self) -> None:
+        """Has the server give up a request whose wait was interrupted."""
+        if self._interrupted:
+            self._signal("cancel")
+
+    def _signal(self, op: str) -> None:
+        with suppress(OSError):  # the next read reports it
+            self._socket.interject(framed(_encode({"op": op})))
 
     def settle(self) -> None:
         """Waits for a request that was left unanswered, as by Ctrl-C, and drops its reply."""
@@ -129,10 +144,18 @@ class Connection:
         if self._ended:
             self.require_open()
         try:
+            if self._interrupted:
+                self._signal("resume")
             answer = self._socket.receive()
         except OSError as error:
+            self._interrupted = True
             raise self._failure(error) from error
-        self._unsettled = False
+        except BaseException:
+            # Ctrl-C stops the server's work, but the caller may yet ask for its result.
+            self._interrupted = True
+            self._signal("pause")
+            raise
+        self._unsettled = self._interrupted = False
         return answer
 
     def _failure(self, error: OSError) -> Exception:

@@ -9,6 +9,7 @@ from hamelin._connection import Reply
 from hamelin._role import Role
 from hamelin._shared import SharedMemory
 from hamelin._socket import REUSED_BYTES
+from hamelin._sparse import SparseStep
 from hamelin.step import Array, Step
 
 # The arrays of a frame.
@@ -23,6 +24,10 @@ _FIELDS = (
     "env",
     "slot",
     "refused",
+    "first_result",
+    "seed",
+    "length",
+    "score",
 )
 # Anything else is copied: it is cheaper, and a kept reward must not hold a whole frame.
 _WORTH_LENDING = ("obs", "action_mask")
@@ -30,14 +35,16 @@ _LEAST_LOAN_BYTES = 32 << 10
 
 # An array in a frame: its index in _FIELDS, its role, a view of it, and its place if it is lent.
 _Source = tuple[int, str, Array, int | None]
-# A Step whose arrays are yet to be filled, and the views to fill them from.
-Draft = tuple[Step, list[tuple[Array, Array]]]
+# A Step whose arrays are yet to be filled, the views to fill them from, and any role's first_result.
+Draft = tuple[Step, list[tuple[Array, Array]], dict[str, Array]]
 
 
-def arrays(reply: Reply) -> dict[str, Array]:
-    """The arrays that a reply lists, by role, for the user to keep."""
+def arrays(reply: Reply, name: str | None = None) -> dict[str, Array]:
+    """The arrays that a reply lists, or those with one name, by role, for the user to keep."""
     found, data = {}, reply["data"]
     for a in reply.get("arrays", ()):
+        if name not in (None, a["name"]):
+            continue
         view: Array = np.ndarray(a["shape"], a["dtype"], data, a["offset"])
         found[a["role"]] = view if view.nbytes >= max(REUSED_BYTES, len(data) // 2) else view.copy()
     return found
@@ -56,6 +63,7 @@ class _OpenMasks(dict[str, Array]):
 class FrameReader:
     def __init__(self, roles: Sequence[Role], shared: SharedMemory | None) -> None:
         self._roles, self._shared = roles, shared
+        self._slots = {role.name: role.slots for role in roles}
         self._layout: Sequence[Mapping[str, Any]] = ()
         self._sources: dict[int, list[_Source]] = {}
         self._mask_shapes: dict[str, tuple[int, ...]] = {}
@@ -66,6 +74,9 @@ class FrameReader:
         self._layout, self._sources = layout, {}
         self.rows = {a["role"]: tuple(a["shape"][:-1]) for a in layout if a["name"] == "obs"}
         self._mask_shapes = {r.name: (*self.rows[r.name], r.mask_size) for r in self._roles if r.discrete}
+
+    def use(self, shared: SharedMemory | None) -> None:
+        self._shared, self._sources = shared, {}
 
     def _find(self, memory: Any, start: int, lending: bool) -> list[_Source]:
         sources = []
@@ -78,17 +89,20 @@ class FrameReader:
     def _draft(self, sources: list[_Source], frame: int) -> Draft:
         shared, masks, copies = self._shared, _OpenMasks(), []
         masks.shapes = self._mask_shapes
-        found: tuple[dict[str, Array], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {})
+        found: tuple[dict[str, Array], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {}, {}, {}, {}, {})
         for field, role, view, place in sources:
             if place:
                 found[field][role] = shared.lend(frame, place, view) if shared else view
             else:
                 found[field][role] = array = np.empty(view.shape, view.dtype)
                 copies.append((array, view))
-        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused = found
-        info = {"refused": refused} if refused else {}
+        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused, first, *episode = found
+        info: dict[str, Any] = {"refused": refused} if refused else {}
+        if episode[0]:
+            info["seed"], info["length"], info["score"] = episode[0][""], episode[1][""], episode[2][""]
         ends = terminated[""], truncated[""]
-        return Step(obs, reward, active, slot_done, masks, *ends, [], {}, info, env, slot), copies
+        kind = SparseStep if first else Step
+        return kind(obs, reward, active, slot_done, masks, *ends, [], {}, info, env, slot), copies, first
 
     def draft(self, frame: int) -> Draft | None:
         """Makes a Step while the server is still writing that frame, if its layout is known."""
@@ -104,11 +118,15 @@ class FrameReader:
             shared = self._shared
             self._sources[frame] = self._find(shared.memory, shared.offsets[frame], shared.lends(frame))
             draft = self._draft(self._sources[frame], frame)
-        step, copies = draft
+        step, copies, first_results = draft
         for array, view in copies:
             array[...] = view
         if "episodes" in reply:
-            step.episodes, step.final_obs = reply["episodes"], arrays(reply)
+            step.episodes, step.final_obs = reply["episodes"], arrays(reply, "final_obs")
+            if masks := arrays(reply, "final_action_mask"):
+                step.info["final_action_mask"] = masks
             if reasons := {e["env"]: e["reason"] for e in step.episodes if e["reason"]}:
                 step.info["reason"] = reasons
+        if isinstance(step, SparseStep):
+            step.defer(first_results, self._slots)
         return step

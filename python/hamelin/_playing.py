@@ -85,7 +85,6 @@ class Fixture:
             others=self.entrant.others,
             packed=self.entrant.packed,
             autoreset="wait",
-            roster_factor=1 if "slots" in self.params else 32,
             threads=self.threads,
             **self.server,
             **self._own_params(),

@@ -1,7 +1,7 @@
 """The native batch: many games, stepped together."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -11,12 +11,12 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
-from hamelin import _files, _seeds, spaces
+from hamelin import _files, _output, _seeds, spaces
 from hamelin._connection import Connection, Reply
 from hamelin._files import PolicySpec
 from hamelin._frames import FrameReader, arrays
 from hamelin._role import Role, checked_actions
-from hamelin._shared import share
+from hamelin._shared import SharedMemory, share
 from hamelin.errors import RequestError
 from hamelin.step import Array, Step
 
@@ -35,13 +35,15 @@ class Envs:
         autoreset: "same_step", "next_step", "disabled", or "wait": an ended env sits out until it is reset.
         max_steps: Truncate episodes after this many steps.
         roster_factor: Multiplies the slots of roles whose agents come and go.
+        episode_info: Add each env's "seed", "length" and "score" so far to every step's info.
         threads: The server's threads for this batch; by default every core.
         record: Keep each env's actions, for `save_replay`.
         url: A running server, as ws://host:7070; by default a private one is started.
         token: That server's token; by default $HAMELIN_TOKEN.
         timeout: Seconds to wait on the server; by default for ever.
         shared_memory: False keeps all arrays on the socket.
-        **params: The game's parameters, as `hamelin list GAME` shows them.
+        **params: The game's parameters, as `hamelin list GAME` shows them. `view` takes one name, or a
+            dict with one for each role.
     """
 
     def __init__(
@@ -55,6 +57,7 @@ class Envs:
         autoreset: str = "same_step",
         max_steps: int | None = None,
         roster_factor: int = 1,
+        episode_info: bool = False,
         threads: int | None = None,
         record: bool = False,
         url: str | None = None,
@@ -63,6 +66,8 @@ class Envs:
         shared_memory: bool = True,
         **params: Any,
     ) -> None:
+        if token is not None and url is None:
+            raise RequestError("token has no effect without url: a private server makes its own")
         self._connection = Connection(url, token, timeout)
         self._game = self._connection.games.get(game)
         try:
@@ -70,12 +75,14 @@ class Envs:
             made = self._connection.call(
                 "make",
                 game=game,
-                params=_files.with_maps(self._game, params),
+                params=self._for_wire(params),
                 num_envs=num_envs,
                 roles=[roles] if isinstance(roles, str) else roles,
                 others=str(others),
                 checkpoints=_files.checkpoints(self._game, others),
                 packed=packed,
+                sparse=packed,
+                episode_info=episode_info,
                 autoreset=autoreset,
                 max_steps=max_steps,
                 roster_factor=roster_factor,
@@ -89,6 +96,7 @@ class Envs:
         self._id: str = made["batch"]
         self._roles = {info["name"]: Role(info) for info in made["roles"]}
         self._reader = FrameReader(list(self._roles.values()), self._shared)
+        self._must_share_again = False
         self._action_views: dict[str, Array] = {}
         self._action_bytes = memoryview(b"")
         self._pending: dict[str, Any] | None = None
@@ -101,12 +109,21 @@ class Envs:
         self.game, self.num_envs, self.packed = game, int(num_envs), packed
         self.roles = list(self._roles)
         self.slots = {name: role.slots for name, role in self._roles.items()}
+        self.open_roster: dict[str, bool] = {info["name"]: info["open_roster"] for info in made["roles"]}
+        """Whether each role's agents come and go."""
+        self.views: dict[str, str] = {info["name"]: info["view"] for info in made["roles"]}
         self.observation_space = {name: role.observation_space for name, role in self._roles.items()}
         self.action_space = {name: role.action_space for name, role in self._roles.items()}
         self.observation_fields = {name: role.fields for name, role in self._roles.items()}
         self.action_parts = {name: role.parts for name, role in self._roles.items()}
         self.refusals: list[str] = made["refusals"] or []
         """What each code in `step.info["refused"]` means."""
+
+    def _for_wire(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        sent = _files.with_maps(self._game, params)
+        if isinstance(views := sent.get("view"), Mapping):
+            sent["view"] = ",".join(f"{role}={name}" for role, name in views.items())
+        return sent
 
     def _learn_setup(self, reply: Reply) -> None:
         self.params: dict[str, Any] = reply["params"]
@@ -118,21 +135,32 @@ class Envs:
         *,
         mask: ArrayLike | None = None,
         params: Mapping[str, Any] | None = None,
+        streams: int | None = None,
     ) -> Step:
         """Starts new episodes, and drops a step that is still under way.
 
         Args:
-            seed: An integer gives env i the seed + i; a list has a seed or None for each env.
-                Without a seed an env goes on with its stream of episodes.
+            seed: An integer seeds the whole batch: env 0 plays that seed, and no two envs or seeds share
+                episodes. A list has a seed or None for each env. Without a seed an env goes on with its
+                stream of episodes.
             mask: Resets only the envs where it is true.
             params: New values for parameters that leave the spaces alone.
+            streams: Beside a list of seeds, the integer that seeds all later episodes.
         """
-        seeds = _seeds.per_env(seed, self.num_envs)
-        changes = _files.with_maps(self._game, params or {})
+        seeds = None
+        if isinstance(seed, Iterable) and not isinstance(seed, str):
+            seeds = _seeds.per_env(seed, self.num_envs)
+        elif streams is not None:
+            raise RequestError("streams has no effect without a list of seeds")
+        whole = seed if seeds is None else streams
+        (whole,) = _seeds.per_env([whole], 1) or ()  # type: ignore[list-item]
         chosen = None if mask is None else np.asarray(mask)
-        step = self._restart({"op": "reset", "seeds": seeds, "mask": chosen, "params": changes})
-        if seeds and seeds[0] is not None:
-            self._random = np.random.default_rng(seeds[0])
+        changes = self._for_wire(params or {})
+        request = {"op": "reset", "seed": whole, "seeds": seeds, "mask": chosen, "params": changes}
+        step = self._restart(request)
+        first = seeds[0] if seeds else whole
+        if first is not None:
+            self._random = np.random.default_rng(first)
         return step
 
     def restore(self, snapshot: bytes) -> Step:
@@ -143,6 +171,8 @@ class Envs:
         if self._pending is not None:
             # Its rows are never learnt, so no step may follow unless this request succeeds.
             self._action_views = {}
+            if request.get("mask") is None:  # or else the other envs need the step
+                self._connection.cancel()
         self._connection.settle()
         self._begin(request)
         return self.recv()
@@ -165,6 +195,8 @@ class Envs:
                 raise RequestError(f"actions must be a dict with the roles {', '.join(self.roles)}")
             actions = {self.roles[0]: actions}
         self._connection.settle()
+        if self._must_share_again:
+            self._share_again()
         if actions.keys() != self._roles.keys():
             actions = self._with_waiting_roles(actions)
         for name, view in self._action_views.items():
@@ -175,9 +207,19 @@ class Envs:
         for name in actions.keys() - self._roles.keys():
             raise RequestError(f"actions has the role {name!r}; allowed: {', '.join(self.roles)}")
         for name in self._roles.keys() - actions.keys():
-            if self._active[name].any():
+            if self._action_views[name].size if self.packed else self._active[name].any():
                 raise RequestError(f"actions lacks the role {name}, which has active slots")
         return {**self._action_views, **actions}
+
+    def _share_again(self) -> None:
+        shared = share(self._connection)
+        self._use(shared)
+        self._lay_out_actions()
+        self._must_share_again = False
+
+    def _use(self, shared: SharedMemory | None) -> None:
+        self._shared = shared
+        self._reader.use(shared)
 
     def _begin(self, request: dict[str, Any]) -> None:
         if self._shared:
@@ -203,13 +245,19 @@ class Envs:
         except RequestError:
             self._pending = None
             raise
+        if "frame_bytes" in reply and self._shared:
+            # The agents have outgrown the shared memory, so this frame came on the socket.
+            self._must_share_again = True
+            self._use(None)
         if "layout" in reply:
             self._reader.learn(reply["layout"])
             self._lay_out_actions()
         if "params" in reply:
             self._learn_setup(reply)
         step = self._reader.read(reply, frame, draft)
-        self._active, self._last_frame, self._pending = step.active, frame, None
+        if not self.packed:
+            self._active = step.active
+        self._last_frame, self._pending = frame, None
         return step
 
     def _lay_out_actions(self) -> None:
@@ -271,7 +319,7 @@ class Envs:
             **picture: `size`, `frames`, `fps` and `at`, as in `hamelin record`.
         """
         reply = self._call("replay", name=Path(path).suffix, env=env, current=current, **picture)
-        Path(path).write_bytes(reply["data"])
+        _output.write(path, reply["data"])
 
     def state(self) -> Array:
         """Each whole game as a row of float32, for a central critic."""
@@ -281,9 +329,12 @@ class Envs:
     def state_space(self) -> Box:
         return spaces.box(self._state_fields, "<f4")
 
-    def unpack(self, role: str, obs: Array) -> dict[str, Array]:
-        """Views of the named fields of a role's observations."""
-        return spaces.unpack(self._roles[role].fields, obs)
+    def unpack(self, role: str, obs: Array, kind: str | None = None) -> dict[str, Array]:
+        """Views of the named fields of a role's observations, or only of those of one kind.
+
+        The kinds are "vector", "entities", "grid" and "edges"; `observation_fields` gives each field's.
+        """
+        return spaces.unpack(self._roles[role].fields, obs, kind)
 
     def atlas(self) -> dict[str, Array]:
         """What every agent knows beforehand and no observation repeats, such as rescue's city."""

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from hamelin.errors import RequestError
 from hamelin.step import Array
 
 Field = Mapping[str, Any]
+
+KINDS = ("vector", "entities", "grid", "edges")
 
 
 def _size(field: Field) -> int:
@@ -17,19 +20,27 @@ def _size(field: Field) -> int:
 
 
 def box(fields: Sequence[Field], dtype: str) -> spaces.Box:
-    """The space of a vector of fields. It includes zero, which is how an empty slot is observed."""
+    """The space of a vector of fields. It includes zero, which is how an empty slot is observed.
+
+    Its attribute `fields` gives each field's name, kind, shape and bounds.
+    """
     sizes = [_size(field) for field in fields]
     low = np.repeat([min(field["low"], 0) for field in fields], sizes).astype(dtype)
     high = np.repeat([max(field["high"], 0) for field in fields], sizes).astype(dtype)
-    return spaces.Box(low, high, dtype=low.dtype.type)
+    space = spaces.Box(low, high, dtype=low.dtype.type)
+    vars(space)["fields"] = fields  # no subclass, so that saved models load without Hamelin
+    return space
 
 
-def unpack(fields: Sequence[Field], vectors: Array) -> dict[str, Array]:
-    """Views of each named field along the last axis."""
+def unpack(fields: Sequence[Field], vectors: Array, kind: str | None = None) -> dict[str, Array]:
+    """Views of each named field along the last axis, or only of those of one kind."""
+    if kind is not None and kind not in KINDS:
+        raise RequestError(f"kind is {kind!r}; allowed: {', '.join(KINDS)}")
     views, start = {}, 0
     for field in fields:
         run = vectors[..., start : start + _size(field)]
-        views[field["name"]] = run.reshape((*run.shape[:-1], *(field["shape"] or ())))
+        if kind in (None, field["kind"]):
+            views[field["name"]] = run.reshape((*run.shape[:-1], *(field["shape"] or ())))
         start += _size(field)
     return views
 

@@ -1,7 +1,7 @@
 """What a reset or a step returns."""
 
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from numpy.typing import NDArray
 
@@ -14,7 +14,8 @@ class Episode(TypedDict):
     env: int
     seed: int
     """Given to `reset`, it replays the episode."""
-    score: float
+    score: float | None
+    """None if it was cut because its agents outgrew the `slots` that you asked for."""
     finished: bool
     """True if the rules ended it, and False if it was truncated."""
     length: int
@@ -28,6 +29,15 @@ class Episode(TypedDict):
     """Each role's reward, summed over its slots."""
     reason: str
     """Why it was truncated, unless by the game's limit."""
+
+
+class Results(NamedTuple):
+    """The slots of one role that were paid or whose agent left, by env and then by slot."""
+
+    env: Array
+    slot: Array
+    reward: Array
+    slot_done: Array
 
 
 @dataclass(slots=True, eq=False)
@@ -56,3 +66,9 @@ class Step:
     """When packed, each row's env."""
     slot: dict[str, Array]
     """When packed, each row's slot."""
+
+    def results(self, role: str) -> Results:
+        """What `reward` and `slot_done` hold. In a packed batch its cost follows the living agents."""
+        reward, slot_done = self.reward[role], self.slot_done[role]
+        env, slot = ((reward != 0) | slot_done).nonzero()
+        return Results(env, slot, reward[env, slot], slot_done[env, slot])

@@ -1,7 +1,9 @@
 """The native batch."""
 
 import copy
+import dataclasses
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -123,6 +125,14 @@ def test_bad_actions_are_named_and_change_nothing(num_envs):
         ({"game": "chemotaxis", "map": "3\n1 1 3 3\n9 9\n"}, "line 3"),
         ({"timeout": 0}, "timeout is 0"),
         ({"others": None}, "None is no policy spec"),
+        ({"max_steps": 0}, "max_steps is 0"),
+        ({"others": "idle"}, "others has no effect"),
+        ({"game": "rescue", "roles": "fire", "others": "fire=idle"}, "others has no effect.*fire"),
+        ({"roster_factor": 2}, "roster_factor has no effect"),
+        ({"game": "chemotaxis", "roles": "controller", "slots": 9}, "slots has no effect"),
+        ({"game": "chemotaxis", "roles": "controller", "view": {"agent": "full"}}, "view has no effect"),
+        ({"view": {"rat": "full"}}, "rat.*piper"),
+        ({"token": "secret"}, "token has no effect"),
     ],
 )
 def test_bad_settings_are_named(settings, cause):
@@ -187,8 +197,103 @@ def test_packed_rows_are_the_active_ones(num_envs, roles):
             rows = got.env["agent"], got.slot["agent"]
             assert len(got.obs["agent"]) == want.active["agent"].sum()
             np.testing.assert_array_equal(got.obs["agent"], want.obs["agent"][rows])
-            np.testing.assert_array_equal(got.reward["agent"], want.reward["agent"])
-            assert got.episodes == want.episodes
+            assert_same_results(got, want)
+
+
+def assert_same_results(got, want):
+    assert got.episodes == want.episodes
+    for role in want.obs:
+        np.testing.assert_equal(tuple(got.results(role)), tuple(want.results(role)))
+    for name in ("reward", "active", "slot_done", "final_obs"):
+        assert list(getattr(got, name)) == list(getattr(want, name))
+        for role, array in getattr(want, name).items():
+            np.testing.assert_array_equal(getattr(got, name)[role], array, strict=True)
+
+
+@pytest.mark.parametrize("shared_memory", [False, True])
+def test_a_packed_batch_grows_with_its_agents(shared_memory):
+    settings = {"roles": "agent", "size": 100, "map": "open", "period": 1, "limit": 300, "slots": 9000}
+    with (
+        hamelin.make("chemotaxis", 2, others="idle", **settings) as dense,
+        hamelin.make(
+            "chemotaxis", 2, others="idle", packed=True, shared_memory=shared_memory, **settings
+        ) as packed,
+    ):
+        dense.reset(seed=0)
+        step, most = packed.reset(seed=0), 0
+        for _ in range(310):
+            actions = dense.sample_actions()["agent"]
+            step = packed.step(actions[step.env["agent"], step.slot["agent"]])
+            want = dense.step(actions)
+            np.testing.assert_array_equal(
+                step.obs["agent"], want.obs["agent"][step.env["agent"], step.slot["agent"]]
+            )
+            assert_same_results(step, want)
+            most = max(most, len(step.obs["agent"]))
+        assert most > 2 * 32
+        assert (packed._shared is not None) == shared_memory
+        for twin in (copy.deepcopy(step), pickle.loads(pickle.dumps(step)), dataclasses.replace(step)):
+            assert_same_results(twin, want)
+
+
+def test_a_dense_batch_that_does_not_fit_names_the_ways_out():
+    settings = {"roles": "agent", "size": 100, "slots": 9999}
+    with pytest.raises(hamelin.RequestError, match=r"MB.*packed=True.*slots="):
+        hamelin.make("chemotaxis", 8192, **settings)
+
+
+def test_different_seeds_give_independent_runs():
+    def episodes(seed, **options):
+        steps = [envs.reset(seed, **options), *(envs.step(envs.sample_actions()) for _ in range(9))]
+        return np.array([step.info["seed"] for step in steps])
+
+    with hamelin.make("pipers", 8, max_steps=1, episode_info=True) as envs:
+        runs = [episodes(seed) for seed in range(3)]
+        assert np.unique(runs).size == 3 * 10 * 8
+        assert [run[0, 0] for run in runs] == [0, 1, 2]
+        np.testing.assert_array_equal(episodes([2] * 8), runs[2][:, :1].repeat(8, 1))
+        consecutive = episodes(range(1, 9), streams=1)
+        assert consecutive[0].tolist() == list(range(1, 9))
+        np.testing.assert_array_equal(consecutive[1:], runs[1][1:])
+
+
+def test_episode_info_describes_the_episode_that_is_shown():
+    settings = {"roles": "controller", "limit": 3, "episode_info": True}
+    with (
+        hamelin.make("chemotaxis", **settings) as same,
+        hamelin.make("chemotaxis", autoreset="disabled", **settings) as disabled,
+    ):
+        same.reset(seed=5), disabled.reset(seed=5)
+        for _ in range(3):
+            step, end = same.step([[0]]), disabled.step([[0]])
+        assert [end.info[name].tolist() for name in ("seed", "length", "score")] == [[5], [3], [3]]
+        assert step.info["length"].tolist() == [0]
+        np.testing.assert_array_equal(
+            step.info["final_action_mask"]["controller"], end.action_mask["controller"]
+        )
+        np.testing.assert_array_equal(step.final_obs["controller"], end.obs["controller"])
+
+
+def test_roles_and_parameters_keep_their_order():
+    with hamelin.make("rescue", 20, max_steps=1, **SHORT["rescue"]) as envs:
+        envs.reset(seed=0)
+        assert all(list(e["returns"]) == envs.roles for e in envs.step(envs.sample_actions()).episodes)
+        assert list(envs.params) == sorted(envs.params)
+        assert list(envs.atlas()) == sorted(envs.atlas())
+
+
+def test_each_role_may_have_its_own_view():
+    with hamelin.make("chemotaxis", view={"agent": "full"}) as mixed:
+        assert mixed.views == {"controller": "compact", "agent": "full"}
+        mixed.reset(seed=0)
+        step = mixed.step(mixed.advise())
+        for role, view in mixed.views.items():
+            with hamelin.make("chemotaxis", view=view) as plain:
+                plain.reset(seed=0)
+                np.testing.assert_array_equal(
+                    step.obs[role], plain.step(plain.advise()).obs[role], strict=True
+                )
+                assert mixed.action_space[role] == plain.action_space[role]
 
 
 def test_a_waiting_role_may_be_left_out():
@@ -203,6 +308,7 @@ def test_a_jam_that_outgrows_the_roster_says_so():
         step = play_to_end(envs)
         assert step.truncated[0]
         assert "outgrew its 2 slots" in step.info["reason"][0]
+        assert step.episodes[0]["score"] is None
 
 
 def test_a_map_is_a_path_or_its_text(tmp_path):
@@ -235,6 +341,12 @@ def test_unpack_names_the_fields():
         fields = envs.unpack("piper", obs)
         assert sum(view.size for view in fields.values()) == obs.size
         assert any(7 in view.shape for view in fields.values())
+        described = envs.observation_space["piper"].fields
+        for kind in hamelin.spaces.KINDS:
+            assert list(envs.unpack("piper", obs, kind)) == [
+                f["name"] for f in described if f["kind"] == kind
+            ]
+        assert {f["kind"] for f in described + envs.state_space.fields} <= set(hamelin.spaces.KINDS)
 
 
 def test_a_reset_cannot_bring_in_a_role_behind_the_callers_back():

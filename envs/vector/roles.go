@@ -1,0 +1,142 @@
+package vector
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"hamelin/envs"
+)
+
+// Played is a role that the caller plays, with its spaces in its view.
+type Played struct {
+	Name string
+	// Role is the index into Spec.Roles.
+	Role        int
+	Slots       int
+	OpenRoster  bool
+	Observation envs.Space
+	DType       envs.DType
+	Action      envs.ActionSpace
+	// Capacity is the number of rows that a frame has room for. It grows as needed
+	// in a sparse role, and is otherwise one for each slot of each env.
+	Capacity int
+
+	sparse bool
+	// defaultRoster says that the slots were sized so as never to cut an episode.
+	defaultRoster      bool
+	outgrownReason     string
+	rowBytes, maskSize int
+	emptyMask          []bool // of a slot that does not act
+	// Where each env's packed rows and sparse results start, and then their totals.
+	firstRow, firstResult []int32
+}
+
+// initialSparseRows is a sparse role's Capacity for each env, until it needs more.
+const initialSparseRows = 32
+
+// playedRoles lists the caller's roles in the game's order.
+func playedRoles(setup *envs.Setup, config Config) ([]Played, error) {
+	for _, name := range config.Roles {
+		role, err := setup.Spec.RoleIndex(name)
+		if err != nil {
+			return nil, err
+		}
+		if setup.Spec.Roles[role].Slots == 0 {
+			return nil, fmt.Errorf("role %s has no agents with these parameters", name)
+		}
+	}
+	var played []Played
+	for role, r := range setup.Spec.Roles {
+		if r.Slots == 0 || config.Roles != nil && !slices.Contains(config.Roles, r.Name) {
+			continue
+		}
+		if len(played) > 0 && setup.Views[role].Hold != setup.Views[played[0].Role].Hold {
+			return nil, fmt.Errorf("the views of roles %s and %s hold their actions for different times", played[0].Name, r.Name)
+		}
+		played = append(played, newPlayed(setup, role, config))
+	}
+	if len(played) == 0 {
+		return nil, errors.New("roles is empty; the caller must play at least one role")
+	}
+	return played, nil
+}
+
+func newPlayed(setup *envs.Setup, role int, config Config) Played {
+	r, view := setup.Spec.Roles[role], setup.Views[role]
+	p := Played{
+		Name: r.Name, Role: role, Slots: config.slots(r), OpenRoster: r.OpenRoster,
+		Observation: view.Observation, DType: view.DType, Action: view.Action,
+		sparse: config.Sparse && r.OpenRoster, defaultRoster: r.OpenRoster && r.Slots == r.MaxAgents,
+		rowBytes: view.Observation.Size() * view.DType.Size(), maskSize: view.Action.MaskSize(),
+	}
+	p.outgrownReason = fmt.Sprintf("role %s outgrew its %d slots", p.Name, p.Slots)
+	p.Capacity = config.Envs * p.Slots
+	if p.sparse {
+		p.Capacity = config.Envs * min(p.Slots, initialSparseRows)
+	}
+	if p.Action.Masked {
+		// One choice stays open, so that a masked softmax is always defined.
+		for _, part := range p.Action.Parts {
+			p.emptyMask = append(append(p.emptyMask, true), make([]bool, part.Choices-1)...)
+		}
+	}
+	return p
+}
+
+func (c *Config) slots(r envs.Role) int {
+	if r.OpenRoster {
+		return r.Slots * max(c.RosterFactor, 1)
+	}
+	return r.Slots
+}
+
+// checkFit refuses another setup of the game if it cannot use this batch's arrays.
+func (b *Batch) checkFit(setup *envs.Setup) error {
+	if b.config.State && setup.Spec.State.Size() != b.setup.Spec.State.Size() {
+		return incompatible("the size of the state would change")
+	}
+	for role, r := range setup.Spec.Roles {
+		// A caller who plays every role must not be given a built-in partner unawares.
+		if b.config.Roles == nil && r.Slots > 0 && b.setup.Spec.Roles[role].Slots == 0 {
+			return incompatible("the slots of role %s would change from 0 to %d", r.Name, r.Slots)
+		}
+	}
+	for _, p := range b.played {
+		r, view, oldView := setup.Spec.Roles[p.Role], setup.Views[p.Role], b.setup.Views[p.Role]
+		switch {
+		case view.Name != oldView.Name:
+			return incompatible("the view would change from %s to %s", oldView.Name, view.Name)
+		case (!r.OpenRoster || setup.Params.Has(envs.SlotsParam)) && b.config.slots(r) != p.Slots:
+			return incompatible("the slots of role %s would change from %d to %d", p.Name, p.Slots, b.config.slots(r))
+		case !reflect.DeepEqual(view.Observation, p.Observation) || !reflect.DeepEqual(view.Action, p.Action):
+			return incompatible("the spaces of role %s would change", p.Name)
+		case p.defaultRoster && r.MaxAgents > p.Slots:
+			return incompatible("role %s could outgrow its %d slots; make the batch with %s=%d", p.Name, p.Slots, envs.SlotsParam, r.MaxAgents)
+		}
+	}
+	return nil
+}
+
+func incompatible(format string, args ...any) error {
+	return fmt.Errorf("the parameters differ and %w: %s", ErrIncompatible, fmt.Sprintf(format, args...))
+}
+
+// slotsInUse counts the slots up to the last one that is held.
+func slotsInUse(agents []int32) int {
+	if len(agents) == 0 {
+		return 0
+	}
+	return int(slices.Max(agents)) + 1
+}
+
+// outgrown says which role, if any, has an agent beyond its slots.
+func (b *Batch) outgrown(g *game) string {
+	for i := range b.played {
+		if p := &b.played[i]; p.OpenRoster && slotsInUse(g.Env.Agents(p.Role)) > p.Slots {
+			return p.outgrownReason
+		}
+	}
+	return ""
+}

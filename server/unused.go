@@ -1,0 +1,65 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+	"hamelin/envs/vector"
+)
+
+func unused(setting, why string) error {
+	return fmt.Errorf("%s %w: %s", setting, envs.ErrUnusedParam, why)
+}
+
+func playsRole(batch *vector.Batch, name string) bool {
+	return slices.ContainsFunc(batch.Played(), func(p vector.Played) bool { return p.Name == name })
+}
+
+func playsOpenRoster(batch *vector.Batch) bool {
+	return slices.ContainsFunc(batch.Played(), func(p vector.Played) bool { return p.OpenRoster })
+}
+
+const noOpenRoster = "you play no role whose agents come and go"
+
+// refuseUnusedSettings names a setting of make that does nothing with these roles.
+// Clients send the defaults unasked, so those pass.
+func refuseUnusedSettings(batch *vector.Batch) error {
+	config := batch.Config()
+	if config.RosterFactor > 1 && !playsOpenRoster(batch) {
+		return unused("roster_factor", noOpenRoster)
+	}
+	var otherRoles []string
+	for _, r := range batch.Setup().Spec.Roles {
+		if r.Slots > 0 && !playsRole(batch, r.Name) {
+			otherRoles = append(otherRoles, r.Name)
+		}
+	}
+	if len(otherRoles) == 0 && config.Others.Name != catalog.DefaultPolicy {
+		return unused("others", "you play every role; choose yours with roles=")
+	}
+	for _, name := range config.Others.NamedRoles {
+		if !slices.Contains(otherRoles, name) {
+			return unused("others", fmt.Sprintf("it names %s, but the roles left to it are %s", name, strings.Join(otherRoles, ", ")))
+		}
+	}
+	return nil
+}
+
+// refuseUnusedParams names a given parameter that only concerns roles which the
+// client does not play.
+func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
+	if given.Has(envs.SlotsParam) && !playsOpenRoster(batch) {
+		return unused("parameter "+envs.SlotsParam, noOpenRoster)
+	}
+	views, _ := given["view"].(string)
+	for choice := range strings.SplitSeq(views, ",") {
+		role, _, named := strings.Cut(choice, "=")
+		if named && !playsRole(batch, strings.TrimSpace(role)) {
+			return unused("parameter view", fmt.Sprintf("you do not play the role %.80q", strings.TrimSpace(role)))
+		}
+	}
+	return nil
+}
