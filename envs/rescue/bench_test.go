@@ -9,7 +9,12 @@ import (
 
 // BenchmarkRandomCycle is the start of training: the default city burns unchecked.
 func BenchmarkRandomCycle(b *testing.B) {
-	e := playCompact(start(b, nil, 0))
+	for _, traffic := range []string{"jams", "free"} {
+		b.Run(traffic, func(b *testing.B) { playAtRandom(b, playCompact(start(b, envs.Params{"traffic": traffic}, 0))) })
+	}
+}
+
+func playAtRandom(b *testing.B, e *compactPlayer) {
 	obs, mask, choices, native := make([]float32, 8192), make([]bool, 512), make([]float64, 64), make([]float64, 512)
 	for seed := uint64(1); b.Loop(); {
 		for role, view := range e.views {
