@@ -1,6 +1,8 @@
 package rescue
 
 import (
+	"math/bits"
+
 	"hamelin/envs"
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/belief"
@@ -80,10 +82,12 @@ func (a *Agent) HumansInSight(yield func(belief.Person, city.Point) bool) {
 
 // FiresInSight visits the buildings that show from afar because they burn or have burned.
 func (a *Agent) FiresInSight(yield func(int16, fire.Fieryness) bool) {
-	e, at := a.env, a.At
-	for building := range e.lit.All {
-		if e.showsFromAfar(building, at) && !yield(building, e.fire.Fieryness[building]) {
-			return
+	for word, lit := range a.env.lit {
+		for showing := a.env.showingFromAfar(word, lit, a.At); showing != 0; showing &= showing - 1 {
+			building := int16(word<<6 + bits.TrailingZeros64(showing))
+			if !yield(building, a.env.fire.Fieryness[building]) {
+				return
+			}
 		}
 	}
 }

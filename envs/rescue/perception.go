@@ -94,22 +94,38 @@ func (e *env) noteFires() {
 	}
 }
 
-// showsFromAfar is the proposal's rule: a building that has burned is seen within K
-// times its fire's age.
-func (e *env) showsFromAfar(building int16, from city.Point) bool {
-	reach := e.FireSight * float64(e.cycle+1-e.litAt[building])
-	return e.cycle+1 >= firstDistantSight && float64(from.SquaredDistance(e.City.Sites[building])) <= reach*reach
+// showingFromAfar is the proposal's rule: a building that has burned is seen within K times
+// its fire's age. It takes one word of a set of such buildings, and keeps those that show.
+func (e *env) showingFromAfar(word int, buildings uint64, from city.Point) (showing uint64) {
+	if e.cycle+1 < firstDistantSight {
+		return 0
+	}
+	sites, litAt, now, k := e.City.Sites[word<<6:], e.litAt[word<<6:], e.cycle+1, e.FireSight
+	for ; buildings != 0; buildings &= buildings - 1 {
+		i := bits.TrailingZeros64(buildings)
+		reach := k * float64(now-litAt[i])
+		// This form compiles to no branch, which would be hard to predict.
+		var shows uint64
+		if float64(from.SquaredDistance(sites[i])) <= reach*reach {
+			shows = 1
+		}
+		showing |= shows << (i & 63)
+	}
+	return showing
 }
 
 func (e *env) seeDistantFires(a *agent) {
 	for word, stale := range a.stale {
-		for stale &^= e.sight.tooFar[word]; stale != 0; stale &= stale - 1 {
-			if building := int16(word<<6 + bits.TrailingZeros64(stale)); e.showsFromAfar(building, a.At) {
-				a.SeeFire(building, e.fire.Fieryness[building])
-				a.stale.Remove(building)
-			} else {
-				e.sight.tooFar.Add(building)
-			}
+		stale &^= e.sight.tooFar[word]
+		if stale == 0 {
+			continue
+		}
+		showing := e.showingFromAfar(word, stale, a.At)
+		e.sight.tooFar[word] |= stale &^ showing
+		a.stale[word] &^= showing
+		for ; showing != 0; showing &= showing - 1 {
+			building := int16(word<<6 + bits.TrailingZeros64(showing))
+			a.SeeFire(building, e.fire.Fieryness[building])
 		}
 	}
 }

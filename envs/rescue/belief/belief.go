@@ -121,10 +121,15 @@ func (s *Static) ID(ref city.Ref) int64 {
 
 // Find is the inverse of ID. It returns the zero Ref for an id that is nobody's.
 func (s *Static) Find(id int64) city.Ref {
-	if human := id - s.City.LastID - 1; human >= 0 && human < int64(s.Humans()) {
+	human := id - s.City.LastID - 1
+	switch {
+	case human < 0:
+		return s.City.Find(id)
+	case human < int64(s.Humans()):
 		return city.HumanRef(int16(human))
+	default:
+		return city.Ref{}
 	}
-	return s.City.Find(id)
 }
 
 // AgentID says who an agent or a civilian is. A centre has the Kind of its platoons.
