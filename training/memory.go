@@ -10,6 +10,8 @@ const (
 	maxBytes = 8 << 30
 	// maxWeights keeps LatestFile, which has two moments beside each weight, small enough to be read again.
 	maxWeights = 10_000_000
+	// usualAgents is counted for an open roster, whose memory follows its living agents and not its slots.
+	usualAgents = 64
 )
 
 func (t *trainer) checkWeights() error {
@@ -37,8 +39,12 @@ func (t *trainer) checkMemory(roles, counts []int, available int) error {
 		for role, r := range setup.Spec.Roles {
 			builtIn, trained := t.others, slices.Index(roles, role)
 			if trained >= 0 {
+				agents := r.Slots
+				if r.OpenRoster {
+					agents = min(agents, usualAgents)
+				}
 				builtIn = t.teacher
-				each += setup.Views[role].Bytes + r.Slots*t.learners[trained].stepBytes()
+				each += setup.Views[role].Bytes + agents*t.learners[trained].stepBytes()
 			}
 			if r.Slots == 0 || trained >= 0 && t.Imitate == 0 && t.Anchor == 0 {
 				continue

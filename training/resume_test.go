@@ -251,6 +251,9 @@ func TestReleasedRunsResume(t *testing.T) {
 		if entry.Game.Name == "rescue" && !slices.Contains(after.Settings.Params, "traffic=free") {
 			t.Errorf("%s went on with %v", dir, after.Settings.Params)
 		}
+		if dir == "chemotaxis-size" && !slices.Contains(after.Settings.Params, "slots=24") {
+			t.Errorf("slots=6 stood for 24, and the run went on with %v", after.Settings.Params)
+		}
 		for role, state := range before.Learners {
 			if after.Learners[role].Updates <= state.Updates || after.Learners[role].Rollouts != state.Rollouts+1 {
 				t.Errorf("%s: %s went from %+v to %+v", dir, role, state, after.Learners[role])

@@ -1,6 +1,8 @@
 package training
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -19,7 +21,8 @@ type worker struct {
 	samplers []*sampler  // by trained role
 	actions  [][]float64 // by trained role, for all the envs
 	advice   []float64
-	steps    int // in this rollout
+	ctx      context.Context // of this rollout
+	steps    int             // in this rollout
 	err      error
 	_        padding
 }
@@ -43,7 +46,8 @@ type team []*ppo.Trajectory
 
 func (w *worker) open(setup, count int) error {
 	batch, err := vector.NewBatch(w.job.setups[setup], vector.Config{
-		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, State: w.job.Critic, Threads: 1,
+		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, Sparse: true, State: w.job.Critic, Threads: 1,
+		Interrupted: func() bool { return w.ctx != nil && w.ctx.Err() != nil },
 	})
 	if err != nil {
 		return err
@@ -57,38 +61,46 @@ func (w *worker) open(setup, count int) error {
 	for range roles {
 		v.teams = append(v.teams, make([]team, count))
 	}
-	seeds := make([]*uint64, count)
-	for env := range seeds {
-		seeds[env] = new(vector.TrainingSeed(w.source.Uint64(), 0))
+	for range count {
 		v.firstRestart = append(v.firstRestart, rand.New(&w.source).IntN(w.job.Stagger+1))
 	}
-	return batch.Reset(vector.Restart{Seeds: seeds}, v.frame)
+	return batch.Reset(vector.Restart{Seed: new(vector.TrainingSeed(w.source.Uint64(), 0))}, v.frame)
 }
 
-// collect plays until the worker has made its quota of steps, or is told to stop.
-func (w *worker) collect(quota int, now schedule, stop func() bool) error {
+// collect plays until the worker has made its quota of steps, or the context ends.
+// The envs are then left in mid-step, so that rollout must be the last.
+func (w *worker) collect(ctx context.Context, quota int, now schedule) (err error) {
+	w.ctx, w.steps = ctx, 0
 	for _, s := range w.samplers {
 		s.Reset()
 		s.evaluated = len(s.Transitions)
 	}
-	for w.steps = 0; w.steps < quota && !stop(); {
-		if err := w.act(now); err != nil {
-			return err
-		}
-		for _, v := range w.envs {
-			if err := v.Step(v.actions, v.frame); err != nil {
-				return err
-			}
-			for role, s := range w.samplers {
-				v.record(role, s)
-			}
-			if err := w.restartEarly(v); err != nil {
-				return err
-			}
-		}
+	for w.steps < quota && err == nil && ctx.Err() == nil {
+		err = w.step(now)
 	}
 	for _, s := range w.samplers {
 		s.rewards, s.returns = s.Measure()
+	}
+	if errors.Is(err, vector.ErrInterrupted) {
+		return nil
+	}
+	return err
+}
+
+func (w *worker) step(now schedule) error {
+	if err := w.act(now); err != nil {
+		return err
+	}
+	for _, v := range w.envs {
+		if err := v.Step(v.actions, v.frame); err != nil {
+			return err
+		}
+		for role, s := range w.samplers {
+			v.record(role, s)
+		}
+		if err := w.restartEarly(v); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -142,13 +154,13 @@ func (v *vectorEnv) observe(role int, s *sampler) int {
 
 // record enters a step's rewards and endings for one role.
 func (v *vectorEnv) record(role int, s *sampler) {
-	r, played := &v.frame.Roles[role], &v.Played()[role]
-	openRoster := v.Setup().Spec.Roles[played.Role].OpenRoster
+	openRoster := v.Played()[role].OpenRoster
 	for env, team := range v.teams[role] {
-		for slot, trajectory := range team {
-			s.Reward(trajectory, r.Reward[env*played.Slots+slot])
+		rewards, done := v.frame.Roles[role].Results(env)
+		for slot, trajectory := range team[:min(len(team), len(rewards))] {
+			s.Reward(trajectory, rewards[slot])
 			switch {
-			case !r.SlotDone[env*played.Slots+slot]:
+			case !done[slot]:
 			case openRoster:
 				s.Terminate(trajectory)
 			default:

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"hamelin/catalog"
+	"hamelin/catalog/builtin"
 	"hamelin/envs"
 	"hamelin/envs/codec"
 	"hamelin/training/ppo"
@@ -15,7 +16,7 @@ import (
 func rollout(t *testing.T, tr *trainer, role, steps int) []ppo.Sample {
 	t.Helper()
 	w := tr.workers[0]
-	check(t, w.collect(steps, schedule{}, func() bool { return false }))
+	check(t, w.collect(t.Context(), steps, schedule{}))
 	return w.samplers[role].Estimate(nil, 1, 1)
 }
 
@@ -168,5 +169,21 @@ func TestRunsWithOtherSeedsShareNoEpisode(t *testing.T) {
 				runOf[episode] = seed
 			}
 		}
+	}
+}
+
+// Random agents jam, and are then many more than a stream that flows.
+func TestNoChemotaxisEpisodeIsCutForWantOfSlots(t *testing.T) {
+	entry := must(builtin.Catalog.Find("chemotaxis"))
+	s := must(Defaults(entry))
+	s.Params, s.Roles = []string{"size=16", "map=maze", "period=1", "limit=200"}, []string{"agent"}
+	s.Envs, s.Threads, s.Patience, s.Stagger, s.Hidden, s.Others = 1, 1, 0, 0, []int{4}, "idle"
+	tr := newTestTrainer(t, entry, s)
+	frame := tr.workers[0].envs[0].frame
+	for len(frame.Episodes) == 0 {
+		rollout(t, tr, 0, 1)
+	}
+	if episode := frame.Episodes[0]; episode.Reason != "" || episode.Clock != 200 {
+		t.Errorf("the episode ended at turn %d: %s", episode.Clock, episode.Reason)
 	}
 }

@@ -64,7 +64,13 @@ func TestASettingThatWouldDoNothingIsRefusedByName(t *testing.T) {
 		`"minibatch":512,"rollout":100`:                               "--minibatch",
 	} {
 		_, err := command(t.Context(), NewFolder(t.TempDir()), points, `"steps":1,"episodes":1,`+flags)
-		if refused == "" && err != nil || refused != "" && !(errors.Is(err, ErrUnusedSetting) && strings.HasPrefix(err.Error(), refused+" ")) {
+		got := ""
+		if errors.Is(err, ErrUnusedSetting) {
+			got, _, _ = strings.Cut(err.Error(), " ")
+		} else {
+			check(t, err)
+		}
+		if got != refused {
 			t.Errorf("%s gives %v; want a refusal of %q", flags, err, refused)
 		}
 	}
@@ -83,6 +89,12 @@ func TestAParameterThatWouldDoNothingIsRefusedUnlessARunBroughtIt(t *testing.T) 
 	dir := t.TempDir()
 	must(command(t.Context(), NewFolder(dir), entry, brief, "goal=1,2", "spare=true"))
 	must(command(t.Context(), must(ResumeFolder(dir)), entry, `"steps":1000`, "goal=1"))
+}
+
+func TestSlotsAreRefusedIfBuiltInPoliciesFillThem(t *testing.T) {
+	if _, err := command(t.Context(), NewFolder(t.TempDir()), relay, `"role":["starter"]`, "slots=3"); !errors.Is(err, ErrUnusedSetting) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAnEntryGivesTheDefaults(t *testing.T) {

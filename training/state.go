@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hamelin/envs"
@@ -37,12 +38,30 @@ func decodeState(text string) (s runState, err error) {
 	switch s.Version {
 	case 1:
 		s.RulesVersion = 1
+		for i, word := range s.Settings.Params {
+			s.Settings.Params[i] = slotsOfVersion1(word)
+		}
 		s.Finished = s.Settings.share(s.Done) == 1 && evaluatedAt(s.History, s.Done)
 	case stateVersion:
 	default:
 		return s, fmt.Errorf("its run has version %d, and this Hamelin reads 1 to %d", s.Version, stateVersion)
 	}
 	return s, nil
+}
+
+// slotsOfVersion1 rewrites a slots= parameter, of which those runs played with four times as many.
+func slotsOfVersion1(word string) string {
+	const factor, most = 4, 10_000
+	list, ok := strings.CutPrefix(word, envs.SlotsParam+"=")
+	if !ok {
+		return word
+	}
+	values := strings.Split(list, ",")
+	for i, value := range values {
+		slots, _ := strconv.ParseFloat(strings.TrimSpace(value), 64) // The run checked it.
+		values[i] = fmt.Sprint(min(factor*slots, most))
+	}
+	return envs.SlotsParam + "=" + strings.Join(values, ",")
 }
 
 // settingsFor returns the saved settings, with parameters that name the same game in today's rules.

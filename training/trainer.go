@@ -1,6 +1,7 @@
 package training
 
 import (
+	"context"
 	"math/rand/v2"
 	"strconv"
 	"time"
@@ -120,9 +121,12 @@ func (t *trainer) close() {
 	}
 }
 
-// late reports whether a timed run is past its end by more than a margin.
-func (t *trainer) late(margin time.Duration) bool {
-	return !t.deadline.IsZero() && time.Since(t.deadline) > margin
+// untilDeadline ends a context once a timed run is past its end by a margin.
+func (t *trainer) untilDeadline(ctx context.Context, margin time.Duration) (context.Context, context.CancelFunc) {
+	if t.deadline.IsZero() {
+		return ctx, func() {}
+	}
+	return context.WithDeadline(ctx, t.deadline.Add(margin))
 }
 
 // policy returns the networks as they stand, without copying them.

@@ -3,6 +3,8 @@ package training
 import (
 	"fmt"
 	"slices"
+
+	"hamelin/envs"
 )
 
 // checkUsed refuses a setting that the user named and that would do nothing. A
@@ -30,6 +32,7 @@ func (r *run) checkUsed() error {
 		{"--critic", !r.Critic || r.ValueWeight > 0, "--value-weight is 0, so the critic would not learn"},
 		{"--scorer", slices.ContainsFunc(r.learners, func(l *learner) bool { return len(l.policy.Tables) > 0 }), "no trained role has candidates to score"},
 		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
+		{envs.SlotsParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
 		{"--minibatch", r.Minibatch <= r.Rollout, "it is larger than --rollout"},
 	} {
 		if r.named(setting.flag) && !setting.used {
@@ -37,6 +40,10 @@ func (r *run) checkUsed() error {
 		}
 	}
 	return nil
+}
+
+func (j *Job) trainsOpenRoster(r envs.Role) bool {
+	return r.OpenRoster && slices.Contains(j.Roles, r.Name)
 }
 
 func allAmong(names, allowed []string) bool {

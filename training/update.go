@@ -28,8 +28,11 @@ type shard struct {
 // early, with the networks intact, if the context ends or the time is up.
 func (t *trainer) iterate(ctx context.Context, steps int, now schedule) error {
 	quota := (steps + len(t.workers) - 1) / len(t.workers)
-	stop := func() bool { return ctx.Err() != nil || t.late(0) }
-	t.playing.Run(func(_, i int) { t.workers[i].err = t.workers[i].collect(quota, now, stop) })
+	playing, cancel := t.untilDeadline(ctx, 0)
+	defer cancel()
+	updating, cancel := t.untilDeadline(ctx, lastUpdateTime)
+	defer cancel()
+	t.playing.Run(func(_, i int) { t.workers[i].err = t.workers[i].collect(playing, quota, now) })
 	for _, w := range t.workers {
 		if w.err != nil {
 			return w.err
@@ -47,7 +50,7 @@ func (t *trainer) iterate(ctx context.Context, steps int, now schedule) error {
 	}
 	for role := range t.learners {
 		samples := t.prepare(role)
-		if err := t.update(ctx, role, samples, most, now); err != nil {
+		if err := t.update(updating, role, samples, most, now); err != nil {
 			return err
 		}
 	}
@@ -63,7 +66,7 @@ func (t *trainer) prepare(role int) (count int) {
 		returns.Merge(w.samplers[role].returns)
 		t.rewards.Merge(w.samplers[role].rewards)
 	}
-	scale := l.RewardScaler.Update(returns)
+	scale := l.RewardScale(returns)
 	t.playing.Run(func(_, i int) { t.workers[i].samplers[role].estimate(float32(t.Lambda), scale) })
 	var advantages [][]ppo.Moments
 	for _, w := range t.workers {
@@ -111,7 +114,7 @@ func (t *trainer) update(ctx context.Context, role, samples, most int, now sched
 		}
 	}
 	perEpoch := min(minibatches, (most+t.Minibatch-1)/t.Minibatch)
-	for step := 0; step < t.Epochs*perEpoch && ctx.Err() == nil && !t.late(lastUpdateTime); step++ {
+	for step := 0; step < t.Epochs*perEpoch && ctx.Err() == nil; step++ {
 		minibatch = step % perEpoch
 		t.learning.Run(differentiate)
 		count := 0

@@ -52,8 +52,8 @@ type RewardScaler struct {
 	Rollouts     int     `json:"rollouts"`
 }
 
-// Update takes in a rollout's returns, and gives the factor for its rewards.
-func (s *RewardScaler) Update(returns Moments) float32 {
+// RewardScale takes in a rollout's returns, and gives the factor for its rewards.
+func (s *RewardScaler) RewardScale(returns Moments) float32 {
 	const window = 200 // rollouts
 	if returns.count > 0 {
 		s.Rollouts++

@@ -94,7 +94,7 @@ func TestWorkedRewardScale(t *testing.T) {
 		}
 		b.Terminate(&slot)
 		_, returns := b.Measure()
-		got = append(got, scaler.Update(returns))
+		got = append(got, scaler.RewardScale(returns))
 	}
 	if want := []float32{0.316228, 0.377964}; !near(got, want) {
 		t.Errorf("got %v, want %v: one over the roots of 10 and 7", got, want)
