@@ -56,7 +56,7 @@ func BenchmarkStep(b *testing.B) {
 				must(b, err)
 				defer batch.Close()
 				frame := batch.NewFrame(aligned.Bytes(batch.FrameBytes()))
-				must(b, batch.Reset(vector.Restart{Seeds: vector.SeedsFrom(0, games)}, frame))
+				must(b, batch.Reset(vector.Restart{Seed: new(uint64(0))}, frame))
 				random, rows := rand.New(rand.NewPCG(1, 2)), games*size[1]
 				for i := range games * arith.Bit[int](among) {
 					batch.Match(i).Env.(*pipers.Env).Scatter(random)

@@ -24,15 +24,6 @@ type Restart struct {
 	Params envs.Params
 }
 
-// SeedsFrom gives env i the seed first+i.
-func SeedsFrom(first uint64, envs int) []*uint64 {
-	seeds := make([]*uint64, envs)
-	for i := range seeds {
-		seeds[i] = new(first + uint64(i))
-	}
-	return seeds
-}
-
 // Reset starts new episodes and writes the frame. An error changes nothing, unless
 // Ready then reports it too.
 func (b *Batch) Reset(r Restart, frame *Frame) error {
