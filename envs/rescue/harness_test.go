@@ -23,8 +23,8 @@ func openView(view *envs.View, e *env, role int) (envs.RoleView, envs.EnvView) {
 	return opened, opened.New(e.Knowledge(role))
 }
 
-// table plays a game through the full view, as a client would.
-type table struct {
+// harness plays a game through the full view, as a client would.
+type harness struct {
 	*env
 	t *testing.T
 }
@@ -42,11 +42,11 @@ func start(t testing.TB, params envs.Params, seed uint64) *env {
 
 // onStreet starts a game on rescuetest.Street in which the earthquake hurt nobody.
 // Traffic is free unless the parameters say otherwise.
-func onStreet(t *testing.T, params envs.Params, scenario ...string) table {
+func onStreet(t *testing.T, params envs.Params, scenario ...string) harness {
 	t.Helper()
 	given := envs.Params{"map": rescuetest.Street(scenario...), "traffic": "free"}
 	maps.Copy(given, params)
-	g := table{start(t, given, 1), t}
+	g := harness{start(t, given, 1), t}
 	for i := range g.humans {
 		g.humans[i].Wounds, g.humans[i].Damage, g.humans[i].Buriedness = injury.Wounds{}, 0, 0
 	}
@@ -54,9 +54,9 @@ func onStreet(t *testing.T, params envs.Params, scenario ...string) table {
 }
 
 // ready plays the cycles in which commands do not count.
-func (g table) ready() table { return g.wait(belief.FirstCycle - 1) }
+func (g harness) ready() harness { return g.wait(belief.FirstCycle - 1) }
 
-func (g table) wait(cycles int) table {
+func (g harness) wait(cycles int) harness {
 	for range cycles {
 		g.play(nil)
 	}
@@ -71,7 +71,7 @@ func do(command act.Command, target int64) parts {
 }
 
 // play takes a cycle with actions by agent number. The rest rest.
-func (g table) play(actions map[int]parts) {
+func (g harness) play(actions map[int]parts) {
 	for role := range roles {
 		var rows []float64
 		for _, slot := range g.Agents(role) {
@@ -85,15 +85,16 @@ func (g table) play(actions map[int]parts) {
 }
 
 // command has one agent act, and checks the answer.
-func (g table) command(agent int, action parts, want act.Refusal) {
+func (g harness) command(agent int, action parts, want act.Refusal) {
 	g.t.Helper()
-	if g.play(map[int]parts{agent: action}); g.agents[agent].refusal != want {
+	g.play(map[int]parts{agent: action})
+	if g.agents[agent].refusal != want {
 		g.t.Errorf("%v is answered %q; want %q", action, act.RefusalTexts[g.agents[agent].refusal], act.RefusalTexts[want])
 	}
 }
 
 // view returns a field of an agent's full observation, without its empty rows.
-func (g table) view(agent int, name string) (rows [][]float64) {
+func (g harness) view(agent int, name string) (rows [][]float64) {
 	role := slices.IndexFunc(g.first[1:], func(next int) bool { return agent < next })
 	opened, view := openView(FullView, g.env, role)
 	space := opened.Observation
@@ -107,18 +108,18 @@ func (g table) view(agent int, name string) (rows [][]float64) {
 	return slices.DeleteFunc(slices.Collect(slices.Chunk(values, field.Shape[1])), func(row []float64) bool { return row[0] < 0 })
 }
 
-func (g table) expectAt(human int, id int64, offset int32) {
+func (g harness) expectAt(human int, id int64, offset int32) {
 	g.t.Helper()
 	if spot := g.humans[human].Spot; g.ID(spot.Place) != id || spot.Offset != offset {
 		g.t.Errorf("human %d is at %d+%d; want %d+%d", human, g.ID(spot.Place), spot.Offset, id, offset)
 	}
 }
 
-func (g table) humanID(human int16) int64 { return g.ID(city.HumanRef(human)) }
+func (g harness) humanID(human int16) int64 { return g.ID(city.HumanRef(human)) }
 
-func (g table) block(id int64) { g.setBlock(int(g.Find(id).Index), 4000) }
+func (g harness) block(id int64) { g.setBlock(int(g.Find(id).Index), 4000) }
 
-func (g table) bury(human int, buriedness int32, burial float64) {
+func (g harness) bury(human int, buriedness int32, burial float64) {
 	h := &g.humans[human]
 	h.Buriedness, h.Wounds.Burial, h.Damage = buriedness, burial, int32(burial)
 }

@@ -56,10 +56,10 @@ func TestNoPlatoonGainsByWalkingIntoAFire(t *testing.T) {
 	for role := range CentreRole {
 		for seed := range uint64(4) {
 			params := envs.Params{"map": "town", "blockades": 0, "shaping": float64(seed % 2)}
-			idle := table{start(t, params, seed), t}
+			idle := harness{start(t, params, seed), t}
 			rested, _ := returns(idle.env, func() { idle.play(nil) })
 
-			g := table{start(t, params, seed), t}
+			g := harness{start(t, params, seed), t}
 			platoon := g.first[role]
 			burnt, deaths := returns(g.env, func() {
 				var action parts

@@ -63,7 +63,8 @@ func TestPlatoonsShareADriveOnlyIfTheyShareTheirBeliefs(t *testing.T) {
 	g.play(map[int]parts{0: move, 1: move, 2: move, 3: move})
 	for i := range 2 {
 		g.expectAt(i, 205, 9_999)
-		if g.expectAt(2+i, 109, 0); g.agents[i].refusal != act.Blocked || g.agents[2+i].refusal != act.Accepted {
+		g.expectAt(2+i, 109, 0)
+		if g.agents[i].refusal != act.Blocked || g.agents[2+i].refusal != act.Accepted {
 			t.Errorf("pair %d is answered %d and %d", i, g.agents[i].refusal, g.agents[2+i].refusal)
 		}
 	}
@@ -93,12 +94,14 @@ func TestFromRubbleToRefuge(t *testing.T) {
 	g.command(0, do(act.Load, id), act.StillBuried)
 	g.command(0, do(act.Unload, 0), act.NotCarrying)
 	for _, want := range []int32{1, 0} {
-		if g.play(map[int]parts{0: do(act.Rescue, id), 1: do(act.Rescue, id)}); victim.Buriedness != want {
+		g.play(map[int]parts{0: do(act.Rescue, id), 1: do(act.Rescue, id)})
+		if victim.Buriedness != want {
 			t.Errorf("buriedness is %d; want %d", victim.Buriedness, want)
 		}
 	}
 	g.command(0, do(act.Rescue, id), act.NotBuried)
-	if g.play(map[int]parts{0: do(act.Load, id), 1: do(act.Load, id)}); victim.Carrier != 0 || g.agents[1].refusal != act.CannotBeLoaded {
+	g.play(map[int]parts{0: do(act.Load, id), 1: do(act.Load, id)})
+	if victim.Carrier != 0 || g.agents[1].refusal != act.CannotBeLoaded {
 		t.Errorf("the contested load went to %d", victim.Carrier)
 	}
 	g.command(1, do(act.Load, g.humanID(0)), act.CannotBeLoaded)
@@ -106,11 +109,13 @@ func TestFromRubbleToRefuge(t *testing.T) {
 	g.command(0, do(act.Move, 300), act.Accepted)
 	g.expectAt(3, 300, 0)
 	hp := victim.HP
-	if g.command(0, do(act.Unload, 0), act.Accepted); victim.HP >= hp {
+	g.command(0, do(act.Unload, 0), act.Accepted)
+	if victim.HP >= hp {
 		t.Error("damage stopped inside the ambulance")
 	}
 	hp = victim.HP
-	if g.wait(5); victim.HP != hp || victim.Damage != 0 {
+	g.wait(5)
+	if victim.HP != hp || victim.Damage != 0 {
 		t.Errorf("in the refuge the victim is %+v", victim.Person)
 	}
 }
@@ -147,7 +152,8 @@ func TestRefillsGoByWhoWasCarriedAtTheStartOfTheCycle(t *testing.T) {
 	g := onStreet(t, nil, "Refuge=300", "FireBrigade=300", "AmbulanceTeam=300").ready()
 	g.humans[0].Water = 0
 	for _, action := range []parts{do(act.Load, g.humanID(0)), nil, do(act.Unload, 0)} {
-		if g.command(1, action, act.Accepted); g.humans[0].Water != 1000 {
+		g.command(1, action, act.Accepted)
+		if g.humans[0].Water != 1000 {
 			t.Errorf("after %v the tank holds %d; want 1000", action, g.humans[0].Water)
 		}
 	}
@@ -167,7 +173,8 @@ func TestTanks(t *testing.T) {
 		}
 		g.wait(1)
 	}
-	if g.command(0, do(act.Extinguish, 301), act.Accepted); g.humans[0].Water != 2000 || g.wait(20).humans[0].Water != 15_000 {
+	g.command(0, do(act.Extinguish, 301), act.Accepted)
+	if g.humans[0].Water != 2000 || g.wait(20).humans[0].Water != 15_000 {
 		t.Error("only a rest refills, and only to the brim")
 	}
 	endless, small := onStreet(t, envs.Params{"tank": "inf"}, scenario...).ready(), onStreet(t, envs.Params{"tank": 1.5}, scenario...).ready()
@@ -261,7 +268,8 @@ func TestEachRoadIsBlockedByItself(t *testing.T) {
 			case road.Width / 2:
 				half++
 			case road.Width:
-				if full++; e.blocks[next] == e.City.Roads[next].Width {
+				full++
+				if e.blocks[next] == e.City.Roads[next].Width {
 					bothFull++
 				}
 			}
@@ -311,7 +319,8 @@ func TestBrigadesRefillAtHydrants(t *testing.T) {
 		g.humans[i].Water = 0
 	}
 	g.wait(2).command(0, do(act.Extinguish, 305), act.Accepted)
-	if g.wait(3); g.humans[0].Water != 1200 || g.humans[1].Water != 0 || g.humans[2].Water != 0 {
+	g.wait(3)
+	if g.humans[0].Water != 1200 || g.humans[1].Water != 0 || g.humans[2].Water != 0 {
 		t.Errorf("the tanks hold %d, %d and %d; want 1200 at the hydrant alone", g.humans[0].Water, g.humans[1].Water, g.humans[2].Water)
 	}
 }

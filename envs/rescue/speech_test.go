@@ -28,7 +28,7 @@ func sends(channel act.Channel, kinds ...float64) parts {
 	return action
 }
 
-func (g table) kindsHeard(agent int) (kinds []float64) {
+func (g harness) kindsHeard(agent int) (kinds []float64) {
 	for _, row := range g.view(agent, "heard") {
 		kinds = append(kinds, row[1])
 	}
@@ -72,13 +72,15 @@ func TestLimitsOrderAndPriorityOfHearing(t *testing.T) {
 	if len(firsts) != 2 {
 		t.Error("one speaker is starved")
 	}
-	ranked := babble()
-	ranked[0] = parts{"hear_first_1": 1 + 64, "hear_first_2": 1 + 54}
-	if g.play(ranked); !slices.Equal(g.kindsHeard(0)[:3], []float64{64, 54, 70}) {
+	listening := babble()
+	listening[0] = parts{"hear_first_1": 1 + 64, "hear_first_2": 1 + 54}
+	g.play(listening)
+	if !slices.Equal(g.kindsHeard(0)[:3], []float64{64, 54, 70}) {
 		t.Errorf("with priorities a brigade hears %v", g.kindsHeard(0))
 	}
 	g = onStreet(t, envs.Params{"hearing": 2, "centre_hearing": 4}, talkers...).ready()
-	if g.play(babble()); len(g.kindsHeard(0)) != 2 || len(g.kindsHeard(6)) != 4 {
+	g.play(babble())
+	if len(g.kindsHeard(0)) != 2 || len(g.kindsHeard(6)) != 4 {
 		t.Errorf("with other limits: %v and %v", g.kindsHeard(0), g.kindsHeard(6))
 	}
 }
@@ -102,7 +104,8 @@ func TestDroppedSentences(t *testing.T) {
 	g.command(6, sends(act.Tell, 14), act.MalformedSentence)
 	g.command(6, parts{"channel_1": float64(act.Tell), "kind_1": 14, "id_1": radio.NoID}, act.Accepted)
 	g = onStreet(t, envs.Params{"messages": false}, talkers...).ready()
-	if g.command(0, sends(act.Tell, 50), act.MessagesOff); g.kindsHeard(1) != nil {
+	g.command(0, sends(act.Tell, 50), act.MessagesOff)
+	if g.kindsHeard(1) != nil {
 		t.Error("a sentence got through with messages off")
 	}
 }

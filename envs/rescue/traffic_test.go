@@ -14,7 +14,7 @@ import (
 
 // The figures in this file were recorded from the original traffic simulator.
 
-func onAvenue(t *testing.T, avenue rescuetest.Avenue, scenario ...string) table {
+func onAvenue(t *testing.T, avenue rescuetest.Avenue, scenario ...string) harness {
 	t.Helper()
 	return onStreet(t, envs.Params{"map": avenue.Source(scenario...), "traffic": "jams"}).ready()
 }
@@ -25,7 +25,7 @@ func fleet(cars int, others ...string) []string {
 }
 
 // drive plays a cycle in which all brigades make for one place.
-func (g table) drive(goal int64) table {
+func (g harness) drive(goal int64) harness {
 	actions := map[int]parts{}
 	for i := range g.team(FireRole) {
 		actions[i] = do(act.Move, goal)
@@ -35,7 +35,7 @@ func (g table) drive(goal int64) table {
 }
 
 // expectAlong checks how far along the avenue the first humans are.
-func (g table) expectAlong(tolerance int32, want ...int32) {
+func (g harness) expectAlong(tolerance int32, want ...int32) {
 	g.t.Helper()
 	for i, distance := range want {
 		if got := g.humans[i].At.X - g.City.Nodes[0].At.X; got < distance-tolerance || got > distance+tolerance {

@@ -211,7 +211,8 @@ func TestEncodeAndDecodeKeepAnActionsEffect(t *testing.T) {
 		}
 		e.Tick()
 		for i, a := range e.agents[:len(e.starts)] {
-			if tried[e.humans[i].Action.Command] = true; a.refusal != act.Accepted && a.refusal != act.Blocked && a.refusal != act.Jammed && a.refusal != act.CannotBeLoaded {
+			tried[e.humans[i].Action.Command] = true
+			if a.refusal != act.Accepted && a.refusal != act.Blocked && a.refusal != act.Jammed && a.refusal != act.CannotBeLoaded {
 				t.Fatalf("an option was refused: %s", act.RefusalTexts[a.refusal])
 			}
 		}
@@ -240,7 +241,8 @@ func TestDrawingShowsDeedsAndOnlyWhatTheViewerKnows(t *testing.T) {
 		g.Draw(&s, from)
 		text := slices.Clone(s.Log)
 		for _, shape := range s.Shapes {
-			if text = append(text, shape.Details); len(shape.Trail) > 3 {
+			text = append(text, shape.Details)
+			if len(shape.Trail) > 3 {
 				text = append(text, "a trail")
 			}
 		}

@@ -43,7 +43,8 @@ type odds [3]struct{ chance, amount float64 }
 func (o *odds) draw(random *rand.Rand) float64 {
 	u := Uniform(random)
 	for _, row := range o {
-		if u -= row.chance; u < 0 {
+		u -= row.chance
+		if u < 0 {
 			return row.amount
 		}
 	}
