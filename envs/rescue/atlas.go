@@ -7,7 +7,7 @@ import (
 
 // Atlas is the static map that every agent knows, for clients of the full view.
 // Each entry is a column with one value for each node, road, building, entrance,
-// point of an outline, or agent.
+// point of an outline, hydrant or agent.
 func (r *rules) Atlas() map[string]any {
 	c := r.City
 	columns := map[string][]int64{}
@@ -44,6 +44,10 @@ func (r *rules) Atlas() map[string]any {
 			add("outline_x", int64(p.X))
 			add("outline_y", int64(p.Y))
 		}
+	}
+	columns["hydrant_node"] = []int64{}
+	for _, node := range r.Hydrants {
+		add("hydrant_node", c.Nodes[node].ID)
 	}
 	add("corner", int64(c.Corner.X), int64(c.Corner.Y))
 	for role, name := range roleNames {

@@ -49,6 +49,7 @@ var legend = []scene.Key{
 	{Label: "queue: held up by the car ahead", Kind: scene.Line, Stroke: queueColour},
 	{Label: "closed road (thin and grey: narrowed)", Kind: scene.Line, Stroke: black},
 	{Label: "refuge", Kind: scene.Polygon, Fill: refugeColour, Stroke: white},
+	{Label: "hydrant", Fill: tankColour, Stroke: waterColour},
 	{Label: "centre", Kind: scene.Polygon, Fill: centreColour, Stroke: black},
 	{Label: "building (darker when collapsed)", Kind: scene.Polygon, Fill: intactColour, Stroke: wallColour},
 	{Label: "just alight", Kind: scene.Polygon, Fill: fireColours[fire.Heating]},
@@ -130,6 +131,7 @@ func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
 	}
 	s.Shapes = append(s.Shapes, p.roads...)
 	p.drawBuildings()
+	p.drawHydrants()
 	p.drawBlockades()
 	p.drawQueues()
 	p.drawHumans()
@@ -162,6 +164,15 @@ func (p *painter) drawBuildings() {
 	}
 	for slot, building := range p.Centres {
 		p.Shapes[first+int(building)].Agent = &scene.Agent{Role: CentreRole, Slot: slot}
+	}
+}
+
+func (p *painter) drawHydrants() {
+	for _, node := range p.Hydrants {
+		p.Add(scene.Shape{
+			Points: []scene.Point{p.point(p.City.Nodes[node].At)}, Radius: 1.4 * p.unit, Fill: tankColour, Stroke: waterColour, Width: p.unit / 6,
+			Details: "a hydrant at " + p.name(city.NodeRef(node)),
+		})
 	}
 }
 

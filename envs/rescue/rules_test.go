@@ -301,7 +301,7 @@ func TestScenarios(t *testing.T) {
 	for want, params := range map[string]envs.Params{
 		"only 29 buildings": {"map": folder, "fires": 30}, "no humans": {"map": folder, "police": 0, "civilians": 0},
 		"map street: gisini.txt places no platoons": {"map": rescuetest.Street()},
-		"map street: gisini.txt: line 1":          {"map": rescuetest.Street("Refuge=1")},
+		"map street: gisini.txt: line 1":            {"map": rescuetest.Street("Refuge=1")},
 	} {
 		if _, err := Game.Configure(params); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %s", err, want)
