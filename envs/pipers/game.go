@@ -76,7 +76,7 @@ func open(p envs.Params) (envs.Rules, error) {
 		}},
 		State:    stateSpace(s),
 		Refusals: refusalNames,
-		EnvBytes: 700 + 37*s.Rats + 80*s.Pipers,
+		EnvBytes: 700 + 33*s.Rats + 90*s.Pipers,
 	}
 	return r, nil
 }

@@ -16,4 +16,4 @@ func wanderAVX2(rats *ratColumns, key uint32)
 func walkAVX2(e *env) (deferred bool)
 
 //go:noescape
-func settleAVX2(e *env, anyOnLeft bool) (deferred bool)
+func settleAVX2(e *env, anyOnLeft bool)

@@ -443,9 +443,9 @@ DATA constant18<>+16(SB)/8, $0x3fb999aa60913a50
 DATA constant18<>+24(SB)/8, $0x3fb999aa60913a50
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
 
-// func settleAVX2(e *env, anyOnLeft bool) (deferred bool)
+// func settleAVX2(e *env, anyOnLeft bool)
 // Requires: AVX, AVX2
-TEXT ·settleAVX2(SB), $96-17
+TEXT ·settleAVX2(SB), $96-9
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         e+0(FP), CX
@@ -455,7 +455,7 @@ TEXT ·settleAVX2(SB), $96-17
 	MOVQ         48(DX), DI
 	MOVQ         72(DX), DI
 	MOVQ         168(CX), R9
-	MOVQ         320(CX), R10
+	MOVQ         296(CX), R10
 	MOVQ         248(CX), R11
 	MOVQ         272(CX), R12
 	MOVQ         (CX), R8
@@ -464,7 +464,6 @@ TEXT ·settleAVX2(SB), $96-17
 	VBROADCASTSS 56(R8), Y2
 	VBROADCASTSD 8(R8), Y3
 	VMOVUPS      constant0<>+0(SB), Y4
-	MOVB         $0x00, deferred+16(FP)
 	XORL         R8, R8
 
 loop1:
@@ -483,98 +482,84 @@ loop1:
 	VCVTPD2PSY  Y7, X7
 	VINSERTF128 $0x01, X7, Y6, Y6
 	VMOVUPS     (DI)(R8*4), Y7
-	VMOVUPS     (R12)(R8*4), Y8
-	VPCMPEQD    constant14<>+0(SB), Y7, Y9
-	VPCMPEQD    Y8, Y7, Y10
-	VPOR        Y10, Y9, Y10
-	VPXOR       constant14<>+0(SB), Y10, Y11
-	VMOVMSKPS   Y11, R13
-	TESTL       R13, R13
-	JEQ         skip2
-	MOVQ        R8, R14
-	SHRQ        $0x03, R14
-	ADDQ        96(DX), R14
-	MOVB        R13, (R14)
-	MOVB        $0x01, deferred+16(FP)
-
-skip2:
+	VPCMPEQD    constant14<>+0(SB), Y7, Y8
 	CMPB        anyOnLeft+8(FP), $0x00
+	JEQ         skip2
+	VPXOR       constant14<>+0(SB), Y7, Y9
+	VTESTPS     Y9, Y9
 	JEQ         skip3
-	VPXOR       constant14<>+0(SB), Y7, Y11
-	VTESTPS     Y11, Y11
-	JEQ         skip4
-	VPMAXSD     constant0<>+0(SB), Y7, Y7
-	VPMULLD     constant19<>+0(SB), Y7, Y7
-	VMOVUPS     Y7, (AX)
+	VPMAXSD     constant0<>+0(SB), Y7, Y9
+	VPMULLD     constant19<>+0(SB), Y9, Y9
+	VMOVUPS     Y9, (AX)
 	MOVL        (AX), R13
-	VMOVUPS     (R9)(R13*1), X7
+	VMOVUPS     (R9)(R13*1), X9
 	MOVL        8(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y7, Y7
+	VINSERTF128 $0x01, (R9)(R13*1), Y9, Y9
 	MOVL        4(AX), R13
-	VMOVUPS     (R9)(R13*1), X11
+	VMOVUPS     (R9)(R13*1), X10
 	MOVL        12(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y11, Y11
-	VUNPCKLPD   Y11, Y7, Y12
-	VUNPCKHPD   Y11, Y7, Y7
+	VINSERTF128 $0x01, (R9)(R13*1), Y10, Y10
+	VUNPCKLPD   Y10, Y9, Y11
+	VUNPCKHPD   Y10, Y9, Y9
 	MOVL        16(AX), R13
-	VMOVUPS     (R9)(R13*1), X11
+	VMOVUPS     (R9)(R13*1), X10
 	MOVL        24(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y11, Y11
+	VINSERTF128 $0x01, (R9)(R13*1), Y10, Y10
 	MOVL        20(AX), R13
-	VMOVUPS     (R9)(R13*1), X13
+	VMOVUPS     (R9)(R13*1), X12
 	MOVL        28(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y13, Y13
-	VUNPCKLPD   Y13, Y11, Y14
-	VUNPCKHPD   Y13, Y11, Y11
-	VSUBPD      Y3, Y12, Y12
-	VSUBPD      Y3, Y14, Y13
-	VCVTPD2PSY  Y12, X12
-	VCVTPD2PSY  Y13, X13
-	VINSERTF128 $0x01, X13, Y12, Y12
-	VSUBPD      Y3, Y7, Y7
+	VINSERTF128 $0x01, (R9)(R13*1), Y12, Y12
+	VUNPCKLPD   Y12, Y10, Y13
+	VUNPCKHPD   Y12, Y10, Y10
 	VSUBPD      Y3, Y11, Y11
-	VCVTPD2PSY  Y7, X7
+	VSUBPD      Y3, Y13, Y12
 	VCVTPD2PSY  Y11, X11
-	VINSERTF128 $0x01, X11, Y7, Y7
-	VCMPPS      $0x01, constant0<>+0(SB), Y12, Y11
-	VMULPS      Y7, Y5, Y7
-	VMULPS      Y12, Y6, Y13
-	VSUBPS      Y13, Y7, Y7
-	VPAND       constant20<>+0(SB), Y7, Y7
-	VSUBPS      Y12, Y5, Y12
-	VCMPPS      $0x0e, Y12, Y7, Y7
-	VPAND       Y7, Y11, Y7
-	VPOR        Y7, Y9, Y9
+	VCVTPD2PSY  Y12, X12
+	VINSERTF128 $0x01, X12, Y11, Y11
+	VSUBPD      Y3, Y9, Y9
+	VSUBPD      Y3, Y10, Y10
+	VCVTPD2PSY  Y9, X9
+	VCVTPD2PSY  Y10, X10
+	VINSERTF128 $0x01, X10, Y9, Y9
+	VCMPPS      $0x01, constant0<>+0(SB), Y11, Y10
+	VMULPS      Y9, Y5, Y9
+	VMULPS      Y11, Y6, Y12
+	VSUBPS      Y12, Y9, Y9
+	VPAND       constant20<>+0(SB), Y9, Y9
+	VSUBPS      Y11, Y5, Y11
+	VCMPPS      $0x0e, Y11, Y9, Y9
+	VPAND       Y9, Y10, Y9
+	VPOR        Y9, Y8, Y8
 
-skip4:
 skip3:
-	VMULPS     Y5, Y5, Y7
+skip2:
+	VBLENDVPS  Y8, (R12)(R8*4), Y7, Y7
+	VMOVUPS    Y7, (R12)(R8*4)
+	VMULPS     Y5, Y5, Y9
 	VMULPS     Y6, Y6, Y6
-	VADDPS     Y6, Y7, Y6
+	VADDPS     Y6, Y9, Y6
 	VSQRTPS    Y6, Y6
 	VMULPS     Y0, Y6, Y6
 	VADDPS     Y1, Y6, Y6
-	VPAND      Y2, Y9, Y7
-	VADDPS     Y7, Y6, Y6
-	VMOVUPS    (R11)(R8*4), Y7
+	VPAND      Y2, Y8, Y8
+	VADDPS     Y8, Y6, Y6
 	VCMPPS     $0x0e, constant0<>+0(SB), Y5, Y5
 	VCVTTPS2DQ Y6, Y6
 	VPAND      Y6, Y5, Y5
-	VPSUBD     Y5, Y7, Y5
-	VPAND      Y5, Y10, Y5
-	VPSUBD     Y5, Y7, Y6
-	VMOVUPS    Y6, (R11)(R8*4)
-	VPCMPEQD   constant14<>+0(SB), Y8, Y6
-	VPAND      Y6, Y5, Y6
-	VPADDD     Y6, Y4, Y4
-	VPXOR      constant14<>+0(SB), Y8, Y6
-	VTESTPS    Y6, Y6
-	JEQ        skip5
-	VMOVUPS    Y5, 32(AX)
+	VMOVUPS    (R11)(R8*4), Y6
+	VPSUBD     Y5, Y6, Y6
+	VMOVUPS    Y5, (R11)(R8*4)
+	VPCMPEQD   constant14<>+0(SB), Y7, Y5
+	VPAND      Y5, Y6, Y5
+	VPADDD     Y5, Y4, Y4
+	VPXOR      constant14<>+0(SB), Y7, Y5
+	VTESTPS    Y5, Y5
+	JEQ        skip4
+	VMOVUPS    Y6, 32(AX)
 	VMOVUPS    constant21<>+0(SB), Y5
 	XORL       R13, R13
 
-loop6:
+loop5:
 	VMOVUPS      4(R10)(R13*4), Y6
 	VBROADCASTSS (R12)(R8*4), Y7
 	VPCMPEQD     Y5, Y7, Y7
@@ -620,9 +605,9 @@ loop6:
 	VPADDD       constant22<>+0(SB), Y5, Y5
 	ADDQ         $+8, R13
 	CMPQ         R13, 176(CX)
-	JLT          loop6
+	JLT          loop5
 
-skip5:
+skip4:
 	ADDQ         $+8, R8
 	CMPQ         R8, 8(DX)
 	JLT          loop1

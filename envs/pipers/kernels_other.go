@@ -8,4 +8,4 @@ func listenAVX2(*ratColumns, []playingPiper, float32) (_, _ bool) { panic("no AV
 func redrawAVX2(*ratColumns, uint32)                              { panic("no AVX2") }
 func wanderAVX2(*ratColumns, uint32)                              { panic("no AVX2") }
 func walkAVX2(*env) bool                                          { panic("no AVX2") }
-func settleAVX2(*env, bool) bool                                  { panic("no AVX2") }
+func settleAVX2(*env, bool)                                       { panic("no AVX2") }

@@ -52,7 +52,7 @@ func TestEveryPathGivesTheSameBits(t *testing.T) {
 		checksum.Write(bytes.Join(sameTranscripts(t, params, 60), nil))
 	}
 	// A change here is a change of the game, and must raise its version.
-	if got, want := checksum.Sum32(), uint32(0x749fd4d9); got != want {
+	if got, want := checksum.Sum32(), uint32(0xc37c845a); got != want {
 		t.Errorf("the transcripts' checksum is %#x; on other processors it is %#x", got, want)
 	}
 }

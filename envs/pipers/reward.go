@@ -10,7 +10,7 @@ import (
 )
 
 // A rat in the right half costs its distance from the gate, in sides of the
-// field, plus sideCost, plus freedomCost unless a piper can lead it out.
+// field, plus sideCost, plus freedomCost unless a piper holds it.
 const (
 	sideCost    = 0.1
 	freedomCost = 1.5
@@ -21,9 +21,15 @@ const (
 	progressWeight = 0.25
 )
 
-// costUnit is the number of whole units in a cost of one. All the rats' costs
-// together fit 31 bits.
-func costUnit(s Settings) float64 { return float64(1 << 29 / s.Rats) }
+// Costs are counted in whole units, of which all the rats together have allUnits
+// for a cost of one each. Their greatest sum then fits 31 bits.
+const allUnits = 1 << 29
+
+func costUnit(s Settings) float64 { return float64(allUnits / s.Rats) }
+
+// maxCredit is more than a piper could gain by leading out every rat alone. Without
+// it, a piper could go on catching a rat that a mate takes over and lets go.
+const maxCredit = int64(maxCost*100) * allUnits / 100
 
 // rewardScales are the constants of one game's reward.
 type rewardScales struct {
@@ -42,40 +48,44 @@ func newRewardScales(s Settings, shaping float64) rewardScales {
 }
 
 // ledger shares out the team's progress. Every change in a rat's cost goes to its
-// owner, the piper that led it last. When another piper takes it over, the two
-// settle at the rat's price, which never rises. So no progress is paid for twice,
-// however the pipers drop, catch and pass on the rats. The columns are padded.
+// owner, the piper that held it last, so whoever lets a rat go pays for the catch.
 type ledger struct {
-	// cost is each rat's cost at the last CollectRewards.
-	cost  []int32
-	owner []int32
-	// price is the lowest cost at which a rat has started or changed hands.
-	price []int32
-	// gain is what the last settle credited to Nobody, and then to each piper.
+	// cost is each rat's cost at the last CollectRewards. All three are padded.
+	cost, owner []int32
+	// gain is what the last settle gave to Nobody, and then to each piper.
 	gain []int32
+	// credit is the sum of each piper's gains in this episode.
+	credit []int64
 }
 
 func newLedger(s Settings) ledger {
 	n := padded(s.Rats)
-	all := make([]int32, 3*n+1+padded(s.Pipers))
-	return ledger{cost: all[:n], owner: all[n : 2*n], price: all[2*n : 3*n], gain: all[3*n:]}
+	all := make([]int32, 2*n+1+padded(s.Pipers))
+	return ledger{cost: all[:n], owner: all[n : 2*n], gain: all[2*n:], credit: make([]int64, s.Pipers)}
 }
 
 // resetLedger needs the rats in place, and without leaders.
 func (e *env) resetLedger() {
 	copy(e.ledger.owner, e.rats.leader)
+	clear(e.ledger.credit)
 	e.settle()
-	copy(e.ledger.price, e.ledger.cost)
 }
 
 func (e *env) CollectRewards(_ int, into *envs.Rewards) {
 	ticks, k := e.tick-e.collectedTick, &e.rewardScales
 	e.collectedTick = e.tick
 	e.settle()
-	unowned, gains := e.ledger.gain[0], e.ledger.gain[1:][:len(e.pipers)]
+	credits := e.ledger.credit
+	unowned, gains := e.ledger.gain[0], e.ledger.gain[1:][:len(credits)]
 	total := unowned
-	for _, gain := range gains {
+	highest := int64(0)
+	for id, gain := range gains {
 		total += gain
+		credits[id] += int64(gain)
+		highest = max(highest, credits[id])
+	}
+	if highest > maxCredit {
+		refundExcess(gains, credits)
 	}
 	shared := float64(float64(ticks)*k.tick) + float64(float64(total)*k.progress)
 	rewards, refusals, progress := into.Reward, into.Refusal, k.progress
@@ -88,15 +98,32 @@ func (e *env) CollectRewards(_ int, into *envs.Rewards) {
 	}
 }
 
+// refundExcess hands any credit above maxCredit to the piper that has lost most.
+func refundExcess(gains []int32, credits []int64) {
+	for id, credit := range credits {
+		if excess := credit - maxCredit; excess > 0 {
+			to := slices.Index(credits, slices.Min(credits))
+			credits[id], credits[to] = maxCredit, credits[to]+excess
+			gains[id], gains[to] = gains[id]-int32(excess), gains[to]+int32(excess)
+		}
+	}
+}
+
 // settle shares out the fall in the rats' costs since the last call.
 func (e *env) settle() {
-	clear(e.ledger.gain)
-	if !simd.AVX2 {
-		for rat := range e.Rats {
-			e.settleRat(rat)
+	l := &e.ledger
+	clear(l.gain)
+	if simd.AVX2 {
+		settleAVX2(e, e.anyOnLeft())
+		return
+	}
+	for rat, leader := range e.rats.leader {
+		if e.held(rat) {
+			l.owner[rat] = leader
 		}
-	} else if settleAVX2(e, e.anyOnLeft()) {
-		e.rats.runDeferred(e.settleRat)
+		cost := e.cost(rat)
+		l.gain[1+l.owner[rat]] += l.cost[rat] - cost
+		l.cost[rat] = cost
 	}
 }
 
@@ -110,28 +137,16 @@ func (e *env) anyOnLeft() bool {
 	return false
 }
 
-func (e *env) settleRat(rat int) {
-	l := &e.ledger
-	from, cost := l.cost[rat], e.cost(rat)
-	if leader := e.rats.leader[rat]; leader != Nobody && leader != l.owner[rat] {
-		l.price[rat] = min(l.price[rat], from)
-		l.gain[1+l.owner[rat]] += from - l.price[rat]
-		l.owner[rat], from = leader, l.price[rat]
-	}
-	l.gain[1+l.owner[rat]] += from - cost
-	l.cost[rat] = cost
-}
-
 // codecLedger needs the rats to be loaded first.
 func (e *env) codecLedger(c *codec.Codec) {
 	l := &e.ledger
 	c.Values(l.cost)
 	if c.Version() == 1 {
-		// It had no owners or prices, so they start from the position.
+		// It had no owners or credits, so they start from the position.
 		copy(l.owner, e.rats.leader)
-		copy(l.price, l.cost)
+		clear(l.credit)
 	} else {
-		c.Values(l.owner, l.price)
+		c.Values(l.owner, l.credit)
 	}
 	if !c.Decoding() {
 		return
@@ -139,10 +154,9 @@ func (e *env) codecLedger(c *codec.Codec) {
 	within := func(values []int32, low, high int) bool {
 		return int(slices.Min(values)) >= low && int(slices.Max(values)) <= high
 	}
-	highest := int(maxCost * costUnit(e.Settings))
-	c.Require(within(l.cost, 0, highest) && within(l.price, 0, highest), "a rat's cost is out of range")
+	c.Require(within(l.cost, 0, int(maxCost*costUnit(e.Settings))), "a rat's cost is out of range")
 	c.Require(within(l.owner, Nobody, e.Pipers-1), "a rat's owner is unknown")
-	clear(l.cost[e.Rats:])
+	c.Require(slices.Max(l.credit) <= maxCredit && slices.Min(l.credit) >= -maxCredit*int64(e.Pipers), "a piper's credit is out of range")
 }
 
 // cost returns a rat's present cost, in whole units.
@@ -153,12 +167,21 @@ func (e *env) cost(rat int) int32 {
 	}
 	k := &e.rewardScales
 	cost := float32(arith.Sqrt(arith.Square(x, y))*k.perMetre) + k.ofSide
-	if leader := e.rats.leader[rat]; leader != Nobody {
-		if piperX, piperY := e.fromGate(e.pipers[leader].At); !arith.CutOff(piperX, piperY, x, y) {
-			return int32(cost)
-		}
+	if !e.held(rat) {
+		cost += k.ofFreedom
 	}
-	return int32(cost + k.ofFreedom)
+	return int32(cost)
+}
+
+// held reports whether a rat follows a piper that the fence does not cut off from it.
+func (e *env) held(rat int) bool {
+	leader := e.rats.leader[rat]
+	if leader == Nobody {
+		return false
+	}
+	x, y := e.fromGate(e.rats.at(rat))
+	piperX, piperY := e.fromGate(e.pipers[leader].At)
+	return !arith.CutOff(piperX, piperY, x, y)
 }
 
 func (r *rules) fromGate(at Vec) (x, y float32) {

@@ -78,60 +78,84 @@ func TestWithoutShapingEveryPiperPaysOnlyForTime(t *testing.T) {
 	}
 }
 
-// A piper's own credit never passes the progress that the rats have made at their
-// best, and the pipers' credits add up to the team's.
-func TestRedoingWorkEarnsNothing(t *testing.T) {
+// However long the loop, shaping pays no more than for leading out every rat alone,
+// and the pipers' mean is twice the team's progress.
+func TestRedoingWorkEarnsABoundedSum(t *testing.T) {
 	OnBothPaths(t, func(t *testing.T) {
 		for seed := range uint64(40) {
-			var first, lowest []int32
+			start := -1.0
 			play(t, seed, 1, func(e *env, returns []float64) {
-				if first == nil {
-					first, lowest = slices.Clone(e.ledger.cost), slices.Clone(e.ledger.cost)
-				}
-				var team, best, mean float64
+				var cost, mean float64
 				for rat := range e.Rats {
-					cost := e.cost(rat)
-					lowest[rat] = min(lowest[rat], cost)
-					team += float64(first[rat]-cost) * e.rewardScales.progress
-					best += float64(first[rat]-lowest[rat]) * e.rewardScales.progress
+					cost += float64(e.cost(rat)) * e.rewardScales.progress
 				}
-				for id, total := range returns {
-					own := total - e.timeReward() - team
-					mean += own / float64(e.Pipers)
-					if own > best*float64(e.Pipers)+1e-3 {
-						t.Fatalf("seed %d, tick %d: piper %d has a credit of %.3f for progress of %.3f", seed, e.tick, id, own, best)
-					}
+				for _, total := range returns {
+					mean += (total - e.timeReward()) / float64(e.Pipers)
 				}
-				if math.Abs(mean-team) > 1e-3 {
-					t.Fatalf("seed %d, tick %d: the mean credit is %.4f, and the team's progress %.4f", seed, e.tick, mean, team)
+				if start < 0 {
+					start = cost
+				}
+				if math.Abs(mean-2*(start-cost)) > 1e-3 {
+					t.Fatalf("seed %d, tick %d: the mean shaping is %.4f, for progress of %.4f", seed, e.tick, mean, start-cost)
+				}
+				if shaping := slices.Max(returns) - e.timeReward(); shaping > progressWeight*maxCost*float64(2+e.Pipers) {
+					t.Fatalf("seed %d, tick %d: shaping has paid %.2f", seed, e.tick, shaping)
 				}
 			})
 		}
 	})
 }
 
-func TestADropIsChargedToThePiperWhoLetGo(t *testing.T) {
-	OnBothPaths(t, func(t *testing.T) {
-		e, returns := newGame(t, envs.Params{"field": 40, "rats": 1, "pipers": 2}), make([]float64, 2)
+// A piper that nobody takes a rat from is paid for what it holds now, and no more.
+func TestALonePlayerEarnsNothingByRedoingWork(t *testing.T) {
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		e, returns := newGame(t, envs.Params{"field": 40, "rats": 1, "pipers": 3}), make([]float64, 3)
 		e.PutRat(0, Vec{33, 20}, 0)
-		e.resetLedger()
-		for tick := range 5000 {
-			e.PutPiper(0, Vec{36, 20}, tick%2 == 0)
-			e.PutPiper(1, e.rats.at(0), false)
+		e.PutPiper(0, Vec{36, 20}, true)
+		e.Tick()
+		collect(e, returns)
+		caught, cost := returns[0]-e.timeReward(), e.cost(0)
+		for range 500 {
+			for id := range e.pipers {
+				e.PutPiper(id, Vec{30 + 8*random.Float64(), 16 + 8*random.Float64()}, id == 0 && random.IntN(2) == 0)
+			}
 			e.Tick()
 			collect(e, returns)
+			want := caught + float64(cost-e.cost(0))*e.rewardScales.progress*float64(1+e.Pipers)
+			if got := returns[0] - e.timeReward(); math.Abs(got-want) > 1e-3 {
+				t.Fatalf("seed %d, tick %d: shaping has paid %.4f; the rat's cost accounts for %.4f", seed, e.tick, got, want)
+			}
 		}
-		if slices.Max(returns) > e.timeReward()+0.1 || slices.Min(returns) < e.timeReward()-0.1 {
-			t.Errorf("toggling the music beside a silent mate returns %v; time alone costs %v", returns, e.timeReward())
+	}
+}
+
+// The mate is silent beside the rat, or plays to it through the fence.
+func TestADropIsChargedToThePiperWhoLetGo(t *testing.T) {
+	OnBothPaths(t, func(t *testing.T) {
+		for _, mate := range []piper{{At: Vec{24, 5}}, {At: Vec{19, 5}, Action: Action{Play: true}}} {
+			e, returns := newGame(t, envs.Params{"field": 40, "rats": 1, "pipers": 2}), make([]float64, 2)
+			e.PutRat(0, Vec{24, 5}, 0)
+			e.resetLedger()
+			for tick := range 5000 {
+				e.PutRat(0, Vec{24, 5}, 0)
+				e.PutPiper(0, Vec{27, 5}, tick%2 == 0)
+				e.PutPiper(1, mate.At, mate.Play)
+				e.Tick()
+				collect(e, returns)
+			}
+			if slices.Max(returns) > e.timeReward()+0.01 || slices.Min(returns) < e.timeReward()-0.01 {
+				t.Errorf("toggling the music beside %+v returns %v; time alone costs %v", mate, returns, e.timeReward())
+			}
 		}
 	})
 }
 
 func TestAnImpossibleLedgerIsRefused(t *testing.T) {
 	for _, value := range []int32{-2, math.MaxInt32} {
-		for column := range 3 {
+		for column := range 2 {
 			e, saver := newGame(t, nil), codec.NewEncoder(nil)
-			[][]int32{e.ledger.cost, e.ledger.owner, e.ledger.price}[column][0] = value
+			[][]int32{e.ledger.cost, e.ledger.owner}[column][0] = value
 			e.Codec(saver)
 			saved, err := saver.Close()
 			must(t, err)

@@ -2,8 +2,7 @@ package main
 
 import "github.com/mmcloughlin/avo/operand"
 
-// settle credits the fall in each rat's cost to its owner, and defers the rats
-// that change hands.
+// settle credits the fall in each rat's cost to its owner.
 func settle() {
 	alignStack()
 	e := pointerArgument("e")
@@ -12,12 +11,9 @@ func settle() {
 	scale := func(name string) vector { return broadcast(game.at("rewardScales." + name)) }
 	perMetre, ofSide, ofFreedom := scale("perMetre"), scale("ofSide"), scale("ofFreedom")
 	half, unowned := broadcast64(game.at("Settings.Field.Half")), zeros()
-	asm.MOVB(operand.U8(0), result("deferred"))
 	rats.forEach(func() {
-		x, y, leader, owner := fromGate(rats.x(0), rats.x(1), half), fromGate(rats.y(0), rats.y(1), half), load(rats.leader()), load(owners)
+		x, y, leader := fromGate(rats.x(0), rats.x(1), half), fromGate(rats.y(0), rats.y(1), half), load(rats.leader())
 		free := equal(leader, integer(-1))
-		stays := or(free, equal(leader, owner))
-		rats.deferAny(not(stays))
 		asm.CMPB(argument("anyOnLeft"), operand.U8(0))
 		unless(asm.JEQ, func() {
 			ifAny(not(leader), func() {
@@ -27,10 +23,12 @@ func settle() {
 				set(free, or(free, cutOff(fromGate(x0, x1, half), fromGate(y0, y1, half), x, y)))
 			})
 		})
+		owner := pick(free, owners, leader)
+		set(owners, owner)
 		cost := add(add(mul(sqrt(square(x, y)), perMetre), ofSide), and(free, ofFreedom))
-		before := load(costs)
-		fall := and(stays, subInt(before, and(greater(x, integer(0)), toInt(cost))))
-		set(costs, subInt(before, fall))
+		cost = and(greater(x, integer(0)), toInt(cost))
+		fall := subInt(costs, cost)
+		set(costs, cost)
 
 		set(unowned, addInt(unowned, and(fall, equal(owner, integer(-1)))))
 		ifAny(not(owner), func() {

@@ -59,13 +59,6 @@ func (r ratCursor) deferToGo(bits reg.GPVirtual, vectors int) {
 	asm.MOVB(operand.U8(1), result("deferred"))
 }
 
-// deferAny marks the rats at the cursor whose lanes are set.
-func (r ratCursor) deferAny(mask vector) {
-	bits := signBits(mask)
-	asm.TESTL(bits.As32(), bits.As32())
-	unless(asm.JEQ, func() { r.deferToGo(bits, 0) })
-}
-
 func rankKey(square vector, labelMask int, label vector) vector {
 	return or(and(square, integer(^labelMask)), label)
 }
@@ -95,7 +88,9 @@ func listen() {
 		label := and(first, integer(idMask))
 		set(rats.leader(), subInt(label, integer(1)))
 		set(heard, or(heard, label))
-		rats.deferAny(less(second, add(first, margin)))
+		ties := signBits(less(second, add(first, margin)))
+		asm.TESTL(ties.As32(), ties.As32())
+		unless(asm.JEQ, func() { rats.deferToGo(ties, 0) })
 	})
 	asm.VPTEST(heard, heard)
 	asm.SETNE(result("heard"))
