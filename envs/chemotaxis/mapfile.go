@@ -3,6 +3,7 @@ package chemotaxis
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,7 @@ var (
 )
 
 // parseMap reads the course's format: the size, then the start's and the
-// target's row and column, then one blocked cell to a line.
+// target's row and column, then the blocked cells.
 func parseMap(data []byte) (*Board, error) {
 	if len(data) > maxMapBytes {
 		return nil, fmt.Errorf("the file has %d bytes; allowed: %d", len(data), maxMapBytes)
@@ -37,9 +38,9 @@ func parseMap(data []byte) (*Board, error) {
 		case b == nil:
 			b, err = parseSize(words)
 		case !placed:
-			placed, err = true, b.parseEnds(words)
+			placed, err = true, b.parseEnds(withoutLabel(words))
 		default:
-			err = b.parseBlocked(words)
+			err = b.parseBlocked(withoutLabel(words))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
@@ -72,10 +73,10 @@ func parseSize(words []string) (*Board, error) {
 }
 
 func (b *Board) parseEnds(words []string) (err error) {
-	if len(words) < 4 {
+	if len(words) != 4 {
 		return fmt.Errorf("found %.40q; wanted 4 numbers: the start's row and column, then the target's", strings.Join(words, " "))
 	}
-	if b.start, err = b.parseCell("the start", words); err != nil {
+	if b.start, err = b.parseCell("the start", words[:2]); err != nil {
 		return err
 	}
 	if b.target, err = b.parseCell("the target", words[2:]); err != nil {
@@ -87,34 +88,45 @@ func (b *Board) parseEnds(words []string) (err error) {
 	return nil
 }
 
+// parseBlocked blocks every cell that a line lists.
 func (b *Board) parseBlocked(words []string) error {
-	if len(words) < 2 {
-		return fmt.Errorf("found %.40q; wanted a blocked cell's row and column", words[0])
+	if len(words)%2 != 0 {
+		return fmt.Errorf("found %.40q; wanted a row and a column for each blocked cell, and # before a comment", strings.Join(words, " "))
 	}
-	c, err := b.parseCell("a blocked cell", words)
-	switch {
-	case err != nil:
-		return err
-	case c == b.start:
-		return fmt.Errorf("the start %s is blocked", b.name(c))
-	case c == b.target:
-		return fmt.Errorf("the target %s is blocked", b.name(c))
+	for pair := range slices.Chunk(words, 2) {
+		c, err := b.parseCell("a blocked cell", pair)
+		switch {
+		case err != nil:
+			return err
+		case c == b.start:
+			return fmt.Errorf("the start %s is blocked", b.name(c))
+		case c == b.target:
+			return fmt.Errorf("the target %s is blocked", b.name(c))
+		}
+		b.open[c] = false
 	}
-	b.open[c] = false
 	return nil
 }
 
-// parseCell reads the first two words. Like the course's simulator, it ignores the rest.
-func (b *Board) parseCell(what string, words []string) (Cell, error) {
+func (b *Board) parseCell(what string, pair []string) (Cell, error) {
 	var at [2]int
-	for i := range at {
-		n, err := strconv.Atoi(words[i])
+	for i, word := range pair {
+		n, err := strconv.Atoi(word)
 		if err != nil || n < 1 || n > b.size {
-			return 0, fmt.Errorf("%s is at %.40q; allowed: a row and a column from 1 to %d", what, words[0]+" "+words[1], b.size)
+			return 0, fmt.Errorf("%s is at %.40q; allowed: a row and a column from 1 to %d", what, strings.Join(pair, " "), b.size)
 		}
 		at[i] = n - 1
 	}
 	return b.Cell(at[0], at[1]), nil
+}
+
+// withoutLabel drops the words without a digit that end a line of cells, as in
+// "3 4 north wall". They name no cell, and the course's simulator takes such lines.
+func withoutLabel(words []string) []string {
+	for len(words) > 2 && !strings.ContainsAny(words[len(words)-1], "0123456789") {
+		words = words[:len(words)-1]
+	}
+	return words
 }
 
 // formatMap writes a file that the course's simulator reads too.

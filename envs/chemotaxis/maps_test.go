@@ -19,7 +19,7 @@ func TestMapsLoadHoweverTheyAreSaved(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(cleanMap)
 	for _, text := range []string{
 		"\ufeff" + cleanMap, wide, strings.ReplaceAll(cleanMap, "\n", "\r\n"), strings.ReplaceAll(cleanMap, "\n", "\r"),
-		"\n# a map\n4 # side\n\n\t1  1\t4 4 // ends\n2 2 \n3 2 again\n2 2",
+		"\n# a map\n4 # side\n\n\t1  1\t4 4 // ends\n2 2 \n3 2 again\n2 2", "4\n1 1 4 4 the ends\n2 2  3 2 two walls",
 	} {
 		if b, err := parseMap([]byte(text)); err != nil || string(formatMap(b)) != cleanMap {
 			t.Errorf("%q is misread: %v", text, err)
@@ -40,6 +40,11 @@ func TestBadMapsAreRefusedWithTheirFault(t *testing.T) {
 		"4\n1 1 4 4\n1 1":                  "line 3: the start (1, 1) is blocked",
 		"4\n1 1 4 4\r\n\r\n4 4":            "line 4: the target (4, 4) is blocked",
 		"4\n1 1 4 4\n2 x":                  "line 3: a blocked cell",
+		"4\n1 1 4 4 2 2":                   "line 2: found",
+		"4\n1 1 4 4\n2 2 3":                "line 3: found",
+		"4\n1 1 4 4\n2 2 to 2 4":           "line 3: found",
+		"4\n1 1 4 4\n2 2 2 5":              "line 3: a blocked cell",
+		"4\n1 1 4 4\n2 2 4 4":              "line 3: the target (4, 4) is blocked",
 		"4\n1 1 4 4\n2":                    "line 3: found",
 		"60\n1 1 4 4\n60 59\n59 60":        "(60, 60) is cut off",
 		strings.Repeat(" ", maxMapBytes+1): "bytes; allowed",
