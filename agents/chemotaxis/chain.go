@@ -16,7 +16,7 @@ func (chain) leads(walker) bool { return true }
 
 func (c chain) steer(w walker, next mind) walker {
 	g := next.gait()
-	patient := g.patience > 0 && int(w.age) < c.patientSteps()
+	patient := g.patience > 0 && int(w.age) < c.patientSteps() || g.patience == 0 && !g.exploring && w.mind != newborn
 	if w.wrong = !c.board.Nearer(w.cell, next.heading()) || g.style != climbing && !patient; w.wrong {
 		next = climber(next.chainColour(), c.board.Onward(w.cell, w.mind.heading()))
 	}

@@ -59,10 +59,15 @@ func (e *expert) replan(allowance int) {
 		return
 	}
 	p := newPlanner(e.sight, e.shadows.memories(), e.seed, allowance)
+	if e.plan.schedule.isRamp() {
+		e.plan.schedule = beacon(e.sight)
+	}
 	e.plan.schedule = scheduleOf(p.now, e.plan.schedule.cues(p.now))
-	e.plan = p.improve(e.plan)
+	e.plan = p.choose(e.plan)
 	// The next part is planned early, since a drop takes time to spread.
 	switch last := p.lastBirth(e.sight.Alive()); {
+	case e.plan.schedule.isRamp():
+		// It serves the whole game.
 	case e.plan.cutOn > p.now+shortestPart:
 		e.extendOn = e.plan.cutOn - (e.plan.cutOn-p.now)/4
 	case !finishes(p.bestScore):
@@ -86,7 +91,13 @@ func (e *expert) Decide() game.Drop {
 		obeyed := e.obeyed()
 		surprise := e.shadows.meet(e.sight, obeyed)
 		e.strangers = surprise == foreign
-		e.offPlan = e.offPlan || !obeyed || surprise == strayed || turn > e.finishOn
+		if e.plan.schedule.isRamp() {
+			// Only the loss of its flag, or of its first drop, undoes a ramp.
+			e.sight.Smell(e.sight.Board().Start(), &e.shadows.sense)
+			e.offPlan = !sensesRampFlag(&e.shadows.sense)
+		} else {
+			e.offPlan = e.offPlan || !obeyed || surprise == strayed || turn > e.finishOn
+		}
 	}
 	if e.strangers {
 		e.greedy.sight = e.sight
@@ -100,11 +111,13 @@ func (e *expert) Decide() game.Drop {
 		e.replan(maxAllowance / 4 / e.repairs)
 	}
 	drop := e.plan.schedule.at(turn)
-	if e.mustHerd() {
+	if e.plan.schedule.isRamp() {
+		drop = rampDrop(e.sight, &e.plan.schedule)
+	} else if e.mustHerd() {
 		drop = e.herd(drop)
 	}
 	for i := range e.shadows.all {
-		e.shadows.all[i].Mind = e.shadows.foretell(e.sight, i, drop)
+		e.shadows.advance(e.sight, i, drop)
 	}
 	e.decidedOn, e.decided, e.expectedBudget = turn, drop, e.sight.BudgetLeft()-drop.Cost()
 	return drop

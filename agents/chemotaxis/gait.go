@@ -20,6 +20,8 @@ const (
 	holding
 	// climbing is the style of chains. Where there is no slope it cruises.
 	climbing
+	// homing is the style of ramps, in which an agent heeds nothing but the slope of blue.
+	homing
 )
 
 const (
@@ -64,7 +66,7 @@ var gaits, routeGaits = func() (all []gait, onRoutes int) {
 	for _, right := range []bool{false, true} {
 		all = append(all, gait{exploring: true, rightHanded: right}, gait{exploring: true, rightHanded: right, contact: true})
 	}
-	return all, onRoutes
+	return append(all, gait{style: homing}), onRoutes
 }()
 
 // mind is an expert agent's byte: a gait and a heading, or newborn.
@@ -132,7 +134,7 @@ func (g gait) obey(colour game.Colour, heading game.Move, exits game.Exits) gait
 	hand, _ := g.sides(heading)
 	switch {
 	case colour == game.Blue:
-		next := [climbing + 1]style{hugging: cruising, cruising: weaving, weaving: holding, holding: cruising}
+		next := [homing + 1]style{hugging: cruising, cruising: weaving, weaving: holding, holding: cruising}
 		return gait{style: next[g.style], rightHanded: g.rightHanded}
 	case g.style != hugging || g.rightHanded != right:
 		return gait{style: hugging, rightHanded: right, contact: true}

@@ -14,9 +14,10 @@ const explorerBits = 0b1011
 // uncued is the mind of a newborn that senses nothing, and explorer the first of
 // the explorers' minds.
 var (
-	uncued   = mindOf(gait{patience: fullPatience}, game.North)
-	explorer = mindOf(gait{exploring: true}, game.North)
-	lastMind = mind(4 * len(gaits))
+	uncued    = mindOf(gait{patience: fullPatience}, game.North)
+	explorer  = mindOf(gait{exploring: true}, game.North)
+	ascending = mindOf(gait{style: homing}, game.North)
+	lastMind  = mind(4 * len(gaits))
 )
 
 func expertInstinct(s *game.Sense) (game.Move, byte) {
@@ -27,11 +28,33 @@ func expertInstinct(s *game.Sense) (game.Move, byte) {
 // think is the expert agent. It returns the next mind, whose heading is the move.
 func think(s *game.Sense, m mind) mind {
 	if m == newborn || m > lastMind {
+		if sensesRampFlag(s) {
+			return ascend(s)
+		}
 		return wake(s)
 	}
-	if next, ok := nudge(s, m.heading()); ok {
-		return next
+	if m >= ascending {
+		return ascend(s)
 	}
+	next := proceed(s, m)
+	if nudged, ok := nudge(s, m.heading()); ok && m.heeds(nudged, next) {
+		return nudged
+	}
+	return next
+}
+
+func (m mind) heeds(nudged, next mind) bool {
+	g, blue, onItsWay := m.gait(), nudged.gait().colour == game.Blue, nudged.heading() == next.heading()
+	switch {
+	case g.style == climbing || g.exploring:
+		return true
+	case g.patience > 0:
+		return blue || !onItsWay
+	}
+	return blue && !onItsWay
+}
+
+func proceed(s *game.Sense, m mind) mind {
 	g := m.gait()
 	if g.style == climbing {
 		return climb(s, g.colour, m.heading())
@@ -52,6 +75,10 @@ func think(s *game.Sense, m mind) mind {
 // nudge finds a fresh drop next to the agent. One colour behind it is meant for
 // those that follow; it takes two to call it back.
 func nudge(s *game.Sense, heading game.Move) (next mind, ok bool) {
+	sum := func(l *[5]float64) float64 { return l[game.North] + l[game.East] + (l[game.South] + l[game.West]) }
+	if sum(&s.Levels[game.Red])+sum(&s.Levels[game.Green])+sum(&s.Levels[game.Blue]) < 1 {
+		return newborn, false
+	}
 	for _, way := range game.Directions {
 		fresh := way != heading.Back()
 		for colour := range s.Levels {

@@ -13,9 +13,11 @@ const (
 	stepCost  = 50 // an agent senses and moves
 	labelCost = 80 // a route's label is queued and expanded
 	// maxAllowance is the most that a plan may take.
-	maxAllowance = 1_200_000_000
+	maxAllowance = 900_000_000
+	// rampAllowance is what designing a ramp may take on top of that, and so may its rehearsal.
+	rampAllowance = 100_000_000
 	// fewestRehearsals of a part must fit in its allowance.
-	fewestRehearsals = 25
+	fewestRehearsals = 18
 )
 
 // plan is a schedule, with the route that it keeps up, if any.
@@ -103,6 +105,28 @@ func (p *planner) bound(steps int) int {
 	}
 	slices.Sort(distances)
 	return p.now - 1 + distances[p.needed-1] + steps - p.way
+}
+
+// choose returns the best plan that it can find, starting from an old one.
+func (p *planner) choose(old plan) plan {
+	// slack is how far from the bound a plan must be for a ramp to beat it.
+	const slack = 30
+	settings := p.sight.Settings()
+	// A part that is planned well can leave fields in which the next cannot be.
+	inParts := p.sight.Delivered()+p.needed < settings.Goal
+	if inParts && p.tryRamp(settings.Limit+1) {
+		return p.best
+	}
+	if p.canRamp() {
+		p.allowance = min(p.allowance, maxAllowance-rampAllowance)
+	}
+	p.best = p.improve(old)
+	// A chain that is half built is likely to be finished in play.
+	bound := p.bound(p.way)
+	if p.bestScore > bound+slack && 2*p.best.cutOn < p.now+bound {
+		p.tryRamp(min(p.bestScore, settings.Limit+2))
+	}
+	return p.best
 }
 
 // improve returns the best plan that it can find, starting from an old one. The

@@ -61,6 +61,6 @@ func (s *schedule) archive(c *codec.Codec, sight game.Sight) {
 	codec.Slice(c, &s.drops)
 	c.Require(s.first >= 1 && s.first <= sight.Turn(), "a schedule starts out of range")
 	for _, drop := range s.drops {
-		c.Require(drop.Cost() == 0 || drop.Cost() == 1 && isOpen(sight.Board(), drop.Cell), "a scheduled drop is out of range")
+		c.Require(drop.Cost() == 0 || drop == rampFlag(sight.Board()) || drop.Cost() == 1 && isOpen(sight.Board(), drop.Cell), "a scheduled drop is out of range")
 	}
 }

@@ -80,6 +80,16 @@ func (s *shadows) foretell(sight game.Sight, i int, drop game.Drop) mind {
 	return think(&s.sense, s.all[i].Mind)
 }
 
+// advance moves the i-th shadow on to its next mind.
+func (s *shadows) advance(sight game.Sight, i int, drop game.Drop) {
+	one := &s.all[i]
+	one.Mind = s.foretell(sight, i, drop)
+	if one.Mind >= ascending && one.Sure {
+		blue := &s.sense.Levels[game.Blue]
+		one.Sure = game.Uphill(blue, game.Stay) != game.Stay && curvature(blue, s.sense.Exits) >= 0
+	}
+}
+
 func (s *shadows) memories() []byte {
 	bytes := make([]byte, len(s.all))
 	for i, one := range s.all {

@@ -20,6 +20,7 @@ func (s *Sandbox) Restart(memories []byte, seed uint64) {
 	e, from := &s.env, s.from
 	e.seed, e.draws, e.agentsDue = seed, 0, false
 	e.played, e.budgetLeft, e.delivered = from.Turn()-1, from.BudgetLeft(), from.Delivered()
+	e.dropped, e.droppedOn = from.LastDrop(), from.LastDropTurn()
 	e.agents, e.slots, e.ledger.seats = e.agents[:0], e.slots[:0], e.ledger.seats[:0]
 	from.CopyField(e.field)
 	clear(e.occupied)

@@ -68,6 +68,9 @@ func (s Sight) BudgetLeft() int { return s.env.budgetLeft }
 // LastDrop is the latest drop that the controller paid for.
 func (s Sight) LastDrop() Drop { return s.env.dropped }
 
+// LastDropTurn is the turn of that drop, or 0.
+func (s Sight) LastDropTurn() int { return s.env.droppedOn }
+
 // Delivered counts the agents that have arrived.
 func (s Sight) Delivered() int { return s.env.delivered }
 

@@ -1,0 +1,231 @@
+package chemotaxis
+
+import (
+	"slices"
+
+	game "hamelin/envs/chemotaxis"
+)
+
+// A ramp is one field of blue that rises all the way from the start to the target.
+// Its agents remember nothing and go uphill, so they never meet head-on, and a
+// queue only delays them. It takes long to form, but then serves a stream of any
+// length, while the peaks of chains and signposts drown as the drops pile up.
+//
+// A ramp's schedule holds the first drops, along a shortest path. The rest of the
+// budget feeds the target, which keeps the field rising and so free of false peaks.
+
+// rampFlag tells newborns that the blue is a ramp. Red and green that are always
+// dropped together stay exactly equal, which no other plan brings about.
+func rampFlag(b *game.Board) game.Drop {
+	return game.Drop{Cell: b.Start(), Doses: [...]uint8{game.Red: 1, game.Green: 1, game.Blue: 0}}
+}
+
+func sensesRampFlag(s *game.Sense) bool {
+	red := s.Levels[game.Red][game.Stay]
+	return red > 0 && red == s.Levels[game.Green][game.Stay]
+}
+
+// isRamp reports whether the schedule opens with the flag, the only drop of two
+// colours that is ever scheduled.
+func (s *schedule) isRamp() bool { return s.at(s.first).Cost() > 1 }
+
+// ascend is an agent's step on a ramp. The top drifts off the target between
+// drops, so an agent on a hilltop sometimes steps at random.
+func ascend(s *game.Sense) mind {
+	const randomStep = 300 // in 1024ths
+	blue := &s.Levels[game.Blue]
+	way := game.Uphill(blue, game.Stay)
+	if way == game.Stay || s.Random&1023 < randomStep && curvature(blue, s.Exits) < 0 {
+		for way = game.Directions[s.Random>>10&3]; !s.Exits.Has(way); {
+			way = way.Right()
+		}
+	}
+	return ascending.facing(way)
+}
+
+// rampDrop is the controller's move on a ramp.
+func rampDrop(sight game.Sight, s *schedule) game.Drop {
+	b, turn := sight.Board(), sight.Turn()
+	switch flag := rampFlag(b); {
+	case !s.free(turn):
+		return s.at(turn)
+	case sight.Level(game.Red, b.Start()) < 1.2*game.Threshold && sight.BudgetLeft() >= flag.Cost():
+		return flag
+	case turn-sight.LastDropTurn() >= feedInterval(sight, sight.BudgetLeft()):
+		return game.DropOf(game.Blue, b.Target())
+	}
+	return game.Drop{}
+}
+
+// feedInterval spreads so many drops over the turns that the game may still take.
+func feedInterval(sight game.Sight, drops int) int {
+	// slowestPace is the turns between arrivals when agents queue.
+	const slowestPace = 4
+	b, settings := sight.Board(), sight.Settings()
+	way, needed := b.Distance(b.Start()), settings.Goal-sight.Delivered()
+	turns := needed*max(settings.Period, slowestPace) + way + max(way*way/16-sight.Turn(), 0)
+	// Many more drops than cells would fill the board to 1.0, and leave no slope.
+	drops = min(drops, b.Cells()/4+2*b.Cells()*needed/settings.Goal)
+	return turns/max(drops, 1) + 1
+}
+
+// canRamp reports whether there are drops enough, and red and green can still be a flag.
+func (p *planner) canRamp() bool {
+	const fewestDrops = 8
+	start := p.board.Start()
+	return p.sight.BudgetLeft() >= fewestDrops && p.sight.Level(game.Red, start) == p.sight.Level(game.Green, start)
+}
+
+// tryRamp makes a ramp the best plan if it is expected to finish before a turn.
+func (p *planner) tryRamp(before int) bool {
+	if !p.canRamp() {
+		return false
+	}
+	ramp := p.designRamp()
+	finish := p.rehearseRamp(&ramp, before)
+	if finish < before {
+		p.best, p.bestScore = plan{schedule: ramp}, finish
+	}
+	return finish < before
+}
+
+// designRamp draws several ramps, and returns the one that leads agents soonest.
+func (p *planner) designRamp() (best schedule) {
+	const designs, mostDrops = 30, 200
+	path := p.shortestPath()
+	areas := [...][]float64{p.areas(path, 15), p.areas(path, 60)}
+	bestScore, until := lost, p.spent+rampAllowance
+	for design := 0; design < designs && p.spent < until; design++ {
+		share, area, convexity := 0.4, areas[1], 0.0
+		if design > 0 {
+			share, area, convexity = 0.6*p.random.Float64(), areas[p.random.IntN(len(areas))], p.random.Float64()
+		}
+		ramp := p.layRamp(path, area, int(share*float64(min(p.sight.BudgetLeft(), mostDrops))), convexity)
+		if score := p.judgeRamp(&ramp, bestScore); score < bestScore {
+			best, bestScore = ramp, score
+		}
+	}
+	return best
+}
+
+func (p *planner) shortestPath() []game.Cell {
+	path := []game.Cell{p.board.Start()}
+	for cell, heading := path[0], game.Stay; cell != p.board.Target(); path = append(path, cell) {
+		heading = p.board.Onward(cell, heading)
+		cell = p.board.Next(cell, heading)
+	}
+	return path
+}
+
+// areas counts, for each cell of a path, the cells up to a depth that lie nearest
+// to it. They share what is dropped there.
+func (p *planner) areas(path []game.Cell, depth int) []float64 {
+	area, seen := make([]float64, len(path)), make([]bool, p.board.Cells())
+	type visit struct {
+		cell          game.Cell
+		origin, steps int
+	}
+	var queue []visit
+	for i, cell := range path {
+		queue, seen[cell] = append(queue, visit{cell, i, 0}), true
+	}
+	for ; len(queue) > 0 && queue[0].steps < depth; queue = queue[1:] {
+		v := queue[0]
+		area[v.origin]++
+		for _, m := range game.Directions {
+			if next := p.board.Next(v.cell, m); p.board.Open(next) && !seen[next] {
+				queue, seen[next] = append(queue, visit{next, v.origin, v.steps + 1}), true
+			}
+		}
+	}
+	return area
+}
+
+// layRamp spreads drops along a path so that the level rises as a line, at
+// convexity 0, or as a parabola, at 1.
+func (p *planner) layRamp(path []game.Cell, area []float64, drops int, convexity float64) schedule {
+	cumulative, total := make([]float64, len(path)), 0.0
+	for i := range path {
+		x := float64(i)/float64(len(path)) + 0.1
+		total += float64(area[i] * x * (1 - convexity + float64(convexity*x)))
+		cumulative[i] = total
+	}
+	s := schedule{first: p.now}
+	s.set(p.now, rampFlag(p.board))
+	for drop := range drops {
+		i, _ := slices.BinarySearch(cumulative, (float64(drop)+0.5)*total/float64(drops))
+		s.add(cue{p.now, path[i], game.Blue})
+	}
+	return s
+}
+
+// judgeRamp diffuses a ramp without agents, which is quick. It returns the turns that
+// pass until it has led to the target for long enough, or a larger score if that
+// is more than best.
+func (p *planner) judgeRamp(s *schedule, best int) int {
+	const checkEvery, nearTarget, enough = 16, 4, 1000
+	b, field := p.board, p.board.NewField()
+	p.sight.CopyField(field)
+	blue, interval := &field[game.Blue], feedInterval(p.sight, p.sight.BudgetLeft()-s.cost)
+	wanted := min(p.needed*p.period, enough)
+	longest := min(best, p.sight.Settings().Limit-p.now, 2*enough+p.way*p.way/8, rampAllowance/3/p.planeCost)
+	gap := p.way
+	for age := 1; age < longest; age++ {
+		if drop := s.at(p.now + age); drop.Cost() > 0 {
+			blue.Set(int(drop.Cell), 1)
+		} else if age%interval == 0 {
+			blue.Set(int(b.Target()), 1)
+		}
+		blue.Step()
+		p.spend(p.planeCost)
+		if age%checkEvery > 0 {
+			continue
+		}
+		if gap = b.Distance(p.summit(field)); gap <= nearTarget {
+			wanted -= checkEvery / min(1+gap, 2)
+		}
+		if wanted <= 0 {
+			return age
+		}
+	}
+	return lost/2 + wanted*b.Cells() + gap
+}
+
+// summit is where the steepest ascent of blue from the start ends.
+func (p *planner) summit(field *game.Field) game.Cell {
+	var levels [5]float64
+	cell := p.board.Start()
+	for cell != p.board.Target() {
+		field[game.Blue].Around(int(cell), game.Threshold, &levels)
+		way := game.Uphill(&levels, game.Stay)
+		if way == game.Stay {
+			break
+		}
+		cell = p.board.Next(cell, way)
+		p.spend(stepCost / 4)
+	}
+	return cell
+}
+
+// rehearseRamp plays the whole game under the real rules until a turn, and returns
+// the turn of its finish. If that is too much work, it goes on at the latest pace.
+func (p *planner) rehearseRamp(s *schedule, before int) int {
+	p.sandbox.Restart(p.memories, p.random.Uint64())
+	future, goal := p.sandbox.Sight(), p.sight.Settings().Goal
+	halfTurn, halfDelivered := p.now, future.Delivered()
+	for began := p.spent; future.Delivered() < goal && future.Turn() <= before; {
+		if p.spent-began < rampAllowance/2 {
+			halfTurn, halfDelivered = future.Turn(), future.Delivered()
+		} else if p.spent-began > rampAllowance {
+			// Even one that seems too slow is better than a plan that is sure to fail.
+			pace := float64(future.Turn()-halfTurn) / float64(max(future.Delivered()-halfDelivered, 1))
+			return min(future.Turn()+int(pace*float64(goal-future.Delivered())), p.sight.Settings().Limit+1)
+		}
+		p.spend(len(game.Colours)*p.planeCost + stepCost/2*future.Alive())
+		p.sandbox.Play(rampDrop(future, s), expertInstinct)
+	}
+	if future.Delivered() < goal {
+		return lost
+	}
+	return future.Turn() - 1
+}
