@@ -14,38 +14,39 @@ type chain struct {
 
 func (chain) leads(walker) bool { return true }
 
-func (c chain) steer(w walker, next mind) walker {
-	g := next.gait()
-	patient := g.patience > 0 && int(w.age) < c.patientSteps() || g.patience == 0 && !g.exploring && w.mind != newborn
-	if w.wrong = !c.board.Nearer(w.cell, next.heading()) || g.style != climbing && !patient; w.wrong {
-		next = climber(next.chainColour(), c.board.Onward(w.cell, w.mind.heading()))
+func (c chain) steer(w walker, next state) walker {
+	g := next.mode()
+	reliable := g.style == climbing || g.ttl > 0 && int(w.age) < c.uncuedSteps()
+	w.wrong = !reliable || !c.board.Nearer(w.cell, next.heading())
+	if w.wrong {
+		next = climber(next.chainColour(), c.board.Onward(w.cell, w.state.heading()))
 	}
-	w.cell, w.mind, w.age = c.board.Next(w.cell, next.heading()), next, min(w.age+1, longestRoute)
+	w.cell, w.state, w.age = c.board.Next(w.cell, next.heading()), next, min(w.age+1, longestRoute)
 	return w
 }
 
 // chainColour is the colour that the agent climbs, or would begin with.
-func (m mind) chainColour() game.Colour {
-	if m == newborn || m.gait().style != climbing {
+func (m state) chainColour() game.Colour {
+	if m == newborn || m.mode().style != climbing {
 		return game.Blue
 	}
-	return m.gait().colour
+	return m.mode().colour
 }
 
-// propose puts a drop some way down a shortest path, early enough to be smelled.
+// propose puts a drop some way down a shortest path, early enough to be sensed.
 func (c chain) propose(w walker, turn, attempt int) cue {
-	steps, colour := 1+c.random.IntN(c.reach), w.mind.chainColour()
+	steps, colour := 1+c.random.IntN(c.reach), w.state.chainColour()
 	if attempt == lastResort {
 		steps = 1
 	} else if attempt%4 == 3 {
 		steps = 1 + c.random.IntN(1+attempt%3*2)
 	}
-	if w.mind != newborn && c.random.IntN(3) > 0 {
+	if w.state != newborn && c.random.IntN(3) > 0 {
 		colour = following(colour)
 	}
-	cell, heading, taken := w.cell, w.mind.heading(), 0
-	for straight := c.random.IntN(2) == 0; taken < steps && cell != c.board.Target(); taken++ {
-		if !straight {
+	cell, heading, taken := w.cell, w.state.heading(), 0
+	for direct := c.random.IntN(2) == 0; taken < steps && cell != c.board.Target(); taken++ {
+		if !direct {
 			heading = game.Directions[c.random.IntN(4)]
 		}
 		heading = c.board.Onward(cell, heading)
@@ -71,7 +72,7 @@ func (p *planner) tryChain() {
 		care = 1
 	}
 	p.chains++
-	e := effort{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), setbacks: 3 + care + min(p.needed/40, 20), pardons: min(care, 1) * p.pardons(way)}
+	e := buildOptions{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), retries: 3 + care + min(p.needed/40, 20), tolerated: min(care, 1) * p.drawTolerated(way)}
 	draft := schedule{first: p.now}
 	if p.chains == 1 && p.best.cutOn > 0 {
 		draft = scheduleOf(p.now, p.best.schedule.cues(p.now))

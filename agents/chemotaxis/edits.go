@@ -33,26 +33,26 @@ const beaconDrops, beaconInterval = 20, 100
 
 // beacon is the schedule to beat: blue on the target now and then, which draws the
 // agents that come near.
-func beacon(sight game.Sight) schedule {
-	s := schedule{first: sight.Turn()}
-	for i := range min(sight.BudgetLeft(), beaconDrops) {
-		s.add(cue{s.first + i*beaconInterval, sight.Board().Target(), game.Blue})
+func beacon(known game.ControllerKnowledge) schedule {
+	s := schedule{first: known.Turn()}
+	for i := range min(known.BudgetLeft(), beaconDrops) {
+		s.add(cue{s.first + i*beaconInterval, known.Board().Target(), game.Blue})
 	}
 	return s
 }
 
 // anyCue draws a drop near the start, near the target, or where an agent passed
-// in the best rehearsal.
+// in the best simulation.
 func (p *planner) anyCue() cue {
 	colour := game.Colours[p.random.IntN(len(game.Colours))]
 	switch kind := p.random.IntN(6); {
 	case kind == 0:
-		return cue{p.now + p.random.IntN(2)*p.random.IntN(p.needed*p.period), p.stroll(p.board.Start(), p.random.IntN(12)), colour}
+		return cue{p.now + p.random.IntN(2)*p.random.IntN(p.needed*p.period), p.randomWalk(p.board.Start(), p.random.IntN(12)), colour}
 	case kind == 2 && p.random.IntN(2) == 0:
-		return cue{p.now, p.stroll(p.board.Start(), p.random.IntN(4*p.board.Size())), colour}
-	case kind == 1 || len(p.trail) == 0:
-		return cue{p.now + p.random.IntN(max(p.cutoff()-p.now, 1))/(1+p.random.IntN(8)), p.stroll(p.board.Target(), p.random.IntN(6)), game.Blue}
+		return cue{p.now, p.randomWalk(p.board.Start(), p.random.IntN(4*p.board.Size())), colour}
+	case kind == 1 || len(p.visits) == 0:
+		return cue{p.now + p.random.IntN(max(p.cutoff()-p.now, 1))/(1+p.random.IntN(8)), p.randomWalk(p.board.Target(), p.random.IntN(6)), game.Blue}
 	}
-	c := p.trail[p.random.IntN(len(p.trail))]
-	return cue{c.turn - p.random.IntN(2)*p.random.IntN(40), p.stroll(c.cell, p.random.IntN(2)*p.random.IntN(4)), colour}
+	c := p.visits[p.random.IntN(len(p.visits))]
+	return cue{c.turn - p.random.IntN(2)*p.random.IntN(40), p.randomWalk(c.cell, p.random.IntN(2)*p.random.IntN(4)), colour}
 }

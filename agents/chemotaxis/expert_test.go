@@ -43,9 +43,46 @@ func TestExpertIsNoWorseThanGreedyInOddGames(t *testing.T) {
 	}
 }
 
-func TestExpertPlansALongGameInParts(t *testing.T) {
-	if finished, ratio := play(t, "expert", envs.Params{"map": "rooms", "goal": 15_000, "budget": 100_000}, 1); finished < 1 || ratio > 1.01 {
-		t.Errorf("finished %v, at %.3f times the bound", finished, ratio)
+func TestExpertFinishesLongStreams(t *testing.T) {
+	for _, c := range []struct {
+		params envs.Params
+		games  int
+		ratio  float64
+	}{
+		{envs.Params{"map": "rooms", "goal": 15_000, "budget": 100_000}, 1, 1.01},
+		{envs.Params{"map": "rooms", "size": 50, "goal": 3000, "budget": 1000}, 3, 1.01},
+		{envs.Params{"map": "maze", "size": 50, "goal": 1000, "period": 1}, 2, 4},
+	} {
+		if finished, ratio := play(t, "expert", c.params, c.games); finished < 1 || ratio > c.ratio {
+			t.Errorf("%v: finished %v, at %.3f times the bound", c.params, finished, ratio)
+		}
+	}
+}
+
+// A stream without gaps always has an agent next to a signpost that is being renewed.
+func TestRenewingASignpostLeavesTheNextAgentOnItsRoute(t *testing.T) {
+	walking := stateOf(mode{style: straight}, game.East)
+	for _, colour := range []game.Colour{game.Red, game.Green} {
+		s := game.Sense{Exits: 15 << game.North}
+		s.Levels[colour][game.East] = 1
+		if next := nextState(&s, walking); next != walking {
+			t.Errorf("fresh %v ahead leads to %+v", colour, next.mode())
+		}
+	}
+}
+
+func TestExpertStopsPlanningWhenInterrupted(t *testing.T) {
+	for _, params := range []envs.Params{{"size": 100, "budget": 1}, {"map": "maze", "size": 100, "goal": 5000, "period": 1}} {
+		m, adviser := advised(t, "expert", params)
+		m.Reset(0)
+		polls := func(stop bool) (n int) {
+			adviser.(*expert).SetInterrupt(func() bool { n++; return stop })
+			adviser.Start(0)
+			return n
+		}
+		if whole, stopped := polls(false), polls(true); stopped > whole/3 {
+			t.Errorf("%v: it asks %d times in a whole plan, and %d when told to stop", params, whole, stopped)
+		}
 	}
 }
 
@@ -74,7 +111,8 @@ func meddled(t *testing.T, agents string, params envs.Params, games int, meddle 
 			m.Tick()
 		}
 		o := m.Env.Outcome()
-		if ratio += o.Score / o.Bound; o.Terminated {
+		ratio += o.Score / o.Bound
+		if o.Terminated {
 			finished++
 		}
 	}
@@ -160,7 +198,8 @@ func TestExpertStatesItsMemory(t *testing.T) {
 		with := heap.Live()
 		clear(advisers)
 		used := (with - heap.Live()) / c.games
-		if runtime.KeepAlive([]any{matches, advisers}); used > 2*stated || stated > 2*used {
+		runtime.KeepAlive([]any{matches, advisers})
+		if used > 2*stated || stated > 2*used {
 			t.Errorf("%v: keeps %d bytes, and states %d", c.params, used, stated)
 		}
 	}
@@ -169,6 +208,11 @@ func TestExpertStatesItsMemory(t *testing.T) {
 func TestExpertLeadsGreedyAgents(t *testing.T) {
 	if finished, _ := meddled(t, "greedy", nil, 400, func(int, []float64) {}); finished < 0.95 {
 		t.Errorf("finished %.3f of the games", finished)
+	}
+	// It must also notice them on a ramp.
+	long := envs.Params{"map": "rooms", "goal": 15_000, "budget": 1_000_000, "period": 20}
+	if _, ratio := meddled(t, "greedy", long, 1, func(int, []float64) {}); ratio > 1.01 {
+		t.Errorf("a long game takes %.3f times the bound", ratio)
 	}
 }
 
@@ -183,8 +227,8 @@ func TestEveryByteLeadsToAnOpenCell(t *testing.T) {
 				}
 			}
 		}
-		if move, memory := expertInstinct(&s); !s.Exits.Has(move) || memory == 0 || mind(memory) > lastMind {
-			t.Fatalf("%+v leads to %v with the byte %d", s, move, memory)
+		if a := expertAgent(&s); !s.Exits.Has(a.Move) || a.Memory == 0 || state(a.Memory) > lastState {
+			t.Fatalf("%+v leads to %+v", s, a)
 		}
 	}
 }

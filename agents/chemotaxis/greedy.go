@@ -1,14 +1,15 @@
 package chemotaxis
 
 import (
+	"hamelin/envs"
 	game "hamelin/envs/chemotaxis"
-	"hamelin/envs/codec"
+	"hamelin/envs/chemotaxis/compact"
 )
 
-// greedyInstinct keeps its last direction in its byte, as the compact view does.
-func greedyInstinct(s *game.Sense) (game.Move, byte) {
-	move := greedyMove(s, s.LastChoice())
-	return move, byte(move)
+// greedyAgent keeps its last direction in its byte, as the compact view does.
+func greedyAgent(s *game.Sense) game.AgentAction {
+	move := greedyMove(s, compact.LastChoice(s.Memory))
+	return game.AgentAction{Move: move, Memory: byte(move)}
 }
 
 // greedyMove steps onto a fresh drop of any colour. Failing that it climbs blue,
@@ -19,7 +20,7 @@ func greedyMove(s *game.Sense, heading game.Move) game.Move {
 			return m
 		}
 	}
-	if up := game.Uphill(&s.Levels[game.Blue], heading); up != game.Stay {
+	if up := compact.Uphill(&s.Levels[game.Blue], heading); up != game.Stay {
 		return up
 	}
 	heading = max(heading, game.North)
@@ -34,43 +35,43 @@ func greedyMove(s *game.Sense, heading game.Move) game.Move {
 // greedy drops blue in the way of the oldest agent that is about to leave the
 // shortest paths. What is left of the drop often turns the next agents too.
 type greedy struct {
-	sight game.Sight
+	known game.ControllerKnowledge
 	sense game.Sense
 }
 
-func newGreedy(sight game.Sight) game.Controller { return &greedy{sight: sight} }
+func newGreedy(known game.ControllerKnowledge) envs.Policy {
+	g := &greedy{known: known}
+	return envs.PolicyFunc(func(action []float64) { g.drop().Write(action, known.Board()) })
+}
 
-func greedyBytes(game.Settings, int) int { return 200 }
+func greedyBytes(envs.Rules, int) int { return 200 }
 
-func (g *greedy) Start(uint64)       {}
-func (g *greedy) Codec(*codec.Codec) {}
-
-func (g *greedy) Decide() game.Drop {
-	if g.sight.BudgetLeft() == 0 {
+func (g *greedy) drop() game.Drop {
+	if g.known.BudgetLeft() == 0 {
 		return game.Drop{}
 	}
-	i, way := firstAstray(g.sight, func(_ int, a game.Agent) game.Move {
-		g.sight.Smell(a.Cell, &g.sense)
+	i, way := firstAstray(g.known, func(_ int, a game.Agent) game.Move {
+		g.known.SenseAt(a.Cell, &g.sense)
 		return greedyMove(&g.sense, a.Heading)
 	})
 	if way == game.Stay {
 		return game.Drop{}
 	}
-	return game.DropOf(game.Blue, g.sight.Board().Next(g.sight.Agent(i).Cell, way))
+	return game.DropOf(game.Blue, g.known.Board().Next(g.known.Agent(i).Cell, way))
 }
 
 // firstAstray returns the oldest agent that needs a cue and the way that it should
 // go, or Stay. One that was stopped may face anywhere, so it gets a cue as soon as
 // its way is clear.
-func firstAstray(sight game.Sight, nextMove func(int, game.Agent) game.Move) (int, game.Move) {
-	b := sight.Board()
-	for i := range sight.Alive() {
-		a := sight.Agent(i)
-		stopped := !a.Moved && int(a.Born) < sight.Turn()-1
+func firstAstray(known game.ControllerKnowledge, nextMove func(int, game.Agent) game.Move) (int, game.Move) {
+	b := known.Board()
+	for i := range known.Alive() {
+		a := known.Agent(i)
+		stopped := !a.Moved && int(a.Born) < known.Turn()-1
 		if !stopped && b.Nearer(a.Cell, nextMove(i, a)) {
 			continue
 		}
-		if way := b.Onward(a.Cell, a.Heading); !stopped || !sight.Occupied(b.Next(a.Cell, way)) {
+		if way := b.Onward(a.Cell, a.Heading); !stopped || !known.Occupied(b.Next(a.Cell, way)) {
 			return i, way
 		}
 	}

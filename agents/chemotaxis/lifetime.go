@@ -28,7 +28,8 @@ func (p *planner) lifetimes() []float32 {
 			still := standing[:0]
 			for _, cell := range standing {
 				lifetime[cell] += 2
-				if plane.Around(int(cell), game.Threshold, &levels); isPeak(&levels, b.Exits(cell)) {
+				plane.Around(int(cell), game.Threshold, &levels)
+				if isPeak(&levels, b.Exits(cell)) {
 					still = append(still, cell)
 				}
 			}

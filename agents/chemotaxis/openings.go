@@ -9,14 +9,14 @@ import (
 // opening is the first steps that newborns take after one drop near the start.
 type opening struct {
 	post
-	steps []mind
+	steps []state
 	// lifetime is the number of turns for which they do. If late, the agent that
 	// is born with the drop is not among them.
 	lifetime float32
 	late     bool
 }
 
-// openings finds them by trial, since walls bend a cloud in every way.
+// openings finds them by trial, since walls bend the spread of a drop in every way.
 func (p *planner) openings() (found []opening) {
 	const farthest = 3
 	b := p.board
@@ -44,17 +44,17 @@ func (p *planner) openings() (found []opening) {
 func (p *planner) tryOpening(field *game.Field, drop post, length int) opening {
 	const turns = 80
 	b, gap := p.board, min(p.period, 5)
-	ways, at := make([][]mind, turns/gap), make([]stop, turns/gap)
+	ways, at := make([][]state, turns/gap), make([]stop, turns/gap)
 	var sense game.Sense
-	sense.Random = unlucky
+	sense.Random = noChance
 	for turn := range turns + length {
 		for i := max(turn-length+gap, 0) / gap; i < len(ways) && i*gap <= turn; i++ {
 			if len(ways[i]) == 0 {
 				at[i].cell = b.Start()
 			}
 			if at[i].cell != b.Target() {
-				sense.Smell(b, field, at[i].cell)
-				next := think(&sense, at[i].mind)
+				sense.Read(b, field, at[i].cell)
+				next := nextState(&sense, at[i].state)
 				ways[i], at[i] = append(ways[i], next), stop{b.Next(at[i].cell, next.heading()), next}
 			}
 		}

@@ -12,15 +12,15 @@ import (
 const (
 	stepCost  = 50 // an agent senses and moves
 	labelCost = 80 // a route's label is queued and expanded
-	// maxAllowance is the most that a plan may take.
-	maxAllowance = 900_000_000
-	// rampAllowance is what designing a ramp may take on top of that, and so may its rehearsal.
-	rampAllowance = 100_000_000
-	// fewestRehearsals of a part must fit in its allowance.
-	fewestRehearsals = 18
+	// maxAllowance is the most that a plan may take. The statement allows a second.
+	maxAllowance = 1_000_000_000
+	// rampAllowance is what designing a ramp may take. Simulating it takes half as much.
+	rampAllowance = 200_000_000
+	// A part of a long game is so short that this many simulations fit in its allowance.
+	fewestSimulations = 20
 )
 
-// plan is a schedule, with the route that it keeps up, if any.
+// plan is a schedule, with the route whose signposts it maintains, if any.
 type plan struct {
 	schedule schedule
 	route    route
@@ -30,7 +30,7 @@ type plan struct {
 
 // planner searches for the plan that finishes soonest from the present turn.
 type planner struct {
-	sight game.Sight
+	known game.ControllerKnowledge
 	board *game.Board
 	// memories holds the bytes that the living agents are believed to have.
 	memories []byte
@@ -43,11 +43,14 @@ type planner struct {
 
 	allowance, spent int
 	planeCost        int
+	// interrupted, if set, is asked once spent reaches nextPoll.
+	interrupted func() bool
+	nextPoll    int
 
 	best      plan
 	bestScore int
-	// trail holds places and times that agents passed under the best plan.
-	trail, passed []cue
+	// visits holds places and times that agents passed under the best plan.
+	visits, passed []cue
 
 	sandbox *game.Sandbox
 	line    *timeline
@@ -59,32 +62,42 @@ type planner struct {
 }
 
 // newPlanner returns a planner that spends at most so many operations.
-func newPlanner(sight game.Sight, memories []byte, seed uint64, most int) *planner {
-	b, settings := sight.Board(), sight.Settings()
+func newPlanner(known game.ControllerKnowledge, memories []byte, seed uint64, most int) *planner {
+	b, settings := known.Board(), known.Settings()
 	p := &planner{
-		sight: sight, board: b, memories: memories, random: rand.New(rand.NewPCG(seed, uint64(sight.Turn()))),
-		now: sight.Turn(), period: settings.Period, way: b.Distance(b.Start()),
-		needed: settings.Goal - sight.Delivered(), budget: sight.BudgetLeft(),
-		planeCost: 30 + b.Cells()/3, bestScore: lost, sandbox: game.NewSandbox(sight),
+		known: known, board: b, memories: memories, random: rand.New(rand.NewPCG(seed, uint64(known.Turn()))),
+		now: known.Turn(), period: settings.Period, way: b.Distance(b.Start()),
+		needed: settings.Goal - known.Delivered(), budget: known.BudgetLeft(),
+		planeCost: 30 + b.Cells()/3, bestScore: lost, sandbox: game.NewSandbox(known),
 	}
 	turnCost := len(game.Colours)*p.planeCost + stepCost*(1+min(p.way/p.period, p.needed))
-	if part := sight.Alive() + max(most/fewestRehearsals/turnCost/p.period, 3); part < p.needed {
+	if part := known.Alive() + max(most/fewestSimulations/turnCost/p.period, 3); part < p.needed {
 		p.needed, p.budget = part, min(p.budget*part/p.needed+1, p.budget)
 	}
 	// Those that cannot arrive before the limit need no plan.
-	p.needed = min(p.needed, max(sight.Alive()+(settings.Limit-p.now-p.way+1)/p.period, 1))
-	rehearsals := 400 + 8*max(p.needed-10, 0)
+	p.needed = min(p.needed, max(known.Alive()+(settings.Limit-p.now-p.way+1)/p.period, 1))
+	simulations := 400 + 8*max(p.needed-10, 0)
 	if p.budget < 2*p.needed {
-		rehearsals *= 8
+		simulations *= 8
 	}
 	if p.budget <= 2 {
-		rehearsals *= 2
+		simulations *= 2
 	}
-	p.allowance = min(rehearsals*(p.needed*p.period+p.way)*turnCost, most)
+	p.allowance = min(simulations*(p.needed*p.period+p.way)*turnCost, most)
 	return p
 }
 
-func (p *planner) spend(operations int) { p.spent += operations }
+// spend counts work. An interruption uses up every allowance.
+func (p *planner) spend(operations int) {
+	const pollEvery = 5_000_000
+	p.spent += operations
+	if p.spent >= p.nextPoll && p.interrupted != nil {
+		if p.interrupted() {
+			p.spent += maxAllowance
+		}
+		p.nextPoll = p.spent + pollEvery
+	}
+}
 
 func (p *planner) exhausted() bool { return p.spent >= p.allowance }
 
@@ -96,12 +109,12 @@ func (p *planner) lastBirth(alive int) int {
 
 // bound is the soonest finish if new agents take so many steps.
 func (p *planner) bound(steps int) int {
-	if alive := p.sight.Alive(); alive < p.needed {
+	if alive := p.known.Alive(); alive < p.needed {
 		return p.lastBirth(alive) + steps
 	}
-	distances := make([]int, p.sight.Alive())
+	distances := make([]int, p.known.Alive())
 	for i := range distances {
-		distances[i] = p.board.Distance(p.sight.Agent(i).Cell)
+		distances[i] = p.board.Distance(p.known.Agent(i).Cell)
 	}
 	slices.Sort(distances)
 	return p.now - 1 + distances[p.needed-1] + steps - p.way
@@ -111,19 +124,20 @@ func (p *planner) bound(steps int) int {
 func (p *planner) choose(old plan) plan {
 	// slack is how far from the bound a plan must be for a ramp to beat it.
 	const slack = 30
-	settings := p.sight.Settings()
+	const shortStream = 200
+	settings := p.known.Settings()
 	// A part that is planned well can leave fields in which the next cannot be.
-	inParts := p.sight.Delivered()+p.needed < settings.Goal
-	if inParts && p.tryRamp(settings.Limit+1) {
+	inParts := p.known.Delivered()+p.needed < settings.Goal
+	if inParts && p.known.Delivered() == 0 && p.tryRamp(settings.Limit+1) {
 		return p.best
 	}
-	if p.canRamp() {
-		p.allowance = min(p.allowance, maxAllowance-rampAllowance)
+	if p.canRamp() && p.needed > shortStream {
+		p.allowance = min(p.allowance, maxAllowance-rampAllowance*3/2)
 	}
 	p.best = p.improve(old)
-	// A chain that is half built is likely to be finished in play.
-	bound := p.bound(p.way)
-	if p.bestScore > bound+slack && 2*p.best.cutOn < p.now+bound {
+	// A chain for a short stream is likely to be finished in play.
+	promising := p.best.cutOn > 0 && p.needed <= shortStream
+	if p.bestScore > p.bound(p.way)+slack && !promising {
 		p.tryRamp(min(p.bestScore, settings.Limit+2))
 	}
 	return p.best
@@ -137,14 +151,14 @@ func (p *planner) improve(old plan) plan {
 		p.consider(old)
 	}
 	enough := p.bound(p.way)
-	if enough > p.sight.Settings().Limit {
+	if enough > p.known.Settings().Limit {
 		return old
 	}
 	if len(old.route.posts) > 0 {
-		// Agents are on that route, so keeping it up is enough.
+		// Agents are on that route, so maintaining it is enough.
 		enough = p.bound(old.route.length())
 		for try := 0; try < 2 && p.bestScore > enough; try++ {
-			p.keepUp(old.route)
+			p.maintain(old.route)
 		}
 	}
 	methods := [...]func(){p.tryChain, p.trySignposts, p.tryEdit}
@@ -183,18 +197,18 @@ func (p *planner) weights() [3]int {
 	return w
 }
 
-// pardons draws how many agents a plan may lose and still be the best.
-func (p *planner) pardons(steps int) int {
+// drawTolerated draws how many agents a plan may lose and still be the best.
+func (p *planner) drawTolerated(steps int) int {
 	spare := (p.cutoff() - 1 - p.bound(steps)) / p.period
 	return p.random.IntN(2) * p.random.IntN(1+max(min(spare, 1+p.needed/20), 0))
 }
 
-// patientSteps is as far as agents can be trusted to go without a cue. One that
-// loses patience can jam the rest, and a long stream has more chances to.
-func (p *planner) patientSteps() int { return 150 + 2000/max(p.needed, 10) }
+// uncuedSteps is as far as agents can be trusted to go without a cue. One that
+// starts to explore can jam the rest, and a long stream has more chances to.
+func (p *planner) uncuedSteps() int { return 150 + 2000/max(p.needed, 10) }
 
-// promising reports whether a schedule is worth a rehearsal.
-func (p *planner) promising(v verdict) bool {
+// promising reports whether a schedule is worth a simulation.
+func (p *planner) promising(v buildResult) bool {
 	return v.share > 0.7 || v.share > 0.3 && !finishes(p.bestScore)
 }
 

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	game "hamelin/envs/chemotaxis"
+	"hamelin/envs/chemotaxis/compact"
 )
 
 // A ramp is one field of blue that rises all the way from the start to the target.
-// Its agents remember nothing and go uphill, so they never meet head-on, and a
+// Its agents remember nothing and go uphill, so they never match head-on, and a
 // queue only delays them. It takes long to form, but then serves a stream of any
-// length, while the peaks of chains and signposts drown as the drops pile up.
+// length, while the peaks of chains and signposts are lost in the sum of the earlier drops.
 //
 // A ramp's schedule holds the first drops, along a shortest path. The rest of the
 // budget feeds the target, which keeps the field rising and so free of false peaks.
@@ -31,10 +32,10 @@ func (s *schedule) isRamp() bool { return s.at(s.first).Cost() > 1 }
 
 // ascend is an agent's step on a ramp. The top drifts off the target between
 // drops, so an agent on a hilltop sometimes steps at random.
-func ascend(s *game.Sense) mind {
+func ascend(s *game.Sense) state {
 	const randomStep = 300 // in 1024ths
 	blue := &s.Levels[game.Blue]
-	way := game.Uphill(blue, game.Stay)
+	way := compact.Uphill(blue, game.Stay)
 	if way == game.Stay || s.Random&1023 < randomStep && curvature(blue, s.Exits) < 0 {
 		for way = game.Directions[s.Random>>10&3]; !s.Exits.Has(way); {
 			way = way.Right()
@@ -44,26 +45,26 @@ func ascend(s *game.Sense) mind {
 }
 
 // rampDrop is the controller's move on a ramp.
-func rampDrop(sight game.Sight, s *schedule) game.Drop {
-	b, turn := sight.Board(), sight.Turn()
+func rampDrop(known game.ControllerKnowledge, s *schedule) game.Drop {
+	b, turn := known.Board(), known.Turn()
 	switch flag := rampFlag(b); {
 	case !s.free(turn):
 		return s.at(turn)
-	case sight.Level(game.Red, b.Start()) < 1.2*game.Threshold && sight.BudgetLeft() >= flag.Cost():
+	case known.Level(game.Red, b.Start()) < 1.2*game.Threshold && known.BudgetLeft() >= flag.Cost():
 		return flag
-	case turn-sight.LastDropTurn() >= feedInterval(sight, sight.BudgetLeft()):
+	case turn-known.LastDropTurn() >= feedInterval(known, known.BudgetLeft()):
 		return game.DropOf(game.Blue, b.Target())
 	}
 	return game.Drop{}
 }
 
 // feedInterval spreads so many drops over the turns that the game may still take.
-func feedInterval(sight game.Sight, drops int) int {
+func feedInterval(known game.ControllerKnowledge, drops int) int {
 	// slowestPace is the turns between arrivals when agents queue.
 	const slowestPace = 4
-	b, settings := sight.Board(), sight.Settings()
-	way, needed := b.Distance(b.Start()), settings.Goal-sight.Delivered()
-	turns := needed*max(settings.Period, slowestPace) + way + max(way*way/16-sight.Turn(), 0)
+	b, settings := known.Board(), known.Settings()
+	way, needed := b.Distance(b.Start()), settings.Goal-known.Delivered()
+	turns := needed*max(settings.Period, slowestPace) + way + max(way*way/16-known.Turn(), 0)
 	// Many more drops than cells would fill the board to 1.0, and leave no slope.
 	drops = min(drops, b.Cells()/4+2*b.Cells()*needed/settings.Goal)
 	return turns/max(drops, 1) + 1
@@ -73,7 +74,7 @@ func feedInterval(sight game.Sight, drops int) int {
 func (p *planner) canRamp() bool {
 	const fewestDrops = 8
 	start := p.board.Start()
-	return p.sight.BudgetLeft() >= fewestDrops && p.sight.Level(game.Red, start) == p.sight.Level(game.Green, start)
+	return p.known.BudgetLeft() >= fewestDrops && p.known.Level(game.Red, start) == p.known.Level(game.Green, start)
 }
 
 // tryRamp makes a ramp the best plan if it is expected to finish before a turn.
@@ -82,27 +83,39 @@ func (p *planner) tryRamp(before int) bool {
 		return false
 	}
 	ramp := p.designRamp()
-	finish := p.rehearseRamp(&ramp, before)
+	finish := p.simulateRamp(&ramp, before)
 	if finish < before {
 		p.best, p.bestScore = plan{schedule: ramp}, finish
 	}
 	return finish < before
 }
 
-// designRamp draws several ramps, and returns the one that leads agents soonest.
+// rampShape says how a ramp is laid.
+type rampShape struct {
+	// share is that of the budget, and depth how far from the path a drop is taken to spread.
+	share, depth float64
+	// The level rises as a line at convexity 0, and as a parabola at 1.
+	convexity float64
+}
+
+// designRamp returns the ramp that leads agents soonest. It tries a shape that suits
+// mazes and one that suits wide halls, then changes the best so far at random.
 func (p *planner) designRamp() (best schedule) {
-	const designs, mostDrops = 30, 200
-	path := p.shortestPath()
-	areas := [...][]float64{p.areas(path, 15), p.areas(path, 60)}
-	bestScore, until := lost, p.spent+rampAllowance
+	const designs = 30
+	first := [...]rampShape{{0.45, 15, 0.9}, {0.4, 60, 0}}
+	vary := func(x, low, high float64) float64 {
+		return min(max(x+float64((high-low)*(p.random.Float64()-0.5))/2, low), high)
+	}
+	var bestShape rampShape
+	path, bestScore, until := p.shortestPath(), lost, p.spent+rampAllowance
 	for design := 0; design < designs && p.spent < until; design++ {
-		share, area, convexity := 0.4, areas[1], 0.0
-		if design > 0 {
-			share, area, convexity = 0.6*p.random.Float64(), areas[p.random.IntN(len(areas))], p.random.Float64()
+		shape := rampShape{vary(bestShape.share, 0, 0.7), vary(bestShape.depth, 2, 60), vary(bestShape.convexity, 0, 1)}
+		if design < len(first) {
+			shape = first[design]
 		}
-		ramp := p.layRamp(path, area, int(share*float64(min(p.sight.BudgetLeft(), mostDrops))), convexity)
-		if score := p.judgeRamp(&ramp, bestScore); score < bestScore {
-			best, bestScore = ramp, score
+		ramp := p.layRamp(path, shape)
+		if score := p.evaluateRamp(&ramp, bestScore); score < bestScore {
+			best, bestShape, bestScore = ramp, shape, score
 		}
 	}
 	return best
@@ -141,13 +154,14 @@ func (p *planner) areas(path []game.Cell, depth int) []float64 {
 	return area
 }
 
-// layRamp spreads drops along a path so that the level rises as a line, at
-// convexity 0, or as a parabola, at 1.
-func (p *planner) layRamp(path []game.Cell, area []float64, drops int, convexity float64) schedule {
+// layRamp spreads drops along a path, more of them where they have more cells to fill.
+func (p *planner) layRamp(path []game.Cell, shape rampShape) schedule {
+	const mostDrops = 200
+	area, drops := p.areas(path, int(shape.depth)), int(shape.share*float64(min(p.known.BudgetLeft(), mostDrops)))
 	cumulative, total := make([]float64, len(path)), 0.0
 	for i := range path {
 		x := float64(i)/float64(len(path)) + 0.1
-		total += float64(area[i] * x * (1 - convexity + float64(convexity*x)))
+		total += float64(area[i] * x * (1 - shape.convexity + float64(shape.convexity*x)))
 		cumulative[i] = total
 	}
 	s := schedule{first: p.now}
@@ -159,16 +173,16 @@ func (p *planner) layRamp(path []game.Cell, area []float64, drops int, convexity
 	return s
 }
 
-// judgeRamp diffuses a ramp without agents, which is quick. It returns the turns that
+// evaluateRamp diffuses a ramp without agents, which is quick. It returns the turns that
 // pass until it has led to the target for long enough, or a larger score if that
 // is more than best.
-func (p *planner) judgeRamp(s *schedule, best int) int {
+func (p *planner) evaluateRamp(s *schedule, best int) int {
 	const checkEvery, nearTarget, enough = 16, 4, 1000
 	b, field := p.board, p.board.NewField()
-	p.sight.CopyField(field)
-	blue, interval := &field[game.Blue], feedInterval(p.sight, p.sight.BudgetLeft()-s.cost)
+	p.known.CopyField(field)
+	blue, interval := &field[game.Blue], feedInterval(p.known, p.known.BudgetLeft()-s.cost)
 	wanted := min(p.needed*p.period, enough)
-	longest := min(best, p.sight.Settings().Limit-p.now, 2*enough+p.way*p.way/8, rampAllowance/3/p.planeCost)
+	longest := min(best, p.known.Settings().Limit-p.now, 2*enough+p.way*p.way/8, rampAllowance/4/p.planeCost)
 	gap := p.way
 	for age := 1; age < longest; age++ {
 		if drop := s.at(p.now + age); drop.Cost() > 0 {
@@ -181,7 +195,8 @@ func (p *planner) judgeRamp(s *schedule, best int) int {
 		if age%checkEvery > 0 {
 			continue
 		}
-		if gap = b.Distance(p.summit(field)); gap <= nearTarget {
+		gap = b.Distance(p.summit(field))
+		if gap <= nearTarget {
 			wanted -= checkEvery / min(1+gap, 2)
 		}
 		if wanted <= 0 {
@@ -197,7 +212,7 @@ func (p *planner) summit(field *game.Field) game.Cell {
 	cell := p.board.Start()
 	for cell != p.board.Target() {
 		field[game.Blue].Around(int(cell), game.Threshold, &levels)
-		way := game.Uphill(&levels, game.Stay)
+		way := compact.Uphill(&levels, game.Stay)
 		if way == game.Stay {
 			break
 		}
@@ -207,22 +222,22 @@ func (p *planner) summit(field *game.Field) game.Cell {
 	return cell
 }
 
-// rehearseRamp plays the whole game under the real rules until a turn, and returns
+// simulateRamp plays the whole game under the real rules until a turn, and returns
 // the turn of its finish. If that is too much work, it goes on at the latest pace.
-func (p *planner) rehearseRamp(s *schedule, before int) int {
+func (p *planner) simulateRamp(s *schedule, before int) int {
 	p.sandbox.Restart(p.memories, p.random.Uint64())
-	future, goal := p.sandbox.Sight(), p.sight.Settings().Goal
+	future, goal := p.sandbox.Knowledge(), p.known.Settings().Goal
 	halfTurn, halfDelivered := p.now, future.Delivered()
 	for began := p.spent; future.Delivered() < goal && future.Turn() <= before; {
-		if p.spent-began < rampAllowance/2 {
+		if p.spent-began < rampAllowance/4 {
 			halfTurn, halfDelivered = future.Turn(), future.Delivered()
-		} else if p.spent-began > rampAllowance {
+		} else if p.spent-began > rampAllowance/2 {
 			// Even one that seems too slow is better than a plan that is sure to fail.
 			pace := float64(future.Turn()-halfTurn) / float64(max(future.Delivered()-halfDelivered, 1))
-			return min(future.Turn()+int(pace*float64(goal-future.Delivered())), p.sight.Settings().Limit+1)
+			return min(future.Turn()+int(pace*float64(goal-future.Delivered())), p.known.Settings().Limit+1)
 		}
 		p.spend(len(game.Colours)*p.planeCost + stepCost/2*future.Alive())
-		p.sandbox.Play(rampDrop(future, s), expertInstinct)
+		p.sandbox.Play(rampDrop(future, s), expertAgent)
 	}
 	if future.Delivered() < goal {
 		return lost

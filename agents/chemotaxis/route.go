@@ -9,14 +9,14 @@ import (
 
 // route is the way that every agent takes, given some signposts.
 type route struct {
-	// stops holds where an agent is at each age, and its mind on arriving there.
+	// stops holds where an agent is at each age, and its state on arriving there.
 	stops []stop
 	posts []post
 }
 
 type stop struct {
-	cell game.Cell
-	mind mind
+	cell  game.Cell
+	state state
 }
 
 // post is a peak that agents meet at an age. At age 0 it lies near the start.
@@ -31,10 +31,10 @@ const longestRoute = math.MaxInt16 - 1
 
 func (r route) length() int { return len(r.stops) - 1 }
 
-func (r *route) archive(c *codec.Codec, b *game.Board) {
+func (r *route) codec(c *codec.Codec, b *game.Board) {
 	codec.Each(c, &r.stops, func(s *stop) {
-		c.Values(&s.cell, &s.mind)
-		c.Require(isOpen(b, s.cell) && s.mind <= lastMind, "a route leaves the board")
+		c.Values(&s.cell, &s.state)
+		c.Require(isOpen(b, s.cell) && s.state <= lastState, "a route leaves the board")
 	})
 	codec.Each(c, &r.posts, func(p *post) {
 		c.Values(&p.age, &p.cell, &p.colour)

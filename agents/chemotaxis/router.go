@@ -24,13 +24,13 @@ type label struct {
 	parent, next int32
 }
 
-// router finds routes by A* over cells and minds.
+// router finds routes by A* over cells and states.
 type router struct {
 	*planner
-	// blame makes the signposts that did badly dearer, and toll the cells where
-	// agents ran into each other.
-	blame [][len(game.Colours)]float32
-	toll  []int32
+	// postPenalty makes the signposts that did badly dearer, and cellPenalty the cells
+	// where agents ran into each other.
+	postPenalty [][len(game.Colours)]float32
+	cellPenalty []int32
 	// lifetime is the number of turns for which a drop on a cell stays its peak.
 	lifetime []float32
 	openings []opening
@@ -46,13 +46,13 @@ type router struct {
 
 func newRouter(p *planner) *router {
 	cells := p.board.Cells()
-	r := &router{planner: p, blame: make([][len(game.Colours)]float32, cells), toll: make([]int32, cells)}
-	r.cheapest = make([]int32, cells*(4*routeGaits+1))
+	r := &router{planner: p, postPenalty: make([][len(game.Colours)]float32, cells), cellPenalty: make([]int32, cells)}
+	r.cheapest = make([]int32, cells*(4*routeModes+1))
 	r.lifetime, r.openings = p.lifetimes(), p.openings()
 	return r
 }
 
-func (r *router) best(s stop) *int32 { return &r.cheapest[int(s.cell)*(4*routeGaits+1)+int(s.mind)] }
+func (r *router) best(s stop) *int32 { return &r.cheapest[int(s.cell)*(4*routeModes+1)+int(s.state)] }
 
 // request bounds a search. A signpost costs about postPrice.
 type request struct {
@@ -80,19 +80,20 @@ func (r *router) find(q request) (route, bool) {
 		for r.queue[estimate] != 0 {
 			at := r.queue[estimate]
 			l := r.labels[at]
-			if r.queue[estimate] = l.next; l.price+1 > *r.best(l.stop) {
+			r.queue[estimate] = l.next
+			if l.price+1 > *r.best(l.stop) {
 				continue
 			}
 			if l.cell == b.Target() {
 				return r.trace(at), true
 			}
-			exits, cued := b.Exits(l.cell), l.mind.gait().patience == 0
-			if cued || int(l.age) < r.patientSteps() {
-				r.reach(q, at, noColour, l.mind.walk(exits))
+			exits, cued := b.Exits(l.cell), l.state.mode().ttl == 0
+			if cued || int(l.age) < r.uncuedSteps() {
+				r.reach(q, at, noColour, l.state.walk(exits))
 			}
 			for _, colour := range game.Colours {
 				if int(l.posts) < q.mostPosts && (colour != game.Blue || cued && !q.noBlue) {
-					r.reach(q, at, colour, l.mind.obey(colour, exits))
+					r.reach(q, at, colour, l.state.obey(colour, exits))
 				}
 			}
 		}
@@ -112,34 +113,34 @@ func (r *router) open(q request, o *opening) {
 		r.labels = append(r.labels, l)
 		l = r.follow(int32(len(r.labels)-1), next)
 	}
-	if int(l.age)+r.board.Distance(l.cell) <= q.longest && l.mind.gait().patience == 0 {
+	if int(l.age)+r.board.Distance(l.cell) <= q.longest && l.state.mode().ttl == 0 {
 		l.lastPost[game.Blue] = l.age
 		r.push(l)
 	}
 }
 
 // follow returns the label one step on from another.
-func (r *router) follow(parent int32, next mind) label {
+func (r *router) follow(parent int32, next state) label {
 	l := r.labels[parent]
 	l.stop, l.parent, l.post = stop{r.board.Next(l.cell, next.heading()), next}, parent, post{colour: noColour}
 	l.age++
-	l.price += stepPrice + r.toll[l.cell]
+	l.price += stepPrice + r.cellPenalty[l.cell]
 	return l
 }
 
 // reach queues the stop that follows a label, with or without a signpost on that.
-func (r *router) reach(q request, parent int32, colour game.Colour, next mind) {
+func (r *router) reach(q request, parent int32, colour game.Colour, next state) {
 	from := &r.labels[parent]
 	to := stop{r.board.Next(from.cell, next.heading()), next}
 	if best := *r.best(to); best != 0 && best <= from.price+stepPrice+1 || int(from.age)+1+r.board.Distance(to.cell) > q.longest {
 		return
 	}
-	if from.age > 0 && next.heading() == from.mind.heading().Back() && r.jams(from) {
+	if from.age > 0 && next.heading() == from.state.heading().Back() && r.jams(from) {
 		return
 	}
 	l := r.follow(parent, next)
 	if l.posts == 0 {
-		// Blue draws uncued agents, as if the last of it were here.
+		// Blue draws uncued agents, so it counts as a blue signpost here.
 		l.lastPost[game.Blue] = from.age
 	}
 	if colour != noColour {
@@ -169,7 +170,8 @@ func (r *router) push(l label) {
 // jams reports whether turning back would meet the next agent in a corridor.
 func (r *router) jams(l *label) bool {
 	for depth := 1; 2*depth < r.period; depth++ {
-		if l = &r.labels[l.parent]; l.age == 0 || r.board.Exits(l.cell).Count() > 2 {
+		l = &r.labels[l.parent]
+		if l.age == 0 || r.board.Exits(l.cell).Count() > 2 {
 			return false
 		}
 	}
@@ -180,7 +182,7 @@ func (r *router) jams(l *label) bool {
 func (r *router) postPrice(q request, p post, extra float32) int32 {
 	hash := (uint32(p.cell)*4 + uint32(p.colour) + q.noise) * 0x9e3779b1
 	hash = (hash ^ hash>>15) * 0x85ebca6b
-	return 1 + int32(min(q.postPrice*(1+extra+r.blame[p.cell][p.colour]+float32(float32(hash>>24)/512)), maxPostPrice))
+	return 1 + int32(min(q.postPrice*(1+extra+r.postPenalty[p.cell][p.colour]+float32(float32(hash>>24)/512)), maxPostPrice))
 }
 
 func (r *router) trace(at int32) (found route) {

@@ -56,11 +56,11 @@ func scheduleOf(first int, cues []cue) schedule {
 	return s
 }
 
-func (s *schedule) archive(c *codec.Codec, sight game.Sight) {
+func (s *schedule) codec(c *codec.Codec, known game.ControllerKnowledge) {
 	c.Values(&s.first, &s.cost)
 	codec.Slice(c, &s.drops)
-	c.Require(s.first >= 1 && s.first <= sight.Turn(), "a schedule starts out of range")
+	c.Require(s.first >= 1 && s.first <= known.Turn(), "a schedule starts out of range")
 	for _, drop := range s.drops {
-		c.Require(drop.Cost() == 0 || drop == rampFlag(sight.Board()) || drop.Cost() == 1 && isOpen(sight.Board(), drop.Cell), "a scheduled drop is out of range")
+		c.Require(drop.Cost() == 0 || drop == rampFlag(known.Board()) || drop.Cost() == 1 && isOpen(known.Board(), drop.Cell), "a scheduled drop is out of range")
 	}
 }

@@ -6,7 +6,7 @@ import (
 	game "hamelin/envs/chemotaxis"
 )
 
-// signposts leads agents along a route by keeping its peaks alive.
+// signposts leads agents along a route by renewing its peaks.
 type signposts struct {
 	*planner
 	route
@@ -16,24 +16,25 @@ func (s signposts) leads(w walker) bool {
 	return int(w.age) < s.length() && s.stops[w.age].cell == w.cell
 }
 
-// steer lets a mind differ from the route's for as long as the steps agree.
-func (s signposts) steer(w walker, next mind) walker {
-	if w.mind == s.stops[w.age].mind {
+// steer lets a state differ from the route's for as long as the steps agree.
+func (s signposts) steer(w walker, next state) walker {
+	if w.state == s.stops[w.age].state {
 		w.astray = w.age
 	}
 	w.age++
 	want := s.stops[w.age]
-	if w.wrong = next.heading() != want.mind.heading(); w.wrong {
-		next = want.mind
+	w.wrong = next.heading() != want.state.heading()
+	if w.wrong {
+		next = want.state
 	}
-	w.cell, w.mind = want.cell, next
+	w.cell, w.state = want.cell, next
 	return w
 }
 
-// culprit is the post nearest to where a walker's mind left the route's.
-func (s signposts) culprit(w walker) post {
+// failedPost is the post nearest to where a walker's state left the route's.
+func (s signposts) failedPost(w walker) post {
 	age := w.astray
-	if w.mind == s.stops[w.age].mind {
+	if w.state == s.stops[w.age].state {
 		age = w.age
 	}
 	gap := func(p post) int { return int(max(p.age-age, age-p.age)) }
@@ -42,7 +43,7 @@ func (s signposts) culprit(w walker) post {
 
 // propose renews that post: on its cell or, since peaks drift, near it.
 func (s signposts) propose(w walker, turn, attempt int) cue {
-	p := s.culprit(w)
+	p := s.failedPost(w)
 	if attempt > 4 && s.random.IntN(5) == 0 {
 		p = s.posts[s.random.IntN(len(s.posts))]
 	}
@@ -58,7 +59,7 @@ func (s signposts) propose(w walker, turn, attempt int) cue {
 	case 0:
 		c.cell = s.stops[min(max(int(p.age)+s.random.IntN(9)-4, 0), len(s.stops)-1)].cell
 	case 1:
-		c.cell = s.stroll(c.cell, 1+s.random.IntN(3))
+		c.cell = s.randomWalk(c.cell, 1+s.random.IntN(3))
 	}
 	return c
 }
@@ -71,9 +72,9 @@ func (p *planner) trySignposts() {
 	r := p.router
 	p.routes++
 	if r.nearMissShare > 0 && p.bound(r.nearMiss.length()) < p.bestScore && p.random.IntN(6) == 0 {
-		// Another rota may be all that it needs.
+		// Another draft may be all that it needs.
 		r.nearMissShare *= 0.7
-		p.keepUp(r.nearMiss)
+		p.maintain(r.nearMiss)
 		return
 	}
 	q := p.drawRequest()
@@ -83,7 +84,7 @@ func (p *planner) trySignposts() {
 	}
 	if cells := r.collisions(found); len(cells) > 0 {
 		for _, cell := range cells {
-			r.toll[cell] += stepPrice + int32(q.postPrice)/int32(2*len(cells))
+			r.cellPenalty[cell] += stepPrice + int32(q.postPrice)/int32(2*len(cells))
 		}
 		return
 	}
@@ -91,7 +92,7 @@ func (p *planner) trySignposts() {
 		p.consider(plan{schedule: schedule{first: p.now}})
 		return
 	}
-	v := p.keepUp(found)
+	v := p.maintain(found)
 	r.learn(signposts{p, found}, v)
 	if v.share < 1 && (v.share > r.nearMissShare || p.bound(r.nearMiss.length()) >= p.bestScore) {
 		r.nearMiss, r.nearMissShare = found, v.share
@@ -124,21 +125,21 @@ func (p *planner) drawRequest() request {
 	return q
 }
 
-// keepUp builds a schedule for a route.
-func (p *planner) keepUp(found route) verdict {
+// maintain builds a schedule for a route.
+func (p *planner) maintain(found route) buildResult {
 	stream := p.needed * p.period
 	g := signposts{p, found}
-	e := effort{draws: 2 + p.random.IntN(2+min(p.routes, 12)), horizon: min(stream, 20+2*stream*len(found.posts)/p.budget), setbacks: 1, pardons: p.pardons(found.length())}
-	v := p.timeline().build(g, p.rota(found), found.length(), e)
+	e := buildOptions{draws: 2 + p.random.IntN(2+min(p.routes, 12)), horizon: min(stream, 20+2*stream*len(found.posts)/p.budget), retries: 1, tolerated: p.drawTolerated(found.length())}
+	v := p.timeline().build(g, p.periodicDraft(found), found.length(), e)
 	if p.promising(v) {
 		p.consider(plan{schedule: p.line.schedule, route: found})
 	}
 	return v
 }
 
-// rota is a draft that, on most tries, renews every post at fixed intervals. That
+// periodicDraft is a draft that, on most tries, renews every post at fixed intervals. That
 // keeps a peak from drifting so far that a new drop makes a second one beside it.
-func (p *planner) rota(r route) schedule {
+func (p *planner) periodicDraft(r route) schedule {
 	const shortest = 15
 	s := schedule{first: p.now}
 	rounds := p.budget * (30 + p.random.IntN(60)) / 100 / len(r.posts)
@@ -149,7 +150,7 @@ func (p *planner) rota(r route) schedule {
 	interval := (max(p.needed/rounds, shortest/p.period) + 1) * p.period
 	for _, post := range r.posts {
 		// Each drop lands under an agent.
-		for born := (p.now - 1) / p.period * p.period; born <= p.lastBirth(p.sight.Alive()); born += interval {
+		for born := (p.now - 1) / p.period * p.period; born <= p.lastBirth(p.known.Alive()); born += interval {
 			if s.cost < p.budget {
 				s.add(cue{born + 1 + int(post.age), post.cell, post.colour})
 			}
@@ -159,21 +160,21 @@ func (p *planner) rota(r route) schedule {
 }
 
 // learn makes the posts dearer that needed much renewal, or could not be renewed.
-func (r *router) learn(g signposts, v verdict) {
+func (r *router) learn(g signposts, v buildResult) {
 	renewals := map[post]float32{}
-	for _, w := range v.mended {
-		renewals[g.culprit(w)]++
+	for _, w := range v.fixed {
+		renewals[g.failedPost(w)]++
 	}
 	for _, p := range g.posts {
-		blame := max(renewals[p]-1, 0) / float32(len(v.mended)+1) * 2
-		if slices.ContainsFunc(v.stuck, func(w walker) bool { return g.culprit(w) == p }) {
-			blame++
+		penalty := max(renewals[p]-1, 0) / float32(len(v.fixed)+1) * 2
+		if slices.ContainsFunc(v.stuck, func(w walker) bool { return g.failedPost(w) == p }) {
+			penalty++
 		}
 		for _, near := range g.stops[max(p.age-2, 0):min(int(p.age)+3, len(g.stops))] {
 			for _, colour := range game.Colours {
-				r.blame[near.cell][colour] += float32(blame / 4)
+				r.postPenalty[near.cell][colour] += float32(penalty / 4)
 			}
 		}
-		r.blame[p.cell][p.colour] += float32(blame / 2)
+		r.postPenalty[p.cell][p.colour] += float32(penalty / 2)
 	}
 }

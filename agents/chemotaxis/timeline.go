@@ -12,8 +12,8 @@ type walker struct {
 	cell game.Cell
 	// age counts its steps. A guide may note in astray the age at which it went wrong.
 	age, astray int16
-	mind        mind
-	// wrong says that its last step had to be put right.
+	state       state
+	// wrong says that its last step had to be corrected.
 	wrong bool
 }
 
@@ -23,7 +23,7 @@ type guide interface {
 	leads(w walker) bool
 	// steer moves a walker that has chosen next. If that is wrong, it takes the
 	// right step instead.
-	steer(w walker, next mind) walker
+	steer(w walker, next state) walker
 	// propose draws a drop that may keep a walker from going wrong on this turn.
 	propose(w walker, turn, attempt int) cue
 }
@@ -44,7 +44,7 @@ type frame struct {
 	before, after []walker
 }
 
-// timeline plays a schedule forward with every wrong step put right. So the
+// timeline plays a schedule forward with every wrong step corrected. So the
 // walkers never collide, and each mistake shows on its own. It keeps the latest
 // frames, and works out again only what a changed drop affects.
 type timeline struct {
@@ -70,8 +70,8 @@ func newTimeline(p *planner) *timeline {
 	const mostFrames, mostCells = 256, 1 << 20
 	t := &timeline{planner: p, frames: make([]frame, min(mostFrames, mostCells/p.board.Cells())), present: p.board.NewField()}
 	t.trial = p.board.NewField()[0]
-	p.sight.CopyField(t.present)
-	t.sense.Random = unlucky
+	p.known.CopyField(t.present)
+	t.sense.Random = noChance
 	return t
 }
 
@@ -82,18 +82,18 @@ func (t *timeline) restart(g guide, draft schedule) {
 	first := t.slot(t.now)
 	first.before = first.before[:0]
 	for i, memory := range t.memories {
-		a := t.sight.Agent(i)
+		a := t.known.Agent(i)
 		age := int16(min(t.now-1-int(a.Born), math.MaxInt16))
-		if w := (walker{cell: a.Cell, age: age, astray: age, mind: mind(memory)}); len(first.before) < t.needed && g.leads(w) {
+		if w := (walker{cell: a.Cell, age: age, astray: age, state: state(memory)}); len(first.before) < t.needed && g.leads(w) {
 			first.before = append(first.before, w)
 		}
 	}
 	t.lastBirth = t.planner.lastBirth(len(first.before))
 }
 
-// pardon gives up on a walker, so that one more must be born. The turn must not be
+// abandon gives up on a walker, so that one more must be born. The turn must not be
 // after the last birth.
-func (t *timeline) pardon(turn int) {
+func (t *timeline) abandon(turn int) {
 	t.lastBirth += t.period
 	t.walkersTo = turn + 1
 }
@@ -125,7 +125,7 @@ func (t *timeline) frame(turn int) *frame {
 			}
 			if plane := &f.field[colour]; now == t.now {
 				plane.CopyFrom(&t.present[colour])
-				t.pour(plane, colour, now)
+				t.applyDrop(plane, colour, now)
 			} else {
 				plane.CopyFrom(&t.slot(now - 1).field[colour])
 				t.diffuse(plane, colour, now)
@@ -138,8 +138,8 @@ func (t *timeline) frame(turn int) *frame {
 		}
 		f.after = f.after[:0]
 		for _, w := range f.before {
-			t.sense.Smell(t.board, f.field, w.cell)
-			f.after = append(f.after, t.guide.steer(w, think(&t.sense, w.mind)))
+			t.sense.Read(t.board, f.field, w.cell)
+			f.after = append(f.after, t.guide.steer(w, nextState(&t.sense, w.state)))
 		}
 		t.spend(stepCost * (1 + len(f.before)))
 	}
@@ -149,11 +149,11 @@ func (t *timeline) frame(turn int) *frame {
 // diffuse takes a plane on to a turn.
 func (t *timeline) diffuse(plane *diffusion.Plane, colour game.Colour, turn int) {
 	plane.Step()
-	t.pour(plane, colour, turn)
+	t.applyDrop(plane, colour, turn)
 	t.spend(t.planeCost)
 }
 
-func (t *timeline) pour(plane *diffusion.Plane, colour game.Colour, turn int) {
+func (t *timeline) applyDrop(plane *diffusion.Plane, colour game.Colour, turn int) {
 	if drop := t.schedule.at(turn); drop.Doses[colour] > 0 {
 		plane.Set(int(drop.Cell), 1)
 	}
@@ -184,27 +184,28 @@ func (t *timeline) change(turn int, drop game.Drop) {
 
 const rejected = math.MaxInt
 
-// judge counts the mistakes that would remain up to horizon turns after a turn if
+// evaluate counts the mistakes that would remain up to horizon turns after a turn if
 // a cue were added, nearer ones weighing more. It rejects a cue that causes a
 // mistake before that turn, removes none on it, or would not score below best.
-func (t *timeline) judge(c cue, turn, horizon, best int) int {
+func (t *timeline) evaluate(c cue, turn, horizon, best int) int {
 	f := t.slot(c.turn)
 	t.trial.CopyFrom(&f.field[c.colour])
 	t.trial.Set(int(c.cell), 1)
 	t.walkers = append(t.walkers[:0], f.before...)
 	score := 0
 	for now := c.turn; now <= turn+horizon && (len(t.walkers) > 0 || now <= t.lastBirth); now++ {
-		if f = t.slot(now); now > c.turn {
+		f = t.slot(now)
+		if now > c.turn {
 			t.diffuse(&t.trial, c.colour, now)
 		}
 		mistakes, before := 0, 0
 		for i, w := range t.walkers {
-			if w == f.before[i] && !t.feels(w.cell, c, now, f) {
+			if w == f.before[i] && !t.affects(w.cell, c, now, f) {
 				t.walkers[i] = f.after[i]
 			} else {
-				t.sense.Smell(t.board, f.field, w.cell)
+				t.sense.Read(t.board, f.field, w.cell)
 				t.trial.Around(int(w.cell), game.Threshold, &t.sense.Levels[c.colour])
-				t.walkers[i] = t.guide.steer(w, think(&t.sense, w.mind))
+				t.walkers[i] = t.guide.steer(w, nextState(&t.sense, w.state))
 				t.spend(stepCost)
 			}
 			if t.walkers[i].wrong {
@@ -224,9 +225,9 @@ func (t *timeline) judge(c cue, turn, horizon, best int) int {
 	return score
 }
 
-// feels reports whether a cue on trial may change what is sensed on a cell.
-func (t *timeline) feels(at game.Cell, c cue, now int, f *frame) bool {
-	// While a cloud is young its edge is steep, and a cell says little of its neighbours.
+// affects reports whether a cue on trial may change what is sensed on a cell.
+func (t *timeline) affects(at game.Cell, c cue, now int, f *frame) bool {
+	// For a few turns a drop's edge is steep, so a cell's own level says little of its neighbours'.
 	const young, negligible = 8, 1e-6
 	if age := now - c.turn; age < young {
 		gap := t.board.Distance(at) - t.board.Distance(c.cell)

@@ -3,11 +3,14 @@ package builtin
 import (
 	strategies "hamelin/agents/chemotaxis"
 	"hamelin/catalog"
+	"hamelin/envs"
 	"hamelin/envs/chemotaxis"
+	"hamelin/envs/chemotaxis/compact"
+	"hamelin/envs/chemotaxis/full"
 )
 
 var chemotaxisEntry = catalog.Entry{
-	Game:       chemotaxis.Game.WithViews(chemotaxis.Compact, chemotaxis.Full),
+	Game:       chemotaxis.Game.WithViews(compact.View, full.View),
 	Policies:   strategies.Policies,
 	ClassTable: strategies.ClassTable,
 	Learned:    shipped("chemotaxis"),
@@ -18,6 +21,7 @@ var chemotaxisEntry = catalog.Entry{
 	},
 	Gymnasium: []catalog.GymnasiumID{
 		{ID: "ChemotaxisController-v0", Role: "controller"},
-		{ID: "ChemotaxisAgent-v0", Role: "agent"},
+		{ID: "ChemotaxisAgent-v0", Role: "agent", Params: envs.Params{"roster": "stream"}},
+		{ID: "ChemotaxisAgent-v1", Role: "agent"},
 	},
 }

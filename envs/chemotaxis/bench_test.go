@@ -13,12 +13,13 @@ func walk(e *env) {
 	if e.ended() {
 		e.Reset(e.seed + 1)
 	}
-	if e.order = (Drop{}); e.played == 0 {
-		e.order = Drop{Cell: e.board.start, Doses: [...]uint8{1, 1, 1}}
+	e.nextDrop = Drop{}
+	if e.played == 0 {
+		e.nextDrop = Drop{Cell: e.board.start, Doses: [...]uint8{1, 1, 1}}
 	}
 	e.Tick()
 	for i := range e.agents {
-		e.agents[i].Order = e.board.Onward(e.agents[i].Cell, e.agents[i].Heading)
+		e.agents[i].Move = e.board.Onward(e.agents[i].Cell, e.agents[i].Heading)
 	}
 	e.Tick()
 }
@@ -34,23 +35,6 @@ func BenchmarkTurn(b *testing.B) {
 				}
 			})
 		}
-	}
-}
-
-func BenchmarkObserveCompact(b *testing.B) {
-	e := start(b, envs.Params{"map": "rooms", "size": 30}, 1)
-	for range 30 {
-		walk(e)
-	}
-	for role, r := range e.spec.Roles {
-		rows := len(e.Agents(role))
-		obs, mask := make([]float32, rows*e.compactView(role).Observation.Size()), make([]bool, rows*e.compactView(role).Action.MaskSize())
-		b.Run(fmt.Sprintf("%s/alive=%d", r.Name, len(e.agents)), func(b *testing.B) {
-			for b.Loop() {
-				e.menu.fresh = false
-				e.ObserveCompact(role, obs, mask)
-			}
-		})
 	}
 }
 

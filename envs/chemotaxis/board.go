@@ -32,6 +32,14 @@ func (m Move) Back() Move { return (m+1)&3 + 1 }
 // Left is the direction a quarter turn anticlockwise.
 func (m Move) Left() Move { return (m+2)&3 + 1 }
 
+// Offset is the change of row and column.
+func (m Move) Offset() (rows, columns int) { return rowSteps[m], columnSteps[m] }
+
+var (
+	rowSteps    = [5]int{North: -1, South: 1}
+	columnSteps = [5]int{West: -1, East: 1}
+)
+
 func (m Move) String() string { return [...]string{"nowhere", "north", "east", "south", "west"}[m] }
 
 // Exits is a set of directions.
@@ -122,6 +130,21 @@ func (b *Board) Run(c Cell, m Move, most int) int {
 	return n
 }
 
+// Onward returns the direction of a shortest path from a cell other than the
+// target: straight on if that is one, and otherwise the one with the longest Run.
+func (b *Board) Onward(c Cell, heading Move) Move {
+	if b.Nearer(c, heading) {
+		return heading
+	}
+	best, longest := Stay, 0
+	for _, m := range Directions {
+		if run := b.Run(c, m, b.size); run > longest {
+			best, longest = m, run
+		}
+	}
+	return best
+}
+
 // name writes a cell as the map format does, counting from 1.
 func (b *Board) name(c Cell) string {
 	row, column := b.RowColumn(c)
@@ -143,7 +166,7 @@ func (b *Board) all(yield func(int, Cell) bool) {
 func rowOf[T any](b *Board, cells []T, row int) []T { return cells[b.Cell(row, 0):][:b.size] }
 
 // flood measures every cell's distance from an open one, and lists in queue the
-// cells that it reaches. It uses exits as scratch, so survey must follow.
+// cells that it reaches. It uses exits as scratch, so finish must follow.
 func (b *Board) flood(from Cell) {
 	unseen, distance, queue := b.exits, b.distance[:len(b.exits)], b.queue[:cap(b.queue)]
 	copy(aligned.Raw(unseen), aligned.Raw(b.open))
@@ -152,8 +175,8 @@ func (b *Board) flood(from Cell) {
 	}
 	queue[0], unseen[from] = from, 0
 	stride, tail, levelEnd, level := b.stride, 1, 1, int16(0)
-	// Every neighbour is written down and only the unseen are kept, since no branch
-	// on walls could be predicted.
+	// Every neighbour is written to the queue, but only an unseen one advances its
+	// tail. That avoids a branch on walls, which the processor could not predict.
 	visit := func(c int) {
 		queue[tail] = Cell(c)
 		tail += int(unseen[c])
@@ -173,8 +196,8 @@ func (b *Board) flood(from Cell) {
 	b.queue = queue[:tail]
 }
 
-// survey works out the exits and the medium once the walls are final.
-func (b *Board) survey() {
+// finish works out the exits and the medium once the walls are final.
+func (b *Board) finish() {
 	open, exits := aligned.Raw(b.open), b.exits[b.stride:len(b.exits)-b.stride]
 	toward := func(m Move) []byte { return open[b.stride+int(b.steps[m]):][:len(exits)] }
 	self, north, east, south, west := toward(Stay), toward(North), toward(East), toward(South), toward(West)

@@ -20,23 +20,6 @@ var Colours = [...]Colour{Red, Green, Blue}
 
 func (c Colour) String() string { return [...]string{"red", "green", "blue"}[c] }
 
-// Drop is the controller's move. The zero value places nothing.
-type Drop struct {
-	Cell Cell
-	// Doses are paid for one by one, though a colour's second adds nothing.
-	Doses [len(Colours)]uint8
-}
-
-// DropOf returns a drop of one colour.
-func DropOf(colour Colour, at Cell) Drop {
-	d := Drop{Cell: at}
-	d.Doses[colour] = 1
-	return d
-}
-
-// Cost is what the drop takes from the budget.
-func (d Drop) Cost() int { return int(d.Doses[Red]) + int(d.Doses[Green]) + int(d.Doses[Blue]) }
-
 // Field is the concentration of each colour in each cell.
 type Field [len(Colours)]diffusion.Plane
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hamelin/envs"
+	"hamelin/envs/chemotaxis/internal/scale"
 	"hamelin/envs/scene"
 )
 
@@ -35,7 +36,7 @@ func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
 	s.Width, s.Height, s.Background = float32(b.size), float32(b.size), floorColor
 	s.Legend = append(s.Legend, legend()...)
 	s.Status = fmt.Sprintf("turn %d, delivered %d of %d, budget %d of %d", e.played, e.delivered, e.Goal, e.budgetLeft, e.Budget)
-	if from.OneAgent && from.Role == agentRole {
+	if from.OneAgent && from.Role == AgentRole {
 		for row, slot := range e.slots {
 			if int(slot) == from.Slot {
 				e.drawSense(s, row)
@@ -126,7 +127,7 @@ func (e *env) agentShape(row int) scene.Shape {
 	level := func(colour Colour) float64 { return sense.Levels[colour][Stay] }
 	shape := scene.Shape{
 		Kind: scene.Disc, Points: []scene.Point{b.middle(a.Cell)}, Radius: 0.3, Fill: agentColor, Stroke: floorColor, Width: 0.06,
-		Agent: &scene.Agent{Role: agentRole, Slot: int(e.slots[row])},
+		Agent: &scene.Agent{Role: AgentRole, Slot: int(e.slots[row])},
 		Details: fmt.Sprintf("agent %d on %s, spawned on turn %d\n%d moves from the target, heading %s, byte %d\nred %.4g, green %.4g, blue %.4g",
 			e.slots[row], b.name(a.Cell), a.Born, b.Distance(a.Cell), a.Heading, a.Memory, level(Red), level(Green), level(Blue)),
 	}
@@ -144,7 +145,7 @@ func blend(levels [len(Colours)]float64) scene.Color {
 	var light [3]float32
 	var strongest float32
 	for colour, level := range levels {
-		strength := loudness(level)
+		strength := scale.Level(level)
 		strongest = max(strongest, strength)
 		for i, tint := range tints[colour] {
 			light[i] += float32(tint * strength)
@@ -153,8 +154,8 @@ func blend(levels [len(Colours)]float64) scene.Color {
 	if strongest == 0 {
 		return 0
 	}
-	scale := min(1/strongest, 255/max(light[0], light[1], light[2]))
-	return scene.RGB(uint8(light[0]*scale), uint8(light[1]*scale), uint8(light[2]*scale)).Alpha(uint8(255 * strongest))
+	gain := min(1/strongest, 255/max(light[0], light[1], light[2]))
+	return scene.RGB(uint8(light[0]*gain), uint8(light[1]*gain), uint8(light[2]*gain)).Alpha(uint8(255 * strongest))
 }
 
 func (c Colour) pure() scene.Color {

@@ -1,10 +1,9 @@
-// Package chemotaxis is the game in which a controller drops diffusing chemicals
-// to lead a stream of nearly blind agents across a grid. docs/chemotaxis.md is
-// its manual.
 package chemotaxis
 
 import (
 	"fmt"
+	"maps"
+	"time"
 
 	"hamelin/envs"
 	"hamelin/internal/diffusion"
@@ -12,55 +11,80 @@ import (
 
 // The roles, as indices into the spec.
 const (
-	controllerRole = iota
-	agentRole
+	ControllerRole = iota
+	AgentRole
 )
 
+// The largest values of the parameters.
 const (
-	maxSize   = 100
-	maxGoal   = 100_000
-	maxPeriod = 1000
-	maxBudget = 100_000_000
-	maxLimit  = 200_000_000
+	MaxSize   = 100
+	MaxGoal   = 100_000
+	MaxPeriod = 1000
+	MaxBudget = 100_000_000
+	MaxLimit  = 200_000_000
 )
 
 // Game is Chemotaxis.
 var Game = &envs.Game{
 	Name:    "chemotaxis",
 	Help:    "a controller drops diffusing chemicals to lead a stream of agents to a target",
-	Version: 1,
+	Version: 2,
 	Params: []envs.Param{
 		{Name: "map", Kind: envs.Map, Default: mix, Choices: generatorNames(),
 			Help: "a file in the course's format, or a generator that makes a new map each episode"},
-		{Name: "size", Kind: envs.Int, Default: 20, Min: 2, Max: maxSize,
-			Help: "side of a generated map; a file has its own"},
-		{Name: "goal", Kind: envs.Int, Default: 10, Min: 1, Max: maxGoal, Help: "agents to deliver (n)"},
-		{Name: "period", Kind: envs.Int, Default: 5, Min: 1, Max: maxPeriod, Help: "turns between spawns (r)"},
-		{Name: "budget", Kind: envs.Int, Default: 100, Min: 0, Max: maxBudget, Help: "chemicals that may be placed (b)"},
-		{Name: "limit", Kind: envs.Int, Min: 1, Max: maxLimit,
+		{Name: "size", Kind: envs.Int, Default: 20, Min: 2, Max: MaxSize,
+			Help: "side of a generated map", Unused: besideMapFile},
+		{Name: "goal", Kind: envs.Int, Default: 10, Min: 1, Max: MaxGoal, Help: "agents to deliver (n)"},
+		{Name: "period", Kind: envs.Int, Default: 5, Min: 1, Max: MaxPeriod, Help: "turns between spawns (r)"},
+		{Name: "budget", Kind: envs.Int, Default: 100, Min: 0, Max: MaxBudget, Help: "chemicals that may be placed (b)"},
+		{Name: "limit", Kind: envs.Int, Min: 1, Max: MaxLimit,
 			Help: "turns before the game is cut off; by default period*goal + 5*size*size"},
-		{Name: "slots", Kind: envs.Int, Min: 1, Max: maxSize * maxSize,
-			Help: "most agents that a client plays at once; by default enough for a stream that does not jam"},
+		{Name: "slots", Kind: envs.Int, Min: 1, Max: MaxSize * MaxSize,
+			Help: "most agents that a client plays at once; an episode with more is cut short, and has no score"},
+		{Name: "roster", Kind: envs.Choice, Default: "full", Choices: []string{"full", "stream"},
+			Help: "the default of slots: full never cuts an episode; stream fits agents that do not jam"},
 		{Name: "paths", Kind: envs.Bool, Default: true,
 			Help: "give the controller's compact view its shortest-path features"},
 	},
-	Scoring: envs.Scoring{Name: "turns", Progress: "agents delivered"},
+	Scoring: envs.Scoring{Name: "turns", Progress: "agents delivered", DecisionLimit: time.Second},
 	Open:    open,
+	Upgrade: upgrade,
+}
+
+func besideMapFile(p envs.Params) string {
+	if p.Source("map").Generated() {
+		return ""
+	}
+	return "a map file has its own size"
+}
+
+// upgrade keeps a stored map as version 1 read it: one cell on a line.
+func upgrade(_ int, stored envs.Params) {
+	source, ok := stored["map"].(envs.Source)
+	if !ok {
+		return
+	}
+	source.Files = maps.Clone(source.Files)
+	for name, text := range source.Files {
+		source.Files[name] = keepFirstCells(text)
+	}
+	stored["map"] = source
 }
 
 // Settings are the numbers of a game that its controller is told.
 type Settings struct {
-	Goal, Period, Budget, Limit int
+	Size, Goal, Period, Budget, Limit int
 }
+
+// SettingsOf returns the settings of rules that Game has opened.
+func SettingsOf(r envs.Rules) Settings { return r.(*rules).Settings }
 
 type rules struct {
 	Settings
-	size int
 	// fixed is a file's map, which all envs share. Without one, each env
 	// generates its own.
 	fixed     *Board
 	generator string
-	paths     bool
 	shaping   float32
 	spec      envs.Spec
 }
@@ -68,37 +92,31 @@ type rules struct {
 func open(p envs.Params) (envs.Rules, error) {
 	r := &rules{
 		Settings: Settings{Goal: p.Int("goal"), Period: p.Int("period"), Budget: p.Int("budget")},
-		size:     p.Int("size"),
-		paths:    p.Bool("paths"),
 		shaping:  float32(p.Float("shaping")),
 	}
 	source := p.Source("map")
 	if source.Generated() {
-		r.generator = source.Name
+		r.generator, r.Size = source.Name, p.Int("size")
 	} else if err := r.load(source); err != nil {
 		return nil, fmt.Errorf("map %s: %w", source.Name, err)
 	}
-	r.Limit = r.Period*r.Goal + 5*r.size*r.size
+	r.Limit = r.Period*r.Goal + 5*r.Size*r.Size
 	if p.Has("limit") {
 		r.Limit = p.Int("limit")
 	}
-	slots := r.streamSlots()
+	slots := r.maxAgents()
 	if p.Has("slots") {
 		slots = p.Int("slots")
+	} else if p.Choice("roster") == "stream" {
+		slots = r.streamSlots()
 	}
 	r.spec = envs.Spec{
 		Roles: []envs.Role{
-			controllerRole: {
-				Name: "controller", Slots: 1,
-				Action: controllerFullActions(r.size),
-			},
-			agentRole: {
-				Name: "agent", Slots: slots, OpenRoster: true,
-				Action: agentFullActions,
-			},
+			ControllerRole: {Name: "controller", Slots: 1, Action: controllerActions(r.Size)},
+			AgentRole:      {Name: "agent", Slots: slots, OpenRoster: true, MaxAgents: r.maxAgents(), Action: agentActions},
 		},
-		State:    stateSpace(r.size),
-		EnvBytes: 2048 + 48*diffusion.Cells(r.size),
+		State:    stateSpace(r.Size),
+		EnvBytes: 2048 + 48*diffusion.Cells(r.Size),
 	}
 	return r, nil
 }
@@ -112,19 +130,29 @@ func (r *rules) load(source envs.Source) (err error) {
 			return err
 		}
 	}
-	r.size = r.fixed.size
+	r.Size = r.fixed.size
 	return nil
+}
+
+// maxAgents bounds the living agents: one on each open cell but the target, and no
+// more than can spawn before the limit.
+func (r *rules) maxAgents() int {
+	cells := r.Size * r.Size
+	if r.fixed != nil {
+		cells = len(r.fixed.queue)
+	}
+	return min(cells-1, r.Limit/r.Period+1)
 }
 
 // streamSlots is the length of a stream that walks the longest generated path,
 // or a file's path twice over, with some agents to spare.
 func (r *rules) streamSlots() int {
 	const spare = 8
-	way := longestPath(r.size)
+	way := longestPath(r.Size)
 	if r.fixed != nil {
 		way = max(way, 2*r.fixed.Distance(r.fixed.start))
 	}
-	return min(way/r.Period+spare, r.size*r.size)
+	return min(way/r.Period+spare, r.Size*r.Size)
 }
 
 func (r *rules) Spec() *envs.Spec { return &r.spec }
@@ -132,9 +160,9 @@ func (r *rules) Spec() *envs.Spec { return &r.spec }
 func (r *rules) NewEnv() envs.Env { return r.newEnv() }
 
 func (r *rules) newEnv() *env {
-	e := &env{rules: r, board: r.fixed, occupied: make([]bool, diffusion.Cells(r.size))}
+	e := &env{rules: r, board: r.fixed, occupied: make([]bool, diffusion.Cells(r.Size))}
 	if r.fixed == nil {
-		e.board = newBoard(r.size)
+		e.board = newBoard(r.Size)
 	}
 	e.field = e.board.NewField()
 	return e

@@ -30,8 +30,7 @@ func generatorNames() []string {
 	return names
 }
 
-// longestPath bounds a generated map's shortest path, and with it the slots that
-// a stream needs. The tournament's longest is 6.3 sides.
+// longestPath bounds a generated map's shortest path. The tournament's longest is 6.3 sides.
 func longestPath(size int) int { return 6 * size }
 
 // generate makes the board a new map. It allocates nothing.
@@ -50,7 +49,7 @@ func (b *Board) generate(name string, random *rand.Rand) {
 	for c, distance := range b.distance[:len(b.open)] {
 		b.open[c] = distance != unreached
 	}
-	b.survey()
+	b.finish()
 }
 
 // chooseEnds puts the target anywhere and the start a fair way from it. It fails
@@ -192,15 +191,11 @@ func drawSpiral(b *Board, random *rand.Rand) {
 			b.open[b.Cell(row, column)] = false
 			row, column = row+rowSteps[heading], column+columnSteps[heading]
 		}
-		if heading = heading.Left(); clockwise {
+		heading = heading.Left()
+		if clockwise {
 			heading = heading.Back()
 		}
 	}
 }
-
-var (
-	rowSteps    = [5]int{North: -1, South: 1}
-	columnSteps = [5]int{West: -1, East: 1}
-)
 
 func abs(n int) int { return max(n, -n) }

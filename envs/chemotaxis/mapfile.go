@@ -19,21 +19,30 @@ var (
 	commentMarks = strings.NewReplacer("//", "#")
 )
 
-// parseMap reads the course's format: the size, then the start's and the
-// target's row and column, then the blocked cells.
-func parseMap(data []byte) (*Board, error) {
+// splitMap returns the words of each line, without comments.
+func splitMap(data []byte) (lines [][]string, err error) {
 	if len(data) > maxMapBytes {
 		return nil, fmt.Errorf("the file has %d bytes; allowed: %d", len(data), maxMapBytes)
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	for line := range strings.SplitSeq(lineEnds.Replace(string(data)), "\n") {
+		line, _, _ = strings.Cut(commentMarks.Replace(line), "#")
+		lines = append(lines, strings.Fields(line))
+	}
+	return lines, err
+}
+
+// parseMap reads the course's format: the size, then the start's and the
+// target's row and column, then the blocked cells.
+func parseMap(data []byte) (*Board, error) {
+	lines, err := splitMap(data)
 	if err != nil {
 		return nil, err
 	}
 	var b *Board
 	placed := false
-	for i, line := range strings.Split(lineEnds.Replace(string(data)), "\n") {
-		line, _, _ = strings.Cut(commentMarks.Replace(line), "#")
-		switch words := strings.Fields(line); {
+	for i, words := range lines {
+		switch {
 		case len(words) == 0:
 		case b == nil:
 			b, err = parseSize(words)
@@ -58,14 +67,14 @@ func parseMap(data []byte) (*Board, error) {
 			return nil, fmt.Errorf("open cell %s is cut off from the target %s", b.name(c), b.name(b.target))
 		}
 	}
-	b.survey()
+	b.finish()
 	return b, nil
 }
 
 func parseSize(words []string) (*Board, error) {
 	size, err := strconv.Atoi(words[0])
-	if err != nil || len(words) > 1 || size < 2 || size > maxSize {
-		return nil, fmt.Errorf("the size is %.40q; allowed: one whole number from 2 to %d", strings.Join(words, " "), maxSize)
+	if err != nil || len(words) > 1 || size < 2 || size > MaxSize {
+		return nil, fmt.Errorf("the size is %.40q; allowed: one whole number from 2 to %d", strings.Join(words, " "), MaxSize)
 	}
 	b := newBoard(size)
 	b.openAll()
@@ -127,6 +136,27 @@ func withoutLabel(words []string) []string {
 		words = words[:len(words)-1]
 	}
 	return words
+}
+
+// keepFirstCells cuts each line of a map down to the cells that the course's
+// simulator reads. A file that would lose no number is left as it is.
+func keepFirstCells(data []byte) []byte {
+	lines, _ := splitMap(data) // a bad file is reported when it is parsed
+	lines = slices.DeleteFunc(lines, func(words []string) bool { return len(words) == 0 })
+	var text []byte
+	changed := false
+	for i, words := range lines {
+		most := 2
+		if i == 1 {
+			most = 4
+		}
+		changed = changed || len(withoutLabel(words)) > most
+		text = fmt.Appendln(text, strings.Join(words[:min(most, len(words))], " "))
+	}
+	if !changed {
+		return data
+	}
+	return text
 }
 
 // formatMap writes a file that the course's simulator reads too.

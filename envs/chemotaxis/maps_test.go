@@ -2,6 +2,7 @@ package chemotaxis
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,6 +56,24 @@ func TestBadMapsAreRefusedWithTheirFault(t *testing.T) {
 	}
 }
 
+func TestSizeIsRefusedBesideAMapFile(t *testing.T) {
+	if _, err := Game.Configure(envs.Params{"map": file(cleanMap), "size": 20}); !errors.Is(err, envs.ErrUnusedParam) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestStoredMapsKeepTheWallsThatTheyWerePlayedWith(t *testing.T) {
+	const text = "4\n\n1 1 4 4 9\n2 2 2 3\n3 2 7"
+	stored := envs.Params{"map": file(text), "size": "20"}
+	setup, err := Game.Reopen(1, stored)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := formatMap(setup.Rules.(*rules).fixed); string(got) != cleanMap || string(stored.Source("map").Files["test.map"]) != text {
+		t.Errorf("the map is %q, from %q", got, stored.Source("map").Files)
+	}
+}
+
 func TestCourseMaps(t *testing.T) {
 	root := os.Getenv("HAMELIN_TESTDATA")
 	if root == "" {
@@ -80,7 +99,7 @@ func TestCourseMaps(t *testing.T) {
 
 func TestGeneratedMapsAreValidAndNew(t *testing.T) {
 	for _, name := range generatorNames() {
-		for size := 2; size <= maxSize; size += 1 + size/15*6 {
+		for size := 2; size <= MaxSize; size += 1 + size/15*6 {
 			e := start(t, envs.Params{"map": name, "size": size}, 0)
 			distinct := map[string]bool{}
 			for seed := range uint64(12) {

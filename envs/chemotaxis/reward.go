@@ -12,67 +12,67 @@ const (
 	agentRate      = 0.2
 )
 
-// ledger hands out slots and keeps what has not been collected.
+// ledger hands out slots, and keeps the rewards that have not been collected.
 type ledger struct {
-	seats []seat
-	// departures is false if no seat has Left.
+	slots []slotState
+	// departures is false if no slot is Done.
 	departures bool
 	// The controller was last paid after paidTurn turns, with paidWay to go.
 	paidTurn, paidWay int
 }
 
-// seat is a slot. Left and Reward speak of the last agent delivered from it.
-type seat struct {
+// slotState's Done and Reward speak of the last agent delivered from it.
+type slotState struct {
 	Reward      float32
-	Taken, Left bool
+	Taken, Done bool
 }
 
-// seat takes the lowest free slot.
-func (l *ledger) seat() int32 {
-	slot := slices.IndexFunc(l.seats, func(s seat) bool { return !s.Taken })
+// takeSlot takes the lowest free slot.
+func (l *ledger) takeSlot() int32 {
+	slot := slices.IndexFunc(l.slots, func(s slotState) bool { return !s.Taken })
 	if slot < 0 {
-		slot, l.seats = len(l.seats), append(l.seats, seat{})
+		slot, l.slots = len(l.slots), append(l.slots, slotState{})
 	}
-	l.seats[slot].Taken = true
+	l.slots[slot].Taken = true
 	return int32(slot)
 }
 
 func (l *ledger) vacate(slot int32, reward float32) {
-	l.seats[slot], l.departures = seat{Reward: reward, Left: true}, true
+	l.slots[slot], l.departures = slotState{Reward: reward, Done: true}, true
 }
 
 func (e *env) CollectRewards(role int, into *envs.Rewards) {
-	l, payday := &e.ledger, e.Due(role) || into.Last
-	if role == controllerRole {
-		if payday {
+	l, due := &e.ledger, e.Due(role) || into.Last
+	if role == ControllerRole {
+		if due {
 			way := e.wayToGo()
 			into.Add(0, e.reward(controllerRate, l.paidWay-way, e.played-l.paidTurn))
 			l.paidTurn, l.paidWay = e.played, way
 		}
 		return
 	}
-	if payday {
+	if due {
 		for i := range e.agents {
 			into.Add(e.slots[i], e.settle(&e.agents[i]))
 		}
 	}
 	if l.departures {
-		for slot, s := range l.seats {
-			if s.Left {
+		for slot, s := range l.slots {
+			if s.Done {
 				into.Add(int32(slot), s.Reward)
 				into.MarkDone(int32(slot))
-				l.seats[slot] = seat{Taken: s.Taken}
+				l.slots[slot] = slotState{Taken: s.Taken}
 			}
 		}
 		l.departures = false
 	}
 }
 
-// settle returns what an agent has earned since it was last paid.
+// settle returns what an agent has earned since its last reward, and starts anew.
 func (e *env) settle(a *agent) float32 {
 	distance := e.board.distance[a.Cell]
-	reward := e.reward(agentRate, int(a.PaidAt-distance), int(a.Unpaid))
-	a.PaidAt, a.Unpaid = distance, 0
+	reward := e.reward(agentRate, int(a.PaidDistance-distance), int(a.UnpaidTurns))
+	a.PaidDistance, a.UnpaidTurns = distance, 0
 	return reward
 }
 

@@ -18,14 +18,13 @@ type Agent struct {
 	Moved bool
 }
 
-// agent's fields are exported for the archive.
+// agent's fields are exported for the codec.
 type agent struct {
 	Agent
-	// Unpaid counts the turns since its last reward, when it was PaidAt from the target.
-	Unpaid int32
-	PaidAt int16
-	Order  Move
-	Memory byte
+	// Its last reward was UnpaidTurns ago, when it was PaidDistance from the target.
+	UnpaidTurns  int32
+	PaidDistance int16
+	AgentAction
 }
 
 type env struct {
@@ -41,9 +40,9 @@ type env struct {
 	delivered  int
 	// draws counts the random numbers of the finished turns.
 	draws uint32
-	// order is the controller's standing order, and dropped its last paid one.
-	order, dropped Drop
-	droppedOn      int
+	// nextDrop is the controller's action, and dropped the last one that it paid for.
+	nextDrop, dropped Drop
+	droppedOn         int
 
 	// agents and their slots are in spawn order.
 	agents   []agent
@@ -51,18 +50,19 @@ type env struct {
 	occupied []bool
 	ledger   ledger
 
-	menu   menu
-	source rand.PCG
-	random *rand.Rand
+	// revision counts ticks, resets and loads.
+	revision uint64
+	source   rand.PCG
+	random   *rand.Rand
 }
 
 func (e *env) Reset(seed uint64) {
 	e.seed = seed
 	e.layOut()
 	e.played, e.agentsDue, e.budgetLeft, e.delivered, e.draws = 0, false, e.Budget, 0, 0
-	e.order, e.dropped, e.droppedOn = Drop{}, Drop{}, 0
+	e.nextDrop, e.dropped, e.droppedOn = Drop{}, Drop{}, 0
 	e.agents, e.slots = e.agents[:0], e.slots[:0]
-	e.ledger = ledger{seats: e.ledger.seats[:0]}
+	e.ledger = ledger{slots: e.ledger.slots[:0]}
 	e.spawn()
 	e.ledger.paidWay = e.wayToGo()
 }
@@ -80,24 +80,25 @@ func (e *env) layOut() {
 		e.field[colour].Clear()
 	}
 	clear(e.occupied)
-	e.menu.fresh = false
+	e.revision++
 }
 
 var controllerSlots = []int32{0}
 
 func (e *env) Agents(role int) []int32 {
-	if role == controllerRole {
+	if role == ControllerRole {
 		return controllerSlots
 	}
 	return e.slots
 }
 
-func (e *env) Due(role int) bool { return e.agentsDue == (role == agentRole) }
+func (e *env) Due(role int) bool { return e.agentsDue == (role == AgentRole) }
 
 func (e *env) Tick() bool {
-	e.menu.fresh = false
-	if e.agentsDue = !e.agentsDue; e.agentsDue {
-		e.place(e.order)
+	e.revision++
+	e.agentsDue = !e.agentsDue
+	if e.agentsDue {
+		e.place(e.nextDrop)
 		return false
 	}
 	e.moveAgents()
@@ -134,13 +135,14 @@ func (e *env) moveAgents() {
 	e.draws += uint32(len(e.agents))
 	for i := range e.agents {
 		a := &e.agents[i]
-		a.Unpaid++
-		next := b.Next(a.Cell, a.Order)
-		if a.Moved = b.open[next] && !e.occupied[next]; !a.Moved {
+		a.UnpaidTurns++
+		next := b.Next(a.Cell, a.Move)
+		a.Moved = b.open[next] && !e.occupied[next]
+		if !a.Moved {
 			continue
 		}
 		e.occupied[a.Cell] = false
-		a.Cell, a.Heading = next, a.Order
+		a.Cell, a.Heading = next, a.Move
 		if next == b.target {
 			e.delivered++
 		} else {
@@ -161,12 +163,13 @@ func (e *env) moveAgents() {
 func (e *env) spawn() {
 	start := e.board.start
 	e.occupied[start] = true
-	e.agents = append(e.agents, agent{Agent: Agent{Born: int32(e.played), Cell: start}, PaidAt: e.board.distance[start]})
-	e.slots = append(e.slots, e.ledger.seat())
+	e.agents = append(e.agents, agent{Agent: Agent{Born: int32(e.played), Cell: start}, PaidDistance: e.board.distance[start]})
+	e.slots = append(e.slots, e.ledger.takeSlot())
 }
 
-// randomFor returns this turn's number of the agent in a row. It scrambles a
-// counter one to one, so an episode's numbers are distinct and cost nothing unread.
+// randomFor returns this turn's number of the agent in a row. It hashes a
+// counter one to one, so an episode's numbers are distinct, and only those that are
+// read are computed.
 func (e *env) randomFor(row int) int32 {
 	key := (e.seed + 1) * 0x9e3779b97f4a7c15
 	x := e.draws + uint32(row) + uint32(key>>32)

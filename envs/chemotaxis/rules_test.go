@@ -9,9 +9,7 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/codec"
-	"hamelin/envs/envtest"
 	"hamelin/envs/scene"
-	"hamelin/envs/vector"
 )
 
 func file(text string) envs.Source {
@@ -31,26 +29,13 @@ func start(t testing.TB, params envs.Params, seed uint64) *env {
 	return e
 }
 
-// controllerView returns the fields of the controller's full view by name.
-func controllerView(e *env) func(string) []float64 {
-	space := e.fullView(controllerRole).Observation
-	obs := make([]float64, space.Size())
-	e.ObserveFull(controllerRole, obs)
-	return func(name string) []float64 {
-		field, at, _ := space.Find(name)
-		return obs[at:][:field.Size()]
-	}
-}
-
 // playTurn makes a drop and moves each agent as steer says.
 func playTurn(e *env, drop Drop, steer func(Agent) Move) (ended bool) {
-	e.order = drop
+	e.nextDrop = drop
 	e.Tick()
-	moves := make([]float64, len(e.agents))
-	for i, a := range e.agents {
-		moves[i] = float64(steer(a.Agent))
+	for i := range e.agents {
+		e.agents[i].Move = steer(e.agents[i].Agent)
 	}
-	e.actCompact(agentRole, moves)
 	return e.Tick()
 }
 
@@ -64,10 +49,10 @@ func collect(e *env, role int) *envs.Rewards {
 
 func TestShortestPathsMeetTheBound(t *testing.T) {
 	for seed := range uint64(30) {
-		e := start(t, envs.Params{"period": 1 + seed%4, "size": 12}, seed)
+		e := start(t, envs.Params{"period": 1 + seed%4, "size": 12, "roster": "stream"}, seed)
 		for !playTurn(e, Drop{}, func(a Agent) Move { return e.board.Onward(a.Cell, a.Heading) }) {
-			if len(e.agents) > e.spec.Roles[agentRole].Slots {
-				t.Fatalf("seed %d: a free stream outgrew the default slots", seed)
+			if len(e.agents) > e.spec.Roles[AgentRole].Slots {
+				t.Fatalf("seed %d: a free stream outgrew its roster", seed)
 			}
 		}
 		if o := e.Outcome(); !o.Terminated || o.Score != o.Bound {
@@ -81,21 +66,21 @@ func TestRewardsAndSlots(t *testing.T) {
 	var total float32
 	for range 4 {
 		playTurn(e, Drop{}, always(East))
-		total += collect(e, controllerRole).Reward[0]
+		total += collect(e, ControllerRole).Reward[0]
 	}
 	// The first agent has made four moves and the second two, in four turns.
 	if want := controllerRate * (2*6 - 4); math.Abs(float64(total)-want) > 1e-6 {
 		t.Errorf("the controller earned %v, want %v", total, want)
 	}
-	if got := e.Agents(agentRole); !slices.Equal(got, []int32{1, 0}) {
+	if got := e.Agents(AgentRole); !slices.Equal(got, []int32{1, 0}) {
 		t.Errorf("slots are %v; the newcomer should have the one just left", got)
 	}
 	e.Tick()
-	got := collect(e, agentRole)
+	got := collect(e, AgentRole)
 	if !slices.Equal(got.Done[:2], []bool{true, false}) || !slices.Equal(got.Reward[:2], []float32{4 * agentRate, 2 * agentRate}) {
 		t.Errorf("the agents got %v, left %v", got.Reward[:2], got.Done[:2])
 	}
-	if again := collect(e, agentRole); again.Done[0] || again.Reward[0] != 0 || again.Reward[1] != 0 {
+	if again := collect(e, AgentRole); again.Done[0] || again.Reward[0] != 0 || again.Reward[1] != 0 {
 		t.Error("a reward was paid twice")
 	}
 }
@@ -120,70 +105,12 @@ func TestRandomNumbersAreDistinctAndEven(t *testing.T) {
 	}
 }
 
-func TestCompactAgentSensesTheSameTurnsDropAndKeepsItsDirection(t *testing.T) {
-	e := start(t, envs.Params{"map": corridor}, 0)
-	playTurn(e, Drop{}, always(East))
-	playTurn(e, Drop{}, always(South))
-	e.order = DropOf(Green, e.board.Cell(0, 2))
-	e.Tick()
-	obs, mask := make([]float32, agentWidth), make([]bool, 5)
-	e.ObserveCompact(agentRole, obs, mask)
-	east := obs[selfWidth+wayWidth:][:wayWidth]
-	if want := []float32{1, 1, 0, 0, 0, 1, 0, 1, 0, 0, 1, 0}; !slices.Equal(east, want) {
-		t.Errorf("the east row is %v, want %v", east, want)
-	}
-	if want := []bool{true, false, true, false, true}; !slices.Equal(mask, want) {
-		t.Errorf("the mask is %v, want %v", mask, want)
-	}
-}
-
-func TestCompactControllerChoices(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	obs, mask := make([]float32, controllerCompactSpace.Size()), make([]bool, controllerCompactActions.MaskSize())
-	for seed := range uint64(8) {
-		paths := seed%2 == 0
-		e := start(t, envs.Params{"period": 2, "budget": 30, "paths": paths}, seed)
-		for range 50 {
-			e.ObserveCompact(controllerRole, obs, mask)
-			for choice, allowed := range mask[1:] {
-				drop := e.chosenDrop(choice + 1)
-				if allowed != (drop.Cost() == 1 && e.budgetLeft > 0) || allowed && e.chosenDrop(e.nearestChoice(drop)) != drop {
-					t.Fatalf("seed %d: choice %d, allowed %v, drops %+v", seed, choice+1, allowed, drop)
-				}
-			}
-			for row := range slices.Chunk(obs[gameFeatures:], cueWidth) {
-				if !paths && slices.ContainsFunc(slices.Concat(row[cueDistance:cueAhead], row[cueNearer:cueClear]), func(x float32) bool { return x != 0 }) {
-					t.Fatalf("seed %d: a path feature is on in %v", seed, row)
-				}
-			}
-			playTurn(e, e.chosenDrop(random.IntN(len(mask))), func(Agent) Move { return Directions[random.IntN(4)] })
-		}
-	}
-}
-
-func TestMenuFindsTheOneStrayInALongStream(t *testing.T) {
-	e := start(t, envs.Params{"map": file("40\n1 1 1 40\n"), "period": 2}, 0)
-	for range 30 {
-		playTurn(e, Drop{}, always(East))
-	}
-	const stray = 11
-	playTurn(e, Drop{}, func(a Agent) Move {
-		if a.Born == 2*stray {
-			return South
-		}
-		return East
-	})
-	if got := e.currentMenu().agents; got[0] != stray {
-		t.Errorf("the menu lists agents %v, want %d first", got, stray)
-	}
-}
-
 func TestDrawing(t *testing.T) {
 	e := start(t, envs.Params{"map": corridor}, 0)
 	playTurn(e, DropOf(Blue, e.board.Cell(3, 3)), always(East))
 	var truth, known scene.Scene
 	e.Draw(&truth, envs.Viewpoint{})
-	e.Draw(&known, envs.Viewpoint{OneAgent: true, Role: agentRole})
+	e.Draw(&known, envs.Viewpoint{OneAgent: true, Role: AgentRole})
 	walls, field, walker := truth.Shapes[0].Cells, truth.Shapes[1].Cells, truth.Shapes[len(truth.Shapes)-1]
 	if walls[5] != wallColor || walls[0] != 0 || field[3*5+3] == 0 || field[0] != 0 || len(truth.Log) != 1 {
 		t.Errorf("walls %v, field %v, log %v", walls, field, truth.Log)
@@ -216,7 +143,7 @@ func TestMemoryStaysWithinThreeCopiesOfTheField(t *testing.T) {
 	}
 }
 
-func FuzzArchive(f *testing.F) {
+func FuzzCodec(f *testing.F) {
 	e := start(f, envs.Params{"size": 4, "period": 1}, 1)
 	for turn := range 4 {
 		playTurn(e, DropOf(Colour(turn%3), e.board.start), always(Directions[turn]))
@@ -231,29 +158,38 @@ func FuzzArchive(f *testing.F) {
 		if _, err := loader.Close(); err != nil {
 			return
 		}
-		e.ObserveCompact(controllerRole, make([]float32, controllerCompactSpace.Size()), make([]bool, controllerCompactActions.MaskSize()))
+		e.State(make([]float32, e.spec.State.Size()))
 		e.Draw(&scene.Scene{}, envs.Viewpoint{})
-		collect(e, agentRole)
+		collect(e, AgentRole)
 		e.Tick()
 		e.Tick()
 	})
 }
 
-func TestAnEpisodeCutShortPaysThoseWhoWait(t *testing.T) {
-	const turns = 9
-	returns := func(params envs.Params, maxSteps int) ([]float64, int) {
-		setup, err := Game.WithViews(Compact, Full).Configure(params)
-		if err != nil {
-			t.Fatal(err)
+func TestDefaultRosterHoldsEveryAgent(t *testing.T) {
+	// The agents keep clear of the target in the corner, and so fill the board.
+	room := file("4\n1 1 4 4\n2 2\n")
+	random := rand.New(rand.NewPCG(3, 3))
+	for _, c := range []struct {
+		params envs.Params
+		want   int
+	}{
+		{envs.Params{"map": room, "period": 1, "limit": 2000}, 14},
+		{envs.Params{"map": room, "period": 10, "limit": 20}, 3},
+		{envs.Params{"map": "open", "size": 2, "period": 1, "limit": 2000}, 3},
+	} {
+		e, most := start(t, c.params, 0), 0
+		for !e.ended() {
+			playTurn(e, Drop{}, func(a Agent) Move {
+				if m := Directions[random.IntN(4)]; e.board.Next(a.Cell, m) != e.board.target {
+					return m
+				}
+				return Stay
+			})
+			most = max(most, len(e.agents))
 		}
-		d := envtest.Drive(t, setup, vector.Config{Envs: 1, MaxSteps: maxSteps}, 1)
-		for len(d.Frame.Episodes) == 0 {
-			d.Wander()
+		if slots := e.spec.Roles[AgentRole].Slots; slots != c.want || most > slots || most < slots-1 {
+			t.Errorf("%v: %d slots for %d agents, want %d", c.params, slots, most, c.want)
 		}
-		return d.Frame.Episodes[0].Returns, d.Frame.Episodes[0].Steps
-	}
-	atLimit, steps := returns(envs.Params{"limit": turns, "shaping": 0}, 0)
-	if cut, _ := returns(envs.Params{"shaping": 0}, steps); !slices.Equal(cut, atLimit) {
-		t.Errorf("the returns are %v after %d steps, but %v at a limit of %d turns", cut, steps, atLimit, turns)
 	}
 }

@@ -5,33 +5,33 @@ import game "hamelin/envs/chemotaxis"
 // margin keeps rounding from breaking a tie between two concentrations.
 const margin = 1 + 1e-9
 
-// unlucky is a random number on which no chance comes up.
-const unlucky = -1
+// noChance is a random number for which no random choice is made.
+const noChance = -1
 
 // explorerBits picks an explorer's heading and hand.
 const explorerBits = 0b1011
 
-// uncued is the mind of a newborn that senses nothing, and explorer the first of
-// the explorers' minds.
+// uncued is the state of a newborn that senses nothing. The explorers' states begin
+// at explorer, and the last four, from ascending, are those on a ramp.
 var (
-	uncued    = mindOf(gait{patience: fullPatience}, game.North)
-	explorer  = mindOf(gait{exploring: true}, game.North)
-	ascending = mindOf(gait{style: homing}, game.North)
-	lastMind  = mind(4 * len(gaits))
+	uncued    = stateOf(mode{ttl: fullTTL}, game.North)
+	explorer  = stateOf(mode{exploring: true}, game.North)
+	ascending = stateOf(mode{style: onRamp}, game.North)
+	lastState = state(4 * len(modes))
 )
 
-func expertInstinct(s *game.Sense) (game.Move, byte) {
-	next := think(s, mind(s.Memory))
-	return next.heading(), byte(next)
+func expertAgent(s *game.Sense) game.AgentAction {
+	next := nextState(s, state(s.Memory))
+	return game.AgentAction{Move: next.heading(), Memory: byte(next)}
 }
 
-// think is the expert agent. It returns the next mind, whose heading is the move.
-func think(s *game.Sense, m mind) mind {
-	if m == newborn || m > lastMind {
+// nextState is the expert agent. It returns the next state, whose heading is the move.
+func nextState(s *game.Sense, m state) state {
+	if m == newborn || m > lastState {
 		if sensesRampFlag(s) {
 			return ascend(s)
 		}
-		return wake(s)
+		return initialState(s)
 	}
 	if m >= ascending {
 		return ascend(s)
@@ -43,30 +43,29 @@ func think(s *game.Sense, m mind) mind {
 	return next
 }
 
-func (m mind) heeds(nudged, next mind) bool {
-	g, blue, onItsWay := m.gait(), nudged.gait().colour == game.Blue, nudged.heading() == next.heading()
-	switch {
-	case g.style == climbing || g.exploring:
-		return true
-	case g.patience > 0:
-		return blue || !onItsWay
-	}
-	return blue && !onItsWay
+// heeds reports whether an agent that would go on to next follows a nudge instead.
+// In a stream without gaps some agent is always about to enter a signpost that is
+// being renewed, so red and green do not nudge an agent on a route the way it goes.
+func (m state) heeds(nudged, next state) bool {
+	g := m.mode()
+	onRoute := g.style != climbing && g.ttl == 0 && !g.exploring
+	return !onRoute || nudged.mode().colour == game.Blue || nudged.heading() != next.heading()
 }
 
-func proceed(s *game.Sense, m mind) mind {
-	g := m.gait()
+// proceed is the step that an agent takes if nothing nudges it.
+func proceed(s *game.Sense, m state) state {
+	g := m.mode()
 	if g.style == climbing {
 		return climb(s, g.colour, m.heading())
 	}
 	if !g.exploring {
 		for colour := range s.Levels {
-			if isPeak(&s.Levels[colour], s.Exits) && (g.patience == 0 || game.Colour(colour) != game.Blue) {
+			if isPeak(&s.Levels[colour], s.Exits) && (g.ttl == 0 || game.Colour(colour) != game.Blue) {
 				return m.obey(game.Colour(colour), s.Exits)
 			}
 		}
 	}
-	if g.exploring || g.patience > 0 {
+	if g.exploring || g.ttl > 0 {
 		return wander(s, m)
 	}
 	return m.walk(s.Exits)
@@ -74,7 +73,8 @@ func proceed(s *game.Sense, m mind) mind {
 
 // nudge finds a fresh drop next to the agent. One colour behind it is meant for
 // those that follow; it takes two to call it back.
-func nudge(s *game.Sense, heading game.Move) (next mind, ok bool) {
+func nudge(s *game.Sense, heading game.Move) (next state, ok bool) {
+	// On most turns the neighbours together hold less than one fresh drop.
 	sum := func(l *[5]float64) float64 { return l[game.North] + l[game.East] + (l[game.South] + l[game.West]) }
 	if sum(&s.Levels[game.Red])+sum(&s.Levels[game.Green])+sum(&s.Levels[game.Blue]) < 1 {
 		return newborn, false
@@ -94,8 +94,8 @@ func nudge(s *game.Sense, heading game.Move) (next mind, ok bool) {
 	return newborn, false
 }
 
-func climber(colour game.Colour, heading game.Move) mind {
-	return 4*mind(game.Blue-colour) + mind(heading)
+func climber(colour game.Colour, heading game.Move) state {
+	return 4*state(game.Blue-colour) + state(heading)
 }
 
 // following is the next colour of a chain: blue, green, red, blue.
@@ -103,7 +103,7 @@ func following(c game.Colour) game.Colour { return (c + 2) % 3 }
 
 // climb goes up one colour, and takes up the next as soon as that agrees with it
 // or it has run out.
-func climb(s *game.Sense, colour game.Colour, heading game.Move) mind {
+func climb(s *game.Sense, colour game.Colour, heading game.Move) state {
 	current, next := &s.Levels[colour], following(colour)
 	up := ascent(current, heading)
 	if onward := ascent(&s.Levels[next], heading); onward != game.Stay && (up == game.Stay || current[onward] > current[game.Stay]*margin) {
@@ -116,7 +116,8 @@ func climb(s *game.Sense, colour game.Colour, heading game.Move) mind {
 		// The drop under its feet hides the slope that it was on.
 		around := *current
 		around[game.Stay], around[heading.Back()] = 0, 0
-		if up = ascent(&around, heading); up != game.Stay {
+		up = ascent(&around, heading)
+		if up != game.Stay {
 			return climber(colour, up)
 		}
 	}
@@ -166,28 +167,29 @@ func isPeak(levels *[5]float64, exits game.Exits) bool {
 	return here > low*prominence && !rim
 }
 
-// wander moves an agent that has no orders. Blue draws it, so that a drop on the
+// wander moves an agent that has had no cue. Blue draws it, so that a drop on the
 // target is a beacon, and green beyond the blue makes that a chain.
-func wander(s *game.Sense, m mind) mind {
-	// The chances on each step, in 1024ths, to lose patience and to pick a new way.
-	const tiring, redrawing = 24, 160
-	if chance := s.Random & 1023; m < explorer && chance < tiring {
-		m = becomes[m].tired
+func wander(s *game.Sense, m state) state {
+	// The chances on each step, in 1024ths, that its time to live falls, and that an
+	// explorer picks a new way.
+	const ageing, redrawing = 24, 160
+	if chance := s.Random & 1023; m < explorer && chance < ageing {
+		m = transitionsOf[m].aged
 	} else if m >= explorer && chance < redrawing {
-		return (explorer + mind(s.Random>>10)&explorerBits).walk(s.Exits)
+		return (explorer + state(s.Random>>10)&explorerBits).walk(s.Exits)
 	}
 	blue, back := &s.Levels[game.Blue], m.heading().Back()
 	if *blue == [5]float64{} {
 		return m.walk(s.Exits)
 	}
 	switch next := climb(s, game.Blue, m.heading()); {
-	case next.gait().colour != game.Blue && m < explorer:
+	case next.mode().colour != game.Blue && m < explorer:
 		return next
 	case blue[next.heading()] > blue[game.Stay]*margin && blue[next.heading()]*margin >= blue[back]:
-		return becomes[m].adrift.facing(next.heading())
+		return transitionsOf[m].detached.facing(next.heading())
 	case blue[back] > blue[game.Stay]*margin && curvature(blue, s.Exits) > 0:
 		// Where blue is still rising, its source is far enough off to turn back for.
-		return becomes[m].adrift.facing(back)
+		return transitionsOf[m].detached.facing(back)
 	}
 	return m.walk(s.Exits)
 }

@@ -2,8 +2,8 @@ package chemotaxis
 
 import game "hamelin/envs/chemotaxis"
 
-// scent sums up one colour around a newborn.
-type scent struct {
+// reading sums up one colour around a newborn.
+type reading struct {
 	colour game.Colour
 	// levels has the agent's own level in place of each wall.
 	levels [5]float64
@@ -12,9 +12,9 @@ type scent struct {
 	low, high float64
 }
 
-func scentOf(s *game.Sense, colour game.Colour) scent {
+func readingOf(s *game.Sense, colour game.Colour) reading {
 	here := s.Levels[colour][game.Stay]
-	c := scent{colour: colour, levels: s.Levels[colour], low: here, high: here}
+	c := reading{colour: colour, levels: s.Levels[colour], low: here, high: here}
 	for _, m := range game.Directions {
 		if !s.Exits.Has(m) {
 			c.levels[m] = here
@@ -26,18 +26,18 @@ func scentOf(s *game.Sense, colour game.Colour) scent {
 	return c
 }
 
-func (c *scent) contrast() float64 { return c.high - c.low }
+func (c *reading) contrast() float64 { return c.high - c.low }
 
-// wake is a newborn's first step. It heeds the colour that varies most around it,
-// if that was dropped close by: blue starts a chain, and red or green a gait.
-func wake(s *game.Sense) mind {
+// initialState is a newborn's first step. It heeds the colour that varies most around it,
+// if that was dropped close by: blue starts a chain, and red or green a mode.
+func initialState(s *game.Sense) state {
 	// A drop is close if it is young and steep, or old and curves like a hilltop.
 	const steep, domed = 0.04, 0.0015
 	// A beacon on the target stays below this level at the start.
 	const faint = 0.015
-	strongest := scentOf(s, game.Blue)
+	strongest := readingOf(s, game.Blue)
 	for _, colour := range [...]game.Colour{game.Green, game.Red} {
-		if c := scentOf(s, colour); c.contrast() > strongest.contrast()*margin {
+		if c := readingOf(s, colour); c.contrast() > strongest.contrast()*margin {
 			strongest = c
 		}
 	}
@@ -47,16 +47,16 @@ func wake(s *game.Sense) mind {
 	case strongest.colour == game.Blue && (near || strongest.low > faint):
 		return climber(game.Blue, strongest.way)
 	case near:
-		return setOff(strongest.colour, strongest.style(), strongest.way)
+		return startingState(strongest.colour, strongest.style(), strongest.way)
 	case strongest.colour == game.Blue && strongest.contrast() > 0:
 		return uncued.facing(strongest.way)
 	}
 	return uncued.walk(s.Exits)
 }
 
-// style reads the gait from where the drop lies: dead ahead, towards the colour's
+// style reads the mode from where the drop lies: dead ahead, towards the colour's
 // hand, or away from it.
-func (c *scent) style() style {
+func (c *reading) style() style {
 	const aside = 0.3
 	lean := (c.levels[c.way.Left()] - c.levels[c.way.Right()]) / c.contrast()
 	if c.colour == game.Green {
@@ -64,14 +64,14 @@ func (c *scent) style() style {
 	}
 	switch {
 	case lean > aside:
-		return holding
+		return bearing
 	case lean < -aside:
-		return hugging
+		return wallFollowing
 	}
-	return cruising
+	return straight
 }
 
-// setOff is a newborn's mind after red or green has sent it one way.
-func setOff(colour game.Colour, s style, way game.Move) mind {
-	return mindOf(gait{style: s, rightHanded: colour == game.Green}, way)
+// startingState is a newborn's state after red or green has sent it one way.
+func startingState(colour game.Colour, s style, way game.Move) state {
+	return stateOf(mode{style: s, rightHanded: colour == game.Green}, way)
 }

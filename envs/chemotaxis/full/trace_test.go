@@ -1,4 +1,4 @@
-package chemotaxis
+package full
 
 import (
 	"compress/gzip"
@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	game "hamelin/envs/chemotaxis"
+	"hamelin/internal/aligned"
 	"hamelin/internal/simd"
 )
 
@@ -62,7 +64,7 @@ func readTrace(t *testing.T, path string) (tr trace) {
 }
 
 func TestRecordedGamesReplayBitForBit(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/*.json.gz")
+	paths, _ := filepath.Glob("../testdata/*.json.gz")
 	if len(paths) != 6 {
 		t.Fatalf("found %d traces", len(paths))
 	}
@@ -73,14 +75,33 @@ func TestRecordedGamesReplayBitForBit(t *testing.T) {
 	}
 }
 
-// replay goes through the full view, so it checks that as well as the rules.
+// played is a game seen through this view.
+type played struct {
+	envs.Env
+	setup *envs.Setup
+}
+
+func (e played) observe(role int) []float64 {
+	view := e.setup.Views[role]
+	obs := make([]float64, view.Observation.Size()*len(e.Agents(role)))
+	view.New(e.Knowledge(role)).Observe(envs.Observations(aligned.Raw(obs)), nil)
+	return obs
+}
+
+// replay checks the rules as well as the view.
 func replay(t *testing.T, tr trace) {
-	e := start(t, envs.Params{"map": file(tr.Map.Text), "goal": tr.Params.N, "period": tr.Params.R,
-		"budget": tr.Params.B, "limit": tr.Params.Limit}, 0)
+	source := envs.Source{Name: "trace", Files: map[string][]byte{"trace": []byte(tr.Map.Text)}}
+	setup, err := game.Game.WithViews(View).Configure(envs.Params{"map": source, "goal": tr.Params.N, "period": tr.Params.R,
+		"budget": tr.Params.B, "limit": tr.Params.Limit})
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := played{setup.Rules.NewEnv(), setup}
+	e.Reset(0)
 	for _, turn := range tr.Turns {
-		e.Act(controllerRole, turn.drop(e))
+		e.Act(game.ControllerRole, turn.drop(e))
 		e.Tick()
-		e.Act(agentRole, turn.checkSenses(t, e))
+		e.Act(game.AgentRole, turn.checkSenses(t, e))
 		if ended := e.Tick(); ended != (turn.Turn == len(tr.Turns)) {
 			t.Fatalf("turn %d: ended is %v", turn.Turn, ended)
 		}
@@ -91,7 +112,7 @@ func replay(t *testing.T, tr trace) {
 	}
 }
 
-func (turn tracedTurn) drop(e *env) []float64 {
+func (turn tracedTurn) drop(e played) []float64 {
 	action := make([]float64, 5)
 	if p := turn.Placement; p != nil {
 		action[0], action[1] = float64(p.Cell[0]-1), float64(p.Cell[1]-1)
@@ -100,23 +121,22 @@ func (turn tracedTurn) drop(e *env) []float64 {
 		}
 	}
 	// The simulator ignores a drop off the grid, which here is an invalid action.
-	if e.spec.Roles[controllerRole].Action.Check(action) != nil {
+	if e.setup.Spec.Roles[game.ControllerRole].Action.Check(action) != nil {
 		clear(action)
 	}
 	return action
 }
 
 // checkSenses returns the agents' recorded actions.
-func (turn tracedTurn) checkSenses(t *testing.T, e *env) (actions []float64) {
-	if len(e.Agents(agentRole)) != len(turn.Agents) {
-		t.Fatalf("turn %d: %d agents act, want %d", turn.Turn, len(e.Agents(agentRole)), len(turn.Agents))
+func (turn tracedTurn) checkSenses(t *testing.T, e played) (actions []float64) {
+	if len(e.Agents(game.AgentRole)) != len(turn.Agents) {
+		t.Fatalf("turn %d: %d agents act, want %d", turn.Turn, len(e.Agents(game.AgentRole)), len(turn.Agents))
 	}
-	width := agentFullSpace.Size()
-	obs := make([]float64, width*len(turn.Agents))
-	e.ObserveFull(agentRole, obs)
+	width := agentSpace.Size()
+	obs := e.observe(game.AgentRole)
 	for i, a := range turn.Agents {
 		want := make([]float64, width-1)
-		for j, m := range []Move{Stay, North, South, East, West} {
+		for j, m := range []game.Move{game.Stay, game.North, game.South, game.East, game.West} {
 			if a.Sense[j] == nil {
 				want[14+m] = 1
 				continue
@@ -134,16 +154,20 @@ func (turn tracedTurn) checkSenses(t *testing.T, e *env) (actions []float64) {
 	return actions
 }
 
-func (turn tracedTurn) checkBoard(t *testing.T, e *env) {
-	seen := controllerView(e)
+func (turn tracedTurn) checkBoard(t *testing.T, e played) {
+	obs, size := e.observe(game.ControllerRole), game.SettingsOf(e.setup.Rules).Size
+	seen := func(name string) []float64 {
+		field, at, _ := controllerSpace(size).Find(name)
+		return obs[at:][:field.Size()]
+	}
 	if seen("delivered")[0] != float64(turn.Delivered) || seen("budget_left")[0] != float64(turn.BudgetLeft) {
 		t.Fatalf("turn %d: delivered %v, budget %v", turn.Turn, seen("delivered"), seen("budget_left"))
 	}
 	born := -1.0
 	for _, p := range turn.Positions {
-		next := seen("spawn_turn")[(p.Cell[0]-1)*e.size+p.Cell[1]-1]
-		if next <= born || len(e.agents) != len(turn.Positions) {
-			t.Fatalf("turn %d: agents are %+v, want %v", turn.Turn, e.agents, turn.Positions)
+		next := seen("spawn_turn")[(p.Cell[0]-1)*size+p.Cell[1]-1]
+		if next <= born || len(e.Agents(game.AgentRole)) != len(turn.Positions) {
+			t.Fatalf("turn %d: spawn turns are %v, want agents on %v", turn.Turn, seen("spawn_turn"), turn.Positions)
 		}
 		born = next
 	}
@@ -151,8 +175,8 @@ func (turn tracedTurn) checkBoard(t *testing.T, e *env) {
 		if (want == nil) != (seen("blocked")[i] == 1) {
 			t.Fatalf("cell %d: wrong wall", i)
 		}
-		for colour := range Colours {
-			if got := seen("concentration")[colour*e.size*e.size+i]; want == nil && got != 0 || want != nil && got != want[colour] {
+		for colour := range game.Colours {
+			if got := seen("concentration")[colour*size*size+i]; want == nil && got != 0 || want != nil && got != want[colour] {
 				t.Fatalf("turn %d: cell %d holds %v of colour %d, want %v", turn.Turn, i, got, colour, want)
 			}
 		}

@@ -4,9 +4,14 @@ import (
 	"testing"
 
 	"hamelin/envs"
+	game "hamelin/envs/chemotaxis"
+	"hamelin/envs/chemotaxis/compact"
+	"hamelin/envs/chemotaxis/full"
 	"hamelin/envs/envtest"
 	"hamelin/envs/vector"
 )
+
+var testGame = game.Game.WithViews(compact.View, full.View)
 
 func TestContracts(t *testing.T) {
 	envtest.Check(t, testGame, envs.Params{"size": 10, "goal": 4, "period": 3, "budget": 20, "limit": 120}, Policies)
@@ -29,7 +34,8 @@ func play(t testing.TB, policy string, params envs.Params, games int) (finished,
 	m := newMatch(t, policy, params)
 	for seed := range uint64(games) {
 		o := m.Play(seed)
-		if ratio += o.Score / o.Bound; o.Terminated {
+		ratio += o.Score / o.Bound
+		if o.Terminated {
 			finished++
 		}
 	}

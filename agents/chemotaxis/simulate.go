@@ -12,7 +12,7 @@ const lost = 1 << 40
 
 func finishes(score int) bool { return score < lost/2 }
 
-// cutoff is the turn at which a rehearsal gives up. Lost games are long and
+// cutoff is the turn at which a simulation gives up. Lost games are long and
 // crowded, so they are played out only when all else has failed.
 func (p *planner) cutoff() int {
 	const longest = 100_000
@@ -21,39 +21,39 @@ func (p *planner) cutoff() int {
 	if p.spent > p.allowance*3/5 {
 		wait = length + longest
 	}
-	return min(p.bestScore, p.now+wait, p.sight.Settings().Limit+1)
+	return min(p.bestScore, p.now+wait, p.known.Settings().Limit+1)
 }
 
-// consider keeps a plan that beats the best, or equals its finish. A result that
-// chance had a part in counts as the worse of two.
+// consider keeps a plan that beats the best, or equals its finish. If the result
+// depended on chance, the worse of two runs counts.
 func (p *planner) consider(candidate plan) {
-	score, lucky := p.rehearse(&candidate.schedule)
-	if lucky && score <= p.bestScore {
-		again, _ := p.rehearse(&candidate.schedule)
+	score, byChance := p.simulate(&candidate.schedule)
+	if byChance && score <= p.bestScore {
+		again, _ := p.simulate(&candidate.schedule)
 		score = max(score, again)
 	}
 	if score < p.bestScore || score == p.bestScore && finishes(score) {
 		p.best, p.bestScore = candidate, score
 		p.best.schedule.drops = slices.Clone(candidate.schedule.drops)
-		p.trail, p.passed = p.passed, p.trail
+		p.visits, p.passed = p.passed, p.visits
 	}
 }
 
-// rehearse plays a schedule under the real rules, and also reports whether any
+// simulate plays a schedule under the real rules, and also reports whether any
 // agent explored.
-func (p *planner) rehearse(s *schedule) (score int, lucky bool) {
+func (p *planner) simulate(s *schedule) (score int, byChance bool) {
 	p.sandbox.Restart(p.memories, p.random.Uint64())
-	instinct := func(s *game.Sense) (game.Move, byte) {
-		move, memory := expertInstinct(s)
-		lucky = lucky || mind(memory) >= explorer
-		return move, memory
+	program := func(s *game.Sense) game.AgentAction {
+		action := expertAgent(s)
+		byChance = byChance || state(action.Memory) >= explorer
+		return action
 	}
-	future, cutoff, goal := p.sandbox.Sight(), p.cutoff(), p.sight.Delivered()+p.needed
-	planes := min(s.cost+p.sight.Settings().Budget-p.sight.BudgetLeft(), len(game.Colours))
+	future, cutoff, goal := p.sandbox.Knowledge(), p.cutoff(), p.known.Delivered()+p.needed
+	planes := min(s.cost+p.known.Settings().Budget-p.known.BudgetLeft(), len(game.Colours))
 	p.passed = p.passed[:0]
 	for ended := false; !ended && future.Delivered() < goal; {
 		turn, alive := future.Turn(), future.Alive()
-		// The last chance for those yet to be born is a shortest path.
+		// Agents that are not yet born need at least a shortest path.
 		unborn := goal - future.Delivered() - alive
 		if turn > cutoff || unborn > 0 && turn+(unborn-1)*p.period+p.way > cutoff || p.spent > p.allowance*5/4 {
 			break
@@ -61,11 +61,12 @@ func (p *planner) rehearse(s *schedule) (score int, lucky bool) {
 		if alive > 0 {
 			p.passed = append(p.passed, cue{turn: turn, cell: future.Agent(turn % 2 * p.random.IntN(alive)).Cell})
 		}
-		ended = p.sandbox.Play(s.at(turn), instinct)
-		p.spend(planes*p.planeCost + stepCost*(1+alive))
+		ended = p.sandbox.Play(s.at(turn), program)
+		// A colour that was never dropped is neither diffused nor sensed.
+		p.spend(planes*p.planeCost + stepCost*(1+alive)*(2+planes)/5)
 	}
 	if future.Delivered() < goal {
-		return lost - (future.Delivered() - p.sight.Delivered()), false
+		return lost - (future.Delivered() - p.known.Delivered()), false
 	}
-	return future.Turn() - 1, lucky
+	return future.Turn() - 1, byChance
 }

@@ -6,37 +6,37 @@ import (
 	game "hamelin/envs/chemotaxis"
 )
 
-// effort says how hard to look for each drop.
-type effort struct {
+// buildOptions say how hard to look for each drop.
+type buildOptions struct {
 	// draws is the number of cues tried for a mistake.
 	draws int
 	// horizon is the number of turns over which they are compared.
 	horizon int
-	// setbacks is how often the same stretch may be erased and built again.
-	setbacks int
-	// pardons is the number of mistakes that may be left, at the cost of an agent each.
-	pardons int
+	// retries is how often the same stretch may be erased and built again.
+	retries int
+	// tolerated is the number of mistakes that may be left, at the cost of an agent each.
+	tolerated int
 }
 
-// verdict is how far a schedule got.
-type verdict struct {
+// buildResult is how far a schedule got.
+type buildResult struct {
 	// share of the game that is free of mistakes; 1 if all of it is.
 	share float64
 	// cutOn is the turn that it had reached if the allowance ran out, and otherwise 0.
 	cutOn int
-	// mended holds the walkers whose mistakes cost a drop.
-	mended []walker
+	// fixed holds the walkers whose mistakes cost a drop.
+	fixed []walker
 	// stuck holds those that no drop could help.
 	stuck []walker
 }
 
-// build completes a draft, mending the first mistake until none is left.
+// build completes a draft, fixing the first mistake until none is left.
 // length is the number of steps that a walker takes.
-func (t *timeline) build(g guide, draft schedule, length int, e effort) (v verdict) {
+func (t *timeline) build(g guide, draft schedule, length int, e buildOptions) (v buildResult) {
 	t.restart(g, draft)
 	e.horizon = min(e.horizon, len(t.frames)/2)
-	remedies := map[game.Cell]cue{}
-	frontier, setbacks, settled, began := 0, 0, t.now, t.spent
+	lastFixes := map[game.Cell]cue{}
+	frontier, retries, settled, began := 0, 0, t.now, t.spent
 	for turn := t.now; ; {
 		f := t.frame(turn)
 		if len(f.before) == 0 && turn > t.lastBirth {
@@ -62,31 +62,33 @@ func (t *timeline) build(g guide, draft schedule, length int, e effort) (v verdi
 		if float64(t.spent-began) > (v.share+0.05)*float64(t.allowance)/3 {
 			now.draws, now.horizon = min(e.draws, 3), e.horizon/2
 		}
-		if c, ok := t.remedy(w, turn, now, remedies); ok {
+		if c, ok := t.findFix(w, turn, now, lastFixes); ok {
 			t.change(c.turn, game.DropOf(c.colour, c.cell))
-			v.mended = append(v.mended, w)
+			v.fixed = append(v.fixed, w)
 			turn = max(c.turn, settled)
 			continue
 		}
 		if turn > frontier {
-			frontier, setbacks = turn+10, 0
+			frontier, retries = turn+10, 0
 		}
-		if setbacks++; setbacks > e.setbacks {
-			if v.stuck = append(v.stuck, w); turn > t.lastBirth || len(v.stuck) > min(e.pardons, 2+int(2*v.share*float64(e.pardons))) {
+		retries++
+		if retries > e.retries {
+			v.stuck = append(v.stuck, w)
+			if turn > t.lastBirth || len(v.stuck) > min(e.tolerated, 2+int(2*v.share*float64(e.tolerated))) {
 				return v
 			}
-			t.pardon(turn)
+			t.abandon(turn)
 			turn++
-			settled, setbacks = turn, 0
+			settled, retries = turn, 0
 			continue
 		}
-		clear(remedies)
-		back := max(turn-8*setbacks, t.earliest(), settled)
+		clear(lastFixes)
+		back := max(turn-8*retries, t.earliest(), settled)
 		for erased := back; erased <= turn; erased++ {
 			t.change(erased, game.Drop{})
 		}
-		// This mistake now has the first pick of the turns.
-		if c := g.propose(w, turn, lastResort); c.turn >= back && setbacks%2 == 1 {
+		// With the turns free again, this mistake is fixed before the others.
+		if c := g.propose(w, turn, lastResort); c.turn >= back && retries%2 == 1 {
 			t.change(c.turn, game.DropOf(c.colour, c.cell))
 		}
 		turn = back
@@ -98,10 +100,11 @@ func (t *timeline) overspent(drafted int, share float64) bool {
 	return float64(t.schedule.cost-drafted-20) > float64(t.budget-drafted)*(float64(1.2*share)+0.02)
 }
 
-// remedy looks for the cue that mends a walker's mistake and leaves the fewest
+// findFix looks for the cue that fixes a walker's mistake and leaves the fewest
 // others. What helped last time on the same cell is tried first, and often does.
-func (t *timeline) remedy(w walker, turn int, e effort, remedies map[game.Cell]cue) (found cue, ok bool) {
-	const patience = 12
+func (t *timeline) findFix(w walker, turn int, e buildOptions, lastFixes map[game.Cell]cue) (found cue, ok bool) {
+	// So many more cues are drawn if none has worked.
+	const extraDraws = 12
 	t.frame(turn + e.horizon)
 	best, draws := rejected, e.draws
 	var tried []cue
@@ -113,16 +116,17 @@ func (t *timeline) remedy(w walker, turn int, e effort, remedies map[game.Cell]c
 			return
 		}
 		tried = append(tried, c)
-		if score := t.judge(c, turn, e.horizon, best); score < best {
+		if score := t.evaluate(c, turn, e.horizon, best); score < best {
 			found, best = c, score
 		}
 	}
-	if old, known := remedies[w.cell]; known {
-		if try(cue{turn + old.turn, old.cell, old.colour}); best < rejected {
+	if old, known := lastFixes[w.cell]; known {
+		try(cue{turn + old.turn, old.cell, old.colour})
+		if best < rejected {
 			draws /= 4
 		}
 	}
-	for attempt := 0; best > 0 && (attempt < draws || best == rejected && attempt < e.draws+patience); attempt++ {
+	for attempt := 0; best > 0 && (attempt < draws || best == rejected && attempt < e.draws+extraDraws); attempt++ {
 		if best < rejected && attempt >= draws/2 {
 			try(t.jitter(found, turn-found.turn))
 		} else {
@@ -130,7 +134,7 @@ func (t *timeline) remedy(w walker, turn int, e effort, remedies map[game.Cell]c
 		}
 	}
 	if best < rejected {
-		remedies[w.cell] = cue{found.turn - turn, found.cell, found.colour}
+		lastFixes[w.cell] = cue{found.turn - turn, found.cell, found.colour}
 	}
 	return found, best < rejected
 }
@@ -142,12 +146,12 @@ func (p *planner) jitter(c cue, lead int) cue {
 		reach := 2 + lead/3
 		c.turn += p.random.IntN(2*reach+1) - reach
 	}
-	c.cell = p.stroll(c.cell, steps)
+	c.cell = p.randomWalk(c.cell, steps)
 	return c
 }
 
-// stroll takes random steps from an open cell.
-func (p *planner) stroll(from game.Cell, steps int) game.Cell {
+// randomWalk takes random steps from an open cell.
+func (p *planner) randomWalk(from game.Cell, steps int) game.Cell {
 	for steps > 0 {
 		if m := game.Directions[p.random.IntN(4)]; p.board.Exits(from).Has(m) {
 			from = p.board.Next(from, m)

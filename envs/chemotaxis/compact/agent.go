@@ -1,0 +1,112 @@
+package compact
+
+import (
+	"hamelin/envs"
+	game "hamelin/envs/chemotaxis"
+	"hamelin/envs/chemotaxis/internal/scale"
+)
+
+// The floats of an agent's row for one direction.
+const (
+	wayOpen = iota
+	wayAhead
+	wayRight
+	wayBehind
+	wayLeft
+	wayFresh
+	wayLevels
+	waySlopes = wayLevels + len(game.Colours)
+	wayWidth  = waySlopes + len(game.Colours)
+)
+
+// The floats before those rows.
+const (
+	selfNewborn = len(game.Colours) + iota
+	selfRandom
+	selfWidth
+	agentWidth = selfWidth + len(game.Directions)*wayWidth
+)
+
+var agentSpace = envs.Space{
+	{Name: "here", Shape: []int{len(game.Colours)}, High: 1},
+	{Name: "newborn", High: 1},
+	{Name: "random", High: 1},
+	{Name: "ways", Kind: envs.Entities, Shape: []int{len(game.Directions), wayWidth}, Low: -1, High: 1},
+}
+
+var agentActions = envs.ActionSpace{
+	Parts:  []envs.Part{{Name: "move", Choices: 5, Candidates: "ways", PerCandidate: 1}},
+	Masked: true,
+}
+
+// LastChoice reads an agent's byte as this view keeps it: the direction that the
+// agent last chose, or Stay if there is none.
+func LastChoice(memory byte) game.Move {
+	if memory > byte(game.West) {
+		return game.Stay
+	}
+	return game.Move(memory)
+}
+
+type agents struct{ known game.AgentKnowledge }
+
+// Decode also keeps each agent's choice in its byte, unless that leads nowhere.
+func (v agents) Decode(actions, native []float64) {
+	for row, choice := range actions {
+		action := game.AgentAction{Move: game.Move(choice), Memory: v.known.Memory(row)}
+		if v.known.Exits(row).Has(action.Move) {
+			action.Memory = byte(action.Move)
+		}
+		action.Write(native, row)
+	}
+}
+
+func (v agents) Encode(native, actions []float64) {
+	for row := range actions {
+		actions[row] = 0
+		if move := game.ReadAgentAction(native, row).Move; v.known.Exits(row).Has(move) {
+			actions[row] = float64(move)
+		}
+	}
+}
+
+func (v agents) Observe(into envs.Observations, mask []bool) {
+	var s game.Sense
+	obs := into.Float32s()
+	for row := range v.known.Alive() {
+		v.known.Sense(row, &s)
+		observeAgent(&s, (*[agentWidth]float32)(obs[row*agentWidth:]), (*[5]bool)(mask[row*5:]))
+	}
+}
+
+func observeAgent(s *game.Sense, obs *[agentWidth]float32, mask *[5]bool) {
+	*obs = [agentWidth]float32{}
+	heading := LastChoice(s.Memory)
+	obs[selfNewborn] = scale.Flag(heading == game.Stay)
+	obs[selfRandom] = float32(uint32(s.Random)>>8) / (1 << 24)
+	mask[game.Stay] = true
+	ways := (*[len(game.Directions) * wayWidth]float32)(obs[selfWidth:])
+	for i := range game.Move(len(game.Directions)) {
+		open := s.Exits.Has(game.North + i)
+		mask[game.North+i], ways[int(i)*wayWidth+wayOpen] = open, scale.Flag(open)
+		ways[int(i)*wayWidth+wayAhead+int(game.North+i-heading)&3] = scale.Flag(heading != game.Stay)
+	}
+	var slope [len(game.Directions)]float32
+	for colour := range s.Levels {
+		levels := &s.Levels[colour]
+		if !slopes(levels, s.Exits, &slope) {
+			if levels[game.Stay] == 0 {
+				continue
+			}
+			slope = [len(game.Directions)]float32{}
+		}
+		obs[colour] = scale.Level(levels[game.Stay])
+		for i := range slope {
+			way, level := ways[i*wayWidth:][:wayWidth], levels[1+i]
+			way[wayLevels+colour], way[waySlopes+colour] = scale.Level(level), slope[i]
+			if level == 1 {
+				way[wayFresh] = 1
+			}
+		}
+	}
+}

@@ -1,0 +1,28 @@
+// Package compact is the view of Chemotaxis that is made for a quick start with
+// stock PPO. The controller picks from a ranked shortlist of cells, and an agent's
+// byte is kept for it.
+package compact
+
+import (
+	"hamelin/envs"
+	game "hamelin/envs/chemotaxis"
+)
+
+// View is the compact view.
+var View = &envs.View{
+	Name: "compact", Help: "hand-made summaries and shortlists", Version: 1, Open: open,
+}
+
+func open(_ envs.Rules, p envs.Params, role int) (envs.RoleView, error) {
+	if role == game.AgentRole {
+		return envs.RoleView{Observation: agentSpace, Action: agentActions,
+			New: func(known any) envs.EnvView { return agents{known.(game.AgentKnowledge)} }}, nil
+	}
+	const controllerBytes = 160
+	paths := p.Bool("paths")
+	return envs.RoleView{Observation: controllerSpace, Action: controllerActions, Bytes: controllerBytes,
+		New: func(knowledge any) envs.EnvView {
+			known := knowledge.(game.ControllerKnowledge)
+			return &controller{known: known, board: known.Board(), paths: paths}
+		}}, nil
+}
