@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/rescue/city"
 )
@@ -15,17 +14,21 @@ import (
 // Source reads Kobe, VC, Foligno, test or sakae, or skips the test.
 func Source(t testing.TB, name string) envs.Source {
 	t.Helper()
-	for _, format := range []string{"legacy", "gml"} {
-		source, err := catalog.ParseValue(mapParam, filepath.Join(os.Getenv("HAMELIN_TESTDATA"), "rescue", "maps", format, name))
-		if err == nil {
-			return envs.Source{Name: name, Files: source.(envs.Source).Files}
+	source := envs.Source{Name: name, Files: map[string][]byte{}}
+	// The pattern is valid.
+	paths, _ := filepath.Glob(filepath.Join(os.Getenv("HAMELIN_TESTDATA"), "rescue", "maps", "*", name, "*"))
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
 		}
+		source.Files[filepath.Base(path)] = data
 	}
-	t.Skipf("HAMELIN_TESTDATA does not lead to the map %s", name)
-	return envs.Source{}
+	if source.Generated() {
+		t.Skipf("HAMELIN_TESTDATA does not lead to the map %s", name)
+	}
+	return source
 }
-
-var mapParam = envs.Param{Name: "map", Kind: envs.Map, Files: city.Files}
 
 // City loads one of the same maps.
 func City(t testing.TB, name string) *city.City {
