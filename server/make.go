@@ -86,6 +86,9 @@ func (c *session) make() error {
 	if err != nil {
 		return err
 	}
+	if config.Packed && !worthSparse(setup, config) {
+		config.Sparse = false
+	}
 	batch, err := vector.NewBatch(setup, config)
 	if err != nil {
 		c.unreserve()
@@ -106,6 +109,15 @@ func (c *session) make() error {
 	c.reply.put("frame_bytes", c.frameBytes)
 	c.describeBatch()
 	return nil
+}
+
+// worthSparse is false for so few slots that a client copies them all faster than
+// it would spread out sparse results.
+func worthSparse(setup *envs.Setup, config vector.Config) bool {
+	const leastSlots = 4096
+	return slices.ContainsFunc(setup.Spec.Roles, func(r envs.Role) bool {
+		return config.Envs*r.Slots*config.RosterFactor >= leastSlots
+	})
 }
 
 type roleInfo struct {

@@ -1,5 +1,6 @@
 """The steps of a packed batch, whose arrays of [envs, slots] are made only when they are read."""
 
+import math
 import mmap
 from collections.abc import Mapping
 from functools import cached_property
@@ -15,7 +16,7 @@ _WORTH_FRESH_PAGES = 32 << 10
 
 
 def _zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    row_bytes = int(np.prod(shape[1:])) * dtype.itemsize
+    row_bytes = math.prod(shape[1:]) * dtype.itemsize
     if row_bytes < _WORTH_FRESH_PAGES:
         return np.zeros(shape, dtype)
     return np.ndarray(shape, dtype, mmap.mmap(-1, shape[0] * row_bytes, access=mmap.ACCESS_COPY))

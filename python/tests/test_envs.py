@@ -184,7 +184,7 @@ def test_a_curriculum_may_change_what_leaves_the_spaces_alone():
 
 
 @pytest.mark.parametrize("roles", [["agent"], None])
-@pytest.mark.parametrize("num_envs", [1, 40])
+@pytest.mark.parametrize("num_envs", [1, 500])
 def test_packed_rows_are_the_active_ones(num_envs, roles):
     settings = {"num_envs": num_envs, "roles": roles, **SHORT["chemotaxis"]}
     with (
