@@ -19,6 +19,11 @@ type Field struct {
 	Shape []int   `json:"shape"`
 	Low   float64 `json:"low"`
 	High  float64 `json:"high"`
+	// Columns, if set, names each feature of a table, each channel of a grid, or each
+	// value of a vector.
+	Columns []string `json:"columns,omitempty"`
+	// Of names the Entities field whose rows an Edges field joins.
+	Of string `json:"of,omitempty"`
 }
 
 // FieldKind says how a field is structured, and so which kind of layer reads it.
@@ -27,11 +32,14 @@ type FieldKind string
 const (
 	// Vector is values with no structure.
 	Vector FieldKind = "vector"
-	// Entities is a table of shape {rows, features}, whose rows are things of one sort.
+	// Entities is a table of shape {rows, features}, whose rows are things of one
+	// sort. A row of zeros is empty.
 	Entities FieldKind = "entities"
 	// Grid is planes of shape {channels, height, width}.
 	Grid FieldKind = "grid"
-	// Edges is a table whose rows each join two rows of an Entities field.
+	// Edges is a table of shape {rows, 2 + features}, whose rows each join two rows
+	// of an Entities field. The first two values are those rows' numbers, as
+	// (row + 1) / rows of that field. A row of zeros is empty.
 	Edges FieldKind = "edges"
 )
 

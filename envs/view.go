@@ -25,6 +25,9 @@ type RoleView struct {
 	Action ActionSpace
 	// Hold is the number of ticks for which an action stands. The default is one.
 	Hold int
+	// Sizes holds the values that the view chose for those of its Int parameters that
+	// size a table and were not given. A batch that varies takes the largest of each.
+	Sizes Params
 	// Bytes is about what New allocates, for memory limits.
 	Bytes int
 	// New makes the view of one env from the role's Env.Knowledge. It is safe for

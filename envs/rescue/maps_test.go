@@ -53,18 +53,19 @@ func openMap(t *testing.T, params envs.Params) *env {
 func TestBadMapsAndIdleParametersAreNamed(t *testing.T) {
 	league := caseMap(t, "league-layout")
 	for want, params := range map[string]envs.Params{
-		`line 14: "civillian" is not a known item; the nearest is civilian`: {"map": caseMap(t, "ignored-settings")},
-		"scenario.xml places no platoons; brigades=":                        {"map": caseMap(t, "no-platoons"), "civilians": 3},
-		`config/extra/more.cfg: line 2: kernel.timesteps is "long"`:         {"map": configured(t, "", "kernel.timesteps: long")},
-		"gis.map.floor-placement.random is \"on\"; allowed: true or false":  {"map": configured(t, "gis.map.floor-placement.random=on")},
-		"unless one of its floor-rate.1 to floor-rate.3":                    {"map": configured(t, "gis.map.floor-placement.random=true")},
-		"include each other":                   {"map": configured(t, "!include ../kernel.cfg")},
-		"limit is 250, but the game lasts 200": {"map": configured(t, "kernel.timesteps: 200"), "limit": 250},
-		"map_seed has no effect":               {"map": league, "map_seed": 1},
-		"config has no effect":                 {"config": false},
-		"scenario has no effect":               {"scenario": "own"},
-		"refill has no effect":                 {"refill": 2, "tank": math.Inf(1)},
-		"centre_hearing has no effect":         {"centre_hearing": 2, "centres": false},
+		`" is not a known item; the nearest is civilian`:                   {"map": caseMap(t, "ignored-settings")},
+		"scenario.xml: line 14":                                            {"map": caseMap(t, "ignored-settings")},
+		"scenario.xml places no platoons; brigades=":                       {"map": caseMap(t, "no-platoons"), "civilians": 3},
+		`config/extra/more.cfg: line 2: kernel.timesteps is "long"`:        {"map": configured(t, "", "kernel.timesteps: long")},
+		"gis.map.floor-placement.random is \"on\"; allowed: true or false": {"map": configured(t, "gis.map.floor-placement.random=on")},
+		"unless one of its floor-rate.1 to floor-rate.3":                   {"map": configured(t, "gis.map.floor-placement.random=true")},
+		"include each other":                                               {"map": configured(t, "!include ../kernel.cfg")},
+		"limit is 250, but the game lasts 200":                             {"map": configured(t, "kernel.timesteps: 200"), "limit": 250},
+		"map_seed has no effect":                                           {"map": league, "map_seed": 1},
+		"config has no effect":                                             {"config": false},
+		"scenario has no effect":                                           {"scenario": "own"},
+		"refill has no effect":                                             {"refill": 2, "tank": math.Inf(1)},
+		"centre_hearing has no effect":                                     {"centre_hearing": 2, "centres": false},
 	} {
 		if _, err := Game.Configure(params); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %s", err, want)
@@ -74,7 +75,7 @@ func TestBadMapsAndIdleParametersAreNamed(t *testing.T) {
 
 func TestTheLeaguesSettingsDecideTheWorld(t *testing.T) {
 	source := caseMap(t, "ignored-settings")
-	source.Files["map/scenario.xml"] = bytes.Replace(source.Files["map/scenario.xml"], []byte("civillian"), []byte("civilian"), 1)
+	source.Files["map/scenario.xml"] = bytes.Replace(source.Files["map/scenario.xml"], []byte("villi"), []byte("vili"), 1)
 	e := openMap(t, envs.Params{"map": source})
 	for _, b := range e.City.Buildings {
 		if b.Floors != 3 || b.Material != city.Concrete || b.TotalArea != 3*b.GroundArea {
@@ -101,7 +102,8 @@ func TestParametersOverrideTheLeaguesTankAndLength(t *testing.T) {
 	if end := e.Outcome(); !end.Terminated || end.Clock != 369 || e.Tank != 7500 || e.Refill != 500 || e.HydrantRefill != 150 {
 		t.Errorf("the game ends with %+v; tank %d, refills %d and %d", end, e.Tank, e.Refill, e.HydrantRefill)
 	}
-	if e = openMap(t, envs.Params{"map": source, "tank": 2, "refill": 3}); e.Tank != 2000 || e.Refill != 3000 {
+	e = openMap(t, envs.Params{"map": source, "tank": 2, "refill": 3})
+	if e.Tank != 2000 || e.Refill != 3000 {
 		t.Errorf("tank %d, refill %d", e.Tank, e.Refill)
 	}
 }
