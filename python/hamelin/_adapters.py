@@ -1,12 +1,139 @@
 """What the adapters share."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hamelin import _files, _seeds
 from hamelin.envs import Envs
 from hamelin.errors import RequestError
+from hamelin.step import Array, Episode, Step
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
+
+REASONS = ("", "the episode reached max_steps", "the agents outgrew their slots")
+"""What the code in an info's "reason" means. Libraries cannot turn text into tensors."""
+NO_REASON, MAX_STEPS, OUTGROWN = range(len(REASONS))
+
+
+class UnknownArgument(RequestError, TypeError):
+    """Worded as Python's own TypeError, which is how TorchRL learns what an env does not take."""
+
+
+class AdapterBatch(Envs):
+    """The batch under an adapter, which can be copied and pickled in mid-episode.
+
+    It keeps what adapters need of the last result. They read it from here, so nothing in them goes stale
+    when a user resets or restores the batch directly.
+    """
+
+    def __init__(self, game: str, **settings: Any) -> None:
+        try:
+            super().__init__(game, **settings)
+        except RequestError as error:
+            if unknown := re.search(r'has no parameter "(\w+)"', str(error)):
+                raise UnknownArgument(f"got an unexpected keyword argument {unknown[1]!r}: {error}") from None
+            raise
+        assert self._game is not None
+        self.parameter_names = {param["name"] for param in self._game["params"]}
+        self.masked_roles = {name: role for name, role in self._roles.items() if role.masked}
+        # A copy must not depend on files, which may have changed or be on another machine.
+        self._settings = _files.with_maps(self._game, settings)
+        if "others" in settings:
+            self._settings["others"] = _files.LoadedSpec.read(self._game, settings["others"])
+        self._has_state = False
+        self.active: Mapping[str, Array] = {}
+        """Empty if the batch is packed."""
+        self.masks: Mapping[str, Array] = {}
+        self.episodes: list[Episode] = []
+        self.packed_rows: dict[str, tuple[Array, Array]] = {}
+        """Each role's `env` and `slot` at the last reset or restore, if the batch is packed."""
+        self.playing = False
+        """Whether a batch of one env is in mid-episode."""
+        self.restarts = 0
+        """Counts the resets and restores."""
+
+    def recv(self) -> Step:
+        step = Envs.recv(self)
+        self.active, self.masks, self.episodes = self._active, step.action_mask, step.episodes
+        self.playing = not step.episodes
+        return step
+
+    def reset(self, seed: _seeds.Seeds = None, **options: Any) -> Step:
+        return self._restarted(super().reset(seed, **options))
+
+    def restore(self, snapshot: bytes) -> Step:
+        step = super().restore(snapshot)
+        if self.num_envs == 1 and not any(active.any() for active in step.active.values()):
+            # The episode is over, or all the agents are dead. Only in the first case is a step refused.
+            try:
+                self.step({})
+                step = super().restore(snapshot)
+            except RequestError:
+                self.playing = False
+        return self._restarted(step)
+
+    def _restarted(self, step: Step) -> Step:
+        self._has_state, self.restarts = True, self.restarts + 1
+        self.packed_rows = {role: (step.env[role], step.slot[role]) for role in step.env}
+        return step
+
+    def reset_as_library(
+        self, seed: _seeds.Seeds, options: Mapping[str, Any] | None, mask: ArrayLike | None = None
+    ) -> Step:
+        """Gives env i the seed + i for its first episode only, and takes parameters from the options."""
+        options = options or {}
+        for name in sorted(options.keys() & self.parameter_names):
+            raise RequestError(f"the option {name} would do nothing; give {{'params': {{{name!r}: ...}}}}")
+        streams = None
+        if isinstance(seed, int | np.integer):
+            streams = int(seed)
+            seed = range(streams, streams + self.num_envs)
+        return self.reset(seed, streams=streams, mask=mask, params=options.get("params"))
+
+    def close(self) -> None:
+        super().close()
+        self._has_state = self.playing = False
+
+    def clone(self, **changes: Any) -> "AdapterBatch":
+        """A copy with other settings, which must leave the spaces alone."""
+        game, settings, *rest = self.__getstate__()
+        clone = AdapterBatch.__new__(AdapterBatch)
+        clone.__setstate__((game, settings | changes, *rest))
+        return clone
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        kept = {name: getattr(self, name) for name in ("episodes", "playing", "restarts", "_random")}
+        return self.game, self._settings, self.snapshot() if self._has_state else None, kept
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        game, settings, snapshot, kept = state
+        AdapterBatch.__init__(self, game, **settings)
+        if snapshot:
+            self.restore(snapshot)
+        vars(self).update(kept)
+
+
+def make_batch(game: str, settings: Mapping[str, Any], packed: bool = False, **fixed: Any) -> AdapterBatch:
+    """A batch with the user's settings, which must agree with those that a library's contract fixes."""
+    for name, value in (fixed | {"packed": False}).items():
+        if settings.get(name, value) != value:
+            raise RequestError(f"{name}={settings[name]!r} needs hamelin.make; here {name} is {value!r}")
+    return AdapterBatch(game, **{**settings, **fixed, "packed": packed})
+
+
+def make_for_role(
+    game: str, role: str | None, settings: Mapping[str, Any], **fixed: Any
+) -> tuple[AdapterBatch, str]:
+    """A batch in which the caller plays one role, which need not be named if the game has no other."""
+    batch = make_batch(game, {"roles": role, **settings}, **fixed)
+    if len(batch.roles) > 1:
+        batch.close()
+        raise RequestError(f"{game} needs role=; allowed: {', '.join(batch.roles)}")
+    return batch, batch.roles[0]
 
 
 def check_render_mode(mode: str | None) -> str | None:
@@ -15,24 +142,17 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def make_batch(game: str, settings: Mapping[str, Any], **fixed: Any) -> Envs:
-    """A batch with the user's settings, which must agree with those that a library's contract fixes."""
-    fixed["packed"] = False
-    for name, value in fixed.items():
-        if settings.get(name, value) != value:
-            raise RequestError(f"{name}={settings[name]!r} needs hamelin.make; here {name} is {value!r}")
-    return Envs(game, **{**settings, **fixed})
+def step_limit(*limits: int | None) -> int | None:
+    """The smallest of those that are given."""
+    return min((limit for limit in limits if limit is not None), default=None)
 
 
-def make_for_role(game: str, role: str | None, settings: Mapping[str, Any], **fixed: Any) -> tuple[Envs, str]:
-    """A batch in which the caller plays one role, which need not be named if the game has no other."""
-    envs = make_batch(game, {"roles": role, **settings}, **fixed)
-    if len(envs.roles) > 1:
-        envs.close()
-        raise RequestError(f"{game} needs role=; allowed: {', '.join(envs.roles)}")
-    return envs, envs.roles[0]
+def reason_code(episode: Episode) -> int:
+    if episode["score"] is None:
+        return OUTGROWN
+    return MAX_STEPS if episode["reason"] else NO_REASON
 
 
-def curriculum(options: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
-    """The parameters in a reset's options. Other keys are left for wrappers."""
-    return options.get("params") if options else None
+def numeric_score(episode: Episode) -> float:
+    """NaN for an episode that has no score."""
+    return float("nan") if episode["score"] is None else episode["score"]

@@ -37,6 +37,9 @@ class Role:
         self._choices = np.array([part["choices"] for part in self.parts])
         self.discrete = bool(self._choices.all())
         self.mask_size = int(self._choices.sum()) if self.discrete else 0
+        self.masked: bool = info["action"]["masked"]
+        self.empty_mask = np.array([choice == 0 for count in self._choices for choice in range(count)], bool)
+        """The mask of a slot that does not act."""
         self.action_shape: tuple[int, ...] = self.action_space.shape or ()
 
     def sample(self, random: np.random.Generator, shape: tuple[int, ...]) -> Array:

@@ -149,11 +149,10 @@ class Envs:
         """
         seeds = None
         if isinstance(seed, Iterable) and not isinstance(seed, str):
-            seeds = _seeds.per_env(seed, self.num_envs)
+            seeds = [_seeds.for_wire(each) for each in seed]
         elif streams is not None:
             raise RequestError("streams has no effect without a list of seeds")
-        whole = seed if seeds is None else streams
-        (whole,) = _seeds.per_env([whole], 1) or ()  # type: ignore[list-item]
+        whole = _seeds.for_wire(seed if seeds is None else streams)
         chosen = None if mask is None else np.asarray(mask)
         changes = self._for_wire(params or {})
         request = {"op": "reset", "seed": whole, "seeds": seeds, "mask": chosen, "params": changes}

@@ -3,114 +3,124 @@
 The slots' observations and actions lie end to end in flat vectors, and their rewards are summed.
 """
 
+import json
 import math
+import subprocess
+import warnings
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.utils import EzPickle
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from hamelin import spaces
-from hamelin._adapters import RENDER_METADATA, check_render_mode, curriculum, make_for_role
+from hamelin import _adapters, spaces
+from hamelin._adapters import RENDER_METADATA, check_render_mode, make_for_role, reason_code, step_limit
+from hamelin._binary import binary
+from hamelin._masks import MaskFormat
 from hamelin._seeds import Seeds
 from hamelin.envs import Envs
-from hamelin.errors import RequestError
+from hamelin.errors import HamelinError, RequestError
 from hamelin.step import Array, Step
 
-_IDS: dict[str, dict[str, Any]] = {
-    "Pipers-v0": {"game": "pipers", "role": "piper", "limit": 6000},
-    "ChemotaxisController-v0": {"game": "chemotaxis", "role": "controller"},
-    "ChemotaxisAgent-v0": {"game": "chemotaxis", "role": "agent"},
-    "RescueFire-v0": {"game": "rescue", "role": "fire"},
-    "RescuePolice-v0": {"game": "rescue", "role": "police"},
-    "RescueAmbulance-v0": {"game": "rescue", "role": "ambulance"},
-    "RescueCentre-v0": {"game": "rescue", "role": "centre"},
-}
+Info = dict[str, Any]
+
 _AUTORESET = {
     AutoresetMode.NEXT_STEP: "next_step",
     AutoresetMode.SAME_STEP: "same_step",
     AutoresetMode.DISABLED: "disabled",
 }
-_EPISODE_KEYS = {
-    "score": np.float64,
-    "seed": np.uint64,
-    "length": np.int64,
-    "finished": np.bool_,
-    "reason": np.object_,
-}
 
 
 def register_ids() -> None:
-    for name, kwargs in _IDS.items():
-        gymnasium.register(
-            f"hamelin/{name}", "hamelin.gym:Env", vector_entry_point="hamelin.gym:VectorEnv", kwargs=kwargs
-        )
+    """Registers the ids that the binary's games declare."""
+    try:
+        games = json.loads(subprocess.check_output([binary(), "list", "--json"]))["games"]
+    except (HamelinError, OSError, ValueError, subprocess.CalledProcessError) as error:
+        # A client of a remote server needs no binary, so the import goes on.
+        warnings.warn(f"Hamelin's Gymnasium ids are not registered: {error}", stacklevel=2)
+        return
+    for game in games:
+        for env in game["gymnasium"]:
+            gymnasium.register(
+                f"hamelin/{env['id']}",
+                entry_point="hamelin.gym:Env",
+                vector_entry_point="hamelin.gym:VectorEnv",
+                kwargs={"game": game["name"], "role": env["role"], **env["params"]},
+            )
 
 
 class _Team:
-    """Translates between a role's slots and flat vectors."""
+    """The spaces of all of a role's slots, as one agent's."""
 
-    def __init__(self, envs: Envs, role: str) -> None:
-        self.envs, self.role = envs, role
-        slots = envs.slots[role]
-        self.observation_space = spaces.tiled(envs.observation_space[role], slots)
-        self.action_space = spaces.action_space(envs.action_parts[role] * slots)
-        self._shape = (envs.num_envs, slots, *(envs.action_space[role].shape or ()))
+    def __init__(self, batch: Envs, role: str) -> None:
+        slots = batch.slots[role]
+        parts = batch.action_parts[role] * slots
+        self.observation_space = spaces.tiled(batch.observation_space[role], slots)
+        self.action_space = spaces.action_space(parts)
+        self.masks = MaskFormat([part["choices"] for part in parts])
+        self._shape = (batch.num_envs, slots, *(batch.action_space[role].shape or ()))
+        self._size = math.prod(self._shape)
 
-    def step(self, actions: Any) -> Step:
+    def by_slot(self, actions: Any) -> Any:
+        """Gives flat actions the batch's shape. The batch refuses any others."""
         actions = np.asarray(actions)
         # Reshaping [slots, envs] would hand each action to the wrong agent.
         envs_first = actions.ndim < 2 or self._shape[0] in (1, len(actions))
-        if envs_first and actions.size == math.prod(self._shape):
-            actions = actions.reshape(self._shape)
-        return self.envs.step({self.role: actions})
-
-    def slot_arrays(self, step: Step) -> dict[str, Array]:
-        """What goes into every info, each as [envs, n]."""
-        role = self.role
-        found = {"active": step.active[role], "slot_done": step.slot_done[role], "rewards": step.reward[role]}
-        if role in step.action_mask:
-            found["action_mask"] = step.action_mask[role].reshape(self.envs.num_envs, -1)
-        if "refused" in step.info:
-            found["refused"] = step.info["refused"][role]
-        return found
+        return actions.reshape(self._shape) if envs_first and actions.size == self._size else actions
 
 
-class Env(gymnasium.Env[Array, Any], EzPickle):
+class Env(gymnasium.Env[Array, Any]):
     """One game. Besides `role` and `render_mode` it takes the arguments of `hamelin.make`."""
 
     metadata = RENDER_METADATA
+    reasons = _adapters.REASONS
 
     def __init__(self, game: str, role: str | None = None, render_mode: str | None = None, **settings: Any):
-        EzPickle.__init__(self, game, role, render_mode, **settings)
         self.render_mode = check_render_mode(render_mode)
-        self.batch, self.role = make_for_role(game, role, settings, num_envs=1, autoreset="disabled")
+        self.batch, self.role = make_for_role(
+            game, role, settings, num_envs=1, autoreset="disabled", episode_info=True
+        )
         self._team = _Team(self.batch, self.role)
         self.observation_space, self.action_space = self._team.observation_space, self._team.action_space
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
-        return self._observe(self.batch.reset(seed, params=curriculum(options)))
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        # An info's seed is a numpy integer, which Gymnasium refuses.
+        super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
+        step = self.batch.reset_as_library(seed, options)
+        return step.obs[self.role].ravel(), self._info(step)
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        step = self._team.step(action)
-        obs, info = self._observe(step)
-        for episode in step.episodes:
-            info.update((key, value) for key, value in episode.items() if key in _EPISODE_KEYS)
-        reward = sum(info["rewards"].tolist())
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        self.batch.send({self.role: self._team.by_slot(action)})
+        step = self.batch.recv()
+        info = self._info(step)
+        obs, reward = step.obs[self.role].ravel(), sum(info["rewards"].tolist())
+        if not step.episodes:
+            return obs, reward, False, False, info
+        info["finished"], info["reason"] = step.episodes[0]["finished"], reason_code(step.episodes[0])
         return obs, reward, step.terminated.item(), step.truncated.item(), info
 
-    def _observe(self, step: Step) -> tuple[Array, dict[str, Any]]:
-        self._last = step
-        return step.obs[self.role].ravel(), {key: a[0] for key, a in self._team.slot_arrays(step).items()}
+    def _info(self, step: Step) -> Info:
+        role, extra = self.role, step.info
+        info = {
+            "active": step.active[role][0],
+            "slot_done": step.slot_done[role][0],
+            "rewards": step.reward[role][0],
+            "score": extra["score"].item(),
+            "seed": extra["seed"][0],
+            "length": extra["length"].item(),
+            "finished": False,
+            "reason": _adapters.NO_REASON,
+        }
+        if role in self.batch.masked_roles:
+            info["action_mask"] = self._team.masks.of_one(step.action_mask[role])
+        if "refused" in extra:
+            info["refused"] = extra["refused"][role][0]
+        return info
 
     def action_masks(self) -> Array:
-        """The current mask, under the name that sb3-contrib's MaskablePPO looks for."""
-        return self._last.action_mask[self.role].ravel()
+        """The current mask as one flat array, which is what sb3-contrib's MaskablePPO looks for."""
+        return self.batch.masks[self.role].flatten()
 
     def render(self) -> Any:
         return self.batch.render() if self.render_mode else None
@@ -120,9 +130,10 @@ class Env(gymnasium.Env[Array, Any], EzPickle):
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
-    """The native batch, as `gymnasium.make_vec` gives it."""
+    """The native batch, as `gymnasium.make_vec` gives it. It reports as a SyncVectorEnv of Envs does."""
 
     metadata = RENDER_METADATA
+    reasons = _adapters.REASONS
 
     def __init__(
         self,
@@ -132,6 +143,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
+        max_steps: int | None = None,
         **settings: Any,
     ) -> None:
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -139,52 +151,104 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
         self.render_mode = check_render_mode(render_mode)
         if "autoreset" in settings:
             raise RequestError("a VectorEnv takes autoreset_mode= in place of autoreset=")
-        settings, autoreset = {"max_steps": max_episode_steps, **settings}, _AUTORESET[self.autoreset_mode]
-        self.batch, self.role = make_for_role(game, role, settings, num_envs=num_envs, autoreset=autoreset)
+        self.batch, self.role = make_for_role(
+            game,
+            role,
+            settings,
+            num_envs=num_envs,
+            autoreset=_AUTORESET[self.autoreset_mode],
+            max_steps=step_limit(max_steps, max_episode_steps),
+            episode_info=True,
+        )
+        self._max_steps, self._max_episode_steps = max_steps, max_episode_steps
         self._team = _Team(self.batch, self.role)
         self.num_envs = num_envs
         self.single_observation_space = self._team.observation_space
         self.single_action_space = self._team.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._everywhere = np.ones(num_envs, bool)
         self._each_slot = np.ones(self.batch.slots[self.role])
+        keys = ["active", "slot_done", "rewards", "score", "seed", "length", "finished", "reason"]
+        keys += ["action_mask"] if self.role in self.batch.masked_roles else []
+        keys += ["refused"] if self.batch.refusals else []
+        self._presence_keys = [f"_{key}" for key in keys]
+        self._everywhere = np.ones(num_envs, bool)
 
-    def reset(
-        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
-        if isinstance(seed, int):
-            super().reset(seed=seed)
+    def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Array, Info]:
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
         mask = options.get("reset_mask") if options else None
         if mask is not None and not np.any(mask):
             raise RequestError("reset_mask picks no env")
-        return self._observe(self.batch.reset(seed, mask=mask, params=curriculum(options)))
-
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        step = self._team.step(actions)
-        obs, infos = self._observe(step)
-        if step.episodes:
-            infos.update(self._endings(step))
-        reward = np.einsum("es,s->e", step.reward[self.role].astype(np.float64), self._each_slot)
-        return obs, reward, step.terminated, step.truncated, infos
-
-    def _observe(self, step: Step) -> tuple[Array, dict[str, Any]]:
-        infos = self._team.slot_arrays(step)
-        infos.update({f"_{key}": self._everywhere.copy() for key in infos})
+        step = self.batch.reset_as_library(seed, options, mask)
+        chosen = self._everywhere if mask is None else np.asarray(mask, bool)
+        infos = self._filled(self._blank_infos(chosen), step)
+        for array in infos.values():
+            array[~chosen] = 0
         return step.obs[self.role].reshape(self.num_envs, -1), infos
 
-    def _endings(self, step: Step) -> dict[str, Any]:
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
+        self.batch.send({self.role: self._team.by_slot(actions)})
+        # The server is stepping meanwhile.
+        infos = self._blank_infos(self._everywhere)
+        step = self.batch.recv()
+        infos = self._filled(infos, step)
+        reward = np.einsum("es,s->e", infos["rewards"].astype(np.float64), self._each_slot)
+        if step.episodes:
+            self._report_endings(step, infos)
+        return step.obs[self.role].reshape(self.num_envs, -1), reward, step.terminated, step.truncated, infos
+
+    def _blank_infos(self, present: Array) -> Info:
+        """What does not depend on the step. Each `_key` says for which envs `key` holds a value."""
+        infos = {key: present.copy() for key in self._presence_keys}
+        infos["finished"], infos["reason"] = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, np.int64)
+        return infos
+
+    def _filled(self, infos: Info, step: Step) -> Info:
+        role, extra = self.role, step.info
+        infos["active"], infos["slot_done"] = step.active[role], step.slot_done[role]
+        infos["rewards"] = step.reward[role]
+        infos["score"], infos["seed"], infos["length"] = extra["score"], extra["seed"], extra["length"]
+        if role in self.batch.masked_roles:
+            infos["action_mask"] = self._team.masks.of_many(step.action_mask[role])
+        if "refused" in extra:
+            infos["refused"] = extra["refused"][role]
+        return infos
+
+    def _report_endings(self, step: Step, infos: Info) -> None:
         ended = step.terminated | step.truncated
-        infos: dict[str, Any] = {}
-        for key, dtype in _EPISODE_KEYS.items():
-            infos[key], infos[f"_{key}"] = np.zeros(self.num_envs, dtype), ended.copy()
-            infos[key][ended] = [episode[key] for episode in step.episodes]  # type: ignore[literal-required]
-        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
-            return infos
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        last = self._split_off_final_infos(step, infos, ended) if same_step else infos
+        last["finished"][...] = step.terminated
+        if "reason" in step.info:
+            last["reason"][ended] = [reason_code(episode) for episode in step.episodes]
+        if self._max_episode_steps:
+            last_obs = step.final_obs[self.role] if same_step else step.obs[self.role][ended]
+            self._report_as_time_limit(step, last, ended, last_obs)
+
+    def _split_off_final_infos(self, step: Step, infos: Info, ended: Array) -> Info:
+        """Moves what speaks of the ended episodes into `final_info`, and returns that."""
+        final = self._blank_infos(ended)
+        for key in infos.keys() - final.keys():
+            final[key] = np.zeros_like(infos[key])
+        for key in infos.keys() & ("rewards", "slot_done", "refused"):
+            final[key][ended], infos[key][ended] = infos[key][ended], 0
+        for key in ("score", "seed", "length"):
+            final[key][ended] = [episode[key] for episode in step.episodes]  # type: ignore[literal-required]
+        if "action_mask" in final:
+            final["action_mask"][ended] = self._team.masks.of_many(step.info["final_action_mask"][self.role])
         final_obs = np.full(self.num_envs, None)
         for episode, obs in zip(step.episodes, step.final_obs[self.role], strict=True):
             final_obs[episode["env"]] = obs.ravel()
-        return {"final_obs": final_obs, "_final_obs": ended, "final_info": infos, "_final_info": ended.copy()}
+        infos.update(final_obs=final_obs, _final_obs=ended.copy(), final_info=final, _final_info=ended.copy())
+        return final
+
+    def _report_as_time_limit(self, step: Step, infos: Info, ended: Array, last_obs: Array) -> None:
+        """Gymnasium's TimeLimit only sets `truncated`; the env under it reports an ordinary step."""
+        step.truncated[ended & (infos["length"] >= self._max_episode_steps)] = True
+        stopped = (infos["reason"] == _adapters.MAX_STEPS) & (infos["length"] < (self._max_steps or math.inf))
+        infos["reason"][stopped] = _adapters.NO_REASON
+        infos["active"][stopped] = last_obs[stopped[ended]].any(axis=-1)
 
     def render(self) -> Any:
         return tuple(map(self.batch.render, range(self.num_envs))) if self.render_mode else None

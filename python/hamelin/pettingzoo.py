@@ -2,49 +2,53 @@
 
 from collections.abc import Iterator, Mapping
 from copy import copy
-from operator import itemgetter
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pettingzoo
 from gymnasium.spaces import Space
-from gymnasium.utils import EzPickle
 
-from hamelin._adapters import RENDER_METADATA, check_render_mode, curriculum, make_batch
+from hamelin import _adapters
+from hamelin._adapters import RENDER_METADATA, check_render_mode, make_batch, step_limit
 from hamelin._role import checked_actions
-from hamelin.envs import Envs
 from hamelin.errors import RequestError
 from hamelin.step import Array, Episode, Step
 
 Infos = dict[str, dict[str, Any]]
 
 
-def _non_zero(names: list[str], values: Array) -> Iterator[tuple[str, Any]]:
+def _non_zero(names: list[str], by_slot: Array) -> Iterator[tuple[str, Any]]:
     """The agents whose value in the only env is not zero, each with that value."""
-    return filter(itemgetter(1), zip(names, values.tolist()[0], strict=True))
+    values = by_slot.tolist()[0]
+    return zip(compress(names, values), filter(None, values), strict=True)
 
 
-class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
+class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     """One game, with an agent named role_slot for each slot.
 
     The roster is fixed and all agents end together, which is what RLlib and TorchRL need. An agent's
     info says whether it is "active"; the actions of the others are ignored and may be left out.
     """
 
+    reasons = _adapters.REASONS
+
     def __init__(
-        self, game: str, render_mode: str | None = None, max_cycles: int | None = None, **settings: Any
+        self,
+        game: str,
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+        max_steps: int | None = None,
+        **settings: Any,
     ):
-        EzPickle.__init__(self, game, render_mode, max_cycles, **settings)
         self.metadata = {**RENDER_METADATA, "name": f"hamelin_{game}", "is_parallelizable": True}
         self.render_mode = check_render_mode(render_mode)
-        self.max_cycles = max_cycles
-        self._game, self._settings = game, settings
-        self._changes: dict[str, Any] = {}
-        self.batch, self._batch_cycles = self._make_batch(), max_cycles
+        self.max_cycles, self._max_steps = max_cycles, max_steps
+        self._batch_limit = step_limit(max_cycles, max_steps)
+        self.batch = make_batch(game, settings, num_envs=1, autoreset="disabled", max_steps=self._batch_limit)
         self._names = {role: [f"{role}_{slot}" for slot in range(n)] for role, n in self.batch.slots.items()}
         roles = {name: role for role, names in self._names.items() for name in names}
-        self.possible_agents = list(roles)
-        self.agents: list[str] = []
+        self.possible_agents, self._roster = list(roles), list(roles)
         # Copies, so that seeding one agent's space leaves the others alone.
         self.observation_spaces = {
             name: copy(self.batch.observation_space[role]) for name, role in roles.items()
@@ -54,15 +58,25 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
             role: np.zeros((1, self.batch.slots[role], *(space.shape or ())))
             for role, space in self.batch.action_space.items()
         }
+        # For several parts PettingZoo reads "action_mask" as a tuple, which TorchRL cannot take.
+        self._mask_keys = {
+            name: "action_mask" if len(role.parts) == 1 else "action_masks"
+            for name, role in self.batch.masked_roles.items()
+        }
         # Copying a dict takes a tenth of the time of building one.
         self._no_rewards, self._no_ends = dict.fromkeys(roles, 0.0), dict.fromkeys(roles, False)
-        self._active: dict[str, Array] = {}
-        self.episode: Episode | None = None
-        """The episode that has just ended, with its score and seed."""
+        self._blank_info: dict[str, Any] = {"active": False, "slot_done": False, "score": 0.0, "reason": 0}
+        if self.batch.refusals:
+            self._blank_info["refused"] = 0
 
-    def _make_batch(self) -> Envs:
-        settings = self._settings | ({"max_steps": self.max_cycles} if self.max_cycles else {})
-        return make_batch(self._game, settings, num_envs=1, autoreset="disabled")
+    @property
+    def agents(self) -> list[str]:
+        return self._roster if self.batch.playing else []
+
+    @property
+    def episode(self) -> Episode | None:
+        """The episode that has just ended, with its score and seed."""
+        return self.batch.episodes[0] if self.batch.episodes else None
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -77,20 +91,19 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], Infos]:
-        if self.max_cycles != self._batch_cycles:  # PettingZoo's users assign to it
-            self.batch.close()
-            self.batch, self._batch_cycles = self._make_batch(), self.max_cycles
-            self.batch.reset(params=self._changes)
-        step = self.batch.reset(seed, params=curriculum(options))
-        self._changes.update(curriculum(options) or {})
-        self.agents, self.episode = list(self.possible_agents), None
-        infos = self._blank_infos()
+        limit = step_limit(self.max_cycles, self._max_steps)
+        if limit != self._batch_limit:  # PettingZoo's users assign to max_cycles
+            outdated, self.batch = self.batch, self.batch.clone(max_steps=limit)
+            outdated.close()
+            self._batch_limit = limit
+        step = self.batch.reset_as_library(seed, options)
+        self._roster, infos = list(self.possible_agents), self._blank_infos()
         return self._observe(step, infos), infos
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        if not self.agents:
+        if not self.batch.playing:
             raise RequestError("no episode is under way; call reset")
         self.batch.send({role: self._gather(role, actions) for role in self._names})
         # The server is stepping meanwhile.
@@ -99,15 +112,16 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
         step = self.batch.recv()
         for role, names in self._names.items():
             rewards.update(_non_zero(names, step.reward[role]))
-        if step.episodes:
-            self.agents, self.episode = [], step.episodes[0]
-            for name, info in infos.items():
-                terminated[name], truncated[name] = step.terminated.item(), step.truncated.item()
-                info["score"] = self.episode["score"]
+        for episode in step.episodes:
+            terminated = dict.fromkeys(infos, step.terminated.item())
+            truncated = dict.fromkeys(infos, step.truncated.item())
+            result = {"score": _adapters.numeric_score(episode), "reason": _adapters.reason_code(episode)}
+            for info in infos.values():
+                info.update(result)
         return self._observe(step, infos), rewards, terminated, truncated, infos
 
     def _gather(self, role: str, actions: Mapping[str, Any]) -> Array:
-        names, active, rows = self._names[role], self._active[role], self._actions[role]
+        names, active, rows = self._names[role], self.batch.active[role].nonzero()[1], self._actions[role]
         try:
             given = [actions[names[slot]] for slot in active.tolist()]
         except KeyError as missing:
@@ -117,29 +131,36 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):  # type: ignore[misc]
 
     def _blank_infos(self) -> Infos:
         """Every info has the same keys on every step, since TorchRL takes its specs from the first."""
-        blank = {"active": False, "slot_done": False, "score": 0.0} | (
-            {"refused": 0} if self.batch.refusals else {}
-        )
-        return {name: blank.copy() for name in self.possible_agents}
+        infos = {}
+        for role, names in self._names.items():
+            blank = self._blank_info
+            if key := self._mask_keys.get(role):
+                blank = blank | {key: self.batch.masked_roles[role].empty_mask.astype(np.int8)}
+            for name in names:
+                infos[name] = blank.copy()
+        return infos
 
     def _observe(self, step: Step, infos: Infos) -> dict[str, Array]:
-        """Fills in what is not blank, which is little where most slots are empty."""
+        """Fills in what is not blank. Inactive slots share one array, since there can be thousands."""
         obs: dict[str, Array] = {}
         for role, names in self._names.items():
-            obs.update(zip(names, step.obs[role][0], strict=True))
-            self._active[role] = step.active[role][0].nonzero()[0]
-            for slot in self._active[role].tolist():
+            rows, active = step.obs[role][0], step.active[role].nonzero()[1].tolist()
+            shown = range(len(names)) if step.episodes else active
+            if len(shown) < len(names):
+                obs.update(dict.fromkeys(names, np.zeros(rows.shape[1], rows.dtype)))
+            for slot in shown:
+                obs[names[slot]] = rows[slot]
+            for slot in active:
                 infos[names[slot]]["active"] = True
-            for name, left in _non_zero(names, step.slot_done[role]):
-                infos[name]["slot_done"] = left
+            if key := self._mask_keys.get(role):
+                masks = step.action_mask[role][0].view(np.int8)
+                for slot in shown:
+                    infos[names[slot]][key] = masks[slot]
+            for name in compress(names, step.slot_done[role].tobytes()):
+                infos[name]["slot_done"] = True
             if self.batch.refusals:
                 for name, code in _non_zero(names, step.info["refused"][role]):
                     infos[name]["refused"] = code
-            if role in step.action_mask:
-                # For several parts PettingZoo reads "action_mask" as a tuple, which TorchRL cannot take.
-                key = "action_mask" if len(self.batch.action_parts[role]) == 1 else "action_masks"
-                for name, mask in zip(names, step.action_mask[role][0].view(np.int8), strict=True):
-                    infos[name][key] = mask
         return obs
 
     def state(self) -> Array:

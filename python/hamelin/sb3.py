@@ -1,5 +1,6 @@
 """Stable-Baselines3's VecEnv."""
 
+import inspect
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -7,9 +8,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 from stable_baselines3.common import vec_env
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from hamelin._adapters import RENDER_METADATA, check_render_mode, curriculum, make_for_role
+from hamelin._adapters import RENDER_METADATA, check_render_mode, make_for_role, numeric_score
+from hamelin._rows import AgentRows, Endings, SlotRows
+from hamelin.envs import Envs
 from hamelin.errors import RequestError
 from hamelin.step import Array, Step
 
@@ -17,8 +21,8 @@ from hamelin.step import Array, Step
 class VecEnv(vec_env.VecEnv):
     """A row for each slot of one role, so that the slots share a policy.
 
-    `num_envs` games give `num_envs * slots` rows. A row is done when its game ends or its agent leaves.
-    Besides `role` and `render_mode` it takes the arguments of `hamelin.make`.
+    `num_envs` games give `num_envs * slots` rows, and a row's episode is one agent's. Besides `role` and
+    `render_mode` it takes the arguments of `hamelin.make`.
     """
 
     def __init__(
@@ -30,7 +34,10 @@ class VecEnv(vec_env.VecEnv):
         **settings: Any,
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
-        self.batch, self.role = make_for_role(game, role, settings, num_envs=num_envs, autoreset="same_step")
+        packed = _has_open_roster(game, role, settings)
+        self.batch, self.role = make_for_role(
+            game, role, settings, num_envs=num_envs, autoreset="same_step", packed=packed
+        )
         self._slots = self.batch.slots[self.role]
         super().__init__(
             num_envs * self._slots,
@@ -38,68 +45,76 @@ class VecEnv(vec_env.VecEnv):
             self.batch.action_space[self.role],
         )
         self.metadata = dict(RENDER_METADATA)
-        self._returns = np.zeros(self.num_envs)
-        self._lengths = np.zeros(self.num_envs, np.int64)
         self._started = time.time()
+        self._restarts: int | None = None
 
     def reset(self) -> Array:
-        seeds = self._seeds[: self.batch.num_envs]
-        step = self.batch.reset(seeds, params=curriculum(self._options[0]))
+        if any(options != self._options[0] for options in self._options):
+            raise RequestError("set_options gave the rows different options; all games share one set")
+        step = self.batch.reset_as_library(self._seeds[0], self._options[0])
         self._reset_seeds()
         self._reset_options()
-        self._returns[:], self._lengths[:] = 0, 0
-        return self._observe(step)
+        return self._current_rows().from_batch(step.obs[self.role])
 
-    def _observe(self, step: Step) -> Array:
-        self._last = step
-        return step.obs[self.role].reshape(self.num_envs, -1)
+    def _current_rows(self) -> SlotRows | AgentRows:
+        """Starts the rows' episodes afresh after a reset or a restore of the batch."""
+        if self._restarts != self.batch.restarts:
+            if not self.batch.restarts:
+                raise RequestError("the envs have not been reset yet")
+            self._rows = (AgentRows if self.batch.packed else SlotRows)(self.batch, self.role)
+            self._returns = np.zeros(self.num_envs)
+            self._restarts = self.batch.restarts
+        return self._rows
 
     def step_async(self, actions: Array) -> None:
         actions = np.asarray(actions)
         if actions.shape[:1] != (self.num_envs,):
             raise RequestError(f"actions have the shape {actions.shape}; allowed: {self.num_envs} rows")
-        self.batch.send(actions.reshape(self.batch.num_envs, self._slots, *actions.shape[1:]))
+        self.batch.send({self.role: self._current_rows().to_batch(actions)})
         # The server is stepping meanwhile.
         self._infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
 
     def step_wait(self) -> VecEnvStepReturn:
-        step, infos = self.batch.recv(), self._infos
-        self._lengths += self._last.active[self.role].ravel()
-        obs, rewards = self._observe(step), step.reward[self.role].ravel()
+        step, infos, rows = self.batch.recv(), self._infos, self._rows
+        rewards, dones = rows.results(step.reward[self.role]), np.zeros(self.num_envs, bool)
         self._returns += rewards
-        dones = step.slot_done[self.role].ravel()
-        if step.episodes or dones.any():
-            self._end_rows(step, dones, infos)
         if "refused" in step.info:
-            codes = step.info["refused"][self.role].ravel()
+            codes = rows.results(step.info["refused"][self.role])
             for row in np.flatnonzero(codes).tolist():
                 infos[row]["refused"] = self.batch.refusals[codes[row]]
-        return obs, rewards, dones, infos
+        if endings := rows.advance(step):
+            dones[endings.rows] = True
+            self._report_endings(step, endings, infos)
+        return rows.from_batch(step.obs[self.role]), rewards, dones, infos
 
-    def _end_rows(self, step: Step, dones: Array, infos: list[dict[str, Any]]) -> None:
-        # An agent that left has no last observation, and needs none: nothing is bootstrapped.
-        left = np.flatnonzero(dones).tolist()
-        blanks = np.zeros((len(left), *step.obs[self.role].shape[2:]), step.obs[self.role].dtype)
-        for row, blank in zip(left, blanks, strict=True):
-            infos[row].update({"terminal_observation": blank, "TimeLimit.truncated": False})
-        for episode, final_obs in zip(step.episodes, step.final_obs.get(self.role, ()), strict=True):
-            first = episode["env"] * self._slots
-            result = {"score": episode["score"], "seed": episode["seed"], "reason": episode["reason"]}
-            result["TimeLimit.truncated"] = not episode["finished"]
-            for row, obs in enumerate(final_obs, first):
-                infos[row] = {**result, "terminal_observation": obs, **infos[row]}
-            dones[first : first + self._slots] = True
-        # What Monitor would add, for the rows that held an agent.
-        rows, elapsed = np.flatnonzero(dones & (self._lengths > 0)), time.time() - self._started
-        for row, total, length in zip(
-            rows.tolist(), self._returns[rows].tolist(), self._lengths[rows].tolist(), strict=True
-        ):
-            infos[row]["episode"] = {"r": total, "l": length, "t": elapsed}
-        self._returns[dones], self._lengths[dones] = 0, 0
+    def _report_endings(self, step: Step, endings: Endings, infos: list[dict[str, Any]]) -> None:
+        """Adds what DummyVecEnv and Monitor would, and the result of a game that is over."""
+        games = {
+            episode["env"]: (
+                {"score": numeric_score(episode), "seed": episode["seed"], "reason": episode["reason"]},
+                not episode["finished"],
+                final_obs,
+            )
+            for episode, final_obs in zip(step.episodes, step.final_obs.get(self.role, ()), strict=True)
+        }
+        space, elapsed = self.batch.observation_space[self.role], round(time.time() - self._started, 6)
+        columns = (column.tolist() for column in (*endings, self._returns[endings.rows].round(6)))
+        for row, slot, length, left, total in zip(*columns, strict=True):
+            result, truncated, final_obs = games.get(slot // self._slots, ({}, False, None))
+            info = infos[row]
+            info.update(result)
+            info["episode"] = {"r": total, "l": length, "t": elapsed}
+            info["TimeLimit.truncated"] = truncated and not left
+            # An agent that left has no last observation, and needs none: nothing is bootstrapped.
+            gone = left or final_obs is None
+            info["terminal_observation"] = np.zeros_like(space.low) if gone else final_obs[slot % self._slots]
+        self._returns[endings.rows] = 0
 
     def action_masks(self) -> Array:
         """Each row's mask, under the name that sb3-contrib's MaskablePPO looks for."""
-        return self._last.action_mask[self.role].reshape(self.num_envs, -1)
+        masked = self.batch.masked_roles.get(self.role)
+        blank = masked.empty_mask if masked else np.array(True)
+        return self._current_rows().from_batch(self.batch.masks[self.role], blank)
 
     def get_images(self) -> Sequence[Array]:
         """One picture for each game."""
@@ -109,10 +124,24 @@ class VecEnv(vec_env.VecEnv):
         self.batch.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        """A parameter of the game, or else an attribute of this object."""
+        is_parameter = attr_name in self.batch.parameter_names
+        value = self.batch.params.get(attr_name) if is_parameter else getattr(self, attr_name)
+        return [value for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Sets an attribute of this object, since the rows have none of their own."""
+        if attr_name in self.batch.parameter_names:
+            raise RequestError(
+                f"set_attr cannot change {attr_name}; "
+                f"call set_options({{'params': {{{attr_name!r}: {value!r}}}}}) and then reset()"
+            )
+        if attr_name in inspect.signature(Envs).parameters or attr_name == "role":
+            raise RequestError(f"neither set_attr nor set_options can change {attr_name}; make a new VecEnv")
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise RequestError(
+                f"set_attr cannot set {attr_name} for some rows only; they share all attributes"
+            )
         setattr(self, attr_name, value)
 
     def env_method(
@@ -125,4 +154,13 @@ class VecEnv(vec_env.VecEnv):
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        """The rows report as if in a Monitor, so `evaluate_policy` takes true returns from their infos."""
+        return [issubclass(Monitor, wrapper_class) for _ in self._get_indices(indices)]
+
+
+def _has_open_roster(game: str, role: str | None, settings: dict[str, Any]) -> bool:
+    """Asks a batch of one env, since a batch must be packed or dense from the start."""
+    settings = {name: value for name, value in settings.items() if name != "others"}
+    probe, role = make_for_role(game, role, settings | {"shared_memory": False}, num_envs=1)
+    with probe:
+        return probe.open_roster[role]

@@ -1,6 +1,10 @@
+import pickle
 import time
 
+import gymnasium
 import numpy as np
+
+import hamelin  # noqa: F401 - registers the ids
 
 # Settings that keep episodes short.
 SHORT = {
@@ -8,15 +12,16 @@ SHORT = {
     "chemotaxis": {"size": 8, "goal": 2, "limit": 40},
     "rescue": {"map": "town"},
 }
-IDS = {
-    "hamelin/Pipers-v0": "pipers",
-    "hamelin/ChemotaxisController-v0": "chemotaxis",
-    "hamelin/ChemotaxisAgent-v0": "chemotaxis",
-    "hamelin/RescueFire-v0": "rescue",
-    "hamelin/RescuePolice-v0": "rescue",
-    "hamelin/RescueAmbulance-v0": "rescue",
-    "hamelin/RescueCentre-v0": "rescue",
-}
+IDS = {name: spec.kwargs["game"] for name, spec in gymnasium.registry.items() if spec.namespace == "hamelin"}
+# An id for each kind of role: unmasked, with one masked part, with an open roster, and with several parts.
+UNLIKE_IDS = [
+    "hamelin/Pipers-v0",
+    "hamelin/ChemotaxisController-v0",
+    "hamelin/ChemotaxisAgent-v1",
+    "hamelin/RescueFire-v0",
+]
+# Random agents soon need more than the 32 slots of ChemotaxisAgent-v0 here.
+CROWDED = {"map": "open", "goal": 500, "limit": 400}
 VIEWS = ["compact", "full"]
 
 
@@ -29,6 +34,10 @@ def assert_same_step(got, want):
     assert got.episodes == want.episodes
     for a, b in zip(arrays_of(got), arrays_of(want), strict=True):
         np.testing.assert_array_equal(a, b, strict=True)
+
+
+def pickled(value):
+    return pickle.loads(pickle.dumps(value))
 
 
 def eventually(condition, seconds=20):

@@ -1,6 +1,9 @@
+import copy
+
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
-from helpers import SHORT, VIEWS
+from helpers import CROWDED, SHORT, VIEWS, pickled
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
 from pettingzoo.utils import parallel_to_aec
 
@@ -76,6 +79,95 @@ def test_the_dicts_say_what_the_arrays_do(game):
                 assert (ended[agent], cut[agent]) == (step.terminated[0], step.truncated[0])
                 assert infos[agent]["active"] == step.active[role][0, i]
                 assert infos[agent]["slot_done"] == step.slot_done[role][0, i]
+                if role in step.action_mask:
+                    mask = infos[agent].get("action_mask", infos[agent].get("action_masks"))
+                    np.testing.assert_array_equal(
+                        mask, step.action_mask[role][0, i].view(np.int8), strict=True
+                    )
                 if native.refusals:
                     assert infos[agent]["refused"] == step.info["refused"][role][0, i]
     env.close()
+
+
+def random_actions(env, random):
+    return {agent: random.integers(getattr(env.action_space(agent), "nvec", 5)) for agent in env.agents}
+
+
+def play_on(env, seed=0):
+    """The results of random actions, until the episode ends."""
+    random, results = np.random.default_rng(seed), []
+    while env.agents:
+        results.append(env.step(random_actions(env, random)))
+    return tuple(results)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, pickled])
+@pytest.mark.parametrize("game", SHORT)
+def test_a_copy_plays_on_apart_from_the_original(game, duplicate):
+    env = hamelin.parallel_env(game, max_cycles=12, **SHORT[game])
+    assert duplicate(env).agents == []
+    env.reset(seed=0)
+    for _ in range(5):
+        env.step(random_actions(env, np.random.default_rng(1)))
+    twin = duplicate(env)
+    assert data_equivalence(play_on(env), play_on(twin), exact=True)
+    ended = duplicate(env)
+    assert (ended.agents, ended.episode, twin.episode["length"]) == ([], twin.episode, 12)
+    assert data_equivalence(ended.reset(), env.reset(), exact=True)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, pickled])
+@pytest.mark.parametrize("game", SHORT)
+def test_a_copied_aec_env_earns_what_the_parallel_one_does(game, duplicate):
+    parallel, aec = (hamelin.parallel_env(game, max_cycles=8, **SHORT[game]) for _ in range(2))
+    aec = parallel_to_aec(aec)
+    parallel.reset(seed=0), aec.reset(seed=0)
+    random = np.random.default_rng(0)
+    while parallel.agents:
+        actions = random_actions(parallel, random)
+        result = parallel.step(actions)
+        for turn, action in enumerate(actions.values()):
+            aec = duplicate(aec) if turn == 1 else aec
+            aec.step(action)
+        seen = {agent: aec.observe(agent) for agent in aec.agents}
+        assert data_equivalence(
+            (seen, aec.rewards, aec.terminations, aec.truncations, aec.infos), result, True
+        )
+
+
+@pytest.mark.parametrize("game", SHORT)
+def test_a_restored_snapshot_leaves_nothing_stale(game):
+    env = hamelin.parallel_env(game, max_cycles=12, **SHORT[game])
+    env.reset(seed=0)
+    env.step(random_actions(env, np.random.default_rng(1)))
+    midway, rest, end = env.batch.snapshot(), play_on(env), env.batch.snapshot()
+    env.batch.restore(midway)
+    assert (env.agents, env.episode) == (env.possible_agents, None)
+    assert data_equivalence(play_on(env), rest, exact=True)
+    env.reset(options={"params": {"limit": 7}})
+    env.batch.restore(end)
+    assert env.agents == []
+    env.max_cycles = 13
+    env.reset()
+    assert env.batch.params.get("limit") != 7
+
+
+def test_a_new_max_cycles_keeps_the_stream_of_episodes():
+    env, twin = hamelin.parallel_env("pipers"), hamelin.parallel_env("pipers")
+    env.reset(seed=0), twin.reset(seed=0)
+    env.max_cycles = 5
+    assert data_equivalence(env.reset(), twin.reset(), exact=True)
+
+
+def test_only_a_smaller_roster_cuts_an_episode():
+    whole, small = (
+        hamelin.parallel_env("chemotaxis", roles="agent", **CROWDED, **s) for s in ({}, {"slots": 9})
+    )
+    whole.reset(seed=0), small.reset(seed=0)
+    results = play_on(whole)
+    assert max(sum(info["active"] for info in result[4].values()) for result in results) > 32
+    assert (whole.episode["score"], results[-1][4]["agent_0"]["reason"]) == (CROWDED["limit"], 0)
+    info = play_on(small)[-1][4]["agent_0"]
+    assert np.isnan(info["score"])
+    assert small.episode["score"] is None
+    assert "outgrew" in small.reasons[info["reason"]]

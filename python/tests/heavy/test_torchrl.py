@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.vector import AutoresetMode
-from torchrl.envs import GymWrapper, PettingZooWrapper, check_env_specs
+from torchrl.envs import GymEnv, GymWrapper, PettingZooWrapper, check_env_specs
 
 import hamelin
 
@@ -17,6 +17,13 @@ IDS = [name for name in gymnasium.registry if name.startswith("hamelin/")]
 
 def short(env_id):
     return SHORT[gymnasium.spec(env_id).kwargs["game"]]
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_gym_env_opens_the_id(env_id):
+    env = GymEnv(env_id, frame_skip=2, **short(env_id))
+    assert len(env.rollout(3)) == 3
+    env.close()
 
 
 @pytest.mark.parametrize("env_id", IDS)

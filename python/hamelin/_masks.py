@@ -1,0 +1,50 @@
+"""Action masks in the form that Gymnasium's `Space.sample` takes."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from hamelin.step import Array
+
+Split = Callable[[Array], tuple[Array, ...]]
+
+
+class MaskFormat:
+    """An int8 array for a Discrete space, and a tuple of them for a MultiDiscrete one."""
+
+    def __init__(self, choices: Sequence[int]) -> None:
+        runs = [slice(*ends) for ends in pairwise(accumulate(choices, initial=0))]
+        self._split: Split | None = itemgetter(*runs) if len(runs) > 1 else None
+
+    def of_one(self, mask: Array) -> Array | tuple[Array, ...]:
+        flat = mask.ravel().view(np.int8)
+        return self._split(flat) if self._split else flat
+
+    def of_many(self, masks: Array) -> Array:
+        rows = masks.reshape(len(masks), -1).view(np.int8)
+        if not self._split:
+            return rows
+        batched = rows.view(BatchedMasks)
+        batched.split = self._split
+        return batched
+
+
+class BatchedMasks(np.ndarray[Any, Any]):
+    """An int8 array of [envs, choices], in which `masks[env]` is that env's tuple of masks.
+
+    An array of tuples would take longer to build than the step itself, and could not become a tensor.
+    """
+
+    split: Split | None = None
+
+    def __array_finalize__(self, source: Any) -> None:
+        # Copies keep the tuples. Anything else that is computed from the masks is indexed as usual.
+        if isinstance(source, BatchedMasks) and (self.shape, self.dtype) == (source.shape, source.dtype):
+            self.split = source.split
+
+    def __getitem__(self, index: Any) -> Any:
+        found = np.asarray(self)[index]
+        return self.split(found) if self.split and isinstance(index, int | np.integer) else found
