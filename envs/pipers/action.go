@@ -34,7 +34,10 @@ func (a Action) Write(actions []float64, id int) {
 }
 
 func (e *env) Act(_ int, actions []float64) {
-	e.prefetch()
+	// Only a batch collects rewards between ticks. A lone game is in the cache already.
+	if e.collectedTick == e.tick {
+		e.prefetch()
+	}
 	pipers, strict := e.pipers, e.Strict
 	for id := range pipers {
 		a := ReadAction(actions, id)
