@@ -176,14 +176,14 @@ func TestRunsWithOtherSeedsShareNoEpisode(t *testing.T) {
 func TestNoChemotaxisEpisodeIsCutForWantOfSlots(t *testing.T) {
 	entry := must(builtin.Catalog.Find("chemotaxis"))
 	s := must(Defaults(entry))
-	s.Params, s.Roles = []string{"size=16", "map=maze", "period=1", "limit=200"}, []string{"agent"}
+	s.Params, s.Roles = []string{"map=maze", "goal=1000", "limit=600"}, []string{"agent"}
 	s.Envs, s.Threads, s.Patience, s.Stagger, s.Hidden, s.Others = 1, 1, 0, 0, []int{4}, "idle"
 	tr := newTestTrainer(t, entry, s)
 	frame := tr.workers[0].envs[0].frame
 	for len(frame.Episodes) == 0 {
 		rollout(t, tr, 0, 1)
 	}
-	if episode := frame.Episodes[0]; episode.Reason != "" || episode.Clock != 200 {
+	if episode := frame.Episodes[0]; episode.Reason != "" || episode.Clock != 600 {
 		t.Errorf("the episode ended at turn %d: %s", episode.Clock, episode.Reason)
 	}
 }
