@@ -61,16 +61,12 @@ func (j *Job) openSetups() error {
 		return err
 	}
 	for _, params := range grid {
+		j.adoptMaps(params)
 		setup, err := game.Reopen(game.Version, params)
 		if err != nil {
 			return err
 		}
 		j.setups = append(j.setups, setup)
-		for name, value := range params {
-			if source, ok := value.(envs.Source); ok && !source.Generated() {
-				j.noteInput(name+"=", source.Name, source.Files)
-			}
-		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(grid[0])) {
 		used := slices.ContainsFunc(j.setups, func(setup *envs.Setup) bool { return setup.Params.Has(name) })
@@ -80,6 +76,27 @@ func (j *Job) openSetups() error {
 		}
 	}
 	return nil
+}
+
+// adoptMaps notes the map files among the parameters. Until the user names one
+// again, a resumed run reads it as its own rules did.
+func (j *Job) adoptMaps(params envs.Params) {
+	game := j.entry.Game
+	for name, value := range params {
+		source, ok := value.(envs.Source)
+		if !ok || source.Generated() {
+			continue
+		}
+		j.noteInput(name+"=", source.Name, source.Files)
+		if j.named(name + "=") {
+			j.mapsVersion = 0
+		}
+		if j.mapsVersion > 0 && j.mapsVersion < game.Version && game.Upgrade != nil {
+			upgraded := maps.Clone(params)
+			game.Upgrade(j.mapsVersion, upgraded)
+			params[name] = upgraded[name]
+		}
+	}
 }
 
 func (j *Job) parsePolicy(flag, spec string) (envs.JointPolicy, error) {

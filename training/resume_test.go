@@ -261,3 +261,19 @@ func TestReleasedRunsResume(t *testing.T) {
 		}
 	}
 }
+
+// Hamelin 0.1.0 read only the first wall on a line.
+func TestAReleasedRunReadsItsMapAsItDid(t *testing.T) {
+	t.Chdir(copyOf(t, "testdata/released"))
+	check(t, os.WriteFile("own.map", []byte("8\n1 1 7 7\n3 4 6 6\n"), 0o666))
+	entry := must(builtin.Catalog.Find("chemotaxis"))
+	for i, params := range [][]string{nil, nil, {"map=own.map"}, nil} {
+		folder := must(ResumeFolder("chemotaxis-map"))
+		job := must(NewJob(entry, must(settingsFor(folder, entry, fmt.Sprint(`"steps":`, 2500+100*i), params...)), ""))
+		must(Train(t.Context(), folder, job))
+		played := fmt.Sprintf("%s", must(job.setups[0].Rules.(envs.MapWriter).MapFiles(0)))
+		if namedAgain := i >= 2; strings.Contains(played, "6 6") != namedAgain {
+			t.Errorf("resume %d played %q", i, played)
+		}
+	}
+}

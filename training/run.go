@@ -212,7 +212,7 @@ func (r *run) savePolicy() error {
 func (r *run) save() error {
 	latest := r.policy()
 	state := runState{
-		Version: stateVersion, Settings: r.Settings, RulesVersion: r.entry.Game.Version, Inputs: r.inputs,
+		Version: stateVersion, Settings: r.Settings, RulesVersion: r.entry.Game.Version, MapsVersion: r.mapsVersion, Inputs: r.inputs,
 		Done: r.done, Imitating: r.status().Imitating, Finished: r.finished, Learners: map[string]learnerState{}, History: r.history,
 	}
 	for _, l := range r.learners {

@@ -1,6 +1,7 @@
 package training
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -22,6 +23,7 @@ type runState struct {
 	Settings Settings `json:"settings"`
 	// RulesVersion is the game's Version for which the settings' parameters are meant.
 	RulesVersion int                          `json:"rules_version"`
+	MapsVersion  int                          `json:"maps_version,omitempty"`
 	Inputs       map[string]map[string]string `json:"inputs"`
 	Done         Tally                        `json:"done"`
 	Imitating    bool                         `json:"imitating"`
@@ -67,6 +69,7 @@ func slotsOfVersion1(word string) string {
 // settingsFor returns the saved settings, with parameters that name the same game in today's rules.
 func (s *runState) settingsFor(game *envs.Game) (Settings, error) {
 	settings := s.Settings
+	settings.mapsVersion = cmp.Or(s.MapsVersion, s.RulesVersion)
 	switch {
 	case settings.Game != game.Name:
 		return settings, fmt.Errorf("it is of %.80q, not %s", settings.Game, game.Name)
