@@ -46,7 +46,7 @@ func (c *session) share() error {
 	c.unshare()
 	c.measure()
 	framesAt, stride := wholePages(nonceBytes+c.actionBytes), wholePages(c.frameBytes)
-	s, err := mapNewFile(c.server.SharedDir, framesAt+sharedFrames*stride)
+	s, err := mapNewFile(c.server.SharedDir, framesAt+sharedFrames*stride, c.watcher.interrupted)
 	if err != nil {
 		c.server.Log.Info("cannot share memory; using the socket", "cause", err)
 		return fmt.Errorf("cannot share memory: %w", err)
@@ -72,7 +72,7 @@ func wholePages(size int) int {
 
 // mapNewFile writes the whole file first: on a full mount that fails cleanly,
 // whereas touching a mapped hole would kill the process.
-func mapNewFile(dir string, size int) (*sharedMemory, error) {
+func mapNewFile(dir string, size int, interrupted func() bool) (*sharedMemory, error) {
 	file, err := os.CreateTemp(dir, "hamelin-")
 	if err != nil {
 		return nil, err
@@ -81,6 +81,9 @@ func mapNewFile(dir string, size int) (*sharedMemory, error) {
 	zeros := make([]byte, min(size, 256<<10))
 	for left := size; left > 0 && err == nil; left -= len(zeros) {
 		_, err = file.Write(zeros[:min(left, len(zeros))])
+		if interrupted() {
+			err = vector.ErrInterrupted
+		}
 	}
 	s := &sharedMemory{path: file.Name()}
 	if err == nil {

@@ -2,6 +2,7 @@ package vector_test
 
 import (
 	"bytes"
+	"errors"
 	"testing"
 
 	"hamelin/envs"
@@ -39,6 +40,34 @@ func TestDamagedSnapshotsAreRefused(t *testing.T) {
 	}
 	if after, _ := d.Snapshot(); !bytes.Equal(before, after) {
 		t.Error("a refused restore changed the envs")
+	}
+}
+
+func TestWhatMakesNewEnvsCanBeInterruptedAnywhere(t *testing.T) {
+	const never = 1 << 30
+	checksLeft := never
+	config := vector.Config{Envs: 3, Threads: 1, Interrupted: func() bool {
+		checksLeft--
+		return checksLeft < 0
+	}}
+	d := envtest.Drive(t, relay(t, nil), config, 0)
+	snapshot, err := d.Snapshot()
+	wantNoError(t, err)
+	d.Wander()
+	before, _ := d.Snapshot()
+	for checks := range 2 * config.Envs {
+		checksLeft = checks
+		if err := d.Restore(snapshot, d.Frame); !errors.Is(err, vector.ErrInterrupted) {
+			t.Fatalf("a restore stopped after %d checks gives %v", checks, err)
+		}
+		checksLeft = never
+		if after, _ := d.Snapshot(); !bytes.Equal(before, after) {
+			t.Fatalf("a restore stopped after %d checks changed the envs", checks)
+		}
+	}
+	checksLeft = 1
+	if _, err := vector.NewBatch(relay(t, nil), config); !errors.Is(err, vector.ErrInterrupted) {
+		t.Errorf("an interrupted NewBatch gives %v", err)
 	}
 }
 
