@@ -2,6 +2,8 @@ package server
 
 import (
 	"errors"
+	"path/filepath"
+	"strings"
 
 	"hamelin/envs/replay"
 	"hamelin/envs/vector"
@@ -39,6 +41,13 @@ func (c *session) replay() error {
 	r.get("at", &export.At, "an integer")
 	if r.err != nil {
 		return r.err
+	}
+	kind := strings.ToLower(filepath.Ext(export.Name))
+	switch {
+	case kind != ".gif" && (export.Frames != 0 || export.FPS != 0):
+		return unused("frames or fps", "the file is no .gif")
+	case kind != ".gif" && kind != ".png" && export.Size != 0:
+		return unused("size", "the file is no .gif or .png")
 	}
 	episode, err := c.recorded(env, current)
 	if err != nil {

@@ -123,6 +123,9 @@ func (b *Batch) newGames(setup *envs.Setup) ([]*envs.RolePolicy, []game, error) 
 		}
 		if b.config.Sparse {
 			g.results = make([]sparseResults, len(roles))
+			for i := range g.results {
+				g.results[i].reset(initialSparseRows, false) // so that the envs' results lie in order in memory
+			}
 		}
 	})
 	if b.interrupted() {

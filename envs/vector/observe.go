@@ -70,6 +70,7 @@ func (b *Batch) observe(g *game, s *scratch) {
 		view, slots := &g.callerViews[i], b.acting(g, p)
 		if p.sparse {
 			g.results[i].copyTo(r, p.firstResult[env])
+			g.results[i].inUse = slotsInUse(g.Env.Agents(p.Role))
 		} else {
 			active := row(r.Active, env, p.Slots)
 			for _, slot := range slots {

@@ -10,8 +10,9 @@ import (
 // their place in the frame is known.
 type sparseResults struct {
 	envs.Rewards
-	// slotsBefore is the slots in use before the step. An agent that left is paid there.
-	slotsBefore int
+	// inUse is the slots in use when the env was last observed. An agent that has
+	// left since is paid among them.
+	inUse int
 }
 
 // reset makes zeroed results for the first slots.

@@ -159,9 +159,6 @@ func (b *Batch) advance(g *game, s *scratch) {
 func (b *Batch) act(g *game, s *scratch) {
 	for i := range b.played {
 		p := &b.played[i]
-		if p.sparse {
-			g.results[i].slotsBefore = slotsInUse(g.Env.Agents(p.Role))
-		}
 		slots, parts := g.Acting(p.Role), len(p.Action.Parts)
 		switch {
 		case len(slots) == 0:
@@ -183,7 +180,7 @@ func (b *Batch) collect(g *game, e *envs.Rewards) {
 		p, r := &b.played[i], &b.frame.Roles[i]
 		if p.sparse {
 			results := &g.results[i]
-			slots := max(results.slotsBefore, slotsInUse(g.Env.Agents(p.Role)))
+			slots := max(results.inUse, slotsInUse(g.Env.Agents(p.Role)))
 			results.reset(min(slots, p.Slots), len(b.setup.Spec.Refusals) > 0)
 			e.Reward, e.Done, e.Refusal = results.Reward, results.Done, results.Refusal
 		} else {

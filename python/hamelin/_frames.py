@@ -25,15 +25,14 @@ _FIELDS = (
     "slot",
     "refused",
     "first_result",
-    "seed",
-    "length",
-    "score",
+    "info",
 )
+_INFO = ("seed", "length", "score")
 # Anything else is copied: it is cheaper, and a kept reward must not hold a whole frame.
 _WORTH_LENDING = ("obs", "action_mask")
 _LEAST_LOAN_BYTES = 32 << 10
 
-# An array in a frame: its index in _FIELDS, its role, a view of it, and its place if it is lent.
+# An array in a frame: its index in _FIELDS, its role or info key, a view of it, and its place if it is lent.
 _Source = tuple[int, str, Array, int | None]
 # A Step whose arrays are yet to be filled, the views to fill them from, and any role's first_result.
 Draft = tuple[Step, list[tuple[Array, Array]], dict[str, Array]]
@@ -83,23 +82,23 @@ class FrameReader:
         for a in self._layout:
             view: Array = np.ndarray(a["shape"], a["dtype"], memory, start + a["offset"])
             lent = lending and a["name"] in _WORTH_LENDING and view.nbytes >= _LEAST_LOAN_BYTES
-            sources.append((_FIELDS.index(a["name"]), a["role"], view, start + a["offset"] if lent else None))
+            field, key = ("info", a["name"]) if a["name"] in _INFO else (a["name"], a["role"])
+            sources.append((_FIELDS.index(field), key, view, start + a["offset"] if lent else None))
         return sources
 
     def _draft(self, sources: list[_Source], frame: int) -> Draft:
         shared, masks, copies = self._shared, _OpenMasks(), []
         masks.shapes = self._mask_shapes
-        found: tuple[dict[str, Array], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {}, {}, {}, {}, {})
+        found: tuple[dict[str, Any], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {}, {}, {})
         for field, role, view, place in sources:
             if place:
                 found[field][role] = shared.lend(frame, place, view) if shared else view
             else:
                 found[field][role] = array = np.empty(view.shape, view.dtype)
                 copies.append((array, view))
-        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused, first, *episode = found
-        info: dict[str, Any] = {"refused": refused} if refused else {}
-        if episode[0]:
-            info["seed"], info["length"], info["score"] = episode[0][""], episode[1][""], episode[2][""]
+        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused, first, info = found
+        if refused:
+            info["refused"] = refused
         ends = terminated[""], truncated[""]
         kind = SparseStep if first else Step
         return kind(obs, reward, active, slot_done, masks, *ends, [], {}, info, env, slot), copies, first
@@ -127,6 +126,6 @@ class FrameReader:
                 step.info["final_action_mask"] = masks
             if reasons := {e["env"]: e["reason"] for e in step.episodes if e["reason"]}:
                 step.info["reason"] = reasons
-        if isinstance(step, SparseStep):
+        if first_results and isinstance(step, SparseStep):
             step.defer(first_results, self._slots)
         return step

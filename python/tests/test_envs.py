@@ -296,6 +296,14 @@ def test_each_role_may_have_its_own_view():
                 assert mixed.action_space[role] == plain.action_space[role]
 
 
+def test_a_picture_setting_that_does_not_suit_the_file_is_refused(tmp_path):
+    with hamelin.make("pipers", record=True) as envs:
+        envs.reset(seed=0)
+        for name, setting in [("a.replay", "size"), ("a.png", "fps")]:
+            with pytest.raises(hamelin.RequestError, match=f"{setting} has no effect"):
+                envs.save_replay(tmp_path / name, **{setting: 64})
+
+
 def test_a_waiting_role_may_be_left_out():
     with hamelin.make("chemotaxis") as envs:
         envs.reset(seed=0)
