@@ -34,7 +34,7 @@ def finish(envs, env=0):
 @pytest.mark.parametrize("game", SMALL)
 def test_a_saved_episode_replays_to_its_score(game, view, tmp_path):
     with hamelin.make(game, 2, record=True, view=view, **SMALL[game]) as envs:
-        envs.reset(seed=10)
+        envs.reset(seed=[10, 11])
         episode = finish(envs, env=1)
         envs.save_replay(tmp_path / "a.replay", env=1)
         envs.save_replay(tmp_path / "a.gif", env=1, size=100, frames=5)
