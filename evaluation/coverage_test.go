@@ -26,6 +26,7 @@ type population struct {
 func TestIntervalsCoverTheTruth(t *testing.T) {
 	trials, populations := 300, []population{
 		{"chemotaxis", "", "greedy learned", 1500},
+		{"chemotaxis", "size=10 budget=20", "greedy expert", 1000},
 		{"pipers", "field=60 rats=20 pipers=1,2 limit=20000", "greedy learned:likeliest", 300},
 		{"rescue", "map=town limit=100", "greedy expert", 100},
 	}
@@ -41,40 +42,46 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		}
 	}
 	for _, p := range populations {
-		whole, all := p.play(t)
-		truth, draw := estimates(whole), rand.New(rand.NewPCG(1, 2))
-		for _, n := range []int{8, 30, 100} {
-			small := whole.Tournament
-			small.Episodes = n
-			given, missed := map[string]int{}, map[string]int{}
-			for range trials {
-				for name, e := range estimates(must(small.Compare(t.Context(), resample(all, n, draw)))) {
-					if want := truth[name].Value; e.CI95 != nil {
-						given[name]++
-						if want < e.CI95[0]-1e-9 || want > e.CI95[1]+1e-9 {
-							missed[name]++
-						}
+		t.Run(p.game+" "+p.params, func(t *testing.T) {
+			whole, all := p.play(t)
+			checkCoverage(t, whole, all, trials)
+		})
+	}
+}
+
+func checkCoverage(t *testing.T, whole *Comparison, all []Series, trials int) {
+	truth, draw := estimates(whole), rand.New(rand.NewPCG(1, 2))
+	for _, n := range []int{8, 30, 100} {
+		small := whole.Tournament
+		small.Episodes = n
+		given, missed := map[string]int{}, map[string]int{}
+		for range trials {
+			for name, e := range estimates(must(small.Compare(t.Context(), resample(all, n, draw)))) {
+				if want := truth[name].Value; e.CI95 != nil {
+					given[name]++
+					if want < e.CI95[0]-1e-9 || want > e.CI95[1]+1e-9 {
+						missed[name]++
 					}
 				}
 			}
-			worst, lowest := "", 1.0
-			for _, name := range slices.Sorted(maps.Keys(truth)) {
-				// A figure that few trials give an interval is judged over all the trials.
-				coverage := 1 - float64(missed[name])/float64(given[name])
-				if given[name] < trials/2 {
-					coverage = 1 - float64(missed[name])/float64(trials)
-				}
-				if coverage < lowest {
-					worst, lowest = name, coverage
-				}
-				if n == DefaultEpisodes && given[name] < trials && !strings.Contains(name, "if finished") {
-					t.Errorf("%v: %s has an interval in only %d of %d trials", p, name, given[name], trials)
-				}
+		}
+		worst, lowest := "", 1.0
+		for _, name := range slices.Sorted(maps.Keys(truth)) {
+			// A figure that few trials give an interval is judged over all the trials.
+			coverage := 1 - float64(missed[name])/float64(given[name])
+			if given[name] < trials/2 {
+				coverage = 1 - float64(missed[name])/float64(trials)
 			}
-			t.Logf("%v at %d episodes: the lowest coverage of %d figures is %.3f, of %s", p, n, len(truth), lowest, worst)
-			if lowest < 0.9 {
-				t.Fail()
+			if coverage < lowest {
+				worst, lowest = name, coverage
 			}
+			if n == DefaultEpisodes && given[name] < trials && !strings.Contains(name, "if finished") {
+				t.Errorf("%s has an interval in only %d of %d trials", name, given[name], trials)
+			}
+		}
+		t.Logf("at %d episodes, the lowest coverage of %d figures is %.3f, of %s", n, len(truth), lowest, worst)
+		if lowest < 0.9 {
+			t.Fail()
 		}
 	}
 }

@@ -9,14 +9,18 @@ import (
 )
 
 const (
-	// minEpisodes is the fewest that give a mean an interval.
-	minEpisodes = 8
+	// minEpisodes is the fewest that give a mean an interval. The mean of a race's
+	// finished games, whose times have a long tail, needs minFinished.
+	minEpisodes, minFinished = 8, 20
 	// minVaried is how many values must differ from their median to show their spread.
 	minVaried = 6
 	// An unseen value is taken to lie at most this many times as far from the mean
 	// as the farthest seen. A race's times have the longer tail. Both were chosen
 	// by simulation on the built-in policies.
 	scoreReach, timeReach = 1.5, 3
+	// unfinishedPerLate is how many unfinished games make it likely that another is
+	// finished close to the limit. It was chosen in the same way.
+	unfinishedPerLate = 30
 	// z95 is the normal distribution's 97.5% quantile.
 	z95 = 1.959964
 )

@@ -73,7 +73,7 @@ func (j Job) RefuseUnused(given envs.Params) error {
 // unusedParams goes by these rules: rewards and rosters concern a client alone, and
 // a view and its parameters concern the policies that play through it.
 func (j Job) unusedParams(given envs.Params) (unused []string) {
-	used := map[string]bool{"shaping": false, "slots": false, "view": false}
+	used := map[string]bool{"shaping": false, envs.SlotsParam: false, "view": false}
 	for _, view := range j.Setup.Game.Views {
 		for _, param := range view.Params {
 			used[param.Name] = false

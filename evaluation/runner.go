@@ -64,7 +64,7 @@ type Runner struct {
 }
 
 // Play returns each job's episodes, in the order of its seeds. If the context
-// ends or a game panics, it stops within a tick, and returns the error together
+// ends or a game panics, it stops at once, and returns the error together
 // with the episodes that had ended.
 func (r Runner) Play(ctx context.Context, jobs ...Job) ([][]Episode, error) {
 	played, err := r.play(ctx, slices.Values(jobs))
@@ -141,9 +141,9 @@ func (r Runner) work(ctx context.Context, next func() (task, bool), fail func(er
 		seed = t.episode.Seed
 		if t.job != job {
 			job, match = t.job, vector.NewMatch(t.job.Setup, t.job.Policies)
-			match.Timed = r.Timed
+			match.Timed, match.Interrupted = r.Timed, stopped
 		}
-		o := match.PlayUntil(seed, stopped)
+		o := match.Play(seed)
 		if !match.Ended() {
 			return
 		}

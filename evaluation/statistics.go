@@ -96,6 +96,23 @@ func (c *Comparison) scores(s Series) sample {
 	return c.fit(scores)
 }
 
+// finishedTimes gives the times of some finished games of a series. Where many
+// games are not finished, a few are finished late, so each unfinished game moves
+// the upper extreme toward the limit.
+func (c *Comparison) finishedTimes(finished, all Series) sample {
+	times := c.scores(finished)
+	if len(times.values) < minFinished {
+		times.high = math.Inf(1)
+		return times
+	}
+	times = times.narrowed(timeReach)
+	unfinished := all.where(func(i int) bool { return !all.Episodes[i].Finished })
+	if count := float64(len(unfinished.Episodes)); count > 0 {
+		times.high += (c.scores(unfinished).high - times.high) * min(count/unfinishedPerLate, 1)
+	}
+	return times
+}
+
 // fit narrows the extremes of any figure but a race's, whose range is known.
 func (c *Comparison) fit(s sample) sample {
 	if c.Race {
@@ -176,7 +193,7 @@ func (c *Comparison) summarize(series Series) Summary {
 	if c.Race {
 		s.Efficiency = new(estimate(c.headline(series)))
 		if len(finished.Episodes) > 0 {
-			s.FinishedMean = new(estimate(c.scores(finished).narrowed(timeReach)))
+			s.FinishedMean = new(estimate(c.finishedTimes(finished, series)))
 		}
 	}
 	return s
@@ -198,7 +215,7 @@ func (c *Comparison) subtract(a, b Series) Difference {
 	bothFinished := func(i int) bool { return a.Episodes[i].Finished && b.Episodes[i].Finished }
 	if finished := a.where(bothFinished); len(finished.Episodes) > 0 {
 		// The differences are mostly small and rarely huge, so the extremes come from the times.
-		timesA, timesB := c.scores(finished).narrowed(timeReach), c.scores(b.where(bothFinished)).narrowed(timeReach)
+		timesA, timesB := c.finishedTimes(finished, a), c.finishedTimes(b.where(bothFinished), b)
 		d.FinishedMean = new(estimate(timesA.minus(timesB)))
 	}
 	return d

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gorilla/websocket"
-
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/vector"
@@ -41,7 +39,6 @@ const (
 	playSlice = 2 * time.Second
 	// longestJob ends a request whose episodes never seem to end.
 	longestJob = 10 * time.Minute
-	heartbeat  = 250 * time.Millisecond
 	// episodeValues is the length of an episode's row of float64 on the wire.
 	episodeValues = 7
 )
@@ -206,13 +203,17 @@ func (c *session) play() error {
 		for _, e := range episodes {
 			info.Slowest = max(info.Slowest, e.Slowest)
 		}
-		var roles []string
+		var roles, openRoles []string
 		for _, role := range job.Setup.Spec.Roles {
 			roles = append(roles, role.Name)
+			if role.OpenRoster {
+				openRoles = append(openRoles, role.Name)
+			}
 		}
 		c.server.metrics.episodes.Add(float64(len(episodes)))
 		c.reply.put("series", info)
 		c.reply.put("roles", roles)
+		c.reply.put("open_roles", openRoles)
 		writeEpisodes(aligned.As[float64](c.reply.array("played", "", envs.Float64s, len(episodes), episodeValues)), episodes)
 		return err
 	})
@@ -305,9 +306,6 @@ func (c *session) putReport(r *report.Report) error {
 
 // longJob reserves memory for a job, and cancels it when the server stops, the
 // client goes or time runs out.
-//
-// Nothing reads the socket meanwhile, so only a write can find that the client
-// has gone. An unasked pong is the one frame that needs no answer.
 func (c *session) longJob(memory int, job func(context.Context) error) error {
 	if c.batch != nil {
 		return errors.New("this connection has a batch; open another for a tournament")
@@ -316,26 +314,11 @@ func (c *session) longJob(memory int, job func(context.Context) error) error {
 		return err
 	}
 	defer c.unreserve()
-	ctx, cancel := context.WithTimeoutCause(c.stopped, longestJob,
+	ctx, cancel := c.jobContext()
+	defer cancel()
+	ctx, stopTimer := context.WithTimeoutCause(ctx, longestJob,
 		fmt.Errorf("the request took more than %v; lower the game's limit, or use hamelin eval", longestJob))
-	silent := make(chan struct{})
-	defer func() {
-		cancel()
-		<-silent
-	}()
-	go func() {
-		defer close(silent)
-		for beats := time.Tick(heartbeat); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-beats:
-				if c.conn.WriteControl(websocket.PongMessage, nil, time.Now().Add(longestJob)) != nil {
-					cancel()
-				}
-			}
-		}
-	}()
+	defer stopTimer()
 	err := job(ctx)
 	if err != nil && c.stopped.Err() != nil {
 		return errStopping

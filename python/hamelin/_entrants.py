@@ -20,6 +20,7 @@ class Entrant:
     others: LoadedSpec
     packed: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
+    uses_slots: bool = True
 
     def describe(self, name: str) -> dict[str, Any]:
         """The policy as the server's report takes it."""
@@ -34,6 +35,8 @@ class Settings:
 
     game: Mapping[str, Any]
     all_roles: Sequence[str]
+    open_roles: Sequence[str]
+    """Those whose agents come and go."""
     roles: Sequence[str] | str | None
     others: PolicySpec | None
     packed: bool
@@ -63,7 +66,9 @@ class Settings:
             roles = _listed(self._use("roles") if policy.roles is None else policy.roles)
             own = {"view": policy.view, "hold": policy.hold}
             overrides = {name: value for name, value in own.items() if value is not None}
-            return Entrant(policy.policy, roles, self._mates(roles, policy.others), policy.packed, overrides)
+            uses_slots = not set(roles or self.all_roles).isdisjoint(self.open_roles)
+            others = self._mates(roles, policy.others)
+            return Entrant(policy.policy, roles, others, policy.packed, overrides, uses_slots)
         roles = list(by_role) or _listed(self._use("roles"))
         if by_role and not self.others:
             roles = None  # the spec itself leaves the rest to greedy
@@ -75,7 +80,10 @@ class Settings:
 
     def _mates(self, roles: Sequence[str] | None, own: PolicySpec | None) -> LoadedSpec:
         if roles and not set(roles).issuperset(self.all_roles):
-            return LoadedSpec.read(self.game, own or self._use("others") or "greedy")
+            others = own or self._use("others") or "greedy"
+            if not own and (by_role := self._by_role(others)):
+                others = {role: spec for role, spec in by_role.items() if role not in roles} or "greedy"
+            return LoadedSpec.read(self.game, others)
         if own not in (None, {}, "greedy"):
             raise RequestError(f"a Player's others={own!r} has no effect, since it plays every role")
         return LoadedSpec.read(self.game, "greedy")

@@ -33,7 +33,7 @@ def _read_map(param: Mapping[str, Any], value: str | bytes | os.PathLike[str]) -
     paths = _map_paths(param, value)
     if sum(path.stat().st_size for path in paths.values()) > _MAX_FILE_BYTES:
         raise RequestError(f"{value} is larger than the limit of {_MAX_FILE_BYTES >> 20} MB")
-    return {"name": str(value), "files": {name: path.read_bytes() for name, path in paths.items()}}
+    return {"name": str(value), "files": {name: _read(path) for name, path in paths.items()}}
 
 
 def _map_paths(param: Mapping[str, Any], value: str | os.PathLike[str]) -> dict[str, Path]:

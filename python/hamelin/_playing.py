@@ -17,12 +17,11 @@ from hamelin._frames import arrays
 from hamelin.envs import Envs
 from hamelin.errors import ConnectionLost, RequestError
 from hamelin.players import Policy, Turn
-from hamelin.step import Array, Step
+from hamelin.step import Array
 
 # An episode's row is these, the seconds of thinking, and the slowest decision, which alone is not sent.
 _COLUMNS = ("seed", "score", "finished", "progress", "bound", "clock")
 ROW_SIZE = len(_COLUMNS) + 2
-_STEP_FIELDS = [field.name for field in dataclasses.fields(Step)]
 _MAX_SEEDS = 1 << 14  # in one request
 _SEEDS_PER_TASK = 32  # of a built-in policy, on Ray
 
@@ -47,7 +46,7 @@ class Fixture:
             return dict(self._ask(connection, self.entrant.policy, [])["series"])
         self._make(1).close()
         limit = probe(connection, self.game, self._own_params())["series"]["limit"]
-        return {"limit": limit, "overrides": self.entrant.overrides}
+        return {"limit": limit, "overrides": self._overrides()}
 
     def play(self, seeds: Sequence[int]) -> Iterator[Array]:
         """Yields rows of episodes as they end."""
@@ -90,8 +89,12 @@ class Fixture:
             **self._own_params(),
         )
 
+    def _overrides(self) -> dict[str, Any]:
+        unused = {"slots": None} if "slots" in self.params and not self.entrant.uses_slots else {}
+        return {**self.entrant.overrides, **unused}
+
     def _own_params(self) -> dict[str, Any]:
-        return {**self.params, **self.entrant.overrides}
+        return {**self.params, **self._overrides()}
 
 
 def probe(connection: Connection, game: str, params: Mapping[str, Any]) -> dict[str, Any]:
@@ -103,8 +106,7 @@ def _play_batch(envs: Envs, policy: Policy, seeds: Sequence[int]) -> Iterator[Ar
     playing, thinking, slowest = np.ones(len(seeds), bool), np.zeros(len(seeds)), 0.0
     step, first, seed_array = envs.reset(seeds), True, np.array(seeds)
     while count := np.count_nonzero(playing):
-        fields = {name: getattr(step, name) for name in _STEP_FIELDS}
-        turn = Turn(**fields, starts=playing & first, seeds=seed_array.copy(), envs=envs)
+        turn = Turn.of(step, playing & first, seed_array.copy(), envs)
         start = time.perf_counter()
         actions = policy(turn)
         share = (time.perf_counter() - start) / int(count)
@@ -113,7 +115,7 @@ def _play_batch(envs: Envs, policy: Policy, seeds: Sequence[int]) -> Iterator[Ar
         step, first = envs.step(actions), False
         for episode in step.episodes:
             if reason := episode["reason"]:
-                raise RequestError(f"seed {episode['seed']} has no score: {reason}; leave out slots=")
+                raise RequestError(f"seed {episode['seed']} has no score: {reason}")
             playing[episode["env"]] = False
             row = [episode[column] for column in _COLUMNS]  # type: ignore[literal-required]
             yield np.array([[*row, thinking[episode["env"]], slowest]], np.float64)

@@ -89,8 +89,11 @@ def evaluate(
             configs = _grid(info, params)
         else:
             raise RequestError(f"suite is {suite!r}; allowed: 'class', which rows and maps need")
-        all_roles = probe(connection, game, {})["roles"]
-        entrants = Settings(connection.games[game], all_roles, roles, others, packed).enter(policies)
+        known = probe(connection, game, {})
+        settings = Settings(
+            connection.games[game], known["roles"], known["open_roles"] or [], roles, others, packed
+        )
+        entrants = settings.enter(policies)
         tournament: dict[str, Any] = {
             "game": game,
             "configs": [{**config, "params": _with_map_names(config["params"])} for config in configs],

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from hamelin._files import PolicySpec
 from hamelin.envs import Actions, Envs
@@ -19,6 +20,19 @@ class Turn(Step):
     """[envs]: each episode's seed. Draw random numbers from it, and the results repeat."""
     envs: Envs
     """The batch, for its spaces, `unpack` and `atlas`. Do not step or reset it."""
+    _step: Step | None = dataclasses.field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, step: Step, starts: Array, seeds: Array, envs: Envs) -> "Turn":
+        """A Turn that reads a step's arrays only when asked, since a packed step builds some on demand."""
+        turn = cls.__new__(cls)
+        turn._step, turn.starts, turn.seeds, turn.envs = step, starts, seeds, envs
+        return turn
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Step.__slots__:
+            raise AttributeError(f"'Turn' object has no attribute {name!r}")
+        return getattr(self._step, name)
 
     def advise(self, policy: PolicySpec = "greedy") -> dict[str, Array]:
         """What a built-in policy or a checkpoint would do now."""

@@ -150,6 +150,13 @@ def test_an_episode_that_was_cut_is_never_scored():
         hamelin.evaluate("chemotaxis", jam, 5, size=10, period=1, slots=1, limit=150)
 
 
+def test_it_is_enough_that_one_policy_uses_a_setting():
+    policies = {"agents": {"agent": advised}, "controller": {"controller": advised}, "greedy": "greedy"}
+    report = hamelin.evaluate("chemotaxis", policies, 2, size=8, slots=64, others="agent=idle")
+    assert [result["params"]["slots"] for result in report.results] == [64, None, None]
+    assert "controller does not use slots" in repr(report) and report["controller"]["finish_rate"] == 0
+
+
 def test_an_interruption_keeps_the_games_that_ended():
     def tiring(turn):
         if turn.episodes:
@@ -219,7 +226,7 @@ def test_the_server_stops_playing_for_a_client_that_was_interrupted(serve):
 
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE, text=True) as client:
         await_metric("hamelin_requests_total", lambda count: count >= 7)
-        time.sleep(0.6)  # past the first heartbeats
+        time.sleep(0.6)  # until the games have begun
         client.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in client.communicate()[1]
     await_metric("hamelin_connections", lambda count: count == 0)
