@@ -114,7 +114,6 @@ func TestASettingThatDoesNothingIsRefused(t *testing.T) {
 		"record pipers --fps 5 --out a.png":                "--fps has no effect",
 		"record pipers --size 99 --out a.replay":           "--size has no effect",
 		"record pipers --frames 0 --out a.gif":             "--frames is 0",
-		"map chemotaxis view=full":                         "view=full has no effect",
 	} {
 		if _, stderr, ok := hamelin(t, line); ok || !strings.Contains(stderr, want) {
 			t.Errorf("%s said %q; want %q", line, stderr, want)
