@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from hamelin.step import Array
 
@@ -17,11 +18,13 @@ class MaskFormat:
 
     def __init__(self, choices: Sequence[int]) -> None:
         runs = [slice(*ends) for ends in pairwise(accumulate(choices, initial=0))]
+        self._size = sum(choices)
         self._split: Split | None = itemgetter(*runs) if len(runs) > 1 else None
 
-    def of_one(self, mask: Array) -> Array | tuple[Array, ...]:
-        flat = mask.ravel().view(np.int8)
-        return self._split(flat) if self._split else flat
+    def unfilled(self) -> tuple[Array, Array | tuple[Array, ...]]:
+        """Room for one env's flat mask, and the same memory in this format."""
+        flat = np.empty(self._size, np.int8)
+        return flat, PartMasks(self._split(flat)) if self._split else flat
 
     def of_many(self, masks: Array) -> Array:
         rows = masks.reshape(len(masks), -1).view(np.int8)
@@ -30,6 +33,20 @@ class MaskFormat:
         batched = rows.view(BatchedMasks)
         batched.split = self._split
         return batched
+
+
+class PartMasks(tuple[Array, ...]):
+    """A mask for each part. As an array they lie end to end, so that TorchRL and Minari can stack them."""
+
+    __slots__ = ()
+    dtype = np.dtype(np.int8)
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (sum(map(len, self)),)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.concatenate(self).astype(dtype or self.dtype, copy=False)
 
 
 class BatchedMasks(np.ndarray[Any, Any]):
@@ -47,4 +64,5 @@ class BatchedMasks(np.ndarray[Any, Any]):
 
     def __getitem__(self, index: Any) -> Any:
         found = np.asarray(self)[index]
-        return self.split(found) if self.split and isinstance(index, int | np.integer) else found
+        one_env = isinstance(index, int | np.integer)
+        return PartMasks(self.split(found)) if self.split and one_env else found

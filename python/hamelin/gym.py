@@ -85,38 +85,42 @@ class Env(gymnasium.Env[Array, Any]):
         self.observation_space, self.action_space = self._team.observation_space, self._team.action_space
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        # An info's seed is a numpy integer, which Gymnasium refuses.
+        # A seed from a vector env's infos is a numpy integer, which Gymnasium refuses.
         super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
         step = self.batch.reset_as_library(seed, options)
-        return step.obs[self.role].ravel(), self._info(step)
+        info, mask = self._blank_info()
+        self._fill(info, mask, step)
+        return step.obs[self.role].ravel(), info
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         self.batch.send({self.role: self._team.by_slot(action)})
+        # The server is stepping meanwhile.
+        info, mask = self._blank_info()
         step = self.batch.recv()
-        info = self._info(step)
+        self._fill(info, mask, step)
         obs, reward = step.obs[self.role].ravel(), sum(info["rewards"].tolist())
         if not step.episodes:
             return obs, reward, False, False, info
         info["finished"], info["reason"] = step.episodes[0]["finished"], reason_code(step.episodes[0])
         return obs, reward, step.terminated.item(), step.truncated.item(), info
 
-    def _info(self, step: Step) -> Info:
+    def _blank_info(self) -> tuple[Info, Array | None]:
+        """What does not depend on the step, and the array to fill with its mask."""
+        info: Info = {"finished": False, "reason": _adapters.NO_REASON}
+        mask = None
+        if self.role in self.batch.masked_roles:
+            mask, info["action_mask"] = self._team.masks.unfilled()
+        return info, mask
+
+    def _fill(self, info: Info, mask: Array | None, step: Step) -> None:
         role, extra = self.role, step.info
-        info = {
-            "active": step.active[role][0],
-            "slot_done": step.slot_done[role][0],
-            "rewards": step.reward[role][0],
-            "score": extra["score"].item(),
-            "seed": extra["seed"][0],
-            "length": extra["length"].item(),
-            "finished": False,
-            "reason": _adapters.NO_REASON,
-        }
-        if role in self.batch.masked_roles:
-            info["action_mask"] = self._team.masks.of_one(step.action_mask[role])
+        info["active"], info["slot_done"] = step.active[role][0], step.slot_done[role][0]
+        info["rewards"], info["seed"] = step.reward[role][0], extra["seed"].view(np.int64).item()
+        info["score"], info["length"] = extra["score"].item(), extra["length"].item()
+        if mask is not None:
+            mask[...] = step.action_mask[role].ravel()
         if "refused" in extra:
             info["refused"] = extra["refused"][role][0]
-        return info
 
     def action_masks(self) -> Array:
         """The current mask as one flat array, which is what sb3-contrib's MaskablePPO looks for."""
@@ -207,8 +211,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
     def _filled(self, infos: Info, step: Step) -> Info:
         role, extra = self.role, step.info
         infos["active"], infos["slot_done"] = step.active[role], step.slot_done[role]
-        infos["rewards"] = step.reward[role]
-        infos["score"], infos["seed"], infos["length"] = extra["score"], extra["seed"], extra["length"]
+        # Seeds are signed, since PyTorch cannot index into uint64.
+        infos["rewards"], infos["seed"] = step.reward[role], extra["seed"].view(np.int64)
+        infos["score"], infos["length"] = extra["score"], extra["length"]
         if role in self.batch.masked_roles:
             infos["action_mask"] = self._team.masks.of_many(step.action_mask[role])
         if "refused" in extra:
@@ -233,8 +238,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
             final[key] = np.zeros_like(infos[key])
         for key in infos.keys() & ("rewards", "slot_done", "refused"):
             final[key][ended], infos[key][ended] = infos[key][ended], 0
-        for key in ("score", "seed", "length"):
-            final[key][ended] = [episode[key] for episode in step.episodes]  # type: ignore[literal-required]
+        final["score"][ended] = [_adapters.numeric_score(episode) for episode in step.episodes]
+        final["length"][ended] = [episode["length"] for episode in step.episodes]
+        final["seed"].view(np.uint64)[ended] = [episode["seed"] for episode in step.episodes]
         if "action_mask" in final:
             final["action_mask"][ended] = self._team.masks.of_many(step.info["final_action_mask"][self.role])
         final_obs = np.full(self.num_envs, None)

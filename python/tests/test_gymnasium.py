@@ -110,7 +110,7 @@ def test_minari_records_the_infos(env_id, tmp_path, monkeypatch):
         infos = play(env, seed=2**64 - 1)
         recorded = env.create_dataset("hamelin/random-v0")[0].infos
     assert recorded.keys() == infos[0].keys()
-    for key in recorded.keys() - {"action_mask"}:
+    for key in recorded:
         np.testing.assert_array_equal(recorded[key], [info[key] for info in infos], strict=True)
 
 
@@ -137,7 +137,7 @@ def test_masks_are_what_sample_takes(env_id):
     one, many = env.reset(seed=1)[1]["action_mask"], envs.reset(seed=0)[1]["action_mask"]
     allowed, choices = env.unwrapped.action_masks(), getattr(env.action_space, "nvec", np.zeros(1, int))
     assert not allowed.all()
-    np.testing.assert_array_equal(np.asarray(many)[1], allowed)
+    np.testing.assert_array_equal([np.asarray(one), np.asarray(many)[1]], [allowed, allowed])
     for mask in (one, many[1], copy.deepcopy(many)[1]):
         for _ in range(10):
             assert allowed[np.cumsum(choices) - choices + env.action_space.sample(mask)].all()

@@ -26,6 +26,15 @@ def test_gym_env_opens_the_id(env_id):
     env.close()
 
 
+def test_gym_env_stacks_the_masks_of_several_envs():
+    env_id = "hamelin:hamelin/RescueFire-v1"  # the workers are spawned, so they must import the package
+    env = GymEnv(env_id, num_envs=2, categorical_action_encoding=True, **SHORT["rescue"])
+    rollout = env.rollout(10, break_when_any_done=False)
+    env.close()
+    assert rollout["next", "action_mask"].shape[:2] == (2, 10)
+    assert rollout["next", "length"][0, 7] == 8
+
+
 @pytest.mark.parametrize("env_id", IDS)
 def test_a_wrapped_env_plays_the_same_episode(env_id):
     env = GymWrapper(gymnasium.make(env_id, **short(env_id)), categorical_action_encoding=True)
