@@ -10,6 +10,8 @@ import urllib.request
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
+from gymnasium.vector.utils import batch_space
+
 import hamelin
 from hamelin._binary import BINARY
 from hamelin._private import private_server
@@ -76,8 +78,8 @@ def sb3(game: str, **settings: Any) -> Stepper:
     envs = hamelin.sb3.VecEnv(game, **settings)
     envs.seed(0)
     envs.reset()
-    draws = (envs.batch.sample_actions()[envs.role] for _ in range(DRAWS))
-    return cycling(envs.step, (actions.reshape(-1, *actions.shape[2:]) for actions in draws))
+    all_rows = batch_space(envs.action_space, envs.num_envs)
+    return cycling(envs.step, (all_rows.sample() for _ in range(DRAWS)))
 
 
 def pettingzoo(env: Any) -> Stepper:

@@ -75,7 +75,8 @@ class AgentRows:
             self._began[rows] = self._steps
 
     def to_batch(self, actions: Array) -> Array:
-        return actions.take(self._rows, axis=0)
+        packed: Array = actions[self._rows]
+        return packed
 
     def results(self, by_slot: Array) -> Array:
         """What the agents that acted got, by row. Call it before `advance`."""

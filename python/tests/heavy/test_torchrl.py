@@ -32,7 +32,7 @@ def test_gym_env_stacks_the_masks_of_several_envs():
     rollout = env.rollout(10, break_when_any_done=False)
     env.close()
     assert rollout["next", "action_mask"].shape[:2] == (2, 10)
-    assert rollout["next", "length"][0, 7] == 8
+    assert rollout["next", "length"][0, 6] == 7
 
 
 @pytest.mark.parametrize("env_id", IDS)
