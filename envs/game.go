@@ -92,8 +92,12 @@ type Role struct {
 	Action ActionSpace
 }
 
-// SlotsParam names the parameter, if a game has it, that sets an open roster's Slots.
-const SlotsParam = "slots"
+// A game may have these parameters for an open roster's Slots. They concern only a
+// caller who plays that role, and a batch keeps those that it was made with.
+const (
+	SlotsParam  = "slots"
+	RosterParam = "roster" // the rule that gives the Slots if SlotsParam does not
+)
 
 // RoleIndex finds a role by its name.
 func (s *Spec) RoleIndex(name string) (int, error) {

@@ -51,8 +51,13 @@ func refuseUnusedSettings(batch *vector.Batch) error {
 // refuseUnusedParams names a given parameter that only concerns roles which the
 // client does not play.
 func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
-	if given.Has(envs.SlotsParam) && !playsOpenRoster(batch) {
-		return unused("parameter "+envs.SlotsParam, noOpenRoster)
+	for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
+		if given.Has(name) && !playsOpenRoster(batch) {
+			return unused("parameter "+name, noOpenRoster)
+		}
+	}
+	if own := batch.Setup().Params[envs.RosterParam]; own != nil && given.Has(envs.RosterParam) && strings.TrimSpace(fmt.Sprint(given[envs.RosterParam])) != own {
+		return unused("parameter "+envs.RosterParam, "a batch keeps the slots that it was made with")
 	}
 	views, _ := given["view"].(string)
 	for choice := range strings.SplitSeq(views, ",") {

@@ -91,9 +91,11 @@ func (b *Batch) decodeSetup(c *codec.Codec) *envs.Setup {
 	requireSame(c, name, game.Name)
 	params.Codec(c)
 	own := b.setup.Params.Stored()
-	delete(params, envs.SlotsParam)
-	if own.Has(envs.SlotsParam) {
-		params[envs.SlotsParam] = own[envs.SlotsParam]
+	for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
+		delete(params, name)
+		if own.Has(name) {
+			params[name] = own[name]
+		}
 	}
 	if !c.OK() || version == game.Version && reflect.DeepEqual(params, own) {
 		return b.setup

@@ -131,6 +131,7 @@ def test_bad_actions_are_named_and_change_nothing(num_envs):
         ({"roster_factor": 2}, "roster_factor has no effect"),
         ({"game": "chemotaxis", "roles": "controller", "slots": 9}, "slots has no effect"),
         ({"game": "chemotaxis", "roles": "controller", "view": {"agent": "full"}}, "view has no effect"),
+        ({"game": "chemotaxis", "roles": "controller", "roster": "stream"}, "roster has no effect"),
         ({"view": {"rat": "full"}}, "rat.*piper"),
         ({"token": "secret"}, "token has no effect"),
     ],
