@@ -94,7 +94,7 @@ func (e *expert) Decide(action []float64) { e.drop().Write(action, e.known.Board
 
 func (e *expert) drop() game.Drop {
 	turn := e.known.Turn()
-	if e.known.BudgetLeft() == 0 || e.known.Delivered() >= e.known.Settings().Goal {
+	if e.known.BudgetLeft() == 0 || e.known.Needed() == 0 {
 		return game.Drop{}
 	}
 	if e.missedTurns() {
@@ -155,7 +155,7 @@ func (e *expert) missedTurns() bool {
 func (e *expert) mustNudge() bool {
 	// Nudges would pull agents off a route, which need not be a shortest path.
 	onRoute := len(e.plan.route.posts) > 0 && !e.expectedToFail && e.repairs < maxRepairs
-	return e.offPlan && !onRoute && e.known.BudgetLeft() >= 2*(e.known.Settings().Goal-e.known.Delivered())
+	return e.offPlan && !onRoute && e.known.BudgetLeft() >= 2*e.known.Needed()
 }
 
 // nudgeStray stands in for a plan that no longer holds: like greedy, it nudges the

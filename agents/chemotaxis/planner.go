@@ -10,7 +10,7 @@ import (
 // Work is counted in operations, so that a plan never depends on the clock. One
 // takes about a nanosecond.
 const (
-	stepCost  = 50 // an agent senses and moves
+	stepCost  = 60 // an agent senses and moves
 	labelCost = 80 // a route's label is queued and expanded
 	// maxAllowance is the most that a plan may take. The statement allows a second.
 	maxAllowance = 1_000_000_000
@@ -49,6 +49,8 @@ type planner struct {
 
 	best      plan
 	bestScore int
+	// bestByChance says that agents explored under the best plan.
+	bestByChance bool
 	// visits holds places and times that agents passed under the best plan.
 	visits, passed []cue
 
@@ -67,7 +69,7 @@ func newPlanner(known game.ControllerKnowledge, memories []byte, seed uint64, mo
 	p := &planner{
 		known: known, board: b, memories: memories, random: rand.New(rand.NewPCG(seed, uint64(known.Turn()))),
 		now: known.Turn(), period: settings.Period, way: b.Distance(b.Start()),
-		needed: settings.Goal - known.Delivered(), budget: known.BudgetLeft(),
+		needed: known.Needed(), budget: known.BudgetLeft(),
 		planeCost: 30 + b.Cells()/3, bestScore: lost, sandbox: game.NewSandbox(known),
 	}
 	turnCost := len(game.Colours)*p.planeCost + stepCost*(1+min(p.way/p.period, p.needed))
@@ -120,39 +122,45 @@ func (p *planner) bound(steps int) int {
 	return p.now - 1 + distances[p.needed-1] + steps - p.way
 }
 
-// choose returns the best plan that it can find, starting from an old one.
+// choose returns the best plan that it can find, starting from an old one. A long
+// stream gets a ramp unless another plan is sure to work, since nothing clears a
+// jam once the fields are in use.
 func (p *planner) choose(old plan) plan {
-	// slack is how far from the bound a plan must be for a ramp to beat it.
-	const slack = 30
-	const shortStream = 200
-	settings := p.known.Settings()
+	// slack is the turns by which a plan may miss a bound and still count as on it.
+	const slack, shortStream = 30, 200
+	settings, long := p.known.Settings(), p.needed > shortStream
 	// A part that is planned well can leave fields in which the next cannot be.
-	inParts := p.known.Delivered()+p.needed < settings.Goal
-	if inParts && p.known.Delivered() == 0 && p.tryRamp(settings.Limit+1) {
+	if p.known.Delivered() == 0 && p.needed < settings.Goal && p.tryRamp(settings.Limit+1) {
 		return p.best
 	}
-	if p.canRamp() && p.needed > shortStream {
+	if long && p.canRamp() {
 		p.allowance = min(p.allowance, maxAllowance-rampAllowance*3/2)
 	}
-	p.best = p.improve(old)
-	// A chain for a short stream is likely to be finished in play.
-	promising := p.best.cutOn > 0 && p.needed <= shortStream
-	if p.bestScore > p.bound(p.way)+slack && !promising {
+	p.improve(old)
+	fragile := p.bestByChance || p.bestScore > p.bound(max(p.best.route.length(), p.way))+slack
+	switch {
+	case p.bestScore <= p.bound(p.way)+slack:
+	case long && fragile && finishes(p.bestScore):
+		p.tryRamp(settings.Limit + 1)
+	case long && fragile:
+		// Even a ramp that seems too slow is better than a plan that fails.
+		p.tryRamp(settings.Limit + 2)
+	case p.best.cutOn == 0: // a chain that was cut short is finished in play
 		p.tryRamp(min(p.bestScore, settings.Limit+2))
 	}
 	return p.best
 }
 
-// improve returns the best plan that it can find, starting from an old one. The
+// improve searches for chains and signposts that beat an old plan. The
 // methods take turns in proportion to their weights, until one meets the bound.
-func (p *planner) improve(old plan) plan {
+func (p *planner) improve(old plan) {
 	p.best = old
 	if old.cutOn == 0 {
 		p.consider(old)
 	}
 	enough := p.bound(p.way)
 	if enough > p.known.Settings().Limit {
-		return old
+		return
 	}
 	if len(old.route.posts) > 0 {
 		// Agents are on that route, so maintaining it is enough.
@@ -175,7 +183,6 @@ func (p *planner) improve(old plan) plan {
 		p.spend(20 * stepCost)
 		spent[next] += p.spent - before
 	}
-	return p.best
 }
 
 // weights gives the shares of chains, signposts and edits.

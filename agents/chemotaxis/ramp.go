@@ -15,6 +15,9 @@ import (
 // A ramp's schedule holds the first drops, along a shortest path. The rest of the
 // budget feeds the target, which keeps the field rising and so free of false peaks.
 
+// slowestPace is the turns between arrivals when agents queue on a ramp.
+const slowestPace = 4
+
 // rampFlag tells newborns that the blue is a ramp. Red and green that are always
 // dropped together stay exactly equal, which no other plan brings about.
 func rampFlag(b *game.Board) game.Drop {
@@ -60,11 +63,10 @@ func rampDrop(known game.ControllerKnowledge, s *schedule) game.Drop {
 
 // feedInterval spreads so many drops over the turns that the game may still take.
 func feedInterval(known game.ControllerKnowledge, drops int) int {
-	// slowestPace is the turns between arrivals when agents queue.
-	const slowestPace = 4
 	b, settings := known.Board(), known.Settings()
-	way, needed := b.Distance(b.Start()), settings.Goal-known.Delivered()
-	turns := needed*max(settings.Period, slowestPace) + way + max(way*way/16-known.Turn(), 0)
+	way, needed := b.Distance(b.Start()), known.Needed()
+	// A ramp takes about way*way/16 turns to form. One that is late may be later still.
+	turns := needed*max(settings.Period, slowestPace) + way + max(way*way/16-known.Turn(), known.Turn()/8)
 	// Many more drops than cells would fill the board to 1.0, and leave no slope.
 	drops = min(drops, b.Cells()/4+2*b.Cells()*needed/settings.Goal)
 	return turns/max(drops, 1) + 1
@@ -82,8 +84,8 @@ func (p *planner) tryRamp(before int) bool {
 	if !p.canRamp() {
 		return false
 	}
-	ramp := p.designRamp()
-	finish := p.simulateRamp(&ramp, before)
+	ramp, formsIn := p.designRamp()
+	finish := p.simulateRamp(&ramp, formsIn, before)
 	if finish < before {
 		p.best, p.bestScore = plan{schedule: ramp}, finish
 	}
@@ -98,9 +100,10 @@ type rampShape struct {
 	convexity float64
 }
 
-// designRamp returns the ramp that leads agents soonest. It tries a shape that suits
-// mazes and one that suits wide halls, then changes the best so far at random.
-func (p *planner) designRamp() (best schedule) {
+// designRamp returns the ramp that leads agents soonest, and its evaluation. It tries a
+// shape that suits mazes and one that suits wide halls, then changes
+// the best so far at random.
+func (p *planner) designRamp() (best schedule, bestScore int) {
 	const designs = 30
 	first := [...]rampShape{{0.45, 15, 0.9}, {0.4, 60, 0}}
 	vary := func(x, low, high float64) float64 {
@@ -118,7 +121,7 @@ func (p *planner) designRamp() (best schedule) {
 			best, bestShape, bestScore = ramp, shape, score
 		}
 	}
-	return best
+	return best, bestScore
 }
 
 func (p *planner) shortestPath() []game.Cell {
@@ -223,24 +226,28 @@ func (p *planner) summit(field *game.Field) game.Cell {
 }
 
 // simulateRamp plays the whole game under the real rules until a turn, and returns
-// the turn of its finish. If that is too much work, it goes on at the latest pace.
-func (p *planner) simulateRamp(s *schedule, before int) int {
+// the turn of its finish. If that is too much work, it estimates the rest from the
+// latest pace or, before the first arrivals, from the turns that the ramp takes to form.
+func (p *planner) simulateRamp(s *schedule, formsIn, before int) int {
 	p.sandbox.Restart(p.memories, p.random.Uint64())
-	future, goal := p.sandbox.Knowledge(), p.known.Settings().Goal
-	halfTurn, halfDelivered := p.now, future.Delivered()
-	for began := p.spent; future.Delivered() < goal && future.Turn() <= before; {
-		if p.spent-began < rampAllowance/4 {
-			halfTurn, halfDelivered = future.Turn(), future.Delivered()
-		} else if p.spent-began > rampAllowance/2 {
-			// Even one that seems too slow is better than a plan that is sure to fail.
-			pace := float64(future.Turn()-halfTurn) / float64(max(future.Delivered()-halfDelivered, 1))
-			return min(future.Turn()+int(pace*float64(goal-future.Delivered())), p.known.Settings().Limit+1)
+	future, settings, began := p.sandbox.Knowledge(), p.known.Settings(), p.spent
+	playFor := func(operations int) {
+		for future.Needed() > 0 && future.Turn() <= before && p.spent-began < operations {
+			p.spend(len(game.Colours)*p.planeCost + stepCost/2*future.Alive())
+			p.sandbox.Play(rampDrop(future, s), expertAgent)
 		}
-		p.spend(len(game.Colours)*p.planeCost + stepCost/2*future.Alive())
-		p.sandbox.Play(rampDrop(future, s), expertAgent)
 	}
-	if future.Delivered() < goal {
+	playFor(rampAllowance / 4)
+	halfTurn, halfNeeded := future.Turn(), future.Needed()
+	playFor(rampAllowance / 2)
+	turn, needed := future.Turn(), future.Needed()
+	switch {
+	case needed == 0:
+		return turn - 1
+	case turn > before:
 		return lost
+	case needed == halfNeeded:
+		return min(turn+formsIn+needed*max(p.period, slowestPace), settings.Limit+1)
 	}
-	return future.Turn() - 1
+	return min(turn+needed*(turn-halfTurn)/(halfNeeded-needed), settings.Limit+1)
 }

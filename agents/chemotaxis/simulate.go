@@ -33,7 +33,7 @@ func (p *planner) consider(candidate plan) {
 		score = max(score, again)
 	}
 	if score < p.bestScore || score == p.bestScore && finishes(score) {
-		p.best, p.bestScore = candidate, score
+		p.best, p.bestScore, p.bestByChance = candidate, score, byChance
 		p.best.schedule.drops = slices.Clone(candidate.schedule.drops)
 		p.visits, p.passed = p.passed, p.visits
 	}

@@ -36,7 +36,7 @@ type tracker struct {
 func (t *tracker) match(known game.ControllerKnowledge, obeyed bool) deviation {
 	// Hardly any uncued agent explores before this age.
 	const uncuedAge = 120
-	old, b, needed := t.all, known.Board(), known.Settings().Goal-known.Delivered()
+	old, b, needed := t.all, known.Board(), known.Needed()
 	t.all, t.spare = t.spare[:0], old
 	worst := asPredicted
 	for i := range known.Alive() {
