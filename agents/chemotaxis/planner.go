@@ -13,11 +13,11 @@ const (
 	stepCost  = 60 // an agent senses and moves
 	labelCost = 80 // a route's label is queued and expanded
 	// maxAllowance is the most that a plan may take. The statement allows a second.
-	maxAllowance = 1_000_000_000
+	maxAllowance = 1_200_000_000
 	// rampAllowance is what designing a ramp may take. Simulating it takes half as much.
 	rampAllowance = 200_000_000
 	// A part of a long game is so short that this many simulations fit in its allowance.
-	fewestSimulations = 20
+	fewestSimulations = 25
 )
 
 // plan is a schedule, with the route whose signposts it maintains, if any.
@@ -134,7 +134,8 @@ func (p *planner) choose(old plan) plan {
 		return p.best
 	}
 	if long && p.canRamp() {
-		p.allowance = min(p.allowance, maxAllowance-rampAllowance*3/2)
+		// The rest of the time is left for the ramp.
+		p.allowance = min(p.allowance, maxAllowance*3/5)
 	}
 	p.improve(old)
 	fragile := p.bestByChance || p.bestScore > p.bound(max(p.best.route.length(), p.way))+slack
@@ -145,7 +146,9 @@ func (p *planner) choose(old plan) plan {
 	case long && fragile:
 		// Even a ramp that seems too slow is better than a plan that fails.
 		p.tryRamp(settings.Limit + 2)
-	case p.best.cutOn == 0: // a chain that was cut short is finished in play
+	case long || p.now == 1 && p.best.cutOn == 0:
+		// In a short game, repairs in play do better with a chain that was cut short,
+		// or with agents that are already under way.
 		p.tryRamp(min(p.bestScore, settings.Limit+2))
 	}
 	return p.best

@@ -63,7 +63,7 @@ func (p *planner) simulate(s *schedule) (score int, byChance bool) {
 		}
 		ended = p.sandbox.Play(s.at(turn), program)
 		// A colour that was never dropped is neither diffused nor sensed.
-		p.spend(planes*p.planeCost + stepCost*(1+alive)*(2+planes)/5)
+		p.spend(planes*p.planeCost + stepCost*(1+alive)*(1+planes)/4)
 	}
 	if future.Delivered() < goal {
 		return lost - (future.Delivered() - p.known.Delivered()), false

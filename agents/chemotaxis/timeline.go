@@ -7,15 +7,18 @@ import (
 	"hamelin/internal/diffusion"
 )
 
-// walker is an agent in a timeline.
+// walker is an agent in a timeline. It has four fields, the most that the compiler
+// keeps in registers.
 type walker struct {
 	cell game.Cell
-	// age counts its steps. A guide may note in astray the age at which it went wrong.
-	age, astray int16
-	state       state
+	ages
+	state state
 	// wrong says that its last step had to be corrected.
 	wrong bool
 }
+
+// ages counts a walker's steps. A guide may note in astray the age at which it went wrong.
+type ages struct{ age, astray int16 }
 
 // guide knows where the agents should go, and which drops might make them.
 type guide interface {
@@ -84,7 +87,7 @@ func (t *timeline) restart(g guide, draft schedule) {
 	for i, memory := range t.memories {
 		a := t.known.Agent(i)
 		age := int16(min(t.now-1-int(a.Born), math.MaxInt16))
-		if w := (walker{cell: a.Cell, age: age, astray: age, state: state(memory)}); len(first.before) < t.needed && g.leads(w) {
+		if w := (walker{cell: a.Cell, ages: ages{age, age}, state: state(memory)}); len(first.before) < t.needed && g.leads(w) {
 			first.before = append(first.before, w)
 		}
 	}

@@ -21,7 +21,7 @@ type ledger struct {
 	paidTurn, paidWay int
 }
 
-// slotState's Done and Reward speak of the last agent delivered from it.
+// slotState is a slot. Done and Reward are those of the last agent delivered from it.
 type slotState struct {
 	Reward      float32
 	Taken, Done bool
