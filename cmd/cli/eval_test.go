@@ -37,6 +37,7 @@ func TestAnOutputNeverReplacesAnInput(t *testing.T) {
 		"eval pipers --policy piper=run/policy.safetensors:likeliest --csv run/policy.safetensors": "run/policy.safetensors",
 		"eval chemotaxis map=a.map --policy greedy --episode-csv a.map":                            "a.map",
 		"record chemotaxis map=a.map --out a.map":                                                  "a.map",
+		"map chemotaxis map=a.map --out a.map":                                                     "a.map",
 		"record pipers --policy run/policy.safetensors --out run/policy.safetensors":               "run/policy.safetensors",
 		"record a.replay --out a.replay":                                                           "a.replay",
 	} {

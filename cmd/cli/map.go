@@ -12,6 +12,7 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/evaluation"
 	"hamelin/internal/output"
 )
 
@@ -50,6 +51,9 @@ func (f *mapFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := (evaluation.Job{Setup: setup}).RefuseUnused(params); err != nil {
+		return err
+	}
 	writer, ok := setup.Rules.(envs.MapWriter)
 	if !ok {
 		return fmt.Errorf("%s has no map to write", entry.Game.Name)
@@ -63,6 +67,11 @@ func (f *mapFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	file := slices.Collect(maps.Values(files))[0]
 	if f.out != "" {
+		var read inputs
+		read.addMaps(params)
+		if err := read.checkOutputs(f.out); err != nil {
+			return err
+		}
 		return output.Write(f.out, file)
 	}
 	_, err = cmd.OutOrStdout().Write(file)
