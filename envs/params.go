@@ -37,7 +37,9 @@ type Param struct {
 	Files []string
 	// PerRole lets a Choice also be given for each role, as in "fire=full,police=compact".
 	PerRole bool
-	Help    string
+	// ViewsOnly says that the rules ignore the parameter, and only views read it.
+	ViewsOnly bool
+	Help      string
 	// Unused, if set, says why the parameter has no effect beside the others, or
 	// returns "". It is then refused if given, and else left out of the Params.
 	Unused func(Params) string

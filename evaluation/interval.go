@@ -92,7 +92,7 @@ func (s sample) bootstrapQuantile(extra, z float64) float64 {
 	if !(deviation > 1e-12*math.Abs(mean)) {
 		return mean
 	}
-	skew := 2 * stat.MomentAbout(3, values, mean, nil) / ((n + 1) * (n + 2)) / math.Pow(deviation, 3)
+	skew := 2 * stat.MomentAbout(3, values, mean, nil) / ((n + 1) * (n + 2)) / (deviation * deviation * deviation)
 	u := z/6 - skew/36
 	return mean + 2*deviation*u*(3+3*skew*u+skew*skew*u*u)
 }

@@ -73,7 +73,7 @@ func (j Job) RefuseUnused(given envs.Params) error {
 // unusedParams goes by these rules: rewards and rosters concern a client alone, and
 // a view and its parameters concern the policies that play through it.
 func (j Job) unusedParams(given envs.Params) (unused []string) {
-	used := map[string]bool{"shaping": false, envs.SlotsParam: false, "view": false}
+	used := map[string]bool{"shaping": false, envs.SlotsParam: false, envs.RosterParam: false, "view": false}
 	for _, view := range j.Setup.Game.Views {
 		for _, param := range view.Params {
 			used[param.Name] = false
@@ -86,6 +86,12 @@ func (j Job) unusedParams(given envs.Params) (unused []string) {
 		used["view"] = used["view"] || policy.View == j.Setup.Views[role]
 		for _, param := range policy.View.Params {
 			used[param.Name] = true
+		}
+	}
+	hasView := slices.ContainsFunc(j.Policies, func(p *envs.RolePolicy) bool { return p != nil && p.View != nil })
+	for _, param := range j.Setup.Game.Params {
+		if param.ViewsOnly {
+			used[param.Name] = hasView
 		}
 	}
 	for name, isUsed := range used {

@@ -33,6 +33,7 @@ func (r *run) checkUsed() error {
 		{"--scorer", slices.ContainsFunc(r.learners, func(l *learner) bool { return len(l.policy.Tables) > 0 }), "no trained role has candidates to score"},
 		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
 		{envs.SlotsParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
+		{envs.RosterParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
 		{"--minibatch", r.Minibatch <= r.Rollout, "it is larger than --rollout"},
 	} {
 		if r.named(setting.flag) && !setting.used {

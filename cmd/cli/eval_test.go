@@ -108,6 +108,8 @@ func TestASettingThatDoesNothingIsRefused(t *testing.T) {
 		"eval pipers view=full --policy greedy":            "view=full has no effect",
 		"eval pipers view=compact,full --policy learned":   "view=full has no effect",
 		"eval pipers shaping=0,1 --policy learned":         "shaping=0 has no effect",
+		"eval chemotaxis roster=stream --policy greedy":    "roster=stream has no effect",
+		"eval chemotaxis paths=false --policy greedy":      "paths=false has no effect",
 		"eval chemotaxis slots=3 --policy greedy":          "slots=3 has no effect",
 		"eval pipers --suite class --maps . --policy idle": "--maps has no effect",
 		"record pipers shaping=0 --out a.gif":              "shaping=0 has no effect",

@@ -90,8 +90,10 @@ class Fixture:
         )
 
     def _overrides(self) -> dict[str, Any]:
-        unused = {"slots": None} if "slots" in self.params and not self.entrant.uses_slots else {}
-        return {**self.entrant.overrides, **unused}
+        unused = (
+            [] if self.entrant.uses_slots else [name for name in ("slots", "roster") if name in self.params]
+        )
+        return {**self.entrant.overrides, **dict.fromkeys(unused)}
 
     def _own_params(self) -> dict[str, Any]:
         return {**self.params, **self._overrides()}
