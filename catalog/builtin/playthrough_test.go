@@ -33,17 +33,17 @@ var playthroughs = []struct {
 	{"chemotaxis", "mix", "greedy", envs.Params{"limit": 200, "slots": 48}},
 	{"chemotaxis", "maze", "greedy", envs.Params{"map": "maze", "size": 11, "period": 2, "budget": 60, "limit": 150, "slots": 48, "paths": false, "shaping": 0}},
 	{"rescue", "town", "expert", envs.Params{"map": "town"}},
-	{"rescue", "inferno", "expert", envs.Params{"map": "town", "map_seed": 3, "fires": 25, "tank": 5, "rounding": true, "strict_end": true, "hearing": 2, "shaping": 0}},
+	{"rescue", "inferno", "expert", envs.Params{"map": "town", "map_seed": 3, "fires": 25, "tank": 5, "rounding": true, "strict_end": true, "hearing": 2, "shaping": 0, "memory": false, "symbols": 3}},
 }
 
 // TestPlaythroughs replays stored actions, so it depends on no strategy.
 func TestPlaythroughs(t *testing.T) {
 	for _, p := range playthroughs {
 		entry := must(Catalog.Find(p.game))
-		for _, view := range []string{"compact", "full"} {
-			name := p.game + "-" + p.name + "-" + view
+		for _, view := range entry.Game.Views {
+			name := p.game + "-" + p.name + "-" + view.Name
 			t.Run(name, func(t *testing.T) {
-				setup := must(must(entry.Game.Reopen(1, p.params)).With(envs.Params{"view": view}))
+				setup := must(must(entry.Game.Reopen(1, p.params)).With(envs.Params{"view": view.Name}))
 				teacher, random := must(catalog.ParsePolicy(entry, p.teacher, catalog.Among(nil))), must(catalog.ParsePolicy(entry, "random", catalog.Among(nil)))
 				path := "testdata/playthroughs/" + name
 				_, err := os.Stat(path + ".json.gz")

@@ -10,10 +10,11 @@ import (
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/compact"
 	"hamelin/envs/rescue/full"
+	"hamelin/envs/rescue/graph"
 )
 
 var rescueEntry = catalog.Entry{
-	Game:     rescue.Game.WithViews(compact.View, full.View),
+	Game:     rescue.Game.WithViews(compact.View, full.View, graph.View),
 	Policies: strategies.Policies,
 	Learned:  shipped("rescue"),
 	Training: map[string]any{

@@ -14,7 +14,7 @@ func BenchmarkRandomCycle(b *testing.B) {
 	}
 }
 
-func playAtRandom(b *testing.B, e *compactPlayer) {
+func playAtRandom(b *testing.B, e *randomPlayer) {
 	obs, mask, choices, native := make([]float32, 8192), make([]bool, 512), make([]float64, 64), make([]float64, 512)
 	for seed := uint64(1); b.Loop(); {
 		for role, view := range e.views {

@@ -123,6 +123,7 @@ func (e *env) validOrders(o *orders) bool {
 
 // rebuild works out again what follows from the loaded state.
 func (e *env) rebuild() {
+	e.revision++
 	for road, block := range e.blocks {
 		e.setBlock(road, block)
 	}

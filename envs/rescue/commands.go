@@ -85,9 +85,6 @@ func unless(ok bool, reason act.Refusal) act.Refusal {
 }
 
 func (e *env) checkLoad(h, target *human) act.Refusal {
-	here, there := h.Spot.Place, target.Spot.Place
-	together := here == there || here.Sort == city.OnRoad && e.City.Beside(there, here.Index) ||
-		there.Sort == city.OnRoad && e.City.Beside(here, there.Index)
 	moving := target.Action.Command == act.Move
 	if target.Kind != city.Civilian {
 		moving = target.HP > 0 && e.agents[target.Human].orders.Command == act.Move
@@ -95,7 +92,7 @@ func (e *env) checkLoad(h, target *human) act.Refusal {
 	switch {
 	case h.Passenger != city.None:
 		return act.AlreadyCarrying
-	case !together:
+	case !e.CanLoadFrom(h.Spot.Place, target.Spot.Place):
 		return act.NotAtHuman
 	case target.Buriedness > 0:
 		return act.StillBuried

@@ -18,6 +18,8 @@ type env struct {
 	random *rand.Rand
 	// cycle counts the cycles that have been played.
 	cycle int16
+	// revision counts the ticks, resets and loads.
+	revision uint64
 
 	fire *fire.Fire
 	// litAt is the cycle in which each building first caught fire, or 0, and

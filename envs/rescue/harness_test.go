@@ -15,11 +15,18 @@ import (
 )
 
 // The views, which link_test.go fills in.
-var CompactView, FullView *envs.View
+var CompactView, FullView, GraphView *envs.View
 
-// openView returns a view of one role.
-func openView(view *envs.View, e *env, role int) (envs.RoleView, envs.EnvView) {
-	opened, _ := view.Open(e.rules, nil, role)
+// openView returns a view of one role, with its parameters at their defaults unless changed.
+func openView(view *envs.View, e *env, role int, changes ...envs.Params) (envs.RoleView, envs.EnvView) {
+	params := envs.Params{}
+	for _, p := range view.Params {
+		params[p.Name] = p.Default
+	}
+	for _, changed := range changes {
+		maps.Copy(params, changed)
+	}
+	opened, _ := view.Open(e.rules, params, role)
 	return opened, opened.New(e.Knowledge(role))
 }
 

@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"math/bits"
+	"sync"
 
 	"hamelin/envs"
 	"hamelin/envs/rescue/act"
@@ -13,6 +14,13 @@ import (
 // StaticOf returns what all agents know under some rules of this game.
 func StaticOf(r envs.Rules) *belief.Static { return &r.(*rules).Static }
 
+// Shared makes a value once for each key under some rules, so that the views of all roles
+// can use one table.
+func Shared[T any](r envs.Rules, key any, create func() T) T {
+	once, _ := r.(*rules).shared.LoadOrStore(key, sync.OnceValue(create))
+	return once.(func() T)()
+}
+
 // Team is a role's Env.Knowledge: its living agents, by row. Agents share nothing
 // but sentences, so whatever is made for a row must come from that row's Agent alone.
 type Team struct {
@@ -23,6 +31,9 @@ type Team struct {
 
 // Len counts the living agents.
 func (t *Team) Len() int { return len(t.env.living[t.Role]) }
+
+// Revision changes whenever what the agents know may have. It is never 0 in a started game.
+func (t *Team) Revision() uint64 { return t.env.revision }
 
 // Agent returns the agent in a row.
 func (t *Team) Agent(row int) *Agent {

@@ -13,6 +13,7 @@ const firstDistantSight = 6
 // perceive tells each agent what it sees and hears for the coming cycle. It is the
 // only way by which the world reaches a belief.
 func (e *env) perceive() {
+	e.revision++
 	e.grid.fill(e.humans)
 	e.sortSpeech()
 	for i := range e.starts {

@@ -30,6 +30,8 @@ type rules struct {
 
 	spec    *envs.Spec
 	outline func() *outline
+	// shared holds what Shared has made.
+	shared sync.Map
 }
 
 // What holds where neither a parameter nor the map's settings say otherwise, in litres.
@@ -118,7 +120,7 @@ func (r *rules) Spec() *envs.Spec { return r.spec }
 
 func (r *rules) describe() *envs.Spec {
 	c, humans := r.City, r.Humans()
-	perBelief := 6_000 + 6*len(c.Buildings) + 3*len(c.Roads) + 2*len(c.Nodes) + humans
+	perBelief := 7_000 + 6*len(c.Buildings) + 3*len(c.Roads) + 2*len(c.Nodes) + humans
 	spec := &envs.Spec{
 		State: stateSpace, Refusals: act.RefusalTexts[:],
 		EnvBytes: 8_000 + len(r.ids)*perBelief + 40*len(c.Buildings) + 33*len(c.Roads) + 52*len(c.Nodes) + 160*humans,

@@ -35,23 +35,25 @@ func restore(e *env, data []byte) error {
 	return err
 }
 
-// compactPlayer plays every role through the compact view.
-type compactPlayer struct {
+// randomPlayer plays every role through one view.
+type randomPlayer struct {
 	*env
 	spaces [roles]envs.RoleView
 	views  [roles]envs.EnvView
 	random *rand.Rand
 }
 
-func playCompact(e *env) *compactPlayer {
-	p := &compactPlayer{env: e, random: rand.New(rand.NewPCG(1, 2))}
+func playCompact(e *env) *randomPlayer { return playThrough(CompactView, e) }
+
+func playThrough(view *envs.View, e *env) *randomPlayer {
+	p := &randomPlayer{env: e, random: rand.New(rand.NewPCG(1, 2))}
 	for role := range roles {
-		p.spaces[role], p.views[role] = openView(CompactView, e, role)
+		p.spaces[role], p.views[role] = openView(view, e, role)
 	}
 	return p
 }
 
-func (p *compactPlayer) randomChoices(role int) (choices []float64) {
+func (p *randomPlayer) randomChoices(role int) (choices []float64) {
 	for range p.Agents(role) {
 		for _, part := range p.spaces[role].Action.Parts {
 			choices = append(choices, float64(p.random.IntN(part.Choices)))
@@ -60,29 +62,29 @@ func (p *compactPlayer) randomChoices(role int) (choices []float64) {
 	return choices
 }
 
-func (p *compactPlayer) decode(role int, choices []float64) []float64 {
+func (p *randomPlayer) decode(role int, choices []float64) []float64 {
 	native := make([]float64, len(p.Agents(role))*nativeParts(role))
 	p.views[role].(envs.ActionTranslator).Decode(choices, native)
 	return native
 }
 
-func (p *compactPlayer) actAtRandom() {
+func (p *randomPlayer) actAtRandom() {
 	for role := range roles {
 		p.Act(role, p.decode(role, p.randomChoices(role)))
 	}
 }
 
-func (p *compactPlayer) wander(cycles int) {
+func (p *randomPlayer) wander(cycles int) {
 	for range cycles {
 		p.actAtRandom()
 		p.Tick()
 	}
 }
 
-// observeAll returns both views of every agent.
+// observeAll returns all views of every agent.
 func observeAll(e *env) (all []any) {
 	for role := range roles {
-		for _, v := range []*envs.View{CompactView, FullView} {
+		for _, v := range []*envs.View{CompactView, FullView, GraphView} {
 			opened, view := openView(v, e, role)
 			n := len(e.Agents(role))
 			obs := make([]float64, n*opened.Observation.Size())
@@ -222,12 +224,19 @@ func TestEncodeAndDecodeKeepAnActionsEffect(t *testing.T) {
 	}
 }
 
-func TestCompactSpacesAndStateFitEveryMap(t *testing.T) {
+func TestSpacesAndStateFitEveryMap(t *testing.T) {
 	a, b := start(t, nil, 0), start(t, envs.Params{"map": "town", "map_seed": 9, "police": 20}, 0)
 	for role := range roles {
-		if !reflect.DeepEqual(playCompact(a).spaces[role].Observation, playCompact(b).spaces[role].Observation) || a.spec.State.Size() != b.spec.State.Size() {
-			t.Errorf("the spaces of %s depend on the map", roleNames[role])
+		for _, view := range []*envs.View{CompactView, GraphView} {
+			first, _ := openView(view, a, role)
+			second, _ := openView(view, b, role)
+			if !reflect.DeepEqual(first.Observation, second.Observation) || !reflect.DeepEqual(first.Action, second.Action) {
+				t.Errorf("the %s spaces of %s depend on the map or the team", view.Name, roleNames[role])
+			}
 		}
+	}
+	if !reflect.DeepEqual(a.spec.State, b.spec.State) {
+		t.Error("the state depends on the map or the team")
 	}
 }
 

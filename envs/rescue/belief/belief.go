@@ -106,6 +106,13 @@ func (s *Static) RefillAt(place city.Ref) int32 {
 	}
 }
 
+// CanLoadFrom reports whether an ambulance here is close enough to load someone there. A road
+// and its ends are one place.
+func (s *Static) CanLoadFrom(here, there city.Ref) bool {
+	return here == there || here.Sort == city.OnRoad && s.City.Beside(there, here.Index) ||
+		there.Sort == city.OnRoad && s.City.Beside(here, there.Index)
+}
+
 // ID returns the id by which clients know a place or a human, or -1 for the zero
 // Ref. Humans follow the map's last id.
 func (s *Static) ID(ref city.Ref) int64 {
@@ -188,6 +195,8 @@ type Belief struct {
 	Heard []Heard
 	// Fires and Victims are by building, and Blockades by road.
 	Fires, Victims, Blockades Targets
+	// Sightings lists those of the Victims whom the agent has seen, oldest first.
+	Sightings []Sighting
 	// Mates holds the platoons of the agent's kind, by slot. A centre has none.
 	Mates []Mate
 	// Cache keeps what a view or a strategy has worked out from this belief, so that
@@ -200,6 +209,7 @@ type Belief struct {
 	regions   regions
 	claimants city.Set // the slots of the mates with a claim
 	news      [Topics][]News
+	mentions  mentions
 	// exits are the nodes by which the agent can leave its spot, nearest first.
 	exits []endpoint
 	// victimsInSight lists the buildings among Victims that are in sight now.

@@ -19,7 +19,7 @@ func (s *Static) ValidRef(ref city.Ref) bool {
 // ValidSentence reports whether someone in the game could have spoken a sentence.
 func (s *Static) ValidSentence(h *Heard) bool {
 	return h.WellFormed() && s.ValidRef(h.Subject) && s.ValidRef(h.Sender) &&
-		(h.From.Kind < city.Civilian || h.From.Kind == city.Civilian && !h.From.Centre)
+		(h.From.Kind < city.Civilian || h.From.Kind == city.Civilian && !h.From.Centre) && h.From.Slot >= 0
 }
 
 // Codec saves or loads the belief. The game holds the agent's own state and the
@@ -42,7 +42,11 @@ func (u *Updater) Codec(c *codec.Codec, cycle int16, self *Person) {
 	for topic := range u.news {
 		codec.Slice(c, &u.news[topic])
 	}
-	if c.Decoding() && c.OK() && c.Require(u.indexTargets() && u.validTargets() && u.validMemories(), "an agent's knowledge is impossible") {
+	if c.Version() != 1 {
+		codec.Slice(c, &u.Sightings)
+		c.Values(&u.mentions)
+	}
+	if c.Decoding() && c.OK() && c.Require(u.indexTargets() && u.validTargets() && u.validMemories() && u.validRecollections(), "an agent's knowledge is impossible") {
 		u.rebuild()
 	}
 }

@@ -12,9 +12,12 @@ import (
 const askAgain = 8
 
 // Hear takes in a sentence. Team kinds below radio.FirstPrognosis are listed in
-// Heard, and change nothing else.
+// Heard and Mentions, and change nothing else.
 func (u *Updater) Hear(h *Heard) {
 	u.Heard = append(u.Heard, *h)
+	if u.City.Has(h.Subject) {
+		u.noteMention(h)
+	}
 	source := Elsewhere
 	if h.From.Kind == u.Self.Kind {
 		source = OwnKind
@@ -44,6 +47,7 @@ func (b *Belief) hearOfBuilding(h *Heard, source Source) {
 		b.search.markSearched(building)
 		if b.Victims.Find(building) != nil {
 			b.Victims.remove(building)
+			b.forgetSightings(building)
 			b.addNews(VictimNews, News{Kind: radio.NobodyBuried, Subject: h.Subject, Source: source})
 		}
 	case radio.StartsBurning, radio.Burns, radio.BurnsHard:

@@ -37,10 +37,15 @@ func (c *Crowd) Add(in *city.City, p *Person) {
 	} else if p.HP > 0 && p.Buriedness == 0 && p.Passenger == city.None && (p.Kind != city.FireBrigade || p.Water > 0) {
 		c.fit[p.Kind] = append(c.fit[p.Kind], seenPlatoon{in.Middle(place), place, p.Slot})
 	}
-	needsHelp := p.Buriedness > 0 || p.Damage > 0 && p.Kind == city.Civilian
-	if needsHelp && place.Sort == city.InBuilding && p.HP > 0 && p.Carrier == city.None && !in.IsRefuge(place) {
+	if p.IsVictim(in) {
 		c.victims = append(c.victims, *p)
 	}
+}
+
+// IsVictim reports whether a living human lies in a building, and cannot leave without help.
+func (p *Person) IsVictim(in *city.City) bool {
+	needsHelp := p.Buriedness > 0 || p.Damage > 0 && p.Kind == city.Civilian
+	return needsHelp && p.Spot.Place.Sort == city.InBuilding && p.HP > 0 && p.Carrier == city.None && !in.IsRefuge(p.Spot.Place)
 }
 
 // SeeCrowd notes the humans in close sight, among whom is the agent itself.
@@ -57,6 +62,7 @@ func (u *Updater) SeeCrowd(c *Crowd) {
 			victim = &u.Self // which is never rounded
 		}
 		u.seeVictim(victim)
+		u.noteSighting(victim)
 	}
 }
 

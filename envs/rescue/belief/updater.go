@@ -23,6 +23,7 @@ func NewUpdater(s *Static, agent AgentID, starts []city.Spot, scratch *Scratch) 
 		Fires: newTargets(buildings), Victims: newTargets(buildings), Blockades: newTargets(roads),
 		fieryness: make([]fire.Fieryness, buildings), closures: make([]city.Closure, roads),
 		search: newSearch(s), Heard: make([]Heard, 0, act.MaxSentences), victimsInSight: make([]int16, 0, 16),
+		Sightings: make([]Sighting, 0, min(s.Humans(), MaxSightings/4)),
 	}}
 	if !agent.Centre {
 		u.Mates = make([]Mate, s.Team[agent.Kind])
@@ -38,6 +39,7 @@ func NewUpdater(s *Static, agent AgentID, starts []city.Spot, scratch *Scratch) 
 // Reset forgets the last game.
 func (u *Updater) Reset() {
 	u.Cycle, u.Last, u.Destination, u.Announced = 0, act.Action{}, city.Ref{}, Announcement{}
+	u.Sightings, u.mentions = u.Sightings[:0], mentions{}
 	u.Fires.clear()
 	u.Victims.clear()
 	u.Blockades.clear()
@@ -72,6 +74,7 @@ func (u *Updater) SeeBuilding(building int16, fieryness fire.Fieryness) {
 	u.search.markSearched(building)
 	if victim := u.Victims.Find(building); victim != nil {
 		victim.Seen, victim.Human, victim.Worth = u.Cycle, city.None, 0
+		u.forgetSightings(building)
 		u.victimsInSight = append(u.victimsInSight, building)
 	}
 }
