@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -320,6 +321,28 @@ def test_watching_a_client_leaves_its_results_alone(page):
         watched.reset(params={"fires": 17})
         expect(page.locator("#title")).to_contain_text("fires=17")
     expect(page.get_by_role("alert")).to_contain_text("batch")
+
+
+def test_a_league_folder_is_played_with_its_settings_and_its_note(page, watch, tmp_path):
+    with zipfile.ZipFile(Path(__file__).parents[2] / "envs/rescue/testdata/cases.zip") as cases:
+        cases.extractall(tmp_path)
+    folder = tmp_path / "ignored-settings"
+    scenario = folder / "map/scenario.xml"
+    scenario.write_text(scenario.read_text().replace("civillian", "civilian"))
+    watch("game=rescue&limit=20&map=town")
+    choose(page, lambda: page.select_option("[name=map]", label="open a folder…"), folder)
+    expect(page.locator("[name=map]")).to_have_value("ignored-settings/")
+    page.click("#watch")
+    expect(page.locator("#map-note")).to_contain_text("map ignored-settings/: the game leaves out")
+    expect(page.locator("#title")).to_contain_text("config=true")
+    said = run("record", "rescue", f"map={folder}", "limit=20", "--out", tmp_path / "a.replay")
+    score = float(re.search(r"score (\S+)", said)[1])
+    expect(page.locator(".result")).to_contain_text(f"{round(score, 2):g} V")
+
+    choose(page, lambda: page.select_option("[name=map]", label="open a folder…"), folder / "map")
+    expect(page.locator("[name=map]")).to_have_value("map/")
+    page.click("#watch")
+    expect(page.locator("#map-note")).to_contain_text("no config/ came with map/")
 
 
 @pytest.mark.skipif("HAMELIN_TESTDATA" not in os.environ, reason="needs the Kobe map in $HAMELIN_TESTDATA")

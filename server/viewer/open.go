@@ -1,19 +1,14 @@
 package viewer
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
-	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/replay"
 	"hamelin/envs/vector"
@@ -39,6 +34,8 @@ type openRequest struct {
 	Maps        map[string]envs.Source `json:"maps"`
 	Policy      string                 `json:"policy"`
 	Checkpoints map[string][]byte      `json:"checkpoints"`
+	// Rival is the policy in the page's other pane. A parameter may be meant for it alone.
+	Rival string `json:"rival"`
 	// Seed is text, since JavaScript's numbers stop at 2^53.
 	Seed string `json:"seed"`
 }
@@ -94,43 +91,6 @@ func (v *viewer) source(ctx context.Context, o openRequest) (source, error) {
 	default:
 		return v.play(o)
 	}
-}
-
-func (v *viewer) play(o openRequest) (source, error) {
-	entry, err := v.Catalog.Find(o.Game)
-	if err != nil {
-		return nil, err
-	}
-	seed, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(o.Seed), "0"), 10, 64)
-	if err != nil {
-		return nil, fmt.Errorf("seed is %.80q; allowed: a whole number from 0 to 2^64-1", o.Seed)
-	}
-	params := envs.Params{}
-	for name, text := range o.Params {
-		params[name] = text
-	}
-	for name, source := range o.Maps {
-		params[name] = source
-	}
-	setup, err := entry.Game.Configure(params)
-	if err != nil {
-		return nil, err
-	}
-	checkpoints := map[string][]byte{}
-	maps.Copy(checkpoints, v.Checkpoints)
-	maps.Copy(checkpoints, o.Checkpoints)
-	team, err := catalog.ParsePolicy(entry, cmp.Or(o.Policy, catalog.DefaultPolicy), catalog.Among(checkpoints))
-	if err != nil {
-		return nil, err
-	}
-	lineup, err := team.ForRoles(setup)
-	if err == nil {
-		err = admit(setup, lineup)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return played(vector.NewMatch(setup, lineup), team.Name, seed)
 }
 
 func admit(setup *envs.Setup, lineup []*envs.RolePolicy) error {

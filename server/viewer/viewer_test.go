@@ -22,6 +22,7 @@ import (
 	"hamelin/envs/replay"
 	"hamelin/envs/scene"
 	"hamelin/envs/vector"
+	"hamelin/evaluation"
 )
 
 var games = append(catalog.Catalog{{Game: envtest.Relay, Policies: envtest.RelayPolicies}}, builtin.Catalog...)
@@ -139,6 +140,27 @@ func TestASavedReplayOpensAgain(t *testing.T) {
 	}
 }
 
+func TestAnEpisodeIsTheOneThatEvalPlays(t *testing.T) {
+	v, entry := visit(t), must(games.Find("pipers"))
+	policy := must(evaluation.Policy{Spec: "greedy"}.Load(entry, catalog.Among(nil)))
+	job := must(evaluation.NewJob(entry.Game, envs.Params{"hold": 40, "rats": 5}, policy))
+	want := vector.NewMatch(job.Setup, job.Policies).Play(1_234_567)
+	held := v.finish(v.open(openRequest{Game: "pipers", Seed: "1_234_567", Params: map[string]string{"hold": "40", "rats": "5"}}))
+	free := v.finish(v.open(openRequest{Game: "pipers", Seed: "1234567", Params: map[string]string{"rats": "5"}}))
+	if held.Score != want.Score || held == free {
+		t.Errorf("with hold it ends with %+v, and without with %+v; want a score of %v", held, free, want.Score)
+	}
+}
+
+func TestAParameterMayBeMeantForTheRivalAlone(t *testing.T) {
+	for rival, want := range map[string]int{"learned": http.StatusOK, "expert": http.StatusBadRequest} {
+		o := openRequest{Game: "chemotaxis", Rival: rival, Params: map[string]string{"paths": "false"}}
+		if w := visit(t).send("POST", "/api/sessions", bytes.NewReader(must(json.Marshal(o)))); w.Code != want {
+			t.Errorf("against %s it gave %d: %s", rival, w.Code, w.Body)
+		}
+	}
+}
+
 func TestWatchingLiveChangesNothing(t *testing.T) {
 	watched, _ := begin("chemotaxis", "random", 4)
 	alone, _ := begin("chemotaxis", "random", 4)
@@ -175,15 +197,16 @@ func TestBadRequestsAreRefusedAndNoPathIsOpened(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, o := range map[string]openRequest{
-		"unknown game":         {Game: "chess"},
-		`seed is "-1"`:         {Game: "relay", Seed: "-1"},
-		"parameter goal":       {Game: "relay", Params: map[string]string{"goal": "many"}},
-		"parameter map":        {Game: "chemotaxis", Params: map[string]string{"map": file}},
-		"a map file or one of": {Game: "chemotaxis", Maps: map[string]envs.Source{"map": {Name: file}}},
-		"unknown policy":       {Game: "relay", Policy: file},
-		"checkpoint mine":      {Game: "relay", Policy: "mine", Checkpoints: map[string][]byte{"mine": {1}}},
-		"not a Hamelin replay": {Replay: []byte{}},
-		"limit of 48 MB":       {Replay: make([]byte, 49<<20)},
+		"unknown game":            {Game: "chess"},
+		`seed is "-1"`:            {Game: "relay", Seed: "-1"},
+		"parameter goal":          {Game: "relay", Params: map[string]string{"goal": "many"}},
+		"parameter map":           {Game: "chemotaxis", Params: map[string]string{"map": file}},
+		"a map file or one of":    {Game: "chemotaxis", Maps: map[string]envs.Source{"map": {Name: file}}},
+		"shaping=0 has no effect": {Game: "relay", Params: map[string]string{"shaping": "0"}},
+		"unknown policy":          {Game: "relay", Policy: file},
+		"checkpoint mine":         {Game: "relay", Policy: "mine", Checkpoints: map[string][]byte{"mine": {1}}},
+		"not a Hamelin replay":    {Replay: []byte{}},
+		"limit of 48 MB":          {Replay: make([]byte, 49<<20)},
 	} {
 		w := visit(t).send("POST", "/api/sessions", bytes.NewReader(must(json.Marshal(o))))
 		if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), want) {

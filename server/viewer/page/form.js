@@ -101,7 +101,7 @@ class Form {
   fill(values) {
     this.game = this.menu.games.find(game => game.name === $("game").value);
     $("game-help").textContent = this.game.help;
-    const params = this.game.params.filter(param => !LEARNERS_PARAMS.includes(param.name));
+    const params = this.game.params.filter(param => !LEARNERS_PARAMS.includes(param.name) || values.has(param.name));
     this.params = params.map(param => new ParamField(param, values.get(param.name)));
     $("params").replaceChildren(...this.params.map(field => field.node));
     this.offerPolicies(values.get("policy") ?? "greedy", values.get("versus") ?? "");
@@ -134,10 +134,9 @@ class Form {
     const given = this.params.filter(field => field.value);
     const params = Object.fromEntries(given.map(field => [field.param.name, field.value]));
     const maps = Object.fromEntries(given.filter(field => field.uploads.has(field.value)).map(field => [field.param.name, field.uploads.get(field.value)]));
-    return this.policies.map(field => field.spec).filter(Boolean).map(policy => {
-      const checkpoints = Object.fromEntries([...this.uploads].filter(([name]) => policy.includes(name)));
-      return {game: this.game.name, seed: $("seed").value, params, maps, policy, checkpoints};
-    });
+    const specs = this.policies.map(field => field.spec).filter(Boolean);
+    const checkpoints = Object.fromEntries([...this.uploads].filter(([name]) => specs.some(spec => spec.includes(name))));
+    return specs.map((policy, i) => ({game: this.game.name, seed: $("seed").value, params, maps, policy, rival: specs[1 - i], checkpoints}));
   }
 
   /** The query of a link that fills the form in like this. */
