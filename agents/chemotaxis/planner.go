@@ -20,6 +20,13 @@ const (
 	fewestSimulations = 25
 )
 
+const (
+	// shortStream is the most agents for which a plan may depend on chance.
+	shortStream = 200
+	// slack is the turns by which a plan may miss a bound and still count as on it.
+	slack = 30
+)
+
 // plan is a schedule, with the route whose signposts it maintains, if any.
 type plan struct {
 	schedule schedule
@@ -49,8 +56,6 @@ type planner struct {
 
 	best      plan
 	bestScore int
-	// bestByChance says that agents explored under the best plan.
-	bestByChance bool
 	// visits holds places and times that agents passed under the best plan.
 	visits, passed []cue
 
@@ -126,8 +131,6 @@ func (p *planner) bound(steps int) int {
 // stream gets a ramp unless another plan is sure to work, since nothing clears a
 // jam once the fields are in use.
 func (p *planner) choose(old plan) plan {
-	// slack is the turns by which a plan may miss a bound and still count as on it.
-	const slack, shortStream = 30, 200
 	settings, long := p.known.Settings(), p.needed > shortStream
 	// A part that is planned well can leave fields in which the next cannot be.
 	if p.known.Delivered() == 0 && p.needed < settings.Goal && p.tryRamp(settings.Limit+1) {
@@ -138,7 +141,8 @@ func (p *planner) choose(old plan) plan {
 		p.allowance = min(p.allowance, maxAllowance*3/5)
 	}
 	p.improve(old)
-	fragile := p.bestByChance || p.bestScore > p.bound(max(p.best.route.length(), p.way))+slack
+	// A plan that misses its own route's bound loses agents on the way.
+	fragile := p.bestScore > p.bound(max(p.best.route.length(), p.way))+slack
 	switch {
 	case p.bestScore <= p.bound(p.way)+slack:
 	case long && fragile && finishes(p.bestScore):

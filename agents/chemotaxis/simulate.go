@@ -32,8 +32,12 @@ func (p *planner) consider(candidate plan) {
 		again, _ := p.simulate(&candidate.schedule)
 		score = max(score, again)
 	}
+	if byChance && p.needed > shortStream {
+		// However well it did, explorers will jam a long stream now and then.
+		score += slack + 1
+	}
 	if score < p.bestScore || score == p.bestScore && finishes(score) {
-		p.best, p.bestScore, p.bestByChance = candidate, score, byChance
+		p.best, p.bestScore = candidate, score
 		p.best.schedule.drops = slices.Clone(candidate.schedule.drops)
 		p.visits, p.passed = p.passed, p.visits
 	}
