@@ -104,6 +104,15 @@ type Part struct {
 	// each row. Any earlier choices, such as "nothing", have no row.
 	Candidates   string `json:"candidates,omitempty"`
 	PerCandidate int    `json:"per_candidate,omitempty"`
+	// Holds, if set, makes this the part that chooses how long the action stands. It
+	// has the ticks for each choice. Until they have passed, the agent does not act and
+	// its reward accrues. The view must be an AgentObserver, and the roster not open.
+	Holds []int `json:"holds,omitempty"`
+}
+
+// HoldPart is the index of the part that has Holds, or -1.
+func (s ActionSpace) HoldPart() int {
+	return slices.IndexFunc(s.Parts, func(p Part) bool { return p.Holds != nil })
 }
 
 // MaskSize is the length of one slot's action mask.

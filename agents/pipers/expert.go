@@ -151,8 +151,9 @@ func (e *expert) Decide(actions []float64) {
 
 // deviated reports whether the last actions were not the last thing to happen.
 func (e *expert) deviated() bool {
+	const rounding = 1e-6 // metres by which a step may change on its way through a view
 	for id, at := range e.expected {
-		if e.known.Piper(id) != at {
+		if miss := e.known.Piper(id).Sub(at); miss.Dot(miss) > rounding*rounding {
 			return true
 		}
 	}

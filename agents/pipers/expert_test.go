@@ -13,6 +13,7 @@ import (
 	"hamelin/envs/envtest"
 	game "hamelin/envs/pipers"
 	"hamelin/envs/pipers/compact"
+	"hamelin/envs/pipers/entities"
 	"hamelin/envs/pipers/full"
 	"hamelin/envs/vector"
 	"hamelin/internal/heap"
@@ -34,7 +35,7 @@ func size(field, rats, pipers int, flags ...string) envs.Params {
 	return params
 }
 
-var testGame = game.Game.WithViews(compact.View, full.View)
+var testGame = game.Game.WithViews(compact.View, entities.View, full.View)
 
 func factory(newStrategy func(game.Knowledge) envs.Policy) envs.PolicyFactory {
 	return envs.Strategy[game.Knowledge]{New: newStrategy}.ForRole

@@ -6,11 +6,12 @@ import (
 	"hamelin/envs"
 	"hamelin/envs/pipers"
 	"hamelin/envs/pipers/compact"
+	"hamelin/envs/pipers/entities"
 	"hamelin/envs/pipers/full"
 )
 
 var pipersEntry = catalog.Entry{
-	Game:       pipers.Game.WithViews(compact.View, full.View),
+	Game:       pipers.Game.WithViews(compact.View, entities.View, full.View),
 	Policies:   strategies.Policies,
 	ClassTable: strategies.ClassTable,
 	Learned:    shipped("pipers"),

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -30,6 +31,7 @@ var playthroughs = []struct {
 }{
 	{"pipers", "small", "expert", envs.Params{"field": 40, "rats": 20, "pipers": 3, "limit": 1500}},
 	{"pipers", "wander", "expert", envs.Params{"field": 30, "rats": 9, "pipers": 2, "limit": 900, "wander": true, "remove": true, "strict": true, "hold": 3, "shaping": 0}},
+	{"pipers", "continuous", "greedy", envs.Params{"field": 20, "rats": 70, "pipers": 3, "limit": 120, "actions": "continuous", "rat_rows": 12, "mate_rows": 4}},
 	{"chemotaxis", "mix", "greedy", envs.Params{"limit": 200, "slots": 48}},
 	{"chemotaxis", "maze", "greedy", envs.Params{"map": "maze", "size": 11, "period": 2, "budget": 60, "limit": 150, "slots": 48, "paths": false, "shaping": 0}},
 	{"rescue", "town", "expert", envs.Params{"map": "town"}},
@@ -43,7 +45,9 @@ func TestPlaythroughs(t *testing.T) {
 		for _, view := range entry.Game.Views {
 			name := p.game + "-" + p.name + "-" + view.Name
 			t.Run(name, func(t *testing.T) {
-				setup := must(must(entry.Game.Reopen(1, p.params)).With(envs.Params{"view": view.Name}))
+				params := maps.Clone(p.params)
+				params["view"] = view.Name
+				setup := must(entry.Game.Reopen(1, params))
 				teacher, random := must(catalog.ParsePolicy(entry, p.teacher, catalog.Among(nil))), must(catalog.ParsePolicy(entry, "random", catalog.Among(nil)))
 				path := "testdata/playthroughs/" + name
 				_, err := os.Stat(path + ".json.gz")

@@ -11,9 +11,9 @@ import (
 	"hamelin/envs/vector"
 )
 
-// Check plays the game in every view: with the caller in all roles, and in each
-// role alone beside each of the policies. Choose parameters that keep episodes
-// short.
+// Check plays the game in every view, or in the one that the parameters name: with
+// the caller in all roles, and in each role alone beside each of the policies. Choose
+// parameters that keep episodes short.
 func Check(t *testing.T, game *envs.Game, params envs.Params, policies map[string]envs.PolicyFactory) {
 	t.Helper()
 	for _, view := range game.Views {
@@ -23,13 +23,16 @@ func Check(t *testing.T, game *envs.Game, params envs.Params, policies map[strin
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Run(view.Name, func(t *testing.T) {
+		t.Run(given.Choice("view"), func(t *testing.T) {
 			checkSpaces(t, setup)
 			t.Run("all", func(t *testing.T) { checkBatch(t, setup, vector.Config{}) })
 			for _, name := range slices.Sorted(maps.Keys(policies)) {
 				t.Run(name, func(t *testing.T) { checkPolicy(t, setup, envs.JointPolicy{Name: name, ForRole: policies[name]}) })
 			}
 		})
+		if params.Has("view") {
+			return
+		}
 	}
 }
 
@@ -73,6 +76,9 @@ func checkSpaces(t *testing.T, setup *envs.Setup) {
 			if part.Choices == 0 && view.View == setup.Game.Views[0] {
 				t.Errorf("%s: part %s of the default view is not a choice", r.Name, part.Name)
 			}
+			if part.Holds != nil {
+				checkHolds(t, setup, role, part)
+			}
 			if part.Candidates == "" {
 				continue
 			}
@@ -81,6 +87,19 @@ func checkSpaces(t *testing.T, setup *envs.Setup) {
 				t.Errorf("%s: part %s does not match its candidates %q", r.Name, part.Name, part.Candidates)
 			}
 		}
+	}
+}
+
+func checkHolds(t *testing.T, setup *envs.Setup, role int, part envs.Part) {
+	r, view := setup.Spec.Roles[role], setup.Views[role]
+	if part.Choices == 0 || len(part.Holds) != part.Choices || slices.Min(part.Holds) < 1 {
+		t.Fatalf("%s: part %s needs a hold of a tick or more for each choice", r.Name, part.Name)
+	}
+	if r.OpenRoster || view.Hold > 1 {
+		t.Fatalf("%s: a role with an open roster or a fixed hold cannot choose its holds", r.Name)
+	}
+	if _, ok := view.New(setup.Rules.NewEnv().Knowledge(role)).(envs.AgentObserver); !ok {
+		t.Fatalf("%s: a view with chosen holds must be an envs.AgentObserver", r.Name)
 	}
 }
 

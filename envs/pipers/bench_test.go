@@ -73,3 +73,32 @@ func BenchmarkStep(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkObserve times the views alone, for each float that they write, with the
+// pipers among the rats. The target is that entities costs no more than compact.
+func BenchmarkObserve(b *testing.B) {
+	for _, size := range []struct{ field, rats, pipers, rows int }{
+		{100, 50, 4, 50}, {100, 50, 1, 50}, {100, 4, 8, 4}, {100, 20, 2, 20}, {100, 50, 4, 16}, {200, 200, 8, 200},
+		{200, 200, 8, 32}, {400, 1000, 10, 1000}, {400, 1000, 10, 32}, {2000, 10_000, 100, 64},
+	} {
+		for _, view := range []envs.Params{{"view": "compact"}, {"view": "entities", "rat_rows": size.rows}} {
+			b.Run(fmt.Sprintf("rats=%d,pipers=%d,rat_rows=%d/%s", size.rats, size.pipers, size.rows, view["view"]), func(b *testing.B) {
+				view["field"], view["rats"], view["pipers"] = size.field, size.rats, size.pipers
+				games, random := make([]*game, 32), rand.New(rand.NewPCG(1, 2))
+				for i := range games {
+					games[i] = newGame(b, view)
+					games[i].Reset(uint64(i))
+					games[i].Scatter(random)
+				}
+				obs := make([]float32, size.pipers*games[0].space.Size())
+				mask := make([]bool, size.pipers*games[0].setup.Views[0].Action.MaskSize())
+				for i := 0; b.Loop(); i++ {
+					e := games[i%len(games)]
+					e.Revise()
+					e.view.Observe(aligned.Raw(obs), mask)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(obs)), "ns/float")
+			})
+		}
+	}
+}

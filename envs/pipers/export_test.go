@@ -66,3 +66,18 @@ func (e *env) Stage() {
 	e.PutRat(2, Vec{10, 10}, 90)
 	e.Tick()
 }
+
+// Revise makes the views' caches stale, as a tick does.
+func (e *env) Revise() { e.revision++ }
+
+// ScrambleSecrets changes all that no piper can perceive, but for the standing actions.
+func (e *env) ScrambleSecrets(random *rand.Rand) {
+	e.seed, e.random, e.bound = random.Uint64(), generator(random.Uint64()), random.Float64()
+	e.collectedTick = random.IntN(e.tick + 1)
+	for rat := range e.Rats {
+		e.ledger.cost[rat], e.ledger.owner[rat] = random.Int32(), int32(random.IntN(e.Pipers))
+	}
+	for id := range e.ledger.credit {
+		e.ledger.credit[id] = random.Int64()
+	}
+}

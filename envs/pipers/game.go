@@ -5,10 +5,10 @@ import "hamelin/envs"
 // IDLimit is a power of two above every piper's id plus one, for packing ids into bits.
 const IDLimit = 1 << 10
 
+// The largest game. A count of rats fits 16 bits.
 const (
-	maxPipers = 1000
-	// maxRats lets a count of rats fit 16 bits.
-	maxRats = 50_000
+	MaxPipers = 1000
+	MaxRats   = 50_000
 )
 
 // Game declares Pied Pipers.
@@ -18,10 +18,10 @@ var Game = &envs.Game{
 	Version: 2,
 	Params: []envs.Param{
 		{Name: "field", Kind: envs.Int, Default: 100, Min: 6, Max: 100_000, Help: "side of the square field, in metres"},
-		{Name: "rats", Kind: envs.Int, Default: 50, Min: 1, Max: maxRats, Help: "number of rats"},
-		{Name: "pipers", Kind: envs.Int, Default: 4, Min: 1, Max: maxPipers, Help: "number of pipers"},
+		{Name: "rats", Kind: envs.Int, Default: 50, Min: 1, Max: MaxRats, Help: "number of rats"},
+		{Name: "pipers", Kind: envs.Int, Default: 4, Min: 1, Max: MaxPipers, Help: "number of pipers"},
 		{Name: "limit", Kind: envs.Int, Default: 100_000, Min: 1, Max: 1e9, Help: "ticks of 0.1 s after which the game is cut short"},
-		{Name: "hold", Kind: envs.Int, Min: 1, Max: 1000, Help: "ticks per decision; by default 10 in the compact view and 1 in the full view"},
+		{Name: "hold", Kind: envs.Int, Min: 1, Max: 1000, Help: "ticks per decision; by default 10 in the compact view, chosen with each discrete action in the entities view, and otherwise 1"},
 		{Name: "strict", Kind: envs.Bool, Default: false, Help: "refuse a move that is too long, instead of shortening it"},
 		{Name: "wander", Kind: envs.Bool, Default: false, Help: "free rats change heading at random, about once a second"},
 		{Name: "remove", Kind: envs.Bool, Default: false, Help: "rats die once they are past the gate"},

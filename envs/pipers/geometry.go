@@ -1,6 +1,10 @@
 package pipers
 
-import "math"
+import (
+	"math"
+
+	"hamelin/envs/pipers/internal/arith"
+)
 
 // Distances in metres, and speeds in metres per tick.
 const (
@@ -91,6 +95,31 @@ func (f Field) Gate() Vec { return Vec{f.Half, f.Half} }
 // GateDistance returns the distance to the nearest point of the gate.
 func (f Field) GateDistance(p Vec) float64 {
 	return Vec{p.X - f.Half, max(0, math.Abs(p.Y-f.Half)-GateRadius)}.Length()
+}
+
+// Within gateEpsilon of the gate's middle, the gate frame is that of the field.
+const gateEpsilon = 1e-9
+
+// GateFrame returns the first axis of the frame in which views show a piper at p its
+// surroundings. It points at the middle of the gate from the left half, and away from
+// it in the right half. The distance from there is negative in the left half.
+func (f Field) GateFrame(p Vec) (axis Vec, distance float64) {
+	offset := p.Sub(f.Gate())
+	length := offset.Length()
+	distance = length * signs[arith.Bit[int](offset.X > 0)]
+	if length <= gateEpsilon {
+		return Vec{X: 1}, distance
+	}
+	return offset.Scale(1 / distance), distance
+}
+
+// signs is a table, because the side that a piper is on defeats branch prediction.
+var signs = [2]float64{-1, 1}
+
+// Allows reports whether neither a wall nor the fence stops a piper's step.
+func (f Field) Allows(from, step Vec) bool {
+	to := from.Add(step)
+	return f.Contains(to) && !f.Blocks(from, to)
 }
 
 // Contains reports whether p lies in the field or on its boundary.

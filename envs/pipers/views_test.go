@@ -8,6 +8,7 @@ import (
 	"hamelin/envs/envtest"
 	"hamelin/envs/pipers"
 	"hamelin/envs/pipers/compact"
+	"hamelin/envs/pipers/entities"
 	"hamelin/envs/pipers/full"
 	"hamelin/internal/aligned"
 
@@ -19,7 +20,7 @@ import (
 const compactWidth, moves = 96, 9
 
 var (
-	withViews = pipers.Game.WithViews(compact.View, full.View)
+	withViews = pipers.Game.WithViews(compact.View, entities.View, full.View)
 	must      = pipers.Must
 )
 

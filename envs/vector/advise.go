@@ -25,8 +25,10 @@ type adviserSet struct {
 type adviser struct {
 	runningPolicy
 	started bool
-	// answer, in the caller's view, stands for the tick at which it was given
-	// and for the rest of the policy's hold.
+	// ownHolds says that the policy's holds are not the caller's, but its own to keep.
+	ownHolds bool
+	// answer has an action of the caller's view for every agent. It stands for the
+	// tick at which it was given and for the rest of the policy's hold.
 	answer []float64
 	tick   int
 	// restored is the policy's state from a snapshot, kept until it is next
@@ -111,14 +113,18 @@ func (b *Batch) adviseOne(worker, env int) {
 			continue
 		}
 		a.prepare(g, b.advising.policies[i], p.Role)
-		hold := max(a.Hold, 1)
-		stale := len(a.answer) != len(slots)*parts || a.tick/hold != g.ticks/hold
-		if stale && !a.decide(g, &g.callerViews[i], len(slots), &b.scratch[worker]) {
+		hold, agents := max(a.Hold, 1), len(g.Env.Agents(p.Role))
+		stale := len(a.answer) != agents*parts || a.tick/hold != g.ticks/hold
+		if stale && !a.decide(g, &g.callerViews[i], agents, &b.scratch[worker]) {
 			a.started = false
 			return
 		}
 		for k, slot := range slots {
-			copy(row(b.actions[i], b.rowOf(p, env, k, slot), parts), row(a.answer, k, parts))
+			agent := k
+			if h := g.holdsOf(p.Role); h != nil {
+				agent = int(h.dueRows[k])
+			}
+			copy(row(b.actions[i], b.rowOf(p, env, k, slot), parts), row(a.answer, agent, parts))
 		}
 	}
 }
@@ -126,19 +132,27 @@ func (b *Batch) adviseOne(worker, env int) {
 // prepare makes the policy, and resumes or starts it.
 func (a *adviser) prepare(g *game, policy *envs.RolePolicy, role int) {
 	if a.policy == nil {
-		a.runningPolicy = g.newPolicy(policy, role)
+		h := g.holdsOf(role)
+		if policy.View != g.Setup.Views[role] {
+			h = g.newHolds(policy.View, role)
+			a.ownHolds = h != nil
+		}
+		a.runningPolicy = g.newPolicy(policy, role, h)
 	}
 	if a.restored != nil {
 		c := codec.NewDecoder(a.restored)
 		if a.restoredFlat {
 			c.Flatten()
 		}
-		loaded := a.runningPolicy.codec(c)
+		loaded := a.codecPolicy(c)
 		_, err := c.Close()
 		a.started, a.restored = loaded && err == nil, nil
 	}
 	if !a.started {
 		a.start(g.seed)
+		if a.ownHolds {
+			a.holds.reset()
+		}
 		a.started, a.answer = true, a.answer[:0]
 	}
 }
@@ -150,17 +164,32 @@ func (a *adviser) decide(g *game, caller *BoundView, agents int, s *scratch) boo
 		return false
 	}
 	a.answer, a.tick = resized(a.answer, agents*caller.parts), g.ticks
-	if a.View == caller.source {
+	if a.View == caller.source && a.holds == nil {
 		a.policy.Decide(a.answer)
 		return !g.interrupted()
 	}
-	s.actions = resized(s.actions, agents*a.view.parts)
-	a.policy.Decide(s.actions)
+	s.actions = resized(s.actions, a.deciding(g.Match)*a.view.parts)
+	if len(s.actions) > 0 {
+		a.policy.Decide(s.actions)
+	}
 	if g.interrupted() {
 		return false
 	}
-	caller.Encode(a.view.Decode(s.actions, &s.native), a.answer)
+	if a.View == caller.source {
+		clear(a.answer)
+		a.holds.spread(s.actions, a.answer)
+	} else {
+		caller.Encode(a.decode(s.actions, &s.native), a.answer)
+	}
 	return true
+}
+
+// codecPolicy reports false if the policy's stored state is of another version.
+func (a *adviser) codecPolicy(c *codec.Codec) bool {
+	if a.ownHolds {
+		a.holds.codec(c)
+	}
+	return a.runningPolicy.codec(c)
 }
 
 func (a *adviser) codec(c *codec.Codec) {
@@ -171,7 +200,7 @@ func (a *adviser) codec(c *codec.Codec) {
 	state, flat := a.restored, a.restoredFlat
 	if !c.Decoding() && state == nil {
 		encoder := codec.NewEncoder(nil)
-		a.runningPolicy.codec(encoder)
+		a.codecPolicy(encoder)
 		saved, err := encoder.Close()
 		c.Fail(err)
 		state, flat = saved, false

@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math"
+	"slices"
 
 	"hamelin/envs"
 	"hamelin/internal/aligned"
@@ -14,6 +15,9 @@ type Frame struct {
 	Roles                 []RoleFrame
 	Terminated, Truncated []bool    // [envs]
 	State                 []float32 // [envs, size], with Config.State
+	// Ticks counts the ticks that each env played in this step. It is there only if the
+	// agents of a played role choose their holds.
+	Ticks []int32
 	// With Config.EpisodeInfo, these describe the episode that each env shows: its
 	// seed, its steps so far, and its Episode.Score if it stopped now.
 	Seed   []uint64
@@ -143,6 +147,9 @@ func (b *Batch) layOut(f *Frame, spec *envs.Spec, atCapacity bool) {
 	f.Arrays, f.Size, f.Roles = f.Arrays[:0], 0, resized(f.Roles, len(b.played))
 	f.Terminated = aligned.As[bool](f.place("terminated", "", envs.Bools, n))
 	f.Truncated = aligned.As[bool](f.place("truncated", "", envs.Bools, n))
+	if slices.ContainsFunc(b.played, func(p Played) bool { return p.Action.HoldPart() >= 0 }) {
+		f.Ticks = aligned.As[int32](f.place("ticks", "", envs.Int32s, n))
+	}
 	if b.config.State {
 		f.State = aligned.As[float32](f.place("state", "", envs.Float32s, n, spec.State.Size()))
 	}

@@ -25,6 +25,7 @@ type Match struct {
 	turns           envs.TurnBased // nil if every role acts in every tick
 	policies        []runningPolicy
 	views           []BoundView
+	holds           []*holds // by role; nil if no role has any
 	actions, native []float64
 	seed            uint64
 	ticks           int
@@ -47,12 +48,28 @@ type Observer interface {
 func NewMatch(setup *envs.Setup, policies []*envs.RolePolicy) *Match {
 	m := &Match{Setup: setup, Env: setup.Rules.NewEnv()}
 	m.turns, _ = m.Env.(envs.TurnBased)
-	for role, policy := range policies {
-		if policy != nil {
-			m.policies = append(m.policies, m.newPolicy(policy, role))
+	for role := range setup.Spec.Roles {
+		switch {
+		case role < len(policies) && policies[role] != nil:
+			h := m.addHolds(policies[role].View, role)
+			m.policies = append(m.policies, m.newPolicy(policies[role], role, h))
+		case role < len(setup.Views):
+			m.addHolds(setup.Views[role], role)
 		}
 	}
 	return m
+}
+
+// addHolds gives the role its holds, if it is played through a view that has any.
+func (m *Match) addHolds(view *envs.RoleView, role int) *holds {
+	h := m.newHolds(view, role)
+	if h != nil {
+		if m.holds == nil {
+			m.holds = make([]*holds, len(m.Setup.Spec.Roles))
+		}
+		m.holds[role] = h
+	}
+	return h
 }
 
 // Reset starts the episode that the seed names.
@@ -60,6 +77,11 @@ func (m *Match) Reset(seed uint64) {
 	m.seed, m.ticks, m.ended = seed, 0, false
 	m.Thinking, m.Slowest = 0, 0
 	m.Env.Reset(seed)
+	for _, h := range m.holds {
+		if h != nil {
+			h.reset()
+		}
+	}
 	for i := range m.policies {
 		start := m.startThinking()
 		m.policies[i].start(seed)
@@ -79,7 +101,8 @@ func (m *Match) Ticks() int { return m.ticks }
 // Ended reports whether the episode is over.
 func (m *Match) Ended() bool { return m.ended }
 
-// Acting lists the role's slots that act in the coming tick.
+// Acting lists the role's slots that act in the coming tick. Where agents choose
+// their holds, it lists all of them whenever one is due.
 func (m *Match) Acting(role int) []int32 {
 	if !m.due(role) {
 		return nil
@@ -87,7 +110,12 @@ func (m *Match) Acting(role int) []int32 {
 	return m.Env.Agents(role)
 }
 
-func (m *Match) due(role int) bool { return !m.ended && (m.turns == nil || m.turns.Due(role)) }
+func (m *Match) due(role int) bool {
+	h := m.holdsOf(role)
+	return m.hasTurn(role) && (h == nil || !h.allHolding())
+}
+
+func (m *Match) hasTurn(role int) bool { return !m.ended && (m.turns == nil || m.turns.Due(role)) }
 
 // Act gives native actions to a role that no policy plays, one row for each of Acting.
 func (m *Match) Act(role int, actions []float64) {
@@ -105,7 +133,7 @@ func (m *Match) Tick() bool {
 	}
 	for i := range m.policies {
 		p := &m.policies[i]
-		agents := len(m.Acting(p.role))
+		agents := p.deciding(m)
 		if agents == 0 || p.Hold > 1 && m.ticks%p.Hold != 0 {
 			continue
 		}
@@ -116,7 +144,7 @@ func (m *Match) Tick() bool {
 		if m.interrupted() {
 			return true
 		}
-		m.Act(p.role, p.view.Decode(m.actions, &m.native))
+		m.Act(p.role, p.decode(m.actions, &m.native))
 	}
 	m.ended = m.Env.Tick()
 	m.ticks++
@@ -144,12 +172,17 @@ func (m *Match) PlayUntil(seed uint64, stop func() bool) envs.Outcome {
 	}
 }
 
-// Codec saves or loads the env and its policies. A policy whose stored state has
-// another version starts again from the position.
+// Codec saves or loads the env, the holds and the policies. A policy whose stored state
+// has another version starts again from the position.
 func (m *Match) Codec(c *codec.Codec) {
 	c.Values(&m.seed, &m.ticks, &m.ended)
 	if c.Require(m.ticks >= 0, "the tick count is negative") {
 		m.Setup.Codec(c, m.Env)
+	}
+	for _, h := range m.holds {
+		if h != nil {
+			h.codec(c)
+		}
 	}
 	for i := 0; i < len(m.policies) && c.OK(); i++ {
 		p := &m.policies[i]

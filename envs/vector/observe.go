@@ -67,7 +67,7 @@ func (b *Batch) observe(g *game, s *scratch) {
 	env := g.index
 	for i := range b.played {
 		p, r := &b.played[i], &b.frame.Roles[i]
-		view, slots := &g.callerViews[i], b.acting(g, p)
+		view, h, slots := &g.callerViews[i], g.holdsOf(p.Role), b.acting(g, p)
 		if p.sparse {
 			g.results[i].copyTo(r, p.firstResult[env])
 			g.results[i].inUse = slotsInUse(g.Env.Agents(p.Role))
@@ -82,16 +82,24 @@ func (b *Batch) observe(g *game, s *scratch) {
 			for k, slot := range slots {
 				r.Env[from+k], r.Slot[from+k] = int32(env), slot
 			}
-			observeRows(view, r.Obs[from*p.rowBytes:to*p.rowBytes], r.Mask[from*p.maskSize:to*p.maskSize])
+			obs, mask := r.Obs[from*p.rowBytes:to*p.rowBytes], r.Mask[from*p.maskSize:to*p.maskSize]
+			if h != nil && len(slots) > 0 {
+				h.Observe(obs, mask)
+			} else {
+				observeRows(view, obs, mask)
+			}
 			continue
 		}
 		if g.reported {
 			slots = g.Env.Agents(p.Role)
 		}
 		obs, mask := row(r.Obs, env, p.Slots*p.rowBytes), row(r.Mask, env, p.Slots*p.maskSize)
-		if len(slots) == p.Slots && inOrder(slots) {
+		switch {
+		case len(slots) == p.Slots && inOrder(slots):
 			observeRows(view, obs, mask)
-		} else {
+		case h != nil && !g.reported:
+			observeDue(h, p, slots, row(r.Active, env, p.Slots), obs, mask)
+		default:
 			observeSlots(view, p, slots, obs, mask, s)
 		}
 	}
@@ -107,6 +115,19 @@ func (b *Batch) observe(g *game, s *scratch) {
 func observeRows(view *BoundView, obs envs.Observations, mask []bool) {
 	if len(obs) > 0 {
 		view.Observe(obs, mask)
+	}
+}
+
+// observeDue fills all slots, where only some agents are due.
+func observeDue(h *holds, p *Played, due []int32, active []bool, obs envs.Observations, mask []bool) {
+	for slot := range active {
+		if !active[slot] {
+			clear(row(obs, slot, p.rowBytes))
+			copy(row(mask, slot, p.maskSize), p.emptyMask)
+		}
+	}
+	for k, slot := range due {
+		h.observeDue(k, int(slot), obs, mask)
 	}
 }
 

@@ -12,13 +12,18 @@ type runningPolicy struct {
 	policy envs.Policy
 	// view is the one whose actions the policy writes.
 	view BoundView
+	// holds is nil unless that view's agents choose their holds.
+	holds *holds
 }
 
-func (m *Match) newPolicy(policy *envs.RolePolicy, role int) runningPolicy {
-	p := runningPolicy{RolePolicy: policy, role: role}
-	if policy.View == nil {
+func (m *Match) newPolicy(policy *envs.RolePolicy, role int, h *holds) runningPolicy {
+	p := runningPolicy{RolePolicy: policy, role: role, holds: h}
+	switch {
+	case policy.View == nil:
 		p.view, p.policy = m.nativeView(role), policy.New(m.Env.Knowledge(role))
-	} else {
+	case h != nil:
+		p.view, p.policy = h.view, policy.New(envs.DueView(h))
+	default:
 		p.view = m.View(policy.View, role)
 		p.policy = policy.New(p.view.EnvView)
 	}
@@ -29,6 +34,22 @@ func (m *Match) newPolicy(policy *envs.RolePolicy, role int) runningPolicy {
 }
 
 func (p *runningPolicy) start(episodeSeed uint64) { p.policy.Start(policySeed(episodeSeed, p.role)) }
+
+// deciding counts the agents for which the policy would decide now.
+func (p *runningPolicy) deciding(m *Match) int {
+	if p.holds != nil {
+		return len(p.holds.Due())
+	}
+	return len(m.Acting(p.role))
+}
+
+// decode turns the policy's decisions into native actions for all agents.
+func (p *runningPolicy) decode(actions []float64, buffer *[]float64) []float64 {
+	if p.holds != nil {
+		return p.holds.begin(actions, buffer)
+	}
+	return p.view.Decode(actions, buffer)
+}
 
 func (p *runningPolicy) version() int { return max(p.Version, 1) }
 

@@ -88,6 +88,9 @@ func (b *Batch) acting(g *game, p *Played) []int32 {
 	if g.reported || g.startedOutgrown {
 		return nil
 	}
+	if h := g.holdsOf(p.Role); h != nil {
+		return h.Due()
+	}
 	return g.Acting(p.Role)
 }
 
@@ -123,6 +126,9 @@ func (b *Batch) stepChunk(worker, from, to int) {
 func (b *Batch) clearResults(from, to int) {
 	clear(b.frame.Terminated[from:to])
 	clear(b.frame.Truncated[from:to])
+	if b.frame.Ticks != nil {
+		clear(b.frame.Ticks[from:to])
+	}
 	for i := range b.played {
 		if b.played[i].sparse {
 			continue
@@ -138,6 +144,7 @@ func (b *Batch) clearResults(from, to int) {
 }
 
 func (b *Batch) advance(g *game, s *scratch) {
+	before := g.ticks
 	if !g.startedOutgrown {
 		b.act(g, s)
 		for range b.hold(b.setup) {
@@ -146,6 +153,9 @@ func (b *Batch) advance(g *game, s *scratch) {
 			}
 		}
 		b.runToCaller(g)
+	}
+	if b.frame.Ticks != nil {
+		b.frame.Ticks[g.index] = int32(g.ticks - before)
 	}
 	g.steps++
 	reason := b.cutShort(g)
@@ -159,20 +169,31 @@ func (b *Batch) advance(g *game, s *scratch) {
 func (b *Batch) act(g *game, s *scratch) {
 	for i := range b.played {
 		p := &b.played[i]
-		slots, parts := g.Acting(p.Role), len(p.Action.Parts)
-		switch {
-		case len(slots) == 0:
-		case b.config.Packed || inOrder(slots):
-			actions := b.actions[i][b.rowOf(p, g.index, 0, 0)*parts:][:len(slots)*parts]
+		slots := b.acting(g, p)
+		if len(slots) == 0 {
+			continue
+		}
+		actions := b.actionsOf(g, i, slots, s)
+		if h := g.holdsOf(p.Role); h != nil {
+			g.Act(p.Role, h.begin(actions, &s.native))
+		} else {
 			g.Act(p.Role, g.callerViews[i].Decode(actions, &s.native))
-		default:
-			s.actions = s.actions[:0]
-			for k, slot := range slots {
-				s.actions = append(s.actions, row(b.actions[i], b.rowOf(p, g.index, k, slot), parts)...)
-			}
-			g.Act(p.Role, g.callerViews[i].Decode(s.actions, &s.native))
 		}
 	}
+}
+
+// actionsOf returns the caller's actions for an env's acting slots, end to end.
+func (b *Batch) actionsOf(g *game, played int, slots []int32, s *scratch) []float64 {
+	p := &b.played[played]
+	parts := len(p.Action.Parts)
+	if b.config.Packed || inOrder(slots) {
+		return b.actions[played][b.rowOf(p, g.index, 0, 0)*parts:][:len(slots)*parts]
+	}
+	s.actions = s.actions[:0]
+	for k, slot := range slots {
+		s.actions = append(s.actions, row(b.actions[played], b.rowOf(p, g.index, k, slot), parts)...)
+	}
+	return s.actions
 }
 
 func (b *Batch) collect(g *game, e *envs.Rewards) {
@@ -190,6 +211,9 @@ func (b *Batch) collect(g *game, e *envs.Rewards) {
 			}
 		}
 		g.Env.CollectRewards(p.Role, e)
+		if h := g.holdsOf(p.Role); h != nil {
+			h.accrue(e)
+		}
 		total := g.returns[i]
 		for _, reward := range e.Reward {
 			total += float64(reward)

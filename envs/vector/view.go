@@ -7,6 +7,7 @@ type BoundView struct {
 	envs.EnvView
 	source     *envs.RoleView
 	translator envs.ActionTranslator // nil if the actions are native
+	single     envs.AgentObserver    // nil if the view is not one
 	// parts and nativeParts are the lengths of one agent's action.
 	parts, nativeParts int
 }
@@ -23,6 +24,7 @@ func (m *Match) View(view *envs.RoleView, role int) BoundView {
 	bound.source, bound.parts = view, len(view.Action.Parts)
 	bound.EnvView = view.New(m.Env.Knowledge(role))
 	bound.translator, _ = bound.EnvView.(envs.ActionTranslator)
+	bound.single, _ = bound.EnvView.(envs.AgentObserver)
 	m.views = append(m.views, bound)
 	return bound
 }

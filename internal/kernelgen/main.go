@@ -23,6 +23,12 @@ func main() {
 	compact.implement("summariseAVX2", summarise)
 	save("envs/pipers/compact/kernels_amd64.s")
 
+	entities.implement("locateRatsAVX2", locateRatEntities)
+	entities.implement("measureAVX2", measureEntities)
+	entities.implement("markAVX2", markEntities)
+	entities.implement("describeAVX2", describeEntities)
+	save("envs/pipers/entities/kernels_amd64.s")
+
 	expert.implement("hearAVX2", hear)
 	save("agents/pipers/kernels_amd64.s")
 

@@ -17,9 +17,10 @@ import (
 type source struct{ *types.Package }
 
 var (
-	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire", "./internal/simd")
+	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./envs/pipers/entities", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire", "./internal/simd")
 	rules     = sources["hamelin/envs/pipers"]
 	compact   = sources["hamelin/envs/pipers/compact"]
+	entities  = sources["hamelin/envs/pipers/entities"]
 	expert    = sources["hamelin/agents/pipers"]
 	diffusion = sources["hamelin/internal/diffusion"]
 	fire      = sources["hamelin/envs/rescue/fire"]

@@ -79,6 +79,7 @@ var (
 
 	// Eight whole numbers, or bits. clearBits(mask, v) is v &^ mask.
 	addInt, subInt, mulInt, equal = binary(x86.VPADDD), binary(x86.VPSUBD), binary(x86.VPMULLD), binary(x86.VPCMPEQD)
+	greaterInt                    = binary(x86.VPCMPGTD)
 	minUint, maxUint, maxInt      = binary(x86.VPMINUD), binary(x86.VPMAXUD), binary(x86.VPMAXSD)
 	and, or, xor, clearBits       = binary(x86.VPAND), binary(x86.VPOR), binary(x86.VPXOR), binary(x86.VPANDN)
 	shiftLeft, shiftRight         = shift(x86.VPSLLD), shift(x86.VPSRLD)

@@ -26,6 +26,7 @@ _FIELDS = (
     "refused",
     "first_result",
     "info",
+    "ticks",
 )
 _INFO = ("seed", "length", "score")
 # Anything else is copied: it is cheaper, and a kept reward must not hold a whole frame.
@@ -89,19 +90,20 @@ class FrameReader:
     def _draft(self, sources: list[_Source], frame: int) -> Draft:
         shared, masks, copies = self._shared, _OpenMasks(), []
         masks.shapes = self._mask_shapes
-        found: tuple[dict[str, Any], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {}, {}, {})
+        found: tuple[dict[str, Any], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {}, {}, {}, {})
         for field, role, view, place in sources:
             if place:
                 found[field][role] = shared.lend(frame, place, view) if shared else view
             else:
                 found[field][role] = array = np.empty(view.shape, view.dtype)
                 copies.append((array, view))
-        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused, first, info = found
+        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused, first, info, ticks = found
         if refused:
             info["refused"] = refused
         ends = terminated[""], truncated[""]
         kind = SparseStep if first else Step
-        return kind(obs, reward, active, slot_done, masks, *ends, [], {}, info, env, slot), copies, first
+        step = kind(obs, reward, active, slot_done, masks, *ends, [], {}, info, env, slot, ticks.get(""))
+        return step, copies, first
 
     def draft(self, frame: int) -> Draft | None:
         """Makes a Step while the server is still writing that frame, if its layout is known."""

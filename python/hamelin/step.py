@@ -66,6 +66,8 @@ class Step:
     """When packed, each row's env."""
     slot: dict[str, Array]
     """When packed, each row's slot."""
+    ticks: Array | None = None
+    """[envs]: the ticks that passed in this step, where agents choose how long to hold an action."""
 
     def results(self, role: str) -> Results:
         """What `reward` and `slot_done` hold. In a packed batch its cost follows the living agents."""

@@ -55,8 +55,7 @@ func (v *view) Encode(native, actions []float64) {
 		best, least := stay, wanted.Step.Length()
 		for action := stay + 1; action < stay+moves; action++ {
 			step := v.observers[id].decode(action).Step
-			to := from.Add(step)
-			if miss := step.Distance(wanted.Step); miss < least && field.Contains(to) && !field.Blocks(from, to) {
+			if miss := step.Distance(wanted.Step); miss < least && field.Allows(from, step) {
 				best, least = action, miss
 			}
 		}

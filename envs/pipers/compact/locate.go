@@ -26,8 +26,7 @@ type observer struct {
 	// loose counts the loose rats, and looseMine those to which it is the nearest piper.
 	loose, looseMine uint16
 
-	// axis is the gate frame's first axis. It points at the gate from the left
-	// half, and away from it in the right half.
+	// axis is the gate frame's first axis.
 	axis pipers.Vec
 }
 
@@ -46,9 +45,7 @@ type ratBlock struct {
 const (
 	// gateUnits is half the field's side, in the units of a gateKey.
 	gateUnits = 1 << 15
-	// Within gateEpsilon of the gate, the frame is that of the field.
-	gateEpsilon = 1e-9
-	idMask      = pipers.IDLimit - 1
+	idMask    = pipers.IDLimit - 1
 )
 
 // locatePipers brings the observers' places and frames up to date.
@@ -62,17 +59,10 @@ func (v *view) locatePipers() {
 		locatePipersAVX2(v)
 		return
 	}
-	gate, observers := pipers.Vec{X: v.half, Y: v.half}, v.observers[:v.piperCount]
+	field, observers := known.Settings().Field, v.observers[:v.piperCount]
 	for id := range observers {
-		offset, playing, refused := known.Piper(id).Sub(gate), known.Playing(id), known.Refused(id)
-		length, axis := offset.Length(), pipers.Vec{X: 1}
-		distance := length
-		if offset.X <= 0 {
-			distance = -distance
-		}
-		if length > gateEpsilon {
-			axis = offset.Scale(1 / distance)
-		}
+		offset, playing, refused := known.Piper(id).Sub(field.Gate()), known.Playing(id), known.Refused(id)
+		axis, distance := field.GateFrame(known.Piper(id))
 		o := &observers[id]
 		o.x, o.y, o.gate = float32(offset.X), float32(offset.Y), float32(distance)
 		o.axis, o.axisX, o.axisY = axis, float32(axis.X), float32(axis.Y)

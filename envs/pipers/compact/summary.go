@@ -20,8 +20,8 @@ func (v *view) summarise(id int, obs []float32) {
 	o, k := &v.observers[id], v.scales
 	half, remaining := float32(k.half), v.known.Remaining()
 	obs = append(obs[:0],
-		arith.Bit[float32](o.x > 0), o.x*k.perHalf, o.y*k.perHalf, squash(o.x, fineScale), squash(o.y, fineScale),
-		o.gate*k.perHalf, squash(o.gate, pipers.Earshot), o.axisX, o.axisY,
+		arith.Bit[float32](o.x > 0), o.x*k.perHalf, o.y*k.perHalf, arith.Squash(o.x, fineScale), arith.Squash(o.y, fineScale),
+		o.gate*k.perHalf, arith.Squash(o.gate, pipers.Earshot), o.axisX, o.axisY,
 		closeness(half-arith.Abs(o.x)), closeness(half+o.y), closeness(half-o.y),
 		float32(o.music), o.refused, o.rank,
 		k.team, k.size, float32(remaining)*k.perRat, softCount(uint32(remaining)))
@@ -71,9 +71,6 @@ func (v *view) appendMate(obs []float32, o *observer, key uint32) []float32 {
 func (o *observer) inFrame(x, y float32) (along, across float32) {
 	return arith.Dot(o.axisX, o.axisY, x, y), arith.Cross(o.axisX, o.axisY, x, y)
 }
-
-// squash maps any x to between -1 and 1, and scale to a half.
-func squash(x, scale float32) float32 { return x / (arith.Abs(x) + scale) }
 
 // closeness is one at a wall, and a half at fineScale.
 func closeness(distance float32) float32 { return fineScale / (distance + fineScale) }

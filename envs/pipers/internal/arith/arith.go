@@ -10,6 +10,9 @@ func Square(x, y float32) float32      { return Dot(x, y, x, y) }
 func Sqrt(x float32) float32           { return float32(math.Sqrt(float64(x))) }
 func Abs(x float32) float32            { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
 
+// Squash maps any x to between -1 and 1, and scale to a half.
+func Squash(x, scale float32) float32 { return x / (Abs(x) + scale) }
+
 // CutOff reports whether the fence stands between a piper and a rat in the right
 // half. Both are measured from the middle of the gate.
 func CutOff(piperX, piperY, x, y float32) bool {

@@ -1,0 +1,117 @@
+package entities
+
+import (
+	"math"
+
+	"hamelin/envs"
+	"hamelin/envs/pipers"
+	"hamelin/envs/pipers/internal/arith"
+)
+
+// Move 0 stays; the others go round from the gate frame's first axis.
+const directions = 16
+
+var compass = func() (moves [1 + directions]pipers.Vec) {
+	const cos, sin, diagonal = 0.9238795325112867, 0.3826834323650898, math.Sqrt2 / 2
+	copy(moves[1:], []pipers.Vec{{X: 1}, {X: cos, Y: sin}, {X: diagonal, Y: diagonal}, {X: sin, Y: cos}})
+	for move := 1 + directions/4; move < len(moves); move++ {
+		moves[move] = moves[move-directions/4].Turn(pipers.Vec{Y: 1})
+	}
+	return moves
+}()
+
+func discreteSpace(chosenHold bool) envs.ActionSpace {
+	parts := []envs.Part{{Name: "move", Choices: len(compass)}, {Name: "music", Choices: 2}}
+	if chosenHold {
+		holds := []int{1, 2, 4, 8, 16, 32}
+		parts = append(parts, envs.Part{Name: "hold", Choices: len(holds), Holds: holds})
+	}
+	return envs.ActionSpace{Parts: parts, Masked: true}
+}
+
+// discrete is the view whose actions are a move, music and perhaps a hold.
+type discrete struct {
+	*view
+	parts int
+}
+
+// stepOf gives a move's step at full speed.
+func stepOf(move int, play bool, axis pipers.Vec) pipers.Vec {
+	return compass[move].Turn(axis).Scale(pipers.SafeSpeed(play))
+}
+
+func (v discrete) Decode(actions, native []float64) {
+	for id := range v.Pipers {
+		move, play := int(actions[id*v.parts]), actions[id*v.parts+1] != 0
+		axis, _ := v.Field.GateFrame(v.known.Piper(id))
+		pipers.Action{Step: stepOf(move, play, axis), Play: play}.Write(native, id)
+	}
+}
+
+// Encode keeps the music, picks the legal move that is most like the step, and holds
+// it for one tick.
+func (v discrete) Encode(native, actions []float64) {
+	clear(actions)
+	for id := range v.Pipers {
+		from, wanted := v.known.Piper(id), pipers.ReadAction(native, id)
+		axis, _ := v.Field.GateFrame(from)
+		best, least := 0, wanted.Step.Length()
+		for move := 1; move < len(compass); move++ {
+			step := stepOf(move, wanted.Play, axis)
+			if miss := step.Distance(wanted.Step); miss < least && v.Field.Allows(from, step) {
+				best, least = move, miss
+			}
+		}
+		actions[id*v.parts], actions[id*v.parts+1] = float64(best), arith.Bit[float64](wanted.Play)
+	}
+}
+
+var allOpen = func() (mask [32]bool) {
+	for i := range mask {
+		mask[i] = true
+	}
+	return mask
+}()
+
+// maskMoves closes the moves that are refused at walking speed, and so at any.
+func maskMoves(f pipers.Field, at, axis pipers.Vec, mask []bool) {
+	copy(mask, allOpen[:])
+	const reach = pipers.WalkSpeed
+	x, y := math.Abs(at.X-f.Half), math.Abs(at.Y-f.Half)
+	if x > reach && x < f.Half-reach && y < f.Half-reach {
+		return
+	}
+	for move := 1; move < len(compass); move++ {
+		mask[move] = f.Allows(at, stepOf(move, true, axis))
+	}
+}
+
+// A continuous step is in the gate frame, as a share of the top speed.
+var continuousSpace = envs.ActionSpace{Parts: []envs.Part{
+	{Name: "along", Low: -1, High: 1},
+	{Name: "across", Low: -1, High: 1},
+	{Name: "music", Choices: 2},
+}}
+
+// continuous is the view whose actions are a step and music. They have the same
+// layout as native ones.
+type continuous struct{ *view }
+
+func (v continuous) Decode(actions, native []float64) {
+	for id := range v.Pipers {
+		a := pipers.ReadAction(actions, id)
+		axis, _ := v.Field.GateFrame(v.known.Piper(id))
+		a.Step = a.Step.Clip(1).Turn(axis).Scale(pipers.SafeSpeed(a.Play))
+		a.Write(native, id)
+	}
+}
+
+func (v continuous) Encode(native, actions []float64) {
+	for id := range v.Pipers {
+		a := pipers.ReadAction(native, id)
+		axis, _ := v.Field.GateFrame(v.known.Piper(id))
+		share := a.Step.Turn(pipers.Vec{X: axis.X, Y: -axis.Y}).Scale(1 / pipers.SafeSpeed(a.Play)).Clip(1)
+		a.Step = pipers.Vec{X: max(-1, min(share.X, 1)), Y: max(-1, min(share.Y, 1))} // Clip can round past one
+		a.Write(actions, id)
+	}
+}

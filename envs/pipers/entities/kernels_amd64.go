@@ -1,0 +1,17 @@
+package entities
+
+import "hamelin/envs/pipers"
+
+// internal/kernelgen writes the kernels.
+
+//go:noescape
+func locateRatsAVX2(v *view, headings *[pipers.Headings][4]float32)
+
+//go:noescape
+func measureAVX2(t *table, o *observer)
+
+//go:noescape
+func markAVX2(t *table, limit float32) (count int)
+
+//go:noescape
+func describeAVX2(t *table, o *observer, obs []float32)

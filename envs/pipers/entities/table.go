@@ -1,0 +1,210 @@
+package entities
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"hamelin/envs/pipers"
+	"hamelin/envs/pipers/internal/arith"
+	"hamelin/internal/simd"
+)
+
+const (
+	// lanes is the number of entities that a kernel takes at once.
+	lanes = 8
+	// absent is the key of an entity that gets no row: the bits of infinity.
+	absent = 0x7f800000
+	// The kernel ranks an entity by counting the nearer ones. Up to fewEntities that
+	// is quicker than making a shortlist, and beyond maxRanked slower than sorting.
+	fewEntities, maxRanked = 64, 4096
+)
+
+// nowhere is the x of a removed rat and of the padding.
+var nowhere = float32(math.NaN())
+
+// block holds a vector of rats or of pipers, measured from the gate.
+type block struct {
+	x, y, side [lanes]float32
+	// The vector is a rat's heading, or the way from a piper to the gate.
+	vectorX, vectorY [lanes]float32
+	// flag is -1 for a rat that follows a piper, or 1 for a piper who plays. id is
+	// that of a rat's leader, or a piper's own. An observer sees the flags that
+	// stand beside its own id negated.
+	flag, id [lanes]float32
+}
+
+// observer is the piper for whom a table is written.
+type observer struct{ x, y, axisX, axisY, id, perDiagonal float32 }
+
+// table is all the rats or all the pipers, and their place in an observation.
+type table struct {
+	blocks []block
+	// keys orders the entities: each is the bits of a squared distance from the observer.
+	keys []uint32
+	// The table starts at offset in an observation, and has so many rows. No more than
+	// filled of them are ever in use.
+	offset, rows, filled int
+	// hidesObserver is all ones in the table of pipers.
+	hidesObserver uint32
+
+	// marks has a bit for each entity that may be among the nearest.
+	marks []uint8
+	// shortlist, if set, has room for the marked entities.
+	shortlist *table
+	// order is where keys are sorted, each above its entity's index.
+	order []uint64
+}
+
+func newTable(count, rows, offset int, hidesObserver bool) table {
+	blocks, hidden := (count+lanes-1)/lanes, arith.Bit[int](hidesObserver)
+	t := table{
+		blocks: make([]block, blocks), keys: make([]uint32, blocks*lanes), marks: make([]uint8, blocks),
+		offset: offset, rows: rows, filled: min(rows, count-hidden), hidesObserver: uint32(-hidden),
+	}
+	for i := range t.keys {
+		b, lane := t.at(i)
+		b.x[lane] = nowhere
+	}
+	if count > fewEntities || !simd.AVX2 {
+		t.order = make([]uint64, 0, count)
+	}
+	if room := shortlistRoom(count, rows); room > 0 {
+		t.shortlist = new(newTable(room, rows, offset, false))
+	}
+	return t
+}
+
+// enough is the most entities that a search for the nearest ones settles for.
+func enough(rows int) int { return rows + rows/4 + lanes }
+
+// shortlistRoom is zero for a table that has no use for a shortlist.
+func shortlistRoom(count, rows int) int {
+	if room := enough(rows); count > max(fewEntities, room) && room <= maxRanked {
+		return room
+	}
+	return 0
+}
+
+func tableBytes(count, rows int) int {
+	const perEntity = int(unsafe.Sizeof(block{}))/lanes + 13
+	return 200 + perEntity*(count+shortlistRoom(count, rows)+lanes)
+}
+
+func (t *table) at(entity int) (b *block, lane uint) {
+	return &t.blocks[uint(entity)/lanes], uint(entity) % lanes
+}
+
+// describe writes the table's rows, nearest first and by index on a tie. It may
+// spoil the start of the observation.
+func (t *table) describe(o *observer, obs []float32) {
+	t.measure(o)
+	if t.filled < t.rows {
+		clear(obs[t.offset+t.filled*rowWidth : t.offset+t.rows*rowWidth])
+	}
+	if simd.AVX2 && t.shortlist == nil && len(t.keys) <= maxRanked {
+		describeAVX2(t, o, obs)
+		return
+	}
+	t.listNearest(o)
+	if s := t.shortlist; simd.AVX2 && s != nil && len(t.order) <= len(s.keys) {
+		t.fillShortlist()
+		describeAVX2(s, o, obs)
+		return
+	}
+	slices.Sort(t.order)
+	rows := obs[t.offset:][:t.filled*rowWidth]
+	for _, entry := range t.order[:min(len(t.order), t.filled)] {
+		t.describeOne(o, int(uint32(entry)), (*[rowWidth]float32)(rows))
+		rows = rows[rowWidth:]
+	}
+	clear(rows)
+}
+
+// measure sets the keys.
+func (t *table) measure(o *observer) {
+	if simd.AVX2 {
+		measureAVX2(t, o)
+		return
+	}
+	for i := range t.keys {
+		b, lane := t.at(i)
+		t.keys[i] = min(math.Float32bits(arith.Square(b.x[lane]-o.x, b.y[lane]-o.y)), absent)
+		if t.hidesObserver != 0 && b.id[lane] == o.id {
+			t.keys[i] = absent
+		}
+	}
+}
+
+// listNearest fills the order, unsorted, with all the entities inside a circle that
+// holds the nearest ones and few others. It finds the circle by bisection.
+func (t *table) listNearest(o *observer) {
+	const maxHalvings = 32 // no circle parts entities that are equally far
+	tooSmall, large := float32(0), 2/(o.perDiagonal*o.perDiagonal)
+	inside := t.mark(large)
+	for halvings := 0; inside > enough(t.rows) && halvings < maxHalvings; halvings++ {
+		middle := (tooSmall + large) / 2
+		if n := t.mark(middle); n < t.rows {
+			tooSmall = middle
+		} else {
+			large, inside = middle, n
+		}
+	}
+	if inside > enough(t.rows) {
+		t.mark(large)
+	}
+	order := t.order[:0]
+	for i, marks := range t.marks {
+		for ; marks != 0; marks &= marks - 1 {
+			entity := i*lanes + bits.TrailingZeros8(marks)
+			order = append(order, uint64(t.keys[entity])<<32|uint64(entity))
+		}
+	}
+	t.order = order
+}
+
+// mark marks and counts the entities whose squared distance is below a limit.
+func (t *table) mark(limit float32) (count int) {
+	if simd.AVX2 {
+		return markAVX2(t, limit)
+	}
+	clear(t.marks)
+	for i, key := range t.keys {
+		inside := arith.Bit[int](key < math.Float32bits(limit))
+		t.marks[i/lanes] |= uint8(inside) << (i % lanes)
+		count += inside
+	}
+	return count
+}
+
+func (t *table) fillShortlist() {
+	s := t.shortlist
+	for i, entry := range t.order {
+		from, j := t.at(int(uint32(entry)))
+		to, k := s.at(i)
+		to.x[k], to.y[k], to.side[k], to.vectorX[k], to.vectorY[k] = from.x[j], from.y[j], from.side[j], from.vectorX[j], from.vectorY[j]
+		to.flag[k], to.id[k], s.keys[i] = from.flag[j], from.id[j], uint32(entry>>32)
+	}
+	for i := len(t.order); i < len(s.keys); i++ {
+		s.keys[i] = absent
+	}
+}
+
+func (t *table) describeOne(o *observer, entity int, row *[rowWidth]float32) {
+	b, lane := t.at(entity)
+	distance := arith.Sqrt(math.Float32frombits(t.keys[entity]))
+	shrink := 1 / (distance + pipers.Earshot)
+	row[0], row[1] = o.inFrame((b.x[lane]-o.x)*shrink, (b.y[lane]-o.y)*shrink)
+	row[2], row[3] = distance*o.perDiagonal, b.side[lane]
+	row[4], row[5] = o.inFrame(b.vectorX[lane], b.vectorY[lane])
+	row[6], row[7] = b.flag[lane], b.id[lane]
+	if b.id[lane] == o.id {
+		row[6] = -row[6]
+	}
+}
+
+// inFrame turns a vector into the observer's gate frame.
+func (o *observer) inFrame(x, y float32) (along, across float32) {
+	return arith.Dot(o.axisX, o.axisY, x, y), arith.Cross(o.axisX, o.axisY, x, y)
+}
