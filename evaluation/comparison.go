@@ -105,7 +105,7 @@ func (t Tournament) Compare(ctx context.Context, all []Series) (*Comparison, err
 }
 
 func (c *Comparison) group(config Config, byPolicy []Series) Group {
-	g := Group{Config: config, AllParams: c.Tournament.withDefaults(config.Params), Complete: true}
+	g := Group{Config: config, AllParams: withDefaults(c.Tournament.Game, config.Params), Complete: true}
 	for p, series := range byPolicy {
 		g.Complete = g.Complete && c.isComplete(series)
 		if len(series.Episodes) == 0 {
@@ -126,24 +126,6 @@ func (c *Comparison) group(config Config, byPolicy []Series) Group {
 		g.Results = append(g.Results, result)
 	}
 	return g
-}
-
-// withDefaults leaves out the defaults that have no effect beside the given values.
-func (t Tournament) withDefaults(given envs.Params) envs.Params {
-	declared, all := t.Game.AllParams(), envs.Params{}
-	for _, p := range declared {
-		if p.Default != nil {
-			all[p.Name], _ = p.Convert(p.Default) // a default is valid
-		}
-	}
-	maps.Copy(all, given)
-	params := all.Printable()
-	for _, p := range declared {
-		if p.Unused != nil && all.Has(p.Name) && !given.Has(p.Name) && p.Unused(all) != "" {
-			delete(params, p.Name)
-		}
-	}
-	return params
 }
 
 // checkEpisodes makes sure that none is repeated or out of order, since that would

@@ -73,9 +73,11 @@ func (s sample) mean() float64 { return stat.Mean(s.values, nil) }
 func (s sample) estimate() Estimate {
 	e := Estimate{Value: s.mean()}
 	if len(s.values) >= minEpisodes && s.low < s.high && s.high-s.low < math.Inf(1) {
+		// The quantiles are approximate, and can lie just beyond the extremes.
+		low, high := min(s.low, slices.Min(s.values)), max(s.high, slices.Max(s.values))
 		e.CI95 = &Interval{
-			min(s.bootstrapQuantile(min(s.low, slices.Min(s.values)), -z95), e.Value),
-			max(s.bootstrapQuantile(max(s.high, slices.Max(s.values)), z95), e.Value),
+			min(max(s.bootstrapQuantile(low, -z95), low), e.Value),
+			max(min(s.bootstrapQuantile(high, z95), high), e.Value),
 		}
 	}
 	return e

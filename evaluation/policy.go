@@ -64,8 +64,10 @@ func NewJob(game *envs.Game, params envs.Params, policy envs.JointPolicy) (Job, 
 
 // RefuseUnused names a given parameter that has no effect on the job's games.
 func (j Job) RefuseUnused(given envs.Params) error {
-	if unused := j.unusedParams(given); len(unused) > 0 {
-		return unusedError(unused[0], given)
+	for _, name := range j.unusedParams(given) {
+		if err := refuseUnlessDefault(j.Setup.Game, name, given); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -103,6 +105,12 @@ func (j Job) unusedParams(given envs.Params) (unused []string) {
 	return unused
 }
 
-func unusedError(name string, given envs.Params) error {
+// refuseUnlessDefault lets a default pass, so that the parameters which a batch or
+// a result reports can be given back.
+func refuseUnlessDefault(game *envs.Game, name string, given envs.Params) error {
+	param, err := game.Param(name)
+	if err != nil || fmt.Sprint(given[name]) == fmt.Sprint(param.Default) {
+		return err
+	}
 	return fmt.Errorf("parameter %s=%v %w here: no policy that plays uses it", name, given.Printable()[name], envs.ErrUnusedParam)
 }

@@ -165,3 +165,10 @@ func TestANegativeScoreRanksByTheArithmeticMean(t *testing.T) {
 		t.Errorf("the leader is %+v", c.Ranking[0])
 	}
 }
+
+func TestAnIntervalStaysWithinWhatIsPossible(t *testing.T) {
+	nearlyPerfect := sample{values: []float64{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0.9}, low: 0, high: 1}
+	if interval := nearlyPerfect.estimate().CI95; interval[1] > 1 {
+		t.Errorf("a share has the interval %v", *interval)
+	}
+}

@@ -114,8 +114,11 @@ func (t Tournament) CheckSeries(all []Series) error {
 				own, overridden := s.Overrides[name]
 				return !overridden || fmt.Sprint(own) == fmt.Sprint(config.Params[name])
 			}
-			if !slices.ContainsFunc(all[c*len(t.Policies):][:len(t.Policies)], uses) {
-				return unusedError(name, config.Params)
+			if slices.ContainsFunc(all[c*len(t.Policies):][:len(t.Policies)], uses) {
+				continue
+			}
+			if err := refuseUnlessDefault(t.Game, name, config.Params); err != nil {
+				return err
 			}
 		}
 	}

@@ -161,6 +161,15 @@ func (c *session) listSeeds() error {
 	if _, _, err := c.readSeries(t); err != nil {
 		return err
 	}
+	type keptConfig struct {
+		Index  int      `json:"index"`
+		Params []string `json:"params"`
+	}
+	var kept []keptConfig
+	for i, origin := range t.Prune() {
+		kept = append(kept, keptConfig{origin, slices.Sorted(maps.Keys(t.Configs[i].Params))})
+	}
+	c.reply.put("kept", kept)
 	c.reply.put("seeds", evaluation.Seeds(t.Seed, t.Episodes))
 	return nil
 }

@@ -114,6 +114,7 @@ func (f *evalFlags) tournament(entry catalog.Entry, args []string) (evaluation.T
 	for _, params := range grid {
 		t.Configs = append(t.Configs, evaluation.Config{Params: params})
 	}
+	t.Prune()
 	return t, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -135,5 +136,17 @@ func TestASeedFromTheCSVReplaysItsGame(t *testing.T) {
 	said := succeed(t, "record chemotaxis --out a.replay --seed "+cells[2])
 	if !strings.Contains(cells[2], "_") || !strings.Contains(said, "score "+cells[3]+" ") {
 		t.Errorf("the CSV has %v, and record says %s", cells, said)
+	}
+}
+
+func TestAGridMayGiveAParameterThatOnlySomeConfigurationsUse(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "map chemotaxis size=5 --out a.map")
+	var labels []string
+	for _, result := range decode[evalOutput](t, "eval chemotaxis map=maze,a.map size=7,9 --policy greedy --episodes 1 --json").Results {
+		labels = append(labels, fmt.Sprint(result.Params["map"], " ", result.Params["size"]))
+	}
+	if got := strings.Join(labels, ", "); got != "maze 7, maze 9, a.map <nil>" {
+		t.Errorf("the configurations are %s", got)
 	}
 }

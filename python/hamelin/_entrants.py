@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hamelin._files import LoadedSpec, PolicySpec
+from hamelin._files import LoadedSpec, PolicySpec, with_maps
 from hamelin.errors import RequestError
 from hamelin.players import ByRole, Player, Policy
 
@@ -64,7 +64,7 @@ class Settings:
             )
         if isinstance(policy, Player):
             roles = _listed(self._use("roles") if policy.roles is None else policy.roles)
-            own = {"view": policy.view, "hold": policy.hold}
+            own = with_maps(self.game, {"view": policy.view, "hold": policy.hold})
             overrides = {name: value for name, value in own.items() if value is not None}
             uses_slots = not set(roles or self.all_roles).isdisjoint(self.open_roles)
             others = self._mates(roles, policy.others)

@@ -16,8 +16,10 @@ _MAX_FILE_BYTES = 128 << 20
 
 
 def with_maps(game: Mapping[str, Any] | None, params: Mapping[str, Any]) -> dict[str, Any]:
-    """Replaces each map's path or text by its files. The server judges everything else."""
+    """Replaces each map's path or text by its files, and views by role by text. The server does the rest."""
     sent = dict(params)
+    if isinstance(views := sent.get("view"), Mapping):
+        sent["view"] = ",".join(f"{role}={name}" for role, name in views.items())
     for param in game["params"] if game else ():
         value = sent.get(param["name"])
         if param["kind"] == "map" and isinstance(value, str | bytes | os.PathLike):

@@ -96,12 +96,15 @@ def evaluate(
         entrants = settings.enter(policies)
         tournament: dict[str, Any] = {
             "game": game,
-            "configs": [{**config, "params": _with_map_names(config["params"])} for config in configs],
+            "configs": _with_map_names(configs),
             "policies": [entrant.describe(name) for name, entrant in entrants.items()],
             "episodes": episodes,
             "seed": _seeds.checked(seed),
         }
-        seeds = connection.call("tournament", **tournament)["seeds"]
+        plan = connection.call("tournament", **tournament)
+        seeds = plan["seeds"]
+        configs = [_with_only(configs[kept["index"]], kept["params"] or []) for kept in plan["kept"]]
+        tournament["configs"] = _with_map_names(configs)
         fixtures = [
             Fixture(game, config["params"], entrant, num_envs, threads, server)
             for config in configs
@@ -184,11 +187,17 @@ def _spellings(row: Config, column: str) -> set[str]:
     return {cell, PurePosixPath(cell).name}
 
 
-def _with_map_names(params: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: _map_name(value) if isinstance(value, dict) else value for name, value in params.items()}
+def _with_only(config: Config, names: Sequence[str]) -> Config:
+    return {**config, "params": {name: config["params"][name] for name in names}}
 
 
-def _map_name(source: Mapping[str, Any]) -> Any:
+def _with_map_names(configs: Sequence[Config]) -> list[Config]:
+    return [{**c, "params": {name: _map_name(value) for name, value in c["params"].items()}} for c in configs]
+
+
+def _map_name(source: Any) -> Any:
+    if not isinstance(source, dict):
+        return source
     # Maps that were given as text all have the same name.
     text = source.get("files", {}).get("text")
     return f"text-{zlib.crc32(text):08x}" if text and source.get("name") == "text" else source.get("name")

@@ -50,7 +50,7 @@ class Player:
         policy: Takes a Turn, and returns what `Envs.step` takes.
         roles: The roles that it plays; by default the tournament's.
         others: The policy spec that plays the rest; by default the tournament's.
-        view: A view's name; by default the tournament's.
+        view: A view's name, or one for each role; by default the tournament's.
         hold: Ticks for each decision, in a game that has this parameter; by default the tournament's.
         packed: Give observations and actions a row for each active slot only.
     """
@@ -59,7 +59,7 @@ class Player:
     _: dataclasses.KW_ONLY
     roles: Sequence[str] | str | None = None
     others: PolicySpec | None = None
-    view: str | None = None
+    view: str | Mapping[str, str] | None = None
     hold: int | None = None
     packed: bool = False
 

@@ -319,3 +319,31 @@ def test_the_class_suite_sends_its_maps():
 def test_bad_input_is_refused_before_any_game(arguments, cause):
     with pytest.raises(hamelin.RequestError, match=cause):
         hamelin.evaluate(**{"game": "pipers", "policies": pytest.fail, "episodes": 2} | arguments)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_reported_parameters_can_be_given_back(game):
+    with hamelin.make(game, **GAMES[game]) as envs:
+        first = hamelin.evaluate(game, "greedy", 1, **envs.params)["greedy"]
+    plain = hamelin.evaluate(game, "greedy", 1, **GAMES[game])["greedy"]
+    again = hamelin.evaluate(game, "greedy", 1, **plain["params"])["greedy"]
+    assert games_of(first) == games_of(plain) == games_of(again)
+
+
+def test_a_grid_may_give_a_parameter_that_only_some_configurations_use():
+    text = "4\n1 1 4 4\n"
+    report = hamelin.evaluate("chemotaxis", "greedy", 1, map=["maze", text], size=[7, 9])
+    assert [result["params"].get("size") for result in report.results] == [7, 9, None]
+    with pytest.raises(hamelin.RequestError, match="size has no effect"):
+        hamelin.evaluate("chemotaxis", "greedy", 1, map=text, size=[7, 9])
+
+
+def test_each_role_may_have_its_own_view():
+    def policy(turn):
+        assert turn.envs.views == {"controller": "compact", "agent": "full"}
+        return turn.advise()
+
+    views = {"agent": "full"}
+    given = hamelin.evaluate("chemotaxis", policy, 1, size=6, view=views).results[0]
+    own = hamelin.evaluate("chemotaxis", hamelin.Player(policy, view=views), 1, size=6).results[0]
+    assert given["params"]["view"] == own["params"]["view"] == "agent=full"

@@ -1,0 +1,52 @@
+package evaluation
+
+import (
+	"fmt"
+	"maps"
+
+	"hamelin/envs"
+)
+
+// Prune takes a parameter out of the configurations in which it has no effect, if it
+// has one in another: a grid may give a size beside both a generator and a map file.
+// Configurations that become the same are played once. Prune returns the earlier
+// index of each one that is left.
+func (t *Tournament) Prune() (origins []int) {
+	effective, used := make([]envs.Params, len(t.Configs)), envs.Params{}
+	for i, config := range t.Configs {
+		effective[i] = withDefaults(t.Game, config.Params)
+		maps.Copy(used, effective[i])
+	}
+	var configs []Config
+	seen := map[string]bool{}
+	for i, config := range t.Configs {
+		params := maps.Clone(config.Params)
+		maps.DeleteFunc(params, func(name string, _ any) bool { return used.Has(name) && !effective[i].Has(name) })
+		key := fmt.Sprint(params, config.Class)
+		if len(params) == len(config.Params) || !seen[key] {
+			configs, origins = append(configs, Config{params, config.Class}), append(origins, i)
+		}
+		seen[key] = true
+	}
+	t.Configs = configs
+	return origins
+}
+
+// withDefaults adds the defaults, and leaves out what has no effect beside the other
+// values. The result is fit for printing.
+func withDefaults(game *envs.Game, given envs.Params) envs.Params {
+	declared, all := game.AllParams(), envs.Params{}
+	for _, p := range declared {
+		if p.Default != nil {
+			all[p.Name], _ = p.Convert(p.Default) // a default is valid
+		}
+	}
+	maps.Copy(all, given)
+	params := all.Printable()
+	for _, p := range declared {
+		if p.Unused != nil && all.Has(p.Name) && p.Unused(all) != "" {
+			delete(params, p.Name)
+		}
+	}
+	return params
+}
