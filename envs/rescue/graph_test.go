@@ -192,7 +192,7 @@ func TestGraphRowsKeepWhatWasLastSeen(t *testing.T) {
 
 func TestAHeardPlaceBecomesAGraphRow(t *testing.T) {
 	g := onStreet(t, envs.Params{"hearing": 2}, "FireBrigade=100", "FireBrigade=115")
-	small := func(memory bool) envs.Params { return envs.Params{"place_rows": 16, "memory": memory} }
+	small := func(memory bool) envs.Params { return envs.Params{"place_rows": 24, "memory": memory} }
 	g.ready().play(map[int]parts{1: {
 		"channel_1": float64(act.Tell), "kind_1": 56, "id_1": 329,
 		"channel_2": float64(act.Tell), "kind_2": float64(radio.HelpMe), "id_2": radio.NoID,

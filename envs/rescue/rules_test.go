@@ -264,7 +264,8 @@ func TestEachRoadIsBlockedByItself(t *testing.T) {
 			if next == city.None {
 				continue
 			}
-			switch pairs++; e.blocks[i] {
+			pairs++
+			switch e.blocks[i] {
 			case road.Width / 2:
 				half++
 			case road.Width:

@@ -46,7 +46,8 @@ func (o *observer) writeMask(mask []bool) {
 		return choices
 	}
 	if o.role != rescue.CentreRole {
-		if commands := next(commandPart); a.CanAct() {
+		commands := next(commandPart)
+		if a.CanAct() {
 			o.allowCommands(commands)
 		}
 	}
@@ -57,10 +58,11 @@ func (o *observer) writeMask(mask []bool) {
 		}
 	}
 	for part := o.sentence; part < len(o.action.Parts); part++ {
-		if choices := next(part); a.CanSpeak() {
-			if o.action.Parts[part].Candidates != "" {
-				choices = choices[:1+len(o.keys)]
-			}
+		choices := next(part)
+		if o.action.Parts[part].Candidates != "" {
+			choices = choices[:1+len(o.keys)]
+		}
+		if a.CanSpeak() {
 			copy(choices, allowed[:])
 		}
 	}

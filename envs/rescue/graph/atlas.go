@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,8 @@ type atlas struct {
 	firstLink []int32
 
 	landmarkPlaces, refuges, hydrants []place
+	// spiral holds the offsets at which an agent's midrange nodes are sought.
+	spiral []city.Point
 
 	// around holds a run of places for each place, filled when an agent first stands there.
 	// It starts with pinned[p] that always have a row, and goes on with the nearest others.
@@ -35,9 +38,9 @@ type atlas struct {
 }
 
 // atlasKey holds the settings on which an atlas depends.
-type atlasKey struct{ places, landmarks, targets int }
+type atlasKey struct{ places, landmarks, midrange, targets int }
 
-func (s *settings) atlasKey() atlasKey { return atlasKey{s.places, s.landmarks, s.targets} }
+func (s *settings) atlasKey() atlasKey { return atlasKey{s.places, s.landmarks, s.midrange, s.targets} }
 
 // site is a place's fixed facts.
 type site struct {
@@ -55,7 +58,7 @@ type link struct {
 
 func newAtlas(s *belief.Static, sizes atlasKey) *atlas {
 	c := s.City
-	a := &atlas{atlasKey: sizes, city: c, firstLink: []int32{0}}
+	a := &atlas{atlasKey: sizes, city: c, spiral: spiral(sizes.midrange), firstLink: []int32{0}}
 	a.first[city.InBuilding], a.first[city.OnRoad] = place(len(c.Nodes)), place(len(c.Nodes)+len(c.Buildings))
 	for node := range int16(len(c.Nodes)) {
 		a.addNode(node, slices.Contains(s.Hydrants, node))
@@ -76,6 +79,18 @@ func newAtlas(s *belief.Static, sizes atlasKey) *atlas {
 	return a
 }
 
+// spiral spreads points evenly in all directions, and more thinly the farther they lie.
+func spiral(n int) (offsets []city.Point) {
+	const nearest, farthest, goldenAngle = 55, 180, 2 * math.Pi / (math.Phi * math.Phi)
+	for i := range n {
+		metres := nearest * math.Pow(farthest/float64(nearest), float64(i)/float64(n))
+		north, east := math.Sincos(float64(i) * goldenAngle)
+		// Whole metres are the same on every processor.
+		offsets = append(offsets, city.Point{X: 1000 * int32(math.Round(metres*east)), Y: 1000 * int32(math.Round(metres*north))})
+	}
+	return offsets
+}
+
 func (a *atlas) addSite(at city.Point, columns [placeEast]float32) {
 	a.sites, a.firstLink = append(a.sites, site{at, columns}), append(a.firstLink, int32(len(a.links)))
 }
@@ -87,7 +102,8 @@ func roadLink(to place, road int16, length, lanes int32) link {
 // addNode links a node to those with lower numbers, so that each road is listed once.
 func (a *atlas) addNode(node int16, hydrant bool) {
 	for _, l := range a.city.Links(node) {
-		if road := &a.city.Roads[l.Road]; l.To < node {
+		if l.To < node {
+			road := &a.city.Roads[l.Road]
 			a.links = append(a.links, roadLink(a.node(l.To), l.Road, road.Length, road.Lanes[0]+road.Lanes[1]))
 		}
 	}
@@ -169,17 +185,34 @@ func (a *atlas) fill(p place) {
 	a.pinned[p].Store(int32(len(pinned)))
 }
 
-// pin lists a place, the nearest refuges and hydrants, the landmarks, and the places next to
-// it, by which any other can be reached step by step.
+// pin lists a place, the nearest refuges and hydrants, the landmarks, the places next to it,
+// by which any other can be reached step by step, and the nodes of its spiral.
 func (a *atlas) pin(run []place, p place) []place {
 	run = append(run, p)
-	// Hydrants get what the refuges leave of their rows, which is at least a quarter.
+	// Hydrants get a quarter of the refuges' rows, and any that those leave.
 	forRefuges := min(len(a.refuges), a.targets-min(len(a.hydrants), a.targets/4))
 	run = a.appendNearest(run, p, a.refuges, forRefuges)
 	run = a.appendNearest(run, p, a.hydrants, a.targets-forRefuges)
 	for _, landmark := range a.landmarkPlaces {
 		run = appendNew(run, landmark)
 	}
+	run = a.appendAdjacent(run, p)
+	at := a.sites[p].at
+	for _, step := range a.spiral {
+		run = appendNew(run, a.nodeNearest(city.Point{X: at.X + step.X, Y: at.Y + step.Y}))
+	}
+	return run
+}
+
+func (a *atlas) nodeNearest(at city.Point) place {
+	nearest := key(math.MaxUint64)
+	for node := range place(a.city.StreetNodes) {
+		nearest = min(nearest, a.key(at, node))
+	}
+	return nearest.place()
+}
+
+func (a *atlas) appendAdjacent(run []place, p place) []place {
 	ref := a.ref(p)
 	if ref.Sort != city.AtNode {
 		for _, l := range a.links[a.firstLink[p]:a.firstLink[p+1]] {

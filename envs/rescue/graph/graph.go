@@ -28,20 +28,22 @@ var View = &envs.View{
 			Help: "rows keep what was last seen or heard; false shows this cycle's perception only"},
 		{Name: "symbols", Kind: envs.Int, Default: 8, Max: float64(maxSymbols),
 			Help: "free symbols that a sentence can carry; 0 leaves the sentence out of the action"},
-		{Name: "place_rows", Kind: envs.Int, Default: 96, Min: 16, Max: maxRows,
-			Help: "rows of places; the nearest ones take those that landmarks, fires, targets and sentences leave"},
+		{Name: "place_rows", Kind: envs.Int, Default: 128, Min: 24, Max: maxRows,
+			Help: "rows of places; the nearest ones take those that are not kept for another use"},
 		{Name: "landmarks", Kind: envs.Int, Max: maxRows,
-			Help: "fixed places, spread over the city, that always have a row (default: place_rows / 6)"},
+			Help: "fixed places, spread over the city, that always have a row (default: place_rows / 8)"},
+		{Name: "midrange_rows", Kind: envs.Int, Max: maxRows,
+			Help: "nodes spread around the agent, up to a cycle's drive away, that have a row (default: place_rows / 8)"},
 		{Name: "fire_rows", Kind: envs.Int, Max: maxRows,
-			Help: "the nearest fires that have a row however far they are (default: place_rows / 6)"},
+			Help: "the nearest fires that have a row however far they are (default: place_rows / 8)"},
 		{Name: "target_rows", Kind: envs.Int, Min: 1, Max: maxRows,
-			Help: "the same for each of refuges, victims and blockades (default: place_rows / 12)"},
+			Help: "the same for each of refuges, victims and blockades (default: place_rows / 16)"},
 		{Name: "edge_rows", Kind: envs.Int, Min: 1, Max: 4 * maxRows,
 			Help: "rows of edges (default: place_rows)"},
 		{Name: "human_rows", Kind: envs.Int, Default: 12, Min: 1, Max: maxRows,
 			Help: "rows of humans"},
 		{Name: "inbox_rows", Kind: envs.Int, Min: 1, Max: maxRows,
-			Help: "rows of sentences (default: place_rows / 12, or / 6 for a centre, and at least 4)"},
+			Help: "rows of sentences (default: place_rows / 16, or / 8 for a centre, and at least 4)"},
 	},
 }
 
@@ -53,7 +55,7 @@ type settings struct {
 	// The lengths of the tables.
 	places, edges, humans, inbox int
 	// The rows of places that are kept for each purpose.
-	landmarks, fires, targets int
+	landmarks, midrange, fires, targets int
 }
 
 func newSettings(p envs.Params, role int) (settings, error) {
@@ -64,19 +66,20 @@ func newSettings(p envs.Params, role int) (settings, error) {
 		return byDefault
 	}
 	places := p.Int("place_rows")
-	inbox := places / 12
+	inbox := places / 16
 	if role == rescue.CentreRole {
-		inbox = places / 6
+		inbox = places / 8
 	}
 	s := settings{
 		role: role, memory: p.Bool("memory"), symbols: p.Int("symbols"),
 		places: places, edges: or("edge_rows", places), humans: p.Int("human_rows"), inbox: or("inbox_rows", max(inbox, 4)),
-		landmarks: or("landmarks", places/6), fires: or("fire_rows", places/6), targets: or("target_rows", places/12),
+		landmarks: or("landmarks", places/8), midrange: or("midrange_rows", places/8),
+		fires: or("fire_rows", places/8), targets: or("target_rows", places/16),
 	}
-	// The agent's own place, one next to it, and its destination.
-	const own = 3
-	if need := own + s.landmarks + s.fires + 3*s.targets + s.inbox; need > places {
-		return s, fmt.Errorf("parameter place_rows is %d, but %d + landmarks + fire_rows + 3 * target_rows + inbox_rows is %d", places, own, need)
+	// The agent's own place, those that usually adjoin it, and its destination.
+	const own = 8
+	if need := own + s.landmarks + s.midrange + s.fires + 3*s.targets + s.inbox; need > places {
+		return s, fmt.Errorf("parameter place_rows is %d, but %d + landmarks + midrange_rows + fire_rows + 3 * target_rows + inbox_rows is %d", places, own, need)
 	}
 	return s, nil
 }

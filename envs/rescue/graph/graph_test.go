@@ -32,7 +32,7 @@ func (p *player) team(role int) *rescue.Team { return p.Env.Knowledge(role).(*re
 var settings = map[string]envs.Params{
 	"town":    {"map": "town", "limit": 90},
 	"no past": {"map": "town", "limit": 90, "memory": false, "fires": 30, "symbols": 32, "rounding": true},
-	"tiny":    {"map": "town", "limit": 60, "place_rows": 16, "edge_rows": 3, "human_rows": 1, "inbox_rows": 1, "symbols": 1, "ambulances": 20},
+	"tiny":    {"map": "town", "limit": 60, "place_rows": 24, "edge_rows": 3, "human_rows": 1, "inbox_rows": 1, "symbols": 1, "ambulances": 20},
 	"silent":  {"map": "town", "limit": 60, "symbols": 0, "landmarks": 0, "fire_rows": 0, "tank": 0},
 	"street":  {"map": rescuetest.Street("FireBrigade=105", "PoliceForce=120", "AmbulanceTeam=328", "Civilian=328", "FirePoint=305"), "limit": 60, "place_rows": 200},
 }
@@ -155,7 +155,7 @@ func TestMaskedChoicesDoNothing(t *testing.T) {
 
 func TestEveryPlaceCanBeReached(t *testing.T) {
 	alone := envs.Params{"map": "town", "brigades": 1, "police": 0, "ambulances": 0, "civilians": 0, "fires": 0, "blockades": 0}
-	for _, sizes := range []envs.Params{{}, {"place_rows": 16, "landmarks": 0, "memory": false}} {
+	for limit, sizes := range map[int16]envs.Params{9: {}, 40: {"place_rows": 24, "landmarks": 0, "midrange_rows": 0, "memory": false}} {
 		maps.Copy(sizes, alone)
 		p := play(sizes, 0)
 		team := p.team(rescue.FireRole)
@@ -168,7 +168,7 @@ func TestEveryPlaceCanBeReached(t *testing.T) {
 				p.views[0].Encode(native, choices)
 				p.Env.Act(0, p.decode(0, choices))
 				p.Env.Tick()
-				if limit := map[bool]int16{false: 10, true: 40}[sizes.Has("landmarks")]; team.Agent(0).Cycle > limit {
+				if team.Agent(0).Cycle > limit {
 					t.Fatalf("with %v, building %d is not reached by cycle %d", sizes, building, limit)
 				}
 			}
@@ -196,8 +196,8 @@ func TestSymbolsArriveAsTheTeamsKinds(t *testing.T) {
 }
 
 func TestRowsThatCannotFitAreRefusedByName(t *testing.T) {
-	_, err := game.Configure(envs.Params{"view": "graph", "map": "town", "landmarks": 60})
-	if err == nil || !strings.Contains(err.Error(), "place_rows is 96") {
+	_, err := game.Configure(envs.Params{"view": "graph", "map": "town", "landmarks": 70})
+	if err == nil || !strings.Contains(err.Error(), "place_rows is 128") {
 		t.Errorf("the error is %v", err)
 	}
 }

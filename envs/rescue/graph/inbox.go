@@ -41,7 +41,7 @@ func (o *observer) writeInbox(table, places []float32) {
 			p := o.atlas.place(m.Place)
 			east, north, distance = offset(o.agent.At, o.atlas.sites[p].at)
 			if placeRow := int(o.rowOf[p]); placeRow > 0 {
-				pointer = float32(placeRow) / float32(o.places)
+				pointer = o.pointers[placeRow]
 				o.markHeard(places[(placeRow-1)*o.placeWidth:][:o.placeWidth], m.Kind, age)
 			}
 		}

@@ -102,7 +102,8 @@ func (o *observer) writePlaces(table []float32) {
 		}
 	}
 	for index, block := range a.RoadsInSight {
-		if row, road := o.placeRow(table, o.atlas.road(index)), &a.City.Roads[index]; row != nil {
+		if row := o.placeRow(table, o.atlas.road(index)); row != nil {
+			road := &a.City.Roads[index]
 			row[placeSearched], row[placeRubble] = 1, float32(block)/float32(max(road.Width, 1))
 			row[placeClosed] = closedShares[road.Closure(block)]
 		}
@@ -137,7 +138,7 @@ func (o *observer) age(t *belief.Target) float32 {
 }
 
 func (o *observer) writeEdges(table []float32) {
-	links, firstLink, rows := o.atlas.links, o.atlas.firstLink, float32(o.places)
+	links, firstLink, pointers, known := o.atlas.links, o.atlas.firstLink, o.pointers, o.agent.Belief
 	for i, k := range o.keys {
 		p := k.place()
 		for _, l := range links[firstLink[p]:firstLink[p+1]] {
@@ -148,17 +149,18 @@ func (o *observer) writeEdges(table []float32) {
 			if len(table) == 0 {
 				return
 			}
-			*(*[len(edgeColumns)]float32)(table) = [...]float32{float32(i+1) / rows, float32(other) / rows, l.length, l.lanes, o.closedShare(l.road)}
+			var closed float32
+			// A road that is closed in sight is closed in the belief, so only those need a look.
+			if l.road != city.None && known.Closure(l.road) != city.Open {
+				closed = o.closedShare(l.road)
+			}
+			table[0], table[1], table[2], table[3], table[4] = pointers[i+1], pointers[other], l.length, l.lanes, closed
 			table = table[len(edgeColumns):]
 		}
 	}
 }
 
 func (o *observer) closedShare(road int16) float32 {
-	// A road that is closed in sight is closed in the belief, so only those need a look.
-	if road == city.None || o.agent.Closure(road) == city.Open {
-		return 0
-	}
 	if !o.memory && !o.agent.At.Within(o.agent.City.Roads[road].Middle, city.SightRange) {
 		return 0
 	}

@@ -48,19 +48,19 @@ func (o *observer) chooseRows(row int) {
 	o.findPeople()
 	o.findSentences()
 
-	pinned, others := o.atlas.surroundings(o.atlas.place(o.agent.Self.Spot.Place))
-	for _, p := range pinned {
-		o.admit(p)
-	}
+	here := o.atlas.place(o.agent.Self.Spot.Place)
+	o.admit(here)
 	for i := range o.sentences {
 		o.admitRef(o.sentences[i].Place)
 	}
+	pinned, others := o.atlas.surroundings(here)
+	o.admitAll(pinned)
 	if o.memory {
 		o.admitRemembered()
 	} else {
 		o.admitPerceived()
 	}
-	o.fillWith(others)
+	o.admitAll(others)
 
 	shown := &o.shown[row]
 	shown.revision, shown.places = o.team.Revision(), shown.places[:len(o.keys)]
@@ -143,15 +143,15 @@ func (o *observer) admitPerceived() {
 	o.admitOffered()
 }
 
-// fillWith gives the free rows to the first places of a list that have none.
-func (o *observer) fillWith(places []place) {
+// admitAll is admit for a list that is nearly in the order of distance.
+func (o *observer) admitAll(places []place) {
 	fresh, free, at, sites := o.spare, o.places-len(o.keys), o.agent.At, o.atlas.sites
 	for _, p := range places {
 		if len(fresh) == free {
 			break
 		}
 		if o.rowOf[p] == 0 {
-			fresh = insert(fresh, keyOf(at, sites[p].at, uint32(p)))
+			fresh, o.rowOf[p] = insert(fresh, keyOf(at, sites[p].at, uint32(p))), 1
 		}
 	}
 	o.keys, o.spare = merge(o.keys, fresh), fresh[:0]

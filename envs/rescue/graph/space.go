@@ -68,6 +68,8 @@ type layout struct {
 	// size and maskSize are those of one agent.
 	size, maskSize int
 	placeWidth     int
+	// pointers holds the value that stands for each row of places, after 0 for none.
+	pointers []float32
 	// A command is one of plainCommands that need no row, or else one of perPlace for some row.
 	plainCommands, perPlace int
 	// work is the second of the commands on a row, if the role has one.
@@ -85,6 +87,9 @@ func newLayout(s settings) *layout {
 		l.work = act.Clear
 	case rescue.AmbulanceRole:
 		l.plainCommands, l.perPlace = 2, 1
+	}
+	for row := range 1 + s.places {
+		l.pointers = append(l.pointers, float32(row)/float32(s.places))
 	}
 	l.describeObservation()
 	l.describeAction()
