@@ -10,7 +10,7 @@ from hamelin.envs import Actions, Envs
 from hamelin.step import Array, Step
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, kw_only=True)
 class Turn(Step):
     """A Step on which a policy has to act. An env whose episode has ended has no active slot."""
 
