@@ -1,7 +1,3 @@
-// Package catalog lists games by name, each with its policies and defaults. It
-// also parses what users type: name=value parameters and policy specs.
-//
-// It imports no game. Package builtin lists those that Hamelin ships.
 package catalog
 
 import (
@@ -44,8 +40,11 @@ type GymnasiumID struct {
 	Params envs.Params `json:"params"`
 }
 
-// ErrUnknownGame is wrapped by the error for a name that the catalog lacks.
-var ErrUnknownGame = errors.New("unknown game")
+// The error for a name that the catalog lacks wraps one of these.
+var (
+	ErrUnknownGame   = errors.New("unknown game")
+	ErrUnknownPolicy = errors.New("unknown policy")
+)
 
 // Find looks an entry up by its game's name.
 func (c Catalog) Find(name string) (Entry, error) {

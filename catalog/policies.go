@@ -70,7 +70,8 @@ func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointP
 	departures := slices.DeleteFunc(slices.Collect(maps.Values(byRole)), func(name string) bool { return name == DefaultPolicy })
 	factories := map[string]envs.PolicyFactory{}
 	for _, name := range append(slices.Sorted(maps.Values(byRole)), fallback) {
-		if factories[name], err = findPolicy(entry, name, len(departures) == 1, checkpoints); err != nil {
+		factories[name], err = findPolicy(entry, name, len(departures) == 1, checkpoints)
+		if err != nil {
 			return envs.JointPolicy{}, err
 		}
 	}
@@ -146,7 +147,7 @@ func findPolicy(entry Entry, name string, alone bool, checkpoints Checkpoints) (
 	}
 	file, err := checkpoints(source)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("unknown policy %.200q; allowed: %s, or a checkpoint's path", name, strings.Join(PolicyNames(entry), ", "))
+		return nil, fmt.Errorf("%w %.200q; allowed: %s, or a checkpoint's path", ErrUnknownPolicy, name, strings.Join(PolicyNames(entry), ", "))
 	}
 	if err != nil {
 		return nil, err

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"hamelin/envs/codec"
 )
 
 // The errors of this package wrap these, for errors.Is.
@@ -12,7 +14,7 @@ var (
 	ErrUnknownRole  = errors.New("unknown role")
 	ErrUnknownView  = errors.New("unknown view")
 	ErrUnusedParam  = errors.New("has no effect")
-	ErrNewerVersion = errors.New("a newer Hamelin wrote it")
+	ErrNewerVersion = codec.ErrNewerVersion
 )
 
 // find returns the index of the item with a name, or an error that lists the names.

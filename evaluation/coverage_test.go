@@ -57,7 +57,8 @@ func checkCoverage(t *testing.T, whole *Comparison, all []Series, trials int) {
 		given, missed := map[string]int{}, map[string]int{}
 		for range trials {
 			for name, e := range estimates(must(small.Compare(t.Context(), resample(all, n, draw)))) {
-				if want := truth[name].Value; e.CI95 != nil {
+				if e.CI95 != nil {
+					want := truth[name].Value
 					given[name]++
 					if want < e.CI95[0]-1e-9 || want > e.CI95[1]+1e-9 {
 						missed[name]++

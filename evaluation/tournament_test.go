@@ -64,9 +64,9 @@ func TestEverySeedIsPlayedToTheEndAndReplays(t *testing.T) {
 		}
 		for _, result := range report.Results {
 			setup := must(relay.Game.Configure(result.Params))
-			lineup := must(must(catalog.ParsePolicy(relay, result.Policy, catalog.Among(nil))).ForRoles(setup))
+			byRole := must(must(catalog.ParsePolicy(relay, result.Policy, catalog.Among(nil))).ForRoles(setup))
 			for i, e := range result.Episodes {
-				o := vector.NewMatch(setup, lineup).Play(e.Seed)
+				o := vector.NewMatch(setup, byRole).Play(e.Seed)
 				if e != (Episode{vector.EvaluationSeed(0, uint64(i)), o.Score, o.Terminated, o.Progress, o.Bound, o.Clock, e.Thinking, e.Slowest}) {
 					t.Fatalf("%s reported %+v, but the seed gives %+v", result.Policy, e, o)
 				}
@@ -154,12 +154,12 @@ func TestAPanicNamesItsSeed(t *testing.T) {
 
 // scripted idles, and calls a function at each decision.
 func scripted(setup *envs.Setup, decide func()) []*envs.RolePolicy {
-	lineup := must(envs.JointPolicy{ForRole: agents.Idle}.ForRoles(setup))
-	for _, player := range lineup {
-		idle := player.New
-		player.New = func(env any) envs.Policy { return hooked{idle(env), decide} }
+	byRole := must(envs.JointPolicy{ForRole: agents.Idle}.ForRoles(setup))
+	for _, policy := range byRole {
+		idle := policy.New
+		policy.New = func(env any) envs.Policy { return hooked{idle(env), decide} }
 	}
-	return lineup
+	return byRole
 }
 
 type hooked struct {

@@ -28,8 +28,8 @@ func FuzzParams(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if lineup, err := team.ForRoles(setup); err == nil {
-			m := vector.NewMatch(setup, lineup)
+		if policies, err := team.ForRoles(setup); err == nil {
+			m := vector.NewMatch(setup, policies)
 			for m.Reset(1); m.Ticks() < 6 && !m.Tick(); {
 			}
 			if o := m.Env.Outcome(); o.Score != o.Score || o.Terminated && o.Truncated {

@@ -25,9 +25,9 @@ func TestGamesAndPoliciesStateTheirMemory(t *testing.T) {
 		for _, params := range settings {
 			for _, policy := range catalog.PolicyNames(entry) {
 				setup := must(entry.Game.Configure(params))
-				lineup := must(must(catalog.ParsePolicy(entry, policy, catalog.Among(nil))).ForRoles(setup))
+				policies := must(must(catalog.ParsePolicy(entry, policy, catalog.Among(nil))).ForRoles(setup))
 				play := func(seed uint64) *vector.Match {
-					m := vector.NewMatch(setup, lineup)
+					m := vector.NewMatch(setup, policies)
 					for m.Reset(seed); m.Ticks() < ticks && !m.Tick(); {
 					}
 					return m
@@ -37,8 +37,9 @@ func TestGamesAndPoliciesStateTheirMemory(t *testing.T) {
 				for seed := range uint64(count) {
 					matches = append(matches, play(seed))
 				}
-				used, stated := (heap.Live()-before)/count, setup.Spec.EnvBytes+envs.PolicyBytes(lineup)
-				if runtime.KeepAlive(matches); used > 2*stated+slack {
+				used, stated := (heap.Live()-before)/count, setup.Spec.EnvBytes+envs.PolicyBytes(policies)
+				runtime.KeepAlive(matches)
+				if used > 2*stated+slack {
 					t.Errorf("%s %v with %s takes %d bytes, but states %d", game, params, policy, used, stated)
 				}
 			}

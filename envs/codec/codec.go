@@ -1,13 +1,3 @@
-// Package codec saves and loads state through one list of fields, so that the
-// two directions cannot drift apart:
-//
-//	func (e *env) Codec(c *codec.Codec) {
-//		c.Values(&e.tick, &e.random)
-//		codec.Slice(c, &e.rats)
-//		c.Require(e.tick >= 0, "negative tick")
-//	}
-//
-// After the first failure every call does nothing, and Close reports it.
 package codec
 
 import (

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"errors"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -34,6 +35,21 @@ func TestWhatIsSavedLoads(t *testing.T) {
 	for want, format := range map[string]Format{"version 2; this Hamelin reads up to version 1": {"sample", 1}, "not a Hamelin other": {"other", 1}} {
 		if err := format.Load(file, loaded.codec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestAFileThatCannotBeLoadedSaysWhy(t *testing.T) {
+	format := Format{"sample", 1}
+	newer, _ := Format{"sample", 2}.Save(saved.codec)
+	newerSection, _ := format.Save(func(c *Codec) { c.Section("part", 2, saved.codec) })
+	for _, c := range []struct {
+		file []byte
+		want error
+	}{{[]byte("GIF89a"), ErrWrongFormat}, {newer[:len(newer)-1], ErrDamaged}, {newer, ErrNewerVersion}, {newerSection, ErrNewerVersion}} {
+		err := format.Load(c.file, func(c *Codec) { c.Section("part", 1, new(sample).codec) })
+		if !errors.Is(err, c.want) {
+			t.Errorf("want %q, got %v", c.want, err)
 		}
 	}
 }

@@ -3,8 +3,16 @@ package codec
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
+)
+
+// The error for a file that cannot be loaded may wrap one of these.
+var (
+	ErrWrongFormat  = errors.New("this is not a Hamelin")
+	ErrDamaged      = errors.New("damaged or cut short")
+	ErrNewerVersion = errors.New("a newer Hamelin wrote it")
 )
 
 // Format is a kind of stored file: "hamelin NAME\n", a 32-bit version, a
@@ -33,14 +41,17 @@ func (f Format) Save(visit func(*Codec)) ([]byte, error) {
 func (f Format) Load(file []byte, visit func(*Codec)) error {
 	rest, ok := bytes.CutPrefix(file, f.magic())
 	if !ok || len(rest) < 8 {
-		return fmt.Errorf("this is not a Hamelin %s", f.Name)
+		return fmt.Errorf("%w %s", ErrWrongFormat, f.Name)
 	}
 	if crc32.Checksum(file[:len(file)-4], castagnoli) != binary.LittleEndian.Uint32(file[len(file)-4:]) {
-		return fmt.Errorf("the %s is damaged or cut short: its checksum does not match", f.Name)
+		return fmt.Errorf("the %s is %w: its checksum does not match", f.Name, ErrDamaged)
 	}
 	version := binary.LittleEndian.Uint32(rest)
-	if version < 1 || version > f.Version {
-		return fmt.Errorf("the %s has format version %d; this Hamelin reads up to version %d", f.Name, version, f.Version)
+	if version == 0 {
+		return fmt.Errorf("the %s is %w: it has format version 0", f.Name, ErrDamaged)
+	}
+	if version > f.Version {
+		return fmt.Errorf("%w: the %s has format version %d; this Hamelin reads up to version %d", ErrNewerVersion, f.Name, version, f.Version)
 	}
 	c := NewDecoder(rest[4 : len(rest)-4])
 	c.version = int(version)

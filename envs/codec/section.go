@@ -11,7 +11,7 @@ import (
 func (c *Codec) Section(name string, version int, visit func(*Codec)) {
 	c.section(name, version, func(c *Codec) {
 		if c.version > version {
-			c.Fail(fmt.Errorf("its section %q has version %d; this Hamelin reads up to %d", name, c.version, version))
+			c.Fail(fmt.Errorf("%w: its section %q has version %d; this Hamelin reads up to %d", ErrNewerVersion, name, c.version, version))
 			return
 		}
 		visit(c)

@@ -66,7 +66,8 @@ func (e Export) withDefaults() Export {
 
 // Check reports what is wrong with the settings, before any work is done.
 func (e Export) Check() error {
-	switch e = e.withDefaults(); {
+	e = e.withDefaults()
+	switch {
 	case slices.Contains(otherMedia, e.extension()):
 		return fmt.Errorf("cannot write a %s file; allowed: .gif, .png or .replay", e.extension())
 	case e.Size < minSize || e.Size > scene.MaxLongSide:

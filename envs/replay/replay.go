@@ -1,8 +1,3 @@
-// Package replay records episodes, plays them back and makes pictures of them.
-//
-// An episode is a pure function of its parameters, seed and actions, so those
-// are all that a replay holds. The actions are the game's native ones, so it needs
-// none of the policies or views that played.
 package replay
 
 import (

@@ -132,6 +132,11 @@ func (r *rules) MapFiles(seed uint64) (map[string][]byte, error) {
 	return r.City.ModernFiles(start), nil
 }
 
+// MapParams names the parameters that decide what MapFiles writes.
+func (r *rules) MapParams() []string {
+	return []string{"map", "map_seed", "scenario", "fires", "brigades", "police", "ambulances", "civilians"}
+}
+
 // upgradeMap makes a folder from version 1 of the game read as it did then: by exact
 // file names, without unknown items, and even if it has no platoons.
 func upgradeMap(stored envs.Params) {

@@ -62,8 +62,8 @@ func (c counted) Decide(actions []float64) {
 
 func TestThePolicyIsAskedOnlyWhileRecording(t *testing.T) {
 	c, decisions := caseOf(t, relay), 0
-	greedy := c.Team.ForRole
-	c.Team.ForRole = func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
+	greedy := c.Policy.ForRole
+	c.Policy.ForRole = func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		player, err := greedy(setup, role)
 		plain := player.New
 		player.New = func(env any) envs.Policy { return counted{plain(env), &decisions} }
@@ -75,7 +75,7 @@ func TestThePolicyIsAskedOnlyWhileRecording(t *testing.T) {
 		t.Errorf("rules: %d decisions, %v", decisions, err)
 	}
 	decisions = 0
-	if _, err := c.TeamSteps(t.Context()); err != nil || decisions == 0 || decisions > 8*6 {
+	if _, err := c.PolicySteps(t.Context()); err != nil || decisions == 0 || decisions > 8*6 {
 		t.Errorf("steps: %d decisions, %v", decisions, err)
 	}
 }
@@ -121,12 +121,12 @@ func TestStepsGivesEveryBatchTheSameWork(t *testing.T) {
 	for _, count := range []int{1, 50} {
 		c := caseOf(t, relay)
 		c.Batch.Envs, c.Steps = count, 200
-		r, err := c.newRig()
+		r, err := c.newHarness()
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer r.Close()
-		if recorded, _, err := c.recordSteps(t.Context(), r, (*rig).randomActions); err != nil || len(recorded) != c.Steps {
+		if recorded, _, err := c.recordSteps(t.Context(), r, (*harness).randomActions); err != nil || len(recorded) != c.Steps {
 			t.Errorf("%d envs: recorded %d steps, %v", count, len(recorded), err)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 // Case is a game set up to be measured.
 type Case struct {
 	Setup *envs.Setup
-	// Team's actions are the ones replayed. It also plays the roles that Batch
+	// Policy's actions are the ones replayed. It also plays the roles that Batch
 	// leaves out, and there its thinking counts, as it does for a client.
-	Team envs.JointPolicy
+	Policy envs.JointPolicy
 	// Batch gives the envs, threads, roles and packing.
 	Batch vector.Config
 	// Duration is about how long each measurement runs.
@@ -27,7 +27,7 @@ type Case struct {
 	OpenSeconds float64
 }
 
-// NewCase opens a game for one env, with a policy spec as the team.
+// NewCase opens a game for one env and a policy spec.
 func NewCase(entry catalog.Entry, params envs.Params, policy string, duration time.Duration) (*Case, error) {
 	start := time.Now()
 	setup, err := entry.Game.Configure(params)
@@ -35,22 +35,22 @@ func NewCase(entry catalog.Entry, params envs.Params, policy string, duration ti
 		return nil, err
 	}
 	c := &Case{Setup: setup, Batch: vector.Config{Envs: 1}, Duration: duration, OpenSeconds: time.Since(start).Seconds()}
-	c.Team, err = catalog.ParsePolicy(entry, policy, catalog.OnDisk)
+	c.Policy, err = catalog.ParsePolicy(entry, policy, catalog.OnDisk)
 	return c, err
 }
 
-// episodePatience is how long one env is recorded in the hope of a whole
+// episodeTimeout is how long one env is recorded in the hope of a whole
 // episode, whose phases differ in cost.
-func (c *Case) episodePatience() time.Duration { return time.Second + 4*c.Duration }
+func (c *Case) episodeTimeout() time.Duration { return time.Second + 4*c.Duration }
 
-// midGame gives a match that the team has played for a while, but not to its end.
+// midGame gives a match that the policy has played for a while, but not to its end.
 func (c *Case) midGame(ctx context.Context) (*vector.Match, error) {
 	const mostTicks = 400
-	lineup, err := c.Team.ForRoles(c.Setup)
+	policies, err := c.Policy.ForRoles(c.Setup)
 	if err != nil {
 		return nil, err
 	}
-	match := vector.NewMatch(c.Setup, lineup)
+	match := vector.NewMatch(c.Setup, policies)
 	playTo := func(ticks int) {
 		for match.Reset(0); match.Ticks() < ticks && ctx.Err() == nil && !match.Tick(); {
 		}

@@ -9,8 +9,8 @@ import (
 // start. Greedy drops only blue, and a colour that was never placed costs nothing.
 func (c *Case) withAllColours() *Case {
 	changed := *c
-	changed.Team.ForRole = func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
-		policy, err := c.Team.ForRole(setup, role)
+	changed.Policy.ForRole = func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
+		policy, err := c.Policy.ForRole(setup, role)
 		if err != nil {
 			return policy, err
 		}

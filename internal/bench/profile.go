@@ -48,7 +48,7 @@ func into[T any](name string, measure func(*Case, context.Context) (T, error), f
 
 var parts = []part{
 	into("step", (*Case).RandomSteps, func(p *Profile) *Steps { return &p.Step }),
-	into("policy_step", (*Case).TeamSteps, func(p *Profile) *Steps { return &p.PolicyStep }),
+	into("policy_step", (*Case).PolicySteps, func(p *Profile) *Steps { return &p.PolicyStep }),
 	into("rules", (*Case).RulesRate, func(p *Profile) *float64 { return &p.RulesRate }),
 	into("reset", (*Case).ResetSeconds, func(p *Profile) *float64 { return &p.ResetSeconds }),
 	into("snapshot", (*Case).Snapshots, func(p *Profile) *Snapshots { return &p.Snapshot }),
@@ -72,7 +72,7 @@ func (c *Case) Profile(ctx context.Context, names []string) (*Profile, error) {
 			return nil, fmt.Errorf("unknown measurement %.80q; allowed: %s", name, strings.Join(Parts(), ", "))
 		}
 	}
-	p := &Profile{Game: c.Setup.Game.Name, Params: c.Setup.Params.Printable(), Policy: c.Team.Name, Envs: c.Batch.Envs,
+	p := &Profile{Game: c.Setup.Game.Name, Params: c.Setup.Params.Printable(), Policy: c.Policy.Name, Envs: c.Batch.Envs,
 		Threads: min(cmp.Or(c.Batch.Threads, runtime.GOMAXPROCS(0)), c.Batch.Envs), OpenSeconds: c.OpenSeconds}
 	for _, part := range parts {
 		if !slices.Contains(names, part.name) {
@@ -122,8 +122,8 @@ func quantity(value float64, unit string) string {
 	for ; value > 0 && value < 0.9995 && at > 0 && unit == "s"; at-- {
 		value *= 1000
 	}
-	if digits := fmt.Sprintf("%.3g", value); len(unit) > 1 {
-		return digits + prefixes[at] + " " + unit
+	if len(unit) > 1 {
+		return fmt.Sprintf("%.3g%s %s", value, prefixes[at], unit)
 	}
 	return fmt.Sprintf("%.3g %s%s", value, prefixes[at], unit)
 }

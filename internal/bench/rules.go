@@ -9,83 +9,83 @@ import (
 	"hamelin/envs/vector"
 )
 
-// tape holds an episode's orders, or those of its start.
-type tape struct {
+// recording holds an episode's native actions, or those of its start.
+type recording struct {
 	seed    uint64
-	orders  []order
+	entries []entry
 	values  []float64
 	outcome envs.Outcome
 }
 
-// order gives a role the next size values. With no values, it is a tick.
-type order struct {
+// entry gives a role the next size values. With no values, it is a tick.
+type entry struct {
 	size int32
 	role uint8
 }
 
-func (t *tape) Started(*vector.Match) {}
+func (r *recording) Started(*vector.Match) {}
 
-func (t *tape) Acted(role int, actions []float64) {
-	t.orders, t.values = append(t.orders, order{int32(len(actions)), uint8(role)}), append(t.values, actions...)
+func (r *recording) Acted(role int, actions []float64) {
+	r.entries, r.values = append(r.entries, entry{int32(len(actions)), uint8(role)}), append(r.values, actions...)
 }
 
-func (t *tape) Ticked(bool) { t.orders = append(t.orders, order{}) }
+func (r *recording) Ticked(bool) { r.entries = append(r.entries, entry{}) }
 
-func (t *tape) Stopped() {}
+func (r *recording) Stopped() {}
 
-func (t *tape) replay(match *vector.Match) {
-	values := t.values
-	for _, o := range t.orders {
-		if o.size == 0 {
+func (r *recording) replay(match *vector.Match) {
+	values := r.values
+	for _, e := range r.entries {
+		if e.size == 0 {
 			match.Tick()
 			continue
 		}
-		match.Act(int(o.role), values[:o.size])
-		values = values[o.size:]
+		match.Act(int(e.role), values[:e.size])
+		values = values[e.size:]
 	}
 }
 
 // RulesRate measures the rules alone on one core, with no observations and no
 // resets. The rate is in units of the game's clock a second.
 func (c *Case) RulesRate(ctx context.Context) (float64, error) {
-	tapes, err := c.recordEpisodes(ctx)
+	recordings, err := c.recordEpisodes(ctx)
 	if err != nil {
 		return 0, err
 	}
 	match := vector.NewMatch(c.Setup, nil)
-	seconds, err := timePasses(ctx, c.Duration, len(tapes),
-		func(i int) { match.Reset(tapes[i].seed) },
-		func(i int) { tapes[i].replay(match) })
+	seconds, err := timePasses(ctx, c.Duration, len(recordings),
+		func(i int) { match.Reset(recordings[i].seed) },
+		func(i int) { recordings[i].replay(match) })
 	if err != nil {
 		return 0, err
 	}
-	if match.Env.Outcome() != tapes[len(tapes)-1].outcome {
+	if match.Env.Outcome() != recordings[len(recordings)-1].outcome {
 		return 0, errors.New("replaying the recorded actions gave a different game")
 	}
 	clock := 0
-	for _, t := range tapes {
-		clock += t.outcome.Clock
+	for _, r := range recordings {
+		clock += r.outcome.Clock
 	}
 	return float64(clock) / seconds, nil
 }
 
-func (c *Case) recordEpisodes(ctx context.Context) ([]*tape, error) {
+func (c *Case) recordEpisodes(ctx context.Context) ([]*recording, error) {
 	const mostEpisodes = 32
-	lineup, err := c.Team.ForRoles(c.Setup)
+	policies, err := c.Policy.ForRoles(c.Setup)
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := context.WithTimeout(ctx, c.episodePatience())
+	ctx, stop := context.WithTimeout(ctx, c.episodeTimeout())
 	defer stop()
-	var tapes []*tape
-	match, room := vector.NewMatch(c.Setup, lineup), tapeValues
-	for start := time.Now(); len(tapes) == 0 || len(tapes) < mostEpisodes && room > 0 && time.Since(start) < c.Duration/2; {
-		t := &tape{seed: uint64(len(tapes))}
-		match.Observer = t
-		for match.Reset(t.seed); !match.Tick() && len(t.values)+len(t.orders) < room && ctx.Err() == nil; {
+	var recordings []*recording
+	match, room := vector.NewMatch(c.Setup, policies), recordedValues
+	for start := time.Now(); len(recordings) == 0 || len(recordings) < mostEpisodes && room > 0 && time.Since(start) < c.Duration/2; {
+		r := &recording{seed: uint64(len(recordings))}
+		match.Observer = r
+		for match.Reset(r.seed); !match.Tick() && len(r.values)+len(r.entries) < room && ctx.Err() == nil; {
 		}
-		t.outcome = match.Env.Outcome()
-		tapes, room = append(tapes, t), room-len(t.values)-len(t.orders)
+		r.outcome = match.Env.Outcome()
+		recordings, room = append(recordings, r), room-len(r.values)-len(r.entries)
 	}
-	return tapes, nil
+	return recordings, nil
 }

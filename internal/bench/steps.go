@@ -20,33 +20,33 @@ type Steps struct {
 	AgentRate float64 `json:"agent_steps_per_second"`
 }
 
-// rig is a batch with all that it takes to step it.
-type rig struct {
+// harness is a batch with all that it takes to step it.
+type harness struct {
 	*vector.Batch
 	frame   *vector.Frame
 	restart vector.Restart
 	draw    *rand.Rand
 }
 
-// chooser gives the actions of a rig's next step.
-type chooser func(*rig) ([][]float64, error)
+// chooser gives the actions of a harness's next step.
+type chooser func(*harness) ([][]float64, error)
 
-func (c *Case) newRig() (*rig, error) {
+func (c *Case) newHarness() (*harness, error) {
 	config := c.Batch
-	config.Others, config.Sparse = c.Team, config.Packed
+	config.Others, config.Sparse = c.Policy, config.Packed
 	batch, err := vector.NewBatch(c.Setup, config)
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{batch, batch.NewFrame(nil), vector.Restart{Seed: new(uint64(0))}, rand.New(rand.NewPCG(0, 0))}
+	r := &harness{batch, batch.NewFrame(nil), vector.Restart{Seed: new(uint64(0))}, rand.New(rand.NewPCG(0, 0))}
 	r.rewind()
 	return r, nil
 }
 
-func (r *rig) rewind() { must(r.Reset(r.restart, r.frame)) }
+func (r *harness) rewind() { must(r.Reset(r.restart, r.frame)) }
 
 // newActions makes room for the next step's actions.
-func (r *rig) newActions() [][]float64 {
+func (r *harness) newActions() [][]float64 {
 	actions := make([][]float64, len(r.Played()))
 	for i, p := range r.Played() {
 		actions[i] = make([]float64, r.ActionRows(i)*len(p.Action.Parts))
@@ -54,7 +54,7 @@ func (r *rig) newActions() [][]float64 {
 	return actions
 }
 
-func (r *rig) randomActions() ([][]float64, error) {
+func (r *harness) randomActions() ([][]float64, error) {
 	actions := r.newActions()
 	for i, p := range r.Played() {
 		agents.Sample(r.draw, p.Action, r.frame.Roles[i].Mask, actions[i])
@@ -62,7 +62,7 @@ func (r *rig) randomActions() ([][]float64, error) {
 	return actions, nil
 }
 
-func (r *rig) wander(steps int) {
+func (r *harness) stepAtRandom(steps int) {
 	for range steps {
 		actions, _ := r.randomActions()
 		must(r.Step(actions, r.frame))
@@ -71,21 +71,21 @@ func (r *rig) wander(steps int) {
 
 // RandomSteps measures a batch whose actions are drawn evenly from its spaces.
 func (c *Case) RandomSteps(ctx context.Context) (Steps, error) {
-	return c.steps(ctx, (*rig).randomActions)
+	return c.steps(ctx, (*harness).randomActions)
 }
 
-// TeamSteps measures a batch that is given the team's actions: in the compact
+// PolicySteps measures a batch that is given the policy's actions: in the compact
 // view, the nearest choices.
-func (c *Case) TeamSteps(ctx context.Context) (Steps, error) {
-	return c.steps(ctx, func(r *rig) ([][]float64, error) {
+func (c *Case) PolicySteps(ctx context.Context) (Steps, error) {
+	return c.steps(ctx, func(r *harness) ([][]float64, error) {
 		actions := r.newActions()
-		return actions, r.Advise(c.Team, actions)
+		return actions, r.Advise(c.Policy, actions)
 	})
 }
 
 func (c *Case) steps(ctx context.Context, choose chooser) (Steps, error) {
 	const pieces = 64
-	r, err := c.newRig()
+	r, err := c.newHarness()
 	if err != nil {
 		return Steps{}, err
 	}
@@ -110,12 +110,12 @@ func (c *Case) steps(ctx context.Context, choose chooser) (Steps, error) {
 
 // recordSteps plays c.Steps or else until the envs have had a few episodes, or
 // time runs out. It always stops when room does.
-func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorded [][][]float64, agentSteps int, err error) {
+func (c *Case) recordSteps(ctx context.Context, r *harness, choose chooser) (recorded [][][]float64, agentSteps int, err error) {
 	const stepOverhead = 32 // in values, so that tiny steps fill the room too
-	room, episodes := tapeValues, 2*max(c.Batch.Envs, 4)
-	patience := c.Duration
+	room, episodes := recordedValues, 2*max(c.Batch.Envs, 4)
+	timeout := c.Duration
 	if c.Batch.Envs == 1 {
-		patience = c.episodePatience()
+		timeout = c.episodeTimeout()
 	}
 	start := time.Now()
 	wantsMore := func() bool {
@@ -123,7 +123,7 @@ func (c *Case) recordSteps(ctx context.Context, r *rig, choose chooser) (recorde
 			return len(recorded) < c.Steps
 		}
 		loneEpisodeEnded := c.Batch.Envs == 1 && len(r.frame.Episodes) > 0 && time.Since(start) > c.Duration/2
-		return episodes > 0 && time.Since(start) < patience && !loneEpisodeEnded
+		return episodes > 0 && time.Since(start) < timeout && !loneEpisodeEnded
 	}
 	for len(recorded) == 0 || room > 0 && ctx.Err() == nil && wantsMore() {
 		actions, err := choose(r)

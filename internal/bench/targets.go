@@ -98,7 +98,7 @@ func (s *Suite) rescue(ctx context.Context) {
 	}
 	cycleRate := func(c *Case) (float64, error) {
 		c.Batch = vector.Config{Envs: 1, Roles: []string{"fire", "police", "ambulance"}}
-		steps, err := c.TeamSteps(ctx)
+		steps, err := c.PolicySteps(ctx)
 		return steps.EnvRate, err
 	}
 	c := s.open("rescue", "map="+kobe)
@@ -140,11 +140,13 @@ func (s *Suite) open(game string, args ...string) *Case {
 		return nil
 	}
 	entry, err := s.Games.Find(game)
-	if s.err = err; err != nil {
+	if err != nil {
+		s.err = err
 		return nil
 	}
 	grid, err := catalog.ParseGrid(entry.Game, args)
-	if s.err = err; err != nil {
+	if err != nil {
+		s.err = err
 		return nil
 	}
 	c, err := NewCase(entry, grid[0], catalog.DefaultPolicy, s.Duration)
@@ -164,15 +166,16 @@ func (s *Suite) read(r Reading, measure func() (float64, error)) float64 {
 	if s.err != nil {
 		return 0
 	}
-	var err error
-	if r.Value, err = measure(); err != nil {
+	value, err := measure()
+	if err != nil {
 		if !errors.Is(err, errors.ErrUnsupported) {
 			s.err = err
 		}
 		return 0
 	}
-	r.Met = r.AtLeast && r.Value >= r.Target || !r.AtLeast && r.Value <= r.Target
-	if s.readings = append(s.readings, r); s.OnReading != nil {
+	r.Value, r.Met = value, r.AtLeast && value >= r.Target || !r.AtLeast && value <= r.Target
+	s.readings = append(s.readings, r)
+	if s.OnReading != nil {
 		s.OnReading()
 	}
 	return r.Value

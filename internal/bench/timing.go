@@ -16,8 +16,8 @@ import (
 
 const (
 	leastPasses = 3
-	// tapeValues bounds the actions that a recording keeps.
-	tapeValues = 8 << 20
+	// recordedValues bounds the actions that a recording keeps.
+	recordedValues = 8 << 20
 )
 
 // timePasses repeats a job for about the given time, and returns the seconds of

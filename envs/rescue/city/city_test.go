@@ -27,8 +27,8 @@ func TestGeneratedCitiesResembleKobe(t *testing.T) {
 		}
 	}
 	for key, want := range kobe {
-		if t.Logf("%s: %.0f; Kobe %.0f", key, mean[key], want); math.Abs(mean[key]/want-1) > 0.1 {
-			t.Errorf("%s is more than 10%% off", key)
+		if math.Abs(mean[key]/want-1) > 0.1 {
+			t.Errorf("%s is %.0f, more than 10%% from Kobe's %.0f", key, mean[key], want)
 		}
 	}
 	first, _ := city.Generate(plan, 1)

@@ -37,9 +37,11 @@ var errIncludes = fmt.Errorf("config/: its files include each other, or more tha
 func readConfig(files folder) (*config, error) {
 	c := &config{files: files, entries: map[string]entry{}}
 	for _, name := range configRoots {
-		if err := c.read(name); errors.Is(err, errIncludes) {
-			return nil, errIncludes
-		} else if err != nil {
+		err := c.read(name)
+		if errors.Is(err, errIncludes) {
+			return nil, errIncludes // without the long chain of files
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +98,8 @@ func (c *config) text(key, byDefault string) string {
 }
 
 func (c *config) refuse(key, allowed string) {
-	if e := c.entries[key]; c.err == nil {
+	if c.err == nil {
+		e := c.entries[key]
 		c.err = fmt.Errorf("config/%s: line %d: %s is %.40q; allowed: %s", e.file, e.line, key, e.value, allowed)
 	}
 }

@@ -119,8 +119,8 @@ func (c *City) findWaysHome() {
 	}
 	costs := make([]uint16, len(c.Nodes))
 	c.spread(costs, new(Frontier), doors, func(node int16) {
-		if n := &c.Nodes[node]; costs[node] > 0 {
-			link := c.Downhill(node, costs)
+		if costs[node] > 0 {
+			n, link := &c.Nodes[node], c.Downhill(node, costs)
 			n.Homeward, n.Refuge = link.Road, c.Nodes[link.To].Refuge
 		}
 	})

@@ -40,18 +40,19 @@ type Snapshots struct {
 // Snapshots measures the batch a few steps into its episodes.
 func (c *Case) Snapshots(ctx context.Context) (s Snapshots, err error) {
 	const steps = 16
-	r, err := c.newRig()
+	r, err := c.newHarness()
 	if err != nil {
 		return s, err
 	}
 	defer r.Close()
-	r.wander(steps)
+	r.stepAtRandom(steps)
 	saved, err := r.Snapshot()
 	if err != nil {
 		return s, err
 	}
 	s.Bytes = len(saved)
-	if s.SaveSeconds, err = timePasses(ctx, c.Duration/4, 1, nil, func(int) { _, _ = r.Snapshot() }); err != nil {
+	s.SaveSeconds, err = timePasses(ctx, c.Duration/4, 1, nil, func(int) { _, _ = r.Snapshot() })
+	if err != nil {
 		return s, err
 	}
 	s.RestoreSeconds, err = timePasses(ctx, c.Duration/4, 1, nil, func(int) { must(r.Restore(saved, r.frame)) })
@@ -70,31 +71,32 @@ type Memory struct {
 // Memory measures a few games, whatever the number of envs is.
 func (c *Case) Memory(ctx context.Context) (m Memory, err error) {
 	const games, steps = 16, 50
-	tapes, err := c.recordEpisodes(ctx)
+	recordings, err := c.recordEpisodes(ctx)
 	if err != nil {
 		return m, err
 	}
 	m.Rules = heapGrowth(func() any {
 		matches := make([]*vector.Match, games)
 		for i := range matches {
-			t := *tapes[i%len(tapes)]
-			t.orders = t.orders[:min(len(t.orders)/2, 4000)]
+			t := *recordings[i%len(recordings)]
+			t.entries = t.entries[:min(len(t.entries)/2, 4000)]
 			matches[i] = vector.NewMatch(c.Setup, nil)
 			matches[i].Reset(t.seed)
 			t.replay(matches[i])
 		}
 		return matches
 	}) / games
-	runtime.KeepAlive(tapes) // or their going would hide the growth
+	runtime.KeepAlive(recordings) // freeing them would hide the growth
 
 	few := *c
 	few.Batch.Envs, few.Batch.Threads = games, 1 // so there are no threads to close
 	m.InBatch = heapGrowth(func() any {
-		var r *rig
-		if r, err = few.newRig(); err != nil {
+		var r *harness
+		r, err = few.newHarness()
+		if err != nil {
 			return nil
 		}
-		r.wander(steps)
+		r.stepAtRandom(steps)
 		return []any{r, r.newActions()}
 	}) / games
 	return m, err
