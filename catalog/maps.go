@@ -40,7 +40,7 @@ func readMap(param envs.Param, given string) (envs.Source, error) {
 // mapPaths finds a map's files on the disk, by their names in its Source.
 //
 // A file stands for its folder, less the other files that match its pattern. A
-// folder that has the name of a pattern's folder stands for its parent.
+// folder that a pattern names, such as map/, stands for its parent.
 func mapPaths(param envs.Param, given string) (map[string]string, error) {
 	info, err := os.Stat(given)
 	switch {
@@ -59,9 +59,8 @@ func mapPaths(param envs.Param, given string) (map[string]string, error) {
 	if !info.IsDir() {
 		root = filepath.Dir(target)
 	}
-	own := strings.ToLower(filepath.Base(root)) + "/"
-	if slices.ContainsFunc(patterns, func(pattern string) bool { return strings.HasPrefix(pattern, own) }) {
-		root = filepath.Dir(root)
+	if parent, ok := enclosingFolder(root, patterns); ok {
+		root = parent
 		patterns = slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return !strings.Contains(pattern, "/") })
 	}
 	paths, hasTarget := map[string]string{}, info.IsDir()
@@ -78,6 +77,22 @@ func mapPaths(param envs.Param, given string) (map[string]string, error) {
 		return nil, fmt.Errorf("parameter %s: %s is no map; a map's folder holds %s", param.Name, given, param.FileNames())
 	}
 	return paths, nil
+}
+
+// enclosingFolder returns the parent of a folder that a pattern names, or that a link
+// leads to. A folder that itself holds what the patterns name has none.
+func enclosingFolder(folder string, patterns []string) (string, bool) {
+	if slices.ContainsFunc(patterns, func(p string) bool { return strings.Contains(p, "/") && globAnyCase(folder, p) != nil }) {
+		return "", false
+	}
+	linked, _ := filepath.EvalSymlinks(folder)
+	for _, path := range []string{folder, linked} {
+		own := strings.ToLower(filepath.Base(path)) + "/"
+		if slices.ContainsFunc(patterns, func(p string) bool { return strings.HasPrefix(p, own) }) {
+			return filepath.Dir(path), true
+		}
+	}
+	return "", false
 }
 
 func isFile(info os.FileInfo, path string) bool {

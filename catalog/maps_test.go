@@ -24,7 +24,11 @@ func makeFiles(t *testing.T, names ...string) {
 }
 
 func TestAMapIsFoundByAnyOfItsPaths(t *testing.T) {
-	makeFiles(t, "a,b.map", "old/Roads.LST", "old/notes.txt", "new/Map/a.xml", "new/Map/b.xml", "new/Map/._a.xml", "new/Map/roads.lst", "new/config/x.cfg", "new/stray.xml")
+	makeFiles(t, "a,b.map", "old/Roads.LST", "old/notes.txt", "new/Map/a.xml", "new/Map/b.xml", "new/Map/._a.xml", "new/Map/roads.lst", "new/config/x.cfg", "new/stray.xml",
+		"map/map/a.xml", "map/config/x.cfg")
+	if err := os.Symlink("new/Map", "link"); err != nil {
+		t.Fatal(err)
+	}
 	file := envs.Param{Name: "map", Kind: envs.Map, Choices: []string{"open"}}
 	folder := file
 	folder.Files = []string{"roads.lst", "*.xml", "map/roads.lst", "map/*.xml", "config/*.cfg"}
@@ -37,6 +41,8 @@ func TestAMapIsFoundByAnyOfItsPaths(t *testing.T) {
 		{folder, "old/Roads.LST", "Roads.LST"},
 		{folder, "new", "Map/a.xml Map/b.xml Map/roads.lst config/x.cfg stray.xml"},
 		{folder, "new/Map/", "Map/a.xml Map/b.xml Map/roads.lst config/x.cfg"},
+		{folder, "link", "Map/a.xml Map/b.xml Map/roads.lst config/x.cfg"},
+		{folder, "map", "config/x.cfg map/a.xml"},
 		{folder, "new/Map/b.xml", "Map/b.xml Map/roads.lst config/x.cfg"},
 	} {
 		values, err := parseList(c.param, c.text)

@@ -55,16 +55,23 @@ def _map_paths(param: Mapping[str, Any], value: str | os.PathLike[str]) -> dict[
 
 def _folder_paths(target: Path, patterns: list[str]) -> dict[str, Path]:
     root = target if os.path.isdir(target) else target.parent
-    if any(pattern.startswith(root.name.lower() + "/") for pattern in patterns):
-        root, patterns = root.parent, [pattern for pattern in patterns if "/" in pattern]
+    nested = [pattern for pattern in patterns if "/" in pattern]
+    names = {pattern.split("/")[0] for pattern in nested}
+    named = [folder for folder in (root, Path(os.path.realpath(root))) if folder.name.lower() in names]
+    if named and not any(_glob_any_case(root, pattern) for pattern in nested):
+        root, patterns = named[0].parent, nested
     paths: list[Path] = []
     for pattern in patterns if os.path.exists(target) else ():
-        any_case = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", pattern)
-        found = [root / name for name in glob.glob(any_case, root_dir=root) if os.path.isfile(root / name)]
+        found = _glob_any_case(root, pattern)
         paths += [path for path in found if path.samefile(target)][:1] or found
     if not os.path.isdir(target) and not any(path.samefile(target) for path in paths):
         return {}
     return {path.relative_to(root).as_posix(): path for path in paths}
+
+
+def _glob_any_case(root: Path, pattern: str) -> list[Path]:
+    any_case = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", pattern)
+    return [root / name for name in glob.glob(any_case, root_dir=root) if os.path.isfile(root / name)]
 
 
 def spec_text(spec: PolicySpec) -> str:

@@ -60,3 +60,12 @@ def test_the_command_line_says_it_once_and_writes_a_city(cases):
         hamelin.make("rescue", map="town") as town,
     ):
         assert list(written.atlas()["building_total_area"]) == list(town.atlas()["building_total_area"])
+
+
+def test_a_link_a_stray_file_or_the_name_map_loses_no_settings(cases):
+    folder = (cases / "ignored-settings").rename(cases / "map")
+    (folder / "copy.gml").write_bytes((folder / "map/map.gml").read_bytes())
+    (cases / "link").symlink_to(folder / "map")
+    for path in [folder, cases / "link", cases / "link/map.gml"]:
+        with warnings.catch_warnings(action="ignore"), hamelin.make("rescue", map=path) as envs:
+            assert set(envs.atlas()["building_floors"]) == {3}

@@ -45,11 +45,11 @@ func Load(files map[string][]byte) (*City, error) {
 		return nil, err
 	}
 	own := all
-	if all.format() == noCity {
-		own = all.inside("map/")
+	if inner := all.inside("map/"); all.format() <= withoutScenario && inner.format() != noCity {
+		own = inner
 	}
 	switch own.format() {
-	case modern:
+	case modern, withoutScenario:
 		return loadGML(own, settings)
 	case legacy:
 		return loadLegacy(own, settings)
@@ -61,7 +61,8 @@ func Load(files map[string][]byte) (*City, error) {
 type format int
 
 const (
-	noCity format = iota
+	noCity          format = iota
+	withoutScenario        // a .gml file alone, which may be a stray copy
 	modern
 	legacy
 )
@@ -69,13 +70,16 @@ const (
 func (f folder) format() format {
 	_, hasGML := f["map.gml"]
 	_, hasRoads := f["road.bin"]
+	hasScenario := len(f.matching("*.xml")) > 0
 	switch {
-	case hasRoads && !hasGML:
+	case hasRoads && (!hasGML || !hasScenario):
 		return legacy
-	case len(f.matching("*.gml")) > 0:
+	case len(f.matching("*.gml")) == 0:
+		return noCity
+	case hasScenario:
 		return modern
 	default:
-		return noCity
+		return withoutScenario
 	}
 }
 

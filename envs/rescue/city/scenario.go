@@ -142,6 +142,9 @@ func (c *City) place(name, location string) error {
 		c.leaveOut(item)
 		return nil
 	}
+	if strings.TrimSpace(location) == "" {
+		return fmt.Errorf("%s has no location", item)
+	}
 	values, err := integers(location, 1, 2)
 	if err != nil {
 		return fmt.Errorf("the location of %s: %w", item, err)
