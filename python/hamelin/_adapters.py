@@ -40,6 +40,7 @@ class AdapterBatch(Envs):
         assert self._game is not None
         self.parameter_names = {param["name"] for param in self._game["params"]}
         self.masked_roles = {name: role for name, role in self._roles.items() if role.masked}
+        self.discrete_roles = {name: role for name, role in self._roles.items() if role.discrete}
         # A copy must not depend on files, which may have changed or be on another machine.
         self._settings = _files.with_maps(self._game, settings)
         if "others" in settings:

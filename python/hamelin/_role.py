@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hamelin import spaces
+from hamelin._flat import FlatActions
 from hamelin.errors import RequestError
-from hamelin.step import Array
+from hamelin.step import Array, Step
 
 
 def checked_actions(role: str, actions: ArrayLike, shape: tuple[int, ...]) -> Array:
@@ -27,11 +28,16 @@ def checked_actions(role: str, actions: ArrayLike, shape: tuple[int, ...]) -> Ar
 
 
 class Role:
-    def __init__(self, info: Mapping[str, Any]) -> None:
+    def __init__(self, info: Mapping[str, Any], flat_actions: bool = False) -> None:
         self.name: str = info["name"]
         self.slots: int = info["slots"]
         self.fields: list[spaces.Field] = info["observation"]
         self.parts: list[spaces.Field] = info["action"]["parts"]
+        self.wire_shape: tuple[int, ...] = spaces.action_space(self.parts).shape or ()
+        """That of one slot's action, as the server takes it."""
+        self._flat = FlatActions(self.name, self.parts) if flat_actions and self.wire_shape else None
+        if self._flat:
+            self.parts = [self._flat.part]
         self.observation_space = spaces.box(self.fields, info["dtype"])
         self.action_space = spaces.action_space(self.parts)
         self._choices = np.array([part["choices"] for part in self.parts])
@@ -42,7 +48,23 @@ class Role:
         """The mask of a slot that does not act."""
         self.action_shape: tuple[int, ...] = self.action_space.shape or ()
 
-    def sample(self, random: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    def for_wire(self, actions: ArrayLike, wire_shape: tuple[int, ...]) -> Array:
+        if self._flat:
+            return self._flat.to_parts(checked_actions(self.name, actions, wire_shape[:-1]))
+        return checked_actions(self.name, actions, wire_shape)
+
+    def from_wire(self, actions: Array) -> Array:
+        if self.discrete:
+            actions = actions.astype(np.int64)
+        return self._flat.from_parts(actions) if self._flat else actions
+
+    def flatten_masks(self, step: Step) -> None:
+        for masks in (step.action_mask, step.info.get("final_action_mask")):
+            if masks and self._flat and self.masked:
+                masks[self.name] = self._flat.mask(masks[self.name])
+
+    def sample(self, random: np.random.Generator, wire_shape: tuple[int, ...]) -> Array:
+        shape = wire_shape[:-1] if self._flat else wire_shape
         if self.discrete:
             return random.integers(self._choices if self.action_shape else self._choices[0], size=shape)
         actions = random.uniform(self.action_space.low, self.action_space.high, shape)  # type: ignore[attr-defined]

@@ -15,9 +15,10 @@ from hamelin import _files, _output, _seeds, spaces
 from hamelin._connection import Connection, Reply
 from hamelin._files import PolicySpec
 from hamelin._frames import FrameReader, arrays
-from hamelin._role import Role, checked_actions
+from hamelin._role import Role
 from hamelin._shared import SharedMemory, share
 from hamelin.errors import RequestError
+from hamelin.layers import unpack_for_layers
 from hamelin.step import Array, Step
 
 Actions = Mapping[str, ArrayLike] | ArrayLike
@@ -32,6 +33,7 @@ class Envs:
         roles: The roles that you play; by default all.
         others: The policy spec that plays the rest.
         packed: Give observations, masks and actions a row for each active slot only.
+        flat_actions: Give each slot one choice, and one mask, among all combinations of its action's parts.
         autoreset: "same_step", "next_step", "disabled", or "wait": an ended env sits out until it is reset.
         max_steps: Truncate episodes after this many steps.
         roster_factor: Multiplies the slots of roles whose agents come and go.
@@ -54,6 +56,7 @@ class Envs:
         roles: Sequence[str] | str | None = None,
         others: PolicySpec = "greedy",
         packed: bool = False,
+        flat_actions: bool = False,
         autoreset: str = "same_step",
         max_steps: int | None = None,
         roster_factor: int = 1,
@@ -89,12 +92,12 @@ class Envs:
                 threads=threads,
                 record=record,
             )
+            self._roles = {info["name"]: Role(info, flat_actions) for info in made["roles"]}
             self._shared = share(self._connection) if shared_memory else None
         except BaseException:
             self._connection.close()
             raise
         self._id: str = made["batch"]
-        self._roles = {info["name"]: Role(info) for info in made["roles"]}
         self._reader = FrameReader(list(self._roles.values()), self._shared)
         self._must_share_again = False
         self._action_views: dict[str, Array] = {}
@@ -107,6 +110,7 @@ class Envs:
         self._learn_setup(made)
 
         self.game, self.num_envs, self.packed = game, int(num_envs), packed
+        self.flat_actions = flat_actions
         self.roles = list(self._roles)
         self.slots = {name: role.slots for name, role in self._roles.items()}
         self.open_roster: dict[str, bool] = {info["name"]: info["open_roster"] for info in made["roles"]}
@@ -197,18 +201,18 @@ class Envs:
         if self._must_share_again:
             self._share_again()
         if actions.keys() != self._roles.keys():
-            actions = self._with_waiting_roles(actions)
-        for name, view in self._action_views.items():
-            view[...] = checked_actions(name, actions[name], view.shape)
+            self._check_roles(actions)
+        for name, given in actions.items():
+            view = self._action_views[name]
+            view[...] = self._roles[name].for_wire(given, view.shape)
         self._begin({"op": "step"} if self._shared else {"op": "step", "actions": self._action_bytes})
 
-    def _with_waiting_roles(self, actions: Mapping[str, ArrayLike]) -> Mapping[str, ArrayLike]:
+    def _check_roles(self, actions: Mapping[str, ArrayLike]) -> None:
         for name in actions.keys() - self._roles.keys():
             raise RequestError(f"actions has the role {name!r}; allowed: {', '.join(self.roles)}")
         for name in self._roles.keys() - actions.keys():
             if self._action_views[name].size if self.packed else self._active[name].any():
                 raise RequestError(f"actions lacks the role {name}, which has active slots")
-        return {**self._action_views, **actions}
 
     def _share_again(self) -> None:
         shared = share(self._connection)
@@ -254,13 +258,16 @@ class Envs:
         if "params" in reply:
             self._learn_setup(reply)
         step = self._reader.read(reply, frame, draft)
+        if self.flat_actions:
+            for role in self._roles.values():
+                role.flatten_masks(step)
         if not self.packed:
             self._active = step.active
         self._last_frame, self._pending = frame, None
         return step
 
     def _lay_out_actions(self) -> None:
-        shapes = {name: self._reader.rows[name] + role.action_shape for name, role in self._roles.items()}
+        shapes = {name: self._reader.rows[name] + role.wire_shape for name, role in self._roles.items()}
         size = sum(map(math.prod, shapes.values()))
         flat = self._shared.actions[:size] if self._shared else np.zeros(size)
         self._action_bytes, self._action_views = flat.view(np.uint8).data, _split(flat, shapes)
@@ -287,7 +294,7 @@ class Envs:
     def advise(self, policy: PolicySpec = "greedy") -> dict[str, Array]:
         """What a policy would do now in your roles; in the compact view, its nearest choices."""
         advice = _split(arrays(self._ask_advice(_files.spec_text(policy)))[""], self._action_shapes())
-        return {name: a.astype(np.int64) if self._roles[name].discrete else a for name, a in advice.items()}
+        return {name: self._roles[name].from_wire(actions) for name, actions in advice.items()}
 
     def _ask_advice(self, spec: str) -> Reply:
         """Sends checkpoints only if they are new, have changed, or have been forgotten by the server."""
@@ -328,12 +335,14 @@ class Envs:
     def state_space(self) -> Box:
         return spaces.box(self._state_fields, "<f4")
 
-    def unpack(self, role: str, obs: Array, kind: str | None = None) -> dict[str, Array]:
+    def unpack(self, role: str, obs: Any, kind: str | None = None, *, layers: bool = False) -> dict[str, Any]:
         """Views of the named fields of a role's observations, or only of those of one kind.
 
         The kinds are "vector", "entities", "grid" and "edges"; `observation_fields` gives each field's.
+        `obs` is an array or a tensor. With `layers`, the fields come in the forms of `hamelin.layers`.
         """
-        return spaces.unpack(self._roles[role].fields, obs, kind)
+        unpack = unpack_for_layers if layers else spaces.unpack
+        return unpack(self._roles[role].fields, obs, kind)
 
     def atlas(self) -> dict[str, Array]:
         """What every agent knows beforehand and no observation repeats, such as rescue's city."""

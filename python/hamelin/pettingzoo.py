@@ -58,10 +58,11 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
             role: np.zeros((1, self.batch.slots[role], *(space.shape or ())))
             for role, space in self.batch.action_space.items()
         }
+        self._masked = self.batch.discrete_roles if self.batch.flat_actions else self.batch.masked_roles
         # For several parts PettingZoo reads "action_mask" as a tuple, which TorchRL cannot take.
         self._mask_keys = {
             name: "action_mask" if len(role.parts) == 1 else "action_masks"
-            for name, role in self.batch.masked_roles.items()
+            for name, role in self._masked.items()
         }
         # Copying a dict takes a tenth of the time of building one.
         self._no_rewards, self._no_ends = dict.fromkeys(roles, 0.0), dict.fromkeys(roles, False)
@@ -135,7 +136,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         for role, names in self._names.items():
             blank = self._blank_info
             if key := self._mask_keys.get(role):
-                blank = blank | {key: self.batch.masked_roles[role].empty_mask.astype(np.int8)}
+                blank = blank | {key: self._masked[role].empty_mask.astype(np.int8)}
             for name in names:
                 infos[name] = blank.copy()
         return infos

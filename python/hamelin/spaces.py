@@ -36,6 +36,9 @@ def unpack(fields: Sequence[Field], vectors: Array, kind: str | None = None) -> 
     """Views of each named field along the last axis, or only of those of one kind."""
     if kind is not None and kind not in KINDS:
         raise RequestError(f"kind is {kind!r}; allowed: {', '.join(KINDS)}")
+    width = sum(map(_size, fields))
+    if vectors.shape[-1:] != (width,):
+        raise RequestError(f"obs has the shape {tuple(vectors.shape)}; allowed: (..., {width})")
     views, start = {}, 0
     for field in fields:
         run = vectors[..., start : start + _size(field)]
