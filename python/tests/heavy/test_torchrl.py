@@ -21,7 +21,7 @@ def short(env_id):
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_gym_env_opens_the_id(env_id):
-    env = GymEnv(env_id, frame_skip=2, **short(env_id))
+    env = GymEnv(env_id, frame_skip=2, categorical_action_encoding=True, **short(env_id))
     assert len(env.rollout(3)) == 3
     env.close()
 
