@@ -27,7 +27,10 @@ class Table(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """A field of the kind "edges", without its empty rows: the whole batch as one graph."""
+    """A field of the kind "edges", without its empty rows: the whole batch as one graph.
+
+    Each edge is listed in both directions, as graph layers expect.
+    """
 
     edge_index: Any
     """[2, edges] of int64: rows of the table `of`, reshaped to [batch * rows, features]."""
@@ -68,4 +71,6 @@ def _edges(rows: Any, table: spaces.Field, columns: Sequence[str]) -> Edges:
     graph, row = library.where(rows[..., 0] != 0)
     edges = rows[graph, row]
     ends = library.asarray((edges[:, :2].T * nodes).round(), dtype=library.int64, copy=True) - 1
-    return Edges(ends + graph * nodes, edges[:, 2:], table["name"], columns[2:])
+    one_way, features = ends + graph * nodes, edges[:, 2:]
+    both_ways = library.hstack([one_way, one_way[[1, 0]]])
+    return Edges(both_ways, library.vstack([features, features]), table["name"], columns[2:])

@@ -23,9 +23,9 @@ def test_edges_index_the_rows_of_the_whole_batch(convert):
     nodes, links = unpack_for_layers(fields, convert(obs[None])).values()
     assert nodes.present.tolist() == [[True, True, False], [False] * 3, [True] * 3]
     assert nodes.padding.tolist() == [[False, False, True], [False, True, True], [False] * 3]
-    assert links.edge_index.tolist() == [[0, 8, 7], [1, 6, 8]]
+    assert links.edge_index.tolist() == [[0, 8, 7, 1, 6, 8], [1, 6, 8, 0, 8, 7]]
     assert links.edge_index.dtype == convert(np.zeros(1, np.int64)).dtype
-    assert (links.edge_attr.tolist(), links.of, links.columns) == ([[0.5], [0], [-1]], "nodes", ["length"])
+    assert (links.edge_attr.tolist(), links.of, links.columns) == ([[0.5], [0], [-1]] * 2, "nodes", ["length"])
 
 
 def test_another_roles_observation_is_refused():
