@@ -89,10 +89,10 @@ func TestExpertStopsPlanningWhenInterrupted(t *testing.T) {
 // advised returns a match without a controller, and an expert to advise one.
 func advised(t *testing.T, agents string, params envs.Params) (*vector.Match, envs.Policy) {
 	setup := newMatch(t, "expert", params).Setup
-	lineup, _ := envs.JointPolicy{ForRole: Policies[agents]}.ForRoles(setup, 0)
-	m := vector.NewMatch(setup, lineup)
-	player, _ := Policies["expert"](setup, 0)
-	return m, player.New(m.Env.Knowledge(0))
+	policies, _ := envs.JointPolicy{ForRole: Policies[agents]}.ForRoles(setup, 0)
+	m := vector.NewMatch(setup, policies)
+	policy, _ := Policies["expert"](setup, 0)
+	return m, policy.New(m.Env.Knowledge(0))
 }
 
 // meddled plays games in which meddle may change the expert controller's action,
@@ -192,8 +192,8 @@ func TestExpertStatesItsMemory(t *testing.T) {
 			m, adviser := advised(t, "expert", c.params)
 			m.Reset(seed)
 			adviser.Start(seed)
-			player, _ := Policies["expert"](m.Setup, 0)
-			matches, advisers, stated = append(matches, m), append(advisers, adviser), player.Bytes
+			policy, _ := Policies["expert"](m.Setup, 0)
+			matches, advisers, stated = append(matches, m), append(advisers, adviser), policy.Bytes
 		}
 		with := heap.Live()
 		clear(advisers)

@@ -1,5 +1,3 @@
-// Package chemotaxis holds the hand-coded strategies for Chemotaxis. Each is a
-// controller and an agent that share a language of cues.
 package chemotaxis
 
 import (

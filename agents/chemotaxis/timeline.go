@@ -126,7 +126,8 @@ func (t *timeline) frame(turn int) *frame {
 			if t.planesTo[colour] > now {
 				continue
 			}
-			if plane := &f.field[colour]; now == t.now {
+			plane := &f.field[colour]
+			if now == t.now {
 				plane.CopyFrom(&t.present[colour])
 				t.applyDrop(plane, colour, now)
 			} else {

@@ -7,10 +7,11 @@ import (
 	"hamelin/envs/chemotaxis"
 	"hamelin/envs/chemotaxis/compact"
 	"hamelin/envs/chemotaxis/full"
+	"hamelin/envs/chemotaxis/grid"
 )
 
 var chemotaxisEntry = catalog.Entry{
-	Game:       chemotaxis.Game.WithViews(compact.View, full.View),
+	Game:       chemotaxis.Game.WithViews(compact.View, grid.View, full.View),
 	Policies:   strategies.Policies,
 	ClassTable: strategies.ClassTable,
 	Learned:    shipped("chemotaxis"),

@@ -33,7 +33,7 @@ var playthroughs = []struct {
 	{"pipers", "wander", "expert", envs.Params{"field": 30, "rats": 9, "pipers": 2, "limit": 900, "wander": true, "remove": true, "strict": true, "hold": 3, "shaping": 0}},
 	{"pipers", "continuous", "greedy", envs.Params{"field": 20, "rats": 70, "pipers": 3, "limit": 120, "actions": "continuous", "rat_rows": 12, "mate_rows": 4}},
 	{"chemotaxis", "mix", "greedy", envs.Params{"limit": 200, "slots": 48}},
-	{"chemotaxis", "maze", "greedy", envs.Params{"map": "maze", "size": 11, "period": 2, "budget": 60, "limit": 150, "slots": 48, "paths": false, "shaping": 0}},
+	{"chemotaxis", "maze", "greedy", envs.Params{"map": "maze", "size": 11, "period": 2, "budget": 60, "limit": 150, "slots": 48, "paths": false, "shaping": 0, "side": 13, "memory_bits": 3}},
 	{"rescue", "town", "expert", envs.Params{"map": "town"}},
 	{"rescue", "inferno", "expert", envs.Params{"map": "town", "map_seed": 3, "fires": 25, "tank": 5, "rounding": true, "strict_end": true, "hearing": 2, "shaping": 0, "memory": false, "symbols": 3}},
 }

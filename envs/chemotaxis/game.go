@@ -44,7 +44,7 @@ var Game = &envs.Game{
 		{Name: "roster", Kind: envs.Choice, Default: "full", Choices: []string{"full", "stream"},
 			Help: "the default of slots: full never cuts an episode; stream fits agents that do not jam"},
 		{Name: "paths", Kind: envs.Bool, Default: true, ViewsOnly: true,
-			Help: "give the controller's compact view its shortest-path features"},
+			Help: "give the controller's compact and grid views their shortest-path features"},
 	},
 	Scoring: envs.Scoring{Name: "turns", Progress: "agents delivered", DecisionLimit: time.Second},
 	Open:    open,
@@ -174,3 +174,6 @@ func (r *rules) MapFiles(seed uint64) (map[string][]byte, error) {
 	e.Reset(seed)
 	return map[string][]byte{"map": formatMap(e.board)}, nil
 }
+
+// MapParams names the parameters that decide the map.
+func (r *rules) MapParams() []string { return []string{"map", "size"} }

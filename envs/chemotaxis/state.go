@@ -3,11 +3,14 @@ package chemotaxis
 import (
 	"hamelin/envs"
 	"hamelin/envs/chemotaxis/internal/scale"
-	"hamelin/internal/aligned"
 )
 
 // SummaryWidth is the length of a Summary.
 const SummaryWidth = 9
+
+// SummaryField describes a Summary.
+var SummaryField = envs.Field{Name: "game", Shape: []int{SummaryWidth}, High: 1, Columns: []string{
+	"budget_left", "budget_per_agent", "budget_per_step", "path_length", "delivered", "alive", "spawn_phase", "spawn_rate", "time"}}
 
 // Summary writes how the game stands, in numbers from 0 to 1. Without paths, the
 // two that need shortest paths are 0.
@@ -30,9 +33,10 @@ func (k ControllerKnowledge) Summary(into *[SummaryWidth]float32, paths bool) {
 	}
 }
 
-// The planes of the state, after the walls.
+// The planes of the state.
 const (
-	distancePlane = 1 + iota
+	wallPlane = iota
+	distancePlane
 	agentPlane
 	startPlane
 	colourPlanes
@@ -40,51 +44,21 @@ const (
 
 func stateSpace(size int) envs.Space {
 	return envs.Space{
-		{Name: "game", Shape: []int{SummaryWidth}, High: 1},
+		SummaryField,
 		{Name: "planes", Kind: envs.Grid, Shape: []int{colourPlanes + len(Colours), size, size}, High: 1},
 	}
 }
 
 func (e *env) State(state []float32) {
-	b := e.board
-	ControllerKnowledge{e}.Summary((*[SummaryWidth]float32)(state), true)
-	planes, area := state[SummaryWidth:], b.size*b.size
-	line := func(plane, row int) []float32 { return planes[plane*area+row*b.size:][:b.size] }
-	mark := func(plane int, c Cell) {
-		row, column := b.RowColumn(c)
-		line(plane, row)[column] = 1
-	}
-	WriteWalls(b, planes)
-	for row := range b.size {
-		out := line(distancePlane, row)
-		for i, distance := range rowOf(b, b.distance, row)[:len(out)] {
-			out[i] = scale.Count(max(int(distance), 0), len(out))
-		}
-	}
-	clear(planes[agentPlane*area:])
-	for i := range e.agents {
-		mark(agentPlane, e.agents[i].Cell)
-	}
-	mark(startPlane, b.start)
-	var levels [MaxSize]float64
-	for colour := range Colours {
-		for row := 0; row < b.size && e.field[colour].Used(); row++ {
-			out := line(colourPlanes+colour, row)
-			e.field[colour].Row(row, levels[:len(out)])
-			for i, level := range levels[:len(out)] {
-				out[i] = scale.Level(level)
-			}
-		}
-	}
-}
-
-// WriteWalls writes 1 for a blocked cell and 0 for an open one, row by row.
-func WriteWalls[T float32 | float64](b *Board, plane []T) {
-	marks := [2]T{1, 0}
-	for row := range b.size {
-		out := plane[row*b.size:][:b.size]
-		for i, open := range aligned.Raw(rowOf(b, b.open, row))[:len(out)] {
-			out[i] = marks[open&1]
-		}
+	k, side := ControllerKnowledge{e}, e.Size
+	k.Summary((*[SummaryWidth]float32)(state), true)
+	plane := func(i int) Plane { return Plane{state[SummaryWidth+i*side*side:][:side*side], side} }
+	WriteWalls(e.board, plane(wallPlane).Values, side)
+	clear(state[SummaryWidth+agentPlane*side*side:])
+	plane(distancePlane).WriteDistances(e.board)
+	plane(agentPlane).MarkAgents(k)
+	plane(startPlane).Mark(e.board, e.board.start)
+	for i, colour := range Colours {
+		plane(colourPlanes+i).WriteLevels(k, colour)
 	}
 }

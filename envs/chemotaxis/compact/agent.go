@@ -83,7 +83,7 @@ func observeAgent(s *game.Sense, obs *[agentWidth]float32, mask *[5]bool) {
 	*obs = [agentWidth]float32{}
 	heading := LastChoice(s.Memory)
 	obs[selfNewborn] = scale.Flag(heading == game.Stay)
-	obs[selfRandom] = float32(uint32(s.Random)>>8) / (1 << 24)
+	obs[selfRandom] = scale.Random(s.Random)
 	mask[game.Stay] = true
 	ways := (*[len(game.Directions) * wayWidth]float32)(obs[selfWidth:])
 	for i := range game.Move(len(game.Directions)) {
@@ -94,7 +94,7 @@ func observeAgent(s *game.Sense, obs *[agentWidth]float32, mask *[5]bool) {
 	var slope [len(game.Directions)]float32
 	for colour := range s.Levels {
 		levels := &s.Levels[colour]
-		if !slopes(levels, s.Exits, &slope) {
+		if !scale.Slopes(levels, uint8(s.Exits), &slope) {
 			if levels[game.Stay] == 0 {
 				continue
 			}

@@ -117,7 +117,7 @@ func (v *controller) describeAgent(rank int, about *[cellAhead]float32) (slope [
 		about[cellStrayed] = scale.Flag(!newborn && b.Nearer(a.Cell, a.Heading.Back()))
 	}
 	for colour := range game.Colours {
-		if !slopes(&s.Levels[colour], s.Exits, &slope[colour]) {
+		if !scale.Slopes(&s.Levels[colour], uint8(s.Exits), &slope[colour]) {
 			continue
 		}
 		if up := Uphill(&s.Levels[colour], a.Heading); up != game.Stay && v.paths {

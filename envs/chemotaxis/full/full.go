@@ -55,7 +55,7 @@ func (v controller) Observe(into envs.Observations, _ []bool) {
 	}
 	area := s.Size * s.Size
 	blocked, spawnTurn, levels := obs[len(header):], obs[len(header)+area:], obs[len(header)+2*area:]
-	game.WriteWalls(b, blocked)
+	game.WriteWalls(b, blocked, s.Size)
 	for i := range spawnTurn[:area] {
 		spawnTurn[i] = -1
 	}
