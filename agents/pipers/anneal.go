@@ -75,7 +75,8 @@ func (p *planner) focus(id int) {
 	copy(p.unshared, p.pending)
 	copy(p.unclaimed, p.pending)
 	for other := range p.working {
-		if d := &p.working[other]; other != id {
+		if other != id {
+			d := &p.working[other]
 			p.unshared.subtract(p.unshared, d.swept)
 			p.unclaimed.subtract(p.unclaimed, d.visited)
 		}

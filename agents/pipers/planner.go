@@ -116,7 +116,8 @@ func (p *planner) earliestHorizon() int {
 	first, flocks := math.Inf(1), p.now
 	for id := range p.working {
 		d := &p.working[id]
-		if distance := d.start.at.Distance(p.Field.Gate()); d.leading {
+		distance := d.start.at.Distance(p.Field.Gate())
+		if d.leading {
 			flocks = max(flocks, d.start.time+distance/pace)
 			first = p.now
 		} else {

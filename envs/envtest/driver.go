@@ -50,7 +50,8 @@ func (d *Driver) Choose() {
 	for i, p := range d.Played() {
 		for row := range d.ActionRows(i) {
 			env, slot := row/p.Slots, row%p.Slots
-			if r := d.Frame.Roles[i]; d.Config().Packed {
+			if d.Config().Packed {
+				r := d.Frame.Roles[i]
 				env, slot = int(r.Env[row]), int(r.Slot[row])
 			}
 			m := d.Match(env)

@@ -78,8 +78,8 @@ func BenchmarkStep(b *testing.B) {
 // pipers among the rats. The target is that entities costs no more than compact.
 func BenchmarkObserve(b *testing.B) {
 	for _, size := range []struct{ field, rats, pipers, rows int }{
-		{100, 50, 4, 50}, {100, 50, 1, 50}, {100, 4, 8, 4}, {100, 20, 2, 20}, {100, 50, 4, 16}, {200, 200, 8, 200},
-		{200, 200, 8, 32}, {400, 1000, 10, 1000}, {400, 1000, 10, 32}, {2000, 10_000, 100, 64},
+		{100, 50, 4, 50}, {100, 50, 1, 50}, {100, 4, 8, 4}, {100, 20, 2, 20}, {100, 50, 4, 16}, {100, 50, 4, 8},
+		{200, 200, 8, 200}, {200, 200, 8, 32}, {400, 1000, 10, 1000}, {400, 1000, 10, 32}, {2000, 10_000, 100, 64},
 	} {
 		for _, view := range []envs.Params{{"view": "compact"}, {"view": "entities", "rat_rows": size.rows}} {
 			b.Run(fmt.Sprintf("rats=%d,pipers=%d,rat_rows=%d/%s", size.rats, size.pipers, size.rows, view["view"]), func(b *testing.B) {

@@ -97,8 +97,9 @@ func (f Field) GateDistance(p Vec) float64 {
 	return Vec{p.X - f.Half, max(0, math.Abs(p.Y-f.Half)-GateRadius)}.Length()
 }
 
-// Within gateEpsilon of the gate's middle, the gate frame is that of the field.
-const gateEpsilon = 1e-9
+// GateEpsilon is the distance from the gate's middle within which the gate frame is
+// that of the field.
+const GateEpsilon = 1e-9
 
 // GateFrame returns the first axis of the frame in which views show a piper at p its
 // surroundings. It points at the middle of the gate from the left half, and away from
@@ -107,7 +108,7 @@ func (f Field) GateFrame(p Vec) (axis Vec, distance float64) {
 	offset := p.Sub(f.Gate())
 	length := offset.Length()
 	distance = length * signs[arith.Bit[int](offset.X > 0)]
-	if length <= gateEpsilon {
+	if length <= GateEpsilon {
 		return Vec{X: 1}, distance
 	}
 	return offset.Scale(1 / distance), distance

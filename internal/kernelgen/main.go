@@ -24,7 +24,8 @@ func main() {
 	save("envs/pipers/compact/kernels_amd64.s")
 
 	entities.implement("locateRatsAVX2", locateRatEntities)
-	entities.implement("measureAVX2", measureEntities)
+	entities.implement("describePipersAVX2", describePipers)
+	entities.implement("measureAVX2", func() { measureEntities(pointerArgument("t"), pointerArgument("o")) })
 	entities.implement("markAVX2", markEntities)
 	entities.implement("describeAVX2", describeEntities)
 	save("envs/pipers/entities/kernels_amd64.s")

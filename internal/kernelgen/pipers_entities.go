@@ -5,7 +5,67 @@ import (
 	"github.com/mmcloughlin/avo/x86"
 )
 
-var absentKey = entities.int("absent")
+func sideOf(x vector) vector { return pick(greater(x, integer(0)), float(1), float(-1)) }
+
+func idOf(observer pointer) vector {
+	return broadcast(lane(observer.at("self"), entities.int("idColumn")))
+}
+
+// eightRows holds eight columns as a row for each lane, in halves.
+type eightRows struct{ left, right [4]vector }
+
+func rowsOf(columns ...vector) eightRows {
+	return eightRows{transpose([4]vector(columns[:4])), transpose([4]vector(columns[4:]))}
+}
+
+func (r eightRows) storeFirstFour(to table) {
+	for i := range r.left {
+		set(to(i), apply(x86.VINSERTF128, operand.U8(1), low(r.right[i]), r.left[i]))
+	}
+}
+
+func (r eightRows) storeLastFour(to table) {
+	for i := range r.left {
+		set(to(4+i), apply(x86.VPERM2F128, operand.U8(0x31), r.right[i], r.left[i]))
+	}
+}
+
+func (r eightRows) store(to table) {
+	r.storeFirstFour(to)
+	r.storeLastFour(to)
+}
+
+func describePipers() {
+	view := pointerArgument("v")
+	layout, block, o, refused := view.follow("layout"), view.follow("mates.blocks"), view.follow("observers"), view.follow("refused")
+	scale := func(name string) vector { return broadcast(layout.at(name)) }
+	observers := func(field string, offset int) table {
+		return func(i int) operand.Mem { return o.at(field).Offset(i*o.size() + offset) }
+	}
+	forEach(block, view.length("mates.blocks"), func() {
+		x, y, perHalfDiagonal := load(block.at("x")), load(block.at("y")), mul(scale("perDiagonal"), float(2))
+		side, length := sideOf(x), sqrt(square(x, y))
+		set(block.at("side"), side)
+		set(block.at("vectorX"), xor(mul(x, perHalfDiagonal), integer(1<<31)))
+		set(block.at("vectorY"), xor(mul(y, perHalfDiagonal), integer(1<<31)))
+		gate, outside := mul(length, side), greater(length, float(rules.float("GateEpsilon")))
+		axisX, axisY := pick(outside, div(x, gate), float(1)), and(outside, div(y, gate))
+		for i, rows := range transpose([4]vector{x, y, axisX, axisY}) {
+			asm.VMOVUPS(low(rows), observers("x", 0)(i))
+			asm.VEXTRACTF128(operand.U8(1), rows, observers("x", 0)(4+i))
+		}
+		rowsOf(
+			mul(x, scale("perHalf")), mul(y, scale("perHalf")), side, squash(x, entities.float("fineScale")),
+			mul(gate, perHalfDiagonal), squash(gate, earshot), axisX, axisY,
+		).store(observers("self", 0))
+		rowsOf(
+			block.at("flag"), refused.offset(0), block.at("id"), scale("perPiper"),
+			scale("size"), scale("crowd"), broadcast(argument("shareLeft")), broadcast(argument("time")),
+		).store(observers("self", vectorBytes))
+		o.advance(lanes)
+		refused.advance(lanes)
+	})
+}
 
 func locateRatEntities() {
 	alignStack()
@@ -16,7 +76,7 @@ func locateRatEntities() {
 		x := fromGate(rats.x(0), rats.x(1), half)
 		set(block.at("x"), x)
 		set(block.at("y"), fromGate(rats.y(0), rats.y(1), half))
-		set(block.at("side"), pick(greater(x, integer(0)), float(1), float(-1)))
+		set(block.at("side"), sideOf(x))
 		heading := indexed(headings.offset(0), spill(shiftLeft(rats.heading(), 4))).columns()
 		set(block.at("vectorX"), heading[0])
 		set(block.at("vectorY"), heading[1])
@@ -26,13 +86,12 @@ func locateRatEntities() {
 	})
 }
 
-func measureEntities() {
-	t, o := pointerArgument("t"), pointerArgument("o")
-	x, y, id := broadcast(o.at("x")), broadcast(o.at("y")), broadcast(o.at("id"))
+func measureEntities(t, o pointer) {
+	x, y, id := broadcast(o.at("x")), broadcast(o.at("y")), idOf(o)
 	block, keys, hides := t.follow("blocks"), t.follow("keys"), broadcast(t.at("hidesObserver"))
 	forEach(block, t.length("blocks"), func() {
 		key, hidden := square(sub(block.at("x"), x), sub(block.at("y"), y)), and(equal(id, block.at("id")), hides)
-		set(keys.offset(0), minUint(or(key, hidden), integer(absentKey)))
+		set(keys.offset(0), minUint(or(key, hidden), integer(entities.int("absent"))))
 		keys.advance(lanes)
 	})
 }
@@ -50,31 +109,31 @@ func markEntities() {
 	asm.MOVQ(count, result("count"))
 }
 
-// describeEntities works out eight rows at a time, and sends each to the place of its
-// rank. Those that do not fit go to the start of the observation.
 func describeEntities() {
 	alignStack()
-	t, o, obs := pointerArgument("t"), pointerArgument("o"), pointerArgument("obs")
-	block, keys, first := t.follow("blocks"), t.follow("keys"), t.follow("keys")
+	t, o, obs := pointerArgument("t"), pointerArgument("observers"), pointerArgument("obs")
+	layout, first := t.follow("layout"), t.follow("keys")
 	end := lea(first.index(load64(t.length("keys"))))
-	forEach(block, t.length("blocks"), func() {
-		key := load(keys.offset(0))
-		rank := rankAmong(key, keys, first, end)
-		fits := greaterInt(broadcast(t.at("filled")), rank)
-		ifAny(fits, func() {
-			places := spill(and(fits, addInt(shiftLeft(rank, 3), broadcast(t.at("offset")))))
-			columns := entityColumns(block, o, key)
-			present := greaterInt(integer(absentKey), key)
-			for i, column := range columns {
-				columns[i] = and(column, present)
-			}
-			left, right := transpose([4]vector(columns[:4])), transpose([4]vector(columns[4:]))
-			for i := range left {
-				set(obs.index(load32(lane(places, i))), apply(x86.VINSERTF128, operand.U8(1), low(right[i]), left[i]))
-				set(obs.index(load32(lane(places, 4+i))), apply(x86.VPERM2F128, operand.U8(0x31), right[i], left[i]))
-			}
+	forEach(o, length("observers"), func() {
+		measureEntities(t, o)
+		// Each of eight rows goes to the place of its rank or, if it does not fit, to
+		// the start of the observation.
+		block, keys := t.follow("blocks"), first.clone()
+		forEach(block, t.length("blocks"), func() {
+			key := load(keys.offset(0))
+			rank := rankAmong(key, keys, first, end)
+			fits := greaterInt(broadcast(t.at("filled")), rank)
+			ifAny(fits, func() {
+				places := spill(and(fits, addInt(shiftLeft(rank, 3), broadcast(t.at("offset")))))
+				to := func(i int) operand.Mem { return obs.index(load32(lane(places, i))) }
+				fitting, rows := signBits(fits), entityRows(layout, block, o, key)
+				rows.storeFirstFour(to)
+				asm.CMPQ(fitting, imm(1<<4))
+				unless(asm.JLT, func() { rows.storeLastFour(to) })
+			})
+			keys.advance(lanes)
 		})
-		keys.advance(lanes)
+		asm.LEAQ(obs.index(load64(layout.at("width"))), obs)
 	})
 }
 
@@ -106,15 +165,15 @@ func rankAmong(key vector, own, first pointer, end operand.Op) vector {
 	return rank
 }
 
-// entityColumns is table.describeOne.
-func entityColumns(block, o pointer, key vector) []vector {
+// entityRows is table.describeOne.
+func entityRows(layout, block, o pointer, key vector) eightRows {
 	distance, f := sqrt(key), frameOf(o)
 	shrink := div(float(1), add(distance, float(earshot)))
 	x, y := mul(sub(block.at("x"), broadcast(o.at("x"))), shrink), mul(sub(block.at("y"), broadcast(o.at("y"))), shrink)
 	vectorX, vectorY := block.at("vectorX"), block.at("vectorY")
-	return []vector{
-		dot(f.x, f.y, x, y), cross(f.x, f.y, x, y), mul(distance, broadcast(o.at("perDiagonal"))), block.at("side"),
+	return rowsOf(
+		dot(f.x, f.y, x, y), cross(f.x, f.y, x, y), mul(distance, broadcast(layout.at("perDiagonal"))), block.at("side"),
 		dot(f.x, f.y, vectorX, vectorY), cross(f.x, f.y, vectorX, vectorY),
-		xor(shiftLeft(equal(broadcast(o.at("id")), block.at("id")), 31), block.at("flag")), block.at("id"),
-	}
+		xor(shiftLeft(equal(idOf(o), block.at("id")), 31), block.at("flag")), block.at("id"),
+	)
 }

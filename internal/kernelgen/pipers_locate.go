@@ -56,7 +56,7 @@ func locatePipers() {
 		length := op(x86.VSQRTPD, op(x86.VADDPD, op(x86.VPERMILPD, swap, squares), squares))
 		onLeft := op(x86.VCMPPD, atMost, double(0), op(x86.VMOVDDUP, offset))
 		distance := op(x86.VXORPD, length, op(x86.VANDPD, integer64(math.MinInt64), onLeft))
-		inGate := op(x86.VCMPPD, atMost, double(rules.float("gateEpsilon")), length)
+		inGate := op(x86.VCMPPD, atMost, double(rules.float("GateEpsilon")), length)
 		axis := op(x86.VBLENDVPD, inGate, alongX, op(x86.VMULPD, op(x86.VDIVPD, distance, one), offset))
 		asm.VMOVUPD(axis, observer.at("axis"))
 		asm.VMOVQ(op(x86.VCVTPD2PSX, axis), observer.at("axisX"))

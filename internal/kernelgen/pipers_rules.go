@@ -36,6 +36,9 @@ func fromGate(first, second, half vector) vector {
 	return narrow(sub64(first, half), sub64(second, half))
 }
 
+// squash is arith.Squash.
+func squash(x vector, scale float64) vector { return div(x, add(abs(x), float(scale))) }
+
 // cutOff is arith.CutOff.
 func cutOff(piperX, piperY, x, y vector) vector {
 	return and(less(piperX, integer(0)), greater(abs(cross(x, y, piperX, piperY)), sub(x, piperX)))

@@ -105,7 +105,6 @@ func (m *mate) measure(x, y vector, f frame) {
 
 func (s *summary) putSelf(x, y, gate vector, f frame, music, refused, rank vector) {
 	fine := compact.float("fineScale")
-	squash := func(x vector, scale float64) vector { return div(x, add(abs(x), float(scale))) }
 	closeness := func(distance vector) vector { return div(float(fine), add(distance, float(fine))) }
 	perHalf := s.scale("perHalf")
 	s.put(and(greater(x, integer(0)), float(1)), mul(perHalf, x), mul(perHalf, y), squash(x, fine))

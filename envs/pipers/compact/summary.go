@@ -30,7 +30,8 @@ func (v *view) summarise(id int, obs []float32) {
 
 	first, second := uint32(math.MaxUint32), uint32(math.MaxUint32)
 	for other := range v.piperCount {
-		if mate := &v.observers[other]; other != id {
+		if other != id {
+			mate := &v.observers[other]
 			key := rankKey(arith.Square(mate.x-o.x, mate.y-o.y), idMask, uint32(other))
 			first, second = min(first, key), min(second, max(first, key))
 		}

@@ -2,6 +2,7 @@ package entities
 
 import (
 	"math"
+	"slices"
 
 	"hamelin/envs"
 	"hamelin/envs/pipers"
@@ -66,23 +67,26 @@ func (v discrete) Encode(native, actions []float64) {
 	}
 }
 
-var allOpen = func() (mask [32]bool) {
-	for i := range mask {
-		mask[i] = true
-	}
-	return mask
-}()
+var allOpen = slices.Repeat([]bool{true}, 256)
 
 // maskMoves closes the moves that are refused at walking speed, and so at any.
-func maskMoves(f pipers.Field, at, axis pipers.Vec, mask []bool) {
-	copy(mask, allOpen[:])
-	const reach = pipers.WalkSpeed
-	x, y := math.Abs(at.X-f.Half), math.Abs(at.Y-f.Half)
-	if x > reach && x < f.Half-reach && y < f.Half-reach {
-		return
+func (v *view) maskMoves(first, count int, mask []bool) {
+	for rest := mask; len(rest) > 0; {
+		rest = rest[copy(rest, allOpen):]
 	}
-	for move := 1; move < len(compass); move++ {
-		mask[move] = f.Allows(at, stepOf(move, true, axis))
+	const reach = pipers.WalkSpeed
+	f, known, inner := v.Field, v.known, v.Field.Half-reach
+	for i := range count {
+		at := known.Piper(first + i)
+		x, y := math.Abs(at.X-f.Half), math.Abs(at.Y-f.Half)
+		if x > reach && x < inner && y < inner {
+			continue
+		}
+		axis, _ := f.GateFrame(at)
+		moves := mask[i*len(mask)/count:][:len(compass)]
+		for move := 1; move < len(moves); move++ {
+			moves[move] = f.Allows(at, stepOf(move, true, axis))
+		}
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/pipers"
-	"hamelin/envs/pipers/internal/arith"
 )
 
 // View declares the view.
@@ -65,7 +64,8 @@ func open(rules envs.Rules, p envs.Params, _ int) (envs.RoleView, error) {
 			{Name: "rats", Kind: envs.Entities, Shape: []int{l.ratRows, rowWidth}, Low: -1, High: 1, Columns: ratColumns[:]},
 			{Name: "mates", Kind: envs.Entities, Shape: []int{l.mateRows, rowWidth}, Low: -1, High: 1, Columns: mateColumns[:]},
 		},
-		Hold: pipers.Hold(p, 1), Sizes: sizes, Bytes: 300 + tableBytes(s.Rats, l.ratRows) + tableBytes(s.Pipers, l.mateRows),
+		Hold: pipers.Hold(p, 1), Sizes: sizes,
+		Bytes: 1000 + 84*s.Pipers + tableBytes(s.Rats, l.ratRows) + tableBytes(s.Pipers, l.mateRows),
 	}
 	if p.Choice("actions") == "continuous" {
 		opened.Action = continuousSpace
@@ -94,46 +94,41 @@ type view struct {
 	// revision is the one at which the tables were last filled.
 	revision    uint64
 	rats, mates table
+	// observers and refused follow the pipers, and are padded like their table.
+	observers []observer
+	refused   []float32
 }
 
 func newView(known any, l *layout) *view {
-	return &view{
+	v := &view{
 		known: known.(pipers.Knowledge), layout: l,
-		rats:  newTable(l.Rats, l.ratRows, selfWidth, false),
-		mates: newTable(l.Pipers, l.mateRows, selfWidth+rowWidth*l.ratRows, true),
+		rats:  newTable(l, l.Rats, l.ratRows, selfWidth),
+		mates: newTable(l, l.Pipers, l.mateRows, selfWidth+rowWidth*l.ratRows),
 	}
-}
-
-func (v *view) Observe(out envs.Observations, mask []bool) {
-	obs, flags := out.Float32s(), len(mask)/v.Pipers
-	for id := range v.Pipers {
-		v.observe(id, obs[id*v.width:][:v.width], mask[id*flags:][:flags])
+	v.mates.filled, v.mates.hidesObserver = min(l.mateRows, l.Pipers-1), math.MaxUint32
+	v.observers, v.refused = make([]observer, len(v.mates.keys)), make([]float32, len(v.mates.keys))
+	for id := range l.Pipers {
+		b, lane := v.mates.at(id)
+		b.id[lane] = float32(id+1) * l.perPiper
 	}
+	return v
 }
 
-func (v *view) ObserveAgent(id int, out envs.Observations, mask []bool) {
-	v.observe(id, out.Float32s(), mask)
-}
+func (v *view) Observe(out envs.Observations, mask []bool) { v.observe(0, v.Pipers, out, mask) }
 
-// fineScale is the distance in metres that the finest features resolve.
-const fineScale = 2
+func (v *view) ObserveAgent(id int, out envs.Observations, mask []bool) { v.observe(id, 1, out, mask) }
 
-func (v *view) observe(id int, obs []float32, mask []bool) {
+// observe writes the rows of some pipers with consecutive ids.
+func (v *view) observe(first, count int, out envs.Observations, mask []bool) {
 	v.locate()
-	at := v.known.Piper(id)
-	axis, distance := v.Field.GateFrame(at)
-	b, lane := v.mates.at(id)
-	o := observer{x: b.x[lane], y: b.y[lane], axisX: float32(axis.X), axisY: float32(axis.Y), id: b.id[lane], perDiagonal: v.perDiagonal}
-	v.rats.describe(&o, obs)
-	v.mates.describe(&o, obs)
-
-	self, gate := (*[selfWidth]float32)(obs), float32(distance)
-	self[0], self[1], self[2], self[3] = o.x*v.perHalf, o.y*v.perHalf, b.side[lane], arith.Squash(o.x, fineScale)
-	self[4], self[5], self[6], self[7] = gate*2*v.perDiagonal, arith.Squash(gate, pipers.Earshot), o.axisX, o.axisY
-	self[8], self[9], self[10], self[11] = b.flag[lane], arith.Bit[float32](v.known.Refused(id)), o.id, v.perPiper
-	self[12], self[13] = v.size, v.crowd
-	self[14], self[15] = float32(v.known.Remaining())*v.perRat, float32(v.known.Tick())*v.perTick
+	observers, obs := v.observers[first:][:count], out.Float32s()[:count*v.width]
+	v.rats.describe(observers, obs)
+	v.mates.describe(observers, obs)
+	for i := range observers {
+		self := observers[i].self // an array that cannot overlap obs is moved without a call
+		*(*[selfWidth]float32)(obs[i*v.width:]) = self
+	}
 	if len(mask) > 0 {
-		maskMoves(v.Field, at, axis, mask)
+		v.maskMoves(first, count, mask)
 	}
 }

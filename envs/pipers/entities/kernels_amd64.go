@@ -14,4 +14,7 @@ func measureAVX2(t *table, o *observer)
 func markAVX2(t *table, limit float32) (count int)
 
 //go:noescape
-func describeAVX2(t *table, o *observer, obs []float32)
+func describeAVX2(t *table, observers []observer, obs []float32)
+
+//go:noescape
+func describePipersAVX2(v *view, shareLeft, time float32)

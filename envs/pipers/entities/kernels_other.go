@@ -9,4 +9,5 @@ import "hamelin/envs/pipers"
 func locateRatsAVX2(*view, *[pipers.Headings][4]float32) { panic("no AVX2") }
 func measureAVX2(*table, *observer)                      { panic("no AVX2") }
 func markAVX2(*table, float32) int                       { panic("no AVX2") }
-func describeAVX2(*table, *observer, []float32)          { panic("no AVX2") }
+func describeAVX2(*table, []observer, []float32)         { panic("no AVX2") }
+func describePipersAVX2(*view, float32, float32)         { panic("no AVX2") }

@@ -35,16 +35,14 @@ type block struct {
 	flag, id [lanes]float32
 }
 
-// observer is the piper for whom a table is written.
-type observer struct{ x, y, axisX, axisY, id, perDiagonal float32 }
-
 // table is all the rats or all the pipers, and their place in an observation.
 type table struct {
+	*layout
 	blocks []block
 	// keys orders the entities: each is the bits of a squared distance from the observer.
 	keys []uint32
-	// The table starts at offset in an observation, and has so many rows. No more than
-	// filled of them are ever in use.
+	// The table starts at offset in an observation, and has so many rows, of which the
+	// first are filled.
 	offset, rows, filled int
 	// hidesObserver is all ones in the table of pipers.
 	hidesObserver uint32
@@ -57,11 +55,11 @@ type table struct {
 	order []uint64
 }
 
-func newTable(count, rows, offset int, hidesObserver bool) table {
-	blocks, hidden := (count+lanes-1)/lanes, arith.Bit[int](hidesObserver)
+func newTable(l *layout, count, rows, offset int) table {
+	blocks := (count + lanes - 1) / lanes
 	t := table{
-		blocks: make([]block, blocks), keys: make([]uint32, blocks*lanes), marks: make([]uint8, blocks),
-		offset: offset, rows: rows, filled: min(rows, count-hidden), hidesObserver: uint32(-hidden),
+		layout: l, blocks: make([]block, blocks), keys: make([]uint32, blocks*lanes), marks: make([]uint8, blocks),
+		offset: offset, rows: rows, filled: min(rows, count),
 	}
 	for i := range t.keys {
 		b, lane := t.at(i)
@@ -71,7 +69,7 @@ func newTable(count, rows, offset int, hidesObserver bool) table {
 		t.order = make([]uint64, 0, count)
 	}
 	if room := shortlistRoom(count, rows); room > 0 {
-		t.shortlist = new(newTable(room, rows, offset, false))
+		t.shortlist = new(newTable(l, room, rows, offset))
 	}
 	return t
 }
@@ -96,30 +94,38 @@ func (t *table) at(entity int) (b *block, lane uint) {
 	return &t.blocks[uint(entity)/lanes], uint(entity) % lanes
 }
 
-// describe writes the table's rows, nearest first and by index on a tie. It may
-// spoil the start of the observation.
-func (t *table) describe(o *observer, obs []float32) {
-	t.measure(o)
+// describe writes the table for each observer, nearest first and by index on a tie.
+// It may spoil the start of each observation.
+func (t *table) describe(observers []observer, obs []float32) {
 	if t.filled < t.rows {
-		clear(obs[t.offset+t.filled*rowWidth : t.offset+t.rows*rowWidth])
+		for i := range observers {
+			clear(obs[i*t.width+t.offset:][t.filled*rowWidth : t.rows*rowWidth])
+		}
 	}
-	if simd.AVX2 && t.shortlist == nil && len(t.keys) <= maxRanked {
-		describeAVX2(t, o, obs)
-		return
+	switch {
+	case t.filled == 0:
+	case simd.AVX2 && t.shortlist == nil && len(t.keys) <= maxRanked:
+		describeAVX2(t, observers, obs)
+	default:
+		for i := range observers {
+			t.describeNearest(observers[i:i+1], obs[i*t.width:])
+		}
 	}
-	t.listNearest(o)
+}
+
+// describeNearest takes one observer, and leaves out the far entities before it sorts.
+func (t *table) describeNearest(one []observer, obs []float32) {
+	t.measure(&one[0])
+	t.listNearest()
 	if s := t.shortlist; simd.AVX2 && s != nil && len(t.order) <= len(s.keys) {
 		t.fillShortlist()
-		describeAVX2(s, o, obs)
+		describeAVX2(s, one, obs)
 		return
 	}
 	slices.Sort(t.order)
-	rows := obs[t.offset:][:t.filled*rowWidth]
-	for _, entry := range t.order[:min(len(t.order), t.filled)] {
-		t.describeOne(o, int(uint32(entry)), (*[rowWidth]float32)(rows))
-		rows = rows[rowWidth:]
+	for row, entry := range t.order[:t.filled] {
+		t.describeOne(&one[0], int(uint32(entry)), (*[rowWidth]float32)(obs[t.offset+row*rowWidth:]))
 	}
-	clear(rows)
 }
 
 // measure sets the keys.
@@ -131,7 +137,7 @@ func (t *table) measure(o *observer) {
 	for i := range t.keys {
 		b, lane := t.at(i)
 		t.keys[i] = min(math.Float32bits(arith.Square(b.x[lane]-o.x, b.y[lane]-o.y)), absent)
-		if t.hidesObserver != 0 && b.id[lane] == o.id {
+		if t.hidesObserver != 0 && b.id[lane] == o.self[idColumn] {
 			t.keys[i] = absent
 		}
 	}
@@ -139,9 +145,9 @@ func (t *table) measure(o *observer) {
 
 // listNearest fills the order, unsorted, with all the entities inside a circle that
 // holds the nearest ones and few others. It finds the circle by bisection.
-func (t *table) listNearest(o *observer) {
+func (t *table) listNearest() {
 	const maxHalvings = 32 // no circle parts entities that are equally far
-	tooSmall, large := float32(0), 2/(o.perDiagonal*o.perDiagonal)
+	tooSmall, large := float32(0), 2/(t.perDiagonal*t.perDiagonal)
 	inside := t.mark(large)
 	for halvings := 0; inside > enough(t.rows) && halvings < maxHalvings; halvings++ {
 		middle := (tooSmall + large) / 2
@@ -184,11 +190,13 @@ func (t *table) fillShortlist() {
 		from, j := t.at(int(uint32(entry)))
 		to, k := s.at(i)
 		to.x[k], to.y[k], to.side[k], to.vectorX[k], to.vectorY[k] = from.x[j], from.y[j], from.side[j], from.vectorX[j], from.vectorY[j]
-		to.flag[k], to.id[k], s.keys[i] = from.flag[j], from.id[j], uint32(entry>>32)
+		to.flag[k], to.id[k] = from.flag[j], from.id[j]
 	}
 	for i := len(t.order); i < len(s.keys); i++ {
-		s.keys[i] = absent
+		padding, lane := s.at(i)
+		padding.x[lane] = nowhere
 	}
+	s.filled = t.filled
 }
 
 func (t *table) describeOne(o *observer, entity int, row *[rowWidth]float32) {
@@ -196,10 +204,10 @@ func (t *table) describeOne(o *observer, entity int, row *[rowWidth]float32) {
 	distance := arith.Sqrt(math.Float32frombits(t.keys[entity]))
 	shrink := 1 / (distance + pipers.Earshot)
 	row[0], row[1] = o.inFrame((b.x[lane]-o.x)*shrink, (b.y[lane]-o.y)*shrink)
-	row[2], row[3] = distance*o.perDiagonal, b.side[lane]
+	row[2], row[3] = distance*t.perDiagonal, b.side[lane]
 	row[4], row[5] = o.inFrame(b.vectorX[lane], b.vectorY[lane])
 	row[6], row[7] = b.flag[lane], b.id[lane]
-	if b.id[lane] == o.id {
+	if b.id[lane] == o.self[idColumn] {
 		row[6] = -row[6]
 	}
 }
