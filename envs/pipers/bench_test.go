@@ -1,14 +1,17 @@
 package pipers_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"hamelin/envs/pipers"
 	"hamelin/envs/pipers/internal/arith"
 
 	"hamelin/envs"
+	"hamelin/envs/envtest"
 	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
 )
@@ -98,6 +101,27 @@ func BenchmarkObserve(b *testing.B) {
 					e.view.Observe(aligned.Raw(obs), mask)
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(obs)), "ns/float")
+			})
+		}
+	}
+}
+
+// BenchmarkHolds times random play in the entities view on one core, with the holds
+// chosen or fixed at about their mean.
+func BenchmarkHolds(b *testing.B) {
+	for _, hold := range []any{nil, 10} {
+		for _, packed := range []bool{false, true} {
+			b.Run(fmt.Sprintf("chosen=%v,packed=%v", hold == nil, packed), func(b *testing.B) {
+				d := envtest.Drive(b, newEntities(b, envs.Params{"hold": hold}).setup, vector.Config{Envs: 256, Threads: 1, Packed: packed}, 0)
+				d.Choose()
+				actions, random, decisions := slices.Repeat(d.Actions[0], 2), rand.New(rand.NewPCG(1, 2)), 0
+				parts := len(d.Played()[0].Action.Parts)
+				for b.Loop() {
+					decisions += bytes.Count(aligned.Raw(d.Frame.Roles[0].Active), []byte{1})
+					d.Actions[0] = actions[random.IntN(1024)*parts:][:d.ActionRows(0)*parts]
+					must(b, d.Step(d.Actions, d.Frame))
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(decisions), "ns/decision")
 			})
 		}
 	}

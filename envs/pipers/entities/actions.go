@@ -74,19 +74,21 @@ func (v *view) maskMoves(first, count int, mask []bool) {
 	for rest := mask; len(rest) > 0; {
 		rest = rest[copy(rest, allOpen):]
 	}
-	const reach = pipers.WalkSpeed
-	f, known, inner := v.Field, v.known, v.Field.Half-reach
-	for i := range count {
-		at := known.Piper(first + i)
-		x, y := math.Abs(at.X-f.Half), math.Abs(at.Y-f.Half)
-		if x > reach && x < inner && y < inner {
-			continue
+	const reach = 2 * pipers.WalkSpeed // with room for the rounding of an observer's place
+	inner, observers := float32(v.Field.Half-reach), v.observers[first:][:count]
+	for i := range observers {
+		o := &observers[i]
+		if x2, y2 := o.x*o.x, o.y*o.y; x2 < reach*reach || x2 > inner*inner || y2 > inner*inner {
+			v.closeRefused(first+i, mask[i*len(mask)/count:])
 		}
-		axis, _ := f.GateFrame(at)
-		moves := mask[i*len(mask)/count:][:len(compass)]
-		for move := 1; move < len(moves); move++ {
-			moves[move] = f.Allows(at, stepOf(move, true, axis))
-		}
+	}
+}
+
+func (v *view) closeRefused(id int, mask []bool) {
+	at := v.known.Piper(id)
+	axis, _ := v.Field.GateFrame(at)
+	for move := 1; move < len(compass); move++ {
+		mask[move] = v.Field.Allows(at, stepOf(move, true, axis))
 	}
 }
 
