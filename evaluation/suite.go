@@ -79,7 +79,7 @@ func ClassSuite(entry catalog.Entry, selection Selection) (Tournament, error) {
 	return t, nil
 }
 
-// classTable is a Kit.ClassTable. Each row has a cell for each column, and then
+// classTable is a catalog.Entry.ClassTable. Each row has a cell for each column, and then
 // the best and the bound.
 type classTable struct {
 	columns []envs.Param
