@@ -55,6 +55,8 @@ type Rules interface {
 type MapWriter interface {
 	// MapFiles writes out the map of the episode with this seed, as the Files of a Source.
 	MapFiles(seed uint64) (map[string][]byte, error)
+	// MapParams names the parameters that decide those files.
+	MapParams() []string
 }
 
 // AtlasProvider is Rules with facts that every agent knows before the game starts.

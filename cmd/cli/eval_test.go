@@ -113,6 +113,8 @@ func TestASettingThatDoesNothingIsRefused(t *testing.T) {
 		"eval chemotaxis paths=false --policy greedy":      "paths=false has no effect",
 		"eval chemotaxis slots=3 --policy greedy":          "slots=3 has no effect",
 		"eval pipers --suite class --maps . --policy idle": "--maps has no effect",
+		"map chemotaxis goal=7":                            "goal has no effect on the map",
+		"map rescue map=town blockades=0.9":                "blockades has no effect on the map",
 		"record pipers shaping=0 --out a.gif":              "shaping=0 has no effect",
 		"record pipers --others idle --out a.gif":          "--others has no effect",
 		"record pipers --fps 5 --out a.png":                "--fps has no effect",

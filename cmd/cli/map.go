@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hamelin/catalog"
 	"hamelin/envs"
-	"hamelin/evaluation"
 	"hamelin/internal/output"
 )
 
@@ -51,12 +51,14 @@ func (f *mapFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := (evaluation.Job{Setup: setup}).RefuseUnused(params); err != nil {
-		return err
-	}
 	writer, ok := setup.Rules.(envs.MapWriter)
 	if !ok {
 		return fmt.Errorf("%s has no map to write", entry.Game.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if !slices.Contains(writer.MapParams(), name) {
+			return fmt.Errorf("parameter %s %w on the map; allowed: %s", name, envs.ErrUnusedParam, strings.Join(writer.MapParams(), ", "))
+		}
 	}
 	files, err := writer.MapFiles(f.seed)
 	if err != nil {
