@@ -2,11 +2,11 @@ package rescue
 
 import (
 	"testing"
+	"time"
 
 	"hamelin/envs"
+	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/act"
-	"hamelin/envs/rescue/belief"
-	"hamelin/envs/rescue/compact"
 	"hamelin/envs/rescue/rescuetest"
 	"hamelin/envs/vector"
 	"hamelin/internal/aligned"
@@ -50,13 +50,29 @@ func newMatch(t testing.TB, policy string, params envs.Params) *vector.Match {
 	if err != nil {
 		t.Fatal(err)
 	}
-	recruit := Policies[policy]
+	factory := Policies[policy]
 	if policy == "idle" {
-		recruit = fromShortlists(func(*belief.Belief, *compact.Ranker) act.Order { return act.Order{} })
+		factory = stateless(func(*rescue.Agent) act.Order { return act.Order{} })
 	}
-	lineup, err := envs.JointPolicy{ForRole: recruit}.ForRoles(setup)
+	policies, err := envs.JointPolicy{ForRole: factory}.ForRoles(setup)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return vector.NewMatch(setup, lineup)
+	return vector.NewMatch(setup, policies)
+}
+
+func stateless(decide func(*rescue.Agent) act.Order) envs.PolicyFactory {
+	return envs.Strategy[*rescue.Team]{New: func(team *rescue.Team) envs.Policy { return team.Each(decide) }}.ForRole
+}
+
+// BenchmarkExpertGame has a target of 50 ms of thinking.
+func BenchmarkExpertGame(b *testing.B) {
+	m := newMatch(b, "expert", nil)
+	m.Timed = true
+	var thinking time.Duration
+	for b.Loop() {
+		m.Play(m.Seed() + 1)
+		thinking += m.Thinking
+	}
+	b.ReportMetric(1000*thinking.Seconds()/float64(b.N), "ms-thinking/op")
 }

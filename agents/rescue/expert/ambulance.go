@@ -1,0 +1,197 @@
+package expert
+
+import (
+	"math"
+
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/radio"
+)
+
+// What an ambulance weighs in choosing a job. The lowest sum wins.
+const (
+	perCycleLeft   = 13
+	perDepth       = 4
+	perMetre       = 100 // for each 100
+	victimCutOff   = 550
+	sameVictim     = 400
+	perFireNearby  = 65
+	mostFires      = 4
+	perRival       = 150
+	unscheduled    = 3500
+	perSpareDepth  = 20
+	surplus        = 16000
+	searchingWorth = 9000
+	// searchingFades is what searching loses of its worth in each cycle.
+	searchingFades = 30
+)
+
+const (
+	// rethinkEvery is the cycles between a digger's looks at the schedule.
+	rethinkEvery = 3
+	// keepMargin is the cycles of margin for which an ambulance keeps to a job that it has claimed.
+	chosenByCaller = 1500
+	keepMargin     = 4
+	mostRivals     = 4
+	perHomeMetre   = 40
+	perOutOfTime   = 60
+	// worthJoining is the digging that must be left to each of a crew for one more to join.
+	worthJoining = 6
+)
+
+func (p *planner) self() *mate { return &p.mates[p.Self.Slot] }
+
+func (p *planner) isAt(building int16) bool { return p.Self.Spot.Place == city.BuildingRef(building) }
+
+func (p *planner) ambulanceAction() act.Action {
+	if v := p.digging(); v != nil && (p.now+int(p.Self.Slot))%rethinkEvery != 0 {
+		return p.Last
+	}
+	p.schedule()
+	j := p.jobHere()
+	if j == nil || p.callsAway(j) {
+		j = p.chooseJob()
+	}
+	if j == nil {
+		p.self().State, p.self().Job = free, city.None
+		return p.pastime()
+	}
+	p.claim(j)
+	switch {
+	case !p.isAt(j.Building):
+		return p.goTo(city.BuildingRef(j.Building))
+	case j.Work > 0:
+		return act.Rescue.On(city.HumanRef(j.Human))
+	default:
+		return act.Load.On(city.HumanRef(j.Human))
+	}
+}
+
+// digging returns the victim at whom the agent has just dug, if there is much more to do.
+func (p *planner) digging() *victim {
+	for i := range p.victims {
+		v := &p.victims[i]
+		if p.Last == act.Rescue.On(city.HumanRef(v.Human)) && !v.Gone && int(v.Work) > len(p.mates) && p.canEnter(v.Building) {
+			return v
+		}
+	}
+	return nil
+}
+
+// jobHere returns the job to go on with in the agent's building. The drive is already spent,
+// so a helper stays for as long as there is digging for it.
+func (p *planner) jobHere() *job {
+	if p.Last.Command != act.Rescue {
+		return nil
+	}
+	for i := range p.jobs {
+		if j := &p.jobs[i]; j.Scheduled && j.Human == p.Last.Target.Index && p.isAt(j.Building) && j.crew < max(int(j.Work), 1) {
+			return j
+		}
+	}
+	return nil
+}
+
+// callsAway reports whether a more urgent victim cannot do without the agent.
+func (p *planner) callsAway(own *job) bool {
+	for i := range p.jobs {
+		j := &p.jobs[i]
+		if j.Deadline >= own.Deadline {
+			break
+		}
+		if j.Scheduled && j.crew < p.need(j, approachCycles) && p.shortOfHands(j, own) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *planner) chooseJob() (best *job) {
+	least := math.MaxInt
+	if p.Sector != city.None || p.now < searchEnds {
+		least = searchingWorth + searchingFades*p.now
+	}
+	for i := range p.jobs {
+		if cost, useful := p.jobCost(&p.jobs[i]); useful && cost < least {
+			best, least = &p.jobs[i], cost
+		}
+	}
+	return best
+}
+
+func (p *planner) jobCost(j *job) (cost int, useful bool) {
+	place, delay := city.BuildingRef(j.Building), 0
+	if !p.isAt(j.Building) {
+		delay = p.driveCycles(p.metresTo(place))
+		cost += perMetre*p.metresTo(place)/100 + perRival*p.rivals(j)
+	}
+	need := p.need(j, delay)
+	if delay > 0 && (need > len(p.mates) || j.due < p.now+delay) {
+		return 0, false
+	}
+	if p.self().Job == j.Building {
+		need = p.need(j, delay+keepMargin)
+	}
+	cost += perHomeMetre * len(p.mates) * p.tables.metres(p.City.From(p.Home).To[p.nodeOf(place)]) / 1000
+	if j.crew == 0 && need > 1 {
+		cost += perOutOfTime * (need - 1)
+	}
+	if j.crew >= need {
+		if int(j.Work) < j.crew*(delay+worthJoining) {
+			return 0, false
+		}
+		cost += surplus
+	}
+	cost += perCycleLeft*(j.due-p.now) + perDepth*int(j.Work) - perFireNearby*min(p.firesAround(j.Building), mostFires)
+	if !j.Scheduled {
+		cost += unscheduled + perSpareDepth*int(j.Work)
+	}
+	if !p.ReachesPlace(place) {
+		cost += victimCutOff
+	}
+	if p.self().Job == j.Building {
+		cost -= sameVictim
+	}
+	if place == p.Destination && p.Detoured {
+		cost -= chosenByCaller
+	}
+	return cost, true
+}
+
+// rivals counts the free mates who seem to be nearer to a job, and would be enough for it.
+func (p *planner) rivals(j *job) int {
+	if p.self().Job == j.Building {
+		return 0
+	}
+	site, nearer := p.City.Sites[j.Building], 0
+	own := p.At.SquaredDistance(site)
+	for slot := range p.mates {
+		if m := &p.mates[slot]; m.State == free && slot != int(p.Self.Slot) && m.At.SquaredDistance(site) < own {
+			nearer++
+		}
+	}
+	return min(nearer, mostRivals)
+}
+
+// claim tells the mates of a new job, and of a delay. They can do without hearing of the arrival.
+func (p *planner) claim(j *job) {
+	self, place, site := p.self(), city.BuildingRef(j.Building), p.City.Sites[j.Building]
+	isNew := self.Job != j.Building
+	switch {
+	case p.isAt(j.Building) && (isNew || self.State != working):
+		level := minor
+		if isNew || p.isUnsent(radio.WillRescueAt, place) {
+			level = pressing
+		}
+		*self = mate{At: site, Job: j.Building, Since: p.Cycle, State: working}
+		p.announce(radio.RescuingAt, place, level)
+	case !p.isAt(j.Building) && (isNew || p.now >= int(self.Due)+lateCycles):
+		*self = mate{At: site, Job: j.Building, Since: p.Cycle, Due: p.arrival(self.At, site), State: driving}
+		p.announce(radio.WillRescueAt, place, pressing)
+	}
+}
+
+// arrival is when an ambulance that sets out now is expected.
+func (p *planner) arrival(from, to city.Point) int16 {
+	return int16(p.now + p.driveCycles(int(from.Distance(to))/1000))
+}

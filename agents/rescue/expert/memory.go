@@ -1,0 +1,160 @@
+package expert
+
+import (
+	"hamelin/envs/codec"
+	"hamelin/envs/rescue"
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/city"
+)
+
+// memory is what one agent keeps beyond its Belief.
+type memory struct {
+	status
+	outbox  []letter
+	victims []victim
+	// mates holds the platoons of the agent's kind by slot, itself among them.
+	mates   []mate
+	sectors []progress
+	roads   []roadState
+	// route holds the roads of the last move, as far as it could lead.
+	route []city.Link
+	// fires is a brigade's, by building, and errands a police force's.
+	fires   []fireEstimate
+	errands []errand
+}
+
+// status is the part of a memory that has a fixed size. Its times are cycles.
+type status struct {
+	// Decided is when the agent was last asked, or 0.
+	Decided int16
+	// Advised is what it then chose to say, and Overruled says that something else was sent.
+	Advised   [act.MaxSentences]act.Speech
+	Overruled bool
+	// Detoured says that its last move was not the one that it chose.
+	Detoured bool
+	// Origin is the last place that it arrived at, to which it backs out of a queue until BackUntil.
+	Origin    city.Ref
+	BackUntil int16
+	// Home is the node around which it searches first, and Sector where it searches now.
+	Home, Sector int16
+	// Hub is the building in which the liaisons meet until HubCloses.
+	Hub, HubCloses int16
+	IsLiaison      bool
+	// Goal is that of its last move.
+	Goal city.Ref
+	// Setbacks counts the blockades that it has met on the way to its work, and Holdups
+	// the moves in a row that a car has stopped.
+	Setbacks, Holdups int16
+	// RetryAt is when to try again for a goal from which it is cut off.
+	RetryAt, BlockedAt, AskAt int16
+	// Plugs are the lanes that it takes to be held by a standing car until PlugsClear.
+	Plugs      [2]city.Link
+	PlugsClear int16
+	// Avoided is a goal that it could not get to for a standing car.
+	Avoided city.Ref
+	// Refilling says that a brigade has left the fires until its tank is full.
+	Refilling bool
+	// Blaze is the fire that it last chose.
+	Blaze int16
+	// Errand is the place to which a police force is opening the way.
+	Errand city.Ref
+	// ErrandsReviewed is when it last looked for new fires to go to.
+	ErrandsReviewed int16
+}
+
+// mate is what a platoon knows of one of its kind.
+type mate struct {
+	// At is where the mate is, or will be soon.
+	At city.Point
+	// Job is the building of an ambulance's victim, or None.
+	Job int16
+	// Since is when it was last seen or heard to be at its work, or on the way there.
+	Since int16
+	// Due is when an ambulance that is on its way should arrive.
+	Due   int16
+	State mateState
+}
+
+type mateState uint8
+
+const (
+	free mateState = iota
+	driving
+	working
+	// away is delivering, refilling or stuck.
+	away
+)
+
+func newMemory(t *tables, role int) memory {
+	m := memory{outbox: make([]letter, 0, outboxSize), victims: make([]victim, 0, t.Humans()), sectors: make([]progress, len(t.sectors))}
+	if role != rescue.CentreRole {
+		m.mates, m.roads, m.route = make([]mate, t.Team[role]), make([]roadState, len(t.City.Roads)), make([]city.Link, 0, maxRoute)
+	}
+	switch role {
+	case rescue.FireRole:
+		m.fires = make([]fireEstimate, len(t.City.Buildings))
+	case rescue.PoliceRole:
+		m.errands = make([]errand, 0, maxErrands)
+	}
+	return m
+}
+
+// policyBytes is about what a role's policy keeps for one game.
+func (t *tables) policyBytes(role, slots int) int {
+	c := t.City
+	each := 300 + 14*outboxSize + 12*t.Humans() + 4*len(t.sectors) + 16*slots + len(c.Roads) + 8*maxRoute
+	switch role {
+	case rescue.FireRole:
+		each += 16 * len(c.Buildings)
+	case rescue.PoliceRole:
+		each += 16 * maxErrands
+	}
+	return slots*each + 40*len(c.Nodes) + 56*len(c.Buildings) + 64*t.Humans()
+}
+
+func (m *memory) forget() {
+	m.status = status{Sector: city.None}
+	m.outbox, m.victims, m.route, m.errands = m.outbox[:0], m.victims[:0], m.route[:0], m.errands[:0]
+	clear(m.mates)
+	clear(m.sectors)
+	clear(m.roads)
+	clear(m.fires)
+}
+
+func (m *memory) codec(c *codec.Codec, t *tables) {
+	c.Values(&m.status, m.mates, m.sectors, m.roads, m.fires)
+	codec.Slice(c, &m.outbox)
+	codec.Slice(c, &m.victims)
+	codec.Slice(c, &m.route)
+	codec.Slice(c, &m.errands)
+	if c.Decoding() && c.OK() {
+		c.Require(m.valid(t), "the expert's memory is impossible")
+	}
+}
+
+// valid reports whether everything that is used as an index is in range.
+func (m *memory) valid(t *tables) bool {
+	c := t.City
+	placeOrNone := func(ref city.Ref) bool { return ref == city.Ref{} || c.Has(ref) }
+	ok := c.Has(city.NodeRef(m.Home)) && c.Has(city.BuildingRef(m.Hub)) && m.Sector >= city.None && int(m.Sector) < len(m.sectors) &&
+		placeOrNone(m.Goal) && placeOrNone(m.Origin) && placeOrNone(m.Errand) && len(m.victims) <= t.Humans()
+	for _, l := range m.outbox {
+		ok = ok && c.Has(l.Subject) && l.Channel < act.Channels && l.Kind < 100
+	}
+	for _, v := range m.victims {
+		ok = ok && c.Has(city.BuildingRef(v.Building)) && v.Human >= city.None && int(v.Human) < t.Humans() && v.Work >= 0
+	}
+	for _, mate := range m.mates {
+		ok = ok && (mate.Job == city.None || c.Has(city.BuildingRef(mate.Job)))
+	}
+	for _, link := range m.route {
+		ok = ok && c.Has(city.RoadRef(link.Road))
+	}
+	for _, e := range m.errands {
+		ok = ok && c.Has(e.Place) && placeOrNone(e.Then) && e.Purpose < purposes
+	}
+	for _, f := range m.fires {
+		ok = ok && f.Temperature >= 0 && f.Temperature < 1e4 && f.Fuel >= 0 && f.Fuel <= 1
+	}
+	return ok
+}

@@ -1,0 +1,65 @@
+package expert
+
+import (
+	"math"
+
+	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/radio"
+)
+
+const (
+	// topUpBelow is the percent of a tank under which a brigade with no fire to fight refills.
+	topUpBelow = 45
+	// A brigade leaves before its tank is full if it has enoughHoses cycles of water, or for a
+	// small blaze that it could end with spareLitres left.
+	enoughHoses = 11
+	spareLitres = 2000
+	smallBlaze  = 3
+	// sourceCutOff is the cycles that a blockade adds to the way to water.
+	sourceCutOff = 13
+)
+
+// leavesRefillFor reports whether a brigade should turn to a fire now.
+func (p *planner) leavesRefillFor(b *blaze) bool {
+	water := int(p.Self.Water)
+	return !p.Refilling || p.At.Within(b.at, city.HoseRange) || water >= enoughHoses*belief.Hose ||
+		p.firesAround(b.building) <= smallBlaze && water >= b.litres+spareLitres
+}
+
+// waterSource returns the refuge or hydrant that would have the tank back soonest.
+func (p *planner) waterSource() (best city.Ref, found bool) {
+	if here := p.Self.Spot.Place; p.RefillAt(here) > 0 && p.Refilling && p.Last.Command == act.Rest {
+		return here, true
+	}
+	least := math.MaxInt
+	consider := func(place city.Ref, litres int32) {
+		if litres == 0 || p.costs[p.nodeOf(place)] == city.Unreachable || p.avoids(place) {
+			return
+		}
+		cycles := int((p.Tank - p.Self.Water) / litres)
+		if !p.ReachesPlace(place) {
+			cycles += sourceCutOff
+		}
+		if cost := cycles*p.metresPerCycle() + 2*p.metresTo(place); cost < least {
+			best, least = place, cost
+		}
+	}
+	for _, refuge := range p.City.Refuges {
+		consider(city.BuildingRef(refuge), p.Refill)
+	}
+	for _, hydrant := range p.Hydrants {
+		consider(city.NodeRef(hydrant), p.HydrantRefill)
+	}
+	return best, least != math.MaxInt
+}
+
+func (p *planner) refill(source city.Ref) act.Action {
+	if self := p.self(); self.State != away {
+		*self = mate{At: p.City.Middle(source), Job: city.None, Since: p.Cycle, State: away}
+		p.announce(radio.WillGoTo, source, pressing)
+	}
+	p.Refilling = true
+	return p.goTo(source)
+}
