@@ -53,6 +53,11 @@ func (p *planner) anyCue() cue {
 	case kind == 1 || len(p.visits) == 0:
 		return cue{p.now + p.random.IntN(max(p.cutoff()-p.now, 1))/(1+p.random.IntN(8)), p.randomWalk(p.board.Target(), p.random.IntN(6)), game.Blue}
 	}
-	c := p.visits[p.random.IntN(len(p.visits))]
+	visits := p.visits
+	if p.budget <= 2 && p.random.IntN(4) > 0 {
+		// A lone drop serves the whole stream only if it is there when the first agents pass.
+		visits = visits[:min(len(visits), p.way+p.period)]
+	}
+	c := visits[p.random.IntN(len(visits))]
 	return cue{c.turn - p.random.IntN(2)*p.random.IntN(40), p.randomWalk(c.cell, p.random.IntN(2)*p.random.IntN(4)), colour}
 }
