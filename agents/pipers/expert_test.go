@@ -50,7 +50,7 @@ func newMatch(t testing.TB, params envs.Params, factory envs.PolicyFactory) *vec
 }
 
 // meanTicks plays some games, each of which must finish and respect its bound.
-func meanTicks(t *testing.T, params envs.Params, policy string, games int) float64 {
+func meanTicks(t testing.TB, params envs.Params, policy string, games int) float64 {
 	m, sum := newMatch(t, params, Policies[policy]), 0.0
 	for seed := range uint64(games) {
 		o := m.Play(seed)

@@ -30,8 +30,19 @@ func advisedTicks(t testing.TB, params envs.Params, actions string, games int) f
 func TestTheExpertKeepsItsScoreThroughContinuousEntities(t *testing.T) {
 	const games = 4
 	for _, params := range []envs.Params{size(100, 50, 4), size(50, 20, 2, "strict")} {
-		if direct, advised := meanTicks(t, params, "expert", games), advisedTicks(t, params, "continuous", games); advised > 1.05*direct {
+		if direct, advised := meanTicks(t, params, "expert", games), advisedTicks(t, params, "continuous", games); advised > 1.01*direct {
 			t.Errorf("%v: %.0f ticks through the view, and %.0f directly", params, advised, direct)
 		}
+	}
+}
+
+// BenchmarkExpertThroughEntities reports the default game's ticks, over 32 seeds.
+func BenchmarkExpertThroughEntities(b *testing.B) {
+	const games = 32
+	params := size(100, 50, 4)
+	for b.Loop() {
+		b.ReportMetric(meanTicks(b, params, "expert", games), "direct")
+		b.ReportMetric(advisedTicks(b, params, "continuous", games), "continuous")
+		b.ReportMetric(advisedTicks(b, params, "discrete", games), "discrete")
 	}
 }

@@ -1,5 +1,3 @@
-// Package envtest checks any game against the contracts of package envs, over
-// whole episodes.
 package envtest
 
 import (
