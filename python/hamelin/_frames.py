@@ -97,7 +97,8 @@ class FrameReader:
             else:
                 found[field][role] = array = np.empty(view.shape, view.dtype)
                 copies.append((array, view))
-        obs, reward, active, slot_done, _, terminated, truncated, env, slot, refused, first, info, ticks = found
+        obs, reward, active, slot_done, _, terminated, truncated = found[:7]
+        env, slot, refused, first, info, ticks = found[7:]
         if refused:
             info["refused"] = refused
         ends = terminated[""], truncated[""]
