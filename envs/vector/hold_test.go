@@ -19,7 +19,8 @@ func (holdingStarter) Encode(native, actions []float64)                         
 var holdingRelay = envtest.Relay.WithViews(&envs.View{Name: "holding", Version: 1,
 	Open: func(rules envs.Rules, p envs.Params, role int) (envs.RoleView, error) {
 		view, err := envtest.Relay.Views[0].Open(rules, p, role)
-		if plain := view.New; role == 0 {
+		if role == 0 {
+			plain := view.New
 			view.Action.Parts = []envs.Part{{Name: "send", Choices: 2}, {Name: "hold", Choices: 2, Holds: []int{1, 5}}}
 			view.New = func(knowledge any) envs.EnvView { return holdingStarter{plain(knowledge)} }
 		}
