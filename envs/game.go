@@ -74,6 +74,10 @@ type Spec struct {
 	Refusals []string
 	// EnvBytes is roughly the memory of one env, for a server's limits.
 	EnvBytes int
+	// Shared is a large thing that all the envs use, such as a city, and SharedBytes its
+	// memory. Rules with equal values of Shared have one between them.
+	Shared      any
+	SharedBytes int
 	// Note, if set, is one line that the user should see, such as what a map holds
 	// that the game leaves out.
 	Note string

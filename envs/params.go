@@ -92,6 +92,9 @@ func (p Params) Printable() Params {
 }
 
 func printable(value any) any {
+	if list, ok := value.(List); ok {
+		return list.mapped(printable)
+	}
 	if source, ok := value.(Source); ok {
 		return source.Name
 	}

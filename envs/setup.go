@@ -72,14 +72,23 @@ func (s *Setup) With(changes Params) (*Setup, error) { return s.Game.configure(s
 // Reopen opens the game that a stored file names, as it was played when the
 // rules had that version.
 func (g *Game) Reopen(version int, stored Params) (*Setup, error) {
+	upgraded, err := g.upgraded(version, stored)
+	if err != nil {
+		return nil, err
+	}
+	return g.configure(upgraded, nil)
+}
+
+// upgraded returns a copy of stored parameters that names the same game in today's rules.
+func (g *Game) upgraded(version int, stored Params) (Params, error) {
 	if version > g.Version {
 		return nil, fmt.Errorf("%w: it holds %s version %d, and this is version %d", ErrNewerVersion, g.Name, version, g.Version)
 	}
+	stored = maps.Clone(stored)
 	if version < g.Version && g.Upgrade != nil {
-		stored = maps.Clone(stored)
 		g.Upgrade(version, stored)
 	}
-	return g.configure(stored, nil)
+	return stored, nil
 }
 
 // configure drops an inherited parameter that has no effect, but refuses a given one.

@@ -12,13 +12,23 @@ import (
 func (p Params) Stored() Params {
 	out := make(Params, len(p))
 	for name, value := range p {
-		if source, ok := value.(Source); ok && !source.Generated() {
-			out[name] = Source{Name: source.Name, Files: source.Files}
-		} else {
-			out[name] = fmt.Sprint(value)
-		}
+		out[name] = stored(value)
 	}
 	return out
+}
+
+func stored(value any) any {
+	switch v := value.(type) {
+	case nil:
+		return nil
+	case List:
+		return v.mapped(stored)
+	case Source:
+		if !v.Generated() {
+			return Source{Name: v.Name, Files: v.Files}
+		}
+	}
+	return fmt.Sprint(value)
 }
 
 // Codec saves the parameters with their maps' files, or loads them into an
@@ -38,6 +48,33 @@ func (p Params) Codec(c *codec.Codec) {
 		p[*name] = source
 		if source.Generated() {
 			p[*name] = source.Name
+		}
+	})
+}
+
+// GridCodec is Codec for parameters among which are Lists.
+func (p Params) GridCodec(c *codec.Codec) {
+	single, listed := maps.Clone(p), p.Listed()
+	maps.DeleteFunc(single, func(name string, _ any) bool { return slices.Contains(listed, name) })
+	single.Codec(c)
+	if c.Decoding() {
+		maps.Copy(p, single)
+	}
+	codec.Each(c, &listed, func(name *string) {
+		c.Values(name)
+		list, _ := p[*name].(List)
+		codec.Each(c, (*[]any)(&list), func(value *any) {
+			item := Params{}
+			if *value != nil {
+				item[*name] = *value
+			}
+			item.Codec(c)
+			if c.Decoding() {
+				*value = item[*name]
+			}
+		})
+		if c.Decoding() && c.Require(len(list) > 0, "a list of parameters is empty") {
+			p[*name] = list
 		}
 	})
 }

@@ -24,7 +24,12 @@ type Driver struct {
 
 // Drive makes a batch and resets env i with the seed first+i.
 func Drive(t testing.TB, setup *envs.Setup, config vector.Config, first uint64) *Driver {
-	d := &Driver{Batch: must(vector.NewBatch(setup, config)), t: t}
+	return DriveGrid(t, setup.Grid(), config, first)
+}
+
+// DriveGrid is Drive for a batch that varies.
+func DriveGrid(t testing.TB, grid *envs.ParamGrid, config vector.Config, first uint64) *Driver {
+	d := &Driver{Batch: must(vector.NewVariedBatch(grid, config)), t: t}
 	t.Cleanup(d.Close)
 	d.block = aligned.Bytes(d.FrameBytes())
 	d.Frame, d.Actions = d.NewFrame(d.block), make([][]float64, len(d.Played()))

@@ -14,11 +14,14 @@ const maxAdviserSets = 8
 
 // adviserSet is one joint policy's advisers: one for each env and played role.
 type adviserSet struct {
-	name     string
-	policies []*envs.RolePolicy // by played role; nil until first asked
+	name string
+	// policies follow Batch.played, and are complete if they cover every setup in use.
+	policies map[*envs.Setup][]*envs.RolePolicy
+	complete bool
 	advisers [][]adviser
-	// restoredBytes is what a snapshot brought for all the advisers.
-	restoredBytes int
+	// envBytes is the most that one env's advisers keep, and restoredBytes what a
+	// snapshot brought for them all.
+	envBytes, restoredBytes int
 }
 
 // adviser is a policy that watches a role which the caller plays.
@@ -49,7 +52,7 @@ func (b *Batch) newAdviserSet(name string) *adviserSet {
 func (set *adviserSet) forget(env int) {
 	for i := range set.advisers[env] {
 		a := &set.advisers[env][i]
-		a.started, a.restored = false, nil
+		a.runningPolicy, a.started, a.restored = runningPolicy{}, false, nil
 	}
 }
 
@@ -77,31 +80,48 @@ func (b *Batch) Advise(policy envs.JointPolicy, actions [][]float64) error {
 
 func (b *Batch) advisersOf(joint envs.JointPolicy) (*adviserSet, error) {
 	at := slices.IndexFunc(b.adviserSets, func(set *adviserSet) bool { return set.name == joint.Name })
-	if at >= 0 && b.adviserSets[at].policies != nil {
+	if at >= 0 && b.adviserSets[at].complete {
 		return b.adviserSets[at], nil
 	}
-	policies := make([]*envs.RolePolicy, len(b.played))
-	for i, played := range b.played {
-		policy, err := joint.ForRole(b.setup, played.Role)
-		if err != nil {
-			return nil, err
-		}
-		policies[i] = &policy
-	}
-	sets := slices.Clone(b.adviserSets)
+	sets, evicts := slices.Clone(b.adviserSets), at < 0 && len(b.adviserSets) == maxAdviserSets
 	if at < 0 {
 		sets = append(sets[max(len(sets)+1-maxAdviserSets, 0):], b.newAdviserSet(joint.Name))
 		at = len(sets) - 1
 	}
-	set := sets[at]
-	set.policies = policies
-	if err := b.reserve(b.needs(b.setup, b.others, sets)); err != nil {
-		set.policies = nil
+	set, err := b.completed(*sets[at], joint)
+	if err != nil {
+		return nil, err
+	}
+	sets[at] = set
+	if err := b.reserve(b.needs(b.distributions, sets)); err != nil {
 		return nil, fmt.Errorf("no room for advice from %.200s: %w", joint.Name, err)
 	}
 	b.adviserSets = sets
+	if evicts {
+		b.freeAdvisers()
+	}
 	b.releaseSpare()
 	return set, nil
+}
+
+// completed returns a copy of a set that has policies for the setups in use.
+func (b *Batch) completed(set adviserSet, joint envs.JointPolicy) (*adviserSet, error) {
+	old := set.policies
+	set.policies, set.complete, set.envBytes = map[*envs.Setup][]*envs.RolePolicy{}, true, 0
+	for _, d := range inUse(b.games) {
+		for _, setup := range d.grid.Setups {
+			policies := old[setup]
+			for _, p := range b.played[len(policies):] {
+				policy, err := joint.ForRole(setup, p.Role)
+				if err != nil {
+					return nil, err
+				}
+				policies = append(policies, &policy)
+			}
+			set.policies[setup], set.envBytes = policies, max(set.envBytes, envs.PolicyBytes(policies))
+		}
+	}
+	return &set, nil
 }
 
 func (b *Batch) adviseOne(worker, env int) {
@@ -112,7 +132,7 @@ func (b *Batch) adviseOne(worker, env int) {
 		if len(slots) == 0 || g.interrupted() {
 			continue
 		}
-		a.prepare(g, b.advising.policies[i], p.Role)
+		a.prepare(g, b.advising.policies[g.Setup][i], p.Role)
 		hold, agents := max(a.Hold, 1), len(g.Env.Agents(p.Role))
 		stale := len(a.answer) != agents*parts || a.tick/hold != g.ticks/hold
 		if stale && !a.decide(g, &g.callerViews[i], agents, &b.scratch[worker]) {
@@ -132,12 +152,8 @@ func (b *Batch) adviseOne(worker, env int) {
 // prepare makes the policy, and resumes or starts it.
 func (a *adviser) prepare(g *game, policy *envs.RolePolicy, role int) {
 	if a.policy == nil {
-		h := g.holdsOf(role)
-		if policy.View != g.Setup.Views[role] {
-			h = g.newHolds(policy.View, role)
-			a.ownHolds = h != nil
-		}
-		a.runningPolicy = g.newPolicy(policy, role, h)
+		a.runningPolicy = g.adviser(policy, role)
+		a.ownHolds = a.holds != nil && a.holds != g.holdsOf(role)
 	}
 	if a.restored != nil {
 		c := codec.NewDecoder(a.restored)

@@ -13,14 +13,16 @@ import (
 // Batch steps many envs of one game together. Its results do not depend on the
 // thread count or on an env's position. One goroutine may use it at a time.
 type Batch struct {
-	config      Config
-	setup       *envs.Setup
-	played      []Played
-	others      []*envs.RolePolicy
-	games       []game
-	adviserSets []*adviserSet
-	reserved    Needs
-	frameBytes  int
+	config Config
+	// setup is the envelope of the grid with which the batch was made.
+	setup  *envs.Setup
+	played []Played
+	// distributions holds all that are in use, and perhaps some that no longer are.
+	distributions []*distribution
+	games         []game
+	adviserSets   []*adviserSet
+	reserved      Needs
+	frameBytes    int
 	// notReady says why all the envs must be reset before anything else.
 	notReady error
 
@@ -36,11 +38,12 @@ type Batch struct {
 
 // game is one env of the batch, with what the batch records about it.
 type game struct {
-	*Match
+	instance
 	index int
-	// These follow Batch.played. There are results only in a sparse batch.
-	callerViews []BoundView
-	results     []sparseResults
+	// next is what the next episode draws from.
+	next *distribution
+	// results follows Batch.played, in a sparse batch.
+	results []sparseResults
 	// stream and episodes name the next seed.
 	stream, episodes uint64
 	// reported says that the caller has been told of the episode's end.
@@ -59,12 +62,20 @@ type scratch struct {
 	actions, native []float64
 	obs             []float64 // aligned for either type of value
 	mask            []bool
+	state           []float32
 	_               [64]byte
 }
 
 // NewBatch makes the envs. Reset them before the first step, and Close the
 // batch when done.
 func NewBatch(setup *envs.Setup, config Config) (*Batch, error) {
+	return NewVariedBatch(setup.Grid(), config)
+}
+
+// NewVariedBatch makes envs in which each episode draws a setup of the grid. The setups
+// must agree on the caller's spaces, but for their bounds and the sizes of their teams.
+func NewVariedBatch(grid *envs.ParamGrid, config Config) (*Batch, error) {
+	setup := envelope(grid)
 	config.Autoreset = cmp.Or(config.Autoreset, SameStep)
 	if err := config.check(setup); err != nil {
 		return nil, err
@@ -73,7 +84,7 @@ func NewBatch(setup *envs.Setup, config Config) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{config: config, played: played, notReady: ErrNotReset}
+	b := &Batch{config: config, setup: setup, played: played, notReady: ErrNotReset}
 	threads := runtime.GOMAXPROCS(0)
 	if config.Threads > 0 {
 		threads = min(config.Threads, max(threads, 4))
@@ -84,11 +95,16 @@ func NewBatch(setup *envs.Setup, config Config) (*Batch, error) {
 			b.Close()
 		}
 	}()
-	b.others, b.games, err = b.newGames(setup)
+	d, err := b.newDistribution(grid, config.Envs)
 	if err != nil {
 		return nil, err
 	}
-	b.setup, b.frameBytes = setup, b.measureFrame(setup.Spec)
+	b.distributions = []*distribution{d}
+	b.games, err = b.newGames(b.distributions, func(int) (*Variant, *distribution) { return &d.variants[0], d })
+	if err != nil {
+		return nil, err
+	}
+	b.frameBytes = b.measureFrame(setup.Spec)
 	for i := range b.played {
 		b.played[i].firstRow, b.played[i].firstResult = make([]int32, config.Envs+1), make([]int32, config.Envs+1)
 	}
@@ -97,18 +113,11 @@ func NewBatch(setup *envs.Setup, config Config) (*Batch, error) {
 	return b, nil
 }
 
-// newGames makes fresh envs for a setup, and leaves the batch as it is.
-func (b *Batch) newGames(setup *envs.Setup) ([]*envs.RolePolicy, []game, error) {
-	roles := make([]int, len(b.played))
-	for i, p := range b.played {
-		roles[i] = p.Role
-	}
-	others, err := b.config.Others.ForRoles(setup, roles...)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := b.reserve(b.needs(setup, others, nil)); err != nil {
-		return nil, nil, b.withRosterAdvice(err)
+// newGames makes fresh envs, each with its variant and what it draws from next, and
+// leaves the batch as it is.
+func (b *Batch) newGames(distributions []*distribution, draws func(env int) (*Variant, *distribution)) ([]game, error) {
+	if err := b.reserve(b.needs(distributions, nil)); err != nil {
+		return nil, b.withRosterAdvice(err)
 	}
 	games := make([]game, b.config.Envs)
 	b.pool.Run(func(_, env int) {
@@ -116,29 +125,19 @@ func (b *Batch) newGames(setup *envs.Setup) ([]*envs.RolePolicy, []game, error) 
 			return
 		}
 		g := &games[env]
-		*g = game{Match: NewMatch(setup, others), index: env, stream: rand.Uint64(), returns: make([]float64, len(roles))}
-		g.Interrupted = b.config.Interrupted
-		for _, role := range roles {
-			g.callerViews = append(g.callerViews, g.View(setup.Views[role], role))
-		}
+		variant, next := draws(env)
+		*g = game{instance: b.newInstance(variant), index: env, next: next, stream: rand.Uint64(), returns: make([]float64, len(b.played))}
 		if b.config.Sparse {
-			g.results = make([]sparseResults, len(roles))
+			g.results = make([]sparseResults, len(b.played))
 			for i := range g.results {
 				g.results[i].reset(initialSparseRows, false) // so that the envs' results lie in order in memory
 			}
 		}
 	})
 	if b.interrupted() {
-		return nil, nil, ErrInterrupted
+		return nil, ErrInterrupted
 	}
-	return others, games, nil
-}
-
-func (b *Batch) replaceGames(setup *envs.Setup, others []*envs.RolePolicy, games []game) {
-	for i := range games {
-		games[i].Observer = b.games[i].Observer
-	}
-	b.setup, b.others, b.games, b.adviserSets = setup, others, games, nil
+	return games, nil
 }
 
 func (b *Batch) interrupted() bool { return b.config.Interrupted != nil && b.config.Interrupted() }
@@ -152,7 +151,8 @@ func (b *Batch) abandon(cause error) error {
 // Close stops the batch's threads.
 func (b *Batch) Close() { b.pool.Close() }
 
-// Setup is the game as it is now configured.
+// Setup describes the batch's arrays, and never changes. It has the largest teams and
+// state of the first grid. Play or draw each Match with its own Setup.
 func (b *Batch) Setup() *envs.Setup { return b.setup }
 
 // Config is the configuration, with its defaults filled in.
@@ -161,29 +161,12 @@ func (b *Batch) Config() Config { return b.config }
 // Played lists the caller's roles. Frames and actions follow this order.
 func (b *Batch) Played() []Played { return b.played }
 
-// Match gives one env, to draw or to observe. A Reset that changes parameters
-// and a Restore replace it.
+// Match gives one env, to draw or to observe. A Restore replaces it, and so does an
+// episode of another Variant; the Observer moves to the new one.
 func (b *Batch) Match(env int) *Match { return b.games[env].Match }
 
 // Ready reports an error if the envs must be reset or restored first.
 func (b *Batch) Ready() error { return b.notReady }
-
-// State writes each env's whole game into a row of state.
-func (b *Batch) State(state []float32) error {
-	if err := b.Ready(); err != nil {
-		return err
-	}
-	size := b.setup.Spec.State.Size()
-	b.pool.Run(func(_, env int) { b.games[env].writeState(row(state, env, size)) })
-	return nil
-}
-
-// writeState does nothing in a game that has no state.
-func (g *game) writeState(state []float32) {
-	if writer, ok := g.Env.(envs.StateWriter); ok {
-		writer.State(state)
-	}
-}
 
 // hold is the number of ticks in one step of a batch with this setup.
 func (b *Batch) hold(setup *envs.Setup) int { return setup.Views[b.played[0].Role].Hold }

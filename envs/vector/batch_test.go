@@ -226,7 +226,6 @@ func TestResetChangesParamsThatLeaveTheSpacesAlone(t *testing.T) {
 	d := envtest.Drive(t, relay(t, nil), vector.Config{Envs: 2}, 0)
 	wantError(t, d.Reset(vector.Restart{Params: envs.Params{"view": "full"}}, d.Frame), "view")
 	wantError(t, d.Reset(vector.Restart{Params: envs.Params{"limit": 0}}, d.Frame), "limit", "1 to 1000000")
-	wantError(t, d.Reset(vector.Restart{Params: envs.Params{"limit": 2}, Mask: []bool{true, false}}, d.Frame), "all at once")
 	wantNoError(t, d.Reset(vector.Restart{Params: envs.Params{"limit": 2, "goal": 50}}, d.Frame))
 	if e := wanderToEnd(d); e.Clock != 2 || !e.Truncated {
 		t.Errorf("with limit=2: %+v", e)
@@ -271,6 +270,8 @@ func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
 		}
 	}
 	want(1)
+	plain, err := d.Snapshot()
+	wantNoError(t, err)
 	d.SizeActions()
 	wantNoError(t, d.Advise(heavy("first"), d.Actions))
 	wantError(t, d.Advise(heavy("second"), d.Actions), "advice from second: too large")
@@ -282,7 +283,7 @@ func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
 	want(2)
 	advised, err := d.Snapshot()
 	wantNoError(t, err)
-	wantNoError(t, d.Reset(vector.Restart{Params: envs.Params{"limit": 9}}, d.Frame))
+	wantNoError(t, d.Restore(plain, d.Frame))
 	want(1)
 	unadvised := bytes
 	wantNoError(t, d.Restore(advised, d.Frame))

@@ -30,6 +30,8 @@ type Config struct {
 	Roles []string
 	// Others plays the remaining roles.
 	Others envs.JointPolicy
+	// Partners, if set, is a pool from which each episode draws its Others.
+	Partners []envs.JointPolicy
 	// Autoreset defaults to SameStep.
 	Autoreset Autoreset
 	// Packed gives observations, masks and actions a row for each active slot,
@@ -56,6 +58,14 @@ type Config struct {
 	// pause the work. To stop a call, it gives true until that returns ErrInterrupted.
 	// After an interrupted Reset or Step, all envs must be reset or restored.
 	Interrupted func() bool
+}
+
+// AllOthers lists the Partners or, without any, Others.
+func (c *Config) AllOthers() []envs.JointPolicy {
+	if len(c.Partners) > 0 {
+		return c.Partners
+	}
+	return []envs.JointPolicy{c.Others}
 }
 
 func (c *Config) check(setup *envs.Setup) error {

@@ -6,6 +6,9 @@
 // observations, rewards and ended episodes. It also resets envs that have ended,
 // gives advice from built-in policies, and saves and restores snapshots.
 //
+// A batch made from an [envs.ParamGrid] varies: each episode draws a [Variant] by its
+// seed. [Batch.SetParams] changes what some or all of the envs draw from.
+//
 // Each agent holds a slot of its role. Arrays have a row for every slot or, with
 // [Config.Packed] and [Config.Sparse], only for those in use.
 package vector

@@ -71,6 +71,8 @@ type Episode struct {
 	envs.Outcome
 	Env  int
 	Seed uint64
+	// Variant is what the seed drew.
+	Variant *Variant
 	// Steps counts the caller's steps.
 	Steps int
 	// Reason says why the episode was truncated, unless by its limit.

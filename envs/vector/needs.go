@@ -13,18 +13,77 @@ type Needs struct {
 	Ticks int
 }
 
-// needs is the cost of the batch with this setup, these policies and these advisers.
-func (b *Batch) needs(setup *envs.Setup, others []*envs.RolePolicy, adviserSets []*adviserSet) Needs {
+// needs is the cost of the batch with these distributions and these advisers, if every
+// env draws the largest variant.
+func (b *Batch) needs(distributions []*distribution, adviserSets []*adviserSet) Needs {
+	var setups setupMeter
+	n, largest, hold, spares, bytes := b.config.Envs, 0, 0, 0, 0
+	for _, d := range distributions {
+		for _, setup := range d.grid.Setups {
+			setups.add(setup)
+			hold = max(hold, b.hold(setup))
+		}
+		for i := range d.variants {
+			v := &d.variants[i]
+			largest, spares, bytes = max(largest, v.bytes), spares+cap(v.spare), bytes+cap(v.spare)*v.bytes
+		}
+	}
+	for _, set := range adviserSets {
+		bytes += max((n+spares)*set.envBytes, set.restoredBytes)
+	}
+	return Needs{bytes + setups.bytes + n*largest, b.measureFrame(b.setup.Spec), n * hold}
+}
+
+func (b *Batch) instanceBytes(setup *envs.Setup, others []*envs.RolePolicy) int {
 	const gameBytes = 512 // a game and its Match
-	n, spec := b.config.Envs, setup.Spec
-	bytes := n * (spec.EnvBytes + envs.PolicyBytes(others) + gameBytes)
+	bytes := setup.Spec.EnvBytes + envs.PolicyBytes(others) + gameBytes
 	for _, p := range b.played {
-		bytes += n * setup.Views[p.Role].Bytes
+		bytes += setup.Views[p.Role].Bytes
 	}
-	for _, p := range adviserSets {
-		bytes += max(n*envs.PolicyBytes(p.policies), p.restoredBytes)
+	return bytes
+}
+
+// setupMeter adds up the memory of setups, and counts what they share once.
+type setupMeter struct {
+	bytes  int
+	shared map[any]bool
+}
+
+func (m *setupMeter) add(setup *envs.Setup) {
+	const setupBytes = 8 << 10
+	if m.shared == nil {
+		m.shared = map[any]bool{}
 	}
-	return Needs{bytes, b.measureFrame(spec), n * b.hold(setup)}
+	m.bytes += setupBytes
+	if spec := setup.Spec; !m.shared[spec.Shared] {
+		m.shared[spec.Shared] = true
+		m.bytes += spec.SharedBytes
+	}
+}
+
+// Progress follows the opening of a batch's grid. It stops that if the batch is
+// interrupted, or as soon as Admit refuses the setups so far.
+func (c *Config) Progress() envs.Progress { return c.progress(Needs{}, nil) }
+
+// progress is for setups that come on top of what a batch holds.
+func (c *Config) progress(held Needs, distributions []*distribution) envs.Progress {
+	var setups setupMeter
+	for _, d := range distributions {
+		for _, setup := range d.grid.Setups {
+			setups.add(setup)
+		}
+	}
+	setups.bytes = 0
+	return func(setup *envs.Setup) error {
+		if c.Interrupted != nil && c.Interrupted() {
+			return ErrInterrupted
+		}
+		if c.Admit == nil {
+			return nil
+		}
+		setups.add(setup)
+		return c.Admit(Needs{held.EnvBytes + setups.bytes, held.FrameBytes, held.Ticks})
+	}
 }
 
 // reserve asks for room for a change. The batch keeps the room that it has, in
@@ -54,6 +113,6 @@ func (b *Batch) withRosterAdvice(refusal error) error {
 
 // releaseSpare gives back the room that the batch does not need as it stands.
 func (b *Batch) releaseSpare() {
-	b.reserved = Needs{}
-	_ = b.reserve(b.needs(b.setup, b.others, b.adviserSets)) // no more than was granted
+	b.reserved, b.distributions = Needs{}, inUse(b.games)
+	_ = b.reserve(b.needs(b.distributions, b.adviserSets)) // no more than was granted
 }

@@ -104,7 +104,7 @@ func (b *Batch) observe(g *game, s *scratch) {
 		}
 	}
 	if b.config.State {
-		g.writeState(row(b.frame.State, env, len(b.frame.State)/len(b.games)))
+		b.writeState(g, row(b.frame.State, env, len(b.frame.State)/len(b.games)), s)
 	}
 	if b.config.EpisodeInfo {
 		b.frame.Seed[env], b.frame.Length[env], b.frame.Score[env] = g.seed, int64(g.steps), b.outcome(g).Score

@@ -2,7 +2,6 @@ package vector
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -20,8 +19,10 @@ type Restart struct {
 	Seeds []*uint64
 	// Mask, if not nil, picks the envs to reset. The others are observed again.
 	Mask []bool
-	// Params changes parameters, which must leave the spaces alone.
-	Params envs.Params
+	// Params changes parameters in the envs that are reset, and Changes in those that each
+	// names. See SetParams.
+	Params  envs.Params
+	Changes []Change
 }
 
 // Reset starts new episodes and writes the frame. An error changes nothing, unless
@@ -37,14 +38,9 @@ func (b *Batch) Reset(r Restart, frame *Frame) error {
 		if err := b.Ready(); err != nil {
 			return fmt.Errorf("mask leaves out some envs, but this reset must cover them all: %w", err)
 		}
-		if len(r.Params) > 0 {
-			return errors.New("mask leaves out some envs, but params can only change for all at once")
-		}
 	}
-	if len(r.Params) > 0 {
-		if err := b.reconfigure(r.Params); err != nil {
-			return err
-		}
+	if err := b.changeParams(&r); err != nil {
+		return err
 	}
 	b.pool.Run(func(_, env int) {
 		if r.Mask == nil || r.Mask[env] {
@@ -56,6 +52,9 @@ func (b *Batch) Reset(r Restart, frame *Frame) error {
 		return b.abandon(ErrInterrupted)
 	}
 	b.notReady = nil
+	if len(b.distributions) > 1 && r.Mask == nil {
+		b.releaseSpare()
+	}
 	return b.Observe(frame)
 }
 
@@ -81,24 +80,16 @@ func (g *game) nextInStream() uint64 {
 	return TrainingSeed(g.stream, g.episodes)
 }
 
-func (b *Batch) reconfigure(changes envs.Params) error {
-	setup, err := b.setup.With(changes)
-	if err != nil {
-		return err
+func (b *Batch) changeParams(r *Restart) error {
+	changes := r.Changes
+	if len(r.Params) > 0 {
+		picked, _ := b.Picked(r.Mask) // Reset has checked the mask.
+		changes = slices.Concat([]Change{{picked, r.Params}}, changes)
 	}
-	if err := b.checkFit(setup); err != nil {
-		return err
+	if len(changes) == 0 {
+		return nil
 	}
-	others, games, err := b.newGames(setup)
-	if err != nil {
-		return err
-	}
-	for i := range games {
-		games[i].stream, games[i].episodes = b.games[i].stream, b.games[i].episodes
-	}
-	b.replaceGames(setup, others, games)
-	b.releaseSpare()
-	return nil
+	return b.SetParams(changes...)
 }
 
 func (b *Batch) beginNext(g *game) { b.begin(g, g.nextInStream()) }
@@ -107,6 +98,7 @@ func (b *Batch) begin(g *game, seed uint64) {
 	if b.interrupted() {
 		return
 	}
+	b.switchTo(g, g.next.draw(seed))
 	g.Reset(seed)
 	g.reported, g.steps = false, 0
 	clear(g.returns)

@@ -3,7 +3,6 @@ package vector
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"hamelin/envs"
@@ -90,37 +89,6 @@ func (c *Config) slots(r envs.Role) int {
 		return r.Slots * max(c.RosterFactor, 1)
 	}
 	return r.Slots
-}
-
-// checkFit refuses another setup of the game if it cannot use this batch's arrays.
-func (b *Batch) checkFit(setup *envs.Setup) error {
-	if b.config.State && setup.Spec.State.Size() != b.setup.Spec.State.Size() {
-		return incompatible("the size of the state would change")
-	}
-	for role, r := range setup.Spec.Roles {
-		// A caller who plays every role must not be given a built-in partner unawares.
-		if b.config.Roles == nil && r.Slots > 0 && b.setup.Spec.Roles[role].Slots == 0 {
-			return incompatible("the slots of role %s would change from 0 to %d", r.Name, r.Slots)
-		}
-	}
-	for _, p := range b.played {
-		r, view, oldView := setup.Spec.Roles[p.Role], setup.Views[p.Role], b.setup.Views[p.Role]
-		switch {
-		case view.Name != oldView.Name:
-			return incompatible("the view would change from %s to %s", oldView.Name, view.Name)
-		case (!r.OpenRoster || setup.Params.Has(envs.SlotsParam)) && b.config.slots(r) != p.Slots:
-			return incompatible("the slots of role %s would change from %d to %d", p.Name, p.Slots, b.config.slots(r))
-		case !reflect.DeepEqual(view.Observation, p.Observation) || !reflect.DeepEqual(view.Action, p.Action):
-			return incompatible("the spaces of role %s would change", p.Name)
-		case p.defaultRoster && r.MaxAgents > p.Slots:
-			return incompatible("role %s could outgrow its %d slots; make the batch with %s=%d", p.Name, p.Slots, envs.SlotsParam, r.MaxAgents)
-		}
-	}
-	return nil
-}
-
-func incompatible(format string, args ...any) error {
-	return fmt.Errorf("the parameters differ and %w: %s", ErrIncompatible, fmt.Sprintf(format, args...))
 }
 
 // slotsInUse counts the slots up to the last one that is held.

@@ -1,5 +1,7 @@
 package vector
 
+import "hamelin/envs"
+
 // Derived seeds stay below 2^53, so that JSON and float64 hold them exactly.
 // Training and autoreset use the lower half, and evaluation the upper.
 const evaluationSeeds = 1 << 52
@@ -22,6 +24,16 @@ func envSeed(batch uint64, env int) uint64 {
 
 // policySeed keeps a policy's random numbers apart from the game's.
 func policySeed(episode uint64, role int) uint64 { return derive(episode, ^uint64(role)) }
+
+// DrawSetup is the index of the setup that the episode with this seed plays.
+func DrawSetup(grid *envs.ParamGrid, episode uint64) int {
+	return int(derive(episode, 1<<63) % uint64(len(grid.Setups)))
+}
+
+// drawPartner does not depend on the grid, so a seed meets the same partner in any.
+func drawPartner(partners int, episode uint64) int {
+	return int(derive(episode, 1<<63+1) % uint64(partners))
+}
 
 func derive(root, n uint64) uint64 { return splitMix(splitMix(root) ^ n) }
 

@@ -1,17 +1,18 @@
 package vector
 
 import (
+	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"hamelin/envs"
 	"hamelin/envs/codec"
 )
 
-// Format 2 put the state into sections.
-var snapshotFormat = codec.Format{Name: "snapshot", Version: 2}
+// Format 2 put the state into sections, and format 3 added the grids.
+var snapshotFormat = codec.Format{Name: "snapshot", Version: 3}
 
 const gameTitle = "%s version %d"
 
@@ -24,13 +25,56 @@ func (b *Batch) Snapshot() ([]byte, error) {
 	if err := b.Ready(); err != nil {
 		return nil, err
 	}
+	used := inUse(b.games)
 	return snapshotFormat.Save(func(c *codec.Codec) {
-		c.Section("setup", 1, func(c *codec.Codec) {
-			c.Values(new(fmt.Sprintf(gameTitle, b.setup.Game.Name, b.setup.Game.Version)))
-			b.setup.Params.Codec(c)
-			c.Values(new(b.layoutText(b.others)))
-		})
+		s := b.storedSetup(used)
+		s.codec(c)
 		b.codecEnvs(c, b.games, &b.adviserSets)
+	})
+}
+
+// storedSetup is what a snapshot says before the envs themselves.
+type storedSetup struct {
+	title, layout string
+	grids         []envs.Params
+	draws         []storedDraw // by env
+}
+
+// storedDraw numbers an env's grids, and the variant that it is playing.
+type storedDraw struct{ Next, Playing, Variant uint32 }
+
+func (b *Batch) storedSetup(used []*distribution) storedSetup {
+	s := storedSetup{title: fmt.Sprintf(gameTitle, b.setup.Game.Name, b.setup.Game.Version), layout: b.layoutText(used)}
+	numbers := map[*distribution]uint32{}
+	for i, d := range used {
+		s.grids, numbers[d] = append(s.grids, d.grid.Params), uint32(i)
+	}
+	for i := range b.games {
+		g := &b.games[i]
+		s.draws = append(s.draws, storedDraw{numbers[g.next], numbers[g.variant.from], uint32(g.variant.index)})
+	}
+	return s
+}
+
+func (s *storedSetup) codec(c *codec.Codec) {
+	if c.Decoding() && c.Version() < 3 {
+		s.grids = []envs.Params{{}}
+		c.Section("setup", 1, func(c *codec.Codec) {
+			c.Values(&s.title)
+			s.grids[0].Codec(c)
+			c.Values(&s.layout)
+		})
+		return
+	}
+	c.Section("batch", 1, func(c *codec.Codec) { c.Values(&s.title, &s.layout) })
+	c.Section("grids", 1, func(c *codec.Codec) {
+		codec.Each(c, &s.grids, func(params *envs.Params) {
+			if c.Decoding() {
+				*params = envs.Params{}
+			}
+			params.GridCodec(c)
+		})
+		codec.Slice(c, &s.draws)
 	})
 }
 
@@ -40,31 +84,27 @@ func (b *Batch) Snapshot() ([]byte, error) {
 // Ready then reports it too.
 func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 	var (
-		setup  *envs.Setup
-		others []*envs.RolePolicy
-		games  []game
-		sets   []*adviserSet
+		games []game
+		sets  []*adviserSet
 	)
 	defer b.releaseSpare()
 	err := snapshotFormat.Load(snapshot, func(c *codec.Codec) {
 		if c.Version() == 1 {
 			c.Flatten()
 		}
-		var layout string
-		c.Section("setup", 1, func(c *codec.Codec) {
-			setup = b.decodeSetup(c)
-			c.Values(&layout)
-		})
-		if !c.OK() || !c.Fail(b.checkFit(setup)) {
+		var (
+			stored storedSetup
+			err    error
+		)
+		stored.codec(c)
+		if !c.OK() {
 			return
 		}
-		var err error
-		others, games, err = b.newGames(setup)
-		if !c.Fail(err) || !requireSame(c, storedSlots.ReplaceAllString(layout, ""), b.layoutText(others)) {
-			return
+		games, err = b.storedGames(&stored)
+		if c.Fail(err) {
+			b.codecEnvs(c, games, &sets)
+			c.Fail(b.reserve(b.needs(inUse(games), sets)))
 		}
-		b.codecEnvs(c, games, &sets)
-		c.Fail(b.reserve(b.needs(setup, others, sets)))
 	})
 	if b.interrupted() {
 		return ErrInterrupted
@@ -72,8 +112,13 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 	if err != nil {
 		return err
 	}
-	b.replaceGames(setup, others, games)
-	b.adviserSets, b.notReady = sets, nil
+	for env := range games {
+		games[env].Observer = b.games[env].Observer
+	}
+	if b.adviserSets != nil {
+		b.freeAdvisers()
+	}
+	b.games, b.distributions, b.adviserSets, b.notReady = games, inUse(games), sets, nil
 	for _, g := range games {
 		if g.Observer != nil {
 			g.Observer.Started(g.Match)
@@ -82,42 +127,88 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 	return b.Observe(frame)
 }
 
-// decodeSetup opens the stored game, unless its parameters are those of the batch.
-func (b *Batch) decodeSetup(c *codec.Codec) *envs.Setup {
-	var title, name string
-	version, params, game := 0, envs.Params{}, b.setup.Game
-	c.Values(&title)
-	_, _ = fmt.Sscanf(title, gameTitle, &name, &version) // a wrong name is reported next
-	requireSame(c, name, game.Name)
-	params.Codec(c)
-	own := b.setup.Params.Stored()
-	for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
-		delete(params, name)
-		if own.Has(name) {
-			params[name] = own[name]
-		}
+// storedGames makes the envs into which a snapshot loads.
+func (b *Batch) storedGames(s *storedSetup) ([]game, error) {
+	used, err := b.storedDistributions(s)
+	if err != nil {
+		return nil, err
 	}
-	if !c.OK() || version == game.Version && reflect.DeepEqual(params, own) {
-		return b.setup
+	if err := requireSame(storedSlots.ReplaceAllString(s.layout, ""), b.layoutText(used)); err != nil {
+		return nil, err
 	}
-	setup, err := game.Reopen(version, params)
-	c.Fail(err)
-	return setup
+	if s.draws == nil {
+		s.draws = make([]storedDraw, len(b.games))
+	}
+	if len(s.draws) != len(b.games) || slices.ContainsFunc(s.draws, func(d storedDraw) bool {
+		return max(d.Next, d.Playing) >= uint32(len(used)) || d.Variant >= uint32(len(used[d.Playing].variants))
+	}) {
+		return nil, errors.New("an env plays a configuration that it does not hold")
+	}
+	return b.newGames(used, func(env int) (*Variant, *distribution) {
+		draw := s.draws[env]
+		return &used[draw.Playing].variants[draw.Variant], used[draw.Next]
+	})
 }
 
-func requireSame(c *codec.Codec, stored, own string) bool {
-	return c.Require(stored == own, fmt.Sprintf("it holds %.200s, but this batch has %s", stored, own))
+// storedDistributions opens those of a snapshot's grids that the batch does not have.
+func (b *Batch) storedDistributions(s *storedSetup) (used []*distribution, err error) {
+	name, version, game := "", 0, b.setup.Game
+	_, _ = fmt.Sscanf(s.title, gameTitle, &name, &version) // a wrong name is reported next
+	if err := requireSame(name, game.Name); err != nil {
+		return nil, err
+	}
+	users := map[uint32]int{}
+	for _, draw := range s.draws {
+		users[draw.Next]++
+	}
+	known, progress := b.knownDistributions(), b.config.progress(b.reserved, b.distributions)
+	for i, params := range s.grids {
+		for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
+			delete(params, name)
+			if b.setup.Params.Has(name) {
+				params[name] = b.setup.Params[name]
+			}
+		}
+		d := known.find(params)
+		if d == nil || version != game.Version {
+			grid, err := b.Grid(0).Reopen(version, params, progress)
+			if err != nil {
+				return nil, err
+			}
+			d, err = b.newDistribution(grid, min(users[uint32(i)], len(b.games)))
+			if err != nil {
+				return nil, err
+			}
+		}
+		used = append(used, d)
+	}
+	return used, nil
+}
+
+func requireSame(stored, own string) error {
+	if stored != own {
+		return fmt.Errorf("it holds %.200s, but this batch has %.200s", stored, own)
+	}
+	return nil
 }
 
 // layoutText says how many envs there are, and who plays each role.
-func (b *Batch) layoutText(others []*envs.RolePolicy) string {
+func (b *Batch) layoutText(used []*distribution) string {
 	words := []string{fmt.Sprintf("%d envs with autoreset %s", b.config.Envs, b.config.Autoreset)}
 	for _, p := range b.played {
 		words = append(words, p.Name+"=caller")
 	}
-	for role, policy := range others {
-		if policy != nil {
-			words = append(words, b.setup.Spec.Roles[role].Name+"="+policy.Name)
+	for role, r := range b.setup.Spec.Roles {
+		names, played := make([]string, len(b.config.AllOthers())), false
+		for _, d := range used {
+			for i := range d.variants {
+				if policy := d.variants[i].policies[role]; policy != nil {
+					names[i%len(names)], played = policy.Name, true
+				}
+			}
+		}
+		if played {
+			words = append(words, r.Name+"="+strings.Join(names, " or "))
 		}
 	}
 	return strings.Join(words, ", ")

@@ -51,7 +51,7 @@ func (b *Batch) growCapacity(p *Played) error {
 		return nil
 	}
 	p.Capacity = min(max(needed, 2*old), n*p.Slots)
-	needs := b.needs(b.setup, b.others, b.adviserSets)
+	needs := b.needs(b.distributions, b.adviserSets)
 	if err := b.reserve(needs); err != nil {
 		p.Capacity = old
 		return fmt.Errorf("no room for %d agents of role %s: %w", needed, p.Name, err)

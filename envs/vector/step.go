@@ -147,7 +147,7 @@ func (b *Batch) advance(g *game, s *scratch) {
 	before := g.ticks
 	if !g.startedOutgrown {
 		b.act(g, s)
-		for range b.hold(b.setup) {
+		for range b.hold(g.Setup) {
 			if g.Tick() {
 				break
 			}
@@ -246,7 +246,7 @@ func (b *Batch) outcome(g *game) envs.Outcome {
 func (b *Batch) finish(g *game, reason string, s *scratch) {
 	e := &g.last
 	e.Outcome, e.Env, e.Seed, e.Steps, e.Reason = b.outcome(g), g.index, g.seed, g.steps, ""
-	e.Returns = append(e.Returns[:0], g.returns...)
+	e.Variant, e.Returns = g.variant, append(e.Returns[:0], g.returns...)
 	if !g.ended {
 		e.Truncated, e.Reason = true, reason
 		if g.Observer != nil {
@@ -278,7 +278,7 @@ func (b *Batch) observeFinal(g *game, s *scratch) {
 	}
 	if b.config.State {
 		e.FinalState = resized(e.FinalState, b.setup.Spec.State.Size())
-		g.writeState(e.FinalState)
+		b.writeState(g, e.FinalState, s)
 	}
 }
 
