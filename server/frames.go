@@ -76,6 +76,7 @@ type episodeInfo struct {
 	Bound    float64     `json:"bound"`
 	Returns  roleReturns `json:"returns"`
 	Reason   string      `json:"reason"`
+	Variant  int         `json:"variant"`
 }
 
 // roleReturns is a map on the wire, in the order of the roles.
@@ -96,14 +97,20 @@ func (r roleReturns) EncodeMsgpack(e *msgpack.Encoder) error {
 func (c *session) reportEpisodes(episodes []*vector.Episode) {
 	c.server.metrics.episodes.Add(float64(len(episodes)))
 	infos := make([]episodeInfo, len(episodes))
+	var variants []msgpack.RawMessage
+	index := map[*vector.Variant]int{}
 	for i, e := range episodes {
+		if _, listed := index[e.Variant]; !listed {
+			index[e.Variant], variants = len(variants), append(variants, c.describeVariant(e.Variant))
+		}
 		infos[i] = episodeInfo{Env: e.Env, Seed: e.Seed, Finished: e.Terminated, Length: e.Steps, Clock: e.Clock,
-			Progress: e.Progress, Bound: e.Bound, Returns: roleReturns{c.batch.Played(), e.Returns}, Reason: e.Reason}
+			Progress: e.Progress, Bound: e.Bound, Returns: roleReturns{c.batch.Played(), e.Returns}, Reason: e.Reason, Variant: index[e.Variant]}
 		if e.HasScore() {
 			infos[i].Score = &e.Score
 		}
 	}
 	c.reply.put("episodes", infos)
+	c.reply.put("variants", variants)
 	if c.batch.Config().Autoreset == vector.SameStep {
 		c.reportFinalArrays(episodes)
 	}

@@ -17,7 +17,7 @@ func init() {
 	operations["state"] = operation{nil, true, (*session).state}
 	operations["render"] = operation{[]string{"env", "size"}, true, (*session).render}
 	operations["snapshot"] = operation{nil, true, (*session).snapshot}
-	operations["atlas"] = operation{nil, true, (*session).atlas}
+	operations["atlas"] = operation{[]string{"env"}, true, (*session).atlas}
 }
 
 const (
@@ -66,6 +66,11 @@ func (c *session) state() error {
 	if err := c.server.Limits.checkReplySize("the state", n*size*envs.Float32s.Size()); err != nil {
 		return err
 	}
+	if !c.toldOfCutState && c.batch.CutsState() {
+		c.toldOfCutState = true
+		c.notes = append(c.notes, "state() keeps the shapes that the batch was made with, and leaves out what a larger game has beyond them; "+
+			"for room, list the largest parameters in make, and narrow them with set_params")
+	}
 	return c.batch.State(aligned.As[float32](c.reply.array("state", "", envs.Float32s, n, size)))
 }
 
@@ -74,10 +79,17 @@ func (c *session) match(env int) (*vector.Match, error) {
 	if c.batch == nil {
 		return nil, errors.New("there is no batch")
 	}
-	if n := c.batch.Config().Envs; env < 0 || env >= n {
-		return nil, fmt.Errorf("env is %d; allowed: 0 to %d", env, n-1)
+	if err := c.checkEnv(env); err != nil {
+		return nil, err
 	}
 	return c.batch.Match(env), c.batch.Ready()
+}
+
+func (c *session) checkEnv(env int) error {
+	if n := c.batch.Config().Envs; env < 0 || env >= n {
+		return fmt.Errorf("env is %d; allowed: 0 to %d", env, n-1)
+	}
+	return nil
 }
 
 func (c *session) render() error {
@@ -120,8 +132,12 @@ func (c *session) replyWithFile(what string, file []byte) error {
 
 // atlas gives what all agents know before the game starts, such as a city's map.
 func (c *session) atlas() error {
+	env, err := c.requestedEnv()
+	if err != nil {
+		return err
+	}
 	atlas := map[string]any{}
-	if rules, ok := c.batch.Setup().Rules.(envs.AtlasProvider); ok {
+	if rules, ok := c.batch.Match(env).Setup.Rules.(envs.AtlasProvider); ok {
 		atlas = rules.Atlas()
 	}
 	c.reply.put("atlas", atlas)

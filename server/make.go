@@ -78,18 +78,10 @@ func (c *session) make() error {
 	if err != nil {
 		return err
 	}
-	config.Others, err = r.jointPolicy(entry, "others")
-	if err != nil {
+	if err := r.others(entry, &config); err != nil {
 		return err
 	}
-	setup, err := entry.Game.Configure(params)
-	if err != nil {
-		return err
-	}
-	if config.Packed && !worthSparse(setup, config) {
-		config.Sparse = false
-	}
-	batch, err := vector.NewBatch(setup, config)
+	batch, err := newBatch(entry.Game, params, config)
 	if err != nil {
 		c.unreserve()
 		return err
@@ -109,6 +101,17 @@ func (c *session) make() error {
 	c.reply.put("frame_bytes", c.frameBytes)
 	c.describeBatch()
 	return nil
+}
+
+func newBatch(game *envs.Game, params envs.Params, config vector.Config) (*vector.Batch, error) {
+	grid, err := game.OpenGrid(params, config.Progress())
+	if err != nil {
+		return nil, err
+	}
+	if config.Packed && !slices.ContainsFunc(grid.Setups, func(s *envs.Setup) bool { return worthSparse(s, config) }) {
+		config.Sparse = false
+	}
+	return vector.NewVariedBatch(grid, config)
 }
 
 // worthSparse is false for so few slots that a client copies them all faster than
@@ -140,9 +143,10 @@ func (c *session) describeBatch() {
 	c.describeSetup()
 }
 
-// describeSetup tells what a reset or a restore may change.
+// describeSetup follows each request that may change the parameters.
 func (c *session) describeSetup() {
-	c.reply.put("params", c.batch.Setup().Params.Printable())
+	c.variants = map[*vector.Variant]msgpack.RawMessage{}
+	c.reply.put("params", c.batch.Grid(0).InEffect().Printable())
 	state := slices.Clone(c.batch.Setup().Spec.State)
 	for i := range state {
 		state[i].Kind = cmp.Or(state[i].Kind, envs.Vector)
@@ -150,42 +154,50 @@ func (c *session) describeSetup() {
 	c.reply.put("state", state)
 }
 
-// params reads a field of parameters, in which a map's files come as bytes.
-func (r *request) params(name string) envs.Params {
-	var values map[string]paramValue
-	r.get(name, &values, "a map of numbers, booleans, strings and {name, files}")
-	params := envs.Params{}
-	for key, v := range values {
-		params[key] = v.value
-	}
-	return params
-}
+// maxPartners bounds a pool of others.
+const maxPartners = 1024
 
-type paramValue struct{ value any }
-
-// DecodeMsgpack reads a map as a Source, and anything else as it is.
-func (p *paramValue) DecodeMsgpack(d *msgpack.Decoder) (err error) {
-	first, err := d.PeekCode()
-	if err != nil {
+// others reads one policy spec, or a list of them for a pool of partners.
+func (r *request) others(entry catalog.Entry, config *vector.Config) (err error) {
+	if sent := r.find("others"); sent == nil || !isArray(sent[0]) {
+		config.Others, err = r.jointPolicy(entry, "others")
 		return err
 	}
-	if !isMap(first) {
-		p.value, err = d.DecodeInterface()
-		return err
+	var specs []string
+	r.get("others", &specs, "a policy spec, or a list of them")
+	if r.err == nil && (len(specs) == 0 || len(specs) > maxPartners) {
+		return fmt.Errorf("others is a list of %d policies; allowed: 1 to %d", len(specs), maxPartners)
 	}
-	var source envs.Source
-	err = d.Decode(&source)
-	p.value = source
+	config.Partners, err = r.jointPolicies(entry, specs)
 	return err
 }
 
-// jointPolicy reads a policy spec, whose checkpoints come in the field "checkpoints".
 func (r *request) jointPolicy(entry catalog.Entry, name string) (envs.JointPolicy, error) {
-	spec, files := catalog.DefaultPolicy, map[string][]byte{}
+	spec := catalog.DefaultPolicy
 	r.get(name, &spec, "a policy spec")
+	policies, err := r.jointPolicies(entry, []string{spec})
+	if err != nil {
+		return envs.JointPolicy{}, err
+	}
+	return policies[0], nil
+}
+
+// jointPolicies parses policy specs, whose checkpoints come in the field "checkpoints".
+func (r *request) jointPolicies(entry catalog.Entry, specs []string) (policies []envs.JointPolicy, err error) {
+	files := map[string][]byte{}
 	r.get("checkpoints", &files, "a map from names to bytes")
 	if r.err != nil {
-		return envs.JointPolicy{}, r.err
+		return nil, r.err
 	}
-	return catalog.ParsePolicy(entry, spec, catalog.Among(files))
+	parsed := map[string]envs.JointPolicy{}
+	for _, spec := range specs {
+		if _, known := parsed[spec]; !known {
+			parsed[spec], err = catalog.ParsePolicy(entry, spec, catalog.Among(files))
+			if err != nil {
+				return nil, err
+			}
+		}
+		policies = append(policies, parsed[spec])
+	}
+	return policies, nil
 }

@@ -41,13 +41,18 @@ func describeArray(a vector.Array) arrayInfo {
 	return arrayInfo{a.Name, a.Role, a.DType, a.Shape[:a.Rank], a.Offset}
 }
 
+func newEncoder(into *bytes.Buffer) *msgpack.Encoder {
+	encoder := msgpack.NewEncoder(into)
+	encoder.SetCustomStructTag("json")
+	encoder.UseCompactInts(true)
+	encoder.SetSortMapKeys(true)
+	return encoder
+}
+
 // start empties the reply.
 func (r *reply) start() {
 	if r.encoder == nil {
-		r.encoder = msgpack.NewEncoder(&r.tail)
-		r.encoder.SetCustomStructTag("json")
-		r.encoder.UseCompactInts(true)
-		r.encoder.SetSortMapKeys(true)
+		r.encoder = newEncoder(&r.tail)
 	}
 	r.data, r.fields, r.arrays, r.err = 0, 0, r.arrays[:0], nil
 	r.tail.Reset()

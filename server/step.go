@@ -15,7 +15,7 @@ import (
 )
 
 func init() {
-	operations["reset"] = operation{[]string{"seed", "seeds", "mask", "params", "frame"}, true, (*session).reset}
+	operations["reset"] = operation{[]string{"seed", "seeds", "mask", "params", "env_params", "frame"}, true, (*session).reset}
 	operations["step"] = operation{[]string{"actions", "frame"}, true, (*session).step}
 	operations["restore"] = operation{[]string{"snapshot", "frame"}, true, (*session).restore}
 }
@@ -32,6 +32,9 @@ type stepper struct {
 	allActions []float64
 	actions    [][]float64
 	advisers   map[string]envs.JointPolicy
+	variants   map[*vector.Variant]msgpack.RawMessage
+	// toldOfCutState says that the client has had that note.
+	toldOfCutState bool
 }
 
 // measure finds the room that the batch's frames and actions now need.
@@ -43,10 +46,7 @@ func (c *session) measure() {
 }
 
 func (c *session) reset() error {
-	restart := vector.Restart{Params: c.request.params("params")}
-	if err := refuseUnusedParams(c.batch, restart.Params); err != nil {
-		return err
-	}
+	var restart vector.Restart
 	var whole *seed
 	c.request.get("seed", &whole, "a non-negative integer")
 	restart.Seed = (*uint64)(whole)
@@ -59,6 +59,11 @@ func (c *session) reset() error {
 		}
 	}
 	c.request.get("mask", &restart.Mask, "a list of booleans")
+	var err error
+	restart.Changes, err = c.changes(restart.Mask)
+	if err != nil {
+		return err
+	}
 	return c.restart(func(f *vector.Frame) error { return c.batch.Reset(restart, f) })
 }
 

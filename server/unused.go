@@ -37,22 +37,25 @@ func refuseUnusedSettings(batch *vector.Batch) error {
 			otherRoles = append(otherRoles, r.Name)
 		}
 	}
-	if len(otherRoles) == 0 && config.Others.Name != catalog.DefaultPolicy {
-		return unused("others", "you play every role; choose yours with roles=")
-	}
-	for _, name := range config.Others.NamedRoles {
-		if !slices.Contains(otherRoles, name) {
-			return unused("others", fmt.Sprintf("it names %s, but the roles left to it are %s", name, strings.Join(otherRoles, ", ")))
+	for _, others := range config.AllOthers() {
+		if len(otherRoles) == 0 && others.Name != catalog.DefaultPolicy {
+			return unused("others", "you play every role; choose yours with roles=")
+		}
+		for _, name := range others.NamedRoles {
+			if !slices.Contains(otherRoles, name) {
+				return unused("others", fmt.Sprintf("it names %s, but the roles left to it are %s", name, strings.Join(otherRoles, ", ")))
+			}
 		}
 	}
 	return nil
 }
 
 // refuseUnusedParams names a given parameter that only concerns roles which the
-// client does not play.
+// client does not play. A default passes, since the batch reports it among its parameters.
 func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 	for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
-		if given.Has(name) && !playsOpenRoster(batch) {
+		param, _ := batch.Setup().Game.Param(name) // A game without it refuses it later.
+		if given.Has(name) && fmt.Sprint(given[name]) != param.Default && !playsOpenRoster(batch) {
 			return unused("parameter "+name, noOpenRoster)
 		}
 	}

@@ -68,7 +68,7 @@ func covers(outer, inner envs.Space) bool {
 
 // checkFit says why a setup of the game cannot use this batch's arrays, if it cannot.
 func (b *Batch) checkFit(setup *envs.Setup) error {
-	if state := b.setup.Spec.State; !sameFields(state, setup.Spec.State) || b.config.State && !b.HoldsState(setup) {
+	if state := b.setup.Spec.State; !sameFields(state, setup.Spec.State) || b.config.State && !b.holdsState(setup) {
 		return errors.New("the state would change")
 	}
 	for role, r := range setup.Spec.Roles {

@@ -18,8 +18,17 @@ func (b *Batch) State(state []float32) error {
 	return nil
 }
 
-// HoldsState reports whether a setup's state fits the batch's without being cut.
-func (b *Batch) HoldsState(setup *envs.Setup) bool {
+// CutsState reports whether some env's state is now larger than State has room for.
+func (b *Batch) CutsState() bool {
+	for i := range b.games {
+		if g := &b.games[i]; !g.variant.usualState && !b.holdsState(g.Setup) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *Batch) holdsState(setup *envs.Setup) bool {
 	return slices.EqualFunc(b.setup.Spec.State, setup.Spec.State, func(room, f envs.Field) bool {
 		return slices.EqualFunc(room.Shape, f.Shape, func(has, needs int) bool { return has >= needs })
 	})

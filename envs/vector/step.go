@@ -205,9 +205,13 @@ func (b *Batch) collect(g *game, e *envs.Rewards) {
 			results.reset(min(slots, p.Slots), len(b.setup.Spec.Refusals) > 0)
 			e.Reward, e.Done, e.Refusal = results.Reward, results.Done, results.Refusal
 		} else {
-			e.Reward, e.Done = row(r.Reward, g.index, p.Slots), row(r.SlotDone, g.index, p.Slots)
+			from, to := g.index*p.Slots, (g.index+1)*p.Slots
+			if !p.OpenRoster {
+				to = from + g.Setup.Spec.Roles[p.Role].Slots // The team may be smaller than the slots.
+			}
+			e.Reward, e.Done = r.Reward[from:to], r.SlotDone[from:to]
 			if r.Refusal != nil {
-				e.Refusal = row(r.Refusal, g.index, p.Slots)
+				e.Refusal = r.Refusal[from:to]
 			}
 		}
 		g.Env.CollectRewards(p.Role, e)

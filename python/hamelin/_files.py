@@ -3,9 +3,11 @@
 import glob
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from hamelin import _output
 from hamelin.errors import RequestError
@@ -13,18 +15,36 @@ from hamelin.errors import RequestError
 PolicySpec = str | os.PathLike[str] | Mapping[str, str | os.PathLike[str]]
 
 _MAX_FILE_BYTES = 128 << 20
+_MAX_LISTED = 10_000
 
 
 def with_maps(game: Mapping[str, Any] | None, params: Mapping[str, Any]) -> dict[str, Any]:
     """Replaces each map's path or text by its files, and views by role by text. The server does the rest."""
-    sent = dict(params)
-    if isinstance(views := sent.get("view"), Mapping):
-        sent["view"] = ",".join(f"{role}={name}" for role, name in views.items())
-    for param in game["params"] if game else ():
-        value = sent.get(param["name"])
-        if param["kind"] == "map" and isinstance(value, str | bytes | os.PathLike):
-            sent[param["name"]] = value if value in param["choices"] else _read_map(param, value)
+    declared = {param["name"]: param for param in game["params"]} if game else {}
+    sent = {}
+    for name, value in params.items():
+        param, values = declared.get(name, {}), listed(name, value)
+        sent[name] = _for_wire(param, value) if values is None else [_for_wire(param, v) for v in values]
     return sent
+
+
+def listed(name: str, value: object) -> list[Any] | None:
+    """The values of a list, tuple, range or array; None for a single value."""
+    if isinstance(value, Set):
+        raise RequestError(f"{name} is a set, which has no order for a seed to draw from; give a list")
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, range) and value[_MAX_LISTED:]:
+        raise RequestError(f"{name} is a range of more than {_MAX_LISTED} values")
+    return list(value) if isinstance(value, list | tuple | range) else None
+
+
+def _for_wire(param: Mapping[str, Any], value: Any) -> Any:
+    if param.get("name") == "view" and isinstance(value, Mapping):
+        return ",".join(f"{role}={name}" for role, name in value.items())
+    if param.get("kind") == "map" and isinstance(value, str | bytes | os.PathLike):
+        return value if value in param["choices"] else _read_map(param, value)
+    return value
 
 
 def _read_map(param: Mapping[str, Any], value: str | bytes | os.PathLike[str]) -> dict[str, Any]:
@@ -116,9 +136,20 @@ class LoadedSpec(str):
 
     @classmethod
     def read(cls, game: Mapping[str, Any] | None, spec: PolicySpec) -> "LoadedSpec":
-        loaded = cls(spec_text(spec))
-        loaded.files = checkpoints(game, str(loaded))
-        return loaded
+        text = spec_text(spec)
+        result = cls(text)
+        result.files = checkpoints(game, text)
+        return result
+
+
+def loaded(
+    game: Mapping[str, Any] | None, others: PolicySpec | Sequence[PolicySpec]
+) -> LoadedSpec | list[LoadedSpec]:
+    """Reads the checkpoints of a policy spec, or of each in a pool."""
+    pool = listed("others", others)
+    if pool is None:
+        return LoadedSpec.read(game, cast(PolicySpec, others))
+    return [LoadedSpec.read(game, spec) for spec in pool]
 
 
 def _read(path: Path) -> bytes:

@@ -15,6 +15,7 @@ from hamelin import _files, _output, _seeds, spaces
 from hamelin._connection import Connection, Reply
 from hamelin._files import PolicySpec
 from hamelin._frames import FrameReader, arrays
+from hamelin._params import Changes, ParamCodec
 from hamelin._role import Role
 from hamelin._shared import SharedMemory, share
 from hamelin.errors import RequestError
@@ -31,7 +32,7 @@ class Envs:
         game: "pipers", "chemotaxis" or "rescue".
         num_envs: How many games.
         roles: The roles that you play; by default all.
-        others: The policy spec that plays the rest.
+        others: The policy spec that plays the rest, or a list from which each episode draws one.
         packed: Give observations, masks and actions a row for each active slot only.
         flat_actions: Give each slot one choice, and one mask, among all combinations of its action's parts.
         autoreset: "same_step", "next_step", "disabled", or "wait": an ended env sits out until it is reset.
@@ -45,7 +46,7 @@ class Envs:
         timeout: Seconds to wait on the server; by default for ever.
         shared_memory: False keeps all arrays on the socket.
         **params: The game's parameters, as `hamelin list GAME` shows them. `view` takes one name, or a
-            dict with one for each role.
+            dict with one for each role. Lists make a grid, from which each episode draws by its seed.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class Envs:
         num_envs: int = 1,
         *,
         roles: Sequence[str] | str | None = None,
-        others: PolicySpec = "greedy",
+        others: PolicySpec | Sequence[PolicySpec] = "greedy",
         packed: bool = False,
         flat_actions: bool = False,
         autoreset: str = "same_step",
@@ -73,16 +74,18 @@ class Envs:
             raise RequestError("token has no effect without url: a private server makes its own")
         self._connection = Connection(url, token, timeout)
         self._game = self._connection.games.get(game)
+        self._param_codec = ParamCodec(self._game)
         try:
-            others = _files.spec_text(others)
+            loaded = _files.loaded(self._game, others)
+            pool = loaded if isinstance(loaded, list) else [loaded]
             made = self._connection.call(
                 "make",
                 game=game,
-                params=self._for_wire(params),
+                params=self._param_codec.encode(params),
                 num_envs=num_envs,
                 roles=[roles] if isinstance(roles, str) else roles,
-                others=str(others),
-                checkpoints=_files.checkpoints(self._game, others),
+                others=list(map(str, pool)) if pool is loaded else str(loaded),
+                checkpoints={name: file for spec in pool for name, file in spec.files.items()},
                 packed=packed,
                 sparse=packed,
                 episode_info=episode_info,
@@ -123,14 +126,9 @@ class Envs:
         self.refusals: list[str] = made["refusals"] or []
         """What each code in `step.info["refused"]` means."""
 
-    def _for_wire(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        sent = _files.with_maps(self._game, params)
-        if isinstance(views := sent.get("view"), Mapping):
-            sent["view"] = ",".join(f"{role}={name}" for role, name in views.items())
-        return sent
-
     def _learn_setup(self, reply: Reply) -> None:
-        self.params: dict[str, Any] = reply["params"]
+        self.params = self._param_codec.decode(reply["params"])
+        """What env 0 draws its next episode from, defaults included."""
         self._state_fields: list[spaces.Field] = reply["state"]
 
     def reset(
@@ -138,7 +136,7 @@ class Envs:
         seed: _seeds.Seeds = None,
         *,
         mask: ArrayLike | None = None,
-        params: Mapping[str, Any] | None = None,
+        params: Changes | None = None,
         streams: int | None = None,
     ) -> Step:
         """Starts new episodes, and drops a step that is still under way.
@@ -148,7 +146,7 @@ class Envs:
                 episodes. A list has a seed or None for each env. Without a seed an env goes on with its
                 stream of episodes.
             mask: Resets only the envs where it is true.
-            params: New values for parameters that leave the spaces alone.
+            params: Changes for the envs that are reset, as in `set_params`. They stay for later episodes.
             streams: Beside a list of seeds, the integer that seeds all later episodes.
         """
         seeds = None
@@ -158,13 +156,41 @@ class Envs:
             raise RequestError("streams has no effect without a list of seeds")
         whole = _seeds.for_wire(seed if seeds is None else streams)
         chosen = None if mask is None else np.asarray(mask)
-        changes = self._for_wire(params or {})
-        request = {"op": "reset", "seed": whole, "seeds": seeds, "mask": chosen, "params": changes}
+        changes = self._param_codec.encode_changes(params)
+        request = {"op": "reset", "seed": whole, "seeds": seeds, "mask": chosen, **changes}
         step = self._restart(request)
         first = seeds[0] if seeds else whole
         if first is not None:
             self._random = np.random.default_rng(first)
         return step
+
+    def set_params(
+        self, params: Changes | None = None, /, *, mask: ArrayLike | None = None, **named: Any
+    ) -> None:
+        """Changes parameters. Each env takes them up at its next episode, so none is cut short.
+
+        Args:
+            params: A dict, or a list with a dict or None for each env.
+            mask: Changes only the envs where it is true.
+            **named: Parameters by name. As in `make`, lists make a grid, and None is the default.
+        """
+        fields = self._param_codec.encode_changes(params)
+        fields["params"] = fields.get("params", {}) | self._param_codec.encode(named)
+        self._learn_setup(self._call("set_params", mask=None if mask is None else np.asarray(mask), **fields))
+
+    def params_of(self, env: int) -> dict[str, Any]:
+        """What an env draws its next episode from, defaults included."""
+        return self._param_codec.decode(self._call("describe", env=env)["params"])
+
+    def playing(self, env: int = 0) -> dict[str, Any]:
+        """The "seed" and "params" of an env's episode in progress and, with a pool, its "others"."""
+        reply = self._call("describe", env=env)
+        if "variant" not in reply:
+            raise RequestError("the envs have not been reset yet")
+        return {"seed": reply["seed"], **self._drawn(reply["variant"])}
+
+    def _drawn(self, variant: Mapping[str, Any]) -> dict[str, Any]:
+        return {**variant, "params": self._param_codec.decode(variant["params"])}
 
     def restore(self, snapshot: bytes) -> Step:
         """Returns to a snapshot, from this server or another, and observes it."""
@@ -257,6 +283,8 @@ class Envs:
             self._lay_out_actions()
         if "params" in reply:
             self._learn_setup(reply)
+        for episode in reply.get("episodes", ()):
+            episode |= self._drawn(reply["variants"][episode.pop("variant")])
         step = self._reader.read(reply, frame, draft)
         if self.flat_actions:
             for role in self._roles.values():
@@ -328,7 +356,7 @@ class Envs:
         _output.write(path, reply["data"])
 
     def state(self) -> Array:
-        """Each whole game as a row of float32, for a central critic."""
+        """Each whole game as a row of float32, for a central critic. The width never changes."""
         return arrays(self._call("state"))[""]
 
     @property
@@ -344,9 +372,10 @@ class Envs:
         unpack = unpack_for_layers if layers else spaces.unpack
         return unpack(self._roles[role].fields, obs, kind)
 
-    def atlas(self) -> dict[str, Array]:
+    def atlas(self, env: int = 0) -> dict[str, Array]:
         """What every agent knows beforehand and no observation repeats, such as rescue's city."""
-        return {name: np.array(value) for name, value in self._call("atlas")["atlas"].items()}
+        atlas = self._call("atlas", env=env)["atlas"]
+        return {name: np.array(value) for name, value in atlas.items()}
 
     @property
     def viewer_url(self) -> str:

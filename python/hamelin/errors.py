@@ -14,4 +14,4 @@ class ConnectionLost(HamelinError, ConnectionError):
 
 
 class MapWarning(UserWarning):
-    """A map holds something that the game leaves out, or lacks something usual."""
+    """A map holds something that the game or its state leaves out, or lacks something usual."""

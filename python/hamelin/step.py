@@ -1,7 +1,7 @@
 """What a reset or a step returns."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from numpy.typing import NDArray
 
@@ -13,7 +13,11 @@ class Episode(TypedDict):
 
     env: int
     seed: int
-    """Given to `reset`, it replays the episode."""
+    """Given to `reset` with `params`, it replays the episode."""
+    params: dict[str, Any]
+    """The parameters that it drew, defaults included."""
+    others: NotRequired[str]
+    """The policy spec that it drew, if `others` is a list."""
     score: float | None
     """None if it was cut because its agents outgrew the `slots` that you asked for."""
     finished: bool

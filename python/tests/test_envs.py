@@ -179,7 +179,6 @@ def test_a_curriculum_may_change_what_leaves_the_spaces_alone():
     with hamelin.make("pipers", 2) as envs, hamelin.make("pipers", 2, rats=80) as direct:
         assert_same_step(envs.reset(3, params={"rats": np.int64(80)}), direct.reset(3))
         assert envs.params["rats"] == 80
-        assert envs.state()[0] in envs.state_space
         with pytest.raises(hamelin.RequestError, match="from 4 to 5"):
             envs.reset(params={"pipers": 5})
 
