@@ -1,6 +1,7 @@
 package envs
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -80,6 +81,12 @@ func (p Params) Choice(name string) string { return p[name].(string) }
 
 // Source returns a Map parameter.
 func (p Params) Source(name string) Source { return p[name].(Source) }
+
+// ViewOf names the view that the "view" parameter gives a role, or "" for the default.
+func (p Params) ViewOf(role string) string {
+	chosen := splitByRole(p.Choice("view"))
+	return cmp.Or(chosen[role], chosen[everyRole])
+}
 
 // Printable replaces each map by its name and each infinity by "inf", so that
 // the values fit JSON and can be typed back on a command line.

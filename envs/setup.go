@@ -159,7 +159,7 @@ func (s *Setup) chooseViews() error {
 		}
 	}
 	for role, r := range s.Spec.Roles {
-		view, err := s.View(cmp.Or(chosen[r.Name], chosen[everyRole], s.Game.Views[0].Name), role)
+		view, err := s.View(cmp.Or(s.Params.ViewOf(r.Name), s.Game.Views[0].Name), role)
 		if err != nil {
 			return err
 		}
