@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"hamelin/catalog"
+	"hamelin/envs"
 	"hamelin/envs/vector"
 	"hamelin/internal/bench"
 )
@@ -73,6 +75,14 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	c, err := bench.NewCase(entry, params, f.policy, duration)
 	if err != nil {
 		return err
+	}
+	playsOpenRoster := slices.ContainsFunc(c.Setup.Spec.Roles, func(r envs.Role) bool {
+		return r.OpenRoster && (f.batch.Roles == nil || slices.Contains(f.batch.Roles, r.Name))
+	})
+	for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
+		if params.Has(name) && !playsOpenRoster {
+			return fmt.Errorf("parameter %s %w: --role names no role whose agents come and go", name, envs.ErrUnusedParam)
+		}
 	}
 	c.Batch, c.Steps = f.batch, f.steps
 	profile, err := c.Profile(cmd.Context(), f.only)

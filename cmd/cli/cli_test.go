@@ -191,6 +191,7 @@ func TestBadUsageGetsOneLineThatNamesTheCause(t *testing.T) {
 		"list pipers rats=1,2":                           "takes one",
 		"bench --envs 4":                                 "needs a game",
 		"bench pipers --envs 0":                          "is 0",
+		"bench chemotaxis slots=4 --role controller":     "slots has no effect",
 		"bench pipers --only speed":                      `unknown measurement "speed"`,
 	} {
 		stdout, stderr, ok := hamelin(t, line)
