@@ -81,24 +81,41 @@ func (v *view) Encode(native, actions []float64) {
 	}
 }
 
-// nearestOption picks the option with the same action or else, for an action that is
-// aimed at a place, the one whose subject lies nearest to that place.
+// nearestOption picks the option with the same action, or else the most like it.
 func nearestOption(m *Menu, action act.Action) (choice float64) {
 	best := int64(math.MaxInt64)
-	for i, o := range m.Options() {
-		switch {
-		case o.Task == NoTask:
-		case o.Action == action:
+	for i := range m.Options() {
+		o := &m.Options()[i]
+		if o.Task == NoTask {
+			continue
+		}
+		if o.Action == action {
 			return float64(1 + i)
-		case m.City.Has(action.Target):
-			if gap := m.City.Middle(o.Subject).SquaredDistance(m.City.Middle(action.Target)); gap < best {
-				best, choice = gap, float64(1+i)
-			}
-		case action.Target.Sort == city.Human && o.Action.Target.Sort == city.Human:
-			choice = float64(1 + i)
+		}
+		if gap := unlikeness(m, o, action); gap < best {
+			best, choice = gap, float64(1+i)
 		}
 	}
 	return choice
+}
+
+// unlikeness is the squared distance from an option's subject to an action's target, or
+// the greatest number if the option cannot stand in for the action.
+func unlikeness(m *Menu, o *Option, action act.Action) int64 {
+	target := action.Target
+	switch {
+	case target.Sort == city.Human && o.Action.Target.Sort == city.Human:
+		return 0
+	case !m.City.Has(target) || o.Task == Refuge && o.Ready():
+		return math.MaxInt64
+	case m.Self.Kind == city.AmbulanceTeam && target.Sort == city.InBuilding && m.Victims.Find(target.Index) != nil:
+		// The nearest victim may well be taken, so the first row serves better.
+		return 0
+	case o.Task == Refuge && m.Self.Kind != city.PoliceForce && !m.City.IsRefuge(target) && m.RefillAt(target) == 0:
+		return math.MaxInt64
+	default:
+		return m.City.Middle(o.Subject).SquaredDistance(m.City.Middle(target))
+	}
 }
 
 // nearestNews picks the news that the order sends first, if it sends any.
