@@ -73,6 +73,15 @@ func (s *Static) FirstOf(kind city.Kind) (human int) {
 	return human
 }
 
+// Who returns the kind and the slot of a human.
+func (s *Static) Who(human int16) AgentID {
+	id := AgentID{Slot: human}
+	for ; id.Kind < city.Civilian && int(id.Slot) >= s.Team[id.Kind]; id.Kind++ {
+		id.Slot -= int16(s.Team[id.Kind])
+	}
+	return id
+}
+
 // MixedPlatoons lists the platoons with their kinds spread evenly through the list.
 func (s *Static) MixedPlatoons() (platoons []AgentID) {
 	for kind, size := range s.Team {

@@ -18,9 +18,8 @@ const (
 
 // Sighting is a victim as the agent last saw them.
 type Sighting struct {
-	AgentID
 	Human, Building, Cycle int16
-	HP, Damage, Buriedness int32
+	HP, Damage, Buriedness int16
 }
 
 // Mention is a sentence about a place, and the cycle before which it arrived.
@@ -57,7 +56,7 @@ func (b *Belief) noteSighting(p *Person) {
 	if len(b.Sightings) == MaxSightings {
 		b.Sightings = slices.Delete(b.Sightings, 0, 1)
 	}
-	b.Sightings = append(b.Sightings, Sighting{p.AgentID, p.Human, p.Spot.Place.Index, b.Cycle, p.HP, p.Damage, p.Buriedness})
+	b.Sightings = append(b.Sightings, Sighting{p.Human, p.Spot.Place.Index, b.Cycle, int16(p.HP), int16(min(p.Damage, injury.FullHP)), int16(p.Buriedness)})
 }
 
 func (b *Belief) forgetSightings(building int16) {
@@ -67,7 +66,7 @@ func (b *Belief) forgetSightings(building int16) {
 func (b *Belief) validRecollections() bool {
 	ok := len(b.Sightings) <= MaxSightings
 	for _, s := range b.Sightings {
-		ok = ok && s.Kind < city.Kinds && s.Slot >= 0 && within(s.Human, b.Humans()) && within(s.Building, len(b.fieryness)) &&
+		ok = ok && within(s.Human, b.Humans()) && within(s.Building, len(b.fieryness)) &&
 			within(s.Cycle, int(b.Cycle)+1) && s.HP >= 0 && s.HP <= injury.FullHP && s.Damage >= 0 && s.Buriedness >= 0
 	}
 	for m := range b.Mentions {

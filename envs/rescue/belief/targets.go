@@ -45,7 +45,7 @@ func (b *Belief) Jobs() *Targets {
 }
 
 func newTargets(indices int) Targets {
-	return Targets{make([]Target, 0, 32), make([]int16, indices)}
+	return Targets{make([]Target, 0, 16), make([]int16, indices)}
 }
 
 // Find returns the target at a building or road, or nil.

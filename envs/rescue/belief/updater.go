@@ -23,7 +23,7 @@ func NewUpdater(s *Static, agent AgentID, starts []city.Spot, scratch *Scratch) 
 		Fires: newTargets(buildings), Victims: newTargets(buildings), Blockades: newTargets(roads),
 		fieryness: make([]fire.Fieryness, buildings), closures: make([]city.Closure, roads),
 		search: newSearch(s), Heard: make([]Heard, 0, act.MaxSentences), victimsInSight: make([]int16, 0, 16),
-		Sightings: make([]Sighting, 0, min(s.Humans(), MaxSightings/4)),
+		Sightings: make([]Sighting, 0, 8),
 	}}
 	if !agent.Centre {
 		u.Mates = make([]Mate, s.Team[agent.Kind])

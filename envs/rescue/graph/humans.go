@@ -36,8 +36,8 @@ func (o *observer) findPeople() {
 			continue
 		}
 		o.people = append(o.people, person{at: a.City.Sites[s.Building], age: a.Cycle - s.Cycle, Person: belief.Person{
-			AgentID: s.AgentID, Human: s.Human, Spot: city.Spot{Place: city.BuildingRef(s.Building)},
-			HP: s.HP, Damage: s.Damage, Buriedness: s.Buriedness, Carrier: city.None, Passenger: city.None,
+			AgentID: a.Who(s.Human), Human: s.Human, Spot: city.Spot{Place: city.BuildingRef(s.Building)},
+			HP: int32(s.HP), Damage: int32(s.Damage), Buriedness: int32(s.Buriedness), Carrier: city.None, Passenger: city.None,
 		}})
 	}
 }
