@@ -31,7 +31,8 @@ func (c *Checkpoint) PolicyFactory(choice Choice) envs.PolicyFactory {
 			return envs.RolePolicy{}, err
 		}
 		pool, _ := c.scratch.LoadOrStore(network, &sync.Pool{New: func() any { return &scratch{actor: nn.NewActor(network)} }})
-		common := &shared{Network: network, choice: choice, scratch: pool.(*sync.Pool), maskSize: view.Action.MaskSize()}
+		common := &shared{Network: network, choice: choice, scratch: pool.(*sync.Pool), maskSize: view.Action.MaskSize(),
+			hasValue: c.Notes[UntrainedValue] == ""}
 		return envs.RolePolicy{View: view, Hold: c.Hold, Bytes: int(unsafe.Sizeof(policy{})), New: func(input any) envs.Policy {
 			return &policy{shared: common, view: input.(envs.EnvView)}
 		}}, nil
@@ -43,6 +44,7 @@ type shared struct {
 	*nn.Network
 	maskSize int
 	choice   Choice
+	hasValue bool
 	scratch  *sync.Pool
 }
 
@@ -66,6 +68,10 @@ func (p *policy) Codec(c *codec.Codec) { c.Values(&p.random) }
 func (p *policy) Decide(actions []float64) {
 	s := p.scratch.Get().(*scratch)
 	defer p.scratch.Put(s)
+	p.decide(s, actions)
+}
+
+func (p *policy) decide(s *scratch, actions []float64) {
 	agents, parts := len(actions)/len(p.Parts), len(p.Parts)
 	s.observations = slices.Grow(s.observations[:0], agents*p.Inputs)[:agents*p.Inputs]
 	s.masks = slices.Grow(s.masks[:0], agents*p.maskSize)[:agents*p.maskSize]

@@ -63,6 +63,19 @@ func (a *Actor) LogProb(i int, action []float64) (logProb float32) {
 	return logProb
 }
 
+// Probabilities returns the chance of each choice in one part of row i's action, in a new slice.
+func (a *Actor) Probabilities(i, part int) []float32 {
+	s := &a.m.policy
+	shifted, odds := s.part(&s.shifted, i, part), s.part(&s.odds, i, part)
+	chances, sum := make([]float32, len(odds)), total(odds)
+	for j := range chances {
+		if shifted[j] > maskedLogit {
+			chances[j] = odds[j] / sum
+		}
+	}
+	return chances
+}
+
 func total(values []float32) (sum float32) {
 	for _, v := range values {
 		sum += v

@@ -2,6 +2,7 @@ package chemotaxis
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"hamelin/envs"
@@ -32,18 +33,15 @@ var (
 const dropTurns = 3
 
 func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
-	b := e.board
-	s.Width, s.Height, s.Background = float32(b.size), float32(b.size), floorColor
-	s.Legend = append(s.Legend, legend()...)
-	s.Status = fmt.Sprintf("turn %d, delivered %d of %d, budget %d of %d", e.played, e.delivered, e.Goal, e.budgetLeft, e.Budget)
-	if from.OneAgent && from.Role == AgentRole {
-		for row, slot := range e.slots {
-			if int(slot) == from.Slot {
-				e.drawSense(s, row)
-				return
-			}
-		}
+	s.Background, s.Legend = floorColor, append(s.Legend, legend()...)
+	s.ScoreHelp = fmt.Sprintf("The race is to deliver %d agents to the target. The score is the turns that this takes.", e.Goal)
+	if row := slices.Index(e.slots, int32(from.Slot)); from.OneAgent && from.Role == AgentRole && row >= 0 {
+		e.drawSense(s, row)
+		return
 	}
+	b := e.board
+	s.Width, s.Height = float32(b.size), float32(b.size)
+	s.Status = fmt.Sprintf("turn %d, delivered %d of %d, budget %d of %d", e.played, e.delivered, e.Goal, e.budgetLeft, e.Budget)
 	s.Add(b.grid(func(c Cell) scene.Color {
 		if b.open[c] {
 			return 0
@@ -78,24 +76,46 @@ func legend() []scene.Key {
 	return keys
 }
 
-// drawSense shows one agent and its five cells, and hides the rest.
+// drawSense shows one agent's Sense alone. The agent stands in the middle, since it
+// does not know where on the map it is.
 func (e *env) drawSense(s *scene.Scene, row int) {
-	b := e.board
 	var sense Sense
 	e.sense(row, &sense)
-	s.Add(b.grid(func(c Cell) scene.Color {
-		for m := Stay; m <= West; m++ {
-			if c != b.Next(e.agents[row].Cell, m) {
-				continue
-			}
-			if !b.open[c] {
-				return wallColor
-			}
-			return blend([...]float64{sense.Levels[Red][m], sense.Levels[Green][m], sense.Levels[Blue][m]})
-		}
-		return unseenColor
-	}))
-	s.Add(e.agentShape(row))
+	slot := int(e.slots[row])
+	s.Width, s.Height = 3, 3
+	s.Status = fmt.Sprintf("agent %d knows only these five cells and its byte, not where it is", slot)
+	s.Legend = append(s.Legend, scene.Key{Label: "not sensed", Kind: scene.Polygon, Fill: unseenColor, Stroke: wallColor})
+	s.Add(scene.Shape{Kind: scene.Grid, Points: []scene.Point{{}, {X: 3, Y: 3}}, Columns: 1, Cells: []scene.Color{unseenColor}})
+	details := fmt.Sprintf("agent %d, byte %d", slot, sense.Memory)
+	for m := Stay; m <= West; m++ {
+		cell := sensedCell(&sense, m)
+		details += "\n" + cell.Details
+		s.Add(cell)
+	}
+	s.Add(scene.Shape{Kind: scene.Disc, Points: []scene.Point{{X: 1.5, Y: 1.5}}, Radius: 0.2, Fill: agentColor, Stroke: floorColor, Width: 0.04,
+		Agent: &scene.Agent{Role: AgentRole, Slot: slot}, Details: details})
+}
+
+// sensedCell draws the cell that a move leads to, in a scene of three by three.
+func sensedCell(sense *Sense, m Move) scene.Shape {
+	rows, columns := m.Offset()
+	x, y := float32(1+columns), float32(1+rows)
+	cell := scene.Shape{Kind: scene.Polygon, Points: []scene.Point{{X: x, Y: y}, {X: x + 1, Y: y}, {X: x + 1, Y: y + 1}, {X: x, Y: y + 1}},
+		Fill: wallColor, Stroke: wallColor, Width: 0.02}
+	name, holds := m.String(), "wall"
+	if m == Stay {
+		name = "here"
+	}
+	if m == Stay || sense.Exits.Has(m) {
+		cell.Fill = blend([...]float64{sense.Levels[Red][m], sense.Levels[Green][m], sense.Levels[Blue][m]})
+		holds = sense.describe(m)
+	}
+	cell.Details = name + ": " + holds
+	return cell
+}
+
+func (s *Sense) describe(m Move) string {
+	return fmt.Sprintf("red %.4g, green %.4g, blue %.4g", s.Levels[Red][m], s.Levels[Green][m], s.Levels[Blue][m])
 }
 
 func (e *env) drawDrop(s *scene.Scene) {
@@ -124,12 +144,11 @@ func (e *env) agentShape(row int) scene.Shape {
 	a, b := &e.agents[row], e.board
 	var sense Sense
 	e.sense(row, &sense)
-	level := func(colour Colour) float64 { return sense.Levels[colour][Stay] }
 	shape := scene.Shape{
 		Kind: scene.Disc, Points: []scene.Point{b.middle(a.Cell)}, Radius: 0.3, Fill: agentColor, Stroke: floorColor, Width: 0.06,
 		Agent: &scene.Agent{Role: AgentRole, Slot: int(e.slots[row])},
-		Details: fmt.Sprintf("agent %d on %s, spawned on turn %d\n%d moves from the target, heading %s, byte %d\nred %.4g, green %.4g, blue %.4g",
-			e.slots[row], b.name(a.Cell), a.Born, b.Distance(a.Cell), a.Heading, a.Memory, level(Red), level(Green), level(Blue)),
+		Details: fmt.Sprintf("agent %d on %s, spawned on turn %d\n%d moves from the target, heading %s, byte %d\n%s",
+			e.slots[row], b.name(a.Cell), a.Born, b.Distance(a.Cell), a.Heading, a.Memory, sense.describe(Stay)),
 	}
 	if a.Moved {
 		shape.Trail = []scene.Point{b.middle(b.Next(a.Cell, a.Heading.Back()))}

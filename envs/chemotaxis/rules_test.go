@@ -118,8 +118,8 @@ func TestDrawing(t *testing.T) {
 	if walker.Points[0] != (scene.Point{X: 1.5, Y: 0.5}) || walker.Trail[0] != (scene.Point{X: 0.5, Y: 0.5}) {
 		t.Errorf("the agent is %+v", walker)
 	}
-	if cells := known.Shapes[0].Cells; cells[3*5+3] != unseenColor || cells[5+1] != wallColor {
-		t.Errorf("the agent is shown %v", cells)
+	if south := known.Shapes[1+South]; known.Width != 3 || south.Fill != wallColor || known.Shapes[1+East].Fill == wallColor {
+		t.Errorf("the agent is shown %v", known)
 	}
 	if faint, fainter := blend([3]float64{0.0012}), blend([3]float64{0.001}); faint == fainter || fainter == 0 {
 		t.Error("a faint gradient does not show")

@@ -42,6 +42,7 @@ func (e *env) Draw(s *scene.Scene, _ envs.Viewpoint) {
 	s.Width, s.Height, s.Background = side, side, townColor
 	s.Legend = append(s.Legend, legend...)
 	s.Status = fmt.Sprintf("tick %d: %d of %d rats across", e.tick, e.Rats-e.remaining, e.Rats)
+	s.ScoreHelp = "The pipers race to bring every rat through the gate. The score is the ticks that this takes."
 	// Pipers and rats have no size, so they are drawn in proportion to the field.
 	unit := side / 200
 	e.drawField(s, unit)
@@ -64,6 +65,16 @@ func (e *env) Draw(s *scene.Scene, _ envs.Viewpoint) {
 	for id := range e.pipers {
 		e.drawPiper(s, id, followers[id], unit)
 	}
+}
+
+// Underway counts the rats that follow a piper and are not across yet.
+func (e *env) Underway() (count int, name string) {
+	for i := range e.Rats {
+		if !e.rats.removed(i) && e.rats.leader[i] != Nobody && e.rats.at(i).X > e.Field.Half {
+			count++
+		}
+	}
+	return count, "being led"
 }
 
 func (e *env) drawField(s *scene.Scene, unit float32) {

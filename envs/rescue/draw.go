@@ -125,6 +125,7 @@ func (e *env) Draw(s *scene.Scene, from envs.Viewpoint) {
 	p := painter{env: e, outline: e.outline(), Scene: s}
 	s.Width, s.Height, s.Background = p.width, p.height, groundColour
 	s.Legend = append(s.Legend, legend...)
+	s.ScoreHelp = "The score is V = (humans alive + share of all health left) × √(share of the city that stands)."
 	if from.OneAgent && from.Role >= 0 && from.Role < roles && from.Slot >= 0 && from.Slot < len(e.team(from.Role)) &&
 		e.alive(e.first[from.Role]+from.Slot) {
 		p.viewer, s.Legend = &e.team(from.Role)[from.Slot], append(s.Legend, knowledgeKeys...)
@@ -239,13 +240,21 @@ func (p *painter) speaker(b belief.AgentID) string {
 }
 
 func (p *painter) words(h *belief.Heard) string {
-	if h.Subject.Sort == city.Nothing {
-		return h.Words(fmt.Sprint("id ", h.ID))
+	subject := fmt.Sprint("id ", h.ID)
+	if h.Subject.Sort != city.Nothing {
+		subject = p.name(h.Subject)
 	}
-	if common, deadline := h.Kind.Prognosis(); deadline > 0 {
-		return fmt.Sprintf("%s, and will live until about cycle %d (kind %d)", radio.Sentence{Kind: common}.Words(p.name(h.Subject)), deadline, h.Kind)
+	common, deadline := h.Kind.Prognosis()
+	switch {
+	case h.Kind < radio.FirstTeamKind:
+		return h.Words(subject)
+	case deadline > 0 && h.Subject.Sort != city.Nothing:
+		return fmt.Sprintf("%s, and will live until about cycle %d", radio.Sentence{Kind: common}.Words(subject), deadline)
+	case h.ID == radio.NoID:
+		return fmt.Sprintf("symbol %d", h.Kind-radio.FirstTeamKind)
+	default:
+		return fmt.Sprintf("symbol %d about %s", h.Kind-radio.FirstTeamKind, subject)
 	}
-	return h.Words(p.name(h.Subject))
 }
 
 func (p *painter) name(ref city.Ref) string {

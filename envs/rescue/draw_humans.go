@@ -99,7 +99,8 @@ func (p *painter) drawHuman(h, mover *human) {
 			disc.Trail = append(disc.Trail, p.point(p.City.Nodes[node].At))
 		}
 	}
-	if r := 1.4 * disc.Radius; h.Buriedness > 0 && h.HP > 0 {
+	if h.Buriedness > 0 && h.HP > 0 {
+		r := 1.4 * disc.Radius
 		box := []scene.Point{shifted(at, -r, -r), shifted(at, r, -r), shifted(at, r, r), shifted(at, -r, r)}
 		p.Add(scene.Shape{Kind: scene.Polygon, Points: box, Stroke: black, Width: p.unit / 6})
 	}

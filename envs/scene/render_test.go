@@ -126,7 +126,8 @@ func TestARowOfCoversBlendsAsItsPixelsWould(t *testing.T) {
 		for x, cover := range covers {
 			inkOf(color, cover).dot(want[4*x:])
 		}
-		if blendRow(got, covers, color); !bytes.Equal(got, want) {
+		blendRow(got, covers, color)
+		if !bytes.Equal(got, want) {
 			t.Fatalf("%08x with the covers %v gives %v; want %v", color, covers, got, want)
 		}
 	}

@@ -1,5 +1,3 @@
-// Package scene holds the shapes that a game draws and their one rasteriser.
-// The viewer draws the same shapes, so a game needs no drawing code of its own.
 package scene
 
 // Color is 0xRRGGBBAA, not premultiplied. Zero draws nothing.
@@ -68,7 +66,10 @@ type Scene struct {
 	Legend []Key
 	// Status is one line about the whole game, such as the budget left.
 	Status string
-	// Log holds what has just happened, in plain words.
+	// ScoreHelp tells a newcomer, in a sentence, what the score measures.
+	ScoreHelp string
+	// Log holds what has just happened, in plain words. From one agent's viewpoint, it
+	// holds what that agent did and learnt.
 	Log []string
 }
 

@@ -51,28 +51,24 @@ func replayed(r *replay.Replay) (*episode, error) {
 	return &episode{lookahead: lookahead.Env, ended: lookahead.Ended, playback: playback, tick: lookahead.Tick}, err
 }
 
-func (e *episode) describe() (*envs.Setup, string) {
-	return e.playback.Replay.Setup, e.playback.Replay.Policy
-}
+func (e *episode) current() (*envs.Setup, envs.Env) { return e.playback.Replay.Setup, e.playback.Env }
 
 func (e *episode) advance() (progress, error) {
-	now := e.lookahead.Outcome()
-	samples := []sample{sampleOf(now)}
+	now := sampleOf(e.lookahead)
+	samples := []sample{now}
 	for start := time.Now(); !e.ended() && time.Since(start) < advanceTime; {
 		if err := e.tick(); err != nil {
 			return progress{}, err
 		}
 		before := now
-		now = e.lookahead.Outcome()
-		if now.Score != before.Score || now.Progress != before.Progress {
-			samples = append(samples, sampleOf(now))
+		now = sampleOf(e.lookahead)
+		if now.standing != before.standing {
+			samples = append(samples, now)
 		}
 	}
-	return progress{Seed: e.playback.Replay.Seed, Ended: e.ended(), Finished: now.Terminated, Samples: append(samples, sampleOf(now))}, nil
+	return progress{Seed: e.playback.Replay.Seed, Ended: e.ended(), Samples: append(samples, now)}, nil
 }
 
-func (e *episode) at(ctx context.Context, clock int) (envs.Env, error) {
-	return e.playback.Env, e.playback.Seek(ctx, clock)
-}
+func (e *episode) seek(ctx context.Context, clock int) error { return e.playback.Seek(ctx, clock) }
 
-func (e *episode) recording() (*replay.Replay, error) { return e.playback.Replay, nil }
+func (e *episode) recording(uint64) (replay.Replay, error) { return *e.playback.Replay, nil }

@@ -20,10 +20,14 @@ type frame struct {
 	Changed    []shape     `json:"changed"`
 	Legend     []key       `json:"legend"`
 	Status     string      `json:"status"`
-	Log        []string    `json:"log"`
+	ScoreHelp  string      `json:"scoreHelp"`
+	// Log holds the latest events first.
+	Log []event `json:"log"`
 	// Agents lists each role's slots.
 	Agents   [][]int32 `json:"agents"`
 	OneAgent bool      `json:"oneAgent"`
+	// Decision is the picked agent's, if its policy explains it.
+	Decision *decision `json:"decision"`
 }
 
 type key struct {
@@ -95,7 +99,7 @@ func (d *differ) next(s *scene.Scene, base int) frame {
 	}
 	d.serial, d.shapes = d.serial+1, make([]shape, len(s.Shapes))
 	f := frame{Serial: d.serial, Width: s.Width, Height: s.Height, Background: s.Background, Count: len(s.Shapes),
-		Status: s.Status, Log: append([]string{}, s.Log...), Changed: []shape{}, Legend: []key{}}
+		Status: s.Status, ScoreHelp: s.ScoreHelp, Changed: []shape{}, Legend: []key{}}
 	for i := range s.Shapes {
 		d.shapes[i] = shapeOf(i, &s.Shapes[i])
 		if i >= len(known) || !known[i].equal(&d.shapes[i]) {

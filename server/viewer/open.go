@@ -11,7 +11,6 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/replay"
-	"hamelin/envs/vector"
 )
 
 const (
@@ -19,6 +18,9 @@ const (
 	maxUploadBytes = 64 << 20
 	uploadTime     = time.Minute
 	maxEnvBytes    = 64 << 20
+	maxSessions    = 32
+	// maxOpenBytes bounds the state of all sessions together.
+	maxOpenBytes = 512 << 20
 )
 
 // openRequest asks for a replay, for an env of a client's batch, or else for a new
@@ -27,7 +29,7 @@ type openRequest struct {
 	Replay []byte `json:"replay"`
 
 	Batch string `json:"batch"`
-	Env   int    `json:"env"`
+	Env   string `json:"env"`
 
 	Game        string                 `json:"game"`
 	Params      map[string]string      `json:"params"`
@@ -45,56 +47,85 @@ type opened struct {
 	ID      string       `json:"id"`
 	Game    string       `json:"game"`
 	Scoring envs.Scoring `json:"scoring"`
-	Roles   []string     `json:"roles"`
-	Params  envs.Params  `json:"params"`
-	Policy  string       `json:"policy"`
-	Note    string       `json:"note"`
+	// Underway names what an envs.UnderwayCounter counts.
+	Underway string   `json:"underway"`
+	Roles    []string `json:"roles"`
+	// Params holds those that take effect.
+	Params envs.Params `json:"params"`
+	Policy string      `json:"policy"`
+	Note   string      `json:"note"`
 }
 
 func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 	v.opening.Lock()
 	defer v.opening.Unlock()
-	// A stalled upload must not keep the others waiting for ever.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime))
 	var o openRequest
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxUploadBytes)).Decode(&o); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return nil, fmt.Errorf("the files pass the viewer's limit of %d MB", maxUploadBytes*3/4>>20)
-		}
-		return nil, fmt.Errorf("cannot read the request: %w", err)
+	if err := readUpload(w, r, &o); err != nil {
+		return nil, err
 	}
-	source, err := v.source(r.Context(), o)
+	s, err := v.newSession(r.Context(), o)
 	if err != nil {
 		return nil, err
 	}
-	setup, policy := source.describe()
-	id := rand.Text()
-	v.sessions.Add(id, &session{source: source})
-	return opened{id, setup.Game.Name, setup.Game.Scoring, roleNames(setup), setup.Params.Printable(), policy, setup.Spec.Note}, nil
+	setup, env := s.source.current()
+	answer := opened{ID: rand.Text(), Game: setup.Game.Name, Scoring: setup.Game.Scoring, Roles: roleNames(setup),
+		Params: s.params, Policy: s.policy, Note: setup.Spec.Note}
+	if counter, ok := env.(envs.UnderwayCounter); ok {
+		_, answer.Underway = counter.Underway()
+	}
+	s.bytes += setup.Spec.EnvBytes
+	v.sessions.Add(answer.ID, s)
+	for v.openBytes() > maxOpenBytes {
+		v.sessions.RemoveOldest()
+	}
+	return answer, nil
 }
 
-func (v *viewer) source(ctx context.Context, o openRequest) (source, error) {
+func (v *viewer) openBytes() (bytes int) {
+	for _, s := range v.sessions.Values() {
+		bytes += s.bytes
+	}
+	return bytes
+}
+
+func readUpload(w http.ResponseWriter, r *http.Request, into any) error {
+	// A stalled upload must not keep the others waiting for ever.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime))
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxUploadBytes)).Decode(into)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fmt.Errorf("the files pass the viewer's limit of %d MB", maxUploadBytes*3/4>>20)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the request: %w", err)
+	}
+	return nil
+}
+
+func (v *viewer) newSession(ctx context.Context, o openRequest) (*session, error) {
 	switch {
 	case o.Replay != nil:
-		r, err := replay.Load(ctx, o.Replay, v.Catalog.Game)
-		if err != nil {
-			return nil, err
-		}
-		if err := admit(r.Setup, nil); err != nil {
-			return nil, err
-		}
-		return replayed(r)
+		return v.openReplay(ctx, o.Replay)
 	case o.Batch != "":
-		l := &live{peek: func(look func(*vector.Match)) error { return v.Peek(o.Batch, o.Env, look) },
-			title: fmt.Sprintf("env %d, live", o.Env)}
-		return l, l.copyEnv()
+		return v.watchClient(o.Batch, o.Env)
 	default:
 		return v.play(o)
 	}
 }
 
-func admit(setup *envs.Setup, lineup []*envs.RolePolicy) error {
-	if bytes := setup.Spec.EnvBytes + envs.PolicyBytes(lineup); bytes > maxEnvBytes {
+func (v *viewer) openReplay(ctx context.Context, file []byte) (*session, error) {
+	r, err := replay.Load(ctx, file, v.Catalog.Game)
+	if err != nil {
+		return nil, err
+	}
+	if err := admit(r.Setup, nil); err != nil {
+		return nil, err
+	}
+	episode, err := replayed(r)
+	return &session{source: episode, policy: r.Policy, params: rulesParams(r.Setup)}, err
+}
+
+func admit(setup *envs.Setup, policies []*envs.RolePolicy) error {
+	if bytes := setup.Spec.EnvBytes + envs.PolicyBytes(policies); bytes > maxEnvBytes {
 		return fmt.Errorf("this game and its policies need %d MB; the viewer's limit is %d MB", bytes>>20, maxEnvBytes>>20)
 	}
 	return nil

@@ -15,7 +15,10 @@ import (
 var pageFiles embed.FS
 
 // scripts share one scope, in this order.
-var scripts = []string{"util.js", "camera.js", "shapes.js", "backdrop.js", "stage.js", "pane.js", "chart.js", "player.js", "form.js", "main.js"}
+var scripts = []string{
+	"util.js", "api.js", "notice.js", "files.js", "camera.js", "shapes.js", "backdrop.js", "stage.js", "chart.js", "verdict.js", "decision.js",
+	"pane.js", "player.js", "fields.js", "form.js", "requests.js", "address.js", "display.js", "controls.js", "main.js",
+}
 
 // page is one response, since a browser would not send the token for any other
 // file. Its policy lets it run just its own script and talk to just this server.

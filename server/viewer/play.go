@@ -15,39 +15,36 @@ import (
 )
 
 // play starts a new episode, just as `hamelin eval` would play it.
-func (v *viewer) play(o openRequest) (source, error) {
+func (v *viewer) play(o openRequest) (*session, error) {
 	entry, err := v.Catalog.Find(o.Game)
 	if err != nil {
 		return nil, err
 	}
 	seed, err := parseSeed(o.Seed)
 	if err != nil {
-		return nil, err
+		return nil, fieldError{"seed", err}
 	}
 	given := o.givenParams()
 	setup, err := entry.Game.Configure(given)
 	if err != nil {
+		return nil, fieldError{firstNamed(given, err), err}
+	}
+	jobs, err := v.newJobs(entry, setup, o)
+	if err != nil {
 		return nil, err
 	}
-	checkpoints := map[string][]byte{}
-	maps.Copy(checkpoints, v.Checkpoints)
-	maps.Copy(checkpoints, o.Checkpoints)
-	spec := cmp.Or(o.Policy, catalog.DefaultPolicy)
-	var jobs []evaluation.Job
-	for _, spec := range slices.Compact([]string{spec, cmp.Or(o.Rival, spec)}) {
-		job, err := newJob(entry, setup, spec, catalog.Among(checkpoints))
-		if err != nil {
-			return nil, err
-		}
-		jobs = append(jobs, job)
-	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if err := refuseUnused(name, jobs); err != nil {
-			return nil, err
+		if err := refuseUnused(name, setup.Params[name], jobs); err != nil {
+			return nil, fieldError{name, err}
 		}
 	}
-	return played(vector.NewMatch(setup, jobs[0].Policies), spec, seed)
+	own := jobs[0]
+	episode, err := played(vector.NewMatch(setup, own.Policies), o.spec(), seed)
+	return &session{source: episode, policy: o.spec(), params: paramsInEffect(jobs...),
+		decisions: &decisions{job: own, seed: seed}, bytes: envs.PolicyBytes(own.Policies)}, err
 }
+
+func (o openRequest) spec() string { return cmp.Or(o.Policy, catalog.DefaultPolicy) }
 
 // parseSeed allows the underscores that keep a spreadsheet from rounding a seed.
 func parseSeed(text string) (uint64, error) {
@@ -70,6 +67,35 @@ func (o openRequest) givenParams() envs.Params {
 	return params
 }
 
+// firstNamed returns the first of the parameters that an error's text names, if any.
+func firstNamed(params envs.Params, err error) string {
+	for word := range strings.FieldsFuncSeq(err.Error(), func(r rune) bool { return strings.ContainsRune(" =:;,", r) }) {
+		if params.Has(word) {
+			return word
+		}
+	}
+	return ""
+}
+
+// newJobs readies the request's policy and then its rival, if it has one.
+func (v *viewer) newJobs(entry catalog.Entry, setup *envs.Setup, o openRequest) ([]evaluation.Job, error) {
+	checkpoints := map[string][]byte{}
+	maps.Copy(checkpoints, v.Checkpoints)
+	maps.Copy(checkpoints, o.Checkpoints)
+	own, err := newJob(entry, setup, o.spec(), catalog.Among(checkpoints))
+	if err != nil {
+		return nil, fieldError{"policy", err}
+	}
+	if o.Rival == "" {
+		return []evaluation.Job{own}, nil
+	}
+	rival, err := newJob(entry, setup, o.Rival, catalog.Among(checkpoints))
+	if err != nil {
+		return nil, fieldError{"versus", err}
+	}
+	return []evaluation.Job{own, rival}, nil
+}
+
 func newJob(entry catalog.Entry, setup *envs.Setup, spec string, checkpoints catalog.Checkpoints) (evaluation.Job, error) {
 	job := evaluation.Job{Setup: setup}
 	policy, err := evaluation.Policy{Spec: spec}.Load(entry, checkpoints)
@@ -84,12 +110,23 @@ func newJob(entry catalog.Entry, setup *envs.Setup, spec string, checkpoints cat
 }
 
 // refuseUnused fails for a parameter that has no effect on any of the jobs.
-func refuseUnused(name string, jobs []evaluation.Job) (err error) {
+func refuseUnused(name string, value any, jobs []evaluation.Job) (err error) {
 	for _, job := range jobs {
-		err = job.RefuseUnused(envs.Params{name: job.Setup.Params[name]})
+		err = job.RefuseUnused(envs.Params{name: value})
 		if err == nil {
 			break
 		}
 	}
 	return err
 }
+
+// paramsInEffect returns the parameters that matter to any of the jobs, which share a setup.
+func paramsInEffect(jobs ...evaluation.Job) envs.Params {
+	params := jobs[0].Setup.Params.Printable()
+	// A default is never refused, so this asks about another value.
+	maps.DeleteFunc(params, func(name string, _ any) bool { return refuseUnused(name, "", jobs) != nil })
+	return params
+}
+
+// rulesParams returns the parameters that matter whoever plays.
+func rulesParams(setup *envs.Setup) envs.Params { return paramsInEffect(evaluation.Job{Setup: setup}) }

@@ -2,9 +2,7 @@ package viewer
 
 import (
 	"context"
-	"fmt"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -12,39 +10,39 @@ import (
 	"hamelin/envs/replay"
 )
 
-const (
-	maxSessions = 8
-	// requestTime bounds the work for one frame or one exported file.
-	requestTime = 30 * time.Second
-)
-
-var (
-	errGone = fmt.Errorf("the server no longer holds this game (it keeps the last %d); open it again", maxSessions)
-	errSlow = fmt.Errorf("this takes more than the viewer's %v; save the replay and use hamelin record", requestTime)
-)
+// requestTime bounds the work for one frame or one exported file.
+const requestTime = 30 * time.Second
 
 // session is the server's state for one pane of a page.
 type session struct {
 	sync.Mutex
 	source source
+	policy string
+	params envs.Params
+	// decisions is nil unless the server itself runs the policies.
+	decisions *decisions
+	// bytes is about the size of the game's state and its policies'.
+	bytes  int
 	frames differ
 }
 
 // source is an episode with a timeline, or a live env.
 type source interface {
-	describe() (setup *envs.Setup, policy string)
+	// current gives the env that seek moves.
+	current() (*envs.Setup, envs.Env)
 	// advance does a short piece of work, and tells what it found.
 	advance() (progress, error)
-	// at gives the env at a time that advance has reached.
-	at(ctx context.Context, clock int) (envs.Env, error)
-	recording() (*replay.Replay, error)
+	// seek goes to a time that advance has reached.
+	seek(ctx context.Context, clock int) error
+	// recording gives a copy of the episode with that seed, which grows no further.
+	recording(seed uint64) (replay.Replay, error)
 }
 
 // progress says how far an episode has been played.
 type progress struct {
-	Seed     uint64 `json:"seed,string"`
-	Ended    bool   `json:"ended"`
-	Finished bool   `json:"finished"`
+	Seed uint64 `json:"seed,string"`
+	// Ended says that nothing more will come: the episode is over, or a live run is.
+	Ended bool `json:"ended"`
 	// Samples holds those since the last advance that differ from the one before,
 	// and ends with the latest.
 	Samples []sample `json:"samples"`
@@ -52,49 +50,48 @@ type progress struct {
 	Params envs.Params `json:"params,omitempty"`
 }
 
+// sample is how a game stands at one time.
 type sample struct {
-	Clock    int     `json:"clock"`
-	Score    float64 `json:"score"`
-	Progress float64 `json:"progress"`
+	Clock int `json:"clock"`
+	standing
 }
 
-func sampleOf(o envs.Outcome) sample { return sample{o.Clock, o.Score, o.Progress} }
+type standing struct {
+	Score    float64 `json:"score"`
+	Progress float64 `json:"progress"`
+	Underway int     `json:"underway"`
+	Finished bool    `json:"finished"`
+}
+
+func sampleOf(env envs.Env) sample {
+	o := env.Outcome()
+	s := sample{o.Clock, standing{Score: o.Score, Progress: o.Progress, Finished: o.Terminated}}
+	if counter, ok := env.(envs.UnderwayCounter); ok {
+		s.Underway, _ = counter.Underway()
+	}
+	return s
+}
 
 func advance(s *session, _ *http.Request) (any, error) { return s.source.advance() }
 
-func frameAt(s *session, r *http.Request) (any, error) {
-	var clock, base int
-	from := envs.Viewpoint{OneAgent: r.URL.Query().Has("role")}
-	if err := wholeNumbers(r, map[string]*int{"clock": &clock, "base": &base, "role": &from.Role, "slot": &from.Slot}); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeoutCause(r.Context(), requestTime, errSlow)
-	defer cancel()
-	env, err := s.source.at(ctx, clock)
+// export holds the session only to copy its episode, so frames go on while a GIF is made.
+func (v *viewer) export(w http.ResponseWriter, r *http.Request) (any, error) {
+	query := r.URL.Query()
+	seed, err := parseSeed(query.Get("seed"))
 	if err != nil {
 		return nil, err
 	}
-	setup, _ := s.source.describe()
-	agents := make([][]int32, len(setup.Spec.Roles))
-	for role := range agents {
-		agents[role] = append([]int32{}, env.Agents(role)...)
-		slices.Sort(agents[role])
-	}
-	// An agent that is not in the game at this time knows nothing to show.
-	if from.Role >= len(agents) || !slices.ContainsFunc(agents[from.Role], func(slot int32) bool { return int(slot) == from.Slot }) {
-		from = envs.Viewpoint{}
-	}
-	f := s.frames.next(envs.Draw(env, from), base)
-	f.sample, f.Agents, f.OneAgent = sampleOf(env.Outcome()), agents, from.OneAgent
-	return f, nil
-}
-
-func export(s *session, r *http.Request) (any, error) {
-	recording, err := s.source.recording()
+	var episode replay.Replay
+	_, err = v.withSession(func(s *session, _ *http.Request) (_ any, err error) {
+		episode, err = s.source.recording(seed)
+		return nil, err
+	})(w, r)
 	if err != nil {
 		return nil, err
 	}
+	v.exporting.Lock()
+	defer v.exporting.Unlock()
 	ctx, cancel := context.WithTimeoutCause(r.Context(), requestTime, errSlow)
 	defer cancel()
-	return recording.Export(ctx, replay.Export{Name: r.URL.Query().Get("name")})
+	return episode.Export(ctx, replay.Export{Name: query.Get("name")})
 }

@@ -3,18 +3,14 @@ package viewer
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"hamelin/catalog"
-	"hamelin/envs"
 	"hamelin/envs/vector"
 )
 
@@ -32,6 +28,8 @@ type viewer struct {
 	sessions *lru.Cache[string, *session]
 	// opening admits one upload at a time, which bounds their memory.
 	opening sync.Mutex
+	// exporting does the same for GIFs.
+	exporting sync.Mutex
 }
 
 // New returns the page and its API. The caller checks hosts, origins and tokens.
@@ -45,7 +43,8 @@ func New(options Options) http.Handler {
 	mux.Handle("POST /api/sessions", endpoint(v.open))
 	mux.Handle("POST /api/sessions/{id}/advance", v.withSession(advance))
 	mux.Handle("GET /api/sessions/{id}/frame", v.withSession(frameAt))
-	mux.Handle("GET /api/sessions/{id}/export", v.withSession(export))
+	mux.Handle("GET /api/sessions/{id}/export", endpoint(v.export))
+	mux.Handle("POST /api/checkpoints", endpoint(v.checkCheckpoint))
 	mux.HandleFunc("DELETE /api/sessions/{id}", func(_ http.ResponseWriter, r *http.Request) { v.sessions.Remove(r.PathValue("id")) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -66,14 +65,11 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		body, err = json.Marshal(answer)
 	}
-	switch {
-	case errors.Is(err, errGone):
-		http.Error(w, err.Error(), http.StatusNotFound)
-	case err != nil:
-		http.Error(w, err.Error(), http.StatusBadRequest)
-	default:
-		_, _ = w.Write(body) // it fails only if the page has gone
+	if err != nil {
+		refuse(w, err)
+		return
 	}
+	_, _ = w.Write(body) // it fails only if the page has gone
 }
 
 // withSession runs one request at a time on the session that the path names.
@@ -87,35 +83,6 @@ func (v *viewer) withSession(handle func(*session, *http.Request) (any, error)) 
 		defer s.Unlock()
 		return handle(s, r)
 	}
-}
-
-type menu struct {
-	Games       []menuGame `json:"games"`
-	Checkpoints []string   `json:"checkpoints"`
-}
-
-type menuGame struct {
-	catalog.GameInfo
-	Roles []string `json:"roles"`
-}
-
-func (v *viewer) menu() (menu, error) {
-	m := menu{Checkpoints: slices.Sorted(maps.Keys(v.Checkpoints))}
-	for _, entry := range v.Catalog {
-		setup, err := entry.Game.Configure(nil)
-		if err != nil {
-			return m, err
-		}
-		m.Games = append(m.Games, menuGame{catalog.Describe(entry), roleNames(setup)})
-	}
-	return m, nil
-}
-
-func roleNames(setup *envs.Setup) (names []string) {
-	for _, role := range setup.Spec.Roles {
-		names = append(names, role.Name)
-	}
-	return names
 }
 
 // wholeNumbers reads query values. Those that are absent are zero.

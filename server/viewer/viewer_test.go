@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,7 +102,7 @@ func TestChangesAddUpToEachGamesScene(t *testing.T) {
 			}
 			query, from := "", envs.Viewpoint{OneAgent: clock%4 == 3}
 			if from.OneAgent {
-				query = "&role=0&slot=0"
+				query = "&role=0&slot=0&knows"
 			}
 			f := ask[frame](v, "GET", fmt.Sprintf("%s/frame?clock=%d&base=%d%s", path, clock, base, query), nil)
 			held, base = append(held, make([]shape, f.Count)...)[:f.Count], f.Serial
@@ -113,7 +115,7 @@ func TestChangesAddUpToEachGamesScene(t *testing.T) {
 		}
 		for !match.Tick() {
 		}
-		if want := sampleOf(match.Env.Outcome()); end != want {
+		if want := sampleOf(match.Env); end != want {
 			t.Errorf("%s ends with %+v; want %+v", entry.Game.Name, end, want)
 		}
 	}
@@ -171,7 +173,7 @@ func TestWatchingLiveChangesNothing(t *testing.T) {
 		look(watched)
 		return nil
 	}})}
-	path := v.open(openRequest{Batch: "b", Env: 2})
+	path := v.open(openRequest{Batch: "b", Env: "2"})
 	for range 4 {
 		for range 7 {
 			watched.Tick()
@@ -182,12 +184,125 @@ func TestWatchingLiveChangesNothing(t *testing.T) {
 			t.Fatalf("the live env looks different at time %d", f.Clock)
 		}
 	}
-	saved := must(replay.Load(t.Context(), v.send("GET", path+"/export", nil).Body.Bytes(), games.Game))
+	saved := must(replay.Load(t.Context(), v.send("GET", path+"/export?seed=4", nil).Body.Bytes(), games.Game))
 	if saved.Outcome != alone.Env.Outcome() {
 		t.Errorf("the saved episode is %v", saved)
 	}
 	if w := v.send("POST", "/api/sessions", strings.NewReader(`{"batch": "other"}`)); !strings.Contains(w.Body.String(), "no such env") {
 		t.Errorf("another batch gave %d: %s", w.Code, w.Body)
+	}
+}
+
+func TestALiveEpisodeIsSavedWholeOnceItIsOver(t *testing.T) {
+	match, _ := begin("pipers", "greedy", 4)
+	var closed error
+	v := visitor{t, New(Options{Catalog: games, Peek: func(_ string, _ int, look func(*vector.Match)) error {
+		if closed == nil {
+			look(match)
+		}
+		return closed
+	}})}
+	path := v.open(openRequest{Batch: "b"})
+	for !match.Tick() {
+	}
+	whole := match.Env.Outcome()
+	match.Reset(5)
+	match.Tick()
+	ask[progress](v, "POST", path+"/advance", nil)
+	for seed, want := range map[int]envs.Outcome{4: whole, 5: match.Env.Outcome()} {
+		file := v.send("GET", fmt.Sprint(path, "/export?seed=", seed), nil).Body.Bytes()
+		if saved := must(replay.Load(t.Context(), file, games.Game)); saved.Outcome != want {
+			t.Errorf("seed %d saves %v", seed, saved)
+		}
+	}
+	closed = vector.ErrNotReset
+	if w := v.send("POST", path+"/advance", nil); w.Code != http.StatusServiceUnavailable {
+		t.Errorf("a batch that awaits its reset gave %d", w.Code)
+	}
+	closed = io.EOF
+	if p := ask[progress](v, "POST", path+"/advance", nil); !p.Ended || p.Seed != 5 {
+		t.Errorf("a closed batch gave %+v", p)
+	}
+}
+
+func TestARefusalNamesItsField(t *testing.T) {
+	for want, o := range map[string]openRequest{
+		"seed":   {Game: "relay", Seed: "x"},
+		"policy": {Game: "relay", Policy: "x"},
+		"versus": {Game: "relay", Rival: "x"},
+		"rats":   {Game: "pipers", Params: map[string]string{"pipers": "2", "rats": "0"}},
+		"roster": {Game: "chemotaxis", Params: map[string]string{"goal": "2", "roster": "stream"}},
+		"map":    {Game: "chemotaxis", Maps: map[string]envs.Source{"map": {Name: "a", Files: map[string][]byte{"a": {1}}}}},
+	} {
+		w := visit(t).send("POST", "/api/sessions", bytes.NewReader(must(json.Marshal(o))))
+		if got := w.Header().Get("Hamelin-Field"); got != want {
+			t.Errorf("%s blames %q; want %s", w.Body, got, want)
+		}
+	}
+}
+
+func TestADecisionIsTheOneThatWasPlayed(t *testing.T) {
+	for _, game := range []string{"pipers", "chemotaxis", "rescue"} {
+		v, entry := visit(t), must(games.Find(game))
+		path := v.open(openRequest{Game: game, Policy: "learned", Seed: "3", Params: map[string]string{"limit": "40"}})
+		v.finish(path)
+		policy := must(catalog.ParsePolicy(entry, "learned", catalog.Among(nil)))
+		job := must(evaluation.NewJob(entry.Game, envs.Params{"limit": 40}, policy))
+		role := min(1, len(job.Policies)-1)
+		played := map[int][]float64{}
+		spied := *job.Policies[role]
+		var match *vector.Match
+		spied.New = func(input any) envs.Policy {
+			inner := job.Policies[role].New(input)
+			return spy{inner, func(actions []float64) {
+				if row := slices.Index(match.Env.Agents(role), 0); row >= 0 {
+					parts := len(spied.View.Action.Parts)
+					played[match.Env.Outcome().Clock] = slices.Clone(actions[row*parts:][:parts])
+				}
+			}}
+		}
+		match = vector.NewMatch(job.Setup, slices.Replace(slices.Clone(job.Policies), role, role+1, &spied))
+		match.Play(3)
+		for _, clock := range []int{13, 14, 2, 9, 9, 0} {
+			d := ask[frame](v, "GET", fmt.Sprintf("%s/frame?clock=%d&role=%d&slot=0", path, clock, role), nil).Decision
+			taken := clock - clock%max(spied.Hold, 1)
+			if d == nil || d.Clock != taken || !slices.Equal(d.Action, played[taken]) || len(d.Observation) != d.Fields.Size() {
+				t.Fatalf("%s at %d shows %+v; it played %v at %d", game, clock, d, played[taken], taken)
+			}
+			for part, chances := range d.Probabilities {
+				var sum float64
+				for _, chance := range chances {
+					sum += float64(chance)
+				}
+				if math.Abs(sum-1) > 1e-4 || chances[int(d.Action[part])] == 0 {
+					t.Errorf("%s took %v with the chances %v", game, d.Action[part], chances)
+				}
+			}
+		}
+	}
+}
+
+// spy shows each of a policy's decisions to a function.
+type spy struct {
+	envs.Policy
+	see func(actions []float64)
+}
+
+func (s spy) Decide(actions []float64) {
+	s.Policy.Decide(actions)
+	s.see(actions)
+}
+
+func TestARunIsNamedByItsFolder(t *testing.T) {
+	for command, want := range map[string]string{
+		"hamelin train pipers --out /home/me/runs/a/ --steps 5": "runs/a",
+		"hamelin train --resume --out 'my runs/first try'":      "my runs/first try",
+		"hamelin train pipers --out=b":                          "b",
+		"":                                                      "",
+	} {
+		if got := runName(command); got != want {
+			t.Errorf("%q gives %q; want %q", command, got, want)
+		}
 	}
 }
 
@@ -203,6 +318,7 @@ func TestBadRequestsAreRefusedAndNoPathIsOpened(t *testing.T) {
 		"parameter map":           {Game: "chemotaxis", Params: map[string]string{"map": file}},
 		"a map file or one of":    {Game: "chemotaxis", Maps: map[string]envs.Source{"map": {Name: file}}},
 		"shaping=0 has no effect": {Game: "relay", Params: map[string]string{"shaping": "0"}},
+		`env is "1.5"`:            {Batch: "b", Env: "1.5"},
 		"unknown policy":          {Game: "relay", Policy: file},
 		"checkpoint mine":         {Game: "relay", Policy: "mine", Checkpoints: map[string][]byte{"mine": {1}}},
 		"not a Hamelin replay":    {Replay: []byte{}},
@@ -227,7 +343,7 @@ func TestAnAbsentAgentsViewpointShowsTheTruth(t *testing.T) {
 	v := visit(t)
 	path := v.open(openRequest{Game: "rescue"})
 	for query, want := range map[string]bool{"role=0&slot=0": true, "role=0&slot=9999": false, "role=99": false} {
-		if f := ask[frame](v, "GET", path+"/frame?"+query, nil); f.OneAgent != want {
+		if f := ask[frame](v, "GET", path+"/frame?knows&"+query, nil); f.OneAgent != want {
 			t.Errorf("%s gives one agent's view: %v", query, f.OneAgent)
 		}
 	}

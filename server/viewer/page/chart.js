@@ -16,7 +16,7 @@ class Chart {
 
   paint(panes, measure, first, last, clock) {
     const {canvas} = this;
-    const content = [measure, first, last, ...panes.flatMap(pane => [pane.session.id, pane.looks])].join();
+    const content = [measure.unit, first, last, ...panes.flatMap(pane => [pane.session.id, pane.looks])].join();
     if (fitCanvas(canvas) || content !== this.plot?.content) {
       this.plot = {content, first, last, ...this.trace(panes, measure, first, last)};
     } else if (clock === this.clock) {
@@ -36,7 +36,7 @@ class Chart {
     const {left, right, top, bottom} = Chart.margin;
     let [low, high] = [Infinity, -Infinity];
     for (const sample of panes.flatMap(pane => pane.samples)) {
-      [low, high] = [Math.min(low, sample[measure]), Math.max(high, sample[measure])];
+      [low, high] = [Math.min(low, measure.of(sample)), Math.max(high, measure.of(sample))];
     }
     const xOf = clock => left + (clock - first) / (last - first || 1) * (clientWidth - left - right);
     const yOf = value => clientHeight - bottom - (value - low) / (high - low || 1) * (clientHeight - top - bottom);
@@ -55,10 +55,10 @@ class Chart {
       pen.strokeStyle = pen.fillStyle = themeColor(i === 0 ? "first" : "second");
       pen.setLineDash(i === 0 ? [] : [6, 3]);
       pen.beginPath();
-      let y = yOf(samples[0][measure]);
+      let y = yOf(measure.of(samples[0]));
       for (const sample of samples) {
         pen.lineTo(xOf(sample.clock), y);
-        pen.lineTo(xOf(sample.clock), y = yOf(sample[measure]));
+        pen.lineTo(xOf(sample.clock), y = yOf(measure.of(sample)));
       }
       pen.stroke();
       pen.fillRect(xOf(samples.at(-1).clock) - 3, y - 3, 6, 6);

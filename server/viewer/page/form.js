@@ -1,110 +1,85 @@
-// The form that says what to watch. Its fields come from the server's menu.
+/** These concern only a client that learns, so the form has them only if a link does. */
+const CLIENT_PARAMS = ["shaping", "slots", "roster"];
+const POLICY_FIELDS = {policy: "greedy", versus: ""};
 
-// No policy or map can have these values, since no file's name holds a NUL.
-const [BY_ROLE, FROM_FILES] = ["\0role", "\0files"];
-/** These change what a learner sees and earns, and nothing in a picture. */
-const LEARNERS_PARAMS = ["view", "shaping"];
-
-const row = (text, control, properties) => element("label", {className: "row", ...properties}, text, control);
-
-/** Selects a value, and offers it first if need be, so that the server can say what is wrong with it. */
-function select(control, value) {
-  if (![...control.options].some(offered => offered.value === value)) control.append(option(value));
-  control.value = value;
-}
-
-/** Chooses a policy spec: one policy, or one for each role. */
-// mapFiles pairs each of a chosen folder's files that matches a pattern with its path in the map.
-// A folder that has the name of a pattern's folder keeps that name in the paths.
-function mapFiles(chosen, patterns) {
-  const folder = `${chosen[0].webkitRelativePath.split("/")[0]}/`;
-  const skipped = patterns.some(pattern => pattern.startsWith(folder.toLowerCase())) ? 0 : folder.length;
-  const wanted = new RegExp(`^(${patterns.join("|").replaceAll(".", "\\.").replaceAll("*", "[^./][^/]*")})$`, "i");
-  return chosen.map(file => [file.webkitRelativePath.slice(skipped), file]).filter(([path]) => wanted.test(path));
-}
-
-class PolicyField {
-  constructor(name, game, policies, optional) {
-    const choices = (...extra) => element("select", {}, ...policies.map(policy => option(policy)), ...extra);
-    this.whole = choices(...game.roles.length > 1 ? [option(BY_ROLE, "by role…")] : []);
-    this.whole.name = name;
-    if (optional) this.whole.prepend(option("", "nobody"));
-    this.byRole = new Map(game.roles.map(role => [role, Object.assign(choices(), {value: "greedy"})]));
-    this.roleRows = element("div", {}, ...[...this.byRole].map(([role, control]) => row(role, control, {className: "row role"})));
-    this.whole.onchange = () => this.roleRows.hidden = this.whole.value !== BY_ROLE;
-    $(name).replaceChildren(row(name, this.whole), this.roleRows);
-  }
-
-  get spec() {
-    if (this.whole.value !== BY_ROLE) return this.whole.value;
-    return [...this.byRole].map(([role, control]) => `${role}=${control.value}`).join(",");
-  }
-
-  set spec(spec) {
-    const parts = spec.split(",").map(part => part.split(/=(.*)/s));
-    const byRole = this.byRole.size > 1 && parts.every(([role, policy]) => policy && this.byRole.has(role));
-    if (byRole) parts.forEach(([role, policy]) => select(this.byRole.get(role), policy));
-    select(this.whole, byRole ? BY_ROLE : spec);
-    this.whole.onchange();
-  }
-}
-
-/** Sets one parameter. It is empty while it has its default. */
-class ParamField {
-  constructor(param, value) {
-    const {name, kind, choices = kind === "bool" ? ["false", "true"] : null} = param;
-    Object.assign(this, {param, byDefault: String(param.default ?? "auto"), uploads: new Map()});
-    if (choices) {
-      const values = [...new Set([this.byDefault, ...choices])];
-      this.control = element("select", {name}, ...values.map(value => option(value)));
-      select(this.control, value ?? this.byDefault);
-    } else {
-      this.control = element("input", {name, value: value ?? "", placeholder: this.byDefault, autocomplete: "off"});
-    }
-    if (kind === "map") {
-      this.control.append(option(FROM_FILES, param.files ? "open a folder…" : "open a file…"));
-      this.control.onchange = () => this.control.value === FROM_FILES && this.upload().catch(report);
-    }
-    this.node = row(name, this.control, {title: `${param.help} (${param.allowed})`});
-  }
-
-  get value() {
-    const text = this.control.value.trim();
-    return text === this.byDefault ? "" : text;
-  }
-
-  async upload() {
-    this.control.value = this.byDefault;
-    const wanted = this.param.files;
-    const chosen = await chooseFiles({webkitdirectory: Boolean(wanted)});
-    if (chosen.length === 0) return;
-    const name = wanted ? `${chosen[0].webkitRelativePath.split("/")[0]}/` : `./${chosen[0].name}`;
-    const files = wanted ? mapFiles(chosen, wanted) : [[chosen[0].name, chosen[0]]];
-    const usual = wanted?.filter(pattern => !pattern.includes("/"));
-    if (files.length === 0) throw new Error(`The folder ${name} is no map; a map's folder holds ${usual.join(", ")}.`);
-    const contents = await Promise.all(files.map(async ([path, file]) => [path, await base64(file)]));
-    this.uploads.set(name, {name, files: Object.fromEntries(contents)});
-    select(this.control, name);
-  }
-}
-
+/**
+ * The form that says which game to play. Its fields come from the server's menu, and its
+ * values are those of a link. It remembers each game's values for as long as the tab lives.
+ */
 class Form {
-  constructor(menu, values) {
-    Object.assign(this, {menu, uploads: new Map()});
-    $("game").replaceChildren(...menu.games.map(game => option(game.name)));
-    if (menu.games.some(game => game.name === values.get("game"))) $("game").value = values.get("game");
-    $("game").onchange = () => this.fill(new URLSearchParams());
-    $("seed").value = values.get("seed") ?? "";
-    this.fill(values);
+  constructor(games, store) {
+    Object.assign(this, {games, store});
+    $("game").replaceChildren(...games.map(game => option(game.name)));
+    $("game").onchange = () => this.changeGame($("game").value);
+    $("form").addEventListener("change", () => this.changed());
+    this.fill(this.recall(sessionStorage.getItem("game")));
+  }
+
+  find(name) {
+    return this.games.find(game => game.name === name);
+  }
+
+  recall(game) {
+    return new URLSearchParams(sessionStorage.getItem(`values of ${game}`) ?? {game});
+  }
+
+  offered(game) {
+    return [...new Set([...game.policies, ...this.store.names(checkpointsOf(game.name))])];
   }
 
   fill(values) {
-    this.game = this.menu.games.find(game => game.name === $("game").value);
-    $("game-help").textContent = this.game.help;
-    const params = this.game.params.filter(param => !LEARNERS_PARAMS.includes(param.name) || values.has(param.name));
-    this.params = params.map(param => new ParamField(param, values.get(param.name)));
+    const game = this.game = this.find(values.get("game")) ?? this.games[0];
+    $("game").value = game.name;
+    $("game-help").textContent = game.help;
+    $("seed").value = values.get("seed") ?? "";
+    this.policies = Object.entries(POLICY_FIELDS).map(([name, usual]) => new PolicyField(name, game.roles, this.offered(game), values.get(name) || usual));
+    $("policies").replaceChildren(...this.policies.flatMap(field => field.nodes));
+    // Each view's own parameters come after the field that chooses the view.
+    const params = game.params.toSorted((a, b) => (a.name in game.viewOf) - (b.name in game.viewOf));
+    this.params = params.map(param => param.kind === "map"
+      ? new MapField(param, values.get(param.name), this.store, mapsOf(game.name))
+      : new ParamField(param, values.get(param.name)));
     $("params").replaceChildren(...this.params.map(field => field.node));
-    this.offerPolicies(values.get("policy") ?? "greedy", values.get("versus") ?? "");
+    this.changed();
+  }
+
+  /** Remembers the values, and hides the empty fields that could have no effect. */
+  changed() {
+    const values = this.values();
+    sessionStorage.setItem("game", this.game.name);
+    sessionStorage.setItem(`values of ${this.game.name}`, values);
+    const views = (values.get("view") ?? this.game.views?.[0].name ?? "").split(/[,=]/);
+    for (const {param: {name}, node, value} of this.params) {
+      const view = this.game.viewOf[name];
+      node.hidden = !value && (CLIENT_PARAMS.includes(name) || Boolean(view) && !views.includes(view));
+    }
+  }
+
+  /** The seed and the policies go along to the next game, unless it had policies that only it can have. */
+  changeGame(name) {
+    const [now, next] = [this.values(), this.recall(name)];
+    const inBoth = spec => !spec || [this.game, this.find(name)].every(game => this.offered(game).includes(spec));
+    next.set("seed", $("seed").value);
+    for (const field of Object.keys(POLICY_FIELDS)) {
+      if (inBoth(now.get(field)) && inBoth(next.get(field))) next.set(field, now.get(field) ?? "");
+    }
+    this.fill(next);
+  }
+
+  /** Offers a checkpoint in its own game, and selects it: as the rival, if the policy is another of the user's. */
+  async addCheckpoint(file) {
+    const content = await base64(file);
+    const {game, roles, run} = await ask("POST", "checkpoints", content).catch(error => {
+      throw new Error(`${file.name}: ${error.message}`);
+    });
+    const wanted = (run ? `${run}/${file.name}` : file.name).replaceAll(/[,=]/g, "_");
+    const name = await this.store.add(checkpointsOf(game), wanted, content, this.find(game).policies);
+    if (game !== this.game.name) this.changeGame(game);
+    const values = this.values();
+    const others = this.store.names(checkpointsOf(game)).filter(other => other !== name);
+    const field = others.some(other => usesCheckpoint(values.get("policy"), other)) ? "versus" : "policy";
+    values.set(field, roles.length < this.game.roles.length ? roles.map(role => `${role}=${name}`).join(",") : name);
+    this.fill(values);
   }
 
   /** Refuses a link with a mistyped name, which would show another game than it asks for. */
@@ -112,38 +87,18 @@ class Form {
     const demand = (what, name, allowed) => {
       if (!allowed.includes(name)) throw new Error(`The link has the unknown ${what} "${name}"; allowed: ${allowed.join(", ")}.`);
     };
-    demand("game", values.get("game") ?? this.game.name, this.menu.games.map(game => game.name));
-    const names = ["game", "policy", "versus", "seed", "token", ...this.game.params.map(param => param.name)];
-    for (const name of values.keys()) demand("name", name, names);
+    demand("game", values.get("game") ?? this.game.name, this.games.map(game => game.name));
+    const known = ["game", "seed", ...Object.keys(POLICY_FIELDS), ...this.game.params.map(param => param.name)];
+    for (const name of values.keys()) demand("name", name, known);
   }
 
-  offerPolicies(...specs) {
-    const policies = [...new Set([...this.game.policies, ...this.menu.checkpoints ?? [], ...this.uploads.keys()])];
-    this.policies = ["policy", "versus"].map((name, i) => Object.assign(new PolicyField(name, this.game, policies, i > 0), {spec: specs[i]}));
-  }
-
-  /** Offers a checkpoint and selects it. Every run's has the same name, so each gets a number. */
-  async addCheckpoint(file) {
-    const name = `${file.name.replaceAll(/[,=]/g, "_")} (${this.uploads.size + 1})`;
-    this.uploads.set(name, await base64(file));
-    this.offerPolicies(name, this.policies[1].spec);
-  }
-
-  /** One request for each pane. */
-  requests() {
-    const given = this.params.filter(field => field.value);
-    const params = Object.fromEntries(given.map(field => [field.param.name, field.value]));
-    const maps = Object.fromEntries(given.filter(field => field.uploads.has(field.value)).map(field => [field.param.name, field.uploads.get(field.value)]));
-    const specs = this.policies.map(field => field.spec).filter(Boolean);
-    const checkpoints = Object.fromEntries([...this.uploads].filter(([name]) => specs.some(spec => spec.includes(name))));
-    return specs.map((policy, i) => ({game: this.game.name, seed: $("seed").value, params, maps, policy, rival: specs[1 - i], checkpoints}));
-  }
-
-  /** The query of a link that fills the form in like this. */
-  query() {
+  values() {
     const [policy, versus] = this.policies.map(field => field.spec);
-    const values = {game: this.game.name, policy, versus, seed: $("seed").value, token: linked.get("token")};
+    const own = Object.entries({game: this.game.name, policy, versus, seed: $("seed").value.trim()});
     const params = this.params.map(field => [field.param.name, field.value]);
-    return new URLSearchParams([...Object.entries(values), ...params].filter(([, value]) => value));
+    return new URLSearchParams([...own, ...params].filter(([, value]) => value));
   }
 }
+
+/** Whether a policy spec names a checkpoint, for all roles or for one. */
+const usesCheckpoint = (spec, checkpoint) => spec.replaceAll(":likeliest", "").split(/[,=]/).includes(checkpoint);

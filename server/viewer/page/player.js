@@ -6,41 +6,56 @@ const EPISODE_SECONDS = 45;
 
 /** Keeps one or two panes at the same time on the game's clock. */
 class Player {
-  constructor(onFrame) {
-    Object.assign(this, {onFrame, camera: new Camera(), panes: [], playing: false, position: 0, speed: 5, picked: null, knows: false});
+  constructor() {
+    // failure is the error that has left the panes blank.
+    Object.assign(this, {camera: new Camera(), panes: [], failure: null, playing: false, position: 0, speed: 5, picked: null, knows: false});
   }
 
-  /** Replaces the panes by those that the requests open. A failure leaves the old ones. */
-  async open(requests) {
-    const ticket = this.ticket = {};
-    const live = Boolean(requests[0].batch);
-    const panes = [];
-    try {
-      for (const opening of requests) {
-        panes.push(new Pane(await ask("POST", "sessions", opening), live, this.camera, agent => this.pick(agent)));
-        await panes.at(-1).advance();
-      }
-      const games = [...new Set(panes.map(pane => pane.session.game))];
-      if (games.length > 1) throw new Error(`Replays of ${games.join(" and ")} cannot play side by side; open one at a time.`);
-    } catch (error) {
-      Player.close(panes);
-      throw error;
-    }
-    if (ticket !== this.ticket) return Player.close(panes);
-    Player.close(this.panes);
-    Object.assign(this, {panes, live, playing: true, wanted: "", lookedAt: 0, speedChosen: false});
-    this.position = this.first;
-    this.pick(null);
-    this.camera.fit();
+  /** Replaces the panes. Whatever the place leaves out starts afresh. */
+  show(panes, {clock = 0, playing = true, picked = null, knows = false, speed = null, view = [1, 0.5, 0.5]}) {
+    this.close();
+    for (const pane of panes) pane.mount(this.camera, agent => this.pick(agent), error => this.fail(pane, error));
+    Object.assign(this, {panes, live: panes[0].live, playing, knows, speed, speedChosen: speed !== null, wanted: "", lookedAt: 0});
+    this.seek(clock);
+    this.pick(picked);
+    this.camera.look(...view);
     $("panes").replaceChildren(...panes.map(pane => pane.node));
     $("notes").replaceChildren(...panes.map(pane => pane.notes));
     this.suggestSpeed();
-    if (!live) panes.forEach(pane => this.playAhead(pane));
+    if (!this.live) panes.forEach(pane => this.playAhead(pane));
   }
 
-  static close(panes) {
-    // The server drops old sessions by itself, so a failure here does no harm.
-    for (const pane of panes) request("DELETE", `sessions/${pane.session.id}`).catch(() => {});
+  close() {
+    for (const pane of this.panes) pane.close();
+    Object.assign(this, {panes: [], failure: null});
+    for (const id of ["panes", "notes"]) $(id).replaceChildren();
+    $("tooltip").hidden = true;
+  }
+
+  /** Whether a game is on show. */
+  get isSound() {
+    return this.panes.length > 0 && !this.failure;
+  }
+
+  /** What show needs to go on from here. */
+  get place() {
+    const {clock, playing, picked, knows, camera: {zoom, x, y}} = this;
+    return {clock, playing, picked, knows, speed: this.speedChosen ? this.speed : null, view: [zoom, x, y]};
+  }
+
+  /** Blanks the panes. A temporary error is left to whoever opens them again. */
+  fail(pane, error) {
+    if (!this.panes.includes(pane) || this.failure?.temporary) return;
+    // A client's own server stops with the client. The run's last picture stays, and is named so.
+    if (this.live && error.status === NO_ANSWER) {
+      pane.ended = true;
+      return;
+    }
+    this.failure = error;
+    this.panes.forEach(pane => pane.blank());
+    if (error.temporary) return;
+    this.playing = false;
+    notice.show(error);
   }
 
   /** Has the server play an episode to its end, while it is being watched. */
@@ -51,9 +66,9 @@ class Player {
         this.suggestSpeed();
       }
     } catch (error) {
-      pane.ended = true;
-      pane.part("result").textContent = "stopped";
-      if (this.panes.includes(pane)) report(error);
+      if (error.temporary) return this.fail(pane, error);
+      Object.assign(pane, {ended: true, stopped: true});
+      if (this.panes.includes(pane)) notice.show(error);
     }
   }
 
@@ -82,16 +97,29 @@ class Player {
   }
 
   get atEnd() {
-    return this.panes.every(pane => pane.ended) && this.position >= this.last;
+    return this.panes.every(pane => pane.ended) && this.clock >= this.last;
   }
 
   toggle() {
     this.playing = !this.playing;
+    this.lookAgain = this.live && this.playing;
     if (this.playing) this.seek(this.atEnd ? this.first : this.clock + 1);
   }
 
   seek(clock) {
     this.position = clamp(clock, this.first, this.last);
+  }
+
+  restart() {
+    this.playing = true;
+    this.seek(this.first);
+  }
+
+  /** Goes to a time that the user points at, and stays there. */
+  scrub(clock) {
+    if (this.live) return;
+    this.playing = false;
+    this.seek(clock);
   }
 
   step(count) {
@@ -103,11 +131,12 @@ class Player {
   pick(agent) {
     this.picked = agent;
     this.knows &&= Boolean(agent);
-    for (const pane of this.panes) pane.pick(agent);
+    for (const pane of this.panes) pane.stage.pick(agent);
   }
 
   /** Moves time on by some seconds, and draws. */
   animate(seconds) {
+    if (this.panes.length === 0 || this.failure?.temporary) return;
     if (this.playing) {
       this.seek(this.position + seconds * this.speed);
       this.playing = !this.atEnd;
@@ -116,31 +145,39 @@ class Player {
     for (const pane of this.panes) pane.stage.paint();
   }
 
-  /** Fetches what should be on show. One load runs at a time, so fast play skips frames. */
+  /** One load runs at a time, so fast play skips frames. */
   async load() {
     const {panes} = this;
     this.loading = true;
     try {
-      if (this.live && (this.lookAgain || this.playing && performance.now() - this.lookedAt >= 1000 / this.speed)) {
-        Object.assign(this, {lookAgain: false, lookedAt: performance.now()});
-        await panes[0].advance();
-        if (panes !== this.panes) return;
-      }
-      const knower = this.knows ? this.picked : null;
-      const wanted = [this.clock, knower, this.live && panes[0].seed, this.live && this.lookedAt].join();
-      if (wanted === this.wanted) return;
-      this.wanted = wanted;
-      const frames = await Promise.all(panes.map(pane => pane.fetch(this.clock, knower)));
-      if (panes !== this.panes) return;
-      const stepTime = matchMedia("(prefers-reduced-motion)").matches ? 0 : this.playing ? 1000 / this.speed : 300;
-      panes.forEach((pane, i) => pane.display(frames[i], stepTime));
-      this.onFrame(frames);
+      if (this.live) await this.look(panes[0]);
+      if (panes === this.panes) await this.showFrames();
     } catch (error) {
-      if (panes !== this.panes) return;
-      this.playing = false;
-      report(error);
+      this.fail(panes[0], error);
     } finally {
       this.loading = false;
     }
+  }
+
+  /** Looks at a live env again, if that is due. */
+  async look(pane) {
+    const due = this.playing && performance.now() - this.lookedAt >= 1000 / this.speed;
+    if (!due && !this.lookAgain) return;
+    Object.assign(this, {lookAgain: false, lookedAt: performance.now()});
+    await pane.advance();
+  }
+
+  /** Fetches what should be on show, unless it is. */
+  async showFrames() {
+    const {panes, clock, picked, knows} = this;
+    const wanted = [clock, picked, knows, this.live && panes[0].looks].join();
+    if (wanted === this.wanted) return;
+    this.wanted = wanted;
+    const frames = await Promise.all(panes.map(pane => pane.fetch(clock, picked, knows)));
+    if (panes !== this.panes || this.failure?.temporary) return;
+    if (this.failure) notice.clear(this.failure);
+    this.failure = null;
+    const stepTime = matchMedia("(prefers-reduced-motion)").matches ? 0 : this.playing ? 1000 / this.speed : 300;
+    panes.forEach((pane, i) => pane.display(frames[i], stepTime));
   }
 }

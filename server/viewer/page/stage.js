@@ -13,6 +13,13 @@ class Stage {
     Object.assign(this, {frame, glideTime, shownAt: performance.now(), stale: true});
   }
 
+  clear() {
+    Object.assign(this, {frame: null, matrix: null, pointer: null});
+    this.canvas.getContext("2d").reset();
+    this.canvas.removeAttribute("aria-label");
+    $("tooltip").hidden = true;
+  }
+
   pick(agent) {
     Object.assign(this, {picked: agent, stale: true});
   }
@@ -26,6 +33,8 @@ class Stage {
     const view = [this.matrix, canvas.width, canvas.height, frame.background].join();
     if (!this.stale && this.glide === 1 && view === this.backdrop.view) return;
     this.stale = false;
+    // Until there is something to pan, a finger scrolls the page.
+    canvas.style.touchAction = this.camera.zoom > 1 ? "none" : "pan-y";
     this.glide = this.glideTime ? Math.min((performance.now() - this.shownAt) / this.glideTime, 1) : 1;
 
     const firstMoving = frame.shapes.findIndex(shape => shape.trail);
