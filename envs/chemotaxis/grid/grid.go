@@ -8,14 +8,27 @@ import (
 	game "hamelin/envs/chemotaxis"
 )
 
+const name = "grid"
+
 // View is the grid view.
 var View = &envs.View{
-	Name: "grid", Help: "planes of the board, and agents that write their own memory", Version: 1, Open: open,
+	Name: name, Help: "planes of the board, and agents that write their own memory", Version: 1, Open: open,
 	Params: []envs.Param{
-		{Name: "side", Kind: envs.Int, Min: 2, Max: game.MaxSize,
+		{Name: "side", Kind: envs.Int, Min: 2, Max: game.MaxSize, Unused: onlyFor("controller"),
 			Help: "side of the controller's planes, which walls pad; by default that of the largest map"},
-		{Name: "memory_bits", Kind: envs.Int, Default: 8, Max: 8, Help: "bits of its byte that an agent reads and writes"},
+		{Name: "memory_bits", Kind: envs.Int, Default: 8, Max: 8, Unused: onlyFor("agent"),
+			Help: "bits of its byte that an agent reads and writes"},
 	},
+}
+
+// onlyFor refuses a role's parameter where only the other role has this view.
+func onlyFor(role string) func(envs.Params) string {
+	return func(p envs.Params) string {
+		if p.ViewOf(role) != name {
+			return "the " + role + " does not have view=" + name
+		}
+		return ""
+	}
 }
 
 func open(rules envs.Rules, p envs.Params, role int) (envs.RoleView, error) {

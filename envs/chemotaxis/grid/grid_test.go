@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -103,6 +104,16 @@ func TestSidesAndPathsDecideTheSpaces(t *testing.T) {
 	}
 	if _, err := testGame.Configure(envs.Params{"size": 9, "side": 8}); err == nil || !strings.Contains(err.Error(), "side is 8") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAParameterOfTheOtherRoleIsRefused(t *testing.T) {
+	for _, params := range []envs.Params{
+		{"view": "controller=compact,agent=grid", "side": 30}, {"view": "controller=grid,agent=compact", "memory_bits": 2},
+	} {
+		if _, err := testGame.Configure(params); !errors.Is(err, envs.ErrUnusedParam) {
+			t.Errorf("%v: got %v", params, err)
+		}
 	}
 }
 
