@@ -10,14 +10,10 @@ import (
 	"hamelin/envs"
 )
 
-// MaxGrid bounds the configurations of one grid.
-const MaxGrid = 10_000
-
-// ParseGrid reads name=value arguments, and the maps that they name. A comma
-// list gives one configuration for each value, with the last name varying
-// fastest. Only the given parameters are set.
-func ParseGrid(game *envs.Game, args []string) ([]envs.Params, error) {
-	grid := []envs.Params{{}}
+// ParseLists reads name=value arguments, and the maps that they name. Each value
+// is an envs.List, of what commas part. Only the given parameters are set.
+func ParseLists(game *envs.Game, args []string) (envs.Params, error) {
+	lists := envs.Params{}
 	for _, arg := range args {
 		name, list, ok := strings.Cut(arg, "=")
 		if !ok {
@@ -27,15 +23,30 @@ func ParseGrid(game *envs.Game, args []string) ([]envs.Params, error) {
 		if err != nil {
 			return nil, err
 		}
-		if grid[0].Has(name) {
+		if lists.Has(name) {
 			return nil, fmt.Errorf("parameter %s is given twice; list its values as %[1]s=a,b", name)
 		}
-		values, err := parseList(param, list)
+		lists[name], err = parseList(param, list)
 		if err != nil {
 			return nil, err
 		}
-		if len(grid)*len(values) > MaxGrid {
-			return nil, fmt.Errorf("the grid has more than %d configurations", MaxGrid)
+	}
+	return lists, nil
+}
+
+// ParseGrid is ParseLists with one configuration for each combination of the values.
+// The last name varies fastest.
+func ParseGrid(game *envs.Game, args []string) ([]envs.Params, error) {
+	lists, err := ParseLists(game, args)
+	if err != nil {
+		return nil, err
+	}
+	grid := []envs.Params{{}}
+	for _, arg := range args {
+		name, _, _ := strings.Cut(arg, "=")
+		values := lists[name].(envs.List)
+		if len(grid)*len(values) > envs.MaxGrid {
+			return nil, fmt.Errorf("the grid has more than %d configurations", envs.MaxGrid)
 		}
 		var wider []envs.Params
 		for _, params := range grid {
@@ -50,12 +61,12 @@ func ParseGrid(game *envs.Game, args []string) ([]envs.Params, error) {
 	return grid, nil
 }
 
-func parseList(param envs.Param, list string) ([]any, error) {
+func parseList(param envs.Param, list string) (envs.List, error) {
 	texts := strings.Split(list, ",")
 	if _, err := os.Stat(list); err == nil && param.Kind == envs.Map || param.PerRole && strings.Contains(list, "=") {
 		texts = []string{list}
 	}
-	values := make([]any, len(texts))
+	values := make(envs.List, len(texts))
 	for i, text := range texts {
 		value, err := ParseValue(param, text)
 		if err != nil {

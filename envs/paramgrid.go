@@ -49,6 +49,11 @@ func (g *Game) OpenGrid(given Params, progress Progress) (*ParamGrid, error) {
 	return (&ParamGrid{Game: g}).With(given, progress)
 }
 
+// ReopenGrid is Reopen for parameters of which any may be a List.
+func (g *Game) ReopenGrid(version int, stored Params) (*ParamGrid, error) {
+	return (&ParamGrid{Game: g}).Reopen(version, stored, nil)
+}
+
 // Grid makes a grid of this setup alone.
 func (s *Setup) Grid() *ParamGrid {
 	return &ParamGrid{Game: s.Game, Params: s.Params, Setups: []*Setup{s}, Sizes: largestSizes(s)}

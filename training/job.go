@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 // Job is a run's settings, with the things that they name made ready.
@@ -25,8 +25,10 @@ type Job struct {
 	// Notify, if set, gets what the user should know and is not an error.
 	Notify func(message string)
 
-	entry           catalog.Entry
-	setups          []*envs.Setup
+	entry catalog.Entry
+	grid  *envs.ParamGrid
+	// envelope has the largest teams and state of the grid.
+	envelope        *envs.Setup
 	others, teacher envs.JointPolicy
 	from            *learned.Checkpoint
 	// inputs holds a digest of each file that was read, by its setting and its path.
@@ -40,7 +42,7 @@ func NewJob(entry catalog.Entry, s Settings, from string) (*Job, error) {
 		return nil, err
 	}
 	j := &Job{Settings: s, entry: entry, inputs: map[string]map[string]string{}}
-	err := j.openSetups()
+	err := j.openGrid()
 	if err == nil {
 		j.others, err = j.parsePolicy("--others", s.Others)
 	}
@@ -53,36 +55,30 @@ func NewJob(entry catalog.Entry, s Settings, from string) (*Job, error) {
 	return j, err
 }
 
-// openSetups refuses a parameter that has no effect in any setup, unless a resumed run brought it.
-func (j *Job) openSetups() error {
+// openGrid refuses a parameter that has no effect in any setup, unless a resumed run brought it.
+func (j *Job) openGrid() error {
 	game := j.entry.Game
-	grid, err := catalog.ParseGrid(game, j.Params)
+	lists, err := catalog.ParseLists(game, j.Params)
 	if err != nil {
 		return err
 	}
-	for _, params := range grid {
-		j.adoptMaps(params)
-		setup, err := game.Reopen(game.Version, params)
-		if err != nil {
-			return err
-		}
-		j.setups = append(j.setups, setup)
+	for name, list := range lists {
+		j.adoptMaps(name, list.(envs.List))
 	}
-	for _, name := range slices.Sorted(maps.Keys(grid[0])) {
-		used := slices.ContainsFunc(j.setups, func(setup *envs.Setup) bool { return setup.Params.Has(name) })
-		if !used && (j.given == nil || j.named(name+"=")) {
-			_, err := j.setups[0].With(envs.Params{name: grid[0][name]})
-			return err
-		}
+	j.grid, err = game.ReopenGrid(game.Version, lists)
+	if err != nil {
+		return err
 	}
-	return nil
+	j.envelope = vector.Envelope(j.grid)
+	maps.DeleteFunc(lists, func(name string, _ any) bool { return j.given != nil && !j.named(name+"=") })
+	return j.grid.CheckUsed(lists)
 }
 
-// adoptMaps notes the map files among the parameters. Until the user names one
-// again, a resumed run reads it as its own rules did.
-func (j *Job) adoptMaps(params envs.Params) {
+// adoptMaps notes the map files among a parameter's values. Until the user names
+// them again, a resumed run reads them as its own rules did.
+func (j *Job) adoptMaps(name string, values envs.List) {
 	game := j.entry.Game
-	for name, value := range params {
+	for i, value := range values {
 		source, ok := value.(envs.Source)
 		if !ok || source.Generated() {
 			continue
@@ -92,9 +88,9 @@ func (j *Job) adoptMaps(params envs.Params) {
 			j.mapsVersion = 0
 		}
 		if j.mapsVersion > 0 && j.mapsVersion < game.Version && game.Upgrade != nil {
-			upgraded := maps.Clone(params)
+			upgraded := envs.Params{name: source}
 			game.Upgrade(j.mapsVersion, upgraded)
-			params[name] = upgraded[name]
+			values[i] = upgraded[name]
 		}
 	}
 }
@@ -155,17 +151,9 @@ func (j *Job) notify(format string, args ...any) {
 	}
 }
 
-// setupsWith counts the setups in which a role has agents.
-func (j *Job) setupsWith(role int) (count int) {
-	for _, setup := range j.setups {
-		count += min(setup.Spec.Roles[role].Slots, 1)
-	}
-	return count
-}
-
 // selectRoles returns the roles to train, in the game's order, and sets Roles to their names.
 func (j *Job) selectRoles() (roles []int, err error) {
-	spec := j.setups[0].Spec
+	spec := j.envelope.Spec
 	if len(j.Gamma) != 1 && len(j.Gamma) != len(spec.Roles) {
 		return nil, fmt.Errorf("--gamma has %d values; allowed: one, or one for each of the game's %d roles", len(j.Gamma), len(spec.Roles))
 	}
@@ -176,10 +164,7 @@ func (j *Job) selectRoles() (roles []int, err error) {
 	}
 	var names []string
 	for role, r := range spec.Roles {
-		if slices.Contains(j.Roles, r.Name) || len(j.Roles) == 0 && j.setupsWith(role) > 0 {
-			if j.setupsWith(role) < len(j.setups) {
-				return nil, fmt.Errorf("role %s has no agents in one of these configurations; name other roles with --role", r.Name)
-			}
+		if slices.Contains(j.Roles, r.Name) || len(j.Roles) == 0 && r.Slots > 0 {
 			roles, names = append(roles, role), append(names, r.Name)
 		}
 	}
@@ -192,42 +177,45 @@ func (j *Job) selectRoles() (roles []int, err error) {
 
 // sharedView returns the one view, with its hold, in which all these roles are trained.
 func (j *Job) sharedView(roles []int) (*envs.RoleView, error) {
-	first := j.setups[0]
+	first := j.grid.Setups[0]
 	if len(first.Views) == 0 {
 		return nil, fmt.Errorf("%s has no view to train in", j.Game)
 	}
+	if j.Critic && len(first.Spec.State) == 0 {
+		return nil, fmt.Errorf("--critic needs a state, and %s has none", j.Game)
+	}
 	shared := first.Views[roles[0]]
-	for _, setup := range j.setups {
+	for _, setup := range j.grid.Setups {
 		for _, role := range roles {
 			view := setup.Views[role]
 			switch err := nn.LayoutFor(view, nil, 0).Fits(view); {
 			case err != nil:
 				return nil, fmt.Errorf("cannot train with view=%s: %w, such as view=%s", view.Name, err, first.Game.Views[0].Name)
+			case view.Action.HoldPart() >= 0:
+				return nil, fmt.Errorf("cannot train with view=%s and chosen holds, since steps are discounted alike; give hold=", view.Name)
 			case view.Name != shared.Name || view.Hold != shared.Hold:
 				return nil, errors.New("a policy is trained with one view and one hold, not a list")
-			case j.Critic && (setup.Spec.State.Size() != first.Spec.State.Size() || first.Spec.State.Size() == 0):
-				return nil, errors.New("--critic needs a state of one size, and these parameters give none or several")
+			}
+			if err := checkViewParams(setup, role); err != nil {
+				return nil, err
 			}
 		}
 	}
 	return shared, nil
 }
 
-// envCounts shares the envs out so that each setup has one or more, and about as many agents as any other.
-func (j *Job) envCounts(role int) (counts []int, total int) {
-	weight := func(setup *envs.Setup) float64 {
-		if r := setup.Spec.Roles[role]; !r.OpenRoster {
-			return 1 / float64(max(r.Slots, 1))
+// checkViewParams refuses a parameter of the view that a checkpoint could later play
+// without. It stores none of them, and notices only those that change its layout.
+func checkViewParams(setup *envs.Setup, role int) error {
+	view := setup.Views[role]
+	for _, p := range view.Params {
+		if !setup.Params.Has(p.Name) || setup.Params[p.Name] == p.Default {
+			continue
 		}
-		return 1
+		usual, err := setup.With(envs.Params{p.Name: nil})
+		if err == nil && !usual.Views[role].Sizes.Has(p.Name) && nn.LayoutFor(view, nil, 0).Fits(usual.Views[role]) == nil {
+			return fmt.Errorf("cannot train with %s, since a checkpoint does not store it", setup.Params.Describe([]string{p.Name}))
+		}
 	}
-	sum := 0.0
-	for _, setup := range j.setups {
-		sum += weight(setup)
-	}
-	for i, setup := range j.setups {
-		counts = append(counts, max(int(math.Round(float64(j.Envs)*weight(setup)/sum)), 1))
-		total += counts[i]
-	}
-	return counts, total
+	return nil
 }

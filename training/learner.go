@@ -75,12 +75,12 @@ func (m *model) descend(samples int, rate, maxNorm float64) error {
 
 // newLearner starts from the checkpoint's networks for the role or, given nil, from random ones.
 func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *rand.Rand) (l *learner, err error) {
-	setup := job.setups[0]
+	setup := job.grid.Setups[0]
 	view := setup.Views[role]
 	l = &learner{
 		name: setup.Spec.Roles[role].Name, gamma: float32(job.Gamma[min(role, len(job.Gamma)-1)]),
 		shape:        ppo.Shape{Input: view.Observation.Size(), Mask: view.Action.MaskSize(), Action: len(view.Action.Parts)},
-		standardiser: make(ppo.Standardiser, len(job.setups)),
+		standardiser: make(ppo.Standardiser, len(job.grid.Setups)),
 	}
 	var oldPolicy, oldCritic *nn.Network
 	if start != nil {
@@ -98,13 +98,13 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 	if l.policy, err = newModel(oldPolicy, nn.LayoutFor(view, job.Hidden, job.Scorer), shards, random); err != nil {
 		return nil, err
 	}
-	for _, other := range job.setups[1:] {
+	for _, other := range job.grid.Setups[1:] {
 		if err := l.policy.Fits(other.Views[role]); err != nil {
 			return nil, fmt.Errorf("one network cannot play all these parameters: %w", err)
 		}
 	}
 	if job.Critic {
-		l.shape.Input += setup.Spec.State.Size()
+		l.shape.Input += job.envelope.Spec.State.Size()
 		if oldCritic != nil && oldCritic.Inputs != l.shape.Input {
 			oldCritic = nil
 		}

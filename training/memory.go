@@ -3,6 +3,8 @@ package training
 import (
 	"fmt"
 	"slices"
+
+	"hamelin/envs/vector"
 )
 
 const (
@@ -29,12 +31,12 @@ func (t *trainer) checkWeights() error {
 
 // checkMemory refuses a rollout, or envs with their built-in policies and one
 // step of their agents, that would not fit in the available bytes.
-func (t *trainer) checkMemory(roles, counts []int, available int) error {
-	rolloutBytes, envBytes := 0, 0
+func (t *trainer) checkMemory(roles []int, available int) error {
+	rolloutBytes, largest := 0, 0
 	for _, l := range t.learners {
 		rolloutBytes = max(rolloutBytes, t.Rollout*l.transitionBytes())
 	}
-	for i, setup := range t.setups {
+	for _, setup := range t.grid.Setups {
 		each := setup.Spec.EnvBytes
 		for role, r := range setup.Spec.Roles {
 			builtIn, trained := t.others, slices.Index(roles, role)
@@ -55,8 +57,9 @@ func (t *trainer) checkMemory(roles, counts []int, available int) error {
 			}
 			each += policy.Bytes
 		}
-		envBytes += counts[i] * each
+		largest = max(largest, each)
 	}
+	envBytes := t.Envs*largest + vector.GridBytes(t.grid)
 	room := available / 4 * 3
 	if limit := min(maxBytes, room); envBytes > limit {
 		return fmt.Errorf("%w: the envs would take %d MB, and the limit here is %d; lower --envs", ErrTooLarge, envBytes>>20, limit>>20)

@@ -271,7 +271,7 @@ func TestAReleasedRunReadsItsMapAsItDid(t *testing.T) {
 		folder := must(ResumeFolder("chemotaxis-map"))
 		job := must(NewJob(entry, must(settingsFor(folder, entry, fmt.Sprint(`"steps":`, 2500+100*i), params...)), ""))
 		must(Train(t.Context(), folder, job))
-		played := fmt.Sprintf("%s", must(job.setups[0].Rules.(envs.MapWriter).MapFiles(0)))
+		played := fmt.Sprintf("%s", must(job.grid.Setups[0].Rules.(envs.MapWriter).MapFiles(0)))
 		if namedAgain := i >= 2; strings.Contains(played, "6 6") != namedAgain {
 			t.Errorf("resume %d played %q", i, played)
 		}

@@ -15,56 +15,48 @@ const patienceInterval = 16
 
 // worker plays its own envs through a whole rollout, without waiting for any other.
 type worker struct {
-	job      *Job
-	source   rand.PCG
-	envs     []*vectorEnv
-	samplers []*sampler  // by trained role
-	actions  [][]float64 // by trained role, for all the envs
-	advice   []float64
-	ctx      context.Context // of this rollout
-	steps    int             // in this rollout
-	err      error
-	_        padding
-}
-
-// vectorEnv is a worker's envs of one setup.
-type vectorEnv struct {
-	*vector.Batch
-	group           int32 // the index of its setup
-	frame           *vector.Frame
-	teams           [][]team // by trained role, then env
+	job    *Job
+	source rand.PCG
+	batch  *vector.Batch
+	frame  *vector.Frame
+	// These go by trained role, and teams then by env.
+	samplers        []*sampler
+	teams           [][]team
 	actions, advice [][]float64
-	steps           int
-	// firstRestart is the step at which each env's first episode is stopped, so
-	// that the envs are not all at the same stage of the game.
+
+	batchSteps int
+	// firstRestart is the step of the batch at which each env's first episode is stopped,
+	// so that the envs are not all at the same stage of the game.
 	firstRestart []int
 	restart      []bool
+
+	ctx   context.Context // of this rollout
+	steps int             // the agents' decisions in this rollout
+	err   error
+	_     padding
 }
 
 // team holds the trajectories of one role in one env, by slot. It grows as slots come into use.
 type team []*ppo.Trajectory
 
-func (w *worker) open(setup, count int) error {
-	batch, err := vector.NewBatch(w.job.setups[setup], vector.Config{
+func (w *worker) open(count int) (err error) {
+	w.batch, err = vector.NewVariedBatch(w.job.grid, vector.Config{
 		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, Sparse: true, State: w.job.Critic, Threads: 1,
 		Interrupted: func() bool { return w.ctx != nil && w.ctx.Err() != nil },
 	})
 	if err != nil {
 		return err
 	}
-	roles := len(batch.Played())
-	v := &vectorEnv{
-		Batch: batch, frame: batch.NewFrame(nil), restart: make([]bool, count),
-		actions: make([][]float64, roles), advice: make([][]float64, roles), group: int32(setup),
-	}
-	w.envs = append(w.envs, v)
+	roles := len(w.batch.Played())
+	w.frame, w.restart = w.batch.NewFrame(nil), make([]bool, count)
+	w.actions, w.advice = make([][]float64, roles), make([][]float64, roles)
 	for range roles {
-		v.teams = append(v.teams, make([]team, count))
+		w.teams = append(w.teams, make([]team, count))
 	}
 	for range count {
-		v.firstRestart = append(v.firstRestart, rand.New(&w.source).IntN(w.job.Stagger+1))
+		w.firstRestart = append(w.firstRestart, rand.New(&w.source).IntN(w.job.Stagger+1))
 	}
-	return batch.Reset(vector.Restart{Seed: new(vector.TrainingSeed(w.source.Uint64(), 0))}, v.frame)
+	return w.batch.Reset(vector.Restart{Seed: new(vector.TrainingSeed(w.source.Uint64(), 0))}, w.frame)
 }
 
 // collect plays until the worker has made its quota of steps, or the context ends.
@@ -91,72 +83,58 @@ func (w *worker) step(now schedule) error {
 	if err := w.act(now); err != nil {
 		return err
 	}
-	for _, v := range w.envs {
-		if err := v.Step(v.actions, v.frame); err != nil {
-			return err
-		}
-		for role, s := range w.samplers {
-			v.record(role, s)
-		}
-		if err := w.restartEarly(v); err != nil {
-			return err
-		}
+	if err := w.batch.Step(w.actions, w.frame); err != nil {
+		return err
 	}
-	return nil
+	for role, s := range w.samplers {
+		w.record(role, s)
+	}
+	return w.restartEarly()
 }
 
 // act fills in the actions of all the envs, with one pass through each role's network.
 func (w *worker) act(now schedule) error {
-	advised := now.Imitation > 0
-	if advised {
-		for _, v := range w.envs {
-			for role, s := range w.samplers {
-				size := v.ActionRows(role) * s.Shape.Action
-				v.advice[role] = slices.Grow(v.advice[role][:0], size)[:size]
-			}
-			if err := v.Advise(w.job.teacher, v.advice); err != nil {
-				return err
-			}
+	for role, s := range w.samplers {
+		w.advice[role] = w.advice[role][:0]
+		if now.Imitation > 0 {
+			size := w.batch.ActionRows(role) * s.Shape.Action
+			w.advice[role] = slices.Grow(w.advice[role], size)[:size]
+		}
+	}
+	if now.Imitation > 0 {
+		if err := w.batch.Advise(w.job.teacher, w.advice); err != nil {
+			return err
 		}
 	}
 	for role, s := range w.samplers {
-		w.advice = w.advice[:0]
-		for _, v := range w.envs {
-			w.steps += v.observe(role, s)
-			if advised {
-				w.advice = append(w.advice, v.advice[role]...)
-			}
-		}
-		w.actions[role] = s.act(w.actions[role][:0], &w.source, w.advice, now.beta)
-		actions := w.actions[role]
-		for _, v := range w.envs {
-			size := v.ActionRows(role) * s.Shape.Action
-			v.actions[role], actions = actions[:size], actions[size:]
-		}
+		w.steps += w.observe(role, s)
+		w.actions[role] = s.act(w.actions[role][:0], &w.source, w.advice[role], now.beta)
 	}
 	return nil
 }
 
 // observe starts a transition for each of a role's agents that is due, and returns their number.
-func (v *vectorEnv) observe(role int, s *sampler) int {
-	r, inputs := &v.frame.Roles[role], s.layout.Inputs
+func (w *worker) observe(role int, s *sampler) int {
+	r, inputs := &w.frame.Roles[role], s.layout.Inputs
 	observations := r.Obs.Float32s()
 	for i, env := range r.Env {
-		team := &v.teams[role][env]
+		team := &w.teams[role][env]
 		for len(*team) <= int(r.Slot[i]) {
-			*team = append(*team, &ppo.Trajectory{Group: v.group})
+			*team = append(*team, new(ppo.Trajectory))
 		}
-		state := row(v.frame.State, int(env), s.Shape.Input-inputs)
-		s.Add((*team)[r.Slot[i]], row(observations, i, inputs), state, row(r.Mask, i, s.Shape.Mask))
+		trajectory := (*team)[r.Slot[i]]
+		trajectory.Group = int32(w.batch.Variant(int(env)).SetupIndex)
+		state := row(w.frame.State, int(env), s.Shape.Input-inputs)
+		s.Add(trajectory, row(observations, i, inputs), state, row(r.Mask, i, s.Shape.Mask))
 	}
 	return len(r.Env)
 }
 
 // record enters a step's rewards and endings for one role.
-func (v *vectorEnv) record(role int, s *sampler) {
-	openRoster := v.Played()[role].OpenRoster
-	for env, team := range v.teams[role] {
-		rewards, done := v.frame.Roles[role].Results(env)
+func (w *worker) record(role int, s *sampler) {
+	openRoster := w.batch.Played()[role].OpenRoster
+	for env, team := range w.teams[role] {
+		rewards, done := w.frame.Roles[role].Results(env)
 		for slot, trajectory := range team[:min(len(team), len(rewards))] {
 			s.Reward(trajectory, rewards[slot])
 			switch {
@@ -168,8 +146,8 @@ func (v *vectorEnv) record(role int, s *sampler) {
 			}
 		}
 	}
-	for _, episode := range v.frame.Episodes {
-		team := v.teams[role][episode.Env]
+	for _, episode := range w.frame.Episodes {
+		team := w.teams[role][episode.Env]
 		for slot, trajectory := range team {
 			if episode.Terminated {
 				s.Terminate(trajectory)
@@ -184,20 +162,20 @@ func (v *vectorEnv) record(role int, s *sampler) {
 }
 
 // restartEarly restarts the episodes that --stagger or --patience stops.
-func (w *worker) restartEarly(v *vectorEnv) error {
-	v.steps++
-	for env := range v.restart {
-		v.restart[env] = v.steps == v.firstRestart[env] || v.steps%patienceInterval == 0 && overdue(v.Match(env), w.job.Patience)
-		if v.restart[env] {
+func (w *worker) restartEarly() error {
+	w.batchSteps++
+	for env := range w.restart {
+		w.restart[env] = w.batchSteps == w.firstRestart[env] || w.batchSteps%patienceInterval == 0 && overdue(w.batch.Match(env), w.job.Patience)
+		if w.restart[env] {
 			for role, s := range w.samplers {
-				s.Truncate(v.teams[role][env])
+				s.Truncate(w.teams[role][env])
 			}
 		}
 	}
-	if !slices.Contains(v.restart, true) {
+	if !slices.Contains(w.restart, true) {
 		return nil
 	}
-	return v.Reset(vector.Restart{Mask: v.restart}, v.frame)
+	return w.batch.Reset(vector.Restart{Mask: w.restart}, w.frame)
 }
 
 // overdue reports whether a race has lasted more than patience times its lower bound.

@@ -148,7 +148,7 @@ func TestASmallStaggerSpreadsTheEpisodes(t *testing.T) {
 	rollout(t, tr, 0, 100)
 	ticks := map[int]bool{}
 	for env := range tr.Envs {
-		ticks[tr.workers[0].envs[0].Match(env).Ticks()] = true
+		ticks[tr.workers[0].batch.Match(env).Ticks()] = true
 	}
 	if len(ticks) < 2 {
 		t.Errorf("all envs are at tick %v", ticks)
@@ -162,7 +162,7 @@ func TestRunsWithOtherSeedsShareNoEpisode(t *testing.T) {
 		for range 200 {
 			rollout(t, tr, 0, 1)
 			for env := range tr.Envs {
-				episode := tr.workers[0].envs[0].Match(env).Seed()
+				episode := tr.workers[0].batch.Match(env).Seed()
 				if other, seen := runOf[episode]; seen && other != seed {
 					t.Fatalf("the seeds %d and %d both play episode %d", other, seed, episode)
 				}
@@ -179,11 +179,24 @@ func TestNoChemotaxisEpisodeIsCutForWantOfSlots(t *testing.T) {
 	s.Params, s.Roles = []string{"map=maze", "goal=1000", "limit=600"}, []string{"agent"}
 	s.Envs, s.Threads, s.Patience, s.Stagger, s.Hidden, s.Others = 1, 1, 0, 0, []int{4}, "idle"
 	tr := newTestTrainer(t, entry, s)
-	frame := tr.workers[0].envs[0].frame
+	frame := tr.workers[0].frame
 	for len(frame.Episodes) == 0 {
 		rollout(t, tr, 0, 1)
 	}
 	if episode := frame.Episodes[0]; episode.Reason != "" || episode.Clock != 600 {
 		t.Errorf("the episode ended at turn %d: %s", episode.Clock, episode.Reason)
+	}
+}
+
+func TestASampleBelongsToTheSetupOfItsEpisode(t *testing.T) {
+	tr := newTestTrainer(t, relay, small(func(s *Settings) {
+		s.Params, s.Roles, s.Threads, s.Stagger = []string{"goal=1000", "limit=1,9"}, []string{"starter"}, 1, 0
+	}))
+	counts := map[int32]int{}
+	for _, s := range rollout(t, tr, 0, 10_000) {
+		counts[s.Group]++
+	}
+	if ratio := float64(counts[1]) / float64(counts[0]); len(counts) != 2 || ratio < 7 || ratio > 11 {
+		t.Errorf("the samples by setup are %v; want nine times as many of the longer game", counts)
 	}
 }

@@ -51,19 +51,20 @@ func decodeState(text string) (s runState, err error) {
 	return s, nil
 }
 
-// slotsOfVersion1 rewrites a slots= parameter, of which those runs played with four times as many.
+// slotsOfVersion1 rewrites a slots= parameter, of which those runs played with four times
+// as many. Of a list it keeps the largest, since a batch has one number of slots.
 func slotsOfVersion1(word string) string {
 	const factor, most = 4, 10_000
 	list, ok := strings.CutPrefix(word, envs.SlotsParam+"=")
 	if !ok {
 		return word
 	}
-	values := strings.Split(list, ",")
-	for i, value := range values {
+	largest := 0.0
+	for value := range strings.SplitSeq(list, ",") {
 		slots, _ := strconv.ParseFloat(strings.TrimSpace(value), 64) // The run checked it.
-		values[i] = fmt.Sprint(min(factor*slots, most))
+		largest = max(largest, slots)
 	}
-	return envs.SlotsParam + "=" + strings.Join(values, ",")
+	return fmt.Sprint(envs.SlotsParam, "=", min(factor*largest, most))
 }
 
 // settingsFor returns the saved settings, with parameters that name the same game in today's rules.
@@ -79,7 +80,7 @@ func (s *runState) settingsFor(game *envs.Game) (Settings, error) {
 		return settings, nil
 	}
 	params := envs.Params{}
-	var names []string // in their order, which is that of the setups
+	var names []string // in the user's order
 	for _, word := range settings.Params {
 		name, values, _ := strings.Cut(word, "=")
 		params[name], names = values, append(names, name)

@@ -56,8 +56,7 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 	}
 	// Hashed, so that runs with neighbouring seeds share nothing, nor a resumed run with its past.
 	random := rand.New(rand.NewPCG(vector.TrainingSeed(job.Seed, 0), vector.TrainingSeed(job.Seed, uint64(done.Steps)+1)))
-	counts, total := job.envCounts(roles[0])
-	threads := min(job.threads(), total)
+	threads := min(job.threads(), job.Envs)
 	for range min(threads, max(job.Minibatch/minShard, 1)) {
 		t.shards = append(t.shards, &shard{source: *rand.NewPCG(random.Uint64(), random.Uint64())})
 	}
@@ -71,11 +70,11 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 			return nil, err
 		}
 	}
-	if err := t.checkMemory(roles, counts, memory.Available()); err != nil {
+	if err := t.checkMemory(roles, memory.Available()); err != nil {
 		return nil, err
 	}
 	for range threads {
-		w := &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64()), actions: make([][]float64, len(roles))}
+		w := &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64())}
 		for _, l := range t.learners {
 			w.samplers = append(w.samplers, newSampler(l))
 		}
@@ -87,24 +86,19 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 	if len(t.shards) < threads {
 		t.learning = workers.New(len(t.shards), len(t.shards))
 	}
-	if err := t.openEnvs(counts); err != nil {
+	if err := t.openEnvs(); err != nil {
 		t.close()
 		return nil, err
 	}
 	return t, nil
 }
 
-// openEnvs gives each setup's envs to the workers in turn.
-func (t *trainer) openEnvs(counts []int) error {
-	next := 0
-	for i := range t.setups {
-		for k := range min(counts[i], len(t.workers)) {
-			share := (counts[i] - k + len(t.workers) - 1) / len(t.workers)
-			if err := t.workers[(next+k)%len(t.workers)].open(i, share); err != nil {
-				return err
-			}
+// openEnvs shares the envs out among the workers.
+func (t *trainer) openEnvs() error {
+	for i, w := range t.workers {
+		if err := w.open((t.Envs + i) / len(t.workers)); err != nil {
+			return err
 		}
-		next += counts[i]
 	}
 	return nil
 }
@@ -115,8 +109,8 @@ func (t *trainer) close() {
 		t.learning.Close()
 	}
 	for _, w := range t.workers {
-		for _, v := range w.envs {
-			v.Close()
+		if w.batch != nil {
+			w.batch.Close()
 		}
 	}
 }

@@ -100,7 +100,7 @@ func TestItLearns(t *testing.T) {
 		"critic":        func(s *Settings) { s.Critic = true },
 		"imitation":     func(s *Settings) { s.Imitate, s.ImitationRate = 1, 0.02 },
 		"both":          func(s *Settings) { s.Imitate, s.Anchor = 0.3, 0.1 },
-		"many settings": func(s *Settings) { s.Params, s.Patience = []string{"goal=6", "limit=8,30", "slots=3,8"}, 2 },
+		"many settings": func(s *Settings) { s.Params, s.Patience = []string{"goal=6", "limit=8,30", "limit=20,30"}, 2 },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := small(change)
@@ -179,7 +179,7 @@ func TestEvaluationsLeaveATimedRunTimeToLearn(t *testing.T) {
 func TestAContainersMemoryLowersTheLimits(t *testing.T) {
 	tr := newTestTrainer(t, relay, small(func(s *Settings) { s.Rollout = 1 << 22 }))
 	for available, want := range map[int]string{1 << 30: "lower --rollout", 1 << 10: "lower --envs"} {
-		if err := tr.checkMemory([]int{0, 1}, []int{8}, available); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), want) {
+		if err := tr.checkMemory([]int{0, 1}, available); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%d bytes give %v", available, err)
 		}
 	}

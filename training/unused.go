@@ -13,7 +13,7 @@ func (r *run) checkUsed() error {
 	imitates := func(flag string) bool { return r.share() < r.Imitate || r.Imitate > 0 && !r.given[flag] }
 	usesPPO := r.Imitate < 1
 	const imitationOnly = "the run only imitates; lower --imitate"
-	first := r.setups[0]
+	first := r.envelope
 	for _, setting := range []struct {
 		flag string
 		used bool
@@ -53,8 +53,8 @@ func allAmong(names, allowed []string) bool {
 
 // otherRoles lists the roles that have agents and are not trained.
 func (j *Job) otherRoles() (names []string) {
-	for role, r := range j.setups[0].Spec.Roles {
-		if j.setupsWith(role) > 0 && !slices.Contains(j.Roles, r.Name) {
+	for _, r := range j.envelope.Spec.Roles {
+		if r.Slots > 0 && !slices.Contains(j.Roles, r.Name) {
 			names = append(names, r.Name)
 		}
 	}

@@ -46,10 +46,10 @@ func (t *trainer) validate(ctx context.Context, policy envs.PolicyFactory) (Resu
 		}
 		return t.others.ForRole(setup, role)
 	}}
-	each := (t.Episodes + len(t.setups) - 1) / len(t.setups)
-	seeds := evaluation.Seeds(validationRoot, each*len(t.setups))
+	each := (t.Episodes + len(t.grid.Setups) - 1) / len(t.grid.Setups)
+	seeds := evaluation.Seeds(validationRoot, each*len(t.grid.Setups))
 	var jobs []evaluation.Job
-	for i, setup := range t.setups {
+	for i, setup := range t.grid.Setups {
 		policies, err := team.ForRoles(setup)
 		if err != nil {
 			return Result{}, err

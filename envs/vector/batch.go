@@ -14,7 +14,7 @@ import (
 // thread count or on an env's position. One goroutine may use it at a time.
 type Batch struct {
 	config Config
-	// setup is the envelope of the grid with which the batch was made.
+	// setup is the Envelope of the grid with which the batch was made.
 	setup  *envs.Setup
 	played []Played
 	// distributions holds all that are in use, and perhaps some that no longer are.
@@ -75,7 +75,7 @@ func NewBatch(setup *envs.Setup, config Config) (*Batch, error) {
 // NewVariedBatch makes envs in which each episode draws a setup of the grid. The setups
 // must agree on the caller's spaces, but for their bounds and the sizes of their teams.
 func NewVariedBatch(grid *envs.ParamGrid, config Config) (*Batch, error) {
-	setup := envelope(grid)
+	setup := Envelope(grid)
 	config.Autoreset = cmp.Or(config.Autoreset, SameStep)
 	if err := config.check(setup); err != nil {
 		return nil, err
@@ -151,8 +151,8 @@ func (b *Batch) abandon(cause error) error {
 // Close stops the batch's threads.
 func (b *Batch) Close() { b.pool.Close() }
 
-// Setup describes the batch's arrays, and never changes. It has the largest teams and
-// state of the first grid. Play or draw each Match with its own Setup.
+// Setup is the Envelope of the batch's first grid, and never changes. Play or draw each
+// Match with its own Setup.
 func (b *Batch) Setup() *envs.Setup { return b.setup }
 
 // Config is the configuration, with its defaults filled in.

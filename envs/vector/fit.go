@@ -10,9 +10,9 @@ import (
 	"hamelin/envs"
 )
 
-// envelope describes arrays that hold any setup of a grid: it has the largest of each
+// Envelope describes arrays that hold any setup of a grid: it has the largest of each
 // team and each field of the state, and the widest bounds. It is not for playing.
-func envelope(grid *envs.ParamGrid) *envs.Setup {
+func Envelope(grid *envs.ParamGrid) *envs.Setup {
 	first := grid.Setups[0]
 	spec := *first.Spec
 	spec.Roles = slices.Clone(spec.Roles)

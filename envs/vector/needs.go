@@ -19,13 +19,11 @@ func (b *Batch) needs(distributions []*distribution, adviserSets []*adviserSet) 
 	var setups setupMeter
 	n, largest, hold, spares, bytes := b.config.Envs, 0, 0, 0, 0
 	for _, d := range distributions {
-		for _, setup := range d.grid.Setups {
-			setups.add(setup)
-			hold = max(hold, b.hold(setup))
-		}
+		setups.add(d.grid.Setups...)
 		for i := range d.variants {
 			v := &d.variants[i]
-			largest, spares, bytes = max(largest, v.bytes), spares+cap(v.spare), bytes+cap(v.spare)*v.bytes
+			largest, hold = max(largest, v.bytes), max(hold, b.hold(v.Setup))
+			spares, bytes = spares+cap(v.spare), bytes+cap(v.spare)*v.bytes
 		}
 	}
 	for _, set := range adviserSets {
@@ -49,16 +47,25 @@ type setupMeter struct {
 	shared map[any]bool
 }
 
-func (m *setupMeter) add(setup *envs.Setup) {
+func (m *setupMeter) add(setups ...*envs.Setup) {
 	const setupBytes = 8 << 10
 	if m.shared == nil {
 		m.shared = map[any]bool{}
 	}
-	m.bytes += setupBytes
-	if spec := setup.Spec; !m.shared[spec.Shared] {
-		m.shared[spec.Shared] = true
-		m.bytes += spec.SharedBytes
+	for _, setup := range setups {
+		m.bytes += setupBytes
+		if spec := setup.Spec; !m.shared[spec.Shared] {
+			m.shared[spec.Shared] = true
+			m.bytes += spec.SharedBytes
+		}
 	}
+}
+
+// GridBytes is about the memory of a grid itself, without any envs.
+func GridBytes(grid *envs.ParamGrid) int {
+	var setups setupMeter
+	setups.add(grid.Setups...)
+	return setups.bytes
 }
 
 // Progress follows the opening of a batch's grid. It stops that if the batch is
@@ -69,9 +76,7 @@ func (c *Config) Progress() envs.Progress { return c.progress(Needs{}, nil) }
 func (c *Config) progress(held Needs, distributions []*distribution) envs.Progress {
 	var setups setupMeter
 	for _, d := range distributions {
-		for _, setup := range d.grid.Setups {
-			setups.add(setup)
-		}
+		setups.add(d.grid.Setups...)
 	}
 	setups.bytes = 0
 	return func(setup *envs.Setup) error {

@@ -11,8 +11,8 @@ import (
 	"hamelin/envs/codec"
 )
 
-// Format 2 put the state into sections, and format 3 added the grids.
-var snapshotFormat = codec.Format{Name: "snapshot", Version: 3}
+// Format 2 put the state into sections, and added the grids.
+var snapshotFormat = codec.Format{Name: "snapshot", Version: 2}
 
 const gameTitle = "%s version %d"
 
@@ -57,13 +57,11 @@ func (b *Batch) storedSetup(used []*distribution) storedSetup {
 }
 
 func (s *storedSetup) codec(c *codec.Codec) {
-	if c.Decoding() && c.Version() < 3 {
+	if c.Flat() {
 		s.grids = []envs.Params{{}}
-		c.Section("setup", 1, func(c *codec.Codec) {
-			c.Values(&s.title)
-			s.grids[0].Codec(c)
-			c.Values(&s.layout)
-		})
+		c.Values(&s.title)
+		s.grids[0].Codec(c)
+		c.Values(&s.layout)
 		return
 	}
 	c.Section("batch", 1, func(c *codec.Codec) { c.Values(&s.title, &s.layout) })

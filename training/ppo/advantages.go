@@ -39,7 +39,7 @@ func (b *Buffer) Estimate(samples []Sample, lambda, rewardScale float32) []Sampl
 		}
 		samples = append(samples, Sample{
 			Input: b.Input(i), Mask: b.Mask(i), Action: b.Action(i), Advice: b.Advice(i),
-			LogProb: t.LogProb, Advantage: t.advantage, Return: t.Value + t.advantage, Group: t.trajectory.Group,
+			LogProb: t.LogProb, Advantage: t.advantage, Return: t.Value + t.advantage, Group: t.group,
 		})
 	}
 	return samples

@@ -17,16 +17,16 @@ type Transition struct {
 	LogProb, Value    float32
 	reward, advantage float32
 	// discount is the weight of whatever follows the rewards so far.
-	discount   float32
-	next       int32
-	trajectory *Trajectory
+	discount    float32
+	next, group int32
+	trajectory  *Trajectory
 }
 
 func (t *Transition) complete() bool { return t.next != pending && t.next != truncated }
 
 // Trajectory follows the agent in one slot of one env. Once ended, it serves the slot's next agent.
 type Trajectory struct {
-	// Group names the trajectories whose advantages are standardised together.
+	// Group names the transitions whose advantages are standardised together. It may change between episodes.
 	Group      int32
 	open, dead bool
 	last       int32 // its latest transition
@@ -79,7 +79,7 @@ func (b *Buffer) Add(t *Trajectory, observation, state []float32, mask []bool) {
 		b.Terminate(t)
 	}
 	t.open, t.last = true, int32(i)
-	b.Transitions = append(b.Transitions, Transition{discount: b.Gamma, next: pending, trajectory: t})
+	b.Transitions = append(b.Transitions, Transition{discount: b.Gamma, next: pending, group: t.Group, trajectory: t})
 	b.resizeRows()
 	copy(b.Input(i), observation)
 	copy(b.Input(i)[len(observation):], state)
