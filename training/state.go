@@ -51,20 +51,19 @@ func decodeState(text string) (s runState, err error) {
 	return s, nil
 }
 
-// slotsOfVersion1 rewrites a slots= parameter, of which those runs played with four times
-// as many. Of a list it keeps the largest, since a batch has one number of slots.
+// slotsOfVersion1 rewrites a slots= parameter, of which those runs played with four times as many.
 func slotsOfVersion1(word string) string {
 	const factor, most = 4, 10_000
 	list, ok := strings.CutPrefix(word, envs.SlotsParam+"=")
 	if !ok {
 		return word
 	}
-	largest := 0.0
-	for value := range strings.SplitSeq(list, ",") {
+	values := strings.Split(list, ",")
+	for i, value := range values {
 		slots, _ := strconv.ParseFloat(strings.TrimSpace(value), 64) // The run checked it.
-		largest = max(largest, slots)
+		values[i] = fmt.Sprint(min(factor*slots, most))
 	}
-	return fmt.Sprint(envs.SlotsParam, "=", min(factor*largest, most))
+	return envs.SlotsParam + "=" + strings.Join(values, ",")
 }
 
 // settingsFor returns the saved settings, with parameters that name the same game in today's rules.

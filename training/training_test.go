@@ -100,7 +100,7 @@ func TestItLearns(t *testing.T) {
 		"critic":        func(s *Settings) { s.Critic = true },
 		"imitation":     func(s *Settings) { s.Imitate, s.ImitationRate = 1, 0.02 },
 		"both":          func(s *Settings) { s.Imitate, s.Anchor = 0.3, 0.1 },
-		"many settings": func(s *Settings) { s.Params, s.Patience = []string{"goal=6", "limit=8,30", "limit=20,30"}, 2 },
+		"many settings": func(s *Settings) { s.Params, s.Patience = []string{"goal=6", "limit=8,30", "slots=3,8"}, 2 },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := small(change)

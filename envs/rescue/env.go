@@ -85,7 +85,7 @@ type agent struct {
 func (r *rules) NewEnv() envs.Env {
 	c, humans := r.City, r.Humans()
 	e := &env{
-		rules: r, fire: fire.New(c, r.terrain.fire),
+		rules: r, fire: fire.New(c, r.terrain.fire()),
 		litAt: make([]int16, len(c.Buildings)), brokenness: make([]uint8, len(c.Buildings)),
 		blocks: make([]int32, len(c.Roads)), closures: make([]city.Closure, len(c.Roads)),
 		humans: make([]human, humans), starts: make([]city.Spot, r.Platoons()), agents: make([]agent, len(r.ids)),

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"weak"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -32,17 +34,30 @@ var generators = map[string]generator{
 
 // terrain is all that is computed once for a map.
 type terrain struct {
-	city      *city.City
-	fire      *fire.Model
+	city *city.City
+	// fire is most of the work, and waits until the map is played.
+	fire      func() *fire.Model
 	fragility []injury.Fragility
 }
 
-// cachedMaps covers a training run that ranges over maps.
-const cachedMaps = 32
+// bytes is about the terrain's memory, once it has been played on for long.
+func (t *terrain) bytes() int {
+	const perPlace = 400
+	c := t.city
+	return c.DistanceBytes() + perPlace*(len(c.Nodes)+len(c.Roads)+len(c.Buildings))
+}
 
-// terrains holds a loader for each recent map, by content. Callers that ask for
-// the same map at once share one load.
-var terrains, _ = lru.New[[sha256.Size]byte, func() (*terrain, error)](cachedMaps)
+type mapKey [sha256.Size]byte
+
+const recentMaps = 32
+
+var (
+	// recent holds a loader for each recent map, by content. Callers that ask for
+	// the same map at once share one load.
+	recent, _ = lru.New[mapKey, func() (*terrain, error)](recentMaps)
+	// inUse finds an older map for as long as some rules hold it, as a pool of cities does.
+	inUse sync.Map // from a mapKey to a weak.Pointer[terrain]
+)
 
 // loadTerrain reads the parameters map, map_seed and config.
 func loadTerrain(p envs.Params) (*terrain, error) {
@@ -59,18 +74,34 @@ func loadTerrain(p envs.Params) (*terrain, error) {
 		fmt.Fprintf(digest, "%q %d\n", name, len(source.Files[name]))
 		digest.Write(source.Files[name])
 	}
-	key := [sha256.Size]byte(digest.Sum(nil))
-	load := sync.OnceValues(func() (*terrain, error) { return newTerrain(source, seed) })
-	earlier, found, _ := terrains.PeekOrAdd(key, load)
+	key := mapKey(digest.Sum(nil))
+	load := sync.OnceValues(func() (*terrain, error) { return findOrMakeTerrain(key, source, seed) })
+	earlier, found, _ := recent.PeekOrAdd(key, load)
 	if found {
-		terrains.Get(key)
+		recent.Get(key)
 		load = earlier
 	}
 	t, err := load()
 	if err != nil {
-		terrains.Remove(key)
+		recent.Remove(key)
 		return nil, fmt.Errorf("map %s: %w", source.Name, err)
 	}
+	return t, nil
+}
+
+func findOrMakeTerrain(key mapKey, source envs.Source, seed int) (*terrain, error) {
+	if known, ok := inUse.Load(key); ok {
+		if t := known.(weak.Pointer[terrain]).Value(); t != nil {
+			return t, nil
+		}
+	}
+	t, err := newTerrain(source, seed)
+	if err != nil {
+		return nil, err
+	}
+	pointer := weak.Make(t)
+	inUse.Store(key, pointer)
+	runtime.AddCleanup(t, func(key mapKey) { inUse.CompareAndDelete(key, pointer) }, key)
 	return t, nil
 }
 
@@ -84,7 +115,8 @@ func newTerrain(source envs.Source, seed int) (t *terrain, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t.fire, t.fragility = fire.NewModel(t.city), injury.Fragilities(t.city)
+	c := t.city
+	t.fire, t.fragility = sync.OnceValue(func() *fire.Model { return fire.NewModel(c) }), injury.Fragilities(c)
 	return t, nil
 }
 

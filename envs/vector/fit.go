@@ -16,7 +16,7 @@ func Envelope(grid *envs.ParamGrid) *envs.Setup {
 	first := grid.Setups[0]
 	spec := *first.Spec
 	spec.Roles = slices.Clone(spec.Roles)
-	e := &envs.Setup{Game: first.Game, Params: first.Params, Rules: first.Rules, Spec: &spec}
+	e := &envs.Setup{Game: first.Game, Params: grid.Params, Rules: first.Rules, Spec: &spec}
 	for _, view := range first.Views {
 		e.Views = append(e.Views, new(*view))
 	}
@@ -97,7 +97,7 @@ func (b *Batch) checkRoleFit(p *Played, setup *envs.Setup) error {
 		return fmt.Errorf("the view would change from %s to %s", own.Name, view.Name)
 	case !r.OpenRoster && r.Slots > p.Slots:
 		return fmt.Errorf("the slots of role %s would change from %d to %d; list the largest team when you make the batch", p.Name, p.Slots, r.Slots)
-	case r.OpenRoster && setup.Params.Has(envs.SlotsParam) && b.config.slots(r) != p.Slots:
+	case r.OpenRoster && setup.Params.Has(envs.SlotsParam) && (b.config.slots(r) > p.Slots || b.config.slots(r) < p.Slots && !b.slotsVary()):
 		return fmt.Errorf("the slots of role %s would change from %d to %d", p.Name, p.Slots, b.config.slots(r))
 	case !covers(p.Observation, view.Observation) || !reflect.DeepEqual(view.Action, p.Action):
 		return fmt.Errorf("the spaces of role %s would change in view=%s", p.Name, view.Name)
@@ -107,10 +107,14 @@ func (b *Batch) checkRoleFit(p *Played, setup *envs.Setup) error {
 	return nil
 }
 
+// slotsVary reports whether the batch was made with a list of slots. Each episode is
+// then cut at its own.
+func (b *Batch) slotsVary() bool { return slices.Contains(b.setup.Params.Listed(), envs.SlotsParam) }
+
 // blame adds the parameters at fault to the reason why a setup of a grid does not fit.
 // They are those that alone spoil a setup that does fit or, if none does, all that differ.
 func (b *Batch) blame(grid *envs.ParamGrid, setup *envs.Setup, reason error) error {
-	fitting := b.setup
+	fitting := setup
 	if i := slices.IndexFunc(grid.Setups, func(s *envs.Setup) bool { return b.checkFit(s) == nil }); i >= 0 {
 		fitting = grid.Setups[i]
 	} else if b.games != nil {

@@ -25,7 +25,6 @@ type Played struct {
 	sparse bool
 	// defaultRoster says that the slots were sized so as never to cut an episode.
 	defaultRoster      bool
-	outgrownReason     string
 	rowBytes, maskSize int
 	emptyMask          []bool // of a slot that does not act
 	// Where each env's packed rows and sparse results start, and then their totals.
@@ -70,7 +69,6 @@ func newPlayed(setup *envs.Setup, role int, config Config) Played {
 		sparse: config.Sparse && r.OpenRoster, defaultRoster: r.OpenRoster && r.Slots == r.MaxAgents,
 		rowBytes: view.Observation.Size() * view.DType.Size(), maskSize: view.Action.MaskSize(),
 	}
-	p.outgrownReason = fmt.Sprintf("role %s outgrew its %d slots", p.Name, p.Slots)
 	p.Capacity = config.Envs * p.Slots
 	if p.sparse {
 		p.Capacity = config.Envs * min(p.Slots, initialSparseRows)
@@ -99,11 +97,27 @@ func slotsInUse(agents []int32) int {
 	return int(slices.Max(agents)) + 1
 }
 
+// roster is the slots at which an episode is cut, and the reason that it then gives.
+type roster struct {
+	slots    int
+	outgrown string
+}
+
+func (b *Batch) rosters(setup *envs.Setup) (rosters []roster) {
+	for _, p := range b.played {
+		if setup.Params.Has(envs.SlotsParam) {
+			p.Slots = b.config.slots(setup.Spec.Roles[p.Role])
+		}
+		rosters = append(rosters, roster{p.Slots, fmt.Sprintf("role %s outgrew its %d slots", p.Name, p.Slots)})
+	}
+	return rosters
+}
+
 // outgrown says which role, if any, has an agent beyond its slots.
 func (b *Batch) outgrown(g *game) string {
 	for i := range b.played {
-		if p := &b.played[i]; p.OpenRoster && slotsInUse(g.Env.Agents(p.Role)) > p.Slots {
-			return p.outgrownReason
+		if p := &b.played[i]; p.OpenRoster && slotsInUse(g.Env.Agents(p.Role)) > g.variant.rosters[i].slots {
+			return g.variant.rosters[i].outgrown
 		}
 	}
 	return ""

@@ -161,11 +161,8 @@ func (b *Batch) storedDistributions(s *storedSetup) (used []*distribution, err e
 	}
 	known, progress := b.knownDistributions(), b.config.progress(b.reserved, b.distributions)
 	for i, params := range s.grids {
-		for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
-			delete(params, name)
-			if b.setup.Params.Has(name) {
-				params[name] = b.setup.Params[name]
-			}
+		if !b.slotsVary() {
+			b.keepSlots(params)
 		}
 		d := known.find(params)
 		if d == nil || version != game.Version {
@@ -181,6 +178,16 @@ func (b *Batch) storedDistributions(s *storedSetup) (used []*distribution, err e
 		used = append(used, d)
 	}
 	return used, nil
+}
+
+// keepSlots gives stored parameters the batch's own slots.
+func (b *Batch) keepSlots(params envs.Params) {
+	for _, name := range []string{envs.SlotsParam, envs.RosterParam} {
+		delete(params, name)
+		if b.setup.Params.Has(name) {
+			params[name] = b.setup.Params[name]
+		}
+	}
 }
 
 func requireSame(stored, own string) error {

@@ -26,7 +26,8 @@ type Variant struct {
 	from     *distribution
 	index    int // in from.variants
 	policies []*envs.RolePolicy
-	bytes    int // of one instance
+	rosters  []roster // by played role
+	bytes    int      // of one instance
 	// usualState says that the state has the batch's shapes.
 	usualState bool
 	// spare holds instances that no env is playing, so that a change of variant
@@ -86,7 +87,7 @@ func (b *Batch) newDistribution(grid *envs.ParamGrid, users int) (*distribution,
 			if b.interrupted() {
 				return nil, ErrInterrupted
 			}
-			v := Variant{Setup: setup, SetupIndex: i, Others: others.Name, from: d, index: len(d.variants), policies: policies}
+			v := Variant{Setup: setup, SetupIndex: i, Others: others.Name, from: d, index: len(d.variants), policies: policies, rosters: b.rosters(setup)}
 			v.bytes, v.usualState = b.instanceBytes(setup, policies), sameShapes(setup.Spec.State, b.setup.Spec.State)
 			v.spare = make(chan instance, b.spares(users, count, v.bytes))
 			d.variants = append(d.variants, v)

@@ -32,6 +32,8 @@ GRIDS = [
     ("pipers", {}, {"view": "full", "field": [30, 40], "hold": [1, 5], "limit": 40}),
     ("chemotaxis", {"packed": True}, {"map": ["maze", CORRIDOR, OPEN], "size": range(5, 8), "goal": 2}),
     ("chemotaxis", {"roles": "controller"}, {"size": [5, 7], "goal": 2, "limit": [None, 12]}),
+    ("chemotaxis", {}, {"view": "grid", "size": [5, 7], "goal": 2, "period": 1, "slots": [2, 30]}),
+    ("rescue", {"roles": "fire"}, {"view": "graph", "map": "town", "map_seed": range(4), "limit": 5}),
     ("rescue", {}, {"map": "town", "map_seed": range(3), "police": [0, 2], "limit": 8}),
 ]
 
@@ -188,7 +190,7 @@ def test_a_replay_and_an_atlas_are_those_of_the_drawn_game(tmp_path):
         ("pipers", {"rats": range(1, 201), "field": range(10, 110)}, "field, rats make more than 10000"),
         ("pipers", {"others": ["greedy", "expert"]}, "others has no effect"),
         ("chemotaxis", {"map": [OPEN, CORRIDOR], "size": [5, 6]}, "size has no effect"),
-        ("chemotaxis", {"slots": [5, 6]}, "with slots=5"),
+        ("chemotaxis", {"roster": ["full", "stream"]}, "roster has no effect"),
         ("chemotaxis", {"roles": "agent", "others": []}, "others is a list of 0"),
         (
             "rescue",

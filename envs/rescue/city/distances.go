@@ -31,16 +31,25 @@ type distanceTable struct {
 
 	filling  sync.Mutex
 	frontier Frontier
+	// costs and buildings are the room that rows have not yet taken. They take it in
+	// order, so the rest is memory that has not been touched.
+	costs     []uint16
+	buildings []int16
 }
 
 func newDistanceTable(c *City) *distanceTable {
-	n, kept := len(c.Nodes), min(len(c.Buildings), nearestKept)
-	t := &distanceTable{rows: make([]Distances, n), frontier: make(Frontier, 0, n)}
-	costs, buildings := make([]uint16, n*n), make([]int16, n*kept)
-	for i := range t.rows {
-		t.rows[i].To, t.rows[i].Buildings = costs[i*n:][:n:n], buildings[i*kept:][:0:kept]
-	}
-	return t
+	return &distanceTable{rows: make([]Distances, len(c.Nodes))}
+}
+
+// DistanceBytes is the memory that the distances from all nodes take.
+func (c *City) DistanceBytes() int { return 2 * len(c.Nodes) * (len(c.Nodes) + c.nearestKept()) }
+
+func (c *City) nearestKept() int { return min(len(c.Buildings), nearestKept) }
+
+// makeRoom waits for the first row, since a pool holds cities that are not yet played.
+func (t *distanceTable) makeRoom(c *City) {
+	n := len(c.Nodes)
+	t.frontier, t.costs, t.buildings = make(Frontier, 0, n), make([]uint16, n*n), make([]int16, n*c.nearestKept())
 }
 
 // From returns the distances from a node.
@@ -59,6 +68,12 @@ func (c *City) fillRow(row *Distances, from int16) {
 	if row.ready.Load() {
 		return
 	}
+	if t.frontier == nil {
+		t.makeRoom(c)
+	}
+	n, kept := len(c.Nodes), c.nearestKept()
+	row.To, t.costs = t.costs[:n:n], t.costs[n:]
+	row.Buildings, t.buildings = t.buildings[:0:kept], t.buildings[kept:]
 	c.spread(row.To, &t.frontier, []int16{from}, func(node int16) {
 		for _, b := range c.Nodes[node].Doors {
 			if c.Doorstep[b] == node && len(row.Buildings) < cap(row.Buildings) {
