@@ -23,3 +23,11 @@ def test_the_minari_data_set_replays_with_its_masks_and_scores(tmp_path, monkeyp
     chosen = episode.actions + np.cumsum(choices) - choices
     assert np.take_along_axis(episode.infos["action_mask"][:-1], chosen, axis=1).all()
     assert episode.infos["score"][-1] > 20  # random play scores about 9
+
+
+def test_mappo_learns_a_small_game():
+    mappo = runpy.run_path(str(EXAMPLES / "mappo.py"))
+    small = {"field": 16, "rats": 2, "pipers": 1, "limit": 400}
+    small |= {"updates": 70, "gamma": 0.95, "width": 32, "learning_rate": 8e-3}
+    report = mappo["main"](mappo["Settings"](**small))
+    assert report["mappo"]["mean"] < 0.5 * report["random"]["mean"]
