@@ -21,6 +21,7 @@ class Entrant:
     packed: bool = False
     overrides: Mapping[str, Any] = field(default_factory=dict)
     uses_slots: bool = True
+    flat_actions: bool = False
 
     def describe(self, name: str) -> dict[str, Any]:
         """The policy as the server's report takes it."""
@@ -68,7 +69,9 @@ class Settings:
             overrides = {name: value for name, value in own.items() if value is not None}
             uses_slots = not set(roles or self.all_roles).isdisjoint(self.open_roles)
             others = self._mates(roles, policy.others)
-            return Entrant(policy.policy, roles, others, policy.packed, overrides, uses_slots)
+            return Entrant(
+                policy.policy, roles, others, policy.packed, overrides, uses_slots, policy.flat_actions
+            )
         roles = list(by_role) or _listed(self._use("roles"))
         if by_role and not self.others:
             roles = None  # the spec itself leaves the rest to greedy

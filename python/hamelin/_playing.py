@@ -83,6 +83,7 @@ class Fixture:
             roles=self.entrant.roles,
             others=self.entrant.others,
             packed=self.entrant.packed,
+            flat_actions=self.entrant.flat_actions,
             autoreset="wait",
             threads=self.threads,
             **self.server,

@@ -53,6 +53,7 @@ class Player:
         view: A view's name, or one for each role; by default the tournament's.
         hold: Ticks for each decision, in a game that has this parameter; by default the tournament's.
         packed: Give observations and actions a row for each active slot only.
+        flat_actions: Give each slot one choice, and one mask, among all combinations of its action's parts.
     """
 
     policy: Policy
@@ -62,6 +63,7 @@ class Player:
     view: str | Mapping[str, str] | None = None
     hold: int | None = None
     packed: bool = False
+    flat_actions: bool = False
 
 
 @dataclass(frozen=True)

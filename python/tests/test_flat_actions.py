@@ -68,3 +68,14 @@ def test_gymnasium_and_sb3_take_them():
     envs.reset()
     assert (envs.action_space, envs.action_masks().shape) == (Discrete(91), (envs.num_envs, 91))
     envs.step(envs.action_masks()[:, ::-1].argmin(axis=1))
+
+
+def test_a_player_with_flat_actions_scores_as_with_parts():
+    def advised(turn):
+        actions = turn.advise()
+        assert actions["fire"].ndim == (2 if turn.envs.flat_actions else 3)
+        return actions
+
+    players = {"flat": hamelin.Player(advised, flat_actions=True), "parts": advised}
+    report = hamelin.evaluate("rescue", players, episodes=2, limit=40, **SHORT["rescue"])
+    assert report["flat"]["mean"] == report["parts"]["mean"]
