@@ -67,7 +67,7 @@ portable:
 	HAMELIN_SIMD=off go test -short ./...
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./envs/... ./agents/... ./internal/... ./catalog/...
 
-# RLlib and the peers pin versions of their own, so each has its own environment.
+# RLlib, BenchMARL and the peers pin versions of their own, so they have environments of their own.
 heavy:
 	$(MAKE) VENV=$(VENV)-heavy $(VENV)-heavy/with-heavy binary
 	$(VENV)-heavy/bin/pytest -q --timeout 900 python/tests/heavy

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hamelin import _files, _seeds
+from hamelin._params import Changes
 from hamelin.envs import Envs
 from hamelin.errors import RequestError
 from hamelin.step import Array, Episode, Step
@@ -41,18 +43,21 @@ class AdapterBatch(Envs):
         self.parameter_names = {param["name"] for param in self._game["params"]}
         self.masked_roles = {name: role for name, role in self._roles.items() if role.masked}
         self.discrete_roles = {name: role for name, role in self._roles.items() if role.discrete}
+        self.chosen_holds = any("holds" in part for role in self._roles.values() for part in role.wire_parts)
+        """Whether agents choose how long to hold an action, so that steps report their ticks."""
         # A copy must not depend on files, which may have changed or be on another machine.
         self._settings = _files.with_maps(self._game, settings)
         if "others" in settings:
-            self._settings["others"] = _files.LoadedSpec.read(self._game, settings["others"])
+            self._settings["others"] = _files.loaded(self._game, settings["others"])
         self._has_state = False
+        self._early_changes: list[tuple[Any, Any, dict[str, Any]]] = []
         self.active: Mapping[str, Array] = {}
         """Empty if the batch is packed."""
         self.masks: Mapping[str, Array] = {}
         self.episodes: list[Episode] = []
         self.packed_rows: dict[str, tuple[Array, Array]] = {}
         """Each role's `env` and `slot` at the last reset or restore, if the batch is packed."""
-        self.playing = False
+        self.under_way = False
         """Whether a batch of one env is in mid-episode."""
         self.restarts = 0
         """Counts the resets and restores."""
@@ -60,11 +65,18 @@ class AdapterBatch(Envs):
     def recv(self) -> Step:
         step = Envs.recv(self)
         self.active, self.masks, self.episodes = self._active, step.action_mask, step.episodes
-        self.playing = not step.episodes
+        self.under_way = not step.episodes
         return step
 
     def reset(self, seed: _seeds.Seeds = None, **options: Any) -> Step:
         return self._restarted(super().reset(seed, **options))
+
+    def set_params(
+        self, params: Changes | None = None, /, *, mask: ArrayLike | None = None, **named: Any
+    ) -> None:
+        super().set_params(params, mask=mask, **named)
+        if not self._has_state:  # so there is no snapshot to carry them into a copy
+            self._early_changes.append(deepcopy((params, mask, named)))
 
     def restore(self, snapshot: bytes) -> Step:
         step = super().restore(snapshot)
@@ -74,7 +86,7 @@ class AdapterBatch(Envs):
                 self.step({})
                 step = super().restore(snapshot)
             except RequestError:
-                self.playing = False
+                self.under_way = False
         return self._restarted(step)
 
     def _restarted(self, step: Step) -> Step:
@@ -86,18 +98,21 @@ class AdapterBatch(Envs):
         self, seed: _seeds.Seeds, options: Mapping[str, Any] | None, mask: ArrayLike | None = None
     ) -> Step:
         """Gives env i the seed + i for its first episode only, and takes parameters from the options."""
-        options = options or {}
-        for name in sorted(options.keys() & self.parameter_names):
-            raise RequestError(f"the option {name} would do nothing; give {{'params': {{{name!r}: ...}}}}")
         streams = None
         if isinstance(seed, int | np.integer):
             streams = int(seed)
             seed = range(streams, streams + self.num_envs)
-        return self.reset(seed, streams=streams, mask=mask, params=options.get("params"))
+        return self.reset(seed, streams=streams, mask=mask, params=self.params_in(options))
+
+    def params_in(self, options: Mapping[str, Any] | None) -> Any:
+        options = options or {}
+        for name in sorted(options.keys() & self.parameter_names):
+            raise RequestError(f"the option {name} would do nothing; give {{'params': {{{name!r}: ...}}}}")
+        return options.get("params")
 
     def close(self) -> None:
         super().close()
-        self._has_state = self.playing = False
+        self._has_state = self.under_way = False
 
     def clone(self, **changes: Any) -> "AdapterBatch":
         """A copy with other settings, which must leave the spaces alone."""
@@ -107,15 +122,36 @@ class AdapterBatch(Envs):
         return clone
 
     def __getstate__(self) -> tuple[Any, ...]:
-        kept = {name: getattr(self, name) for name in ("episodes", "playing", "restarts", "_random")}
-        return self.game, self._settings, self.snapshot() if self._has_state else None, kept
+        names = "episodes", "under_way", "restarts", "_random", "_param_codec"
+        kept = {name: getattr(self, name) for name in names}
+        saved = self.snapshot() if self._has_state else self._early_changes
+        return self.game, self._settings, saved, kept
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        game, settings, snapshot, kept = state
+        game, settings, saved, kept = state
         AdapterBatch.__init__(self, game, **settings)
-        if snapshot:
-            self.restore(snapshot)
+        if isinstance(saved, bytes):
+            self.restore(saved)
+        else:
+            for params, mask, named in saved:
+                self.set_params(params, mask=mask, **named)
         vars(self).update(kept)
+
+
+class Adapter:
+    """What every adapter offers beside its library's interface."""
+
+    batch: AdapterBatch
+    reasons = REASONS
+
+    @property
+    def episodes(self) -> list[Episode]:
+        """Those that ended on the last step, each with its score, seed and parameters."""
+        return self.batch.episodes
+
+    def set_params(self, *changes: Any, **params: Any) -> None:
+        """As `Envs.set_params`: each game takes them up at its next episode."""
+        self.batch.set_params(*changes, **params)
 
 
 def make_batch(game: str, settings: Mapping[str, Any], packed: bool = False, **fixed: Any) -> AdapterBatch:

@@ -32,12 +32,11 @@ class Role:
         self.name: str = info["name"]
         self.slots: int = info["slots"]
         self.fields: list[spaces.Field] = info["observation"]
-        self.parts: list[spaces.Field] = info["action"]["parts"]
-        self.wire_shape: tuple[int, ...] = spaces.action_space(self.parts).shape or ()
+        self.wire_parts: list[spaces.Field] = info["action"]["parts"]
+        self.wire_shape: tuple[int, ...] = spaces.action_space(self.wire_parts).shape or ()
         """That of one slot's action, as the server takes it."""
-        self._flat = FlatActions(self.name, self.parts) if flat_actions and self.wire_shape else None
-        if self._flat:
-            self.parts = [self._flat.part]
+        self._flat = FlatActions(self.name, self.wire_parts) if flat_actions and self.wire_shape else None
+        self.parts = [self._flat.part] if self._flat else self.wire_parts
         self.observation_space = spaces.box(self.fields, info["dtype"])
         self.action_space = spaces.action_space(self.parts)
         self._choices = np.array([part["choices"] for part in self.parts])

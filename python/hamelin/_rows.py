@@ -20,32 +20,56 @@ class Endings(NamedTuple):
 
 
 class SlotRows:
-    """For a fixed roster: each slot has its row for the whole game, so a dead agent's rewards still count."""
+    """For a fixed roster: each slot has its row for the whole game, so a dead agent's rewards still count.
+
+    A team that is smaller than the slots leaves rows empty, and those are not done. `evaluate_policy` wants
+    episodes from every row, so a game's next team starts at the row after its last one.
+    """
 
     def __init__(self, batch: AdapterBatch, role: str) -> None:
-        self._slots = batch.slots[role]
+        self._role, self._slots = role, batch.slots[role]
         self._shape = batch.num_envs, self._slots
         self._count = batch.num_envs * self._slots
         self._steps = 0
-        self._began = np.zeros(self._count, np.int64)
+        self._began = np.zeros(batch.num_envs, np.int64)
+        self._in_team = batch.active[role].copy()
+        self._row_of_slot = np.arange(self._count).reshape(self._shape)
+        self._slot_of_row: Array | None = None  # while they are the same
 
     def to_batch(self, actions: Array) -> Array:
-        return actions.reshape(*self._shape, *actions.shape[1:])
+        if self._slot_of_row is None:
+            return actions.reshape(*self._shape, *actions.shape[1:])
+        by_slot: Array = actions[self._row_of_slot]
+        return by_slot
 
     def results(self, by_slot: Array) -> Array:
-        return by_slot.ravel()
+        """By row. Call it before `advance`."""
+        return self._by_row(by_slot.ravel())
+
+    def _by_row(self, by_slot: Array) -> Array:
+        return by_slot if self._slot_of_row is None else by_slot[self._slot_of_row]
 
     def advance(self, step: Step) -> Endings | None:
         self._steps += 1
-        if not step.episodes:
-            return None
-        rows = np.flatnonzero((step.terminated | step.truncated).repeat(self._slots))
-        lengths = self._steps - self._began[rows]
-        self._began[rows] = self._steps
-        return Endings(rows, rows, lengths, np.zeros(len(rows), bool))
+        # After a restore, an agent that is dead or holding shows only by its rewards.
+        self._in_team |= step.reward[self._role] != 0
+        endings = self._end_teams(step.terminated | step.truncated) if step.episodes else None
+        self._in_team |= step.active[self._role]
+        return endings
+
+    def _end_teams(self, ended: Array) -> Endings:
+        slots = np.flatnonzero(self._in_team & ended[:, None])
+        lengths = self._steps - self._began[slots // self._slots]
+        endings = Endings(self._row_of_slot.ravel()[slots], slots, lengths, np.zeros(len(slots), bool))
+        for game in np.flatnonzero(ended & ~self._in_team.all(axis=1)):
+            self._row_of_slot[game] = np.roll(self._row_of_slot[game], -self._in_team[game].sum())
+        if not self._in_team[ended].all():
+            self._slot_of_row = self._row_of_slot.argsort(axis=None)
+        self._began[ended], self._in_team[ended] = self._steps, False
+        return endings
 
     def from_batch(self, vectors: Array, blank: Array | None = None) -> Array:
-        return vectors.reshape(self._count, -1)
+        return self._by_row(vectors.reshape(self._count, -1))
 
 
 class AgentRows:

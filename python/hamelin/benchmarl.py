@@ -42,7 +42,7 @@ class Task(TaskClass):  # type: ignore[misc]
         return int(self.config["max_steps"])
 
     def has_render(self, env: EnvBase) -> bool:
-        return True
+        return False  # BenchMARL saves films with a function that torchvision has removed
 
     def group_map(self, env: EnvBase) -> dict[str, list[str]]:
         return dict(env.group_map)

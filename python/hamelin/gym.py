@@ -15,7 +15,14 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from hamelin import _adapters, spaces
-from hamelin._adapters import RENDER_METADATA, check_render_mode, make_for_role, reason_code, step_limit
+from hamelin._adapters import (
+    RENDER_METADATA,
+    Adapter,
+    check_render_mode,
+    make_for_role,
+    reason_code,
+    step_limit,
+)
 from hamelin._binary import binary
 from hamelin._masks import MaskFormat
 from hamelin._seeds import Seeds
@@ -70,11 +77,10 @@ class _Team:
         return actions.reshape(self._shape) if envs_first and actions.size == self._size else actions
 
 
-class Env(gymnasium.Env[Array, Any]):
+class Env(Adapter, gymnasium.Env[Array, Any]):
     """One game. Besides `role` and `render_mode` it takes the arguments of `hamelin.make`."""
 
     metadata = RENDER_METADATA
-    reasons = _adapters.REASONS
 
     def __init__(self, game: str, role: str | None = None, render_mode: str | None = None, **settings: Any):
         self.render_mode = check_render_mode(render_mode)
@@ -121,6 +127,8 @@ class Env(gymnasium.Env[Array, Any]):
             mask[...] = step.action_mask[role].ravel()
         if "refused" in extra:
             info["refused"] = extra["refused"][role][0]
+        if step.ticks is not None:
+            info["ticks"] = step.ticks.item()
 
     def action_masks(self) -> Array:
         """The current mask as one flat array, which is what sb3-contrib's MaskablePPO looks for."""
@@ -133,11 +141,10 @@ class Env(gymnasium.Env[Array, Any]):
         self.batch.close()
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
+class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Any, Array]):
     """The native batch, as `gymnasium.make_vec` gives it. It reports as a SyncVectorEnv of Envs does."""
 
     metadata = RENDER_METADATA
-    reasons = _adapters.REASONS
 
     def __init__(
         self,
@@ -175,6 +182,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
         keys = ["active", "slot_done", "rewards", "score", "seed", "length", "finished", "reason"]
         keys += ["action_mask"] if self.role in self.batch.masked_roles else []
         keys += ["refused"] if self.batch.refusals else []
+        keys += ["ticks"] if self.batch.chosen_holds else []
         self._presence_keys = [f"_{key}" for key in keys]
         self._everywhere = np.ones(num_envs, bool)
 
@@ -218,6 +226,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
             infos["action_mask"] = self._team.masks.of_many(step.action_mask[role])
         if "refused" in extra:
             infos["refused"] = extra["refused"][role]
+        if step.ticks is not None:
+            infos["ticks"] = step.ticks.astype(np.int64)
         return infos
 
     def _report_endings(self, step: Step, infos: Info) -> None:
@@ -236,7 +246,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
         final = self._blank_infos(ended)
         for key in infos.keys() - final.keys():
             final[key] = np.zeros_like(infos[key])
-        for key in infos.keys() & ("rewards", "slot_done", "refused"):
+        for key in infos.keys() & ("rewards", "slot_done", "refused", "ticks"):
             final[key][ended], infos[key][ended] = infos[key][ended], 0
         final["score"][ended] = [_adapters.numeric_score(episode) for episode in step.episodes]
         final["length"][ended] = [episode["length"] for episode in step.episodes]

@@ -42,7 +42,7 @@ class Edges(NamedTuple):
 
 def unpack_for_layers(fields: Sequence[spaces.Field], obs: Any, kind: str | None = None) -> dict[str, Any]:
     by_name, batch = {field["name"]: field for field in fields}, math.prod(obs.shape[:-1])
-    unpacked = {}
+    unpacked: dict[str, Any] = {}
     for name, view in spaces.unpack(fields, obs, kind).items():
         field = by_name[name]
         shape, columns = field["shape"] or (), field.get("columns", [])

@@ -10,7 +10,7 @@ import pettingzoo
 from gymnasium.spaces import Space
 
 from hamelin import _adapters
-from hamelin._adapters import RENDER_METADATA, check_render_mode, make_batch, step_limit
+from hamelin._adapters import RENDER_METADATA, Adapter, check_render_mode, make_batch, step_limit
 from hamelin._role import checked_actions
 from hamelin.errors import RequestError
 from hamelin.step import Array, Episode, Step
@@ -24,14 +24,12 @@ def _non_zero(names: list[str], by_slot: Array) -> Iterator[tuple[str, Any]]:
     return zip(compress(names, values), filter(None, values), strict=True)
 
 
-class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
+class ParallelEnv(Adapter, pettingzoo.ParallelEnv):  # type: ignore[misc]
     """One game, with an agent named role_slot for each slot.
 
     The roster is fixed and all agents end together, which is what RLlib and TorchRL need. An agent's
     info says whether it is "active"; the actions of the others are ignored and may be left out.
     """
-
-    reasons = _adapters.REASONS
 
     def __init__(
         self,
@@ -72,7 +70,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     @property
     def agents(self) -> list[str]:
-        return self._roster if self.batch.playing else []
+        return self._roster if self.batch.under_way else []
 
     @property
     def episode(self) -> Episode | None:
@@ -104,7 +102,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        if not self.batch.playing:
+        if not self.batch.under_way:
             raise RequestError("no episode is under way; call reset")
         self.batch.send({role: self._gather(role, actions) for role in self._names})
         # The server is stepping meanwhile.
@@ -162,6 +160,9 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
             if self.batch.refusals:
                 for name, code in _non_zero(names, step.info["refused"][role]):
                     infos[name]["refused"] = code
+        if step.ticks is not None:
+            for info in infos.values():
+                info["ticks"] = step.ticks.item()
         return obs
 
     def state(self) -> Array:

@@ -11,14 +11,14 @@ from stable_baselines3.common import vec_env
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from hamelin._adapters import RENDER_METADATA, check_render_mode, make_for_role, numeric_score
+from hamelin._adapters import RENDER_METADATA, Adapter, check_render_mode, make_for_role, numeric_score
 from hamelin._rows import AgentRows, Endings, SlotRows
 from hamelin.envs import Envs
 from hamelin.errors import RequestError
-from hamelin.step import Array, Step
+from hamelin.step import Array, Episode, Step
 
 
-class VecEnv(vec_env.VecEnv):
+class VecEnv(Adapter, vec_env.VecEnv):
     """A row for each slot of one role, so that the slots share a policy.
 
     `num_envs` games give `num_envs * slots` rows, and a row's episode is one agent's. Besides `role` and
@@ -49,12 +49,25 @@ class VecEnv(vec_env.VecEnv):
         self._restarts: int | None = None
 
     def reset(self) -> Array:
-        if any(options != self._options[0] for options in self._options):
-            raise RequestError("set_options gave the rows different options; all games share one set")
-        step = self.batch.reset_as_library(self._seeds[0], self._options[0])
+        step = self.batch.reset_as_library(self._seeds[0], self._options_of_games())
         self._reset_seeds()
         self._reset_options()
         return self._current_rows().from_batch(step.obs[self.role])
+
+    def _options_of_games(self) -> dict[str, Any]:
+        """`set_options` may have given a dict for each game, or one for each row."""
+        games, given = self.batch.num_envs, self._options
+        if len(given) not in (games, self.num_envs):
+            raise RequestError(
+                f"set_options gave {len(given)} dicts; allowed: {games} (games) or {self.num_envs} (rows)"
+            )
+        params: list[Any] = [None] * games
+        for index, options in enumerate(given):
+            game, own = index * games // len(given), self.batch.params_in(options)
+            if own and params[game] not in (None, own):
+                raise RequestError(f"set_options gave the rows of game {game} different params")
+            params[game] = own or params[game]
+        return {"params": params[0] if params.count(params[0]) == games else params}
 
     def _current_rows(self) -> SlotRows | AgentRows:
         """Starts the rows' episodes afresh after a reset or a restore of the batch."""
@@ -85,13 +98,20 @@ class VecEnv(vec_env.VecEnv):
         if endings := rows.advance(step):
             dones[endings.rows] = True
             self._report_endings(step, endings, infos)
+        if step.ticks is not None:
+            self._report_holds(step.ticks, rows.from_batch(step.active[self.role]), infos)
         return rows.from_batch(step.obs[self.role]), rewards, dones, infos
+
+    def _report_holds(self, ticks: Array, active: Array, infos: list[dict[str, Any]]) -> None:
+        by_row = zip(infos, ticks.repeat(self._slots).tolist(), active.ravel().tolist(), strict=True)
+        for info, passed, acts in by_row:
+            info["ticks"], info["active"] = passed, acts
 
     def _report_endings(self, step: Step, endings: Endings, infos: list[dict[str, Any]]) -> None:
         """Adds what DummyVecEnv and Monitor would, and the result of a game that is over."""
         games = {
             episode["env"]: (
-                {"score": numeric_score(episode), "seed": episode["seed"], "reason": episode["reason"]},
+                _result(episode),
                 not episode["finished"],
                 final_obs,
             )
@@ -125,17 +145,23 @@ class VecEnv(vec_env.VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """A parameter of the game, or else an attribute of this object."""
-        is_parameter = attr_name in self.batch.parameter_names
-        value = self.batch.params.get(attr_name) if is_parameter else getattr(self, attr_name)
-        return [value for _ in self._get_indices(indices)]
+        rows = self._get_indices(indices)
+        if attr_name not in self.batch.parameter_names:
+            return [getattr(self, attr_name) for _ in rows]
+        values = [self.batch.params_of(game).get(attr_name) for game in range(self.batch.num_envs)]
+        return [values[row // self._slots] for row in rows]
+
+    def _games_of(self, indices: VecEnvIndices) -> Array:
+        """A mask of the games that have any of those rows."""
+        chosen = np.zeros(self.batch.num_envs, bool)
+        chosen[[row // self._slots for row in self._get_indices(indices)]] = True
+        return chosen
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Sets an attribute of this object, since the rows have none of their own."""
+        """Sets a parameter from the next episode of those rows' games, or else this object's attribute."""
         if attr_name in self.batch.parameter_names:
-            raise RequestError(
-                f"set_attr cannot change {attr_name}; "
-                f"call set_options({{'params': {{{attr_name!r}: {value!r}}}}}) and then reset()"
-            )
+            self.set_params({attr_name: value}, mask=self._games_of(indices))
+            return
         if attr_name in inspect.signature(Envs).parameters or attr_name == "role":
             raise RequestError(f"neither set_attr nor set_options can change {attr_name}; make a new VecEnv")
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
@@ -147,6 +173,9 @@ class VecEnv(vec_env.VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
+        if method_name == "set_params":
+            self.set_params(*args, mask=self._games_of(indices), **kwargs)
+            return [None for _ in self._get_indices(indices)]
         if method_name != "action_masks":
             raise AttributeError(f"the rows of a Hamelin VecEnv have no method {method_name!r}")
         return list(self.action_masks()[list(self._get_indices(indices))])
@@ -156,6 +185,13 @@ class VecEnv(vec_env.VecEnv):
     ) -> list[bool]:
         """The rows report as if in a Monitor, so `evaluate_policy` takes true returns from their infos."""
         return [issubclass(Monitor, wrapper_class) for _ in self._get_indices(indices)]
+
+
+def _result(episode: Episode) -> dict[str, Any]:
+    described = {
+        key: value for key, value in episode.items() if key in ("seed", "reason", "params", "others")
+    }
+    return described | {"score": numeric_score(episode)}
 
 
 def _has_open_roster(game: str, role: str | None, settings: dict[str, Any]) -> bool:

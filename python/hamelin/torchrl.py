@@ -10,18 +10,19 @@ from tensordict import TensorDict, TensorDictBase
 from torchrl.data import Binary, Bounded, Categorical, Composite, MultiCategorical, TensorSpec, Unbounded
 from torchrl.envs import EnvBase
 
-from hamelin._adapters import make_batch, numeric_score
+from hamelin._adapters import Adapter, make_batch, numeric_score
 from hamelin.errors import RequestError
 from hamelin.step import Array, Episode, Step
 
 _ENDS = ("done", "terminated", "truncated")
 
 
-class Env(EnvBase):  # type: ignore[misc]
+class Env(Adapter, EnvBase):  # type: ignore[misc]
     """`num_envs` games, with a group for each role that you play.
 
     A group holds "observation", "mask" (who acts), "reward" and "action", and "action_mask" if its actions
     are choices. The root holds the done flags, "state", and "score", which is 0 until the episode ends.
+    Where agents choose their holds, it also has the step's "ticks".
 
     Args:
         game: As in `hamelin.make`.
@@ -50,10 +51,14 @@ class Env(EnvBase):  # type: ignore[misc]
         # TorchRL shows an ended env as done until it is reset; the batch does so for one step.
         self._terminated, self._truncated = np.zeros(num_envs, bool), np.zeros(num_envs, bool)
         self._scores = np.zeros(num_envs, np.float32)
-        self.episodes: list[Episode] = []
-        """Those that ended on the last step, with their seeds and parameters."""
+        self._episodes: list[Episode] = []
         self._make_specs()
         self.is_closed = False
+
+    @property
+    def episodes(self) -> list[Episode]:
+        """Those that ended on the last step, even if TorchRL has reset their envs since."""
+        return self._episodes
 
     def _make_specs(self) -> None:
         batch, size = self.batch, self.batch_size
@@ -72,6 +77,8 @@ class Env(EnvBase):  # type: ignore[misc]
         for key in _ENDS:
             done[key] = _flags((*size, 1))
         observation["score"] = Unbounded((*size, 1))
+        if batch.chosen_holds:
+            observation["ticks"] = Unbounded((*size, 1), dtype=torch.int32)
         if self._with_state:
             observation["state"] = _box(batch.state_space, size)
         self.full_observation_spec, self.full_action_spec = observation, action
@@ -99,7 +106,7 @@ class Env(EnvBase):  # type: ignore[misc]
         step = self.batch.step(
             {role: tensordict[role]["action"].numpy(force=True) for role in self.group_map}
         )
-        self.episodes = step.episodes
+        self._episodes = step.episodes
         if step.episodes:
             self._scores[step.terminated | step.truncated] = list(map(numeric_score, step.episodes))
             self._terminated |= step.terminated
@@ -109,6 +116,8 @@ class Env(EnvBase):  # type: ignore[misc]
     def _observe(self, step: Step, rewards: bool) -> TensorDictBase:
         terminated, truncated = self._terminated[:, None].copy(), self._truncated[:, None].copy()
         root = _ends(terminated, truncated) | {"score": self._scores[:, None].copy()}
+        if step.ticks is not None:
+            root["ticks"] = step.ticks[:, None]
         if self._with_state:
             root["state"] = self.batch.state()
         tensors = _tensors(root)
@@ -125,10 +134,6 @@ class Env(EnvBase):  # type: ignore[misc]
             tensors[role] = _unchecked(_tensors(group), size)
         result = _unchecked(tensors, self.batch_size)
         return result if self.device is None else result.to(self.device)
-
-    def set_params(self, *args: Any, **params: Any) -> None:
-        """As `Envs.set_params`: each env takes them up at its next episode."""
-        self.batch.set_params(*args, **params)
 
     def render(self, mode: str = "rgb_array") -> Array:
         """A picture of the first game."""
@@ -149,7 +154,7 @@ def _tensors(arrays: Mapping[str, Array]) -> dict[str, Any]:
     return {key: torch.from_numpy(array) for key, array in arrays.items()}
 
 
-def _unchecked(tensors: dict[str, Any], size: torch.Size) -> TensorDict:
+def _unchecked(tensors: dict[Any, Any], size: torch.Size) -> TensorDict:
     """As TorchRL's own envs do, since checking the shapes takes longer than a small batch's step."""
     return TensorDict._new_unsafe(tensors, batch_size=size)
 

@@ -23,6 +23,13 @@ UNLIKE_IDS = [
 # Random agents soon need more than the 32 slots of ChemotaxisAgent-v0 here.
 CROWDED = {"map": "open", "goal": 500, "limit": 400}
 VIEWS = ["compact", "full"]
+RESEARCH_VIEWS = {"pipers": "entities", "chemotaxis": "grid", "rescue": "graph"}
+# Every game in every view, with the settings that change a view's kind of action.
+GAME_VIEWS = [(game, {"view": view}) for game in SHORT for view in (*VIEWS, RESEARCH_VIEWS[game])] + [
+    ("pipers", {"view": "entities", "hold": 10}),
+    ("pipers", {"view": "entities", "actions": "continuous"}),
+]
+ID_VIEWS = [(name, view) for name in IDS for game, view in GAME_VIEWS if game == IDS[name]]
 
 
 def arrays_of(step):

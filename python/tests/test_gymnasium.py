@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
-from helpers import CROWDED, IDS, SHORT, UNLIKE_IDS, VIEWS, pickled
+from helpers import CROWDED, ID_VIEWS, IDS, SHORT, UNLIKE_IDS, pickled
 
 import hamelin
 
@@ -19,10 +19,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*is out of date")
 
 
 @pytest.mark.filterwarnings("error", "ignore:.*(symmetric and normalized space|is out of date)")
-@pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize(("env_id", "view"), ID_VIEWS, ids=str)
 def test_gymnasiums_own_checks_pass(env_id, view):
-    with gymnasium.make(env_id, view=view, **SHORT[IDS[env_id]]) as env:
+    with gymnasium.make(env_id, **view, **SHORT[IDS[env_id]]) as env:
         check_env(env.unwrapped)
 
 
@@ -87,6 +86,11 @@ def test_the_native_batch_agrees_with_sync_vector_env(env_id, mode, limit):
 )
 def test_it_agrees_when_games_finish_or_are_cut(settings, mode):
     assert assert_plays_as_sync_vector_env("hamelin/ChemotaxisAgent-v1", mode, map="open", **settings) >= 6
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_it_agrees_when_agents_choose_their_holds(mode):
+    assert assert_plays_as_sync_vector_env("hamelin/Pipers-v0", mode, view="entities", limit=20) >= 3
 
 
 def play(env, seed=0):

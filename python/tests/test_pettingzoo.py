@@ -3,7 +3,7 @@ import copy
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
-from helpers import CROWDED, SHORT, VIEWS, pickled
+from helpers import CROWDED, GAME_VIEWS, SHORT, pickled
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
 from pettingzoo.utils import parallel_to_aec
 
@@ -11,11 +11,10 @@ import hamelin
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize("game", SHORT)
+@pytest.mark.parametrize(("game", "view"), GAME_VIEWS, ids=str)
 def test_pettingzoos_own_checks_pass(game, view):
     def make():
-        return hamelin.parallel_env(game, view=view, **SHORT[game])
+        return hamelin.parallel_env(game, **view, **SHORT[game])
 
     parallel_api_test(make(), num_cycles=350)
     parallel_seed_test(make)

@@ -1,7 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from helpers import CROWDED, IDS, SHORT, UNLIKE_IDS, VIEWS, pickled
+from helpers import CROWDED, ID_VIEWS, IDS, SHORT, UNLIKE_IDS, pickled
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.evaluation import evaluate_policy
@@ -20,10 +20,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*is out of date")
 
 
 @pytest.mark.filterwarnings("ignore:.*(symmetric and normalized|dtype float64)")
-@pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize(("env_id", "view"), ID_VIEWS, ids=str)
 def test_sb3s_own_checks_pass(env_id, view):
-    with gymnasium.make(env_id, view=view, **SHORT[IDS[env_id]]) as env:
+    with gymnasium.make(env_id, **view, **SHORT[IDS[env_id]]) as env:
         check_env(env.unwrapped)
 
 
@@ -161,20 +160,21 @@ def test_a_copy_plays_on():
         np.testing.assert_equal((obs, *ours), theirs)
 
 
-def test_parameters_change_through_set_options_alone():
-    envs = hamelin.sb3.VecEnv("chemotaxis", 2, "controller")
-    for name in ("limit", "size", "max_steps"):
-        with pytest.raises(hamelin.RequestError, match="set_options"):
-            envs.set_attr(name, 20)
+def test_settings_that_cannot_take_effect_are_refused():
+    envs = hamelin.sb3.VecEnv("pipers", 2, pipers=2)
+    with pytest.raises(hamelin.RequestError, match="max_steps; make a new"):
+        envs.set_attr("max_steps", 20)
     with pytest.raises(hamelin.RequestError, match="some rows"):
         envs.set_attr("note", 1, indices=0)
-    envs.set_options([{"params": {"limit": 3}}, {"params": {"limit": 4}}])
-    with pytest.raises(hamelin.RequestError, match="different options"):
-        envs.reset()
-    envs.set_options({"params": {"limit": 3}})
-    envs.reset()
-    assert envs.get_attr("limit") == [3, 3]
-    assert [envs.step(np.zeros(2))[2].all() for _ in range(3)] == [False, False, True]
+    three, four = {"params": {"limit": 3}}, {"params": {"limit": 4}}
+    for options, cause in [
+        ([three] * 3, "3 dicts"),
+        ([{}, {}, three, four], "game 1"),
+        ({"limit": 3}, "limit"),
+    ]:
+        envs.set_options(options)
+        with pytest.raises(hamelin.RequestError, match=cause):
+            envs.reset()
 
 
 def test_a_game_of_several_roles_needs_one_named():

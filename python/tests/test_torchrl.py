@@ -1,16 +1,15 @@
 import numpy as np
 import pytest
 import torch
-from helpers import SHORT, VIEWS
+from helpers import GAME_VIEWS, SHORT
 from torchrl.envs import RewardSum, TransformedEnv, check_env_specs
 
 import hamelin
 
 
-@pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize("game", SHORT)
+@pytest.mark.parametrize(("game", "view"), GAME_VIEWS, ids=str)
 def test_torchrls_own_checks_pass(game, view):
-    env = hamelin.torchrl.Env(game, 2, view=view, max_steps=2, **SHORT[game])
+    env = hamelin.torchrl.Env(game, 2, **view, max_steps=2, **SHORT[game])
     check_env_specs(env, break_when_any_done="both")
     assert {role: len(names) for role, names in env.group_map.items()} == env.batch.slots
     env.close()

@@ -60,6 +60,21 @@ def test_it_trains_every_role(game, algorithm, tmp_path):
     assert len(train(tmp_path, algorithm, hamelin.benchmarl.Task(game, max_steps=8, **SHORT[game]))) == 2
 
 
+@pytest.mark.parametrize(
+    ("game", "view", "algorithm"),
+    [
+        ("pipers", {"view": "entities", "hold": 10}, QmixConfig),
+        ("pipers", {"view": "entities", "actions": "continuous"}, MappoConfig),
+        ("chemotaxis", {"view": "grid", "memory_bits": 2}, QmixConfig),
+        ("rescue", {"view": "graph", "symbols": 0}, MappoConfig),
+    ],
+)
+def test_it_trains_in_the_research_views(game, view, algorithm, tmp_path):
+    assert (
+        len(train(tmp_path, algorithm, hamelin.benchmarl.Task(game, max_steps=8, **view, **SHORT[game]))) == 2
+    )
+
+
 @pytest.mark.parametrize("algorithm", [MappoConfig, QmixConfig])
 def test_it_learns(algorithm, tmp_path):
     task = hamelin.benchmarl.Task(
@@ -69,7 +84,6 @@ def test_it_learns(algorithm, tmp_path):
         "lr": 5e-3,
         "gamma": 0.5,
         "max_n_iters": 12,
-        "render": False,
         "exploration_anneal_frames": 3000,
     }
     settings |= {"on_policy_n_minibatch_iters": 6, "off_policy_n_optimizer_steps": 40}
