@@ -27,11 +27,13 @@ const (
 	agentWidth = selfWidth + len(game.Directions)*wayWidth
 )
 
+var wayColumns = [wayWidth]string{"open", "ahead", "right", "behind", "left", "fresh", "red", "green", "blue", "red_slope", "green_slope", "blue_slope"}
+
 var agentSpace = envs.Space{
-	{Name: "here", Shape: []int{len(game.Colours)}, High: 1},
+	{Name: "here", Shape: []int{len(game.Colours)}, High: 1, Columns: wayColumns[wayLevels:waySlopes]},
 	{Name: "newborn", High: 1},
 	{Name: "random", High: 1},
-	{Name: "ways", Kind: envs.Entities, Shape: []int{len(game.Directions), wayWidth}, Low: -1, High: 1},
+	{Name: "ways", Kind: envs.Entities, Shape: []int{len(game.Directions), wayWidth}, Low: -1, High: 1, Columns: wayColumns[:]},
 }
 
 var agentActions = envs.ActionSpace{

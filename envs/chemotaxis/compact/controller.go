@@ -40,9 +40,15 @@ const (
 	cellWidth   = cellSlopes + len(game.Colours)
 )
 
+var cellColumns = [cellWidth]string{
+	"valid", "rank", "needed", "moved", "newborn", "exits", "straight", "crowded", "distance", "on_course", "strayed", "red_lures", "green_lures", "blue_lures",
+	"ahead", "behind", "side", "nearer", "run", "clear", "occupied", "company", "along", "across", "far",
+	"red", "green", "blue", "red_slope", "green_slope", "blue_slope",
+}
+
 var controllerSpace = envs.Space{
-	{Name: "game", Shape: []int{game.SummaryWidth}, High: 1},
-	{Name: "cells", Kind: envs.Entities, Shape: []int{shortlistRows, cellWidth}, Low: -1, High: 1},
+	game.SummaryField,
+	{Name: "cells", Kind: envs.Entities, Shape: []int{shortlistRows, cellWidth}, Low: -1, High: 1, Columns: cellColumns[:]},
 }
 
 var controllerActions = envs.ActionSpace{

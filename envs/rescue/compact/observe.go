@@ -13,13 +13,17 @@ import (
 	"hamelin/envs/rescue/radio"
 )
 
-// docs/rescue.md names the columns of the rows.
-
 var (
 	commonFields  = [...]string{"time", "fires_known", "victims_known", "blockades_known", "team_size", "has_police"}
 	platoonFields = [...]string{"able", "hp", "hurt", "buried", "water", "carrying", "sheltered", "stopped", "was_working", "was_resting", "searched", "rank"}
 	centreFields  = [...]string{"leads_fire", "leads_police", "leads_ambulance"}
 	topicFields   = [belief.Topics]string{"victims", "fires", "requests", "roads"}
+
+	// docs/rescue.md explains the columns.
+	optionColumns = [optionWidth]string{"job", "refuge", "search_cry", "search_district", "open_to_fire", "open_to_victim",
+		"ready", "reachable", "current", "sure", "travel", "age", "worth", "urgency", "fires", "work", "crew", "seniors", "demand", "margin", "rivals"}
+	newsColumns = [newsWidth]string{"victim", "fire", "request", "road", "unused", "over", "pressing", "age",
+		"own_eyes", "own_kind", "unsaid", "since_said", "deadline", "depth"}
 )
 
 const (
@@ -40,18 +44,18 @@ func spaces(role int) (space envs.Space, action envs.ActionSpace) {
 	for _, name := range slices.Concat(commonFields[:], own) {
 		space = append(space, envs.Field{Name: name, High: 1})
 	}
-	choice := func(part, field string, rows, width int) {
-		space = append(space, envs.Field{Name: field, Kind: envs.Entities, Shape: []int{rows, width}, Low: -1, High: 1})
+	choice := func(part, field string, rows int, columns []string) {
+		space = append(space, envs.Field{Name: field, Kind: envs.Entities, Shape: []int{rows, len(columns)}, Low: -1, High: 1, Columns: columns})
 		action.Parts = append(action.Parts, envs.Part{Name: part, Choices: 1 + rows, Candidates: field, PerCandidate: 1})
 	}
 	action.Masked = true
 	if role == rescue.CentreRole {
 		for _, topic := range topicFields {
-			choice("report_"+topic, topic, belief.CentreFront, newsWidth)
+			choice("report_"+topic, topic, belief.CentreFront, newsColumns[:])
 		}
 	} else {
-		choice("act", "options", OptionRows, optionWidth)
-		choice("report", "news", ReportRows, newsWidth)
+		choice("act", "options", OptionRows, optionColumns[:])
+		choice("report", "news", ReportRows, newsColumns[:])
 	}
 	return space, action
 }
