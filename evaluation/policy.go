@@ -64,7 +64,7 @@ func NewJob(game *envs.Game, params envs.Params, policy envs.JointPolicy) (Job, 
 
 // RefuseUnused names a given parameter that has no effect on the job's games.
 func (j Job) RefuseUnused(given envs.Params) error {
-	for _, name := range j.unusedParams(given) {
+	for _, name := range j.UnusedParams(given) {
 		if err := refuseUnlessDefault(j.Setup.Game, name, given); err != nil {
 			return err
 		}
@@ -72,9 +72,9 @@ func (j Job) RefuseUnused(given envs.Params) error {
 	return nil
 }
 
-// unusedParams goes by these rules: rewards and rosters concern a client alone, and
-// a view and its parameters concern the policies that play through it.
-func (j Job) unusedParams(given envs.Params) (unused []string) {
+// UnusedParams lists the given parameters that have no effect on the job's games. Rewards and
+// rosters concern a client alone, and a view and its parameters the policies that play through it.
+func (j Job) UnusedParams(given envs.Params) (unused []string) {
 	used := map[string]bool{"shaping": false, envs.SlotsParam: false, envs.RosterParam: false, "view": false}
 	for _, view := range j.Setup.Game.Views {
 		for _, param := range view.Params {

@@ -59,7 +59,7 @@ type Series struct {
 // with the given parameters.
 func NewSeries(given envs.Params, job Job) Series {
 	s := Series{Overrides: envs.Params{}}
-	for _, name := range job.unusedParams(given) {
+	for _, name := range job.UnusedParams(given) {
 		s.Overrides[name] = nil
 	}
 	if !job.Setup.Game.Scoring.HigherIsBetter {

@@ -16,7 +16,7 @@ var (
 	agentColor  = scene.RGB(255, 255, 255)
 	stuckColor  = scene.RGB(255, 214, 64)
 	markColor   = scene.RGB(255, 255, 255)
-	unseenColor = scene.RGB(0, 0, 0).Alpha(225)
+	unseenColor = scene.RGB(52, 44, 66)
 	// The chemicals are vermilion, bluish green and blue, which people who confuse
 	// red and green can tell apart. Each also has a symbol of its own.
 	tints = [len(Colours)][3]float32{{235, 90, 0}, {0, 200, 150}, {60, 100, 255}}
@@ -84,8 +84,9 @@ func (e *env) drawSense(s *scene.Scene, row int) {
 	slot := int(e.slots[row])
 	s.Width, s.Height = 3, 3
 	s.Status = fmt.Sprintf("agent %d knows only these five cells and its byte, not where it is", slot)
-	s.Legend = append(s.Legend, scene.Key{Label: "not sensed", Kind: scene.Polygon, Fill: unseenColor, Stroke: wallColor})
-	s.Add(scene.Shape{Kind: scene.Grid, Points: []scene.Point{{}, {X: 3, Y: 3}}, Columns: 1, Cells: []scene.Color{unseenColor}})
+	s.Legend = append(s.Legend, scene.Key{Label: "not sensed", Kind: scene.Polygon, Fill: unseenColor})
+	corners := []scene.Color{0: unseenColor, 2: unseenColor, 6: unseenColor, 8: unseenColor}
+	s.Add(scene.Shape{Kind: scene.Grid, Points: []scene.Point{{}, {X: 3, Y: 3}}, Columns: 3, Cells: corners})
 	details := fmt.Sprintf("agent %d, byte %d", slot, sense.Memory)
 	for m := Stay; m <= West; m++ {
 		cell := sensedCell(&sense, m)

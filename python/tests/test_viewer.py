@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 import hamelin
 from hamelin._binary import BINARY
@@ -401,6 +401,16 @@ def test_the_page_says_who_leads_and_who_wins(game, loser, page, watch, tmp_path
     expect(page.locator(".pane h2", has_text="wins")).to_contain_text("expert")
 
 
+def test_a_draw_and_a_race_that_nobody_finishes_are_called_so(page, watch):
+    watch(f"{QUICK['chemotaxis']}&policy=greedy&versus=greedy")
+    expect(page.locator("#outcome")).to_contain_text(re.compile(r"a draw, each with \d+ turns"))
+    expect(page.locator(".pane .name")).to_have_text(["greedy (left)", "greedy (right)"])
+    page.select_option("[name=policy]", "idle")
+    enter(page, "goal", "99")
+    by_progress = r"greedy wins by \d+ agents? delivered \(\d+ against 0\); neither finished"
+    expect(page.locator("#outcome")).to_contain_text(re.compile(by_progress))
+
+
 def test_rats_that_are_being_led_count_toward_the_lead(page, watch):
     watch(f"{QUICK['pipers']}&limit=400&policy=idle&versus=greedy")
     go_to(page, 150)
@@ -541,6 +551,12 @@ def test_a_failed_frame_leaves_no_picture_and_its_error_ends_with_it(page, watch
 
 def test_a_game_goes_on_after_it_is_dropped_or_the_server_restarts(page, watch, server, serve):
     watch(QUICK["pipers"])
+    left = page.evaluate("player.panes[0].session.id")
+    watch(QUICK["pipers"] + "&seed=1")
+    with pytest.raises(Error, match="no longer holds"):
+        page.evaluate(
+            "async id => { for (let i = 0; i < 500; i++) await ask('POST', `sessions/${id}/advance`) }", left
+        )
     go_to(page, 20)
     page.evaluate("closeSession(player.panes[0].session.id)")
     page.click("#forward")

@@ -34,7 +34,7 @@ func (v *viewer) play(o openRequest) (*session, error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if err := refuseUnused(name, setup.Params[name], jobs); err != nil {
+		if err := refuseUnused(name, jobs); err != nil {
 			return nil, fieldError{name, err}
 		}
 	}
@@ -110,9 +110,9 @@ func newJob(entry catalog.Entry, setup *envs.Setup, spec string, checkpoints cat
 }
 
 // refuseUnused fails for a parameter that has no effect on any of the jobs.
-func refuseUnused(name string, value any, jobs []evaluation.Job) (err error) {
+func refuseUnused(name string, jobs []evaluation.Job) (err error) {
 	for _, job := range jobs {
-		err = job.RefuseUnused(envs.Params{name: value})
+		err = job.RefuseUnused(envs.Params{name: job.Setup.Params[name]})
 		if err == nil {
 			break
 		}
@@ -122,10 +122,16 @@ func refuseUnused(name string, value any, jobs []evaluation.Job) (err error) {
 
 // paramsInEffect returns the parameters that matter to any of the jobs, which share a setup.
 func paramsInEffect(jobs ...evaluation.Job) envs.Params {
-	params := jobs[0].Setup.Params.Printable()
-	// A default is never refused, so this asks about another value.
-	maps.DeleteFunc(params, func(name string, _ any) bool { return refuseUnused(name, "", jobs) != nil })
-	return params
+	all, inEffect := jobs[0].Setup.Params.Printable(), envs.Params{}
+	for _, job := range jobs {
+		unused := job.UnusedParams(all)
+		for name, value := range all {
+			if !slices.Contains(unused, name) {
+				inEffect[name] = value
+			}
+		}
+	}
+	return inEffect
 }
 
 // rulesParams returns the parameters that matter whoever plays.

@@ -367,6 +367,20 @@ func TestTheLeastRecentlyUsedSessionIsDropped(t *testing.T) {
 	}
 }
 
+func TestLargeGamesDropOthersSooner(t *testing.T) {
+	heavy := func(*envs.Setup, int) (envs.RolePolicy, error) {
+		return envs.RolePolicy{Bytes: 30 << 20, New: func(any) envs.Policy { return envs.PolicyFunc(func([]float64) {}) }}, nil
+	}
+	v := visitor{t, New(Options{Catalog: catalog.Catalog{{Game: envtest.Relay, Policies: map[string]envs.PolicyFactory{"greedy": heavy}}}})}
+	var paths []string
+	for range maxOpenBytes/(60<<20) + 1 {
+		paths = append(paths, v.open(openRequest{Game: "relay"}))
+	}
+	if first, second := v.send("GET", paths[0]+"/frame", nil), v.send("GET", paths[1]+"/frame", nil); first.Code != http.StatusNotFound || second.Code != http.StatusOK {
+		t.Errorf("the first game gives %d, and the second %d", first.Code, second.Code)
+	}
+}
+
 func TestThePageIsOneResponseUnderAStrictPolicy(t *testing.T) {
 	w := visit(t).send("GET", "/", nil)
 	html, policy := w.Body.String(), w.Header().Get("Content-Security-Policy")

@@ -43,7 +43,7 @@ function entitiesTable(field, values, fields) {
   const joined = fields.find(other => other.name === field.of)?.shape[0];
   const text = (value, column) => joined && column < 2 ? `row ${Math.round(value * joined) - 1}` : short(value);
   const rows = chunks(values, width).flatMap((cells, row) => cells.some(Boolean) ? [[row, ...cells.map(text)]] : []);
-  return rows.length > 0 ? table(["row", ...field.columns ?? Array(width).keys()], rows) : "All rows are empty.";
+  return rows.length > 0 ? table(["#", ...field.columns ?? Array(width).keys()], rows) : "All rows are empty.";
 }
 
 function gridChannel({shape: [, height, width]}, name, values) {

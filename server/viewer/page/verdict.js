@@ -33,10 +33,13 @@ function compare(session, samples, final) {
   if (values[0] === values[1]) return {leader: null};
   const lowerIsBetter = measure === score && isRace(session);
   const leader = (values[0] < values[1]) === lowerIsBetter ? 0 : 1;
+  const margin = Math.abs(values[0] - values[1]);
+  // Close values get the decimals that tell them apart.
+  const figure = value => Number(value.toFixed(clamp(Math.ceil(-Math.log10(margin)), 2, 12)));
   return {
     leader,
-    margin: quantity(Math.abs(values[0] - values[1]), measure.unit),
-    figures: `${short(values[leader])} against ${short(values[1 - leader])}`,
+    margin: quantity(margin, measure.unit),
+    figures: `${figure(values[leader])} against ${figure(values[1 - leader])}`,
     finishedAlone: isRace(session) && samples[leader].finished && !samples[1 - leader].finished,
   };
 }
