@@ -130,6 +130,9 @@ func (t *trainer) policy() *learned.Checkpoint {
 		Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{},
 		Notes: map[string]string{"command": t.Command, "steps": strconv.Itoa(t.done.Steps)},
 	}
+	if t.Critic || t.ValueWeight == 0 {
+		c.Notes[learned.UntrainedValue] = "true"
+	}
 	for _, l := range t.learners {
 		c.Networks[l.name] = l.policy.Network
 	}

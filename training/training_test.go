@@ -156,13 +156,34 @@ func TestMemoryIsCountedBeforeItIsTaken(t *testing.T) {
 	}
 }
 
-func TestARoleMustHaveAgentsInEverySetupOrNone(t *testing.T) {
-	for _, police := range []string{"police=0,2", "police=2,0"} {
-		s := must(Defaults(must(builtin.Catalog.Find("rescue"))))
-		s.Params, s.Envs = []string{"map=town", police}, 1
-		job := must(NewJob(must(builtin.Catalog.Find("rescue")), s, ""))
-		if _, err := job.selectRoles(); err == nil || !strings.Contains(err.Error(), "role police has no agents") {
-			t.Errorf("%s gives %v", police, err)
+func TestATrainedRoleMayBeEmptyIfAnotherIsNot(t *testing.T) {
+	entry := must(builtin.Catalog.Find("rescue"))
+	for roles, want := range map[string]string{"fire police": "<nil>", "police": "with police=0, your roles would have no agents"} {
+		s := must(Defaults(entry))
+		s.Params, s.Roles, s.Envs = []string{"map=town", "police=0,2"}, strings.Fields(roles), 1
+		tr, err := newTrainer(must(NewJob(entry, s, "")), nil, Tally{})
+		if err == nil {
+			tr.close()
+		}
+		if !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("training %s gives %v", roles, err)
+		}
+	}
+}
+
+func TestWhatACheckpointWouldPlayWronglyIsRefused(t *testing.T) {
+	for words, want := range map[string]string{
+		"pipers view=entities":                    "give hold=",
+		"pipers view=entities hold=5 rats=5,9":    "<nil>",
+		"rescue map=town view=graph memory=false": "memory=false, since a checkpoint",
+		"rescue map=town view=graph symbols=3":    "<nil>",
+	} {
+		game, params, _ := strings.Cut(words, " ")
+		entry := must(builtin.Catalog.Find(game))
+		s := must(Defaults(entry))
+		s.Params = strings.Fields(params)
+		if _, err := must(NewJob(entry, s, "")).sharedView([]int{0}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s gives %v", words, err)
 		}
 	}
 }
