@@ -46,6 +46,6 @@ def __getattr__(name: str) -> Any:
 
         return version("hamelin")
     # These need optional packages, so they are imported on first use.
-    if name in ("benchmarl", "pettingzoo", "sb3", "torchrl"):
+    if name in ("benchmarl", "pettingzoo", "sb3", "torch", "torchrl"):
         return importlib.import_module(f"hamelin.{name}")
     raise AttributeError(f"module 'hamelin' has no attribute {name!r}")

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hamelin.errors import HamelinError
+from hamelin.errors import HamelinError, RequestError
 
 BINARY = Path(__file__).with_name("bin") / ("hamelin.exe" if sys.platform == "win32" else "hamelin")
 """The binary that comes with the package."""
@@ -22,6 +22,14 @@ def binary() -> Path:
     if not BINARY.exists():
         raise HamelinError(f"{BINARY} is missing; install the package again, or run `make binary` in a clone")
     return BINARY
+
+
+def run(*args: str) -> str:
+    """Runs a short command and returns what it prints, or raises its error."""
+    done = subprocess.run([binary(), *args], capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode:
+        raise RequestError(done.stderr.strip().removeprefix("hamelin: "))
+    return done.stdout
 
 
 def main() -> None:

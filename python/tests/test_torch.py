@@ -1,0 +1,140 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from recipes import recipe
+
+import hamelin
+from hamelin._binary import BINARY
+
+torch = pytest.importorskip("torch")
+torch.set_num_threads(1)  # its threads spin, which is very slow on a busy machine
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_logits_are_those_that_go_is_tested_against():
+    policy = hamelin.torch.load(ROOT / "agents/learned/testdata/torch-v1.safetensors")
+    metadata = policy.metadata
+    logits, value = policy["nurse"](torch.tensor(json.loads(metadata["observations"])))
+    outputs = torch.cat([*logits, value[:, None]], 1)
+    np.testing.assert_allclose(outputs.detach(), json.loads(metadata["outputs"]), atol=1e-5)
+
+
+@pytest.mark.parametrize("game", ["pipers", "chemotaxis", "rescue"])
+def test_hamelin_plays_what_pytorch_changed_and_saved(game, tmp_path):
+    brief = ["--steps", "1000", "--rollout", "1000", "--envs", "2", "--episodes", "1", "--evaluations", "1"]
+    subprocess.run([BINARY, "train", game, "limit=50", "--out", tmp_path, *brief], check=True)
+    policy = hamelin.torch.load(tmp_path / "latest.safetensors")
+    torch.manual_seed(0)
+    for weights in policy.parameters():
+        weights.data += 0.2 * torch.randn_like(weights)
+    saved = tmp_path / "changed.safetensors"
+    hamelin.torch.save(saved, policy)
+
+    compared = dict.fromkeys(policy, 0)
+    with hamelin.make(game, num_envs=4) as envs, torch.no_grad():
+        step = envs.reset(seed=0)
+        for _ in range(40):
+            advice = envs.advise(f"{saved}:likeliest")
+            for role, network in policy.items():
+                active = step.active[role]
+                parts, _ = network(torch.from_numpy(step.obs[role][active]))
+                logits = torch.cat(parts, 1)
+                if role in step.action_mask:
+                    logits[~torch.from_numpy(step.action_mask[role][active])] = -torch.inf
+                chosen = torch.from_numpy(advice[role][active]).reshape(len(logits), len(parts))
+                for k, part in enumerate(logits.split([p.shape[1] for p in parts], 1)):
+                    np.testing.assert_allclose(part.gather(1, chosen[:, [k]])[:, 0], part.amax(1), atol=1e-4)
+                compared[role] += len(logits)
+            step = envs.step(envs.advise("greedy"))
+    assert min(compared.values()) > 0
+
+
+def test_advice_follows_a_checkpoint_that_is_overwritten(tmp_path):
+    policy = hamelin.torch.load("learned", game="pipers")
+    path, copy = tmp_path / "policy.safetensors", tmp_path / "copy.safetensors"
+    hamelin.torch.save(path, policy)
+    with hamelin.make("pipers", 16) as envs:
+        envs.reset(seed=0)
+        before = envs.advise(path)["piper"]
+        for weights in policy.parameters():
+            weights.data *= -1
+        hamelin.torch.save(path, policy), hamelin.torch.save(copy, policy)
+        after = envs.advise(path)["piper"]
+        assert (after != before).any()
+        np.testing.assert_array_equal(after, envs.advise(copy)["piper"])
+
+
+@pytest.mark.parametrize(
+    ("game", "role", "file"),
+    [("chemotaxis", None, "chemotaxis"), ("rescue", "fire", "rescue-fire"), ("pipers", "piper", "pipers")],
+)
+def test_learned_is_the_shipped_file(game, role, file):
+    random_state = torch.get_rng_state()
+    got = hamelin.torch.load("learned", game=game, role=role)
+    want = hamelin.torch.load(ROOT / f"catalog/builtin/weights/{file}.safetensors")
+    torch.testing.assert_close(got.state_dict(), want.state_dict(), rtol=0, atol=0)
+    assert all(weights.requires_grad for weights in got.parameters())
+    assert torch.equal(torch.get_rng_state(), random_state)
+
+
+def test_what_cannot_be_loaded_is_refused_with_the_cause(tmp_path):
+    shipped = ROOT / "catalog/builtin/weights/pipers.safetensors"
+    data = shipped.read_bytes()
+    (tmp_path / "cut").write_bytes(data[:-4])
+    (tmp_path / "flipped").write_bytes(data[:-4] + bytes(4))
+    for path, options, cause in [
+        ("learned", {}, "name the game"),
+        ("learned", {"game": "chess"}, "chess"),
+        ("learned", {"game": "rescue", "role": "cook"}, "cook.*ambulance"),
+        (shipped, {"game": "rescue"}, "plays pipers, not rescue"),
+        (shipped, {"role": "cook"}, "cook.*piper"),
+        (tmp_path / "cut", {}, "not a readable checkpoint"),
+        (tmp_path / "flipped", {}, "crc32"),
+    ]:
+        with pytest.raises(hamelin.RequestError, match=cause):
+            hamelin.torch.load(path, **options)
+
+
+def test_a_policy_that_hamelin_could_not_play_replaces_no_file(tmp_path):
+    policy, path = hamelin.torch.load("learned", game="pipers"), tmp_path / "policy.safetensors"
+    hamelin.torch.save(path, policy)
+    good = path.read_bytes()
+    policy["piper"].head.bias.data[0] = torch.nan
+    with pytest.raises(hamelin.RequestError, match=r"piper\.head\.bias"):
+        hamelin.torch.save(path, policy)
+    policy["piper"].head = torch.nn.Linear(3, 3)
+    with pytest.raises(hamelin.RequestError, match="size mismatch"):
+        hamelin.torch.save(path, policy)
+    assert path.read_bytes() == good
+
+
+def test_the_recipe_for_tuning_lowers_its_loss(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = recipe("Checkpoints in PyTorch")
+    (logits,), _ = hamelin.torch.load("tuned.safetensors")(names["obs"])
+    assert torch.nn.functional.cross_entropy(logits, names["advice"]) < names["loss"]
+
+
+def test_the_recipe_for_onnx_gives_the_same_outputs_for_any_batch(tmp_path, monkeypatch):
+    reference = pytest.importorskip("onnx.reference")
+    monkeypatch.chdir(tmp_path)
+    network = recipe("ONNX")["network"]
+    with hamelin.make("rescue", 3, map="town") as envs:
+        envs.reset(seed=0)
+        for _ in range(20):
+            step = envs.step(envs.advise("greedy"))
+        obs = step.obs["fire"][step.active["fire"]]
+    logits, value = network(torch.from_numpy(obs))
+    exported = reference.ReferenceEvaluator("fire.onnx").run(None, {"obs": obs})
+    for got, want in zip(exported, [*logits, value], strict=True):
+        np.testing.assert_allclose(got, want.detach(), atol=1e-4)
+
+
+def test_the_package_imports_no_learning_library():
+    check = "import sys, hamelin; sys.exit(bool({'torch', 'safetensors'} & set(sys.modules)))"
+    subprocess.run([sys.executable, "-c", check], check=True)
