@@ -31,14 +31,13 @@ type distanceTable struct {
 
 	filling  sync.Mutex
 	frontier Frontier
-	// costs and buildings are the room that rows have not yet taken. They take it in
-	// order, so the rest is memory that has not been touched.
+	// costs and buildings are the room that rows have not yet taken.
 	costs     []uint16
 	buildings []int16
 }
 
 func newDistanceTable(c *City) *distanceTable {
-	return &distanceTable{rows: make([]Distances, len(c.Nodes))}
+	return &distanceTable{rows: make([]Distances, len(c.Nodes)), frontier: make(Frontier, 0, len(c.Nodes))}
 }
 
 // DistanceBytes is the memory that the distances from all nodes take.
@@ -46,10 +45,13 @@ func (c *City) DistanceBytes() int { return 2 * len(c.Nodes) * (len(c.Nodes) + c
 
 func (c *City) nearestKept() int { return min(len(c.Buildings), nearestKept) }
 
-// makeRoom waits for the first row, since a pool holds cities that are not yet played.
+// makeRoom takes the table's memory in a few large parts, as rows are filled. A pool
+// holds many cities that have hardly been played on.
 func (t *distanceTable) makeRoom(c *City) {
+	const parts = 8
 	n := len(c.Nodes)
-	t.frontier, t.costs, t.buildings = make(Frontier, 0, n), make([]uint16, n*n), make([]int16, n*c.nearestKept())
+	rows := (n + parts - 1) / parts
+	t.costs, t.buildings = make([]uint16, rows*n), make([]int16, rows*c.nearestKept())
 }
 
 // From returns the distances from a node.
@@ -68,7 +70,7 @@ func (c *City) fillRow(row *Distances, from int16) {
 	if row.ready.Load() {
 		return
 	}
-	if t.frontier == nil {
+	if len(t.costs) == 0 {
 		t.makeRoom(c)
 	}
 	n, kept := len(c.Nodes), c.nearestKept()

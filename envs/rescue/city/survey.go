@@ -47,11 +47,12 @@ func (c *City) survey() error {
 	nodes := newPointIndex(c.Size, c.StreetNodes, func(i int) Point { return c.Nodes[i].At })
 	roads := newPointIndex(c.Size, len(c.Roads), func(i int) Point { return c.Roads[i].Middle })
 	buildings := newPointIndex(c.Size, len(c.Buildings), func(i int) Point { return c.Buildings[i].At })
-	var store []int16
+	var found []int16
+	sightings := 0
 	near := func(index *pointIndex, p Point, limit int32) []int16 {
-		start := len(store)
-		store = index.near(store, p, limit)
-		return slices.Clip(store[start:])
+		found = index.near(found[:0], p, limit)
+		sightings += len(found)
+		return slices.Clip(slices.Clone(found))
 	}
 	for sort, n := range [Human]int{AtNode: len(c.Nodes), OnRoad: len(c.Roads), InBuilding: len(c.Buildings)} {
 		c.around[sort] = make([]Surroundings, n)
@@ -70,7 +71,7 @@ func (c *City) survey() error {
 				})
 			}
 			*c.Around(place) = Surroundings{near(buildings, at, limit), near(roads, at, limit)}
-			if len(store) > maxSightings {
+			if sightings > maxSightings {
 				return errCrowded
 			}
 		}

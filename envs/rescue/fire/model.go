@@ -108,14 +108,17 @@ func couple(c *city.City) [][]coupling {
 		group.Go(func() {
 			aired, radiated := make([]float32, len(couplings)), make([]float32, len(couplings))
 			var scratch []float32
+			var found []coupling
 			for from := worker; from < len(couplings); from += workers {
 				scratch = air.shares(from, aired, scratch)
 				walls.shares(from, radiated)
+				found = found[:0]
 				for to := range couplings {
 					if aired[to] >= minShare || radiated[to] >= minShare {
-						couplings[from] = append(couplings[from], coupling{int32(to), aired[to], radiated[to]})
+						found = append(found, coupling{int32(to), aired[to], radiated[to]})
 					}
 				}
+				couplings[from] = slices.Clone(found)
 				clear(aired)
 				clear(radiated)
 			}
