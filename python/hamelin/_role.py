@@ -29,6 +29,8 @@ def checked_actions(role: str, actions: ArrayLike, shape: tuple[int, ...]) -> Ar
 
 class Role:
     def __init__(self, info: Mapping[str, Any], flat_actions: bool = False) -> None:
+        if flat_actions not in (True, False):
+            raise RequestError(f"flat_actions is {flat_actions!r}; allowed: True or False")
         self.name: str = info["name"]
         self.slots: int = info["slots"]
         self.fields: list[spaces.Field] = info["observation"]

@@ -50,6 +50,11 @@ def test_actions_that_cannot_be_flat_are_refused(game, cause):
         hamelin.make(game, view="full", flat_actions=True, **{"size": 25} if game == "chemotaxis" else {})
 
 
+def test_the_setting_is_no_text():
+    with pytest.raises(hamelin.RequestError, match="flat_actions is 'false'"):
+        hamelin.make("pipers", flat_actions="false")
+
+
 @pytest.mark.parametrize("game", SHORT)
 def test_every_pettingzoo_agent_has_one_choice_and_one_mask(game):
     env = hamelin.parallel_env(game, flat_actions=True, **SHORT[game])

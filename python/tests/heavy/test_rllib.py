@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
+from ray.rllib.utils.pre_checks.env import check_multiagent_environments
 from ray.tune import register_env
 
 import hamelin
@@ -63,3 +64,18 @@ def test_it_trains_a_policy_for_each_role(game, roles, params):
         algorithm.stop()
     assert result["env_runners"]["num_episodes"] >= 2
     assert all(np.isfinite(result["learners"][role]["total_loss"]) for role in roles)
+
+
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("pipers", {"view": "entities", "pipers": [1, 3]}),
+        ("pipers", {"view": "entities", "actions": "continuous"}),
+        ("chemotaxis", {"view": "grid", "size": [5, 6]}),
+        ("rescue", {"view": "graph", "map": "town"}),
+        ("rescue", {"view": "full", "map": "town"}),
+        ("rescue", {"flat_actions": True, "map": "town"}),
+    ],
+)
+def test_rllibs_own_checks_pass(game, settings):
+    check_multiagent_environments(ParallelPettingZooEnv(hamelin.parallel_env(game, **settings)))
