@@ -99,16 +99,17 @@ func (f *Folder) claim() error {
 		return err
 	}
 	// Checked first too, since without locks a claim would stop the other run.
-	if err := f.checkUnchanged(); err != nil {
+	if err := f.CheckUnchanged(); err != nil {
 		return err
 	}
 	if err := f.lock.acquire(); err != nil {
 		return err
 	}
-	return f.checkUnchanged()
+	return f.CheckUnchanged()
 }
 
-func (f *Folder) checkUnchanged() error {
+// CheckUnchanged refuses a folder that does not hold the run that was read, or a new one that holds any.
+func (f *Folder) CheckUnchanged() error {
 	if f.latest != nil {
 		latest, err := readCheckpoint(f.Path(LatestFile))
 		if err == nil && latest.Notes[stateNote] != f.latest.Notes[stateNote] {

@@ -126,11 +126,15 @@ func (j *Job) startFrom(from string) (err error) {
 	default:
 		j.from, err = j.entry.Learned.Checkpoint("")
 	}
-	if err == nil {
-		network := j.from.Networks[j.from.Roles()[0]]
-		j.Hidden, j.Scorer = network.Hidden, network.Scorer
+	if err != nil {
+		return err
 	}
-	return err
+	network := j.from.Networks[j.from.Roles()[0]]
+	if j.named("--hidden") && !slices.Equal(j.Hidden, network.Hidden) || j.named("--scorer") && j.Scorer != network.Scorer {
+		return fmt.Errorf("--hidden or --scorer %w: --from brings its own widths, %v and %d", ErrUnusedSetting, network.Hidden, network.Scorer)
+	}
+	j.Hidden, j.Scorer = network.Hidden, network.Scorer
+	return nil
 }
 
 func readCheckpoint(path string) (*learned.Checkpoint, error) {

@@ -2,7 +2,6 @@ package training
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -48,10 +47,10 @@ func newModel(old *nn.Network, layout nn.Layout, shards int, random *rand.Rand) 
 		return nil, err
 	}
 	network := nn.New(layout)
+	// Drawn in either case, so that a run resumed before its first step is the unbroken one.
+	network.Randomize(random)
 	if old != nil {
 		copy(network.Weights, old.Weights)
-	} else {
-		network.Randomize(random)
 	}
 	m := &model{Network: network, adam: nn.NewAdam(network)}
 	for range shards {
@@ -67,8 +66,8 @@ func (m *model) descend(samples int, rate, maxNorm float64) error {
 		linalg.Add(sum, sum, g.Gradient)
 	}
 	norm := m.adam.Step(sum, samples, rate, maxNorm)
-	if math.IsNaN(norm) || math.IsInf(norm, 0) {
-		return fmt.Errorf("%w: the gradient is %v; try a lower --rate", ErrDiverged, norm)
+	if !finite(norm) {
+		return fmt.Errorf("the gradient is %v; %s", norm, divergenceAdvice)
 	}
 	return nil
 }

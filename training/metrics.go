@@ -10,6 +10,11 @@ import (
 type Row struct {
 	Tally
 	Result
+	Means
+}
+
+// Means describes a stretch of training.
+type Means struct {
 	Speed     float64 `json:"steps_per_second"`
 	Reward    float64 `json:"reward"`
 	Policy    float64 `json:"policy_loss"`
@@ -20,10 +25,21 @@ type Row struct {
 	Clipped   float64 `json:"clipped"`
 }
 
-func newRow(since, now Tally, result Result, reward float64, l ppo.Totals) Row {
-	n := max(l.Samples, 1)
-	return Row{
-		Tally: now, Result: result, Speed: float64(now.Steps-since.Steps) / max(now.Seconds-since.Seconds, 1e-9), Reward: reward,
+// sums adds up the rewards and the losses of a stretch of training.
+type sums struct {
+	rewards ppo.Moments
+	losses  ppo.Totals
+}
+
+func (s *sums) add(other sums) {
+	s.rewards.Merge(other.rewards)
+	s.losses.Add(other.losses)
+}
+
+func (s *sums) means(since, now Tally) Means {
+	l, n := s.losses, max(s.losses.Samples, 1)
+	return Means{
+		Speed: float64(now.Steps-since.Steps) / max(now.Seconds-since.Seconds, 1e-9), Reward: s.rewards.Mean(),
 		Policy: l.Policy / n, Value: l.Value / n, Imitation: l.Imitation / n, Entropy: l.Entropy / n, KL: l.KL / n, Clipped: l.Clipped / n,
 	}
 }

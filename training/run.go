@@ -12,7 +12,6 @@ import (
 
 	"hamelin/agents/learned"
 	"hamelin/evaluation/report"
-	"hamelin/training/ppo"
 )
 
 // saveInterval bounds the work that a killed run loses.
@@ -25,6 +24,10 @@ type Status struct {
 	Share       float64
 	Imitating   bool
 	Evaluations int
+	// Update describes the last rollout and what was learned from it.
+	Update Means
+	// Evaluated says that Latest is of the policy as it stands.
+	Evaluated bool
 	// Latest and Best are nil until the first evaluation.
 	Latest, Best *Result
 }
@@ -43,8 +46,12 @@ type run struct {
 	finished  bool
 	// origin is when the run would have begun, had it never been stopped.
 	origin, saved time.Time
-	// since is where the next row of the history starts.
-	since Tally
+	// savedSteps is the number of steps after which LatestFile was written.
+	savedSteps int
+	// since is where the next row of the history starts, and pending what it sums so far.
+	since      Tally
+	pending    sums
+	lastUpdate Means
 }
 
 // Train runs a job in a folder, going on from the folder's run if it was opened
@@ -57,10 +64,24 @@ func Train(ctx context.Context, folder *Folder, job *Job) (Status, error) {
 	}
 	defer r.close()
 	err = r.loop(ctx)
-	if err == nil || errors.Is(err, ctx.Err()) {
+	switch {
+	case err == nil || errors.Is(err, ctx.Err()):
 		err = cmp.Or(r.save(), err)
+	case errors.Is(err, ErrDiverged):
+		err = fmt.Errorf("%w; %s holds the run as it was after %d steps", err, folder.Path(LatestFile), r.savedSteps)
 	}
 	return r.status(), err
+}
+
+// Prepare saves a job in a new folder before its first step. Resuming it then gives
+// the same run as Train would have.
+func Prepare(folder *Folder, job *Job) error {
+	defer folder.lock.release()
+	r, err := start(folder, job)
+	if err == nil {
+		r.close()
+	}
+	return err
 }
 
 // start checks all that can be refused before it writes anything.
@@ -124,6 +145,7 @@ func (r *run) share() float64 { return r.Settings.share(r.done) }
 
 func (r *run) status() Status {
 	s := Status{Tally: r.done, Share: r.share(), Imitating: r.share() < r.Imitate || r.Imitate == 1, Evaluations: len(r.history), Best: r.best}
+	s.Update, s.Evaluated = r.lastUpdate, evaluatedAt(r.history, r.done)
 	if len(r.history) > 0 {
 		s.Latest = &r.history[len(r.history)-1].Result
 	}
@@ -140,8 +162,11 @@ func (r *run) loop(ctx context.Context) error {
 		if r.Minutes == 0 {
 			steps = min(steps, r.Steps-r.done.Steps)
 		}
+		before := Tally{r.done.Steps, time.Since(r.origin).Seconds()}
 		err := r.iterate(ctx, steps, r.scheduleAt(r.share()))
 		r.done.Seconds = time.Since(r.origin).Seconds()
+		r.lastUpdate = r.means(before, r.done)
+		r.pending.add(r.sums)
 		if err == nil && ctx.Err() == nil && r.share() < 1 && stage() > evaluated && budget.allows() {
 			err = budget.spend(ctx, false, r.evaluate)
 			evaluated = stage()
@@ -152,7 +177,9 @@ func (r *run) loop(ctx context.Context) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		r.watch()
+		if r.share() < 1 { // The last update is reported with its evaluation.
+			r.watch()
+		}
 	}
 	// Saved first, since the last evaluation can be long.
 	if err := r.save(); err != nil {
@@ -162,8 +189,8 @@ func (r *run) loop(ctx context.Context) error {
 		if err := budget.spend(ctx, true, r.evaluate); err != nil {
 			return err
 		}
-		r.watch()
 	}
+	r.watch()
 	if !evaluatedAt(r.history, r.done) {
 		r.notify("the last evaluation did not fit in the time; give more --minutes or fewer --episodes, or score %s with hamelin eval", r.folder.Path(LatestFile))
 	}
@@ -192,8 +219,8 @@ func (r *run) evaluate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.history = append(r.history, newRow(r.since, r.done, result, r.rewards.Mean(), r.losses))
-	r.since, r.rewards, r.losses = Tally{r.done.Steps, time.Since(r.origin).Seconds()}, ppo.Moments{}, ppo.Totals{}
+	r.history = append(r.history, Row{r.done, result, r.pending.means(r.since, r.done)})
+	r.since, r.pending = Tally{r.done.Steps, time.Since(r.origin).Seconds()}, sums{}
 	if r.best == nil || result.beats(*r.best, r.entry.Game.Scoring) {
 		r.best = &result
 		if err := r.savePolicy(); err != nil {
@@ -228,6 +255,6 @@ func (r *run) save() error {
 	if err == nil {
 		err = r.folder.write(CurveFile, r.curve())
 	}
-	r.saved = time.Now()
+	r.saved, r.savedSteps = time.Now(), r.done.Steps
 	return err
 }

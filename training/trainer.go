@@ -12,7 +12,6 @@ import (
 	"hamelin/envs/vector"
 	"hamelin/internal/memory"
 	"hamelin/internal/workers"
-	"hamelin/training/ppo"
 )
 
 // minShard is the fewest rows of a minibatch that are worth a thread.
@@ -32,9 +31,8 @@ type trainer struct {
 	workers           []*worker
 	shards            []*shard
 	playing, learning *workers.Pool
-	// These count from the last evaluation.
-	rewards ppo.Moments
-	losses  ppo.Totals
+	// sums are those of the last iteration.
+	sums
 }
 
 // Tally is how far a run has come.

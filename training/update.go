@@ -2,6 +2,7 @@ package training
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -27,6 +28,7 @@ type shard struct {
 // iterate plays one rollout of about so many steps, and learns from it. It stops
 // early, with the networks intact, if the context ends or the time is up.
 func (t *trainer) iterate(ctx context.Context, steps int, now schedule) error {
+	t.sums = sums{}
 	quota := (steps + len(t.workers) - 1) / len(t.workers)
 	playing, cancel := t.untilDeadline(ctx, 0)
 	defer cancel()
@@ -51,7 +53,7 @@ func (t *trainer) iterate(ctx context.Context, steps int, now schedule) error {
 	for role := range t.learners {
 		samples := t.prepare(role)
 		if err := t.update(updating, role, samples, most, now); err != nil {
-			return err
+			return fmt.Errorf("%w for role %s after %d steps: %w", ErrDiverged, t.learners[role].name, t.done.Steps, err)
 		}
 	}
 	return nil
@@ -90,6 +92,7 @@ func (t *trainer) prepare(role int) (count int) {
 
 // update goes over a role's samples for some epochs, with a step of the optimiser
 // for each minibatch. An epoch takes no more than about most of them, drawn at random.
+// It fails, before the step, if a number stops being finite.
 func (t *trainer) update(ctx context.Context, role, samples, most int, now schedule) error {
 	l, minibatches := t.learners[role], max((samples+t.Minibatch/2)/t.Minibatch, 1)
 	forPolicy, forCritic := now.Objective, ppo.Objective{Value: now.Value}
@@ -121,6 +124,9 @@ func (t *trainer) update(ctx context.Context, role, samples, most int, now sched
 		for _, sh := range t.shards {
 			count += sh.policyLoss.Len()
 			t.losses.Add(sh.policyLoss.Totals)
+		}
+		if err := t.checkFinite(); err != nil {
+			return err
 		}
 		for _, m := range [...]*model{l.policy, l.critic} {
 			if m != nil && count > 0 {

@@ -4,24 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"time"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"hamelin/catalog"
-	"hamelin/envs"
 	"hamelin/training"
 )
 
 type trainOptions struct {
-	games     catalog.Catalog
-	given     training.Settings
-	out, from string
-	resume    bool
+	games                    catalog.Catalog
+	entry                    catalog.Entry
+	given                    training.Settings
+	out, from, config, seeds string
+	resume, show, json       bool
 }
 
 func trainCommand(games catalog.Catalog) *cobra.Command {
@@ -34,6 +32,7 @@ func trainCommand(games catalog.Catalog) *cobra.Command {
 		Example: "  hamelin train pipers --out runs/pipers --minutes 2\n" +
 			"  hamelin train pipers field=50,100 pipers=1,2,5 --out runs/mixed\n" +
 			"  hamelin train rescue --role fire --teacher expert --imitate 0.3 --out runs/fire\n" +
+			"  hamelin train pipers --config tuned.json --seed 0,1,2 --out runs/tuned\n" +
 			"  hamelin train pipers --out runs/pipers --resume --minutes 5",
 		Args: needGame,
 		RunE: o.train,
@@ -43,7 +42,10 @@ func trainCommand(games catalog.Catalog) *cobra.Command {
 	f.StringVar(&o.out, "out", "", "the run's folder")
 	f.BoolVar(&o.resume, "resume", false, "go on with the run in the folder, with its settings and parameters unless given again")
 	f.StringVar(&o.from, "from", "", "start from a checkpoint's networks, or from the shipped ones with \"learned\"")
-	f.Bool("show", false, "print the settings as JSON, and do not train")
+	f.BoolVar(&o.show, "show", false, "print the settings as JSON, and do not train")
+	f.StringVar(&o.config, "config", "", "read settings from a `file` of what --show prints; flags and parameters override it")
+	f.StringVar(&o.seeds, "seed", "", "seed of the first weights, the games and the sampling; a `list` trains a run for each, in DIR/seed-N")
+	f.BoolVar(&o.json, "json", false, "print each update's metrics as a line of JSON, in place of the progress")
 	settingFlags(f, &o.given)
 	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
 	for _, settled := range []string{"resume", "hidden", "scorer"} {
@@ -57,7 +59,6 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.StringVar(&s.Others, "others", "", "the policy spec that plays the other roles")
 	f.IntVar(&s.Steps, "steps", 0, "stop when the run has made this many decisions in all")
 	f.Float64Var(&s.Minutes, "minutes", 0, "stop after this many minutes from now")
-	f.Uint64Var(&s.Seed, "seed", 0, "seed of the first weights, the games and the sampling")
 	f.IntVar(&s.Threads, "threads", 0, "threads to use (default every core)")
 	f.Float64Var(&s.Imitate, "imitate", 0, "share of the run spent imitating the teacher before PPO; 1 is imitation alone")
 	f.StringVar(&s.Teacher, "teacher", "", "the policy spec to imitate")
@@ -83,73 +84,85 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.IntVar(&s.Episodes, "episodes", 0, "episodes in each evaluation")
 }
 
-func (o *trainOptions) train(cmd *cobra.Command, args []string) error {
-	entry, err := o.games.Find(args[0])
+func (o *trainOptions) train(cmd *cobra.Command, args []string) (err error) {
+	o.entry, err = o.games.Find(args[0])
 	if err != nil {
 		return err
 	}
-	flags := cmd.Flags()
-	show, _ := flags.GetBool("show")
-	if o.out == "" && (o.resume || !show) {
+	if o.out == "" && (o.resume || !o.show) {
 		return errors.New("name the run's folder with --out DIR")
 	}
-	folder := training.NewFolder(o.out)
-	if o.resume {
-		if folder, err = training.ResumeFolder(o.out); err != nil {
+	o.given.Params = args[1:]
+	runs, err := o.planRuns(cmd.Flags())
+	switch {
+	case err != nil:
+		return err
+	case o.show:
+		return o.showSettings(cmd, runs)
+	case len(runs) == 1:
+		err = o.trainRun(cmd, runs[0])
+	default:
+		err = o.trainEach(cmd, runs)
+	}
+	if err != nil || !o.json {
+		return err
+	}
+	var paths []string
+	for _, run := range runs {
+		paths = append(paths, run.folder.Path(training.PolicyFile))
+	}
+	return printJSON(cmd, map[string][]string{"policies": paths})
+}
+
+func (o *trainOptions) showSettings(cmd *cobra.Command, runs []trainingRun) error {
+	settings := runs[0].settings
+	if !o.resume { // A saved run may name files that are not here.
+		job, err := o.newJob(cmd, runs[0])
+		if err != nil {
 			return err
 		}
+		settings = job.Settings
 	}
-	o.given.Params = args[1:]
-	settings, err := folder.Settings(entry, o.given, flags.Changed)
-	if err != nil {
-		return err
-	}
-	if show && o.resume { // The run may name files that are not here.
+	if len(runs) == 1 {
 		return printJSON(cmd, settings)
 	}
-	job, err := training.NewJob(entry, settings, o.from)
-	if err != nil {
-		return err
+	var seeds []uint64
+	for _, run := range runs {
+		seeds = append(seeds, run.settings.Seed)
 	}
-	if show {
-		return printJSON(cmd, job.Settings)
+	return printJSON(cmd, struct {
+		training.Settings
+		Seeds []uint64 `json:"seed"`
+	}{settings, seeds})
+}
+
+func (o *trainOptions) newJob(cmd *cobra.Command, run trainingRun) (*training.Job, error) {
+	job, err := training.NewJob(o.entry, run.settings, run.from)
+	if err != nil {
+		return nil, err
 	}
 	job.Notify = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), message) }
 	job.Command = shellescape.QuoteCommand(append([]string{"hamelin"}, os.Args[1:]...))
-	job.Watch = watchTraining(cmd.ErrOrStderr(), entry.Game.Scoring)
-	status, err := training.Train(cmd.Context(), folder, job)
-	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("stopped and saved after %d steps; go on with --resume", status.Steps)
+	job.Watch = watchAsText(cmd.ErrOrStderr(), o.entry.Game.Scoring)
+	if o.json {
+		job.Watch = watchAsJSON(cmd, job.Seed)
 	}
+	return job, nil
+}
+
+func (o *trainOptions) trainRun(cmd *cobra.Command, run trainingRun) error {
+	job, err := o.newJob(cmd, run)
 	if err != nil {
 		return err
 	}
+	status, err := training.Train(cmd.Context(), run.folder, job)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return fmt.Errorf("stopped and saved after %d steps; go on with --resume", status.Steps)
+	case err != nil || o.json:
+		return err
+	}
 	fmt.Fprintf(cmd.OutOrStdout(), "%s: %s after %d steps in %.0f s\n",
-		folder.Path(training.PolicyFile), resultText(status.Best, entry.Game.Scoring), status.Steps, status.Seconds)
+		run.folder.Path(training.PolicyFile), resultText(status.Best, o.entry.Game.Scoring), status.Steps, status.Seconds)
 	return nil
-}
-
-func resultText(r *training.Result, scoring envs.Scoring) string {
-	if r == nil {
-		return "not evaluated"
-	}
-	return fmt.Sprintf("%s %.5g, %.0f%% finished", scoring.Name, r.Score, 100*r.Finished)
-}
-
-// watchTraining prints a line for each evaluation, and one every so often between them.
-func watchTraining(w io.Writer, scoring envs.Scoring) func(training.Status) {
-	var last training.Status
-	printed := time.Now()
-	return func(s training.Status) {
-		if s.Evaluations == last.Evaluations && time.Since(printed) < 15*time.Second {
-			return
-		}
-		phase := "PPO"
-		if s.Imitating {
-			phase = "imitation"
-		}
-		fmt.Fprintf(w, "%3.0f%%  %6.0f s  %7.2fM steps  %7.0f steps/s  %s  %s\n",
-			100*s.Share, s.Seconds, float64(s.Steps)/1e6, float64(s.Steps)/s.Seconds, phase, resultText(s.Latest, scoring))
-		last, printed = s, time.Now()
-	}
 }

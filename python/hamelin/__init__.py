@@ -10,6 +10,7 @@ from hamelin.gym import register_ids
 from hamelin.players import Player, Turn
 from hamelin.report import Report
 from hamelin.step import Episode, Step
+from hamelin.training import train
 
 if TYPE_CHECKING:
     from hamelin.pettingzoo import ParallelEnv
@@ -28,6 +29,7 @@ __all__ = [
     "evaluate",
     "make",
     "parallel_env",
+    "train",
 ]
 
 register_ids()

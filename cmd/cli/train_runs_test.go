@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"hamelin/agents/learned"
+	"hamelin/training"
+)
+
+func writeConfig(t *testing.T, text string) {
+	t.Helper()
+	if err := os.WriteFile("c.json", []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func piperWeights(t *testing.T, dir string) []float32 {
+	t.Helper()
+	file, _ := os.ReadFile(filepath.Join(dir, training.LatestFile))
+	checkpoint, err := learned.Decode(file)
+	if err != nil {
+		t.Fatal(dir, err)
+	}
+	return checkpoint.Networks["piper"].Weights
+}
+
+const briefRun = "train pipers field=20 rats=2 pipers=1 limit=200 --rollout 500 --episodes 2 --evaluations 1 --threads 1 --steps 1500"
+
+func TestConfigReadsWhatShowPrints(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, line := range []string{"train rescue map=town shaping=0 --imitate 0 --minutes 2", "train chemotaxis size=8,9 --role agent --seed 4,5", briefRun} {
+		shown := succeed(t, line+" --show")
+		// This is how PowerShell's > saves it.
+		saved, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(shown)
+		writeConfig(t, saved)
+		if got := succeed(t, "train "+strings.Fields(line)[1]+" --config c.json --show"); got != shown {
+			t.Errorf("%s comes back as %s", shown, got)
+		}
+	}
+	succeed(t, briefRun+" --out flags")
+	succeed(t, "train pipers --config c.json --out file")
+	if !slices.Equal(piperWeights(t, "flags"), piperWeights(t, "file")) {
+		t.Error("the file and the flags train different weights")
+	}
+	s := decode[training.Settings](t, "train pipers rats=3 --config c.json --minutes 1 --episodes 32 --show")
+	if s.Minutes != 1 || s.Episodes != 32 || s.Rollout != 500 || len(s.Params) != 4 || !slices.Contains(s.Params, "rats=3") {
+		t.Errorf("under flags the settings are %+v", s)
+	}
+	writeConfig(t, `{"episodes": 32}`)
+	if s := decode[training.Settings](t, "train pipers --config c.json --out file --resume --show"); s.Episodes != 32 || s.Rollout != 500 {
+		t.Errorf("the resumed settings are %+v", s)
+	}
+}
+
+func TestABadConfigIsRefusedWithItsCause(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for text, want := range map[string]string{
+		`{"rat": 1}`: `"rat"`, `{"rate": "high"}`: "rate", `{"rate": 7}`: "--rate is 7", `rate: 1`: "c.json", `{"seed": -1}`: "seed",
+		`{"seed": [1, 1]}`: "twice", `{"game": "rescue"}`: "rescue", `{"steps": 5, "minutes": 1}`: "both",
+		`{"teacher": "expert"}`: "--teacher has no effect", `{"hidden": [8]}`: "--from brings its own",
+	} {
+		writeConfig(t, text)
+		if _, stderr, ok := hamelin(t, "train pipers --config c.json --from learned --out run"); ok || !strings.Contains(stderr, want) {
+			t.Errorf("%s gives %q; want %q", text, stderr, want)
+		}
+	}
+}
+
+func TestEachOfSeveralSeedsTrainsAsItDoesAlone(t *testing.T) {
+	for _, extra := range []string{" --critic", " --from learned"} {
+		t.Chdir(t.TempDir())
+		succeed(t, briefRun+extra+" --seed 3,7 --out both")
+		succeed(t, briefRun+extra+" --seed 7 --out alone")
+		if seven := piperWeights(t, "both/seed-7"); !slices.Equal(seven, piperWeights(t, "alone")) || slices.Equal(seven, piperWeights(t, "both/seed-3")) {
+			t.Errorf("with%s, seed 7 is not its own run", extra)
+		}
+	}
+	if _, stderr, ok := hamelin(t, briefRun+" --seed 1,7 --out both"); ok || !strings.Contains(stderr, "already holds a run") {
+		t.Errorf("a taken folder gives %q", stderr)
+	}
+	if _, err := os.Stat("both/seed-1"); err == nil {
+		t.Error("a refused command left a run")
+	}
+	succeed(t, "train pipers --out both/seed-3 --resume --steps 2000")
+	if said := succeed(t, "train pipers --seed 3,7 --out both --resume --steps 2000"); strings.Contains(said, "seed-3") || !strings.Contains(said, "seed-7") {
+		t.Errorf("resuming says %q", said)
+	}
+	if _, stderr, ok := hamelin(t, "train pipers --seed 3,7 --out both --resume"); ok || !strings.Contains(stderr, "is finished") {
+		t.Errorf("resuming finished runs gives %q", stderr)
+	}
+}
