@@ -499,6 +499,8 @@ def test_back_and_changing_the_game_keep_what_the_user_chose(page, watch):
     expect(page.locator("#title")).to_contain_text("chemotaxis")
     page.select_option("#game", "pipers")
     expect(page.locator("#title")).to_contain_text("rats=7")
+    watch("")
+    assert link(page)["rats"] == "7"
 
 
 def test_a_cancelled_or_wrong_folder_keeps_the_map(page, watch, tmp_path):

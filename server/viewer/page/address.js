@@ -28,7 +28,8 @@ class Address {
     this.player.close();
     showSource(values);
     if (!isLive(values) && !isReplay(values)) {
-      this.form.fill(values);
+      // A link with only a token, as a restarted server prints, goes on with the tab's last game.
+      if (values.size > 0) this.form.fill(values);
       this.form.check(values);
       values = this.form.values();
       history.replaceState(history.state, "", Address.link(values));
