@@ -131,7 +131,8 @@ def picture(page):
         """() => {
             const {canvas, matrix, frame} = player.panes[0].stage, {x, y} = canvas.getBoundingClientRect();
             const [width, height] = [frame.width * matrix.a, frame.height * matrix.d];
-            return {x: x + matrix.e, y: y + matrix.f, width, height};
+            const box = {x: x + matrix.e, y: y + matrix.f, width, height};
+            return Object.fromEntries(Object.entries(box).map(([name, value]) => [name, Math.round(value)]));
         }"""
     )
     return Image.open(io.BytesIO(page.screenshot(clip=box))).convert("RGB")
@@ -151,6 +152,8 @@ def choose(page, action, files):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_page_draws_what_render_does(game, page, watch):
+    # In a small picture, the two ways of drawing a hairline would outweigh the rest.
+    page.set_viewport_size({"width": 1280, "height": 1020})
     watch(f"game={game}&seed=5")
     page.keyboard.press("Shift+ArrowRight")
     await_time(page, 10)
@@ -261,8 +264,8 @@ def test_a_brought_map_is_played_saved_and_opened_again(page, watch, tmp_path):
 
 
 def test_checkpoints_are_named_by_their_runs_and_outlive_a_reload(page, serve, tmp_path):
-    first, second = train(tmp_path / "runs/a"), train(tmp_path / "runs/b", "view=entities")
-    page.goto(serve("--checkpoint", first).link + "&game=pipers&rats=2&field=20&limit=10")
+    first, second = train(tmp_path / "runs/a"), train(tmp_path / "runs/b", "view=entities", "hold=10")
+    page.goto(serve("--checkpoint", first).link + "&game=pipers&rats=2&field=20&limit=10&hold=10")
     rewind(page)
     page.select_option("#game", "chemotaxis")
     assert "safetensors" not in page.inner_text("[name=policy]")
