@@ -414,6 +414,25 @@ def test_a_draw_and_a_race_that_nobody_finishes_are_called_so(page, watch):
     expect(page.locator("#outcome")).to_contain_text(re.compile(by_progress))
 
 
+def test_a_replay_that_was_cut_short_has_no_score_and_does_not_lose(page, watch, tmp_path):
+    files = [tmp_path / "cut.replay", tmp_path / "whole.replay"]
+    with hamelin.make("pipers", record=True, field=30, rats=3) as envs:
+        envs.reset(seed=0)
+        envs.step(envs.advise("greedy"))
+        envs.save_replay(files[0])
+    run("record", "pipers", "field=30", "rats=3", "--out", files[1])
+    watch("game=pipers&limit=10")
+    choose(page, lambda: page.click("#open-replay"), files)
+    expect(page.locator(".result").first).to_have_text("no score: cut short at time 10")
+    rewind(page)
+    expect(page.locator("#lead")).to_contain_text("level")
+    page.keyboard.press("End")
+    expect(page.locator("#lead")).to_be_empty()
+    expect(page.locator("#outcome")).to_have_text(
+        "cut.replay was cut short at time 10, so neither side wins."
+    )
+
+
 def test_rats_that_are_being_led_count_toward_the_lead(page, watch):
     watch(f"{QUICK['pipers']}&limit=400&policy=idle&versus=greedy")
     go_to(page, 150)

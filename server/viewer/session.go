@@ -61,11 +61,13 @@ type standing struct {
 	Progress float64 `json:"progress"`
 	Underway int     `json:"underway"`
 	Finished bool    `json:"finished"`
+	// Over says that the game is finished or has reached its limit.
+	Over bool `json:"over"`
 }
 
 func sampleOf(env envs.Env) sample {
 	o := env.Outcome()
-	s := sample{o.Clock, standing{Score: o.Score, Progress: o.Progress, Finished: o.Terminated}}
+	s := sample{o.Clock, standing{Score: o.Score, Progress: o.Progress, Finished: o.Terminated, Over: o.Terminated || o.Truncated}}
 	if counter, ok := env.(envs.UnderwayCounter); ok {
 		s.Underway, _ = counter.Underway()
 	}

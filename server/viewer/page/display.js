@@ -31,10 +31,11 @@ function showTitle(panes) {
   keep(document, "title", `${game}: ${panes.map(pane => pane.name).join(" versus ")}, ${live ? "live" : `seed ${seed}`} - Hamelin`);
 }
 
-function describeEnd({live, ended, stopped, samples, session}) {
+function describeEnd({live, ended, cutShort, samples, session}) {
   if (live) return "";
-  if (!ended || stopped) return stopped ? "stopped" : "still playing…";
-  const {score, finished} = samples.at(-1);
+  if (!ended) return "still playing…";
+  const {clock, score, finished} = samples.at(-1);
+  if (cutShort) return `no score: cut short at time ${clock}`;
   return `${finished ? "final" : "unfinished"}: ${quantity(score, session.scoring.name)}`;
 }
 
@@ -46,14 +47,16 @@ function judge({panes, live}, frames) {
   if (terms !== rival.terms) return {now: "These games differ in their seed or parameters, so neither side wins."};
   const names = panes.map(pane => pane.name);
   const ends = panes.map(pane => pane.samples.at(-1));
-  const decided = panes.every(pane => pane.ended && !pane.stopped);
+  const decided = panes.every(pane => pane.ended && !pane.cutShort);
+  const cut = panes.filter(pane => pane.cutShort).sort((a, b) => a.last - b.last)[0];
   const result = decided ? describeResult(session, names, ends) : "";
   if (decided && frames.length > 0 && frames.every((frame, i) => frame.clock === ends[i].clock)) {
     return {now: `Result: ${result}.`, end: "That is one seed; hamelin eval compares policies on many.", ...compare(session, ends, true), badge: "wins"};
   }
-  const end = decided ? `In the end, ${result}.` : "The end is not known yet.";
-  if (frames.length === 0) return {end};
+  const undecided = cut ? `${cut.name} was cut short at time ${cut.last}, so neither side wins.` : "The end is not known yet.";
+  const end = decided ? `In the end, ${result}.` : undecided;
   const clock = Math.max(...frames.map(frame => frame.clock));
+  if (frames.length === 0 || clock > cut?.last) return {end};
   return {now: `At time ${clock}, ${describeLead(session, names, frames)}.`, end, ...compare(session, frames, false), badge: "leads"};
 }
 

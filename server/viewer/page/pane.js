@@ -22,8 +22,8 @@ class Pane {
   }
 
   constructor(session, request) {
-    // ended says that no more samples will come, and stopped that an error is the reason.
-    Object.assign(this, {session, live: Boolean(request.batch), samples: [], ended: false, stopped: false, looks: 0, received: null, log: []});
+    // ended says that no more samples will come.
+    Object.assign(this, {session, live: Boolean(request.batch), samples: [], ended: false, looks: 0, received: null, log: []});
     this.name = request.name ?? session.policy;
     this.author = request.name && session.policy ? `played by ${session.policy}` : "";
     [this.node, this.notes] = $("pane").content.cloneNode(true).children;
@@ -53,6 +53,11 @@ class Pane {
 
   get last() {
     return this.samples.at(-1).clock;
+  }
+
+  /** Whether the episode stops before the game is over, as a replay may. It then has no score. */
+  get cutShort() {
+    return this.ended && !this.samples.at(-1).over;
   }
 
   /** The seed and the parameters, in words. */

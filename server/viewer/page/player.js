@@ -67,7 +67,7 @@ class Player {
       }
     } catch (error) {
       if (error.temporary) return this.fail(pane, error);
-      Object.assign(pane, {ended: true, stopped: true});
+      pane.ended = true;
       if (this.panes.includes(pane)) notice.show(error);
     }
   }
