@@ -35,12 +35,18 @@ type Replay struct {
 
 // String sums the episode up in one line.
 func (r *Replay) String() string {
-	game, ending := r.Setup.Game, "unfinished"
-	if r.Outcome.Terminated {
-		ending = "finished"
+	game, o := r.Setup.Game, r.Outcome
+	ending := fmt.Sprintf("at %d, score %.6g (%s)", o.Clock, o.Score, game.Scoring.Name)
+	switch {
+	case o.Terminated:
+		ending = "finished " + ending
+	case o.Truncated || game.Scoring.HigherIsBetter:
+		ending = "unfinished " + ending
+	default:
+		// The race's score is a limit that it never reached.
+		ending = fmt.Sprintf("cut short at %d, with no score", o.Clock)
 	}
-	return fmt.Sprintf("%s, policy %.200q, seed %d: %s at %d, score %.6g (%s)",
-		game.Name, r.Policy, r.Seed, ending, r.Outcome.Clock, r.Outcome.Score, game.Scoring.Name)
+	return fmt.Sprintf("%s, policy %.200q, seed %d: %s", game.Name, r.Policy, r.Seed, ending)
 }
 
 // Save returns the replay's file.

@@ -243,3 +243,19 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestARaceThatWasCutShortShowsNoScore(t *testing.T) {
+	for want, params := range map[string]envs.Params{
+		"with no score":              {"slots": 1, "limit": 500},
+		"unfinished at 4, score 4 (": {"limit": 4},
+	} {
+		_, frame, recorder, step := batchOfOne(t, params)
+		for len(frame.Episodes) == 0 {
+			step()
+		}
+		loaded := must(Load(t.Context(), must(must(recorder.Latest()).Save()), games.Game))
+		if got := loaded.String(); !strings.Contains(got, want) || strings.Contains(got, "500") {
+			t.Errorf("got %q; want %q", got, want)
+		}
+	}
+}

@@ -124,7 +124,8 @@ func (b *Batch) completed(set adviserSet, joint envs.JointPolicy) (*adviserSet, 
 	return &set, nil
 }
 
-func (b *Batch) adviseOne(worker, env int) {
+func (b *Batch) adviseOne(worker, place int) {
+	env := int(b.order.envs[place])
 	g := &b.games[env]
 	for i := range b.played {
 		p, a := &b.played[i], &b.advising.advisers[env][i]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"sync/atomic"
 
 	"hamelin/envs"
 	"hamelin/internal/workers"
@@ -28,18 +29,22 @@ type Batch struct {
 
 	pool    *workers.Pool
 	scratch []scratch
+	order   order
+	// instances counts those that have been made.
+	instances atomic.Uint32
 	// The jobs and their arguments are fields so that a step allocates nothing.
-	stepJob, observeJob, adviseJob workers.Routine
-	frame                          *Frame
-	actions                        [][]float64
-	advising                       *adviserSet
-	finished                       int // envs that wait for a reset
+	clearJob, stepJob, observeJob, adviseJob workers.Routine
+	frame                                    *Frame
+	actions                                  [][]float64
+	advising                                 *adviserSet
+	finished                                 int // envs that wait for a reset
 }
 
 // game is one env of the batch, with what the batch records about it.
 type game struct {
 	instance
-	index int
+	// lane is the worker that starts on the env.
+	index, lane int
 	// next is what the next episode draws from.
 	next *distribution
 	// results follows Batch.played, in a sparse batch.
@@ -84,7 +89,7 @@ func NewVariedBatch(grid *envs.ParamGrid, config Config) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{config: config, setup: setup, played: played, notReady: ErrNotReset}
+	b := &Batch{config: config, setup: setup, played: played, order: newOrder(config.Envs), notReady: ErrNotReset}
 	threads := runtime.GOMAXPROCS(0)
 	if config.Threads > 0 {
 		threads = min(config.Threads, max(threads, 4))
@@ -109,6 +114,7 @@ func NewVariedBatch(grid *envs.ParamGrid, config Config) (*Batch, error) {
 		b.played[i].firstRow, b.played[i].firstResult = make([]int32, config.Envs+1), make([]int32, config.Envs+1)
 	}
 	b.scratch = make([]scratch, b.pool.Threads())
+	b.clearJob.Job = func(_, from, to int) { b.clearResults(from, to) }
 	b.stepJob.Job, b.observeJob.Job, b.adviseJob.Job = b.stepChunk, b.observeChunk, workers.Job(b.adviseOne).Chunked()
 	return b, nil
 }
@@ -136,6 +142,12 @@ func (b *Batch) newGames(distributions []*distribution, draws func(env int) (*Va
 	})
 	if b.interrupted() {
 		return nil, ErrInterrupted
+	}
+	for lane := range b.pool.Threads() {
+		from, to := b.pool.Lane(lane)
+		for env := from; env < to; env++ {
+			games[env].lane = lane
+		}
 	}
 	return games, nil
 }

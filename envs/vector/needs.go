@@ -23,7 +23,7 @@ func (b *Batch) needs(distributions []*distribution, adviserSets []*adviserSet) 
 		for i := range d.variants {
 			v := &d.variants[i]
 			largest, hold = max(largest, v.bytes), max(hold, b.hold(v.Setup))
-			spares, bytes = spares+cap(v.spare), bytes+cap(v.spare)*v.bytes
+			spares, bytes = spares+len(v.spare)*v.spares, bytes+len(v.spare)*v.spares*v.bytes
 		}
 	}
 	for _, set := range adviserSets {

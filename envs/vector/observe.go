@@ -57,7 +57,7 @@ func (b *Batch) packRows() error {
 }
 
 func (b *Batch) observeChunk(worker, from, to int) {
-	for env := from; env < to; env++ {
+	for _, env := range b.order.envs[from:to] {
 		b.observe(&b.games[env], &b.scratch[worker])
 	}
 }

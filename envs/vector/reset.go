@@ -55,6 +55,7 @@ func (b *Batch) Reset(r Restart, frame *Frame) error {
 	if len(b.distributions) > 1 && r.Mask == nil {
 		b.releaseSpare()
 	}
+	b.reorder(len(b.games))
 	return b.Observe(frame)
 }
 

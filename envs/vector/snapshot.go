@@ -122,6 +122,7 @@ func (b *Batch) Restore(snapshot []byte, frame *Frame) error {
 			g.Observer.Started(g.Match)
 		}
 	}
+	b.reorder(len(b.games))
 	return b.Observe(frame)
 }
 

@@ -25,6 +25,9 @@ func (b *Batch) Step(actions [][]float64, frame *Frame) error {
 		return err
 	}
 	b.actions, b.frame = actions, frame
+	if b.order.shuffled {
+		b.pool.Repeat(&b.clearJob)
+	}
 	b.pool.Repeat(&b.stepJob)
 	if b.interrupted() {
 		return b.abandon(ErrInterrupted)
@@ -41,6 +44,7 @@ func (b *Batch) Step(actions [][]float64, frame *Frame) error {
 		}
 	}
 	b.finished = len(frame.Episodes)
+	b.reorder(b.finished)
 	return nil
 }
 
@@ -105,8 +109,10 @@ func (b *Batch) rowOf(p *Played, env, i int, slot int32) int {
 // stepChunk takes each env through the whole step while it is in the cache.
 func (b *Batch) stepChunk(worker, from, to int) {
 	s := &b.scratch[worker]
-	b.clearResults(from, to)
-	for env := from; env < to; env++ {
+	if !b.order.shuffled {
+		b.clearResults(from, to)
+	}
+	for _, env := range b.order.envs[from:to] {
 		g := &b.games[env]
 		switch {
 		case !g.reported:

@@ -31,8 +31,9 @@ type Variant struct {
 	// usualState says that the state has the batch's shapes.
 	usualState bool
 	// spare holds instances that no env is playing, so that a change of variant
-	// seldom allocates.
-	spare chan instance
+	// seldom allocates. Each worker's envs have their own, to keep their memory apart.
+	spare  []chan instance
+	spares int // the room in each
 }
 
 // Params names the variant's setup, in any batch. A listed parameter that it lacks is nil.
@@ -59,7 +60,9 @@ type instance struct {
 	// callerViews follows Batch.played.
 	callerViews []BoundView
 	variant     *Variant
-	advising    map[*envs.RolePolicy]runningPolicy
+	// rank is the instance's place in an order.
+	rank     uint64
+	advising map[*envs.RolePolicy]runningPolicy
 }
 
 // newDistribution readies a grid for the given number of envs to draw from.
@@ -89,21 +92,33 @@ func (b *Batch) newDistribution(grid *envs.ParamGrid, users int) (*distribution,
 			}
 			v := Variant{Setup: setup, SetupIndex: i, Others: others.Name, from: d, index: len(d.variants), policies: policies, rosters: b.rosters(setup)}
 			v.bytes, v.usualState = b.instanceBytes(setup, policies), sameShapes(setup.Spec.State, b.setup.Spec.State)
-			v.spare = make(chan instance, b.spares(users, count, v.bytes))
+			v.spares = b.spares(users, count, v.bytes)
+			for range min(v.spares, 1) * b.pool.Threads() {
+				v.spare = append(v.spare, make(chan instance, v.spares))
+			}
 			d.variants = append(d.variants, v)
 		}
 	}
 	return d, nil
 }
 
-// spares is how many idle instances to keep of one variant. The number of envs that
+// spares is how many idle instances of one variant to keep for each worker. The number of envs that
 // play it is binomial, and seldom strays by more than four deviations either way.
 func (b *Batch) spares(users, variants, bytes int) int {
 	if variants == 1 {
 		return 0
 	}
-	deviation := math.Sqrt(float64(users) / float64(variants))
-	return min(users, 8+int(8*deviation), maxSpareBytes/b.config.Envs*users/variants/bytes)
+	own := (users + b.pool.Threads() - 1) / b.pool.Threads()
+	deviation := math.Sqrt(float64(own) / float64(variants))
+	return min(own, 8+int(8*deviation), maxSpareBytes/b.config.Envs*own/variants/bytes)
+}
+
+// spareFor returns a channel that is nil, and so never ready, if there are no spares.
+func (v *Variant) spareFor(g *game) chan instance {
+	if v.spare == nil {
+		return nil
+	}
+	return v.spare[g.lane]
 }
 
 // draw picks the variant of an episode.
@@ -148,7 +163,10 @@ func inUse(games []game) (used []*distribution) {
 }
 
 func (b *Batch) newInstance(v *Variant) instance {
-	in := instance{Match: NewMatch(v.Setup, v.policies), variant: v}
+	in := instance{Match: NewMatch(v.Setup, v.policies), variant: v, rank: uint64(b.instances.Add(1))}
+	if v.Setup.Spec.Shared != nil {
+		in.rank |= uint64(v.SetupIndex) << 32
+	}
 	in.Interrupted = b.config.Interrupted
 	for _, p := range b.played {
 		in.callerViews = append(in.callerViews, in.View(v.Setup.Views[p.Role], p.Role))
@@ -164,13 +182,13 @@ func (b *Batch) switchTo(g *game, v *Variant) {
 	}
 	old := g.instance
 	select {
-	case g.instance = <-v.spare:
+	case g.instance = <-v.spareFor(g):
 	default:
 		g.instance = b.newInstance(v)
 	}
 	g.Observer, old.Observer = old.Observer, nil
 	select {
-	case old.variant.spare <- old:
+	case old.variant.spareFor(g) <- old:
 	default:
 	}
 }
@@ -197,8 +215,10 @@ func (b *Batch) freeAdvisers() {
 	}
 	for _, d := range b.distributions {
 		for i := range d.variants {
-			for len(d.variants[i].spare) > 0 {
-				<-d.variants[i].spare
+			for _, spare := range d.variants[i].spare {
+				for len(spare) > 0 {
+					<-spare
+				}
 			}
 		}
 	}

@@ -77,6 +77,9 @@ func (p *Pool) Threads() int { return len(p.lanes) }
 // Items is the size of the range.
 func (p *Pool) Items() int { return p.items }
 
+// Lane gives the items that a worker starts on.
+func (p *Pool) Lane(worker int) (from, to int) { return p.lanes[worker].start, p.lanes[worker].end }
+
 // Close ends the helpers.
 func (p *Pool) Close() {
 	for i := range p.lanes {
