@@ -180,7 +180,7 @@ func (g *ParamGrid) open(values Params, progress Progress) (*ParamGrid, error) {
 		maps.Copy(opened.Params, setup.Params)
 		setups[i], err = setup.withSizes(opened.Sizes)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w; a batch keeps the sizes that it was made with, so list the largest game then", err)
 		}
 	}
 	for name, value := range values {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"hamelin/catalog"
@@ -24,6 +25,14 @@ var smallGames = map[string]struct {
 	"pipers":     {envs.Params{"field": 30, "rats": 6, "pipers": 2}, nil},
 	"chemotaxis": {envs.Params{"map": envs.Source{Name: "a", Files: map[string][]byte{"a": []byte("6\n1 1 6 5\n3 3\n")}}}, []string{"agent"}},
 	"rescue":     {envs.Params{"map": "town", "limit": 40, "civilians": 6, "brigades": 1, "police": 1, "ambulances": 1}, []string{"fire"}},
+}
+
+// smallLists make the fixtures whose names start with "varied". Those have three envs,
+// of which one has parameters of its own, and a pool of partners.
+var smallLists = map[string]envs.Params{
+	"pipers":     {"pipers": envs.List{1, 2}, "rats": envs.List{3, 6}, "limit": envs.List{40, 90}},
+	"chemotaxis": {"map": envs.List{"maze", smallGames["chemotaxis"].params["map"]}, "size": 7, "limit": envs.List{nil, 12}},
+	"rescue":     {"map_seed": envs.List{0, 1}, "police": envs.List{0, 1}, "limit": 20},
 }
 
 // snapshotFixture is a batch in which one policy plays the other roles and advises the caller.
@@ -46,6 +55,12 @@ var snapshotFixtures = []snapshotFixture{
 	{"rescue", "expert-v1", "expert", "compact", 0, 0xfe37e206},
 	{"rescue", "random-v1", "random", "compact", 60, 0xba2b3cda},
 	{"rescue", "mixed-full-v1", "fire=random,police=expert,ambulance=random,centre=random", "full", 0, 0x1307f513},
+	{"pipers", "random-v2", "random", "compact", 60, 0x11011aba},
+	{"pipers", "varied-v2", "random", "entities", 60, 0x6ad41fcf},
+	{"chemotaxis", "random-v2", "random", "compact", 60, 0x85785c47},
+	{"chemotaxis", "varied-v2", "random", "grid", 60, 0xb5339b90},
+	{"rescue", "random-v2", "random", "compact", 60, 0xba2b3cda},
+	{"rescue", "varied-v2", "random", "graph", 60, 0x3dbacfd3},
 }
 
 func must[T any](value T, err error) T {
@@ -61,8 +76,16 @@ func (f snapshotFixture) path() string { return fmt.Sprintf("testdata/%s-%s.snap
 func (f snapshotFixture) drive(t testing.TB, games catalog.Catalog, seed uint64) (*envtest.Driver, func()) {
 	entry, small := must(games.Find(f.game)), smallGames[f.game]
 	policy := must(catalog.ParsePolicy(entry, f.policy, catalog.Among(nil)))
-	setup := must(must(entry.Game.Configure(small.params)).With(envs.Params{"view": f.view}))
-	d := envtest.Drive(t, setup, vector.Config{Envs: 1, Roles: small.roles, Others: policy}, seed)
+	grid := must(must(entry.Game.OpenGrid(small.params, nil)).With(envs.Params{"view": f.view}, nil))
+	config, varied := vector.Config{Envs: 1, Roles: small.roles, Others: policy}, strings.HasPrefix(f.name, "varied")
+	if varied {
+		grid = must(entry.Game.OpenGrid(must(grid.Changed(smallLists[f.game])), nil))
+		config.Envs, config.Partners = 3, []envs.JointPolicy{policy, must(catalog.ParsePolicy(entry, "idle", nil))}
+	}
+	d := envtest.DriveGrid(t, grid, config, seed)
+	if varied {
+		must(0, d.SetParams(vector.Change{Envs: []int{1}, Params: envs.Params{"limit": 7}}))
+	}
 	follow := func() {
 		d.SizeActions()
 		if err := d.Advise(policy, d.Actions); err != nil {

@@ -59,9 +59,9 @@ func besideMapFile(p envs.Params) string {
 }
 
 // upgrade keeps a stored map as version 1 read it: one cell on a line.
-func upgrade(_ int, stored envs.Params) {
+func upgrade(version int, stored envs.Params) {
 	source, ok := stored["map"].(envs.Source)
-	if !ok {
+	if !ok || version > 1 {
 		return
 	}
 	source.Files = maps.Clone(source.Files)

@@ -82,7 +82,10 @@ var Game = &envs.Game{
 }
 
 // upgrade turns off what version 1 lacked.
-func upgrade(_ int, stored envs.Params) {
+func upgrade(version int, stored envs.Params) {
+	if version > 1 {
+		return
+	}
 	stored["traffic"], stored["config"], stored["hydrants"] = "free", false, false
 	upgradeMap(stored)
 }
