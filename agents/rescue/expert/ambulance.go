@@ -2,49 +2,53 @@ package expert
 
 import (
 	"math"
+	"slices"
 
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/radio"
 )
 
-// What an ambulance weighs in choosing a job. The lowest sum wins.
+// What an ambulance weighs in choosing a job, in metres of driving. The lowest sum wins.
 const (
-	perCycleLeft   = 13
-	perDepth       = 4
-	perMetre       = 100 // for each 100
-	victimCutOff   = 550
-	sameVictim     = 400
-	perFireNearby  = 65
-	mostFires      = 4
-	perRival       = 150
-	unscheduled    = 3500
-	perSpareDepth  = 20
-	surplus        = 16000
-	searchingWorth = 9000
-	// searchingFades is what searching loses of its worth in each cycle.
-	searchingFades = 30
+	perCycleLeft = 13
+	perDepth     = 4
+	perHelper    = 60
+	victimCutOff = 550
+	sameVictim   = 400
+	// chosenByCaller keeps the advice with a victim that its caller has set out for instead.
+	chosenByCaller = 1500
+	// Up to mostFires fires around a victim make them more urgent.
+	perFireNearby = 65
+	mostFires     = 4
+	// Up to mostRivals free mates who are nearer count against a job.
+	perRival   = 150
+	mostRivals = 4
+	// homeWeight is the percent, for each ambulance in the team, for which the distance from home
+	// counts. It parts a large team, whose claims are often not heard in time.
+	homeWeight = 4
+	// unscheduled is for a job that the schedule has no room for, and surplus for one that has its crew.
+	unscheduled   = 3500
+	perSpareDepth = 20
+	surplus       = 16000
+	// An ambulance would rather search than take a job above searchLimit, which rises in each cycle.
+	searchLimit     = 9000
+	searchLimitRise = 30
 )
 
 const (
 	// rethinkEvery is the cycles between a digger's looks at the schedule.
 	rethinkEvery = 3
 	// keepMargin is the cycles of margin for which an ambulance keeps to a job that it has claimed.
-	chosenByCaller = 1500
-	keepMargin     = 4
-	mostRivals     = 4
-	perHomeMetre   = 40
-	perOutOfTime   = 60
+	keepMargin = 4
 	// worthJoining is the digging that must be left to each of a crew for one more to join.
 	worthJoining = 6
 )
 
-func (p *planner) self() *mate { return &p.mates[p.Self.Slot] }
-
 func (p *planner) isAt(building int16) bool { return p.Self.Spot.Place == city.BuildingRef(building) }
 
 func (p *planner) ambulanceAction() act.Action {
-	if v := p.digging(); v != nil && (p.now+int(p.Self.Slot))%rethinkEvery != 0 {
+	if (p.now+int(p.Self.Slot))%rethinkEvery != 0 && p.isDigging() {
 		return p.Last
 	}
 	p.schedule()
@@ -67,15 +71,11 @@ func (p *planner) ambulanceAction() act.Action {
 	}
 }
 
-// digging returns the victim at whom the agent has just dug, if there is much more to do.
-func (p *planner) digging() *victim {
-	for i := range p.victims {
-		v := &p.victims[i]
-		if p.Last == act.Rescue.On(city.HumanRef(v.Human)) && !v.Gone && int(v.Work) > len(p.mates) && p.canEnter(v.Building) {
-			return v
-		}
-	}
-	return nil
+// isDigging reports whether the agent has just dug at a victim, with much more to do.
+func (p *planner) isDigging() bool {
+	return p.Last.Command == act.Rescue && slices.ContainsFunc(p.victims, func(v victim) bool {
+		return v.Human == p.Last.Target.Index && !v.Gone && int(v.Work) > len(p.mates) && p.canEnter(v.Building)
+	})
 }
 
 // jobHere returns the job to go on with in the agent's building. The drive is already spent,
@@ -109,7 +109,7 @@ func (p *planner) callsAway(own *job) bool {
 func (p *planner) chooseJob() (best *job) {
 	least := math.MaxInt
 	if p.Sector != city.None || p.now < searchEnds {
-		least = searchingWorth + searchingFades*p.now
+		least = searchLimit + searchLimitRise*p.now
 	}
 	for i := range p.jobs {
 		if cost, useful := p.jobCost(&p.jobs[i]); useful && cost < least {
@@ -123,7 +123,7 @@ func (p *planner) jobCost(j *job) (cost int, useful bool) {
 	place, delay := city.BuildingRef(j.Building), 0
 	if !p.isAt(j.Building) {
 		delay = p.driveCycles(p.metresTo(place))
-		cost += perMetre*p.metresTo(place)/100 + perRival*p.rivals(j)
+		cost += p.metresTo(place) + perRival*p.rivals(j)
 	}
 	need := p.need(j, delay)
 	if delay > 0 && (need > len(p.mates) || j.due < p.now+delay) {
@@ -132,9 +132,9 @@ func (p *planner) jobCost(j *job) (cost int, useful bool) {
 	if p.self().Job == j.Building {
 		need = p.need(j, delay+keepMargin)
 	}
-	cost += perHomeMetre * len(p.mates) * p.tables.metres(p.City.From(p.Home).To[p.nodeOf(place)]) / 1000
+	cost += homeWeight * len(p.mates) * p.tables.metres(p.City.From(p.Home).To[p.nodeOf(place)]) / 100
 	if j.crew == 0 && need > 1 {
-		cost += perOutOfTime * (need - 1)
+		cost += perHelper * (need - 1)
 	}
 	if j.crew >= need {
 		if int(j.Work) < j.crew*(delay+worthJoining) {
@@ -158,7 +158,7 @@ func (p *planner) jobCost(j *job) (cost int, useful bool) {
 	return cost, true
 }
 
-// rivals counts the free mates who seem to be nearer to a job, and would be enough for it.
+// rivals counts the free mates who seem to be nearer to a job.
 func (p *planner) rivals(j *job) int {
 	if p.self().Job == j.Building {
 		return 0

@@ -2,13 +2,13 @@
 // own, and learns of the others only by sight and by their sentences.
 //
 //   - Ambulances schedule the victims by deadline (schedule.go, ambulance.go).
-//   - Brigades put out the fires that threaten most for their water (fires.go, brigade.go).
-//   - Police serve those who are stuck, and open the ways that others will need (police.go).
+//   - Brigades put out the fires that threaten most for their water (heat.go, fires.go, brigade.go).
+//   - Police serve those who are stuck, and open the ways that others will need (errands.go, police.go).
 //   - Whoever has no work searches the city, a sector at a time (search.go).
 //   - News crosses between kinds through the centres, or by voice (news.go, liaison.go).
 //
-// Choices are made with whole numbers, so that they are the same on every processor. The
-// weights come from a search on generated cities and drawn scenarios.
+// Choices are made with whole numbers, and heat is estimated without fused arithmetic, so that all
+// processors agree. The weights come from a search on generated cities and drawn scenarios.
 package expert
 
 import (
@@ -20,7 +20,7 @@ import (
 )
 
 // version is that of the saved memories.
-const version = 2
+const version = 3
 
 // ForRole readies the expert for a role. It is an envs.PolicyFactory.
 func ForRole(setup *envs.Setup, role int) (envs.RolePolicy, error) {
@@ -52,13 +52,15 @@ type planner struct {
 	// inSight holds the kinds of the other platoons in sight.
 	inSight kinds
 	// policeAtHand says that a police force is on the same road.
-	policeAtHand  bool
+	policeAtHand bool
+	// refugeInReach says that it can count on a way to a refuge.
 	refugeInReach bool
 
 	// The rest is working space, which keeps nothing from one agent to the next.
-	router  router
-	jobs    []job
-	blazes  []blaze
+	router router
+	jobs   []job
+	blazes []blaze
+	// alight holds the known fires, and warming the degrees that each building gains from them.
 	alight  city.Set
 	warming []float32
 }
@@ -105,7 +107,7 @@ func (p *planner) decide(agent *rescue.Agent, m *memory) {
 	if p.CanSpeak() {
 		p.speak()
 	}
-	p.Decided, p.Advised = p.Cycle, p.order.Speech
+	p.Decided, p.WasAt, p.Advised = p.Cycle, p.At, p.order.Speech
 }
 
 // update brings the memory up to date.
@@ -129,6 +131,10 @@ func (p *planner) update() {
 	if p.Self.Kind == city.AmbulanceTeam {
 		p.followDigging()
 	}
+	if p.Self.Kind == city.FireBrigade {
+		p.followHeat()
+	}
+	p.reportIgnitions()
 	p.lookAround()
 }
 

@@ -5,6 +5,7 @@ import (
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/radio"
 )
 
 // memory is what one agent keeps beyond its Belief.
@@ -18,8 +19,12 @@ type memory struct {
 	roads   []roadState
 	// route holds the roads of the last move, as far as it could lead.
 	route []city.Link
-	// fires is a brigade's, by building, and errands a police force's.
-	fires   []fireEstimate
+	// burnt says which buildings it has known to burn.
+	burnt []bool
+	// heats is a brigade's, by building, and warm holds those that are not cold.
+	heats []heat
+	warm  city.Set
+	// errands is a police force's.
 	errands []errand
 }
 
@@ -27,12 +32,14 @@ type memory struct {
 type status struct {
 	// Decided is when the agent was last asked, or 0.
 	Decided int16
-	// Advised is what it then chose to say, and Overruled says that something else was sent.
+	// WasAt is where it was then.
+	WasAt city.Point
+	// Advised is what it chose to say, and Overruled says that something else was sent.
 	Advised   [act.MaxSentences]act.Speech
 	Overruled bool
 	// Detoured says that its last move was not the one that it chose.
 	Detoured bool
-	// Origin is the last place that it arrived at, to which it backs out of a queue until BackUntil.
+	// Origin is the last building that it was in, to which it backs out of a queue until BackUntil.
 	Origin    city.Ref
 	BackUntil int16
 	// Home is the node around which it searches first, and Sector where it searches now.
@@ -45,8 +52,9 @@ type status struct {
 	// Setbacks counts the blockades that it has met on the way to its work, and Holdups
 	// the moves in a row that a car has stopped.
 	Setbacks, Holdups int16
-	// RetryAt is when to try again for a goal from which it is cut off.
-	RetryAt, BlockedAt, AskAt int16
+	// BlockedAt is when a blockade last stopped it. From RetryAt it tries again for a goal from
+	// which it is cut off, and from AskAt it may ask for the police again.
+	BlockedAt, RetryAt, AskAt int16
 	// Plugs are the lanes that it takes to be held by a standing car until PlugsClear.
 	Plugs      [2]city.Link
 	PlugsClear int16
@@ -54,45 +62,21 @@ type status struct {
 	Avoided city.Ref
 	// Refilling says that a brigade has left the fires until its tank is full.
 	Refilling bool
-	// Blaze is the fire that it last chose.
-	Blaze int16
 	// Errand is the place to which a police force is opening the way.
 	Errand city.Ref
 	// ErrandsReviewed is when it last looked for new fires to go to.
 	ErrandsReviewed int16
 }
 
-// mate is what a platoon knows of one of its kind.
-type mate struct {
-	// At is where the mate is, or will be soon.
-	At city.Point
-	// Job is the building of an ambulance's victim, or None.
-	Job int16
-	// Since is when it was last seen or heard to be at its work, or on the way there.
-	Since int16
-	// Due is when an ambulance that is on its way should arrive.
-	Due   int16
-	State mateState
-}
-
-type mateState uint8
-
-const (
-	free mateState = iota
-	driving
-	working
-	// away is delivering, refilling or stuck.
-	away
-)
-
 func newMemory(t *tables, role int) memory {
 	m := memory{outbox: make([]letter, 0, outboxSize), victims: make([]victim, 0, t.Humans()), sectors: make([]progress, len(t.sectors))}
 	if role != rescue.CentreRole {
+		m.burnt = make([]bool, len(t.City.Buildings))
 		m.mates, m.roads, m.route = make([]mate, t.Team[role]), make([]roadState, len(t.City.Roads)), make([]city.Link, 0, maxRoute)
 	}
 	switch role {
 	case rescue.FireRole:
-		m.fires = make([]fireEstimate, len(t.City.Buildings))
+		m.heats, m.warm = make([]heat, len(t.City.Buildings)), city.NewSet(len(t.City.Buildings))
 	case rescue.PoliceRole:
 		m.errands = make([]errand, 0, maxErrands)
 	}
@@ -102,10 +86,10 @@ func newMemory(t *tables, role int) memory {
 // policyBytes is about what a role's policy keeps for one game.
 func (t *tables) policyBytes(role, slots int) int {
 	c := t.City
-	each := 300 + 14*outboxSize + 12*t.Humans() + 4*len(t.sectors) + 16*slots + len(c.Roads) + 8*maxRoute
+	each := 300 + 14*outboxSize + 12*t.Humans() + 4*len(t.sectors) + 16*slots + len(c.Roads) + len(c.Buildings) + 8*maxRoute
 	switch role {
 	case rescue.FireRole:
-		each += 16 * len(c.Buildings)
+		each += 17 * len(c.Buildings)
 	case rescue.PoliceRole:
 		each += 16 * maxErrands
 	}
@@ -118,11 +102,13 @@ func (m *memory) forget() {
 	clear(m.mates)
 	clear(m.sectors)
 	clear(m.roads)
-	clear(m.fires)
+	clear(m.heats)
+	clear(m.warm)
+	clear(m.burnt)
 }
 
 func (m *memory) codec(c *codec.Codec, t *tables) {
-	c.Values(&m.status, m.mates, m.sectors, m.roads, m.fires)
+	c.Values(&m.status, m.mates, m.sectors, m.roads, m.heats, m.warm, m.burnt)
 	codec.Slice(c, &m.outbox)
 	codec.Slice(c, &m.victims)
 	codec.Slice(c, &m.route)
@@ -139,7 +125,7 @@ func (m *memory) valid(t *tables) bool {
 	ok := c.Has(city.NodeRef(m.Home)) && c.Has(city.BuildingRef(m.Hub)) && m.Sector >= city.None && int(m.Sector) < len(m.sectors) &&
 		placeOrNone(m.Goal) && placeOrNone(m.Origin) && placeOrNone(m.Errand) && len(m.victims) <= t.Humans()
 	for _, l := range m.outbox {
-		ok = ok && c.Has(l.Subject) && l.Channel < act.Channels && l.Kind < 100
+		ok = ok && c.Has(l.Subject) && l.Channel < act.Channels && l.Kind < radio.Kinds
 	}
 	for _, v := range m.victims {
 		ok = ok && c.Has(city.BuildingRef(v.Building)) && v.Human >= city.None && int(v.Human) < t.Humans() && v.Work >= 0
@@ -153,7 +139,10 @@ func (m *memory) valid(t *tables) bool {
 	for _, e := range m.errands {
 		ok = ok && c.Has(e.Place) && placeOrNone(e.Then) && e.Purpose < purposes
 	}
-	for _, f := range m.fires {
+	for b := range m.warm.All {
+		ok = ok && c.Has(city.BuildingRef(b))
+	}
+	for _, f := range m.heats {
 		ok = ok && f.Temperature >= 0 && f.Temperature < 1e4 && f.Fuel >= 0 && f.Fuel <= 1
 	}
 	return ok

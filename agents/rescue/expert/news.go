@@ -1,9 +1,12 @@
 package expert
 
 import (
+	"slices"
+
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/radio"
 )
 
@@ -34,6 +37,8 @@ func topicOf(sentence radio.Kind, subject city.Ref) topic {
 		return topic{ambulances, minor, 10}
 	case kind <= radio.BurnsHard:
 		return topic{brigades | police, pressing, 8}
+	case kind == radio.Extinguish:
+		return topic{brigades, ordinary, 2}
 	case kind == radio.NotBurning:
 		return topic{brigades, ordinary, 4}
 	case kind == radio.Clear || kind == radio.GoTo:
@@ -121,34 +126,6 @@ func (p *planner) understand(h *belief.Heard) bool {
 	return true
 }
 
-// hearMate notes what a mate says of its own work.
-func (p *planner) hearMate(h *belief.Heard) {
-	m, state := &p.mates[h.From.Slot], working
-	switch h.Kind {
-	case radio.RescuingAt, radio.WeAreAt, radio.Clearing:
-	case radio.WillRescueAt, radio.WillGoTo:
-		state = driving
-	case radio.Clear:
-		state = away
-	case radio.NobodyBuried:
-		state = free
-	default:
-		return
-	}
-	if p.Self.Kind == city.FireBrigade && p.RefillAt(h.Subject) > 0 && state == driving {
-		state = away
-	}
-	job := int16(city.None)
-	if h.Subject.Sort == city.InBuilding && (h.Kind == radio.RescuingAt || h.Kind == radio.WillRescueAt) {
-		job = h.Subject.Index
-	}
-	if m.State == working && m.Job != city.None && m.Job != job {
-		p.noteLeaving(m.Job)
-	}
-	at := p.City.Middle(h.Subject)
-	*m = mate{At: at, Job: job, Since: p.Cycle, Due: p.arrival(m.At, at), State: state}
-}
-
 // relay has the first centre of each kind pass news between its platoons and the other centres.
 func (p *planner) relay(h *belief.Heard) {
 	audience := topicOf(h.Kind, h.Subject).audience
@@ -172,4 +149,26 @@ func (p *planner) reportFires() {
 			p.report(n.Kind, n.Subject)
 		}
 	}
+}
+
+// youngFire is the age under which the spread of a fire is news.
+const youngFire = 7
+
+// reportIgnitions tells the brigades of the fires that spread close by, before they show from afar.
+func (p *planner) reportIgnitions() {
+	for i := range p.Fires.All {
+		f := &p.Fires.All[i]
+		if p.burnt[f.Index] {
+			continue
+		}
+		p.burnt[f.Index] = true
+		place := city.BuildingRef(f.Index)
+		if f.Reported == 0 && p.Fieryness(f.Index) == fire.Heating && p.longestUnseen(f.Index, p.At) < youngFire && !p.hasJustHeardOf(place) {
+			p.report(radio.Extinguish, place)
+		}
+	}
+}
+
+func (p *planner) hasJustHeardOf(subject city.Ref) bool {
+	return slices.ContainsFunc(p.Heard, func(h belief.Heard) bool { return h.Subject == subject })
 }

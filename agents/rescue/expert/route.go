@@ -13,12 +13,14 @@ import (
 const (
 	freeHalt = 28
 	jamsHalt = 44
-	// unknownRisk is for a road that may be closed. It fades as the police work, until the cycle roadsOpen.
-	unknownRisk = 35
+	// unknownRisk is for a road that may be closed, and closedRisk for one that once was. They
+	// fade as the police work, until the cycle roadsOpen.
+	unknownRisk = 50
 	closedRisk  = 140
 	roadsOpen   = 150
-	policeRisk  = 23
-	plugCost    = 800
+	// policeRisk is unknownRisk for a force on an errand. Otherwise it is glad to find a blockade.
+	policeRisk = 23
+	plugCost   = 800
 	// haste is the percent by which the search overrates the distance left, which makes it quick.
 	haste = 170
 )

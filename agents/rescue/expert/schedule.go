@@ -15,6 +15,8 @@ const (
 	// by the cycle searchEnds. The rest is kept for those who are still to be found.
 	firstShare = 30
 	searchEnds = 90
+	// handsMargin is the cycles that each ambulance is expected to lose before a deadline.
+	handsMargin = 5
 	// begunCredit is the cycles that a job counts for less once it has been begun.
 	begunCredit = 6
 )
@@ -60,12 +62,11 @@ func (p *planner) listJobs() {
 	for i := range p.victims {
 		v := &p.victims[i]
 		v.Scheduled = false
-		if v.Gone || v.Human == p.Self.Human || !p.canEnter(v.Building) || p.costs[p.City.Doorstep[v.Building]] == city.Unreachable {
+		if v.Gone || v.Human == p.Self.Human || !p.mayGoTo(city.BuildingRef(v.Building)) {
 			continue
 		}
 		delivery := deliveryMargin + p.driveCycles(p.tables.toRefuge[v.Building])
 		j := job{victim: v, due: int(min(v.Deadline, p.Cycles)) - delivery, length: int(v.Work) + delivery + approachCycles}
-		// One who is in the agent's hands is worth a try without the margin.
 		if spare := j.due - p.now + 1; spare >= 0 && int(v.Work) <= spare*len(p.mates) {
 			p.jobs = append(p.jobs, j)
 		}
@@ -155,8 +156,3 @@ func (p *planner) shortOfHands(early, own *job) bool {
 	}
 	return lack > 0
 }
-
-const (
-	// handsMargin is the cycles that each ambulance is expected to lose before a deadline.
-	handsMargin = 5
-)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"hamelin/envs/rescue/act"
-	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/radio"
 )
@@ -14,13 +13,20 @@ import (
 // What a searcher weighs, in metres of driving.
 const (
 	// homePull is the percent for which a sector's distance from home counts.
-	homePull       = 150
-	perWooden      = 100
-	perOther       = 50
-	perCry         = 30
-	lookoutCutOff  = 500
-	sameLookout    = 40
-	skipCycles     = 15
+	homePull = 150
+	// These are for each building in sight of a lookout. Only wooden ones are likely to bury anyone.
+	perWooden     = 100
+	perOther      = 50
+	perCry        = 30
+	mostCries     = 3
+	lookoutCutOff = 500
+	sameLookout   = 40
+)
+
+const (
+	// skipCycles is how long a sector is left when the rest of it is out of reach.
+	skipCycles = 15
+	// secondLookEnds is the cycle from which others' sectors are not searched again.
 	secondLookEnds = 160
 )
 
@@ -87,7 +93,7 @@ func (p *planner) lookoutIn(s *sector) (best city.Ref, found bool) {
 	least := math.MaxInt
 	for _, place := range s.lookouts {
 		gain := p.gainAt(place)
-		if gain == 0 || p.avoids(place) || place.Sort == city.InBuilding && !p.canEnter(place.Index) || p.costs[p.nodeOf(place)] == city.Unreachable {
+		if gain == 0 || !p.mayGoTo(place) {
 			continue
 		}
 		cost := p.metresTo(place) - gain
@@ -110,12 +116,12 @@ func (p *planner) lookoutIn(s *sector) (best city.Ref, found bool) {
 // gainAt is the worth of the buildings that are left to search in sight of a place.
 func (p *planner) gainAt(place city.Ref) (gain int) {
 	for _, b := range p.City.Around(place).Buildings {
-		switch cries := p.Cries()[b]; {
-		case cries == belief.Searched:
+		switch cries := perCry * min(int(p.Cries()[b]), mostCries); {
+		case p.HasSearched(b):
 		case p.City.Buildings[b].Material == city.Wood:
-			gain += perWooden + perCry*int(min(cries, 3))
+			gain += perWooden + cries
 		default:
-			gain += perOther + perCry*int(min(cries, 3))
+			gain += perOther + cries
 		}
 	}
 	return gain

@@ -17,12 +17,6 @@ const (
 	// platoonSlack is how long a buried platoon should have to wait. It is dug out
 	// early for the sake of its work.
 	platoonSlack = 40
-	// nearlyOut is the digging that may seem to be left when a mate has in fact finished.
-	nearlyOut = 10
-	// deliveringCycles is how long a mate is taken to be away with a victim.
-	deliveringCycles = 4
-	// An ambulance says so if it is lateCycles late. Otherwise it is taken to have arrived.
-	lateCycles = 3
 )
 
 // victim is someone who needs an ambulance. The Belief keeps only one for each building.
@@ -168,20 +162,6 @@ func (p *planner) seeVictim(person *belief.Person) {
 	}
 }
 
-func (p *planner) seeMate(person *belief.Person) {
-	m, place := &p.mates[person.Slot], person.Spot.Place
-	switch {
-	case person.Buriedness > 0 || person.Passenger != city.None || person.Kind == city.FireBrigade && person.Water == 0:
-		*m = mate{At: p.At, Job: city.None, Since: p.Cycle, State: away}
-	case person.Kind == city.FireBrigade && p.RefillAt(place) == 0:
-		*m = mate{At: p.City.Locate(person.Spot), Job: city.None, Since: p.Cycle, State: working}
-	case person.Kind == city.AmbulanceTeam && place.Sort == city.InBuilding && (place.Index == m.Job || place == p.Self.Spot.Place):
-		*m = mate{At: p.City.Middle(place), Job: place.Index, Since: p.Cycle, State: working}
-	case m.State == free:
-		m.At = p.City.Locate(person.Spot)
-	}
-}
-
 // noteAbsences has an ambulance drop the victims and diggers that are missing from the
 // buildings in sight, and tell its mates of a building that is empty.
 func (p *planner) noteAbsences() {
@@ -218,36 +198,4 @@ func (v *victim) before(other *victim) bool {
 		return v.Scheduled
 	}
 	return v.rank() < other.rank()
-}
-
-// followDigging moves the mates' work on by a cycle, so that they need not report on it.
-func (p *planner) followDigging() {
-	for slot := range p.mates {
-		m := &p.mates[slot]
-		age := p.now - int(m.Since)
-		switch {
-		case slot == int(p.Self.Slot):
-		case m.State == away && age > deliveringCycles:
-			m.State, m.Job = free, city.None
-		case m.State == driving && p.Cycle > m.Due+int16(lateCycles):
-			m.State = working
-		case m.State == working && m.Job != city.None:
-			v := p.firstAt(m.Job)
-			if v != nil && v.Work > 0 {
-				v.Work--
-				continue
-			}
-			if v != nil {
-				v.Gone = true
-			}
-			m.State, m.Job, m.Since = away, city.None, p.Cycle
-		}
-	}
-}
-
-// noteLeaving takes a victim who was nearly out to be saved, since a digger has left.
-func (p *planner) noteLeaving(building int16) {
-	if v := p.firstAt(building); v != nil && int(v.Work) <= nearlyOut {
-		v.Gone = true
-	}
 }

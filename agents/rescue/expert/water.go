@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"hamelin/envs/rescue/act"
-	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/radio"
 )
@@ -12,20 +11,31 @@ import (
 const (
 	// topUpBelow is the percent of a tank under which a brigade with no fire to fight refills.
 	topUpBelow = 45
-	// A brigade leaves before its tank is full if it has enoughHoses cycles of water, or for a
-	// small blaze that it could end with spareLitres left.
-	enoughHoses = 11
+	// A brigade leaves the water with enoughLitres, and litresPerDrive more for each further cycle
+	// that it has to drive. Once at the fires, it drives on with leastPerDrive for each.
+	enoughLitres   = 10000
+	litresPerDrive = 1000
+	leastPerDrive  = 1000
+	// It always goes to a blaze of up to smallBlaze fires that it could end with spareLitres left.
 	spareLitres = 2000
 	smallBlaze  = 3
 	// sourceCutOff is the cycles that a blockade adds to the way to water.
 	sourceCutOff = 13
 )
 
-// leavesRefillFor reports whether a brigade should turn to a fire now.
-func (p *planner) leavesRefillFor(b *blaze) bool {
+// isWorthTheDrive reports whether a brigade has the water to turn to a fire now, and not refill first.
+func (p *planner) isWorthTheDrive(b *blaze) bool {
 	water := int(p.Self.Water)
-	return !p.Refilling || p.At.Within(b.at, city.HoseRange) || water >= enoughHoses*belief.Hose ||
-		p.firesAround(b.building) <= smallBlaze && water >= b.litres+spareLitres
+	switch {
+	case p.At.Within(b.at, city.HoseRange) || p.Self.Water == p.Tank:
+		return true
+	case p.firesAround(b.building) <= smallBlaze && water >= b.litres+spareLitres:
+		return true
+	case p.Refilling:
+		return water >= enoughLitres+(b.cycles-1)*litresPerDrive
+	default:
+		return water > (b.cycles-1)*leastPerDrive
+	}
 }
 
 // waterSource returns the refuge or hydrant that would have the tank back soonest.

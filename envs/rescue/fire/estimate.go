@@ -11,8 +11,6 @@ type Estimate struct {
 // Advance returns the estimate a cycle later, given the water that the fire got and the degrees
 // that it gained from others. The result may be too cool to burn.
 func (m *Model) Advance(building int16, e Estimate, litres int, degrees float32) Estimate {
-	// ownAir is about the share of a building's warmth that the air around it gives back.
-	const ownAir = 0.67
 	burnt := float32(min(e.Fuel, max(0.005, 0.0002*e.Temperature*e.Fuel)))
 	heat := float32(burnt*m.fuel[building]) - float32(litres*Quench) - m.radiation(int(building), e.Temperature)
 	cooling := float32((1 - ownAir) * m.convection[building] * (e.Temperature - Ambient))
@@ -33,3 +31,14 @@ func (m *Model) Heating(building int16, temperature float32, visit func(other in
 		}
 	}
 }
+
+// Warm returns the temperature, a cycle later, of a building that does not burn and gains
+// some degrees from others.
+func (m *Model) Warm(building int16, temperature, degrees float32) float32 {
+	radiation := m.radiation(int(building), temperature) - m.radiation(int(building), Ambient)
+	cooling := float32((1 - ownAir) * m.convection[building] * (temperature - Ambient))
+	return temperature - float32(radiation*m.perCapacity[building]) - cooling + degrees
+}
+
+// ownAir is about the share of a building's warmth that the air around it gives back.
+const ownAir = 0.67
