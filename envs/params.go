@@ -40,7 +40,9 @@ type Param struct {
 	PerRole bool
 	// ViewsOnly says that the rules ignore the parameter, and only views read it.
 	ViewsOnly bool
-	Help      string
+	// RewardsOnly says that it changes nothing but rewards, so that an evaluation refuses it.
+	RewardsOnly bool
+	Help        string
 	// Unused, if set, says why the parameter has no effect beside the others, or
 	// returns "". It is then refused if given, and else left out of the Params.
 	Unused func(Params) string

@@ -21,7 +21,7 @@ func (g *Game) AllParams() []Param {
 			params = append(params, p)
 		}
 	}
-	shaping := Param{Name: "shaping", Kind: Float, Default: 1.0, Max: 100, Help: "weight of the potential in the reward; 0 turns shaping off"}
+	shaping := Param{Name: "shaping", Kind: Float, Default: 1.0, Max: 100, RewardsOnly: true, Help: "weight of the potential in the reward; 0 turns shaping off"}
 	return append(params, view, shaping)
 }
 

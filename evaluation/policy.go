@@ -75,7 +75,7 @@ func (j Job) RefuseUnused(given envs.Params) error {
 // UnusedParams lists the given parameters that have no effect on the job's games. Rewards and
 // rosters concern a client alone, and a view and its parameters the policies that play through it.
 func (j Job) UnusedParams(given envs.Params) (unused []string) {
-	used := map[string]bool{"shaping": false, envs.SlotsParam: false, envs.RosterParam: false, "view": false}
+	used := map[string]bool{envs.SlotsParam: false, envs.RosterParam: false, "view": false}
 	for _, view := range j.Setup.Game.Views {
 		for _, param := range view.Params {
 			used[param.Name] = false
@@ -91,9 +91,9 @@ func (j Job) UnusedParams(given envs.Params) (unused []string) {
 		}
 	}
 	hasView := slices.ContainsFunc(j.Policies, func(p *envs.RolePolicy) bool { return p != nil && p.View != nil })
-	for _, param := range j.Setup.Game.Params {
-		if param.ViewsOnly {
-			used[param.Name] = hasView
+	for _, param := range j.Setup.Game.AllParams() {
+		if param.ViewsOnly || param.RewardsOnly {
+			used[param.Name] = param.ViewsOnly && hasView
 		}
 	}
 	for name, isUsed := range used {

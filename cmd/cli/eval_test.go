@@ -115,6 +115,7 @@ func TestASettingThatDoesNothingIsRefused(t *testing.T) {
 		"eval pipers --suite class --maps . --policy idle": "--maps has no effect",
 		"map chemotaxis goal=7":                            "goal has no effect on the map",
 		"map rescue map=town blockades=0.9":                "blockades has no effect on the map",
+		"eval rescue credit=0,1 --policy idle":             "credit=0 has no effect",
 		"record pipers shaping=0 --out a.gif":              "shaping=0 has no effect",
 		"record pipers --others idle --out a.gif":          "--others has no effect",
 		"record pipers --fps 5 --out a.png":                "--fps has no effect",

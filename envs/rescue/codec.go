@@ -22,6 +22,9 @@ func (e *env) Codec(c *codec.Codec) {
 	if e.Jams {
 		e.trafficCodec(c)
 	}
+	if e.credit != nil {
+		e.credit.codec(c)
+	}
 	for i := range e.agents {
 		agent := &e.agents[i]
 		agent.orders.codec(c)

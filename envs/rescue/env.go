@@ -50,6 +50,8 @@ type env struct {
 	// it was at each role's last Collect.
 	bound, shaped float64
 	paid          [roles]float64
+	// credit is nil unless platoons are paid for their own work.
+	credit *credit
 
 	grid  humanGrid
 	sight sight
@@ -93,6 +95,7 @@ func (r *rules) NewEnv() envs.Env {
 		grid: humanGrid{next: make([]int16, humans)}, indices: make([]int16, 0, max(humans, len(c.Buildings))),
 	}
 	e.random = rand.New(&e.source)
+	e.credit = r.newCredit()
 	e.boundScratch = newBoundScratch(humans)
 	e.lit, e.sight.tooFar = city.NewSet(len(c.Buildings)), city.NewSet(len(c.Buildings))
 	if r.Jams {
@@ -142,6 +145,9 @@ func (e *env) Tick() bool {
 	platoonDied := e.applyDamage()
 	e.refillTanks()
 	e.move()
+	if e.credit != nil {
+		e.creditWork()
+	}
 	e.loadAndUnload()
 	e.work()
 	e.fire.Step()

@@ -76,6 +76,8 @@ var Game = &envs.Game{
 			Help: "others' hp is seen to the nearest 1000 and their damage to the nearest 10, as in later kernels"},
 		{Name: "strict_end", Kind: envs.Bool, Default: false,
 			Help: "whoever is still buried or hurt after the last cycle counts as dead, as in the 2009 viewer"},
+		{Name: "credit", Kind: envs.Float, Max: 100, RewardsOnly: true, Unused: withoutShaping,
+			Help: "weight of what a platoon is paid for its own work, beside the team's reward (default: 1 in the graph view, else 0)"},
 		{Name: "limit", Kind: envs.Int, Min: 1, Max: city.MaxCycles,
 			Help: "cycles to play (default: the folder's own, or 300); fewer truncates the game"},
 	},
@@ -121,6 +123,10 @@ func withoutOwnScenario(p envs.Params) string {
 
 func withEndlessTank(p envs.Params) string {
 	return because(p.Has("tank") && math.IsInf(p.Float("tank"), 1), "an endless tank is never refilled")
+}
+
+func withoutShaping(p envs.Params) string {
+	return because(p.Float("shaping") == 0 && p.Float("credit") > 0, "shaping=0 pays the change in V alone")
 }
 
 func withoutCentres(p envs.Params) string {

@@ -47,6 +47,9 @@ func (e *env) Reset(seed uint64) {
 		first += e.scenario.humans[kind]
 	}
 	e.parkCars()
+	if e.credit != nil {
+		e.credit.reset(e.humans)
+	}
 	e.stream(seed, playStream)
 
 	for i := range e.agents {

@@ -55,7 +55,8 @@ func TestEveryAgentsReturnIsTheFinalScoreLessAConstant(t *testing.T) {
 func TestNoPlatoonGainsByWalkingIntoAFire(t *testing.T) {
 	for role := range CentreRole {
 		for seed := range uint64(4) {
-			params := envs.Params{"map": "town", "blockades": 0, "shaping": float64(seed % 2)}
+			// Seed 3 has credit too.
+			params := envs.Params{"map": "town", "blockades": 0, "shaping": float64(seed % 2), "credit": seed / 3}
 			idle := harness{start(t, params, seed), t}
 			rested, _ := returns(idle.env, func() { idle.play(nil) })
 

@@ -20,6 +20,7 @@ type rules struct {
 	rounding, strictEnd bool
 	limit               int16
 	shaping             float64
+	creditWeights       [CentreRole]float32
 
 	// Agents are numbered by role, so a platoon's number is also its human's.
 	// first holds each role's first agent, and then the number of agents.
@@ -57,6 +58,7 @@ func open(p envs.Params) (envs.Rules, error) {
 			Refill: litres(p, "refill", own.Refill.Or(usualRefill)), HydrantRefill: int32(own.HydrantRefill.Or(usualHydrantRefill)),
 		},
 		terrain: t, rounding: p.Bool("rounding"), strictEnd: p.Bool("strict_end"), shaping: p.Float("shaping"),
+		creditWeights: creditWeights(p),
 	}
 	r.limit = r.Cycles
 	if p.Has("limit") {

@@ -63,6 +63,9 @@ func (e *env) shapedScore() float64 {
 func (e *env) CollectRewards(role int, into *envs.Rewards) {
 	reward := float32(e.shaped - e.paid[role])
 	e.paid[role] = e.shaped
+	if e.credit != nil && role != CentreRole {
+		e.collectCredit(role, into)
+	}
 	for slot := range e.team(role) {
 		into.Add(int32(slot), reward)
 		a := &e.team(role)[slot]

@@ -14,6 +14,9 @@ func (s Set) Add(index int16) { s[index>>6] |= 1 << (index & 63) }
 // Remove takes an index out of the set.
 func (s Set) Remove(index int16) { s[index>>6] &^= 1 << (index & 63) }
 
+// Has reports whether an index is in the set.
+func (s Set) Has(index int16) bool { return s[index>>6]&(1<<(index&63)) != 0 }
+
 // All visits the indices in rising order. The one being visited may be removed.
 func (s Set) All(yield func(int16) bool) {
 	for i, word := range s {
