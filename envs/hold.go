@@ -15,3 +15,6 @@ type DueView interface {
 	// Due lists those agents' slots. The slice is valid until the next Tick.
 	Due() []int32
 }
+
+// HoldParam names the parameter, in a game that has it, that fixes how long each action stands.
+const HoldParam = "hold"

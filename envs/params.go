@@ -38,8 +38,11 @@ type Param struct {
 	Files []string
 	// PerRole lets a Choice also be given for each role, as in "fire=full,police=compact".
 	PerRole bool
-	// ViewsOnly says that the rules ignore the parameter, and only views read it.
-	ViewsOnly bool
+	// Views, if set, says that the rules ignore the parameter, and only these views read
+	// it. Game.AllParams fills it in for a view's own.
+	Views []string
+	// Role, if set, is the one role for which those views read it.
+	Role string
 	// RewardsOnly says that it changes nothing but rewards, so that an evaluation refuses it.
 	RewardsOnly bool
 	Help        string

@@ -17,7 +17,7 @@ func (g *Game) AllParams() []Param {
 		view.Choices = append(view.Choices, v.Name)
 		view.Default = view.Choices[0]
 		for _, p := range v.Params {
-			p.Unused = v.requiring(p.Unused)
+			p.Views, p.Unused = []string{v.Name}, v.requiring(p)
 			params = append(params, p)
 		}
 	}
@@ -25,14 +25,17 @@ func (g *Game) AllParams() []Param {
 	return append(params, view, shaping)
 }
 
-// requiring extends a Param.Unused to the case that no role has this view.
-func (v *View) requiring(unused func(Params) string) func(Params) string {
+// requiring extends a Param.Unused to the case that no role which reads the parameter has this view.
+func (v *View) requiring(param Param) func(Params) string {
 	return func(p Params) string {
 		if !slices.Contains(slices.Collect(maps.Values(splitByRole(p.Choice("view")))), v.Name) {
 			return "it belongs to view=" + v.Name
 		}
-		if unused != nil {
-			return unused(p)
+		if param.Role != "" && p.ViewOf(param.Role) != v.Name {
+			return "the " + param.Role + " does not have view=" + v.Name
+		}
+		if param.Unused != nil {
+			return param.Unused(p)
 		}
 		return ""
 	}
@@ -166,49 +169,4 @@ func (s *Setup) chooseViews() error {
 		s.Views = append(s.Views, view)
 	}
 	return nil
-}
-
-type viewKey struct {
-	name string
-	role int
-}
-
-// View readies any of the game's views for a role, whatever the "view" parameter
-// says. The same arguments give the same pointer.
-func (s *Setup) View(name string, role int) (*RoleView, error) {
-	key := viewKey{name, role}
-	if known, ok := s.opened.Load(key); ok {
-		return known.(*RoleView), nil
-	}
-	i, err := find(s.Game.Views, name, ErrUnknownView, func(v *View) string { return v.Name })
-	if err != nil {
-		return nil, err
-	}
-	view := s.Game.Views[i]
-	params, err := convertAll(view.Params, s.Params)
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(params, s.Params)
-	opened, err := view.Open(s.Rules, params, role)
-	if err != nil {
-		return nil, fmt.Errorf("view %s: %w", name, err)
-	}
-	opened.View = view
-	opened.DType = cmp.Or(opened.DType, Float32s)
-	opened.Hold = max(opened.Hold, 1)
-	opened.Observation = opened.Observation.withKinds()
-	if opened.Action.Parts == nil {
-		opened.Action = s.Spec.Roles[role].Action
-	}
-	known, _ := s.opened.LoadOrStore(key, &opened)
-	return known.(*RoleView), nil
-}
-
-// DefaultView readies the game's first view for a role.
-func (s *Setup) DefaultView(role int) (*RoleView, error) {
-	if len(s.Game.Views) == 0 {
-		return nil, fmt.Errorf("%s has no view", s.Game.Name)
-	}
-	return s.View(s.Game.Views[0].Name, role)
 }

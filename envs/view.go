@@ -33,6 +33,9 @@ type RoleView struct {
 	// New makes the view of one env from the role's Env.Knowledge. It is safe for
 	// concurrent use.
 	New func(knowledge any) EnvView
+
+	// values holds all that the view was opened with, and fixed those that a policy brought.
+	values, fixed Params
 }
 
 // EnvView is a view of one role in one env. Its arrays are the caller's, with a

@@ -45,7 +45,7 @@ func (p Policy) Load(entry catalog.Entry, checkpoints catalog.Checkpoints) (envs
 			}
 		}
 		policy, err := factory(setup, role)
-		if setup.Params.Has("hold") && len(setup.Views) > 0 {
+		if setup.Params.Has(envs.HoldParam) && len(setup.Views) > 0 {
 			policy.Hold = setup.Views[role].Hold
 		}
 		return policy, err
@@ -76,24 +76,17 @@ func (j Job) RefuseUnused(given envs.Params) error {
 // rosters concern a client alone, and a view and its parameters the policies that play through it.
 func (j Job) UnusedParams(given envs.Params) (unused []string) {
 	used := map[string]bool{envs.SlotsParam: false, envs.RosterParam: false, "view": false}
-	for _, view := range j.Setup.Game.Views {
-		for _, param := range view.Params {
-			used[param.Name] = false
-		}
+	params := slices.DeleteFunc(j.Setup.Game.AllParams(), func(p envs.Param) bool { return p.Views == nil && !p.RewardsOnly })
+	for _, param := range params {
+		used[param.Name] = false
 	}
 	for role, policy := range j.Policies {
 		if policy == nil || policy.View == nil {
 			continue
 		}
-		used["view"] = used["view"] || policy.View == j.Setup.Views[role]
-		for _, param := range policy.View.Params {
-			used[param.Name] = true
-		}
-	}
-	hasView := slices.ContainsFunc(j.Policies, func(p *envs.RolePolicy) bool { return p != nil && p.View != nil })
-	for _, param := range j.Setup.Game.AllParams() {
-		if param.ViewsOnly || param.RewardsOnly {
-			used[param.Name] = param.ViewsOnly && hasView
+		used["view"] = used["view"] || policy.View.View == j.Setup.Views[role].View
+		for _, param := range params {
+			used[param.Name] = used[param.Name] || j.Setup.ViewUses(policy.View, role, param, given[param.Name])
 		}
 	}
 	for name, isUsed := range used {

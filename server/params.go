@@ -109,6 +109,12 @@ func (c *session) describeVariant(v *vector.Variant) msgpack.RawMessage {
 		return known
 	}
 	info := variantInfo{Params: v.Params().Printable()}
+	for _, param := range v.Setup.Game.AllParams() {
+		// A grid sizes the tables of every role, but make would refuse the size of one that nobody sees.
+		if unusedByViews(param, info.Params[param.Name], v.ViewsUse) {
+			info.Params[param.Name] = nil
+		}
+	}
 	if len(c.batch.Config().Partners) > 0 {
 		info.Others = v.Others
 	}

@@ -62,6 +62,11 @@ func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 	if own := batch.Setup().Params[envs.RosterParam]; own != nil && given.Has(envs.RosterParam) && strings.TrimSpace(fmt.Sprint(given[envs.RosterParam])) != own {
 		return unused("parameter "+envs.RosterParam, "a batch keeps the slots that it was made with")
 	}
+	for _, param := range batch.Setup().Game.AllParams() {
+		if unusedByViews(param, given[param.Name], batch.ViewsUse) {
+			return unused("parameter "+param.Name, "neither your roles' views nor the others use it")
+		}
+	}
 	views, _ := given["view"].(string)
 	for choice := range strings.SplitSeq(views, ",") {
 		role, _, named := strings.Cut(choice, "=")
@@ -70,4 +75,14 @@ func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 		}
 	}
 	return nil
+}
+
+// unusedByViews reports whether only views read a parameter, and none uses this value,
+// which is not its default.
+func unusedByViews(param envs.Param, value any, uses func(envs.Param, any) bool) bool {
+	if param.Views == nil || value == nil {
+		return false
+	}
+	converted, _ := param.Convert(value) // A list, or a bad value, is not the default.
+	return (param.Default == nil || converted != param.Default) && !uses(param, value)
 }

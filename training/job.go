@@ -200,26 +200,21 @@ func (j *Job) sharedView(roles []int) (*envs.RoleView, error) {
 			case view.Name != shared.Name || view.Hold != shared.Hold:
 				return nil, errors.New("a policy is trained with one view and one hold, not a list")
 			}
-			if err := checkViewParams(setup, role); err != nil {
-				return nil, err
-			}
 		}
 	}
 	return shared, nil
 }
 
-// checkViewParams refuses a parameter of the view that a checkpoint could later play
-// without. It stores none of them, and notices only those that change its layout.
-func checkViewParams(setup *envs.Setup, role int) error {
-	view := setup.Views[role]
-	for _, p := range view.Params {
-		if !setup.Params.Has(p.Name) || setup.Params[p.Name] == p.Default {
-			continue
-		}
-		usual, err := setup.With(envs.Params{p.Name: nil})
-		if err == nil && !usual.Views[role].Sizes.Has(p.Name) && nn.LayoutFor(view, nil, 0).Fits(usual.Views[role]) == nil {
-			return fmt.Errorf("cannot train with %s, since a checkpoint does not store it", setup.Params.Describe([]string{p.Name}))
+// viewParams returns the parameters of the trained roles' view, but for those that vary over the grid.
+func (j *Job) viewParams() envs.Params {
+	first, params := j.grid.Setups[0], envs.Params{}
+	for role, r := range first.Spec.Roles {
+		if slices.Contains(j.Roles, r.Name) {
+			maps.Copy(params, first.ViewParams(role))
 		}
 	}
-	return nil
+	for _, name := range j.grid.Params.Listed() {
+		delete(params, name)
+	}
+	return params
 }

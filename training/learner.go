@@ -2,12 +2,15 @@ package training
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
+	"hamelin/envs"
 	"hamelin/internal/linalg"
 	"hamelin/training/ppo"
 )
@@ -86,11 +89,16 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 		if start.Game == job.Game && start.Networks[l.name] == nil {
 			return nil, fmt.Errorf("the checkpoint has no network for role %s; allowed for --role: %.200s", l.name, strings.Join(start.Roles(), ","))
 		}
-		if oldPolicy, _, err = start.Network(setup, role); err != nil {
+		var oldView *envs.RoleView
+		if oldPolicy, oldView, err = start.Network(setup, role); err != nil {
 			return nil, err
 		}
 		if start.View != view.Name {
 			return nil, fmt.Errorf("the checkpoint was trained with view=%s, and cannot go on with view=%s", start.View, view.Name)
+		}
+		if !reflect.DeepEqual(oldView.Observation, view.Observation) || oldPolicy.Fits(view) != nil {
+			trained := start.ViewParams.Describe(slices.Sorted(maps.Keys(start.ViewParams)))
+			return nil, fmt.Errorf("the checkpoint was trained with %s, and these parameters give role %s other spaces", trained, l.name)
 		}
 		oldCritic = start.Extras[l.criticName()]
 	}

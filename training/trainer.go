@@ -124,7 +124,7 @@ func (t *trainer) untilDeadline(ctx context.Context, margin time.Duration) (cont
 // policy returns the networks as they stand, without copying them.
 func (t *trainer) policy() *learned.Checkpoint {
 	c := &learned.Checkpoint{
-		Game: t.Game, View: t.view.Name, ViewVersion: t.view.Version, Hold: t.view.Hold,
+		Game: t.Game, View: t.view.Name, ViewVersion: t.view.Version, ViewParams: t.viewParams(), Hold: t.view.Hold,
 		Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{},
 		Notes: map[string]string{"command": t.Command, "steps": strconv.Itoa(t.done.Steps)},
 	}

@@ -171,12 +171,11 @@ func TestATrainedRoleMayBeEmptyIfAnotherIsNot(t *testing.T) {
 	}
 }
 
-func TestWhatACheckpointWouldPlayWronglyIsRefused(t *testing.T) {
+func TestNewViewsAreTrainedButChosenHoldsAreRefused(t *testing.T) {
 	for words, want := range map[string]string{
 		"pipers view=entities":                    "give hold=",
 		"pipers view=entities hold=5 rats=5,9":    "<nil>",
-		"rescue map=town view=graph memory=false": "memory=false, since a checkpoint",
-		"rescue map=town view=graph symbols=3":    "<nil>",
+		"rescue map=town view=graph memory=false": "<nil>",
 	} {
 		game, params, _ := strings.Cut(words, " ")
 		entry := must(builtin.Catalog.Find(game))

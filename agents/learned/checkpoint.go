@@ -22,7 +22,8 @@ const (
 	formatVersion = 2
 	maxHold       = 1 << 20
 	// unnamedView is that of a file which names none, as in format version 1.
-	unnamedView = "compact"
+	unnamedView   = "compact"
+	viewParamsKey = "view_params"
 )
 
 // Checkpoint is a policy for one or more roles of a game.
@@ -32,6 +33,9 @@ type Checkpoint struct {
 	// rules' version does not matter to them.
 	View        string
 	ViewVersion int
+	// ViewParams holds the view's own parameters, as they were in training. One that it
+	// leaves out follows the game being played.
+	ViewParams envs.Params
 	// Hold is the number of ticks for which each action stood in training.
 	Hold int
 	// Networks holds a network for each role that the policy plays.
@@ -59,6 +63,10 @@ func (c *Checkpoint) Encode() []byte {
 		"game": c.Game, "view": c.View, "view_version": strconv.Itoa(c.ViewVersion), "hold": strconv.Itoa(c.Hold),
 		"roles": strings.Join(c.Roles(), ","),
 	})
+	if len(c.ViewParams) > 0 {
+		params, _ := json.Marshal(c.ViewParams) // A view's parameters are plain values.
+		f.metadata[viewParamsKey] = string(params)
+	}
 	for _, networks := range []map[string]*nn.Network{c.Networks, c.Extras} {
 		for name, network := range networks {
 			f.put(name, network)
@@ -162,6 +170,9 @@ func decode(data []byte) (*Checkpoint, error) {
 	if c.ViewVersion, err = strconv.Atoi(pop("view_version")); err != nil {
 		return nil, errors.New("its view_version is not a whole number")
 	}
+	if err := json.Unmarshal([]byte(cmp.Or(pop(viewParamsKey), "null")), &c.ViewParams); err != nil {
+		return nil, fmt.Errorf("its %s is not a JSON object", viewParamsKey)
+	}
 	if c.Hold, err = strconv.Atoi(pop("hold")); err != nil || c.Hold < 1 || c.Hold > maxHold {
 		return nil, fmt.Errorf("its hold is not a whole number from 1 to %d", maxHold)
 	}
@@ -199,7 +210,7 @@ func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, *envs.Ro
 	if network == nil {
 		return refuse("it plays %.200q, not %s; name a policy for each role, as in %s=greedy", strings.Join(c.Roles(), ","), name, name)
 	}
-	view, err := setup.View(c.View, role)
+	view, err := c.openView(setup, role)
 	if err != nil {
 		return refuse("%w", err)
 	}
@@ -210,4 +221,15 @@ func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, *envs.Ro
 		return refuse("%w", err)
 	}
 	return network, view, nil
+}
+
+// openView readies the view as it was in training, where agents never choose their holds.
+func (c *Checkpoint) openView(setup *envs.Setup, role int) (*envs.RoleView, error) {
+	view, err := setup.ViewWith(c.View, role, c.ViewParams)
+	if err != nil || view.Action.HoldPart() < 0 {
+		return view, err
+	}
+	params := envs.Params{envs.HoldParam: c.Hold}
+	maps.Copy(params, c.ViewParams)
+	return setup.ViewWith(c.View, role, params)
 }

@@ -43,7 +43,7 @@ var Game = &envs.Game{
 			Help: "most agents that a client plays at once; an episode with more is cut short, and has no score"},
 		{Name: "roster", Kind: envs.Choice, Default: "full", Choices: []string{"full", "stream"},
 			Help: "the default of slots: full never cuts an episode; stream fits agents that do not jam"},
-		{Name: "paths", Kind: envs.Bool, Default: true, ViewsOnly: true,
+		{Name: "paths", Kind: envs.Bool, Default: true, Views: []string{"compact", "grid"}, Role: "controller",
 			Help: "give the controller's compact and grid views their shortest-path features"},
 	},
 	Scoring: envs.Scoring{Name: "turns", Progress: "agents delivered", DecisionLimit: time.Second},

@@ -111,7 +111,7 @@ def load(path: str | os.PathLike[str], *, game: str | None = None, role: str | N
 
 def save(path: str | os.PathLike[str], policy: Policy) -> None:
     """Writes a checkpoint that Hamelin plays, and that `train` can start from."""
-    kept = ("format", "format_version", "game", "view", "view_version", "hold")
+    kept = ("format", "format_version", "game", "view", "view_version", "view_params", "hold")
     metadata = {key: policy.metadata[key] for key in kept if key in policy.metadata}
     metadata["roles"] = ",".join(policy)
     metadata |= {f"network.{role}": json.dumps(network.layout) for role, network in policy.items()}

@@ -133,6 +133,13 @@ def test_bad_actions_are_named_and_change_nothing(num_envs):
         ({"game": "chemotaxis", "roles": "controller", "view": {"agent": "full"}}, "view has no effect"),
         ({"game": "chemotaxis", "roles": "controller", "roster": "stream"}, "roster has no effect"),
         ({"view": {"rat": "full"}}, "rat.*piper"),
+        ({"game": "chemotaxis", "roles": "agent", "view": "grid", "side": 30}, "side has no effect"),
+        (
+            {"game": "chemotaxis", "roles": "controller", "view": "grid", "memory_bits": 2},
+            "memory_bits has no",
+        ),
+        ({"game": "chemotaxis", "roles": "agent", "paths": False}, "paths has no effect"),
+        ({"game": "chemotaxis", "view": "full", "paths": [True, False]}, "paths has no effect"),
         ({"token": "secret"}, "token has no effect"),
     ],
 )

@@ -228,3 +228,19 @@ def test_reported_params_can_be_given_again(game, role):
         ):
             same.reset(0, params=envs.params)
             assert same.params == envs.params == same.playing()["params"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"roles": "agent", "view": "grid", "size": [5, 9]},
+        {"roles": "controller", "view": "grid"},
+        {"roles": "agent", "others": "learned", "paths": False},
+    ],
+)
+def test_reported_parameters_pass_where_one_role_is_played(settings):
+    with hamelin.make("chemotaxis", 8, **settings) as envs:
+        envs.reset(seed=0)
+        for params in [envs.params, *(envs.playing(env)["params"] for env in range(8))]:
+            envs.set_params(params)
+            hamelin.make("chemotaxis", **settings | params).close()

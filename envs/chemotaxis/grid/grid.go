@@ -14,21 +14,11 @@ const name = "grid"
 var View = &envs.View{
 	Name: name, Help: "planes of the board, and agents that write their own memory", Version: 1, Open: open,
 	Params: []envs.Param{
-		{Name: "side", Kind: envs.Int, Min: 2, Max: game.MaxSize, Unused: onlyFor("controller"),
+		{Name: "side", Kind: envs.Int, Min: 2, Max: game.MaxSize, Role: "controller",
 			Help: "side of the controller's planes, which walls pad; by default that of the largest map"},
-		{Name: "memory_bits", Kind: envs.Int, Default: 8, Max: 8, Unused: onlyFor("agent"),
+		{Name: "memory_bits", Kind: envs.Int, Default: 8, Max: 8, Role: "agent",
 			Help: "bits of its byte that an agent reads and writes"},
 	},
-}
-
-// onlyFor refuses a role's parameter where only the other role has this view.
-func onlyFor(role string) func(envs.Params) string {
-	return func(p envs.Params) string {
-		if p.ViewOf(role) != name {
-			return "the " + role + " does not have view=" + name
-		}
-		return ""
-	}
 }
 
 func open(rules envs.Rules, p envs.Params, role int) (envs.RoleView, error) {
