@@ -15,10 +15,11 @@ const patienceInterval = 16
 
 // worker plays its own envs through a whole rollout, without waiting for any other.
 type worker struct {
-	job    *Job
-	source rand.PCG
-	batch  *vector.Batch
-	frame  *vector.Frame
+	job      *Job
+	source   rand.PCG
+	batch    *vector.Batch
+	balancer *balancer
+	frame    *vector.Frame
 	// These go by trained role, and teams then by env.
 	samplers        []*sampler
 	teams           [][]team
@@ -39,9 +40,12 @@ type worker struct {
 // team holds the trajectories of one role in one env, by slot. It grows as slots come into use.
 type team []*ppo.Trajectory
 
-func (w *worker) open(count int) (err error) {
+// open makes the envs, and balances them by the agents of one role.
+func (w *worker) open(count, role int) (err error) {
+	w.balancer = newBalancer(w.job.grid, role, count, rand.New(&w.source))
 	w.batch, err = vector.NewVariedBatch(w.job.grid, vector.Config{
 		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, Sparse: true, State: w.job.Critic, Threads: 1,
+		ChooseSetup: w.balancer.choose,
 		Interrupted: func() bool { return w.ctx != nil && w.ctx.Err() != nil },
 	})
 	if err != nil {
@@ -124,6 +128,7 @@ func (w *worker) observe(role int, s *sampler) int {
 		}
 		trajectory := (*team)[r.Slot[i]]
 		trajectory.Group = int32(w.batch.Variant(int(env)).SetupIndex)
+		w.balancer.samples[trajectory.Group]++
 		state := row(w.frame.State, int(env), s.Shape.Input-inputs)
 		s.Add(trajectory, row(observations, i, inputs), state, row(r.Mask, i, s.Shape.Mask))
 	}

@@ -188,15 +188,17 @@ func TestNoChemotaxisEpisodeIsCutForWantOfSlots(t *testing.T) {
 	}
 }
 
-func TestASampleBelongsToTheSetupOfItsEpisode(t *testing.T) {
-	tr := newTestTrainer(t, relay, small(func(s *Settings) {
-		s.Params, s.Roles, s.Threads, s.Stagger = []string{"goal=1000", "limit=1,9"}, []string{"starter"}, 1, 0
-	}))
-	counts := map[int32]int{}
-	for _, s := range rollout(t, tr, 0, 10_000) {
-		counts[s.Group]++
-	}
-	if ratio := float64(counts[1]) / float64(counts[0]); len(counts) != 2 || ratio < 7 || ratio > 11 {
-		t.Errorf("the samples by setup are %v; want nine times as many of the longer game", counts)
+func TestShortAndLongGamesGiveAsManySamples(t *testing.T) {
+	for _, count := range []int{2, 6} {
+		tr := newTestTrainer(t, relay, small(func(s *Settings) {
+			s.Params, s.Roles, s.Threads, s.Envs, s.Stagger = []string{"goal=1000", "limit=1,9,30"}, []string{"starter"}, 1, count, 0
+		}))
+		samples := make([]int, 3)
+		for _, s := range rollout(t, tr, 0, 3000) {
+			samples[s.Group]++
+		}
+		if slices.Min(samples) < 900 {
+			t.Errorf("with %d envs, the samples by setup are %v", count, samples)
+		}
 	}
 }

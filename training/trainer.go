@@ -84,7 +84,7 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 	if len(t.shards) < threads {
 		t.learning = workers.New(len(t.shards), len(t.shards))
 	}
-	if err := t.openEnvs(); err != nil {
+	if err := t.openEnvs(roles[0]); err != nil {
 		t.close()
 		return nil, err
 	}
@@ -92,9 +92,9 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 }
 
 // openEnvs shares the envs out among the workers.
-func (t *trainer) openEnvs() error {
+func (t *trainer) openEnvs(role int) error {
 	for i, w := range t.workers {
-		if err := w.open((t.Envs + i) / len(t.workers)); err != nil {
+		if err := w.open((t.Envs+i)/len(t.workers), role); err != nil {
 			return err
 		}
 	}

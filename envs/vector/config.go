@@ -32,6 +32,9 @@ type Config struct {
 	Others envs.JointPolicy
 	// Partners, if set, is a pool from which each episode draws its Others.
 	Partners []envs.JointPolicy
+	// ChooseSetup, if set, takes the place of DrawSetup for an env that starts an episode.
+	// It is called from the batch's threads.
+	ChooseSetup func(env int) int
 	// Autoreset defaults to SameStep.
 	Autoreset Autoreset
 	// Packed gives observations, masks and actions a row for each active slot,

@@ -99,7 +99,7 @@ func (b *Batch) begin(g *game, seed uint64) {
 	if b.interrupted() {
 		return
 	}
-	b.switchTo(g, g.next.draw(seed))
+	b.switchTo(g, b.draw(g, seed))
 	g.Reset(seed)
 	g.reported, g.steps = false, 0
 	clear(g.returns)

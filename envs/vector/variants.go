@@ -147,13 +147,17 @@ func (v *Variant) spareFor(g *game) chan instance {
 	return v.spare[g.lane]
 }
 
-// draw picks the variant of an episode.
-func (d *distribution) draw(seed uint64) *Variant {
+// draw picks the variant of an env's next episode.
+func (b *Batch) draw(g *game, seed uint64) *Variant {
+	d := g.next
 	if len(d.variants) == 1 {
 		return &d.variants[0]
 	}
-	partners := len(d.variants) / len(d.grid.Setups)
-	return &d.variants[DrawSetup(d.grid, seed)*partners+drawPartner(partners, seed)]
+	setup, partners := DrawSetup(d.grid, seed), len(d.variants)/len(d.grid.Setups)
+	if b.config.ChooseSetup != nil {
+		setup = b.config.ChooseSetup(g.index)
+	}
+	return &d.variants[setup*partners+drawPartner(partners, seed)]
 }
 
 // knownDistributions finds a distribution by its parameters, so that equal ones are opened once.

@@ -1,0 +1,46 @@
+package training
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"hamelin/envs"
+)
+
+// balancer chooses the setup of each of a worker's episodes, so that all give about as
+// many samples. Drawn evenly, long games and large teams would give nearly all of them.
+type balancer struct {
+	// These go by setup. Agents counts those that one env adds to playing.
+	agents, playing, samples []int
+	// order breaks ties, so that workers begin with different setups.
+	order []int
+	// chosen holds each env's setup, or -1.
+	chosen []int
+}
+
+func newBalancer(grid *envs.ParamGrid, role, count int, random *rand.Rand) *balancer {
+	n := len(grid.Setups)
+	b := &balancer{playing: make([]int, n), samples: make([]int, n), order: random.Perm(n), chosen: slices.Repeat([]int{-1}, count)}
+	for _, setup := range grid.Setups {
+		agents := 1
+		if r := setup.Spec.Roles[role]; !r.OpenRoster {
+			agents = max(r.Slots, 1)
+		}
+		b.agents = append(b.agents, agents)
+	}
+	return b
+}
+
+// choose gives an env the setup that has the fewest agents playing, and then the fewest samples.
+func (b *balancer) choose(env int) int {
+	if old := b.chosen[env]; old >= 0 {
+		b.playing[old] -= b.agents[old]
+	}
+	setup := slices.MinFunc(b.order, func(i, j int) int {
+		return cmp.Or(cmp.Compare(b.playing[i], b.playing[j]), cmp.Compare(b.samples[i], b.samples[j]))
+	})
+	b.chosen[env] = setup
+	b.playing[setup] += b.agents[setup]
+	return setup
+}
