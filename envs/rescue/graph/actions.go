@@ -14,9 +14,11 @@ const (
 	unloadChoice = 1
 )
 
-// canMove rules out a move to where the agent is. On a road, that move goes to the middle.
-func canMove(a *rescue.Agent, to city.Ref) bool {
-	return to != a.Self.Spot.Place || to.Sort == city.OnRoad
+// canMove rules out a move that no roads lead to, and one to where the agent is. On a
+// road, that move goes to the middle.
+func (o *observer) canMove(to city.Ref) bool {
+	here := o.agent.Self.Spot.Place
+	return (to != here || to.Sort == city.OnRoad) && o.atlas.networks.join(o.atlas.place(here), o.atlas.place(to))
 }
 
 // canWork reports whether the rules would let a brigade hose a place, or a police force clear
@@ -77,11 +79,11 @@ var allowed = func() (all [1 + maxRows]bool) {
 
 func (o *observer) allowCommands(commands []bool) {
 	a, rows, perPlace := o.agent, commands[o.plainCommands:], o.perPlace
-	for i := range o.keys {
-		rows[i*perPlace] = true
+	networks, here := o.atlas.networks, o.atlas.place(a.Self.Spot.Place)
+	for i, k := range o.keys {
+		rows[i*perPlace] = networks.join(here, k.place())
 	}
-	here := a.Self.Spot.Place
-	rows[int(o.rowOf[o.atlas.place(here)]-1)*perPlace] = canMove(a, here)
+	rows[int(o.rowOf[here]-1)*perPlace] = o.canMove(a.Self.Spot.Place)
 	if o.role == rescue.AmbulanceRole {
 		commands[unloadChoice] = a.Carrying()
 		return
@@ -129,7 +131,7 @@ func (o *observer) decodeCommand(choices []float64, places []place) act.Action {
 	switch target, works := o.atlas.ref(places[choice/o.perPlace]), choice%o.perPlace == 1; {
 	case works && o.canWork(target):
 		return o.work.On(target)
-	case !works && canMove(o.agent, target):
+	case !works && o.canMove(target):
 		return act.Move.On(target)
 	default:
 		return act.Action{}

@@ -24,6 +24,7 @@ type atlas struct {
 	// links holds those of place p from firstLink[p] to firstLink[p+1].
 	links     []link
 	firstLink []int32
+	networks  networks
 
 	landmarkPlaces, refuges, hydrants []place
 	// spiral holds the offsets at which an agent's midrange nodes are sought.
@@ -69,6 +70,7 @@ func newAtlas(s *belief.Static, sizes atlasKey) *atlas {
 	for road := range c.Roads {
 		a.addRoad(&c.Roads[road])
 	}
+	a.networks = newNetworks(c)
 	for _, node := range c.Districts(sizes.landmarks) {
 		a.landmarkPlaces = append(a.landmarkPlaces, a.node(node))
 	}

@@ -89,7 +89,7 @@ func (o *observer) aim(order *act.Order) city.Ref {
 // to it, or city.None.
 func (o *observer) rowToward(goal city.Ref, places []place) (row int) {
 	a := o.agent
-	if !canMove(a, goal) {
+	if !o.canMove(goal) {
 		return city.None
 	}
 	row = o.find(places, goal)
@@ -107,7 +107,7 @@ func (o *observer) rowToward(goal city.Ref, places []place) (row int) {
 	// A way is no shorter than it would be without blockades, so few need to be planned.
 	unblocked, reaches, candidates := a.City.From(last).To, a.Reaches(last), o.spare
 	for i, p := range places {
-		if ref := o.atlas.ref(p); ref.Sort == city.AtNode && canMove(a, ref) && unblocked[ref.Index] != city.Unreachable && (!reaches || a.Reaches(ref.Index)) {
+		if ref := o.atlas.ref(p); ref.Sort == city.AtNode && o.canMove(ref) && unblocked[ref.Index] != city.Unreachable && (!reaches || a.Reaches(ref.Index)) {
 			candidates = insert(candidates, key(unblocked[ref.Index])<<32|key(i))
 		}
 	}

@@ -34,6 +34,7 @@ var settings = map[string]envs.Params{
 	"no past": {"map": "town", "limit": 90, "memory": false, "fires": 30, "symbols": 32, "rounding": true},
 	"tiny":    {"map": "town", "limit": 60, "place_rows": 24, "edge_rows": 3, "human_rows": 1, "inbox_rows": 1, "symbols": 1, "ambulances": 20},
 	"silent":  {"map": "town", "limit": 60, "symbols": 0, "landmarks": 0, "fire_rows": 0, "tank": 0},
+	"islands": {"map": rescuetest.Islands("FireBrigade=101", "PoliceForce=304", "AmbulanceTeam=102", "FirePoint=303"), "limit": 60},
 	"street":  {"map": rescuetest.Street("FireBrigade=105", "PoliceForce=120", "AmbulanceTeam=328", "Civilian=328", "FirePoint=305"), "limit": 60, "place_rows": 200},
 }
 

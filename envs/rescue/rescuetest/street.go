@@ -25,6 +25,14 @@ func Street(scenario ...string) envs.Source {
 	return f.source(scenario)
 }
 
+// Islands is Street with only houses 300 to 305, and no road between nodes 102 and 103.
+func Islands(scenario ...string) envs.Source {
+	f := folder{width: 4000, lanes: 1}
+	f.addHouses(6, 20_000, nil)
+	f.roads = slices.Delete(f.roads, 2, 3)
+	return f.source(scenario)
+}
+
 // Avenue is one straight street, numbered as Street is, with 6 m of width for each pair of lanes.
 type Avenue struct {
 	Spacing, Lanes int32
