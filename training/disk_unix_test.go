@@ -6,11 +6,22 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"os/exec"
 	"syscall"
 	"testing"
 )
 
 func TestAFailedWriteDamagesNothing(t *testing.T) {
+	// The limit on file sizes would also hit the log that `go test` has this process keep.
+	const inChild = "HAMELIN_TEST_IN_CHILD"
+	if os.Getenv(inChild) == "" {
+		child := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), inChild+"=1")
+		if said, err := child.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, said)
+		}
+		return
+	}
 	dir := t.TempDir()
 	must(train(dir, small(nil)))
 	before, files := read(dir, LatestFile), len(must(os.ReadDir(dir)))

@@ -28,6 +28,8 @@ type Status struct {
 	Update Means
 	// Evaluated says that Latest is of the policy as it stands.
 	Evaluated bool
+	// Final marks one more call of Job.Watch at the end, once the last evaluation is over.
+	Final bool
 	// Latest and Best are nil until the first evaluation.
 	Latest, Best *Result
 }
@@ -177,9 +179,7 @@ func (r *run) loop(ctx context.Context) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if r.share() < 1 { // The last update is reported with its evaluation.
-			r.watch()
-		}
+		r.watch(false)
 	}
 	// Saved first, since the last evaluation can be long.
 	if err := r.save(); err != nil {
@@ -190,7 +190,7 @@ func (r *run) loop(ctx context.Context) error {
 			return err
 		}
 	}
-	r.watch()
+	r.watch(true)
 	if !evaluatedAt(r.history, r.done) {
 		r.notify("the last evaluation did not fit in the time; give more --minutes or fewer --episodes, or score %s with hamelin eval", r.folder.Path(LatestFile))
 	}
@@ -199,9 +199,11 @@ func (r *run) loop(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) watch() {
+func (r *run) watch(final bool) {
 	if r.Watch != nil {
-		r.Watch(r.status())
+		status := r.status()
+		status.Final = final
+		r.Watch(status)
 	}
 }
 

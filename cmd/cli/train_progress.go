@@ -49,6 +49,9 @@ type updateLine struct {
 
 func watchAsJSON(cmd *cobra.Command, seed uint64) func(training.Status) {
 	return func(s training.Status) {
+		if s.Share == 1 && !s.Final { // The last update is printed once, with its evaluation.
+			return
+		}
 		line := updateLine{Seed: seed, Tally: s.Tally, Share: s.Share, Imitating: s.Imitating, Means: s.Update}
 		if s.Evaluated && s.Best != nil {
 			line.Result, line.BestScore = s.Latest, &s.Best.Score
