@@ -65,7 +65,7 @@ func TestMessagesSightAndTanksMatterInTheDefaultGame(t *testing.T) {
 // The same bits are due on every processor. A change to the rules or to a policy
 // changes them, and one to the rules also needs a new Version.
 func TestRecordedScores(t *testing.T) {
-	for policy, want := range map[string]string{"greedy": "50.81945620753989", "expert": "70.7406130055987"} {
+	for policy, want := range map[string]string{"greedy": "50.81945620753989", "expert": "70.80480062421931"} {
 		if got := fmt.Sprint(newMatch(t, policy, envs.Params{"traffic": "free"}).Play(1).Score); got != want {
 			t.Errorf("%s scores %s; recorded: %s", policy, got, want)
 		}

@@ -21,8 +21,11 @@ const (
 	anyFire = 22
 	// A fire's worth is halved by halvingFires others around it, since a small blaze can be
 	// ended for good, and by a way of halvingMetres to a refuge.
-	halvingFires  = 3
+	halvingFires  = 6
 	halvingMetres = 690
+	// So it is by fires within blazeRange millimetres that need halvingLitres together.
+	halvingLitres = 200_000
+	blazeRange    = 72_000
 	// expectedWeight is the percent of its worth that a fire has before it has been seen.
 	expectedWeight = 30
 	// A fire with under lastFuel percent of its fuel has done most of its harm.
@@ -78,6 +81,20 @@ func (p *planner) listBlazes() {
 		p.blazes = append(p.blazes, blaze{building: b, at: at, litres: next, growth: next - litres, expected: !h.Burning})
 		p.weigh(&p.blazes[len(p.blazes)-1])
 		p.priceWay(&p.blazes[len(p.blazes)-1])
+	}
+	p.favourSmallBlazes()
+}
+
+// favourSmallBlazes lowers each fire's worth by the water that all those around it need.
+func (p *planner) favourSmallBlazes() {
+	for i := range p.blazes {
+		b, litres := &p.blazes[i], 0
+		for j := range p.blazes {
+			if b.at.Within(p.blazes[j].at, blazeRange) {
+				litres += p.blazes[j].litres
+			}
+		}
+		b.worth = b.worth * halvingLitres / (halvingLitres + litres)
 	}
 }
 

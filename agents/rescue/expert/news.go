@@ -152,7 +152,7 @@ func (p *planner) reportFires() {
 }
 
 // youngFire is the age under which the spread of a fire is news.
-const youngFire = 7
+const youngFire = 4
 
 // reportIgnitions tells the brigades of the fires that spread close by, before they show from afar.
 func (p *planner) reportIgnitions() {
