@@ -198,7 +198,7 @@ func (j *Job) sharedView(roles []int) (*envs.RoleView, error) {
 			case view.Action.HoldPart() >= 0:
 				return nil, fmt.Errorf("cannot train with view=%s and chosen holds, since steps are discounted alike; give hold=", view.Name)
 			case view.Name != shared.Name || view.Hold != shared.Hold:
-				return nil, errors.New("a policy is trained with one view and one hold, not a list")
+				return nil, errors.New("a policy is trained with one view and one hold, for all its roles and configurations")
 			}
 		}
 	}
