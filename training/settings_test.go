@@ -110,3 +110,20 @@ func TestAnEntryGivesTheDefaults(t *testing.T) {
 		t.Errorf("a misspelt default gives %v", err)
 	}
 }
+
+func TestOnlyNewRescueRunsHaveCreditUnasked(t *testing.T) {
+	entry := must(builtin.Catalog.Find("rescue"))
+	for i, c := range []struct {
+		folder *Folder
+		param  string
+		want   any
+	}{
+		{NewFolder(""), "limit=9", 1.0}, {NewFolder(""), "credit=0", 0.0}, {NewFolder(""), "shaping=0", nil},
+		{must(ResumeFolder("testdata/released/rescue")), "limit=9", nil},
+	} {
+		job := must(NewJob(entry, must(settingsFor(c.folder, entry, "", c.param)), ""))
+		if got := job.grid.Setups[0].Params["credit"]; got != c.want {
+			t.Errorf("case %d has credit=%v; want %v", i, got, c.want)
+		}
+	}
+}

@@ -19,8 +19,8 @@ var rescueEntry = catalog.Entry{
 	Learned:  shipped("rescue"),
 	Training: map[string]any{
 		"envs": 16, "rollout": 16384, "stagger": 300, "minibatch": 256, "epochs": 1,
-		// Two dozen agents share one reward, so PPO can only refine what imitation finds.
-		"teacher": "expert", "imitate": 0.5, "anchor": 0.3, "rate": 3e-4,
+		// The team's reward is mostly noise to one of two dozen agents, so PPO needs credit or a teacher.
+		"params": []string{"credit=1"}, "teacher": "expert", "imitate": 0.5, "anchor": 0.3, "rate": 1e-3,
 	},
 	Gymnasium: slices.Concat(rescueIDs("v0", envs.Params{"traffic": "free"}), rescueIDs("v1", nil)),
 }
