@@ -19,6 +19,11 @@ func (s *Sense) Read(b *Board, f *Field, c Cell) {
 }
 
 func (e *env) sense(row int, s *Sense) {
+	if row == 0 {
+		for colour := range e.field {
+			e.field[colour].Prefetch()
+		}
+	}
 	a := &e.agents[row]
 	s.Read(e.board, e.field, a.Cell)
 	s.Memory, s.Random = a.Memory, e.randomFor(row)

@@ -454,34 +454,34 @@ TEXT ·settleAVX2(SB), $96-9
 	MOVQ         24(DX), SI
 	MOVQ         48(DX), DI
 	MOVQ         72(DX), DI
-	MOVQ         168(CX), R9
-	MOVQ         296(CX), R10
-	MOVQ         248(CX), R11
-	MOVQ         272(CX), R12
-	MOVQ         (CX), R8
-	VBROADCASTSS 48(R8), Y0
-	VBROADCASTSS 52(R8), Y1
-	VBROADCASTSS 56(R8), Y2
-	VBROADCASTSD 8(R8), Y3
+	MOVQ         168(CX), R8
+	MOVQ         296(CX), R9
+	MOVQ         248(CX), R10
+	MOVQ         272(CX), R11
+	MOVQ         (CX), CX
+	VBROADCASTSS 48(CX), Y0
+	VBROADCASTSS 52(CX), Y1
+	VBROADCASTSS 56(CX), Y2
+	VBROADCASTSD 8(CX), Y3
 	VMOVUPS      constant0<>+0(SB), Y4
-	XORL         R8, R8
+	XORL         CX, CX
 
 loop1:
-	VMOVUPS     (BX)(R8*8), Y5
+	VMOVUPS     (BX)(CX*8), Y5
 	VSUBPD      Y3, Y5, Y5
-	VMOVUPS     32(BX)(R8*8), Y6
+	VMOVUPS     32(BX)(CX*8), Y6
 	VSUBPD      Y3, Y6, Y6
 	VCVTPD2PSY  Y5, X5
 	VCVTPD2PSY  Y6, X6
 	VINSERTF128 $0x01, X6, Y5, Y5
-	VMOVUPS     (SI)(R8*8), Y6
+	VMOVUPS     (SI)(CX*8), Y6
 	VSUBPD      Y3, Y6, Y6
-	VMOVUPS     32(SI)(R8*8), Y7
+	VMOVUPS     32(SI)(CX*8), Y7
 	VSUBPD      Y3, Y7, Y7
 	VCVTPD2PSY  Y6, X6
 	VCVTPD2PSY  Y7, X7
 	VINSERTF128 $0x01, X7, Y6, Y6
-	VMOVUPS     (DI)(R8*4), Y7
+	VMOVUPS     (DI)(CX*4), Y7
 	VPCMPEQD    constant14<>+0(SB), Y7, Y8
 	CMPB        anyOnLeft+8(FP), $0x00
 	JEQ         skip2
@@ -491,24 +491,24 @@ loop1:
 	VPMAXSD     constant0<>+0(SB), Y7, Y9
 	VPMULLD     constant19<>+0(SB), Y9, Y9
 	VMOVUPS     Y9, (AX)
-	MOVL        (AX), R13
-	VMOVUPS     (R9)(R13*1), X9
-	MOVL        8(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y9, Y9
-	MOVL        4(AX), R13
-	VMOVUPS     (R9)(R13*1), X10
-	MOVL        12(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y10, Y10
+	MOVL        (AX), R12
+	VMOVUPS     (R8)(R12*1), X9
+	MOVL        8(AX), R12
+	VINSERTF128 $0x01, (R8)(R12*1), Y9, Y9
+	MOVL        4(AX), R12
+	VMOVUPS     (R8)(R12*1), X10
+	MOVL        12(AX), R12
+	VINSERTF128 $0x01, (R8)(R12*1), Y10, Y10
 	VUNPCKLPD   Y10, Y9, Y11
 	VUNPCKHPD   Y10, Y9, Y9
-	MOVL        16(AX), R13
-	VMOVUPS     (R9)(R13*1), X10
-	MOVL        24(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y10, Y10
-	MOVL        20(AX), R13
-	VMOVUPS     (R9)(R13*1), X12
-	MOVL        28(AX), R13
-	VINSERTF128 $0x01, (R9)(R13*1), Y12, Y12
+	MOVL        16(AX), R12
+	VMOVUPS     (R8)(R12*1), X10
+	MOVL        24(AX), R12
+	VINSERTF128 $0x01, (R8)(R12*1), Y10, Y10
+	MOVL        20(AX), R12
+	VMOVUPS     (R8)(R12*1), X12
+	MOVL        28(AX), R12
+	VINSERTF128 $0x01, (R8)(R12*1), Y12, Y12
 	VUNPCKLPD   Y12, Y10, Y13
 	VUNPCKHPD   Y12, Y10, Y10
 	VSUBPD      Y3, Y11, Y11
@@ -533,8 +533,8 @@ loop1:
 
 skip3:
 skip2:
-	VBLENDVPS  Y8, (R12)(R8*4), Y7, Y7
-	VMOVUPS    Y7, (R12)(R8*4)
+	VBLENDVPS  Y8, (R11)(CX*4), Y7, Y7
+	VMOVUPS    Y7, (R11)(CX*4)
 	VMULPS     Y5, Y5, Y9
 	VMULPS     Y6, Y6, Y6
 	VADDPS     Y6, Y9, Y6
@@ -546,70 +546,46 @@ skip2:
 	VCMPPS     $0x0e, constant0<>+0(SB), Y5, Y5
 	VCVTTPS2DQ Y6, Y6
 	VPAND      Y6, Y5, Y5
-	VMOVUPS    (R11)(R8*4), Y6
+	VMOVUPS    (R10)(CX*4), Y6
 	VPSUBD     Y5, Y6, Y6
-	VMOVUPS    Y5, (R11)(R8*4)
+	VMOVUPS    Y5, (R10)(CX*4)
 	VPCMPEQD   constant14<>+0(SB), Y7, Y5
 	VPAND      Y5, Y6, Y5
 	VPADDD     Y5, Y4, Y4
-	VPXOR      constant14<>+0(SB), Y7, Y5
-	VTESTPS    Y5, Y5
+	VPSUBD     Y5, Y6, Y5
+	VPCMPEQD   constant0<>+0(SB), Y5, Y6
+	VPXOR      constant14<>+0(SB), Y6, Y6
+	VTESTPS    Y6, Y6
 	JEQ        skip4
-	VMOVUPS    Y6, 32(AX)
-	VMOVUPS    constant21<>+0(SB), Y5
-	XORL       R13, R13
-
-loop5:
-	VMOVUPS      4(R10)(R13*4), Y6
-	VBROADCASTSS (R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 32(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VBROADCASTSS 4(R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 36(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VBROADCASTSS 8(R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 40(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VBROADCASTSS 12(R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 44(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VBROADCASTSS 16(R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 48(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VBROADCASTSS 20(R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 52(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VBROADCASTSS 24(R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 56(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VBROADCASTSS 28(R12)(R8*4), Y7
-	VPCMPEQD     Y5, Y7, Y7
-	VBROADCASTSS 60(AX), Y8
-	VPAND        Y8, Y7, Y7
-	VPADDD       Y7, Y6, Y6
-	VMOVUPS      Y6, 4(R10)(R13*4)
-	VPADDD       constant22<>+0(SB), Y5, Y5
-	ADDQ         $+8, R13
-	CMPQ         R13, 176(CX)
-	JLT          loop5
+	VMOVUPS    Y5, 32(AX)
+	MOVLQSX    (R11)(CX*4), R12
+	MOVL       32(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
+	MOVLQSX    4(R11)(CX*4), R12
+	MOVL       36(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
+	MOVLQSX    8(R11)(CX*4), R12
+	MOVL       40(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
+	MOVLQSX    12(R11)(CX*4), R12
+	MOVL       44(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
+	MOVLQSX    16(R11)(CX*4), R12
+	MOVL       48(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
+	MOVLQSX    20(R11)(CX*4), R12
+	MOVL       52(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
+	MOVLQSX    24(R11)(CX*4), R12
+	MOVL       56(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
+	MOVLQSX    28(R11)(CX*4), R12
+	MOVL       60(AX), R13
+	ADDL       R13, 4(R9)(R12*4)
 
 skip4:
-	ADDQ         $+8, R8
-	CMPQ         R8, 8(DX)
+	ADDQ         $+8, CX
+	CMPQ         CX, 8(DX)
 	JLT          loop1
 	VEXTRACTI128 $0x01, Y4, X0
 	VPADDD       Y0, Y4, Y0
@@ -617,7 +593,7 @@ skip4:
 	VPADDD       Y1, Y0, Y0
 	VPSHUFD      $0xb1, Y0, Y1
 	VPADDD       Y1, Y0, Y0
-	VMOVD        X0, (R10)
+	VMOVD        X0, (R9)
 	VZEROUPPER
 	RET
 
@@ -632,15 +608,3 @@ DATA constant20<>+8(SB)/8, $0x7fffffff7fffffff
 DATA constant20<>+16(SB)/8, $0x7fffffff7fffffff
 DATA constant20<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL constant20<>(SB), RODATA|NOPTR, $32
-
-DATA constant21<>+0(SB)/8, $0x0000000100000000
-DATA constant21<>+8(SB)/8, $0x0000000300000002
-DATA constant21<>+16(SB)/8, $0x0000000500000004
-DATA constant21<>+24(SB)/8, $0x0000000700000006
-GLOBL constant21<>(SB), RODATA|NOPTR, $32
-
-DATA constant22<>+0(SB)/8, $0x0000000800000008
-DATA constant22<>+8(SB)/8, $0x0000000800000008
-DATA constant22<>+16(SB)/8, $0x0000000800000008
-DATA constant22<>+24(SB)/8, $0x0000000800000008
-GLOBL constant22<>(SB), RODATA|NOPTR, $32

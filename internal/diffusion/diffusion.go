@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"hamelin/internal/aligned"
+	"hamelin/internal/simd"
 )
 
 const lanes = 4
@@ -116,6 +117,17 @@ func NewPlane(m *Medium) Plane { return Plane{medium: m, storage: zeros((m.size 
 
 // At returns a concentration.
 func (p *Plane) At(cell int) float64 { return p.storage[p.origin+int(p.medium.place[cell])] }
+
+// Prefetch starts to load a small plane into the cache. Readers scattered over it
+// would otherwise wait for one line after another.
+func (p *Plane) Prefetch() {
+	const mostValues, valuesAtOnce = 1024, 128
+	if p.used && len(p.storage) <= mostValues {
+		for part := range slices.Chunk(p.storage, valuesAtOnce) {
+			simd.Prefetch(part)
+		}
+	}
+}
 
 // Around reads an open cell and its north, east, south and west neighbours.
 // Concentrations below the floor read as zero.

@@ -30,21 +30,16 @@ func settle() {
 		fall := subInt(costs, cost)
 		set(costs, cost)
 
-		set(unowned, addInt(unowned, and(fall, equal(owner, integer(-1)))))
-		ifAny(not(owner), func() {
-			// Here each lane is a piper.
-			falls, ids, first := spill(fall), load(laneNumbers()), zero64()
-			repeat(asm.JLT, func() {
-				gain := lane(gains.index(first), 1)
-				sum := load(gain)
-				for rat := range lanes {
-					sum = addInt(sum, and(equal(broadcast(lane(owners, rat)), ids), broadcast(lane(falls, rat))))
-				}
-				set(gain, sum)
-				set(ids, addInt(ids, integer(lanes)))
-				asm.ADDQ(imm(lanes), first)
-				asm.CMPQ(first, e.length("pipers"))
-			})
+		fallOfUnowned := and(fall, equal(owner, integer(-1)))
+		set(unowned, addInt(unowned, fallOfUnowned))
+		fall = subInt(fall, fallOfUnowned)
+		ifAny(not(equal(fall, integer(0))), func() {
+			falls := spill(fall)
+			for rat := range lanes {
+				id := asm.GP64()
+				asm.MOVLQSX(lane(owners, rat), id)
+				asm.ADDL(load32(lane(falls, rat)).As32(), lane(gains.index(id), 1))
+			}
 		})
 	})
 	storeFirst(gains.offset(0), reduce(unowned, addInt))
