@@ -71,7 +71,7 @@ type relay struct {
 	turn, arrived     int
 	runnersDue, sends bool
 	starterOwed       float32
-	// home holds the runners that arrived in the last turn, until they are paid.
+	// home holds the runners that arrived since runners last acted, until they are paid.
 	runners, home []relayRunner
 	agents        []int32
 }
@@ -116,6 +116,7 @@ func (e *relay) Act(role int, actions []float64) {
 		e.sends = actions[0] == 1
 		return
 	}
+	e.home = e.home[:0] // A caller has collected these by now, and a built-in policy never will.
 	for i, pick := range actions {
 		e.runners[i].Pick = uint8(pick)
 	}
@@ -135,7 +136,6 @@ func (e *relay) run() {
 	e.turn++
 	e.starterOwed -= 0.1
 	still := e.runners[:0]
-	e.home = e.home[:0]
 	for _, r := range e.runners {
 		r.Refusal = 0
 		if r.Pick == r.Barred+1 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"hamelin/agents"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
 	"hamelin/envs/vector"
@@ -289,5 +290,19 @@ func TestPoliciesAndAdvisersAreAdmittedToo(t *testing.T) {
 	wantNoError(t, d.Restore(advised, d.Frame))
 	if bytes <= unadvised {
 		t.Errorf("%d bytes are admitted with restored advisers, and %d without", bytes, unadvised)
+	}
+}
+
+// With an idle starter, the game runs on to its limit once the only runner is home.
+func TestAnAgentThatLeftLongBeforeTheStepEndsIsReported(t *testing.T) {
+	idle := envs.JointPolicy{Name: "idle", ForRole: agents.Idle}
+	d := envtest.Drive(t, relay(t, nil), vector.Config{Envs: 1, Roles: []string{"runner"}, Others: idle}, 0)
+	for len(d.Frame.Episodes) == 0 {
+		d.SizeActions()
+		wantNoError(t, d.Advise(perfect, d.Actions))
+		d.Advance()
+	}
+	if r := d.Frame.Roles[0]; !r.SlotDone[0] || r.Reward[0] != 1 {
+		t.Errorf("the runner's slot is done: %v, with the reward %v", r.SlotDone[0], r.Reward[0])
 	}
 }
