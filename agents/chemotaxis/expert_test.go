@@ -44,6 +44,9 @@ func TestExpertIsNoWorseThanGreedyInOddGames(t *testing.T) {
 }
 
 func TestExpertFinishesLongStreams(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes minutes under an emulator")
+	}
 	for _, c := range []struct {
 		params envs.Params
 		games  int
@@ -72,6 +75,9 @@ func TestRenewingASignpostLeavesTheNextAgentOnItsRoute(t *testing.T) {
 }
 
 func TestExpertStopsPlanningWhenInterrupted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes minutes under an emulator")
+	}
 	for _, params := range []envs.Params{{"size": 100, "budget": 1}, {"map": "maze", "size": 100, "goal": 5000, "period": 1}} {
 		m, adviser := advised(t, "expert", params)
 		m.Reset(0)

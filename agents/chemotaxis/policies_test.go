@@ -50,6 +50,9 @@ func TestGreedyFinishesDefaultGames(t *testing.T) {
 }
 
 func TestGridViewCarriesTheExpert(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes minutes under an emulator")
+	}
 	for _, params := range []envs.Params{
 		{}, {"budget": 10, "size": 12, "side": 16}, {"map": "rooms", "size": 50, "goal": 2000, "budget": 1000},
 	} {
