@@ -128,9 +128,7 @@ func (c *Comparison) headline(s Series) sample {
 	}
 	efficiency := sample{values: make([]float64, len(s.Episodes)), low: 0, high: 1}
 	for i, e := range s.Episodes {
-		if e.Finished {
-			efficiency.values[i] = e.Bound / max(e.Score, 1)
-		}
+		efficiency.values[i] = Normalised(c.Scoring, e, 0)
 	}
 	return efficiency
 }
