@@ -93,6 +93,9 @@ type Role struct {
 	// it cuts an episode that a caller plays; built-in policies have no such bound.
 	OpenRoster bool
 	MaxAgents  int
+	// Memoryless says that the rules let an agent remember nothing but what it
+	// observes, so a network that plays it has no core.
+	Memoryless bool
 	// Action is the space of one agent's native actions, which Env.Act takes and
 	// a replay stores. It has no mask.
 	Action ActionSpace

@@ -192,7 +192,7 @@ func (j *Job) sharedView(roles []int) (*envs.RoleView, error) {
 	for _, setup := range j.grid.Setups {
 		for _, role := range roles {
 			view := setup.Views[role]
-			switch err := nn.LayoutFor(view, nil, 0).Fits(view); {
+			switch err := nn.LayoutFor(view.Observation, view.Action, nn.Architecture{}).Fits(view); {
 			case err != nil:
 				return nil, fmt.Errorf("cannot train with view=%s: %w, such as view=%s", view.Name, err, first.Game.Views[0].Name)
 			case view.Action.HoldPart() >= 0:

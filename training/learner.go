@@ -102,7 +102,7 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 		}
 		oldCritic = start.Extras[l.criticName()]
 	}
-	if l.policy, err = newModel(oldPolicy, nn.LayoutFor(view, job.Hidden, job.Scorer), shards, random); err != nil {
+	if l.policy, err = newModel(oldPolicy, nn.LayoutFor(view.Observation, view.Action, nn.Architecture{Hidden: job.Hidden, RowWidth: job.Scorer}), shards, random); err != nil {
 		return nil, err
 	}
 	for _, other := range job.grid.Setups[1:] {

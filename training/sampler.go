@@ -45,7 +45,7 @@ func (s *sampler) evaluate() (first int) {
 	run := func(actor *nn.Actor) {
 		actor.Reset()
 		for i := first; i < s.evaluated; i++ {
-			actor.Add(s.Input(i), s.Mask(i))
+			actor.Add(nn.Input{Observation: s.Input(i), Mask: s.Mask(i)})
 		}
 		actor.Run()
 	}

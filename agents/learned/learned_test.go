@@ -63,7 +63,7 @@ func TestTheLogitsAreThoseOfPyTorch(t *testing.T) {
 	}
 	actor := nn.NewActor(c.Networks["nurse"])
 	for _, observation := range observations {
-		actor.Add(observation, nil)
+		actor.Add(nn.Input{Observation: observation})
 	}
 	actor.Run()
 	for i, want := range outputs {

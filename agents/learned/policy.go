@@ -78,7 +78,7 @@ func (p *policy) decide(s *scratch, actions []float64) {
 	p.view.Observe(aligned.Raw(s.observations), s.masks)
 	s.actor.Reset()
 	for i := range agents {
-		s.actor.Add(s.observations[i*p.Inputs:][:p.Inputs], s.masks[i*p.maskSize:][:p.maskSize])
+		s.actor.Add(nn.Input{Observation: s.observations[i*p.Inputs:][:p.Inputs], Mask: s.masks[i*p.maskSize:][:p.maskSize]})
 	}
 	s.actor.Run()
 	for i := range agents {

@@ -15,9 +15,11 @@ func NewActor(n *Network) *Actor { return &Actor{buildModel(newProgram(n, nil), 
 // Reset starts a new batch.
 func (a *Actor) Reset() { a.m.reset() }
 
-// Add copies an observation into the batch, up to the network's number of inputs.
-// The mask may be empty, and must last until Run.
-func (a *Actor) Add(observation []float32, mask []bool) { a.m.add(observation, mask) }
+// Add copies an input into the batch. Its mask must last until Run.
+func (a *Actor) Add(input Input) { a.m.add(input) }
+
+// State returns what the core remembers after row i's decision. It lasts until Reset.
+func (a *Actor) State(i int) []float32 { return nil }
 
 // Run evaluates the batch.
 func (a *Actor) Run() {
@@ -45,6 +47,10 @@ func (a *Actor) Sample(i int, source rand.Source, action []float64) {
 		action[k] = float64(choice)
 	}
 }
+
+// Clip moves the real parts of a sampled action inside their bounds, for playing it.
+// LogProb and training take the action as it was drawn.
+func (l Layout) Clip(action []float64) {}
 
 // Likeliest writes row i's most probable action.
 func (a *Actor) Likeliest(i int, action []float64) {

@@ -11,7 +11,7 @@ import (
 type copying struct{}
 
 func (copying) Len() int                        { return 2 }
-func (copying) Input(i int) ([]float32, []bool) { return []float32{float32(i)}, nil }
+func (copying) Input(i int) nn.Input { return nn.Input{Observation: []float32{float32(i)}} }
 
 func (copying) Evaluate(i int, output *nn.Output) float32 {
 	action := []float64{float64(i)}
@@ -30,8 +30,8 @@ func ExampleLoss() {
 	}
 
 	actor, action := nn.NewActor(network), make([]float64, 1)
-	actor.Add([]float32{0}, nil)
-	actor.Add([]float32{1}, nil)
+	actor.Add(nn.Input{Observation: []float32{0}})
+	actor.Add(nn.Input{Observation: []float32{1}})
 	actor.Run()
 	for i := range 2 {
 		actor.Likeliest(i, action)

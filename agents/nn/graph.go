@@ -9,8 +9,9 @@ const passRows = 256
 // Loss is a minibatch of samples, with the function of a network's output that training lowers.
 type Loss interface {
 	Len() int
-	// Input returns a sample's observation, and its action mask if it has one.
-	Input(sample int) (observation []float32, mask []bool)
+	// Input returns what the network reads of a sample. For a network with a core,
+	// samples come sequence by sequence, and the first of each has a State.
+	Input(sample int) Input
 	// Evaluate returns a sample's loss, and passes its derivatives to the output's Backward methods.
 	Evaluate(sample int, output *Output) float32
 }

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,6 +29,12 @@ type Layout struct {
 	Hidden []int `json:"hidden"`
 	// Scorer is the width of the two layers that each candidate row goes through.
 	Scorer int `json:"scorer"`
+
+	Core         Core    `json:"core,omitempty"`
+	Pooling      Pooling `json:"pooling,omitempty"`
+	Heads        int     `json:"heads,omitempty"`
+	Convolutions int     `json:"convolutions,omitempty"`
+	Rounds       int     `json:"rounds,omitempty"`
 }
 
 // Table is a run of candidate rows within the observation.
@@ -44,10 +51,10 @@ type Part struct {
 	PerRow int `json:"per_row"`
 }
 
-// LayoutFor fits a network to a role's view.
-func LayoutFor(view *envs.RoleView, hidden []int, scorer int) Layout {
-	observation, parts := view.Observation, view.Action.Parts
-	l := Layout{Inputs: observation.Size(), Tables: []Table{}, Hidden: hidden, Scorer: scorer}
+// LayoutFor fits a network to a role's spaces. A critic has no action.
+func LayoutFor(observation envs.Space, action envs.ActionSpace, a Architecture) Layout {
+	parts := action.Parts
+	l := Layout{Inputs: observation.Size(), Tables: []Table{}, Hidden: a.Hidden, Scorer: cmp.Or(a.RowWidth, 32)}
 	for _, p := range parts {
 		l.Parts = append(l.Parts, Part{Plain: p.Choices})
 	}
@@ -70,7 +77,7 @@ func LayoutFor(view *envs.RoleView, hidden []int, scorer int) Layout {
 
 // Fits says why a network cannot play a role, if it cannot.
 func (l Layout) Fits(view *envs.RoleView) error {
-	want := LayoutFor(view, nil, 0)
+	want := LayoutFor(view.Observation, view.Action, Architecture{})
 	switch {
 	case view.DType == envs.Float64s || slices.ContainsFunc(view.Action.Parts, func(p envs.Part) bool { return p.Choices == 0 }):
 		return ErrUnsupportedView
@@ -82,6 +89,12 @@ func (l Layout) Fits(view *envs.RoleView) error {
 		return fmt.Errorf("it chooses among %+v, and the role among %+v", l.Parts, want.Parts)
 	}
 	return nil
+}
+
+// Refit returns the network with its tables and grids resized to those of other
+// spaces, or says why it cannot read them. The two share their weights.
+func (n *Network) Refit(observation envs.Space, action envs.ActionSpace) (*Network, error) {
+	return n, n.Fits(&envs.RoleView{Observation: observation, Action: action})
 }
 
 // Check refuses a layout that contradicts itself or is past the limits.
@@ -111,6 +124,26 @@ func (l Layout) Check() error {
 		return fmt.Errorf("a network has at most %d choices", maxChoices)
 	}
 	return nil
+}
+
+// StateSize is the number of values that the core remembers for one agent.
+func (l Layout) StateSize() int {
+	if l.Core != GRU {
+		return 0
+	}
+	return l.Hidden[len(l.Hidden)-1]
+}
+
+// SampleBytes is about the most that an Actor keeps for each input of a batch.
+func (l Layout) SampleBytes() int {
+	floats := l.Inputs + 3*l.Logits()
+	for _, width := range l.Hidden {
+		floats += width
+	}
+	for _, t := range l.Tables {
+		floats += 3 * t.Rows * l.Scorer
+	}
+	return 4 * floats
 }
 
 // Choices is the number of options in one part of the action.

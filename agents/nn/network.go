@@ -119,7 +119,18 @@ func (m *model) reset() {
 	}
 }
 
-func (m *model) add(observation []float32, mask []bool) {
+// Input is what a network reads for one decision.
+type Input struct {
+	// Observation may be longer than the network's inputs. Mask may be empty.
+	Observation []float32
+	Mask        []bool
+	// State is what the core remembered before this decision: zeros at an episode's
+	// start. If it is nil, the decision follows the one that was added before it.
+	State []float32
+}
+
+func (m *model) add(input Input) {
+	observation, mask := input.Observation, input.Mask
 	m.policy.masks = append(m.policy.masks, mask)
 	rest, at := m.rest.appendRow(), 0
 	for i, shape := range m.layout.Tables {

@@ -58,8 +58,8 @@ func (l testLoss) on(examples []*example) *testLoss {
 }
 
 func (l *testLoss) Len() int { return len(l.examples) }
-func (l *testLoss) Input(i int) ([]float32, []bool) {
-	return l.examples[i].Observation, l.examples[i].Mask
+func (l *testLoss) Input(i int) Input {
+	return Input{Observation: l.examples[i].Observation, Mask: l.examples[i].Mask}
 }
 
 func (l *testLoss) Evaluate(i int, o *Output) float32 {
@@ -92,7 +92,7 @@ func randomExamples(random *rand.Rand, n *Network, count int) (examples []*examp
 			}
 		}
 		actor.Reset()
-		actor.Add(e.Observation, e.Mask)
+		actor.Add(Input{Observation: e.Observation, Mask: e.Mask})
 		actor.Run()
 		actor.Sample(0, random, e.Action)
 		actor.Sample(0, random, e.Advice)
@@ -237,7 +237,7 @@ func TestSamplingFollowsTheMaskedSoftmax(t *testing.T) {
 	copy(n.Matrices(n.Weights)["head.bias"].Row(0), []float32{-200, 900, -199, -201, -300})
 	want := []float64{1, 0, math.E, 1 / math.E, 0}
 	actor, action, source := NewActor(n), make([]float64, 1), rand.NewPCG(7, 8)
-	actor.Add(make([]float32, n.Inputs), []bool{true, false, true, true, true})
+	actor.Add(Input{Observation: make([]float32, n.Inputs), Mask: []bool{true, false, true, true, true}})
 	actor.Run()
 	const draws, scale = 20000, 1 + math.E + 1/math.E
 	counts := make([]float64, len(want))
@@ -281,7 +281,7 @@ func TestLayoutComesFromTheSpec(t *testing.T) {
 	role := &envs.RoleView{}
 	role.Observation = envs.Space{{Name: "self", Shape: []int{2}}, {Name: "beds", Shape: []int{5, 3}}, {Name: "clock"}}
 	role.Action.Parts = []envs.Part{{Choices: 4}, {Choices: 11, Candidates: "beds", PerCandidate: 2}}
-	l := LayoutFor(role, []int{8}, 4)
+	l := LayoutFor(role.Observation, role.Action, Architecture{Hidden: []int{8}, RowWidth: 4})
 	if l.Check() != nil || l.Inputs != 18 || !slices.Equal(l.Tables, []Table{{2, 5, 3}}) || !slices.Equal(l.Parts, []Part{{Plain: 4}, {1, 0, 2}}) {
 		t.Errorf("got %+v", l)
 	}

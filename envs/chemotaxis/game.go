@@ -113,7 +113,7 @@ func open(p envs.Params) (envs.Rules, error) {
 	r.spec = envs.Spec{
 		Roles: []envs.Role{
 			ControllerRole: {Name: "controller", Slots: 1, Action: controllerActions(r.Size)},
-			AgentRole:      {Name: "agent", Slots: slots, OpenRoster: true, MaxAgents: r.maxAgents(), Action: agentActions},
+			AgentRole:      {Name: "agent", Slots: slots, OpenRoster: true, MaxAgents: r.maxAgents(), Memoryless: true, Action: agentActions},
 		},
 		State:    stateSpace(r.Size),
 		EnvBytes: 2048 + 48*diffusion.Cells(r.Size),

@@ -54,7 +54,9 @@ type Loss struct {
 func (l *Loss) Len() int { return len(l.Samples) }
 
 // Input is what the network reads of a sample.
-func (l *Loss) Input(i int) ([]float32, []bool) { return l.Samples[i].Input, l.Samples[i].Mask }
+func (l *Loss) Input(i int) nn.Input {
+	return nn.Input{Observation: l.Samples[i].Input, Mask: l.Samples[i].Mask}
+}
 
 // Evaluate returns one sample's loss, and adds its terms to the totals.
 func (l *Loss) Evaluate(i int, output *nn.Output) float32 {
