@@ -24,6 +24,8 @@ type Entry struct {
 	Learned *learned.Shipped
 	// Training holds the trainer's defaults for this game, by the names of its flags.
 	Training map[string]any
+	// Tasks are the game's part of the benchmark.
+	Tasks []Task
 	// Gymnasium lists the ids that the Python package registers.
 	Gymnasium []GymnasiumID
 	// ClassTable, if the game has one, holds the best results of the original

@@ -15,6 +15,7 @@ var chemotaxisEntry = catalog.Entry{
 	Policies:   strategies.Policies,
 	ClassTable: strategies.ClassTable,
 	Learned:    shipped("chemotaxis"),
+	Tasks:      chemotaxisTasks,
 	Training: map[string]any{
 		"steps": 20_000_000, "rollout": 16384, "patience": 2, "episodes": 100,
 		// From scratch, the two roles spend long in jams before they agree on a cue.

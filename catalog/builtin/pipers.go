@@ -15,6 +15,7 @@ var pipersEntry = catalog.Entry{
 	Policies:   strategies.Policies,
 	ClassTable: strategies.ClassTable,
 	Learned:    shipped("pipers"),
+	Tasks:      pipersTasks,
 	Training: map[string]any{
 		"steps": 30_000_000, "envs": 32, "patience": 16, "stagger": 400,
 		// A game lasts up to thousands of decisions, and a short horizon makes pipers leave the last rats behind.

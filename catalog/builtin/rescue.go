@@ -17,6 +17,7 @@ var rescueEntry = catalog.Entry{
 	Game:     rescue.Game.WithViews(compact.View, full.View, graph.View),
 	Policies: strategies.Policies,
 	Learned:  shipped("rescue"),
+	Tasks:    rescueTasks,
 	Training: map[string]any{
 		"envs": 16, "rollout": 16384, "stagger": 300, "minibatch": 256, "epochs": 1,
 		// The team's reward is mostly noise to one of two dozen agents, so PPO needs credit or a teacher.

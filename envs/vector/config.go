@@ -35,6 +35,8 @@ type Config struct {
 	// ChooseSetup, if set, takes the place of DrawSetup for an env that starts an episode.
 	// It is called from the batch's threads.
 	ChooseSetup func(env int) int
+	// Split, if set, keeps every episode to its seeds.
+	Split Split
 	// Autoreset defaults to SameStep.
 	Autoreset Autoreset
 	// Packed gives observations, masks and actions a row for each active slot,

@@ -99,6 +99,7 @@ func (b *Batch) begin(g *game, seed uint64) {
 	if b.interrupted() {
 		return
 	}
+	seed = b.config.Split.Seed(seed)
 	b.switchTo(g, b.draw(g, seed))
 	g.Reset(seed)
 	g.reported, g.steps = false, 0

@@ -13,6 +13,26 @@ func TrainingSeed(root, n uint64) uint64 { return derive(root, n) % evaluationSe
 // EvaluationSeed is like TrainingSeed, but never gives a seed that it gives.
 func EvaluationSeed(root, n uint64) uint64 { return evaluationSeeds + TrainingSeed(root, n) }
 
+// Split is one of the two halves of a task. The empty one, of a plain game, has every seed.
+type Split string
+
+// Train has the seeds that TrainingSeed gives, and Test those of EvaluationSeed.
+const (
+	Train Split = "train"
+	Test  Split = "test"
+)
+
+// Seed moves any seed into the split, and keeps one that is already there.
+func (s Split) Seed(seed uint64) uint64 {
+	switch s {
+	case Train:
+		return seed % evaluationSeeds
+	case Test:
+		return evaluationSeeds + seed%evaluationSeeds
+	}
+	return seed
+}
+
 // envSeed is the first episode and the stream of one env in a batch seeded as a whole.
 func envSeed(batch uint64, env int) uint64 {
 	if env == 0 {

@@ -45,6 +45,9 @@ func (v *Variant) Params() envs.Params {
 	return params
 }
 
+// Grid is that from which the variant was drawn.
+func (v *Variant) Grid() *envs.ParamGrid { return v.from.grid }
+
 // ViewsUse reports whether the caller's views, or those of the others, would play by this
 // value of a parameter that only views read.
 func (v *Variant) ViewsUse(param envs.Param, value any) bool {
