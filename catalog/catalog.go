@@ -22,8 +22,8 @@ type Entry struct {
 	Policies map[string]envs.PolicyFactory
 	// Learned, if set, is the policy "learned".
 	Learned *learned.Shipped
-	// Training holds the trainer's defaults for this game, by the names of its flags.
-	Training map[string]any
+	// Training holds the trainer's defaults for this game.
+	Training Training
 	// Tasks are the game's part of the benchmark.
 	Tasks []Task
 	// Gymnasium lists the ids that the Python package registers.

@@ -67,7 +67,7 @@ func decodeConfig(r io.Reader) (*Config, error) {
 // Settings is Folder.Settings with the file beneath the given settings. The file lists
 // even those that its run does not use, so only what it changes counts as named.
 func (c *Config) Settings(folder *Folder, entry catalog.Entry, given Settings, named func(flag string) bool) (Settings, error) {
-	base, err := folder.Settings(entry, Settings{}, func(string) bool { return false })
+	base, err := c.baseSettings(folder, entry, given, named)
 	if err != nil {
 		return given, err
 	}
@@ -99,5 +99,18 @@ func (c *Config) Settings(folder *Folder, entry catalog.Entry, given Settings, n
 	if err != nil {
 		return given, err
 	}
-	return folder.Settings(entry, both, func(flag string) bool { return changed[flag] || named(flag) })
+	return folder.override(base, both, func(flag string) bool { return changed[flag] || named(flag) })
+}
+
+// baseSettings allows for the view and the teacher that the file may choose.
+func (c *Config) baseSettings(folder *Folder, entry catalog.Entry, given Settings, named func(flag string) bool) (Settings, error) {
+	var file Settings
+	if err := recode(c.fields, &file); err != nil {
+		return given, err
+	}
+	both, err := file.merge(given, named, false)
+	if err != nil {
+		return given, err
+	}
+	return folder.baseSettings(entry, both, func(flag string) bool { return c.fields[flag] != nil || named(flag) })
 }

@@ -64,19 +64,31 @@ func (f *Folder) load() (err error) {
 // Settings returns those of the folder's run, or for a new run the game's defaults.
 // Each given parameter, and each given setting whose flag is named, replaces its namesake.
 func (f *Folder) Settings(entry catalog.Entry, given Settings, named func(flag string) bool) (Settings, error) {
+	base, err := f.baseSettings(entry, given, named)
+	if err != nil {
+		return given, err
+	}
+	return f.override(base, given, named)
+}
+
+// baseSettings returns the settings that the given ones will override.
+func (f *Folder) baseSettings(entry catalog.Entry, given Settings, named func(flag string) bool) (Settings, error) {
+	if f.latest == nil {
+		return defaultsFor(entry, given, given.asksForTeacher(named))
+	}
+	saved, err := f.state.settingsFor(entry.Game)
+	if err != nil {
+		return saved, fmt.Errorf("cannot resume the run in %s: %w", f.dir, err)
+	}
+	return saved, nil
+}
+
+func (f *Folder) override(saved, given Settings, named func(flag string) bool) (Settings, error) {
 	if named("minutes") && !(given.Minutes > 0) {
 		return given, fmt.Errorf("--minutes is %v; allowed: more than 0", given.Minutes)
 	}
 	if f.latest == nil {
-		defaults, err := Defaults(entry)
-		if err != nil {
-			return given, err
-		}
-		return defaults.merge(given, named, false)
-	}
-	saved, err := f.state.settingsFor(entry.Game)
-	if err != nil {
-		return given, fmt.Errorf("cannot resume the run in %s: %w", f.dir, err)
+		return saved.merge(given, named, false)
 	}
 	given.Minutes += f.state.Done.Seconds / 60
 	s, err := saved.merge(given, named, true)

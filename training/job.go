@@ -47,7 +47,7 @@ func NewJob(entry catalog.Entry, s Settings, from string) (*Job, error) {
 		j.others, err = j.parsePolicy("--others", s.Others)
 	}
 	if err == nil {
-		j.teacher, err = j.parsePolicy("--teacher", s.Teacher)
+		err = j.openTeacher()
 	}
 	if err == nil && from != "" {
 		err = j.startFrom(from)
@@ -93,6 +93,21 @@ func (j *Job) adoptMaps(name string, values envs.List) {
 			values[i] = upgraded[name]
 		}
 	}
+}
+
+// openTeacher takes the game's usual one for a run that imitates and names none.
+func (j *Job) openTeacher() (err error) {
+	if j.Teacher == "" && j.Imitate+j.Anchor > 0 {
+		usual, err := defaultsFor(j.entry, j.Settings, true)
+		if err != nil {
+			return err
+		}
+		j.Teacher = usual.Teacher
+	}
+	if j.Teacher != "" {
+		j.teacher, err = j.parsePolicy("--teacher", j.Teacher)
+	}
+	return err
 }
 
 func (j *Job) parsePolicy(flag, spec string) (envs.JointPolicy, error) {

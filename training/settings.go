@@ -9,9 +9,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strings"
-
-	"hamelin/catalog"
 )
 
 // Settings is all that can be chosen about a run. Each JSON name is that of a
@@ -63,22 +60,6 @@ type Settings struct {
 	mapsVersion int
 }
 
-// Defaults returns the settings that suit most games, changed as the entry asks.
-func Defaults(entry catalog.Entry) (Settings, error) {
-	s := Settings{
-		Game: entry.Game.Name, Others: catalog.DefaultPolicy, Teacher: catalog.DefaultPolicy, Steps: 10_000_000,
-		Hidden: []int{64, 64}, Scorer: 32,
-		Envs: 64, Rollout: 8192, Stagger: 100,
-		Minibatch: 512, Epochs: 2, Rate: 2e-3, Gamma: []float64{0.99}, Lambda: 0.95,
-		Clip: 0.2, Entropy: 0.01, ValueWeight: 0.5, MaxNorm: 0.5,
-		ImitationRate: 3e-3, Evaluations: 20, Episodes: 32,
-	}
-	if err := recode(entry.Training, &s); err != nil {
-		return s, fmt.Errorf("the training defaults of %s: %w", entry.Game.Name, err)
-	}
-	return s, nil
-}
-
 // merge returns s with the named settings of given, and with its parameters. A
 // parameter with no value, as in "size=", goes back to its default.
 func (s Settings) merge(given Settings, named func(flag string) bool, resuming bool) (Settings, error) {
@@ -100,14 +81,11 @@ func (s Settings) merge(given Settings, named func(flag string) bool, resuming b
 		return s, err
 	}
 	for _, word := range given.Params {
-		name, _, _ := strings.Cut(word, "=")
-		merged.given[name+"="] = !slices.Contains(s.Params, word)
-		merged.Params = slices.DeleteFunc(merged.Params, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+		merged.given[paramName(word)+"="] = !slices.Contains(s.Params, word)
 	}
-	for _, word := range given.Params {
-		if _, reset := merged.given[word]; !reset || !resuming {
-			merged.Params = append(merged.Params, word)
-		}
+	merged.Params = withParams(merged.Params, given.Params)
+	if resuming {
+		merged.Params = slices.DeleteFunc(merged.Params, func(word string) bool { return word == paramName(word)+"=" })
 	}
 	return merged, nil
 }

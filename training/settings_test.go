@@ -2,6 +2,7 @@ package training
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -41,12 +42,13 @@ func TestASettingThatWouldDoNothingIsRefusedByName(t *testing.T) {
 	points.Game = new(*relay.Game)
 	points.Game.Scoring.HigherIsBetter = true
 	for flags, refused := range map[string]string{
-		`"teacher":"greedy"`:                                          "--teacher",
+		`"teacher":"greedy"`:                                          "",
+		`"teacher":"greedy","imitate":0`:                              "--teacher",
 		`"teacher":"greedy","imitate":0.5`:                            "",
 		`"teacher":"greedy","anchor":0.5`:                             "",
 		`"teacher":"starter=idle","imitate":0.5,"role":["runner"]`:    "--teacher",
 		`"teacher":"runner=idle","imitate":0.5,"role":["runner"]`:     "",
-		`"imitation-rate":0.1,"anchor":0.5`:                           "--imitation-rate",
+		`"imitation-rate":0.1,"imitate":0,"anchor":0.5`:               "--imitation-rate",
 		`"others":"greedy"`:                                           "--others",
 		`"others":"idle","role":["runner","starter"]`:                 "--others",
 		`"others":"runner=idle","role":["runner"]`:                    "--others",
@@ -99,15 +101,44 @@ func TestSlotsAreRefusedIfBuiltInPoliciesFillThem(t *testing.T) {
 
 func TestAnEntryGivesTheDefaults(t *testing.T) {
 	for _, entry := range builtin.Catalog {
-		must(NewJob(entry, must(Defaults(entry)), ""))
+		for _, view := range entry.Game.Views {
+			s := must(settingsFor(NewFolder(""), entry, "", "view="+view.Name))
+			must(NewJob(entry, s, ""))
+			if s.Teacher != "" || s.Imitate != 0 || s.Anchor != 0 {
+				t.Errorf("%s has a teacher in view=%s", entry.Game.Name, view.Name)
+			}
+			must(settingsFor(NewFolder(""), entry, `"imitate":1`, "view="+view.Name))
+		}
 	}
-	entry := catalog.Entry{Game: relay.Game, Training: map[string]any{"value-weight": 7}}
+	entry := catalog.Entry{Game: relay.Game, Training: catalog.Training{Flags: catalog.Flags{"value-weight": 7}}}
 	if s := must(Defaults(entry)); s.ValueWeight != 7 || s.Clip != 0.2 {
 		t.Errorf("got %+v", s)
 	}
-	entry.Training["value_weight"] = 7
+	entry.Training.Flags["value_weight"] = 7
 	if _, err := Defaults(entry); err == nil || !strings.Contains(err.Error(), "value_weight") {
 		t.Errorf("a misspelt default gives %v", err)
+	}
+}
+
+func TestTheViewAndTheTeacherChooseAmongTheDefaults(t *testing.T) {
+	entry := relay
+	entry.Training = catalog.Training{
+		Flags:     catalog.Flags{"epochs": 3, "params": []string{"goal=4", "limit=9"}},
+		Imitation: catalog.Flags{"teacher": "idle", "imitate": 0.4, "anchor": 0.3},
+		Views:     map[string]catalog.Training{"full": {Flags: catalog.Flags{"epochs": 5, "params": []string{"goal=7"}}, Imitation: catalog.Flags{"anchor": 0.1}}},
+	}
+	for _, c := range []struct{ flags, params, want string }{
+		{``, "", `3 "" 0 0 [goal=4 limit=9]`},
+		{`"imitate":0,"anchor":0`, "", `3 "" 0 0 [goal=4 limit=9]`},
+		{`"teacher":"greedy"`, "", `3 "greedy" 0.4 0.3 [goal=4 limit=9]`},
+		{`"imitate":0.2`, "", `3 "idle" 0.2 0.3 [goal=4 limit=9]`},
+		{`"imitate":0.2`, "view=full", `5 "idle" 0.2 0.1 [limit=9 goal=7 view=full]`},
+		{`"role":["starter"]`, "view=runner=full", `3 "" 0 0 [goal=4 limit=9 view=runner=full]`},
+	} {
+		s := must(settingsFor(NewFolder(""), entry, c.flags, strings.Fields(c.params)...))
+		if got := fmt.Sprintf("%d %q %v %v %v", s.Epochs, s.Teacher, s.Imitate, s.Anchor, s.Params); got != c.want {
+			t.Errorf("%s %s gives %s; want %s", c.flags, c.params, got, c.want)
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ func (r *run) checkUsed() error {
 		used bool
 		why  string
 	}{
-		{"--teacher", imitates("--teacher") || usesPPO && r.Anchor > 0, "no imitation is to come; add --imitate or --anchor"},
+		{"--teacher", r.Teacher == "" || imitates("--teacher") || usesPPO && r.Anchor > 0, "no imitation is to come; add --imitate or --anchor"},
 		{"--teacher", allAmong(r.teacher.NamedRoles, r.Roles), "it names a role that is not trained"},
 		{"--imitation-rate", imitates("--imitation-rate"), "no imitation is to come; add --imitate"},
 		{"--others", len(r.otherRoles()) > 0, "every role is trained; choose some with --role"},

@@ -16,11 +16,7 @@ var chemotaxisEntry = catalog.Entry{
 	ClassTable: strategies.ClassTable,
 	Learned:    shipped("chemotaxis"),
 	Tasks:      chemotaxisTasks,
-	Training: map[string]any{
-		"steps": 20_000_000, "rollout": 16384, "patience": 2, "episodes": 100,
-		// From scratch, the two roles spend long in jams before they agree on a cue.
-		"imitate": 0.06, "anchor": 0.01, "rate": 1e-3, "gamma": []float64{0.99, 0.95}, "lambda": 0.9,
-	},
+	Training:   chemotaxisTraining,
 	Gymnasium: []catalog.GymnasiumID{
 		{ID: "ChemotaxisController-v0", Role: "controller"},
 		{ID: "ChemotaxisAgent-v0", Role: "agent", Params: envs.Params{"roster": "stream"}},

@@ -14,15 +14,11 @@ import (
 )
 
 var rescueEntry = catalog.Entry{
-	Game:     rescue.Game.WithViews(compact.View, full.View, graph.View),
-	Policies: strategies.Policies,
-	Learned:  shipped("rescue"),
-	Tasks:    rescueTasks,
-	Training: map[string]any{
-		"envs": 16, "rollout": 16384, "stagger": 300, "minibatch": 256, "epochs": 1,
-		// The team's reward is mostly noise to one of two dozen agents, so PPO needs credit or a teacher.
-		"params": []string{"credit=1"}, "teacher": "expert", "imitate": 0.5, "anchor": 0.3, "rate": 1e-3,
-	},
+	Game:      rescue.Game.WithViews(compact.View, full.View, graph.View),
+	Policies:  strategies.Policies,
+	Learned:   shipped("rescue"),
+	Tasks:     rescueTasks,
+	Training:  rescueTraining,
 	Gymnasium: slices.Concat(rescueIDs("v0", envs.Params{"traffic": "free"}), rescueIDs("v1", nil)),
 }
 

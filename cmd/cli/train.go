@@ -28,10 +28,10 @@ func trainCommand(games catalog.Catalog) *cobra.Command {
 		Use:   "train GAME [name=value ...] --out DIR",
 		Short: "Learn a policy by PPO, by imitation, or by both",
 		Long: "Learn a policy, and keep the best so far in DIR/policy.safetensors. A comma list trains one policy on\n" +
-			"the whole grid. Each game has its own defaults, which --show prints.",
+			"the whole grid. Each game and view has its own defaults, which --show prints.",
 		Example: "  hamelin train pipers --out runs/pipers --minutes 2\n" +
 			"  hamelin train pipers field=50,100 pipers=1,2,5 --out runs/mixed\n" +
-			"  hamelin train rescue --role fire --teacher expert --imitate 0.3 --out runs/fire\n" +
+			"  hamelin train rescue --role fire --teacher expert --out runs/fire\n" +
 			"  hamelin train pipers --config tuned.json --seed 0,1,2 --out runs/tuned\n" +
 			"  hamelin train pipers --out runs/pipers --resume --minutes 5",
 		Args: needGame,
@@ -61,7 +61,7 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.Float64Var(&s.Minutes, "minutes", 0, "stop after this many minutes from now")
 	f.IntVar(&s.Threads, "threads", 0, "threads to use (default every core)")
 	f.Float64Var(&s.Imitate, "imitate", 0, "share of the run spent imitating the teacher before PPO; 1 is imitation alone")
-	f.StringVar(&s.Teacher, "teacher", "", "the policy spec to imitate")
+	f.StringVar(&s.Teacher, "teacher", "", "the policy spec to imitate; this, --imitate or --anchor gives the other two the game's usual values")
 	f.Float64Var(&s.Anchor, "anchor", 0, "weight of the imitation loss that stays on during PPO, at first")
 	f.IntSliceVar(&s.Hidden, "hidden", nil, "widths of the trunk's layers")
 	f.IntVar(&s.Scorer, "scorer", 0, "width of the layers that score candidates")

@@ -34,7 +34,8 @@ const briefRun = "train pipers field=20 rats=2 pipers=1 limit=200 --rollout 500 
 
 func TestConfigReadsWhatShowPrints(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, line := range []string{"train rescue map=town shaping=0 --imitate 0 --minutes 2", "train chemotaxis size=8,9 --role agent --seed 4,5", briefRun} {
+	for _, line := range []string{"train rescue map=town shaping=0 --imitate 0 --minutes 2", "train chemotaxis size=8,9 --role agent --seed 4,5",
+		"train rescue view=graph --teacher greedy --anchor 0", briefRun} {
 		shown := succeed(t, line+" --show")
 		// This is how PowerShell's > saves it.
 		saved, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(shown)
@@ -63,7 +64,7 @@ func TestABadConfigIsRefusedWithItsCause(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"rat": 1}`: `"rat"`, `{"rate": "high"}`: "rate", `{"rate": 7}`: "--rate is 7", `rate: 1`: "c.json", `{"seed": -1}`: "seed",
 		`{"seed": [1, 1]}`: "twice", `{"game": "rescue"}`: "rescue", `{"steps": 5, "minutes": 1}`: "both",
-		`{"teacher": "expert"}`: "--teacher has no effect", `{"hidden": [8]}`: "--from brings its own",
+		`{"teacher": "expert", "imitate": 0}`: "--teacher has no effect", `{"hidden": [8]}`: "--from brings its own",
 	} {
 		writeConfig(t, text)
 		if _, stderr, ok := hamelin(t, "train pipers --config c.json --from learned --out run"); ok || !strings.Contains(stderr, want) {
