@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"strings"
@@ -56,6 +57,22 @@ func newBandChart(title string, width, height float64, labels []string) *chart {
 
 func (c *chart) draw(series int, style, tip, format string, args ...any) {
 	c.Marks = append(c.Marks, mark{fmt.Sprintf(format, args...), style, tip, series})
+}
+
+// corners gives the points in pixels, joined by straight lines.
+func (c *chart) corners(points ...Point) string {
+	corners := make([]string, len(points))
+	for i, p := range points {
+		corners[i] = fmt.Sprintf("%g %g", c.X.at(p.X), c.Y.at(p.Y))
+	}
+	return strings.Join(corners, "L")
+}
+
+// file draws the chart as an SVG file of its own.
+func (c *chart) file() []byte {
+	var file bytes.Buffer
+	_ = templates().ExecuteTemplate(&file, "file", c) // a buffer takes every write
+	return file.Bytes()
 }
 
 // guide draws an upright line, and names it under the axis.

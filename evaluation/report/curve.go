@@ -1,11 +1,6 @@
 package report
 
-import (
-	"bytes"
-	"fmt"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Curve is a line chart, such as a training run's score against its steps.
 type Curve struct {
@@ -16,6 +11,14 @@ type Curve struct {
 	Kept *Point
 	// Baselines are drawn as lines to beat.
 	Baselines []Baseline
+	// Marks are drawn as upright lines.
+	Marks []Mark
+}
+
+// Mark is a named place on a Curve's X, such as the start of a curriculum's stage.
+type Mark struct {
+	X    float64
+	Name string
 }
 
 // Point is a place on a Curve.
@@ -33,9 +36,7 @@ func (v Curve) SVG() []byte {
 	if len(v.Points) > 0 {
 		v.plot(c)
 	}
-	var file bytes.Buffer
-	_ = templates().ExecuteTemplate(&file, "file", c) // a buffer takes every write
-	return file.Bytes()
+	return c.file()
 }
 
 func (v Curve) plot(c *chart) {
@@ -53,13 +54,14 @@ func (v Curve) plot(c *chart) {
 		c.draw(1+i, "dashed", "", "M%g %gH%g", c.X.From, c.Y.at(b.Y), c.X.To)
 		c.Captions = append(c.Captions, caption{c.X.From + 8 + 130*float64(i), c.Y.at(b.Y) - 5, b.Name + " " + figure(b.Y), "start"})
 	}
-	var corners []string
-	for _, p := range v.Points {
-		corner := fmt.Sprintf("%g %g", c.X.at(p.X), c.Y.at(p.Y))
-		c.draw(0, "point", figure(p.Y), "M%sh0", corner)
-		corners = append(corners, corner)
+	for _, m := range v.Marks {
+		c.draw(-1, "dotted", m.Name, "M%g %gV%g", c.X.at(m.X), c.Y.From, c.Y.To)
+		c.Captions = append(c.Captions, caption{c.X.at(m.X) + 4, c.Y.From - 6, m.Name, "start"})
 	}
-	c.draw(0, "line", "", "M%s", strings.Join(corners, "L"))
+	for _, p := range v.Points {
+		c.draw(0, "point", figure(p.Y), "M%sh0", c.corners(p))
+	}
+	c.draw(0, "line", "", "M%s", c.corners(v.Points...))
 	if v.Kept != nil {
 		const diamond = 3
 		x, y, text := c.X.at(v.Kept.X), c.Y.at(v.Kept.Y), "kept: "+figure(v.Kept.Y)
