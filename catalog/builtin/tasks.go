@@ -37,18 +37,24 @@ var chemotaxisBase = envs.Params{
 	"view": "grid", "paths": true, "side": 20, "memory_bits": 8,
 }
 
+var trainingMaps, testMaps = envs.Params{"map_set": "train"}, envs.Params{"map_set": "test"}
+
 var chemotaxisTasks = []catalog.Task{{
 	ID: "chemotaxis/scarce-v1", Tests: "leading ten agents with ten drops", Steps: 20e6,
 	Params: with(chemotaxisBase, envs.Params{"budget": 10}),
+	Train:  trainingMaps, Test: testMaps,
 }, {
 	ID: "chemotaxis/maze-v1", Tests: "signposting a long route with many turns", Steps: 20e6,
 	Params: with(chemotaxisBase, envs.Params{"map": "maze", "size": 31, "side": 31, "budget": 20, "limit": 600}),
+	Train:  trainingMaps, Test: testMaps,
 }, {
 	ID: "chemotaxis/dense-v1", Tests: "keeping a crowd from jamming", Steps: 20e6,
 	Params: with(chemotaxisBase, envs.Params{"period": 1, "goal": 40, "budget": 30, "limit": 300}),
+	Train:  trainingMaps, Test: testMaps,
 }, {
 	ID: "chemotaxis/language-v1", Tests: "agreeing on what a drop means, and remembering it", Steps: 20e6,
 	Params: with(chemotaxisBase, envs.Params{"paths": false, "budget": 20}),
+	Train:  trainingMaps, Test: testMaps,
 }}
 
 var rescueBase = envs.Params{
@@ -60,20 +66,20 @@ var rescueBase = envs.Params{
 
 var townBase = with(rescueBase, envs.Params{"map": "town", "fires": 5, "brigades": 4, "police": 3, "ambulances": 3, "civilians": 30})
 
-var trainingMaps, testMaps = mapSeeds(1000, 64), mapSeeds(2000, 16)
+var trainingCities, testCities = mapSeeds(1000, 64), mapSeeds(2000, 16)
 
 var rescueTasks = []catalog.Task{{
 	ID: "rescue/town-v1", Tests: "three kinds of team working together in a small town", Steps: 5e6,
-	Params: townBase, Train: trainingMaps, Test: testMaps,
+	Params: townBase, Train: trainingCities, Test: testCities,
 }, {
 	ID: "rescue/cities-v1", Tests: "finding the way in a city that it has never seen", Steps: 5e6,
-	Params: rescueBase, Train: trainingMaps, Test: testMaps,
+	Params: rescueBase, Train: trainingCities, Test: testCities,
 }, {
 	ID: "rescue/dark-v1", Tests: "remembering what was seen, and telling the others", Steps: 5e6,
-	Params: with(townBase, envs.Params{"fire_sight": 2, "memory": false}), Train: trainingMaps, Test: testMaps,
+	Params: with(townBase, envs.Params{"fire_sight": 2, "memory": false}), Train: trainingCities, Test: testCities,
 }, {
 	ID: "rescue/inferno-v1", Tests: "choosing which fires to fight when there are too many", Steps: 5e6,
-	Params: with(rescueBase, envs.Params{"fires": 30}), Train: trainingMaps, Test: testMaps,
+	Params: with(rescueBase, envs.Params{"fires": 30}), Train: trainingCities, Test: testCities,
 }}
 
 func with(base, changes envs.Params) envs.Params {

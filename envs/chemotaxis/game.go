@@ -34,6 +34,8 @@ var Game = &envs.Game{
 			Help: "a file in the course's format, or a generator that makes a new map each episode"},
 		{Name: "size", Kind: envs.Int, Default: 20, Min: 2, Max: MaxSize,
 			Help: "side of a generated map", Unused: besideMapFile},
+		{Name: "map_set", Kind: envs.Choice, Default: allMaps, Choices: []string{allMaps, trainMaps, testMaps},
+			Help: "train and test divide the generated maps between them, four to one", Unused: withoutGenerator},
 		{Name: "goal", Kind: envs.Int, Default: 10, Min: 1, Max: MaxGoal, Help: "agents to deliver (n)"},
 		{Name: "period", Kind: envs.Int, Default: 5, Min: 1, Max: MaxPeriod, Help: "turns between spawns (r)"},
 		{Name: "budget", Kind: envs.Int, Default: 100, Min: 0, Max: MaxBudget, Help: "chemicals that may be placed (b)"},
@@ -56,6 +58,13 @@ func besideMapFile(p envs.Params) string {
 		return ""
 	}
 	return "a map file has its own size"
+}
+
+func withoutGenerator(p envs.Params) string {
+	if p.Source("map").Generated() {
+		return ""
+	}
+	return "it chooses among generated maps, and the map is a file"
 }
 
 // upgrade keeps a stored map as version 1 read it: one cell on a line.
@@ -85,6 +94,7 @@ type rules struct {
 	// generates its own.
 	fixed     *Board
 	generator string
+	mapSet    string
 	shaping   float32
 	spec      envs.Spec
 }
@@ -96,7 +106,10 @@ func open(p envs.Params) (envs.Rules, error) {
 	}
 	source := p.Source("map")
 	if source.Generated() {
-		r.generator, r.Size = source.Name, p.Int("size")
+		r.generator, r.mapSet, r.Size = source.Name, p.Choice("map_set"), p.Int("size")
+		if r.mapSet != allMaps && r.Size < leastDividedSize {
+			return nil, fmt.Errorf("map_set=%s needs a size of %d or more, and size is %d", r.mapSet, leastDividedSize, r.Size)
+		}
 	} else if err := r.load(source); err != nil {
 		return nil, fmt.Errorf("map %s: %w", source.Name, err)
 	}
@@ -176,4 +189,4 @@ func (r *rules) MapFiles(seed uint64) (map[string][]byte, error) {
 }
 
 // MapParams names the parameters that decide the map.
-func (r *rules) MapParams() []string { return []string{"map", "size"} }
+func (r *rules) MapParams() []string { return []string{"map", "size", "map_set"} }

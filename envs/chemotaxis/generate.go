@@ -8,6 +8,12 @@ import (
 // mix names the generator that picks one of the others for each map.
 const mix = "mix"
 
+// The values of the parameter map_set.
+const allMaps, trainMaps, testMaps = "all", "train", "test"
+
+// leastDividedSize is large enough for every generator to have maps in both sets.
+const leastDividedSize = 5
+
 // A generator draws walls on an open board. They need not leave it connected.
 type generator struct {
 	name string
@@ -34,7 +40,7 @@ func generatorNames() []string {
 func longestPath(size int) int { return 6 * size }
 
 // generate makes the board a new map. It allocates nothing.
-func (b *Board) generate(name string, random *rand.Rand) {
+func (b *Board) generate(name, set string, random *rand.Rand) {
 	kind := random.IntN(len(generators))
 	if name != mix {
 		kind = slices.IndexFunc(generators, func(g generator) bool { return g.name == name })
@@ -42,7 +48,7 @@ func (b *Board) generate(name string, random *rand.Rand) {
 	for {
 		b.openAll()
 		generators[kind].draw(b, random)
-		if b.chooseEnds(random) {
+		if b.chooseEnds(random) && (set == allMaps || set == b.set()) {
 			break
 		}
 	}
@@ -50,6 +56,16 @@ func (b *Board) generate(name string, random *rand.Rand) {
 		b.open[c] = distance != unreached
 	}
 	b.finish()
+}
+
+// set depends on the map alone, so no seed can give a map of the other set.
+func (b *Board) set() string {
+	startRow, startColumn := b.RowColumn(b.start)
+	targetRow, targetColumn := b.RowColumn(b.target)
+	if (startRow+startColumn+targetRow+targetColumn)%5 == 0 {
+		return testMaps
+	}
+	return trainMaps
 }
 
 // chooseEnds puts the target anywhere and the start a fair way from it. It fails

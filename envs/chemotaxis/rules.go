@@ -74,7 +74,7 @@ func (e *env) layOut() {
 			e.random = rand.New(&e.source)
 		}
 		e.source.Seed(e.seed, 0x6368656d6f)
-		e.board.generate(e.generator, e.random)
+		e.board.generate(e.generator, e.mapSet, e.random)
 	}
 	for colour := range e.field {
 		e.field[colour].Clear()
