@@ -24,6 +24,19 @@ type Task struct {
 	Params, Train, Test envs.Params
 	// Steps is the budget of a training run, in agent-steps.
 	Steps int
+	// Role, if set, is one that makes sense among greedy team-mates. The task then has a Gymnasium id.
+	Role string
+}
+
+// params returns all the parameters of a split, as they were declared.
+func (t *Task) params(split vector.Split) envs.Params {
+	params, own := envs.Params{}, t.Train
+	if split == vector.Test {
+		own = t.Test
+	}
+	maps.Copy(params, t.Params)
+	maps.Copy(params, own)
+	return params
 }
 
 // ErrUnknownTask is wrapped by the error for a task's id that the catalog lacks.
@@ -60,6 +73,16 @@ func (c Catalog) Select(name string, split vector.Split) (Selection, error) {
 	return Selection{Entry: entry}, nil
 }
 
+// SelectFor is Select for one episode. A task's split defaults to that of the seed, so that
+// a seed which an evaluation reported gives the same episode.
+func (c Catalog) SelectFor(name string, split vector.Split, seed uint64) (Selection, error) {
+	s, err := c.Select(name, split)
+	if err != nil || split != "" {
+		return s, err
+	}
+	return s.In(vector.SplitOf(seed))
+}
+
 // TaskIDs lists the tasks of all the games.
 func (c Catalog) TaskIDs() (ids []string) {
 	for _, entry := range c {
@@ -86,7 +109,7 @@ func (c Catalog) unknownName(name string, noGame error) error {
 	}
 	switch {
 	case sameName != nil:
-		return fmt.Errorf("%w %.80q; did you mean %s?", ErrUnknownTask, name, strings.Join(sameName, " or "))
+		return fmt.Errorf("%w %.80q; try %s", ErrUnknownTask, name, strings.Join(sameName, " or "))
 	case sameGame != nil:
 		return fmt.Errorf("%w %.80q; %s has: %s", ErrUnknownTask, name, game, strings.Join(sameGame, ", "))
 	case game != "" && c.TaskIDs() != nil:
@@ -110,14 +133,8 @@ func (s Selection) In(split vector.Split) (_ Selection, err error) {
 	if s.Task == nil {
 		return s, nil
 	}
-	params, own := envs.Params{}, s.Task.Train
-	if split == vector.Test {
-		own = s.Task.Test
-	}
-	maps.Copy(params, s.Task.Params)
-	maps.Copy(params, own)
 	s.Split = split
-	s.frozen, err = (&envs.ParamGrid{Game: s.Game}).Changed(params)
+	s.frozen, err = (&envs.ParamGrid{Game: s.Game}).Changed(s.Task.params(split))
 	return s, err
 }
 
@@ -136,6 +153,25 @@ func (s Selection) Params() envs.Params { return maps.Clone(s.frozen) }
 // those that an override leaves without effect is dropped.
 func (s Selection) Open(overrides envs.Params, progress envs.Progress) (*envs.ParamGrid, error) {
 	return (&envs.ParamGrid{Game: s.Game, Params: s.frozen}).With(overrides, progress)
+}
+
+// Draw is the episode that a seed names in a selection.
+type Draw struct {
+	Setup *envs.Setup
+	// Seed lies in the split.
+	Seed uint64
+	// Task is the selection's Label.
+	Task string
+}
+
+// Draw opens the episode that a batch of this selection plays after a reset with the seed.
+func (s Selection) Draw(overrides envs.Params, seed uint64) (Draw, error) {
+	grid, err := s.Open(overrides, nil)
+	if err != nil {
+		return Draw{}, err
+	}
+	seed = s.Split.Seed(seed)
+	return Draw{grid.Setups[vector.DrawSetup(grid, seed)], seed, s.Label(grid)}, nil
 }
 
 // Label is the task's id if the grid is this split's own. It is empty for a game, and if a

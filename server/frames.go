@@ -66,17 +66,19 @@ func (c *session) chooseFrame() (*vector.Frame, *byte, error) {
 }
 
 type episodeInfo struct {
-	Env      int         `json:"env"`
-	Seed     uint64      `json:"seed"`
-	Score    *float64    `json:"score"`
-	Finished bool        `json:"finished"`
-	Length   int         `json:"length"`
-	Clock    int         `json:"clock"`
-	Progress float64     `json:"progress"`
-	Bound    float64     `json:"bound"`
-	Returns  roleReturns `json:"returns"`
-	Reason   string      `json:"reason"`
-	Variant  int         `json:"variant"`
+	Env        int         `json:"env"`
+	Seed       uint64      `json:"seed"`
+	Score      *float64    `json:"score"`
+	Finished   bool        `json:"finished"`
+	Length     int         `json:"length"`
+	Clock      int         `json:"clock"`
+	Progress   float64     `json:"progress"`
+	Bound      float64     `json:"bound"`
+	Returns    roleReturns `json:"returns"`
+	Reason     string      `json:"reason"`
+	Variant    int         `json:"variant"`
+	Task       string      `json:"task,omitempty"`
+	Normalised *float64    `json:"normalised,omitempty"`
 }
 
 // roleReturns is a map on the wire, in the order of the roles.
@@ -109,6 +111,7 @@ func (c *session) reportEpisodes(episodes []*vector.Episode) {
 			infos[i].Score = &e.Score
 		}
 	}
+	c.addTaskResults(episodes, infos)
 	c.reply.put("episodes", infos)
 	c.reply.put("variants", variants)
 	if c.batch.Config().Autoreset == vector.SameStep {

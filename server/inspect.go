@@ -47,7 +47,7 @@ func (c *session) adviser() (envs.JointPolicy, error) {
 	if policy, known := c.advisers[spec]; known && sent == nil {
 		return policy, nil
 	}
-	policy, err := c.request.jointPolicy(c.entry, "policy")
+	policy, err := c.request.jointPolicy(c.selection.Entry, "policy")
 	if err != nil {
 		return policy, err
 	}

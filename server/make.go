@@ -16,7 +16,7 @@ import (
 func init() {
 	operations["hello"] = operation{fields: []string{"protocol"}, do: (*session).hello}
 	operations["make"] = operation{do: (*session).make, fields: []string{
-		"game", "params", "num_envs", "roles", "others", "checkpoints", "autoreset", "packed", "sparse",
+		"game", "split", "normalise", "params", "num_envs", "roles", "others", "checkpoints", "autoreset", "packed", "sparse",
 		"episode_info", "max_steps", "roster_factor", "threads", "record"}}
 }
 
@@ -56,7 +56,9 @@ func (c *session) make() error {
 	r.get("max_steps", &config.MaxSteps, "an integer")
 	r.get("roster_factor", &config.RosterFactor, "an integer")
 	r.get("threads", &config.Threads, "an integer")
-	record := false
+	r.get("split", &config.Split, "a string")
+	record, normalise := false, false
+	r.get("normalise", &normalise, "true or false")
 	r.get("record", &record, "true or false")
 	if record {
 		config.Admit = c.admitRecording
@@ -74,14 +76,18 @@ func (c *session) make() error {
 	if config.RosterFactor < 1 || config.RosterFactor > maxRosterFactor {
 		return fmt.Errorf("roster_factor is %d; allowed: 1 to %d", config.RosterFactor, maxRosterFactor)
 	}
-	entry, err := c.catalog.Find(game)
+	selection, err := c.catalog.Select(game, config.Split)
 	if err != nil {
 		return err
 	}
-	if err := r.others(entry, &config); err != nil {
+	if normalise && selection.Task == nil {
+		return unused("normalise", "only a task has a normalised score")
+	}
+	config.Split = selection.Split
+	if err := r.others(selection.Entry, &config); err != nil {
 		return err
 	}
-	batch, err := newBatch(entry.Game, params, config)
+	batch, err := newBatch(selection, params, config)
 	if err != nil {
 		c.unreserve()
 		return err
@@ -94,7 +100,8 @@ func (c *session) make() error {
 	if record {
 		startRecording(batch)
 	}
-	c.entry, c.batch, c.actions = entry, batch, make([][]float64, len(batch.Played()))
+	c.selection, c.normalise = selection, normalise || selection.Split == vector.Test
+	c.batch, c.actions = batch, make([][]float64, len(batch.Played()))
 	c.measure()
 	c.server.Log.Info("made a batch", "game", game, "envs", config.Envs)
 	c.reply.put("batch", c.id)
@@ -103,8 +110,8 @@ func (c *session) make() error {
 	return nil
 }
 
-func newBatch(game *envs.Game, params envs.Params, config vector.Config) (*vector.Batch, error) {
-	grid, err := game.OpenGrid(params, config.Progress())
+func newBatch(selection catalog.Selection, params envs.Params, config vector.Config) (*vector.Batch, error) {
+	grid, err := selection.Open(params, config.Progress())
 	if err != nil {
 		return nil, err
 	}
@@ -147,6 +154,9 @@ func (c *session) describeBatch() {
 func (c *session) describeSetup() {
 	c.variants = map[*vector.Variant]msgpack.RawMessage{}
 	c.reply.put("params", c.batch.Grid(0).InEffect().Printable())
+	if task := c.selection.Label(c.batch.Grid(0)); task != "" {
+		c.reply.put("task", task)
+	}
 	state := slices.Clone(c.batch.Setup().Spec.State)
 	for i := range state {
 		state[i].Kind = cmp.Or(state[i].Kind, envs.Vector)

@@ -52,9 +52,11 @@ type session struct {
 	watcher watcher
 
 	// busy is held during a request, which keeps the viewer off the batch.
-	busy  sync.Mutex
-	entry catalog.Entry
-	batch *vector.Batch
+	busy      sync.Mutex
+	selection catalog.Selection
+	// normalise says that the client wants normalised scores, even those that cost a game of idle.
+	normalise bool
+	batch     *vector.Batch
 	stepper
 }
 

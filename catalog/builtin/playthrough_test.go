@@ -21,7 +21,7 @@ import (
 	"hamelin/internal/aligned"
 )
 
-var record = flag.Bool("record", false, "write the playthroughs' digests, and their actions where there are none yet")
+var record = flag.Bool("record", false, "write what is pinned of the tasks and the playthroughs, and the playthroughs' actions where there are none yet")
 
 // playthroughs lists the episodes that are pinned in every view. Their parameters
 // are read as those of a file from version 1 of the rules.

@@ -29,7 +29,7 @@ type benchFlags struct {
 func benchCommand(games catalog.Catalog) *cobra.Command {
 	f := benchFlags{games: games}
 	cmd := &cobra.Command{
-		Use:   "bench [GAME [name=value ...]]",
+		Use:   "bench [GAME|TASK [name=value ...]]",
 		Short: "Measure speed and memory: of one game, or of all beside their targets",
 		Example: `  hamelin bench
   hamelin bench pipers hold=1 --envs 1024 --threads 1 --only step --json
@@ -64,15 +64,15 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if f.maps != "" {
 		return errors.New("--maps is for the run without a game; give one game's map as map=PATH")
 	}
-	entry, err := f.games.Find(args[0])
+	selection, err := f.games.Select(args[0], "")
 	if err != nil {
 		return err
 	}
-	params, err := parseParams(entry, args[1:])
+	params, err := parseParams(selection.Entry, args[1:])
 	if err != nil {
 		return err
 	}
-	c, err := bench.NewCase(entry, params, f.policy, duration)
+	c, err := bench.NewCase(selection, params, f.policy, duration)
 	if err != nil {
 		return err
 	}

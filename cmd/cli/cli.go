@@ -16,6 +16,7 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/memory"
 	"hamelin/internal/version"
 )
@@ -43,7 +44,7 @@ func Command(games catalog.Catalog) *cobra.Command {
 	root.AddCommand(serveCommand(games)) // which passes notes on to its clients
 	games = games.WithNotes(func(note string) { root.PrintErrln("hamelin:", note) })
 	root.AddCommand(benchCommand(games), evalCommand(games), listCommand(games), mapCommand(games), recordCommand(games),
-		trainCommand(games), weightsCommand(games))
+		tasksCommand(games), trainCommand(games), weightsCommand(games))
 	return root
 }
 
@@ -62,7 +63,7 @@ func Main(games catalog.Catalog) {
 // needGame checks the arguments of a command whose first one names a game.
 func needGame(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return usageError{fmt.Errorf("name a game, as in: hamelin %s", cmd.Use)}
+		return usageError{fmt.Errorf("name a game or a task, as in: hamelin %s", cmd.Use)}
 	}
 	return nil
 }
@@ -78,6 +79,23 @@ func parseParams(entry catalog.Entry, args []string) (envs.Params, error) {
 	}
 	return grid[0], nil
 }
+
+// drawEpisode opens the episode that a seed names under name=value arguments, which it also returns.
+func drawEpisode(selection catalog.Selection, args []string, seed uint64) (catalog.Draw, envs.Params, error) {
+	given, err := parseParams(selection.Entry, args)
+	if err != nil {
+		return catalog.Draw{}, nil, err
+	}
+	draw, err := selection.Draw(given, seed)
+	return draw, given, err
+}
+
+func addSplitFlag(cmd *cobra.Command, split *vector.Split, byDefault string) {
+	cmd.Flags().StringVar((*string)(split), "split", "", "a task's split: train or test (default: "+byDefault+")")
+}
+
+// splitOfSeed describes the default of catalog.Catalog.SelectFor.
+const splitOfSeed = "test for a seed that eval reported, and else train"
 
 // newProgressBar counts to total, or without an end if that is -1. It shows only
 // on a terminal, and Clear takes it away.

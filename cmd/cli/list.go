@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -11,28 +11,37 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 func listCommand(games catalog.Catalog) *cobra.Command {
-	var asJSON bool
+	var (
+		asJSON bool
+		split  vector.Split
+	)
 	cmd := &cobra.Command{
-		Use:     "list [GAME [name=value ...]]",
+		Use:     "list [GAME|TASK [name=value ...]]",
 		Short:   "Show the games, or one game's parameters, roles, spaces and policies",
 		Example: "  hamelin list\n  hamelin list pipers pipers=8",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return listGame(cmd, games, args, asJSON)
+				return listGame(cmd, games, args, split, asJSON)
+			}
+			if split != "" {
+				return errors.New("--split needs a task")
 			}
 			return listGames(cmd, games, asJSON)
 		},
 	}
+	addSplitFlag(cmd, &split, "train")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
-// listing is a game with the spaces that its parameters give.
+// listing is a game with the spaces that its parameters give. A task's values stand in place of the defaults.
 type listing struct {
 	catalog.GameInfo
+	Task  string        `json:"task,omitempty"`
 	Roles []roleListing `json:"roles"`
 }
 
@@ -43,20 +52,21 @@ type roleListing struct {
 	Action      map[string]envs.ActionSpace `json:"action"`
 }
 
-func describe(entry catalog.Entry, args []string) (listing, error) {
-	params, err := parseParams(entry, args)
+func describe(selection catalog.Selection, args []string) (listing, error) {
+	draw, _, err := drawEpisode(selection, args, 0)
 	if err != nil {
 		return listing{}, err
 	}
-	setup, err := entry.Game.Configure(params)
-	if err != nil {
-		return listing{}, err
+	l, frozen := listing{GameInfo: catalog.Describe(selection.Entry), Task: draw.Task}, selection.Params().Printable()
+	for i, p := range l.Params {
+		if frozen.Has(p.Name) {
+			l.Params[i].Default = frozen[p.Name]
+		}
 	}
-	l := listing{GameInfo: catalog.Describe(entry)}
-	for index, r := range setup.Spec.Roles {
+	for index, r := range draw.Setup.Spec.Roles {
 		role := roleListing{r.Name, r.Slots, map[string]envs.Space{}, map[string]envs.ActionSpace{}}
-		for _, v := range entry.Game.Views {
-			view, err := setup.View(v.Name, index)
+		for _, v := range selection.Game.Views {
+			view, err := draw.Setup.View(v.Name, index)
 			if err != nil {
 				return listing{}, err
 			}
@@ -71,7 +81,7 @@ func listGames(cmd *cobra.Command, games catalog.Catalog, asJSON bool) error {
 	listings := make([]listing, len(games))
 	for i, entry := range games {
 		var err error
-		listings[i], err = describe(entry, nil)
+		listings[i], err = describe(catalog.Selection{Entry: entry}, nil)
 		if err != nil {
 			return err
 		}
@@ -85,16 +95,16 @@ func listGames(cmd *cobra.Command, games catalog.Catalog, asJSON bool) error {
 		params := joined(l.Params, func(p catalog.ParamInfo) string { return p.Name })
 		fmt.Fprintf(w, "%s: %s\n  roles\t%s\n  parameters\t%s\n  policies\t%s\n\n", l.Name, l.Help, roles, params, strings.Join(l.Policies, ", "))
 	}
-	fmt.Fprintln(w, "`hamelin list GAME` explains a game's parameters and spaces.")
+	fmt.Fprintln(w, "`hamelin list GAME` explains a game's parameters and spaces, and `hamelin tasks` shows the benchmark.")
 	return w.Flush()
 }
 
-func listGame(cmd *cobra.Command, games catalog.Catalog, args []string, asJSON bool) error {
-	entry, err := games.Find(args[0])
+func listGame(cmd *cobra.Command, games catalog.Catalog, args []string, split vector.Split, asJSON bool) error {
+	selection, err := games.Select(args[0], split)
 	if err != nil {
 		return err
 	}
-	l, err := describe(entry, args[1:])
+	l, err := describe(selection, args[1:])
 	if err != nil {
 		return err
 	}
@@ -107,10 +117,13 @@ func listGame(cmd *cobra.Command, games catalog.Catalog, args []string, asJSON b
 	}
 	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s (version %d): %s\n", l.Name, l.Version, l.Help)
+	if l.Task != "" {
+		fmt.Fprintf(w, "Task: %s, %s split, which tests %s\n", l.Task, selection.Split, selection.Task.Tests)
+	}
 	fmt.Fprintf(w, "Score: %s, %s is better; then %s\n", l.Scoring.Name, better, l.Scoring.Progress)
 	fmt.Fprintf(w, "Policies: %s\n\nParameters\n", strings.Join(l.Policies, ", "))
 	for _, p := range l.Params {
-		fmt.Fprintf(w, "  %s\t%v\t%s (%s)\n", p.Name, cmp.Or(p.Default, any("auto")), p.Help, p.Allowed)
+		fmt.Fprintf(w, "  %s\t%s\t%s (%s)\n", p.Name, valueText(p.Default), p.Help, p.Allowed)
 	}
 	fmt.Fprintln(w, "\nViews")
 	for _, v := range l.Views {

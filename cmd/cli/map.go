@@ -13,19 +13,21 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/internal/output"
 )
 
 type mapFlags struct {
 	games catalog.Catalog
 	seed  uint64
+	split vector.Split
 	out   string
 }
 
 func mapCommand(games catalog.Catalog) *cobra.Command {
 	f := mapFlags{games: games}
 	cmd := &cobra.Command{
-		Use:   "map GAME [name=value ...]",
+		Use:   "map GAME|TASK [name=value ...]",
 		Short: "Write an episode's map as a file or a folder that map= reads",
 		Example: `  hamelin map chemotaxis map=maze size=31 --seed 7 > maze.map
   hamelin map rescue map=town map_seed=3 --out town3
@@ -34,38 +36,35 @@ func mapCommand(games catalog.Catalog) *cobra.Command {
 		RunE: f.run,
 	}
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "the episode's seed, such as one that eval reported")
+	addSplitFlag(cmd, &f.split, splitOfSeed)
 	cmd.Flags().StringVar(&f.out, "out", "", "the `path` to write (default: a file is printed, and a folder is named GAME-map)")
 	return cmd
 }
 
 func (f *mapFlags) run(cmd *cobra.Command, args []string) error {
-	entry, err := f.games.Find(args[0])
+	selection, err := f.games.SelectFor(args[0], f.split, f.seed)
 	if err != nil {
 		return err
 	}
-	params, err := parseParams(entry, args[1:])
+	draw, params, err := drawEpisode(selection, args[1:], f.seed)
 	if err != nil {
 		return err
 	}
-	setup, err := entry.Game.Configure(params)
-	if err != nil {
-		return err
-	}
-	writer, ok := setup.Rules.(envs.MapWriter)
+	writer, ok := draw.Setup.Rules.(envs.MapWriter)
 	if !ok {
-		return fmt.Errorf("%s has no map to write", entry.Game.Name)
+		return fmt.Errorf("%s has no map to write", selection.Game.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if !slices.Contains(writer.MapParams(), name) {
 			return fmt.Errorf("parameter %s %w on the map; allowed: %s", name, envs.ErrUnusedParam, strings.Join(writer.MapParams(), ", "))
 		}
 	}
-	files, err := writer.MapFiles(f.seed)
+	files, err := writer.MapFiles(draw.Seed)
 	if err != nil {
 		return err
 	}
 	if len(files) > 1 {
-		return writeFolder(cmd, cmp.Or(f.out, entry.Game.Name+"-map"), files)
+		return writeFolder(cmd, cmp.Or(f.out, selection.Game.Name+"-map"), files)
 	}
 	file := slices.Collect(maps.Values(files))[0]
 	if f.out != "" {

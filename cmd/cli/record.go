@@ -13,6 +13,7 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs/replay"
+	"hamelin/envs/vector"
 	"hamelin/evaluation"
 	"hamelin/internal/output"
 )
@@ -21,6 +22,7 @@ type recordFlags struct {
 	games  catalog.Catalog
 	policy evaluation.Policy
 	seed   uint64
+	split  vector.Split
 	at     int
 	export replay.Export
 	read   inputs
@@ -29,7 +31,7 @@ type recordFlags struct {
 func recordCommand(games catalog.Catalog) *cobra.Command {
 	f := recordFlags{games: games}
 	cmd := &cobra.Command{
-		Use:   "record GAME [name=value ...] --out FILE",
+		Use:   "record GAME|TASK [name=value ...] --out FILE",
 		Short: "Save an episode as a GIF, a PNG or a replay for the viewer",
 		Long: "Plays one episode and saves it. The extension of --out picks a .gif, a .png or a .replay.\n" +
 			"In place of GAME, a replay file gives the episode.",
@@ -43,6 +45,7 @@ func recordCommand(games catalog.Catalog) *cobra.Command {
 	flags.StringSliceVar(&f.policy.Roles, "role", nil, "the roles that --policy plays (default all)")
 	flags.StringVar(&f.policy.Others, "others", catalog.DefaultPolicy, "the policy spec that plays the other roles")
 	flags.Uint64Var(&f.seed, "seed", 0, "the episode's seed, such as one that eval reported")
+	addSplitFlag(cmd, &f.split, splitOfSeed)
 	flags.StringVar(&f.export.Name, "out", "", "the `FILE` to write")
 	flags.IntVar(&f.export.Size, "size", replay.DefaultSize, "a picture's longer side, in pixels")
 	flags.IntVar(&f.export.Frames, "frames", replay.DefaultFrames, "the most frames in a GIF; a longer episode is sampled evenly")
@@ -59,10 +62,11 @@ func (f *recordFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	var episode *replay.Replay
-	entry, err := f.games.Find(args[0])
-	if err == nil {
-		episode, err = f.play(cmd, entry, args[1:])
-	} else {
+	selection, err := f.games.SelectFor(args[0], f.split, f.seed)
+	switch {
+	case err == nil:
+		episode, err = f.play(cmd, selection, args[1:])
+	case errors.Is(err, catalog.ErrUnknownGame), errors.Is(err, catalog.ErrUnknownTask):
 		episode, err = f.load(cmd, args, err)
 	}
 	if err != nil {
@@ -103,16 +107,17 @@ func (f *recordFlags) check(cmd *cobra.Command) error {
 	return f.export.Check()
 }
 
-func (f *recordFlags) play(cmd *cobra.Command, entry catalog.Entry, args []string) (*replay.Replay, error) {
-	params, err := parseParams(entry, args)
+func (f *recordFlags) play(cmd *cobra.Command, selection catalog.Selection, args []string) (*replay.Replay, error) {
+	draw, params, err := drawEpisode(selection, args, f.seed)
 	if err != nil {
 		return nil, err
 	}
-	policy, err := f.policy.Load(entry, f.read.file)
+	policy, err := f.policy.Load(selection.Entry, f.read.file)
 	if err != nil {
 		return nil, err
 	}
-	job, err := evaluation.NewJob(entry.Game, params, policy)
+	job := evaluation.Job{Setup: draw.Setup}
+	job.Policies, err = policy.ForRoles(draw.Setup)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +125,7 @@ func (f *recordFlags) play(cmd *cobra.Command, entry catalog.Entry, args []strin
 	if err := cmp.Or(job.RefuseUnused(params), f.read.checkOutputs(f.export.Name)); err != nil {
 		return nil, err
 	}
-	return replay.Record(cmd.Context(), job.Setup, policy, f.seed)
+	return replay.Record(cmd.Context(), job.Setup, policy, draw.Seed)
 }
 
 // load reads the replay that stands in place of a game, or says that there is neither.
@@ -132,8 +137,8 @@ func (f *recordFlags) load(cmd *cobra.Command, args []string, unknownGame error)
 	if err != nil {
 		return nil, err
 	}
-	if len(args) > 1 || slices.ContainsFunc([]string{"policy", "role", "seed"}, cmd.Flags().Changed) {
-		return nil, errors.New("a replay takes no parameters, --policy, --role or --seed")
+	if len(args) > 1 || slices.ContainsFunc([]string{"policy", "role", "seed", "split"}, cmd.Flags().Changed) {
+		return nil, errors.New("a replay takes no parameters, --policy, --role, --seed or --split")
 	}
 	if err := f.read.checkOutputs(f.export.Name); err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ type weightsFlags struct {
 func weightsCommand(games catalog.Catalog) *cobra.Command {
 	f := weightsFlags{games: games}
 	cmd := &cobra.Command{
-		Use:     "weights GAME --out FILE",
+		Use:     "weights GAME|TASK --out FILE",
 		Short:   "Write the shipped policy, learned, as a checkpoint",
 		Example: "  hamelin weights rescue --role fire --out fire.safetensors",
 		Args:    cobra.MatchAll(needGame, cobra.MaximumNArgs(1)),
@@ -31,21 +31,21 @@ func weightsCommand(games catalog.Catalog) *cobra.Command {
 }
 
 func (f *weightsFlags) run(_ *cobra.Command, args []string) error {
-	entry, err := f.games.Find(args[0])
+	selection, err := f.games.Select(args[0], "")
 	switch {
 	case err != nil:
 		return err
-	case entry.Learned == nil:
-		return fmt.Errorf("no learned policy is shipped for %s", entry.Game.Name)
+	case selection.Learned == nil:
+		return fmt.Errorf("no learned policy is shipped for %s", selection.Game.Name)
 	case f.out == "":
 		return errors.New("name the file with --out FILE")
 	}
-	checkpoint, err := entry.Learned.Checkpoint(f.role)
+	checkpoint, err := selection.Learned.Checkpoint(f.role)
 	if err != nil {
 		return err
 	}
 	if f.role != "" && checkpoint.Networks[f.role] == nil {
-		return fmt.Errorf("%s has no role %.80q; allowed: %s", entry.Game.Name, f.role, strings.Join(checkpoint.Roles(), ", "))
+		return fmt.Errorf("%s has no role %.80q; allowed: %s", selection.Game.Name, f.role, strings.Join(checkpoint.Roles(), ", "))
 	}
 	if err := new(inputs).checkOutputs(f.out); err != nil {
 		return err

@@ -22,6 +22,14 @@ const (
 	Test  Split = "test"
 )
 
+// SplitOf is the split that has this seed, if it is one that Hamelin has reported.
+func SplitOf(seed uint64) Split {
+	if Test.Seed(seed) == seed {
+		return Test
+	}
+	return Train
+}
+
 // Seed moves any seed into the split, and keeps one that is already there.
 func (s Split) Seed(seed uint64) uint64 {
 	switch s {

@@ -16,7 +16,7 @@ import (
 
 func caseOf(t *testing.T, entry catalog.Entry) *Case {
 	t.Helper()
-	c, err := NewCase(entry, nil, "greedy", time.Millisecond)
+	c, err := NewCase(catalog.Selection{Entry: entry}, nil, "greedy", time.Millisecond)
 	if err != nil {
 		t.Fatal(err)
 	}

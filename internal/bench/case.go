@@ -27,15 +27,15 @@ type Case struct {
 	OpenSeconds float64
 }
 
-// NewCase opens a game for one env and a policy spec.
-func NewCase(entry catalog.Entry, params envs.Params, policy string, duration time.Duration) (*Case, error) {
+// NewCase opens a game for one env and a policy spec. Of a task's configurations it takes that of seed 0.
+func NewCase(selection catalog.Selection, params envs.Params, policy string, duration time.Duration) (*Case, error) {
 	start := time.Now()
-	setup, err := entry.Game.Configure(params)
+	draw, err := selection.Draw(params, 0)
 	if err != nil {
 		return nil, err
 	}
-	c := &Case{Setup: setup, Batch: vector.Config{Envs: 1}, Duration: duration, OpenSeconds: time.Since(start).Seconds()}
-	c.Policy, err = catalog.ParsePolicy(entry, policy, catalog.OnDisk)
+	c := &Case{Setup: draw.Setup, Batch: vector.Config{Envs: 1}, Duration: duration, OpenSeconds: time.Since(start).Seconds()}
+	c.Policy, err = catalog.ParsePolicy(selection.Entry, policy, catalog.OnDisk)
 	return c, err
 }
 

@@ -149,7 +149,7 @@ func (s *Suite) open(game string, args ...string) *Case {
 		s.err = err
 		return nil
 	}
-	c, err := NewCase(entry, grid[0], catalog.DefaultPolicy, s.Duration)
+	c, err := NewCase(catalog.Selection{Entry: entry}, grid[0], catalog.DefaultPolicy, s.Duration)
 	s.err = err
 	return c
 }

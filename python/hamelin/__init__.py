@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from hamelin._catalog import tasks
 from hamelin.envs import Envs, make
 from hamelin.errors import ConnectionLost, HamelinError, MapWarning, RequestError
 from hamelin.evaluation import evaluate
@@ -29,6 +30,7 @@ __all__ = [
     "evaluate",
     "make",
     "parallel_env",
+    "tasks",
     "train",
 ]
 

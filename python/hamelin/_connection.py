@@ -47,6 +47,8 @@ class Connection:
     def __init__(self, url: str | None, token: str | None, timeout: float | None) -> None:
         if timeout is not None and not timeout > 0:
             raise RequestError(f"timeout is {timeout!r}; allowed: seconds above 0, or None")
+        if token is not None and url is None:
+            raise RequestError("token has no effect without url: a private server makes its own")
         self._private: PrivateServer | None = None
         if url is None:
             self._private = private_server()
@@ -67,6 +69,9 @@ class Connection:
         hello = self.call("hello", protocol=PROTOCOL)
         self._max_message_bytes = hello["max_message_bytes"]
         self.games: dict[str, Any] = {game["name"]: game for game in hello["games"]}
+        """By a game's name, or by the id of one of its tasks."""
+        self.tasks: list[dict[str, Any]] = [task for game in hello["games"] for task in game.get("tasks", ())]
+        self.games |= {task["id"]: self.games[task["game"]] for task in self.tasks}
 
     def call(self, op: str, **fields: Any) -> Reply:
         """Makes a request and returns its reply, whose "data" is valid until the next request."""

@@ -29,8 +29,10 @@ class Envs:
     """A batch of games on a server. Use it from one thread at a time.
 
     Args:
-        game: "pipers", "chemotaxis" or "rescue".
+        game: "pipers", "chemotaxis" or "rescue", or a task's id, such as "pipers/solo-v1".
         num_envs: How many games.
+        split: A task's "train", the default, or "test". Any seed gives an episode of that split.
+        normalise: Give normalised scores in a rescue task's training split too. Each costs a game of idle.
         roles: The roles that you play; by default all.
         others: The policy spec that plays the rest, or a list from which each episode draws one.
         packed: Give observations, masks and actions a row for each active slot only.
@@ -54,6 +56,8 @@ class Envs:
         game: str,
         num_envs: int = 1,
         *,
+        split: str | None = None,
+        normalise: bool = False,
         roles: Sequence[str] | str | None = None,
         others: PolicySpec | Sequence[PolicySpec] = "greedy",
         packed: bool = False,
@@ -70,8 +74,6 @@ class Envs:
         shared_memory: bool = True,
         **params: Any,
     ) -> None:
-        if token is not None and url is None:
-            raise RequestError("token has no effect without url: a private server makes its own")
         self._connection = Connection(url, token, timeout)
         self._game = self._connection.games.get(game)
         self._param_codec = ParamCodec(self._game)
@@ -81,6 +83,8 @@ class Envs:
             made = self._connection.call(
                 "make",
                 game=game,
+                split=split,
+                normalise=normalise,
                 params=self._param_codec.encode(params),
                 num_envs=num_envs,
                 roles=[roles] if isinstance(roles, str) else roles,
@@ -129,6 +133,8 @@ class Envs:
     def _learn_setup(self, reply: Reply) -> None:
         self.params = self._param_codec.decode(reply["params"])
         """What env 0 draws its next episode from, defaults included."""
+        self.task: str | None = reply.get("task")
+        """The task's id, for as long as none of env 0's parameters is overridden."""
         self._state_fields: list[spaces.Field] = reply["state"]
 
     def reset(
@@ -285,6 +291,8 @@ class Envs:
             self._learn_setup(reply)
         for episode in reply.get("episodes", ()):
             episode |= self._drawn(reply["variants"][episode.pop("variant")])
+            if "task" in episode:
+                episode.setdefault("normalised", None)
         step = self._reader.read(reply, frame, draft)
         if self.flat_actions:
             for role in self._roles.values():

@@ -40,7 +40,7 @@ _AUTORESET = {
 
 
 def register_ids() -> None:
-    """Registers the ids that the binary's games declare."""
+    """Registers the ids that the binary's games and tasks declare."""
     try:
         games = json.loads(subprocess.check_output([binary(), "list", "--json"]))["games"]
     except (HamelinError, OSError, ValueError, subprocess.CalledProcessError) as error:
@@ -49,12 +49,16 @@ def register_ids() -> None:
         return
     for game in games:
         for env in game["gymnasium"]:
-            gymnasium.register(
-                f"hamelin/{env['id']}",
-                entry_point="hamelin.gym:Env",
-                vector_entry_point="hamelin.gym:VectorEnv",
-                kwargs={"game": game["name"], "role": env["role"], **env["params"]},
-            )
+            _register(f"hamelin/{env['id']}", {"game": game["name"], "role": env["role"], **env["params"]})
+        for task in game.get("tasks", ()):
+            if "gymnasium" in task:
+                _register(task["gymnasium"], {"game": task["id"], "role": task["role"]})
+
+
+def _register(name: str, arguments: Info) -> None:
+    gymnasium.register(
+        name, entry_point="hamelin.gym:Env", vector_entry_point="hamelin.gym:VectorEnv", kwargs=arguments
+    )
 
 
 class _Team:

@@ -39,7 +39,8 @@ class ParallelEnv(Adapter, pettingzoo.ParallelEnv):  # type: ignore[misc]
         max_steps: int | None = None,
         **settings: Any,
     ):
-        self.metadata = {**RENDER_METADATA, "name": f"hamelin_{game}", "is_parallelizable": True}
+        name = "hamelin_" + game.replace("/", "_")  # Libraries name files after it.
+        self.metadata = {**RENDER_METADATA, "name": name, "is_parallelizable": True}
         self.render_mode = check_render_mode(render_mode)
         self.max_cycles, self._max_steps = max_cycles, max_steps
         self._batch_limit = step_limit(max_cycles, max_steps)

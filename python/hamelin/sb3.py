@@ -188,9 +188,8 @@ class VecEnv(Adapter, vec_env.VecEnv):
 
 
 def _result(episode: Episode) -> dict[str, Any]:
-    described = {
-        key: value for key, value in episode.items() if key in ("seed", "reason", "params", "others")
-    }
+    kept = "seed", "reason", "params", "others", "task", "normalised"
+    described = {key: value for key, value in episode.items() if key in kept}
     return described | {"score": numeric_score(episode)}
 
 

@@ -33,6 +33,10 @@ class Episode(TypedDict):
     """Each role's reward, summed over its slots."""
     reason: str
     """Why it was truncated, unless by the game's limit."""
+    task: NotRequired[str]
+    """The task's id, unless a parameter was overridden."""
+    normalised: NotRequired[float | None]
+    """Comes with `task`. None if there is a `reason`, or if it needs `normalise=True`."""
 
 
 class Results(NamedTuple):

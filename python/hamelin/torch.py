@@ -90,7 +90,7 @@ class Policy(nn.ModuleDict):
 
 
 def load(path: str | os.PathLike[str], *, game: str | None = None, role: str | None = None) -> Policy:
-    """Reads a checkpoint or, given "learned" and a game, the shipped weights.
+    """Reads a checkpoint or, given "learned" and a game or a task, the shipped weights.
 
     With `role` the policy has that role alone, and "learned" means the weights with which
     it plays among greedy team-mates.
@@ -100,7 +100,7 @@ def load(path: str | os.PathLike[str], *, game: str | None = None, role: str | N
         policy = _decode(data)
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise RequestError(f"{path} is not a readable checkpoint: {error}") from error
-    if game not in (None, policy.metadata["game"]):
+    if game is not None and game.partition("/")[0] != policy.metadata["game"]:
         raise RequestError(f"{path} plays {policy.metadata['game']}, not {game}")
     if role is None:
         return policy

@@ -525,6 +525,24 @@ def test_back_and_changing_the_game_keep_what_the_user_chose(page, watch):
     assert link(page)["rats"] == "7"
 
 
+def test_a_task_is_chosen_like_a_game(page, watch, tmp_path):
+    task = "chemotaxis/scarce-v1"
+    watch(QUICK["pipers"])
+    expect(page.locator("#game option")).to_have_count(len(GAMES) + len(hamelin.tasks()))
+    page.select_option("#game", task)
+    expect(page.locator("#title")).to_contain_text(f"{task}, train split · seed 0")
+    expect(page.locator("[name=budget]")).to_have_attribute("placeholder", "10")
+    page.select_option("[name=split]", "test")
+    expect(page.locator("#title")).to_contain_text(f"{task}, test split · seed {2**52}")
+    assert link(page)["game"] == task and "budget" not in link(page)
+    page.reload()
+    rewind(page)
+    expect(page.locator(".result")).to_contain_text(f"{score_of(tmp_path, f'{task}&--split=test', 'greedy'):.0f}")
+    enter(page, "budget", "11")
+    expect(page.locator("#title")).to_contain_text("budget=11")
+    expect(page.locator("#title")).not_to_contain_text(task)
+
+
 def test_a_cancelled_or_wrong_folder_keeps_the_map(page, watch, tmp_path):
     (tmp_path / "notes.txt").write_text("no map")
     watch(QUICK["rescue"])

@@ -11,6 +11,7 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/replay"
+	"hamelin/envs/vector"
 )
 
 const (
@@ -31,7 +32,9 @@ type openRequest struct {
 	Batch string `json:"batch"`
 	Env   string `json:"env"`
 
+	// Game may also be a task's id.
 	Game        string                 `json:"game"`
+	Split       vector.Split           `json:"split"`
 	Params      map[string]string      `json:"params"`
 	Maps        map[string]envs.Source `json:"maps"`
 	Policy      string                 `json:"policy"`
@@ -47,6 +50,8 @@ type opened struct {
 	ID      string       `json:"id"`
 	Game    string       `json:"game"`
 	Scoring envs.Scoring `json:"scoring"`
+	// Task names the task and the split, unless a parameter was overridden.
+	Task string `json:"task"`
 	// Underway names what an envs.UnderwayCounter counts.
 	Underway string   `json:"underway"`
 	Roles    []string `json:"roles"`
@@ -69,7 +74,7 @@ func (v *viewer) open(w http.ResponseWriter, r *http.Request) (any, error) {
 	}
 	setup, env := s.source.current()
 	answer := opened{ID: rand.Text(), Game: setup.Game.Name, Scoring: setup.Game.Scoring, Roles: roleNames(setup),
-		Params: s.params, Policy: s.policy, Note: setup.Spec.Note}
+		Task: s.task, Params: s.params, Policy: s.policy, Note: setup.Spec.Note}
 	if counter, ok := env.(envs.UnderwayCounter); ok {
 		_, answer.Underway = counter.Underway()
 	}

@@ -16,20 +16,20 @@ import (
 
 // play starts a new episode, just as `hamelin eval` would play it.
 func (v *viewer) play(o openRequest) (*session, error) {
-	entry, err := v.Catalog.Find(o.Game)
-	if err != nil {
-		return nil, err
-	}
 	seed, err := parseSeed(o.Seed)
 	if err != nil {
 		return nil, fieldError{"seed", err}
 	}
+	selection, err := v.Catalog.SelectFor(o.Game, o.Split, seed)
+	if err != nil {
+		return nil, fieldError{firstNamed(envs.Params{"split": o.Split}, err), err}
+	}
 	given := o.givenParams()
-	setup, err := entry.Game.Configure(given)
+	draw, err := selection.Draw(given, seed)
 	if err != nil {
 		return nil, fieldError{firstNamed(given, err), err}
 	}
-	jobs, err := v.newJobs(entry, setup, o)
+	jobs, err := v.newJobs(selection.Entry, draw.Setup, o)
 	if err != nil {
 		return nil, err
 	}
@@ -39,9 +39,13 @@ func (v *viewer) play(o openRequest) (*session, error) {
 		}
 	}
 	own := jobs[0]
-	episode, err := played(vector.NewMatch(setup, own.Policies), o.spec(), seed)
-	return &session{source: episode, policy: o.spec(), params: paramsInEffect(jobs...),
-		decisions: &decisions{job: own, seed: seed}, bytes: envs.PolicyBytes(own.Policies)}, err
+	episode, err := played(vector.NewMatch(draw.Setup, own.Policies), o.spec(), draw.Seed)
+	s := &session{source: episode, policy: o.spec(), params: paramsInEffect(jobs...),
+		decisions: &decisions{job: own, seed: draw.Seed}, bytes: envs.PolicyBytes(own.Policies)}
+	if draw.Task != "" {
+		s.task = fmt.Sprintf("%s, %s split", draw.Task, selection.Split)
+	}
+	return s, err
 }
 
 func (o openRequest) spec() string { return cmp.Or(o.Policy, catalog.DefaultPolicy) }

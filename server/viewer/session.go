@@ -18,6 +18,7 @@ type session struct {
 	sync.Mutex
 	source source
 	policy string
+	task   string
 	params envs.Params
 	// decisions is nil unless the server itself runs the policies.
 	decisions *decisions

@@ -41,8 +41,10 @@ async function chooseMap(patterns) {
 }
 
 const REPLAYS = "replays";
-const mapsOf = game => `maps of ${game}`;
-const checkpointsOf = game => `checkpoints of ${game}`;
+/** A task shares the files of its game. */
+const gameOf = name => name.split("/")[0];
+const mapsOf = name => `maps of ${gameOf(name)}`;
+const checkpointsOf = name => `checkpoints of ${gameOf(name)}`;
 
 /** Keeps files by group and name, so that an address can name them after a reload. */
 class FileStore {

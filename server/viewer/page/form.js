@@ -1,6 +1,19 @@
 /** These concern only a client that learns, so the form has them only if a link does. */
 const CLIENT_PARAMS = ["shaping", "slots", "roster"];
 const POLICY_FIELDS = {policy: "greedy", versus: ""};
+const SPLIT = {name: "split", kind: "choice", choices: ["train", "test"], allowed: "train or test", help: "by default test for a seed that eval reported, and else train"};
+
+/** Lists a game and then its tasks, each as a game with other defaults. A value that varies has none. */
+function withTasks(game) {
+  return [game, ...game.tasks.map(task => {
+    const frozen = ({name, default: usual}) => {
+      if (!(name in task.params)) return usual;
+      return task.params[name] === task.test_params[name] ? task.params[name] : null;
+    };
+    const params = [SPLIT, ...game.params.map(param => ({...param, default: frozen(param)}))];
+    return {...game, name: task.id, help: `A task that tests ${task.tests}.`, params};
+  })];
+}
 
 /**
  * The form that says which game to play. Its fields come from the server's menu, and its
@@ -48,7 +61,7 @@ class Form {
     const values = this.values();
     sessionStorage.setItem("game", this.game.name);
     sessionStorage.setItem(`values of ${this.game.name}`, values);
-    const views = (values.get("view") ?? this.game.views?.[0].name ?? "").split(/[,=]/);
+    const views = (values.get("view") ?? this.game.params.find(param => param.name === "view").default ?? "").split(/[,=]/);
     for (const {param: {name}, node, value} of this.params) {
       const view = this.game.viewOf[name];
       node.hidden = !value && (CLIENT_PARAMS.includes(name) || Boolean(view) && !views.includes(view));
@@ -74,7 +87,7 @@ class Form {
     });
     const wanted = (run ? `${run}/${file.name}` : file.name).replaceAll(/[,=]/g, "_");
     const name = await this.store.add(checkpointsOf(game), wanted, content, this.find(game).policies);
-    if (game !== this.game.name) this.changeGame(game);
+    if (game !== gameOf(this.game.name)) this.changeGame(game);
     const values = this.values();
     const others = this.store.names(checkpointsOf(game)).filter(other => other !== name);
     const field = others.some(other => usesCheckpoint(values.get("policy"), other)) ? "versus" : "policy";

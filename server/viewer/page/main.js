@@ -7,7 +7,7 @@ async function start() {
   $("parameters").open = matchMedia("(min-width: 720px)").matches;
   $("dismiss").onclick = () => $("notice").hidden = true;
   const [{games}, store] = await Promise.all([ask("GET", "menu"), FileStore.open()]);
-  const address = new Address(new Form(games, store), player, store);
+  const address = new Address(new Form(games.flatMap(withTasks), store), player, store);
   const chart = new Chart($("chart"), clock => player.scrub(clock));
   listenToPlayer(player);
   listenToSetup(address);

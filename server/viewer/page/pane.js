@@ -62,7 +62,8 @@ class Pane {
 
   /** The seed and the parameters, in words. */
   get terms() {
-    return `seed ${this.seed} · ${Object.entries(this.session.params).map(param => param.join("=")).join(" ")}`;
+    const params = Object.entries(this.session.params).map(param => param.join("=")).join(" ");
+    return [this.session.task, `seed ${this.seed}`, params].filter(Boolean).join(" · ");
   }
 
   /** Has the server play further or, for a live env, look again. */

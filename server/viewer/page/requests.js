@@ -24,9 +24,10 @@ async function gameRequests(values, game, store) {
     if (!files) throw new Refusal(`The map ${value} is no generator, and is not kept in this browser; open it under "${name}".`, {field: name});
     maps[name] = {name: value, files};
   }
+  const {split, ...overrides} = params;
   const specs = [values.get("policy"), values.get("versus")].filter(Boolean);
   for (const name of store.names(checkpointsOf(game.name))) {
     if (specs.some(spec => usesCheckpoint(spec, name))) checkpoints[name] = await store.get(checkpointsOf(game.name), name);
   }
-  return specs.map((policy, i) => ({game: game.name, seed: values.get("seed"), params, maps, checkpoints, policy, rival: specs[1 - i]}));
+  return specs.map((policy, i) => ({game: game.name, split, seed: values.get("seed"), params: overrides, maps, checkpoints, policy, rival: specs[1 - i]}));
 }
