@@ -38,14 +38,16 @@ type Param struct {
 	Files []string
 	// PerRole lets a Choice also be given for each role, as in "fire=full,police=compact".
 	PerRole bool
-	// Views, if set, says that the rules ignore the parameter, and only these views read
-	// it. Game.AllParams fills it in for a view's own.
+	// Views, if set, says that the parameter matters only in these views, and to the strategies
+	// that name it in Uses. Game.AllParams fills it in for a view's own.
 	Views []string
 	// Role, if set, is the one role for which those views read it.
 	Role string
 	// RewardsOnly says that it changes nothing but rewards, so that an evaluation refuses it.
 	RewardsOnly bool
-	Help        string
+	// Paid, if set, lists the only roles whose rewards it changes.
+	Paid []string
+	Help string
 	// Unused, if set, says why the parameter has no effect beside the others, or
 	// returns "". It is then refused if given, and else left out of the Params.
 	Unused func(Params) string

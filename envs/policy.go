@@ -39,6 +39,8 @@ type RolePolicy struct {
 	// View, if set, is the view through which the policy observes and acts.
 	// Otherwise it reads the role's knowledge, and writes native actions.
 	View *RoleView
+	// Uses names the parameters with Param.Views that matter to a policy without a view.
+	Uses []string
 	// Hold is the number of ticks between decisions. Zero means one.
 	Hold int
 	// Bytes is about what one env's policy keeps during an episode, for memory limits.
@@ -55,14 +57,15 @@ type PolicyFactory func(setup *Setup, role int) (RolePolicy, error)
 // native actions. Its ForRole method is a PolicyFactory.
 type Strategy[K any] struct {
 	New func(K) Policy
-	// Version and Bytes are optional; see RolePolicy.
+	// Version, Uses and Bytes are optional; see RolePolicy.
 	Version int
+	Uses    []string
 	Bytes   func(rules Rules, role int) int
 }
 
 // ForRole readies the strategy for a role.
 func (s Strategy[K]) ForRole(setup *Setup, role int) (RolePolicy, error) {
-	policy := RolePolicy{Version: s.Version, New: func(knowledge any) Policy { return s.New(knowledge.(K)) }}
+	policy := RolePolicy{Version: s.Version, Uses: s.Uses, New: func(knowledge any) Policy { return s.New(knowledge.(K)) }}
 	if s.Bytes != nil {
 		policy.Bytes = s.Bytes(setup.Rules, role)
 	}

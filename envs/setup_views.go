@@ -68,10 +68,13 @@ func (s *Setup) ViewParams(role int) Params {
 	return values
 }
 
-// ViewUses reports whether a role's view, which may be nil, would play by this value of
-// a parameter that only views read.
-func (s *Setup) ViewUses(view *RoleView, role int, param Param, value any) bool {
-	if view == nil || !s.reads(view.Name, role, param) {
+// PolicyUses reports whether a role's policy would play by this value of a parameter that has Views.
+func (s *Setup) PolicyUses(policy *RolePolicy, role int, param Param, value any) bool {
+	view := policy.View
+	if view == nil {
+		return slices.Contains(policy.Uses, param.Name)
+	}
+	if !s.reads(view.Name, role, param) {
 		return false
 	}
 	own, isFixed := view.fixed[param.Name]

@@ -81,12 +81,12 @@ func (j Job) UnusedParams(given envs.Params) (unused []string) {
 		used[param.Name] = false
 	}
 	for role, policy := range j.Policies {
-		if policy == nil || policy.View == nil {
+		if policy == nil {
 			continue
 		}
-		used["view"] = used["view"] || policy.View.View == j.Setup.Views[role].View
+		used["view"] = used["view"] || policy.View != nil && policy.View.View == j.Setup.Views[role].View
 		for _, param := range params {
-			used[param.Name] = used[param.Name] || j.Setup.ViewUses(policy.View, role, param, given[param.Name])
+			used[param.Name] = used[param.Name] || j.Setup.PolicyUses(policy, role, param, given[param.Name])
 		}
 	}
 	for name, isUsed := range used {

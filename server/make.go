@@ -153,7 +153,7 @@ func (c *session) describeBatch() {
 // describeSetup follows each request that may change the parameters.
 func (c *session) describeSetup() {
 	c.variants = map[*vector.Variant]msgpack.RawMessage{}
-	c.reply.put("params", c.batch.Grid(0).InEffect().Printable())
+	c.reply.put("params", reportedParams(c.batch, 0))
 	if task := c.selection.Label(c.batch.Grid(0)); task != "" {
 		c.reply.put("task", task)
 	}

@@ -82,7 +82,7 @@ func (c *session) describe() error {
 	if err != nil {
 		return err
 	}
-	c.reply.put("params", c.batch.Grid(env).InEffect().Printable())
+	c.reply.put("params", reportedParams(c.batch, env))
 	if c.batch.Ready() == nil {
 		c.reply.put("seed", c.batch.Match(env).Seed())
 		c.reply.put("variant", c.describeVariant(c.batch.Variant(env)))
@@ -111,7 +111,7 @@ func (c *session) describeVariant(v *vector.Variant) msgpack.RawMessage {
 	info := variantInfo{Params: v.Params().Printable()}
 	for _, param := range v.Setup.Game.AllParams() {
 		// A grid sizes the tables of every role, but make would refuse the size of one that nobody sees.
-		if unusedByViews(param, info.Params[param.Name], v.ViewsUse) {
+		if c.batch.WhyUnusedIn(v, param, info.Params[param.Name]) != "" {
 			info.Params[param.Name] = nil
 		}
 	}

@@ -63,8 +63,8 @@ func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 		return unused("parameter "+envs.RosterParam, "a batch keeps the slots that it was made with")
 	}
 	for _, param := range batch.Setup().Game.AllParams() {
-		if unusedByViews(param, given[param.Name], batch.ViewsUse) {
-			return unused("parameter "+param.Name, "neither your roles' views nor the others use it")
+		if why := batch.WhyUnused(param, given[param.Name]); why != "" {
+			return unused("parameter "+param.Name, why)
 		}
 	}
 	views, _ := given["view"].(string)
@@ -77,12 +77,14 @@ func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 	return nil
 }
 
-// unusedByViews reports whether only views read a parameter, and none uses this value,
-// which is not its default.
-func unusedByViews(param envs.Param, value any, uses func(envs.Param, any) bool) bool {
-	if param.Views == nil || value == nil {
-		return false
+// reportedParams is what an env draws from, less what make would refuse with these roles. A task
+// has the parameters of every role.
+func reportedParams(batch *vector.Batch, env int) envs.Params {
+	params := batch.Grid(env).InEffect()
+	for _, param := range batch.Setup().Game.AllParams() {
+		if batch.WhyUnused(param, params[param.Name]) != "" {
+			delete(params, param.Name)
+		}
 	}
-	converted, _ := param.Convert(value) // A list, or a bad value, is not the default.
-	return (param.Default == nil || converted != param.Default) && !uses(param, value)
+	return params.Printable()
 }

@@ -48,32 +48,6 @@ func (v *Variant) Params() envs.Params {
 // Grid is that from which the variant was drawn.
 func (v *Variant) Grid() *envs.ParamGrid { return v.from.grid }
 
-// ViewsUse reports whether the caller's views, or those of the others, would play by this
-// value of a parameter that only views read.
-func (v *Variant) ViewsUse(param envs.Param, value any) bool {
-	for role, view := range v.Setup.Views {
-		if policy := v.policies[role]; policy != nil {
-			view = policy.View
-		}
-		if v.Setup.ViewUses(view, role, param, value) {
-			return true
-		}
-	}
-	return false
-}
-
-// ViewsUse is Variant.ViewsUse for any variant that the batch can draw.
-func (b *Batch) ViewsUse(param envs.Param, value any) bool {
-	for _, d := range inUse(b.games) {
-		for i := range d.variants {
-			if d.variants[i].ViewsUse(param, value) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // distribution is what some envs draw from: each setup of a grid with each partner.
 type distribution struct {
 	grid     *envs.ParamGrid

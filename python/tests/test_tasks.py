@@ -80,6 +80,15 @@ def test_an_override_drops_the_label_from_the_next_episode():
         assert not {"task", "normalised"} & finish(envs).keys()
 
 
+@pytest.mark.parametrize(("task", "role"), [(TOWN, "centre"), ("chemotaxis/language-v1", "agent")])
+def test_the_parameters_reported_to_one_role_can_be_given_again(task, role):
+    with hamelin.make(task, roles=role) as envs:
+        envs.reset(0)
+        for params in (envs.params, envs.playing()["params"]):
+            with hamelin.make(task.split("/")[0], roles=role, **params) as again:
+                assert again.observation_space == envs.observation_space
+
+
 def test_a_snapshot_keeps_the_label_in_its_own_split_only():
     with hamelin.make(WANDER, split="test") as envs:
         envs.reset(1)

@@ -63,7 +63,8 @@ type Order struct {
 	Via    [MaxWaypoints]city.Ref
 	Speech [MaxSentences]Speech
 	// HearFirst ranks kinds of sentence above the usual order of hearing, up to
-	// the first zero. With hear_by=sender, HearFrom ranks senders in its place.
+	// the first zero. With hear_by=sender, HearFrom ranks senders in its place; a strategy
+	// that fills it in names "hear_by" in envs.Strategy.Uses.
 	HearFirst [MaxPriorities]Priority
 	HearFrom  [MaxPriorities]city.Ref
 }
