@@ -51,9 +51,14 @@ type Group struct {
 
 // Result is how one policy did in one configuration.
 type Result struct {
+	// Task is empty for a game, and if a parameter was overridden.
+	Task string `json:"task,omitempty"`
 	// Params are those that the policy played with. A given one that had no effect on it is nil.
 	Params envs.Params `json:"params"`
 	Policy string      `json:"policy"`
+	// Run and Origins are the Policy's.
+	Run     string   `json:"run,omitempty"`
+	Origins []Origin `json:"origins,omitempty"`
 	Summary
 	Class    *Class    `json:"class,omitempty"`
 	Episodes []Episode `json:"episodes"`
@@ -63,8 +68,10 @@ type Result struct {
 	Overrides envs.Params `json:"-"`
 }
 
-// Pair compares a policy with an earlier one, seed by seed.
+// Pair compares a policy with an earlier one, seed by seed. Training runs are in no pair,
+// since one run says little of its method.
 type Pair struct {
+	Task    string      `json:"task,omitempty"`
 	Params  envs.Params `json:"params"`
 	Policy  string      `json:"policy"`
 	Against string      `json:"against"`
@@ -75,6 +82,11 @@ type Pair struct {
 func (t Tournament) Compare(ctx context.Context, all []Series) (*Comparison, error) {
 	if err := t.checkEpisodes(all); err != nil {
 		return nil, err
+	}
+	if t.Task() != "" {
+		if err := t.normalise(all); err != nil {
+			return nil, err
+		}
 	}
 	c := &Comparison{Game: t.Game.Name, Version: t.Game.Version, Scoring: t.Game.Scoring, Seed: t.Seed, Policies: t.Policies,
 		Pairs: []Pair{}, Ranking: []Standing{}, Overall: []OverallPair{}, Tournament: t}
@@ -97,7 +109,7 @@ func (t Tournament) Compare(ctx context.Context, all []Series) (*Comparison, err
 			c.Pairs = append(c.Pairs, group.Pairs...)
 		}
 	}
-	if totals[0].configs > 0 {
+	if totals[0].configs > 0 && t.runs() == 0 {
 		c.rank(totals, anyEpisode(all, func(e Episode) bool { return e.Score < 0 }))
 		c.compareOverall(totals)
 	}
@@ -105,22 +117,23 @@ func (t Tournament) Compare(ctx context.Context, all []Series) (*Comparison, err
 }
 
 func (c *Comparison) group(config Config, byPolicy []Series) Group {
-	g := Group{Config: config, AllParams: withDefaults(c.Tournament.Game, config.Params), Complete: true}
+	g := Group{Config: config, AllParams: c.Tournament.withDefaults(config.Params), Complete: true}
 	for p, series := range byPolicy {
 		g.Complete = g.Complete && c.isComplete(series)
 		if len(series.Episodes) == 0 {
 			continue
 		}
-		result := Result{Params: maps.Clone(g.AllParams), Policy: c.Policies[p].Name, Summary: c.summarize(series),
-			Class: config.Class, Episodes: series.Episodes, Index: p, Overrides: series.Overrides.Printable()}
+		policy := c.Policies[p]
+		result := Result{Task: c.Tournament.Task(), Params: maps.Clone(g.AllParams), Policy: policy.Name, Run: policy.Run, Origins: policy.Origins,
+			Summary: c.summarize(series), Class: config.Class, Episodes: series.Episodes, Index: p, Overrides: series.Overrides.Printable()}
 		maps.Copy(result.Params, result.Overrides)
 		for _, rival := range g.Results {
 			a, b := series, byPolicy[rival.Index]
 			if !g.Complete {
 				a, b = a.sharedWith(b), b.sharedWith(a)
 			}
-			if len(a.Episodes) > 0 {
-				g.Pairs = append(g.Pairs, Pair{g.AllParams, result.Policy, rival.Policy, c.subtract(a, b)})
+			if len(a.Episodes) > 0 && result.Run == "" && rival.Run == "" {
+				g.Pairs = append(g.Pairs, Pair{result.Task, g.AllParams, result.Policy, rival.Policy, c.subtract(a, b)})
 			}
 		}
 		g.Results = append(g.Results, result)

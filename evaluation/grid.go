@@ -10,11 +10,14 @@ import (
 // Prune takes a parameter out of the configurations in which it has no effect, if it
 // has one in another: a grid may give a size beside both a generator and a map file.
 // Configurations that become the same are played once. Prune returns the earlier
-// index of each one that is left.
+// index of each one that is left. Values that a task has already do not override it.
 func (t *Tournament) Prune() (origins []int) {
+	if t.Base != nil && len(t.Configs) == 1 && !t.changesTask(t.Configs[0].Params) {
+		t.Configs = []Config{{Params: envs.Params{}}}
+	}
 	effective, used := make([]envs.Params, len(t.Configs)), envs.Params{}
 	for i, config := range t.Configs {
-		effective[i] = withDefaults(t.Game, config.Params)
+		effective[i] = t.withDefaults(config.Params)
 		maps.Copy(used, effective[i])
 	}
 	var configs []Config
@@ -32,17 +35,23 @@ func (t *Tournament) Prune() (origins []int) {
 	return origins
 }
 
-// withDefaults adds the defaults, and leaves out what has no effect beside the other
-// values. The result is fit for printing.
-func withDefaults(game *envs.Game, given envs.Params) envs.Params {
-	declared, all := game.AllParams(), envs.Params{}
+// withDefaults adds the task's values and the defaults, and leaves out what has no effect
+// beside the other values. The result is fit for printing.
+func (t Tournament) withDefaults(given envs.Params) envs.Params {
+	declared, all := t.Game.AllParams(), envs.Params{}
 	for _, p := range declared {
 		if p.Default != nil {
 			all[p.Name], _ = p.Convert(p.Default) // a default is valid
 		}
 	}
+	if t.Base != nil {
+		maps.Copy(all, t.Base.Params())
+	}
 	maps.Copy(all, given)
 	params := all.Printable()
+	for _, name := range all.Listed() {
+		all[name] = all[name].(envs.List)[0]
+	}
 	for _, p := range declared {
 		if p.Unused != nil && all.Has(p.Name) && p.Unused(all) != "" {
 			delete(params, p.Name)

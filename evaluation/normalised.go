@@ -29,6 +29,8 @@ func Normalised(scoring envs.Scoring, e Episode, idle float64) float64 {
 	}
 }
 
+var idlePolicy = envs.JointPolicy{Name: "idle", ForRole: agents.Idle}
+
 // IdleScores holds, by seed, the idle scores that Normalised needs. A race needs none.
 type IdleScores map[uint64]float64
 
@@ -40,7 +42,7 @@ func (r Runner) IdleScores(ctx context.Context, jobs ...Job) (IdleScores, error)
 		if !job.Setup.Game.Scoring.HigherIsBetter {
 			continue
 		}
-		policies, err := envs.JointPolicy{Name: "idle", ForRole: agents.Idle}.ForRoles(job.Setup)
+		policies, err := idlePolicy.ForRoles(job.Setup)
 		if err != nil {
 			return nil, err
 		}

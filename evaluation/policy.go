@@ -16,6 +16,26 @@ type Policy struct {
 	// Roles, if set, are all that the policy plays. The spec Others plays the rest.
 	Roles  []string `json:"roles,omitempty"`
 	Others string   `json:"others,omitempty"`
+	// Run, in a Benchmark, tells the training runs of the method Name apart. A fixed policy has none.
+	Run string `json:"run,omitempty"`
+	// Origins, in a Benchmark, describes the checkpoints that Spec names.
+	Origins []Origin `json:"origins,omitempty"`
+	// Transfer lets a run play a task that it was not trained on.
+	Transfer bool `json:"transfer,omitempty"`
+}
+
+// Label is the name, with the run if there is one.
+func (p Policy) Label() string {
+	if p.Run == "" {
+		return p.Name
+	}
+	return p.Name + " " + p.Run
+}
+
+// playsLike reports whether two policies are known to be the same.
+func (p Policy) playsLike(other Policy) bool {
+	sameWeights := slices.EqualFunc(p.Origins, other.Origins, func(a, b Origin) bool { return a.Digest == b.Digest })
+	return p.Spec != "" && p.Spec == other.Spec || len(p.Origins) > 0 && sameWeights
 }
 
 // Load finds what the policy's specs name. Where a "hold" parameter is given, the

@@ -24,10 +24,12 @@ type Episode struct {
 	Bound    float64 `json:"bound"`
 	// Clock is the length on the game's own clock.
 	Clock int `json:"clock"`
-	// Thinking is the policies' time, and Slowest their longest decision, in
-	// seconds. These two alone vary between runs.
+	// Thinking is the policies' time on the wall clock, and Slowest their longest decision
+	// in processor time, in seconds. These two alone vary between runs.
 	Thinking float64 `json:"thinking"`
 	Slowest  float64 `json:"-"`
+	// Normalised is set in the Comparison of a task.
+	Normalised *float64 `json:"normalised,omitempty"`
 }
 
 // unplayed is the Clock of an episode that has not been played to its end.
@@ -71,9 +73,9 @@ func (r Runner) Play(ctx context.Context, jobs ...Job) ([][]Episode, error) {
 	return append(played, make([][]Episode, len(jobs)-len(played))...), err
 }
 
-// task is one episode of a job. Threads take single episodes, since their lengths
+// assignment is one episode of a job. Threads take single episodes, since their lengths
 // differ a thousandfold.
-type task struct {
+type assignment struct {
 	job     *Job
 	episode *Episode
 }
@@ -84,7 +86,7 @@ func (r Runner) play(ctx context.Context, jobs iter.Seq[Job]) (played [][]Episod
 		return nil, fmt.Errorf("threads is %d; allowed: 1 or more, or 0 for every core", r.Threads)
 	}
 	start := time.Now()
-	pull, stop := iter.Pull(func(yield func(task) bool) {
+	pull, stop := iter.Pull(func(yield func(assignment) bool) {
 		for job := range jobs {
 			episodes := make([]Episode, len(job.Seeds))
 			for i, seed := range job.Seeds {
@@ -92,7 +94,7 @@ func (r Runner) play(ctx context.Context, jobs iter.Seq[Job]) (played [][]Episod
 			}
 			played = append(played, episodes)
 			for i := range episodes {
-				if !yield(task{&job, &episodes[i]}) || r.TimeBudget > 0 && time.Since(start) > r.TimeBudget {
+				if !yield(assignment{&job, &episodes[i]}) || r.TimeBudget > 0 && time.Since(start) > r.TimeBudget {
 					return
 				}
 			}
@@ -100,7 +102,7 @@ func (r Runner) play(ctx context.Context, jobs iter.Seq[Job]) (played [][]Episod
 	})
 	defer stop()
 	var mutex sync.Mutex
-	next := func() (task, bool) {
+	next := func() (assignment, bool) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		return pull()
@@ -121,7 +123,7 @@ func (r Runner) play(ctx context.Context, jobs iter.Seq[Job]) (played [][]Episod
 	return played, context.Cause(ctx)
 }
 
-func (r Runner) work(ctx context.Context, next func() (task, bool), fail func(error)) {
+func (r Runner) work(ctx context.Context, next func() (assignment, bool), fail func(error)) {
 	var (
 		job   *Job
 		match *vector.Match
@@ -143,12 +145,12 @@ func (r Runner) work(ctx context.Context, next func() (task, bool), fail func(er
 			job, match = t.job, vector.NewMatch(t.job.Setup, t.job.Policies)
 			match.Timed, match.Interrupted = r.Timed, stopped
 		}
-		o := match.Play(seed)
+		o, slowest := playTimed(match, seed)
 		if !match.Ended() {
 			return
 		}
 		*t.episode = Episode{Seed: seed, Score: o.Score, Finished: o.Terminated, Progress: o.Progress,
-			Bound: o.Bound, Clock: o.Clock, Thinking: match.Thinking.Seconds(), Slowest: match.Slowest.Seconds()}
+			Bound: o.Bound, Clock: o.Clock, Thinking: match.Thinking.Seconds(), Slowest: slowest.Seconds()}
 		if r.OnEpisode != nil {
 			r.OnEpisode()
 		}

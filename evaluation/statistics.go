@@ -10,6 +10,9 @@ import (
 
 // Summary describes one policy's episodes in one configuration.
 type Summary struct {
+	// Normalised is the mean of a task's normalised scores.
+	Normalised     *float64  `json:"normalised,omitempty"`
+	NormalisedCI95 *Interval `json:"normalised_ci95,omitempty"`
 	// Mean counts an unfinished race as its limit.
 	Mean float64   `json:"mean"`
 	CI95 *Interval `json:"ci95"`
@@ -27,7 +30,7 @@ type Summary struct {
 	Thinking float64 `json:"thinking"`
 	// ThinkingPerTick is in seconds for each unit of the game's clock.
 	ThinkingPerTick float64 `json:"thinking_per_tick"`
-	// SlowestDecision is in seconds. TooSlow says that it passed the game's limit.
+	// SlowestDecision is in seconds of processor time. TooSlow says that it passed the game's limit.
 	SlowestDecision float64 `json:"slowest_decision"`
 	TooSlow         bool    `json:"too_slow"`
 }
@@ -40,8 +43,9 @@ type Difference struct {
 	// FinishedMean is over the races that both finished, if there are any.
 	FinishedMean *Estimate `json:"finished_difference,omitempty"`
 	Efficiency   *Estimate `json:"efficiency_difference,omitempty"`
-	// Significant says that the interval excludes zero: a race's of Efficiency, and
-	// otherwise that of Mean.
+	Normalised   *Estimate `json:"normalised_difference,omitempty"`
+	// Significant says that the interval excludes zero: a task's of Normalised, a race's of
+	// Efficiency, and otherwise that of Mean.
 	Significant bool `json:"significant"`
 	Tally
 }
@@ -188,6 +192,10 @@ func (c *Comparison) summarize(series Series) Summary {
 	if c.isComplete(series) {
 		s.FinishRateCI95 = shareInterval(len(finished.Episodes), n)
 	}
+	if c.Tournament.Task() != "" {
+		normalised := estimate(normalisedScores(series.Episodes))
+		s.Normalised, s.NormalisedCI95 = &normalised.Value, normalised.CI95
+	}
 	if c.Race {
 		s.Efficiency = new(estimate(c.headline(series)))
 		if len(finished.Episodes) > 0 {
@@ -204,6 +212,10 @@ func (c *Comparison) subtract(a, b Series) Difference {
 	d := Difference{Mean: mean.Value, CI95: mean.CI95, Significant: mean.excludesZero()}
 	for i := range a.Episodes {
 		d.add(c.CompareEpisodes(a.Episodes[i], b.Episodes[i]))
+	}
+	if c.Tournament.Task() != "" {
+		d.Normalised = new(estimate(normalisedScores(a.Episodes).minus(normalisedScores(b.Episodes))))
+		d.Significant = d.Normalised.excludesZero()
 	}
 	if !c.Race {
 		return d

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"hamelin/catalog"
 	"hamelin/envs"
 )
 
@@ -15,6 +16,8 @@ const (
 	DefaultEpisodes = 100
 	// MaxPolicies bounds the policies of a tournament, since every pair is compared.
 	MaxPolicies = 32
+	// MaxRuns bounds the training runs of all methods on one task.
+	MaxRuns = 256
 	// MaxGames bounds configurations x policies x episodes.
 	MaxGames = 10_000_000
 	// MaxComparisons bounds the results and pairs of a Comparison.
@@ -27,12 +30,16 @@ const (
 
 // Tournament has every policy play every configuration on the same seeds.
 type Tournament struct {
-	Game     *envs.Game
+	Game *envs.Game
+	// Base, if set, is a task's split, whose parameters take the place of the game's defaults.
+	Base     *catalog.Selection
 	Configs  []Config
 	Policies []Policy
 	// Episodes and Seed are the arguments of Seeds.
 	Episodes int
 	Seed     uint64
+	// Idle is what Compare needs if NeedsIdle says so. Run plays it.
+	Idle IdleScores
 }
 
 // Config is one setting of a game.
@@ -75,7 +82,18 @@ func (t Tournament) Games() int { return len(t.Configs) * len(t.Policies) * t.Ep
 
 // Comparisons counts the results and pairs that the tournament will have.
 func (t Tournament) Comparisons() int {
-	return len(t.Configs) * len(t.Policies) * (len(t.Policies) + 1) / 2
+	fixed := len(t.Policies) - t.runs()
+	return len(t.Configs) * (len(t.Policies) + fixed*(fixed-1)/2)
+}
+
+// runs counts the policies that are training runs.
+func (t Tournament) runs() (count int) {
+	for _, p := range t.Policies {
+		if p.Run != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // Check reports why the tournament is empty or too large.
@@ -83,13 +101,22 @@ func (t Tournament) Check() error {
 	oddClass := func(c Config) bool {
 		return (c.Class == nil) != (t.Configs[0].Class == nil) || c.Class != nil && !c.Class.valid()
 	}
+	if t.runs() > MaxRuns {
+		return fmt.Errorf("%w: there are %d training runs; the limit is %d", ErrTooLarge, t.runs(), MaxRuns)
+	}
+	policies := len(t.Policies)
+	if t.runs() > 0 && policies-t.runs() <= MaxPolicies {
+		policies = len(t.Methods())
+	}
 	switch {
+	case t.runs() > 0 && t.Task() == "":
+		return ErrNeedsTask
 	case t.Episodes < 1 || t.Episodes > MaxGames:
 		return fmt.Errorf("episodes is %d; allowed: 1 to %d", t.Episodes, MaxGames)
 	case len(t.Configs) == 0:
 		return errors.New("there is no configuration to play")
-	case len(t.Policies) < 1 || len(t.Policies) > MaxPolicies:
-		return fmt.Errorf("there are %d policies; allowed: 1 to %d", len(t.Policies), MaxPolicies)
+	case policies < 1 || policies > MaxPolicies:
+		return fmt.Errorf("there are %d policies; allowed: 1 to %d", policies, MaxPolicies)
 	case slices.ContainsFunc(t.Configs, oddClass):
 		return errors.New("either no configuration has a class, or each has one with a positive best and bound")
 	case t.Games() > MaxGames:
@@ -107,6 +134,11 @@ func (t Tournament) Check() error {
 func (t Tournament) CheckSeries(all []Series) error {
 	if want := len(t.Configs) * len(t.Policies); len(all) != want {
 		return fmt.Errorf("%w: there are %d series, and %d configurations and policies", ErrBadEpisodes, len(all), want)
+	}
+	for p := 0; p < len(all) && t.Task() != ""; p++ {
+		if err := t.checkKeepsTask(t.Policies[p], all[p]); err != nil {
+			return err
+		}
 	}
 	for c, config := range t.Configs {
 		for _, name := range slices.Sorted(maps.Keys(config.Params)) {
@@ -133,6 +165,17 @@ func (t Tournament) Run(ctx context.Context, runner Runner, policies ...envs.Joi
 	if err != nil {
 		return nil, err
 	}
+	return t.play(ctx, runner, policies, all)
+}
+
+// play fills in the episodes of the series that plan gave, and compares them.
+func (t Tournament) play(ctx context.Context, runner Runner, policies []envs.JointPolicy, all []Series) (_ *Comparison, err error) {
+	if t.NeedsIdle() {
+		t.Idle, err = t.playIdle(ctx, runner)
+		if err != nil {
+			return nil, err
+		}
+	}
 	playing, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	seeds := Seeds(t.Seed, t.Episodes)
@@ -141,17 +184,18 @@ func (t Tournament) Run(ctx context.Context, runner Runner, policies ...envs.Joi
 	played, playErr := runner.play(playing, func(yield func(Job) bool) {
 		// Each configuration is opened again, since a large grid's maps would fill the memory.
 		for c, config := range t.Configs {
-			jobs, err := t.open(config, policies)
+			byPolicy, err := t.open(config, policies)
 			if err != nil {
 				fail(err)
 				return
 			}
 			for round := range slices.Chunk(seeds, max(len(seeds)/rounds, 1)) {
-				for p, job := range jobs {
-					job.Seeds = round
-					owners = append(owners, &all[c*len(jobs)+p])
-					if !yield(job) {
-						return
+				for p, ready := range byPolicy {
+					for _, job := range ready.Jobs(round) {
+						owners = append(owners, &all[c*len(byPolicy)+p])
+						if !yield(job) {
+							return
+						}
 					}
 				}
 			}
@@ -181,25 +225,24 @@ func (t Tournament) plan(ctx context.Context, policies []envs.JointPolicy) (all 
 			return nil, err
 		}
 		for _, job := range jobs {
-			all = append(all, NewSeries(config.Params, job))
+			all = append(all, NewSeries(config.Params, job.First()))
 		}
 	}
 	return all, t.CheckSeries(all)
 }
 
-// open returns a job without seeds for each policy.
-func (t Tournament) open(config Config, policies []envs.JointPolicy) ([]Job, error) {
-	setup, err := t.Game.Configure(config.Params)
+// open readies each policy for a configuration.
+func (t Tournament) open(config Config, policies []envs.JointPolicy) ([]GridJob, error) {
+	grid, err := t.Open(config.Params)
 	if err != nil {
 		return nil, err
 	}
-	jobs := make([]Job, len(policies))
+	jobs := make([]GridJob, len(policies))
 	for p, policy := range policies {
-		byRole, err := policy.ForRoles(setup)
+		jobs[p], err = NewGridJob(grid, policy)
 		if err != nil {
 			return nil, err
 		}
-		jobs[p] = Job{Setup: setup, Policies: byRole}
 	}
 	return jobs, nil
 }

@@ -3,21 +3,17 @@ package server
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/vector"
 	"hamelin/evaluation"
-	"hamelin/evaluation/report"
 	"hamelin/internal/aligned"
 )
 
@@ -28,6 +24,7 @@ func init() {
 	operations["tournament"] = operation{do: (*session).listSeeds, fields: tournamentFields}
 	operations["play"] = operation{do: (*session).play, fields: []string{"game", "params", "policy", "roles", "others", "checkpoints", "seeds", "threads"}}
 	operations["report"] = operation{do: (*session).report, fields: append([]string{"played"}, tournamentFields...)}
+	operations["benchmark"] = operation{do: (*session).benchmark, fields: []string{"tournaments"}}
 }
 
 var tournamentFields = []string{"game", "configs", "policies", "episodes", "seed", "series"}
@@ -58,19 +55,23 @@ type seriesInfo struct {
 	Missing int `json:"missing"`
 }
 
-func (c *session) findGame() (catalog.Entry, error) {
+// findGame gives an empty tournament of the request's game or task.
+func (c *session) findGame() (evaluation.Tournament, catalog.Entry, error) {
 	game := string(c.request.bytes("game"))
 	if c.request.err != nil {
-		return catalog.Entry{}, c.request.err
+		return evaluation.Tournament{}, catalog.Entry{}, c.request.err
 	}
-	return c.catalog.Find(game)
+	return evaluation.NewTournament(c.catalog, game)
 }
 
 func (c *session) classTable() error {
 	selection := evaluation.Selection{Rows: string(c.request.bytes("rows")), OnlyNames: true}
-	entry, err := c.findGame()
+	t, entry, err := c.findGame()
 	if err != nil {
 		return err
+	}
+	if t.Base != nil {
+		return fmt.Errorf("a task has %w; name its game, %s", evaluation.ErrNoClassTable, t.Game.Name)
 	}
 	suite, err := evaluation.ClassSuite(entry, selection)
 	if err != nil {
@@ -85,51 +86,84 @@ func (c *session) classTable() error {
 	return nil
 }
 
-func (c *session) readTournament() (evaluation.Tournament, error) {
-	t, r := evaluation.Tournament{Episodes: evaluation.DefaultEpisodes}, &c.request
-	var configs []configInfo
-	r.get("configs", &configs, "a list of {params, class}")
-	r.get("policies", &t.Policies, "a list of {name, spec, roles, others}")
-	r.get("episodes", &t.Episodes, "an integer")
-	r.get("seed", &t.Seed, "a non-negative integer")
-	entry, err := c.findGame()
-	if err != nil {
-		return t, err
-	}
-	t.Game = entry.Game
-	for _, info := range configs {
-		params, err := namedParams(entry.Game, info.Params)
-		if err != nil {
-			return t, err
-		}
-		maps.DeleteFunc(params, func(_ string, value any) bool { return value == nil })
-		t.Configs = append(t.Configs, evaluation.Config{Params: params, Class: info.Class})
-	}
-	if err := t.Check(); err != nil {
-		return t, err
-	}
-	if t.Games() > maxReportGames {
-		return t, fmt.Errorf("the tournament has %d games; a server's limit is %d", t.Games(), maxReportGames)
-	}
-	return t, nil
+// tournamentInfo is an evaluation.Tournament on the wire, with whatever has been played of it.
+type tournamentInfo struct {
+	// Game may be a task's id.
+	Game     string              `json:"game"`
+	Configs  []configInfo        `json:"configs"`
+	Policies []evaluation.Policy `json:"policies"`
+	Episodes *int                `json:"episodes"`
+	Seed     uint64              `json:"seed"`
+	Series   []seriesInfo        `json:"series"`
+	Played   []byte              `json:"played"`
+	// Idle has idle's score on each seed, for a task that needs it.
+	Idle []float64 `json:"idle"`
 }
 
-// readSeries returns the series without their episodes. A client may leave them out.
-func (c *session) readSeries(t evaluation.Tournament) ([]evaluation.Series, []seriesInfo, error) {
-	infos := make([]seriesInfo, len(t.Configs)*len(t.Policies))
-	c.request.get("series", &infos, "a list of {limit, overrides, slowest, missing}")
-	all := make([]evaluation.Series, len(infos))
-	for i, info := range infos {
-		overrides, err := namedParams(t.Game, info.Overrides)
-		if err != nil {
-			return nil, nil, err
-		}
-		if info.Missing < 0 || info.Missing > t.Episodes {
-			return nil, nil, fmt.Errorf("missing is %d; allowed: 0 to %d", info.Missing, t.Episodes)
-		}
-		all[i] = evaluation.Series{Limit: info.Limit, Overrides: overrides}
+// readTournament reads a request that is one tournament.
+func (c *session) readTournament() (*heldTournament, error) {
+	r := &c.request
+	info := tournamentInfo{Game: string(r.bytes("game")), Played: r.bytes("played")}
+	r.get("configs", &info.Configs, "a list of {params, class}")
+	r.get("policies", &info.Policies, "a list of {name, spec, roles, others}")
+	r.get("episodes", &info.Episodes, "an integer")
+	r.get("seed", &info.Seed, "a non-negative integer")
+	r.get("series", &info.Series, "a list of {limit, overrides, slowest, missing}")
+	if r.err != nil {
+		return nil, r.err
 	}
-	return all, infos, cmp.Or(c.request.err, t.CheckSeries(all))
+	return info.check(c.catalog)
+}
+
+// heldTournament is a tournament that a client plays, with its series, yet without their episodes.
+type heldTournament struct {
+	evaluation.Tournament
+	info   tournamentInfo
+	series []evaluation.Series
+}
+
+func (info tournamentInfo) check(games catalog.Catalog) (*heldTournament, error) {
+	t, _, err := evaluation.NewTournament(games, info.Game)
+	if err != nil {
+		return nil, err
+	}
+	t.Policies, t.Seed, t.Episodes = info.Policies, info.Seed, *cmp.Or(info.Episodes, &t.Episodes)
+	for _, config := range info.Configs {
+		params, err := namedParams(t.Game, config.Params)
+		if err != nil {
+			return nil, err
+		}
+		maps.DeleteFunc(params, func(_ string, value any) bool { return value == nil })
+		t.Configs = append(t.Configs, evaluation.Config{Params: params, Class: config.Class})
+	}
+	if err := t.Check(); err != nil {
+		return nil, err
+	}
+	if err := checkReportGames(t.Games()); err != nil {
+		return nil, err
+	}
+	if info.Series == nil {
+		info.Series = make([]seriesInfo, len(t.Configs)*len(t.Policies))
+	}
+	held := &heldTournament{Tournament: t, info: info}
+	for _, series := range info.Series {
+		overrides, err := namedParams(t.Game, series.Overrides)
+		if err != nil {
+			return nil, err
+		}
+		if series.Missing < 0 || series.Missing > t.Episodes {
+			return nil, fmt.Errorf("missing is %d; allowed: 0 to %d", series.Missing, t.Episodes)
+		}
+		held.series = append(held.series, evaluation.Series{Limit: series.Limit, Overrides: overrides})
+	}
+	return held, t.CheckSeries(held.series)
+}
+
+func checkReportGames(games int) error {
+	if games > maxReportGames {
+		return fmt.Errorf("the tournament has %d games; a server's limit is %d", games, maxReportGames)
+	}
+	return nil
 }
 
 // namedParams checks parameters in which any text will do for a map.
@@ -158,9 +192,6 @@ func (c *session) listSeeds() error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := c.readSeries(t); err != nil {
-		return err
-	}
 	type keptConfig struct {
 		Index  int      `json:"index"`
 		Params []string `json:"params"`
@@ -170,6 +201,8 @@ func (c *session) listSeeds() error {
 		kept = append(kept, keptConfig{origin, slices.Sorted(maps.Keys(t.Configs[i].Params))})
 	}
 	c.reply.put("kept", kept)
+	c.reply.put("task", t.Task())
+	c.reply.put("needs_idle", t.NeedsIdle())
 	c.reply.put("seeds", evaluation.Seeds(t.Seed, t.Episodes))
 	return nil
 }
@@ -189,7 +222,7 @@ func (c *session) play() error {
 	r.get("others", &policy.Others, "a policy spec")
 	r.get("checkpoints", &checkpoints, "a map from names to bytes")
 	params := r.params("params")
-	entry, err := c.findGame()
+	t, entry, err := c.findGame()
 	if err != nil {
 		return err
 	}
@@ -200,14 +233,22 @@ func (c *session) play() error {
 	if err != nil {
 		return err
 	}
-	job, err := evaluation.NewJob(entry.Game, params, joint)
+	origins, err := evaluation.Origins(entry, policy.Spec, catalog.Among(checkpoints))
 	if err != nil {
 		return err
 	}
-	job.Seeds = seeds
+	grid, err := t.Open(params)
+	if err != nil {
+		return err
+	}
+	ready, err := evaluation.NewGridJob(grid, joint)
+	if err != nil {
+		return err
+	}
+	job := ready.First()
 	return c.longJob(runtime.GOMAXPROCS(0)*(job.Setup.Spec.EnvBytes+envs.PolicyBytes(job.Policies)), func(ctx context.Context) error {
-		played, err := runner.Play(ctx, job)
-		episodes, series := played[0], evaluation.NewSeries(params, job)
+		played, err := runner.Play(ctx, ready.Jobs(seeds)...)
+		episodes, series := slices.Concat(played...), evaluation.NewSeries(params, job)
 		info := seriesInfo{Limit: series.Limit, Overrides: series.Overrides}
 		for _, e := range episodes {
 			info.Slowest = max(info.Slowest, e.Slowest)
@@ -221,6 +262,7 @@ func (c *session) play() error {
 		}
 		c.server.metrics.episodes.Add(float64(len(episodes)))
 		c.reply.put("series", info)
+		c.reply.put("origins", origins)
 		c.reply.put("roles", roles)
 		c.reply.put("open_roles", openRoles)
 		writeEpisodes(aligned.As[float64](c.reply.array("played", "", envs.Float64s, len(episodes), episodeValues)), episodes)
@@ -246,71 +288,6 @@ func readEpisodes(data []byte) (episodes []evaluation.Episode) {
 			Progress: v[3], Bound: v[4], Clock: int(v[5]), Thinking: v[6]})
 	}
 	return episodes
-}
-
-func (c *session) report() error {
-	data := c.request.bytes("played")
-	t, err := c.readTournament()
-	if err != nil {
-		return err
-	}
-	all, infos, err := c.readSeries(t)
-	if err != nil {
-		return err
-	}
-	games := t.Games()
-	for _, info := range infos {
-		games -= info.Missing
-	}
-	if want := games * episodeValues * envs.Float64s.Size(); len(data) != want {
-		return fmt.Errorf("played has %d bytes; allowed: %d, as %d rows of %d float64", len(data), want, games, episodeValues)
-	}
-	// Every row of every output repeats the names.
-	names := longestText(t.Configs) + longestText(t.Policies) + longestText(all)
-	replyBytes := t.Games()*(400+2*names) + t.Comparisons()*(8000+40*names)
-	if err := c.server.Limits.checkReplySize("the report", replyBytes); err != nil {
-		return err
-	}
-	return c.longJob(4*replyBytes, func(ctx context.Context) error {
-		episodes := readEpisodes(data)
-		for i, info := range infos {
-			count := t.Episodes - info.Missing
-			all[i].Episodes, episodes = episodes[:count], episodes[count:]
-			if count > 0 {
-				all[i].Episodes[0].Slowest = info.Slowest
-			}
-		}
-		comparison, err := t.Compare(ctx, all)
-		if err != nil {
-			return err
-		}
-		return c.putReport(report.New(comparison))
-	})
-}
-
-func longestText[T any](items []T) (bytes int) {
-	for _, item := range items {
-		bytes = max(bytes, len(fmt.Sprint(item)))
-	}
-	return bytes
-}
-
-func (c *session) putReport(r *report.Report) error {
-	results, episodes := r.ResultFrame(), r.EpisodeFrame()
-	c.reply.put("result_frame", results)
-	c.reply.put("episode_frame", episodes)
-	for name, write := range map[string]func(io.Writer) error{
-		"text": r.WriteText, "tables": r.WriteHTMLTables, "page": r.WriteHTML,
-		"result_csv": results.WriteCSV, "episode_csv": episodes.WriteCSV,
-		"json": func(w io.Writer) error { return json.NewEncoder(w).Encode(r) },
-	} {
-		var text strings.Builder
-		if err := write(&text); err != nil {
-			return err
-		}
-		c.reply.put(name, text.String())
-	}
-	return nil
 }
 
 // longJob reserves memory for a job, and cancels it when the server stops, the

@@ -43,8 +43,8 @@ func Command(games catalog.Catalog) *cobra.Command {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(serveCommand(games)) // which passes notes on to its clients
 	games = games.WithNotes(func(note string) { root.PrintErrln("hamelin:", note) })
-	root.AddCommand(benchCommand(games), evalCommand(games), listCommand(games), mapCommand(games), recordCommand(games),
-		tasksCommand(games), trainCommand(games), weightsCommand(games))
+	root.AddCommand(benchCommand(games), curvesCommand(games), evalCommand(games), listCommand(games), mapCommand(games), recordCommand(games),
+		tasksCommand(games), trainCommand(games), weightsCommand(games), runsCommand())
 	return root
 }
 

@@ -18,30 +18,36 @@ import (
 )
 
 type evalFlags struct {
-	games                   catalog.Catalog
-	policies                []string
-	episodes, threads       int
-	seed                    uint64
-	suite                   string
-	selection               evaluation.Selection
-	asJSON                  bool
-	report, csv, episodeCSV string
+	games                           catalog.Catalog
+	policies, runs                  []string
+	transfer                        bool
+	episodes, threads               int
+	seed                            uint64
+	suite                           string
+	selection                       evaluation.Selection
+	asJSON                          bool
+	report, csv, episodeCSV, scores string
+	read                            inputs
 }
 
 func evalCommand(games catalog.Catalog) *cobra.Command {
 	f := evalFlags{games: games}
 	cmd := &cobra.Command{
-		Use:   "eval GAME [name=value ...] --policy SPEC",
-		Short: "Compare policies on the same fixed seeds",
+		Use:   "eval GAME|TASK[,TASK...]|all [name=value ...] --policy SPEC",
+		Short: "Compare policies, or methods with several training runs, on the same fixed seeds",
 		Example: `  hamelin eval pipers --policy greedy --policy expert --report pipers.html
   hamelin eval pipers field=50,100 pipers=1,2,5 --policy expert
   hamelin eval chemotaxis --policy controller=learned,agent=greedy
-  hamelin eval pipers --suite class field=50 --policy expert`,
+  hamelin eval pipers --suite class field=50 --policy expert
+  hamelin eval pipers/solo-v1 --policy greedy --policy expert
+  hamelin eval all --policy greedy --runs ppo=runs/ppo --runs gru=runs/gru --report all.html`,
 		Args: needGame,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.policies, "policy", nil, "a policy's name, a checkpoint's path, or role=policy,...; repeat it to compare")
+	flags.StringArrayVar(&f.runs, "runs", nil, runsHelp)
+	flags.BoolVar(&f.transfer, "transfer", false, "let --runs play a task that they were not trained on; the report says so")
 	flags.IntVar(&f.episodes, "episodes", evaluation.DefaultEpisodes, "episodes for each policy and configuration; a suite has its own default")
 	flags.Uint64Var(&f.seed, "seed", 0, "picks the list of episode seeds")
 	flags.IntVar(&f.threads, "threads", 0, "games to play at once (default: every core)")
@@ -52,78 +58,123 @@ func evalCommand(games catalog.Catalog) *cobra.Command {
 	flags.StringVar(&f.report, "report", "", "write a web page with plots to this `file`")
 	flags.StringVar(&f.csv, "csv", "", "write a row for each configuration and policy to this `file`")
 	flags.StringVar(&f.episodeCSV, "episode-csv", "", "write a row for each episode to this `file`")
+	flags.StringVar(&f.scores, "scores", "", "write each method's runs x tasks matrix, for rliable, to this JSON `file`")
 	return cmd
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
-	entry, err := f.games.Find(args[0])
-	if err != nil {
-		return err
-	}
-	tournament, err := f.tournament(entry, args[1:])
-	if err != nil {
-		return err
-	}
-	tournament.Seed = f.seed
-	if cmd.Flags().Changed("episodes") {
-		tournament.Episodes = f.episodes
-	}
-	if len(f.policies) == 0 {
-		return fmt.Errorf("name a policy with --policy; allowed: %s, or a checkpoint's path", strings.Join(catalog.PolicyNames(entry), ", "))
-	}
-	var read inputs
-	policies := make([]envs.JointPolicy, len(f.policies))
-	for i, spec := range f.policies {
-		tournament.Policies = append(tournament.Policies, evaluation.Policy{Name: spec, Spec: spec})
-		policies[i], err = tournament.Policies[i].Load(entry, read.file)
+	var (
+		tournaments []evaluation.Tournament
+		entry       catalog.Entry
+	)
+	for _, name := range gameOrTasks(f.games, args[0]) {
+		t, itsEntry, err := evaluation.NewTournament(f.games, name)
 		if err != nil {
 			return err
 		}
+		entry = itsEntry
+		if err := f.configure(cmd, &t, entry, args[1:]); err != nil {
+			return err
+		}
+		tournaments = append(tournaments, t)
 	}
-	for _, config := range tournament.Configs {
-		read.addMaps(config.Params)
+	if len(f.policies)+len(f.runs) == 0 {
+		return fmt.Errorf("name a policy with --policy; allowed: %s, or a checkpoint's path", strings.Join(catalog.PolicyNames(entry), ", "))
 	}
-	if err := cmp.Or(tournament.Check(), read.checkOutputs(f.report, f.csv, f.episodeCSV)); err != nil {
+	t := tournaments[0]
+	if t.Task() != "" || len(tournaments) > 1 || len(f.runs) > 0 {
+		return f.runBenchmark(cmd, tournaments)
+	}
+	if f.transfer || f.scores != "" {
+		return errors.New("--transfer and --scores need a task with no overridden parameter")
+	}
+	policies, err := f.load(&t, entry)
+	if err := cmp.Or(err, t.Check()); err != nil {
 		return err
 	}
-	bar := newProgressBar(cmd, tournament.Games(), "games")
-	runner := evaluation.Runner{Threads: f.threads, OnEpisode: func() { _ = bar.Add(1) }}
-	comparison, err := tournament.Run(cmd.Context(), runner, policies...)
+	return f.play(cmd, t.Games(), func(runner evaluation.Runner) (report.Writer, error) {
+		comparison, err := t.Run(cmd.Context(), runner, policies...)
+		if comparison == nil {
+			return nil, err
+		}
+		return report.New(comparison), err
+	})
+}
+
+// configure gives a tournament its configurations, its seeds and the policies of --policy.
+func (f *evalFlags) configure(cmd *cobra.Command, t *evaluation.Tournament, entry catalog.Entry, args []string) (err error) {
+	switch {
+	case f.suite == "class" && t.Base != nil:
+		return fmt.Errorf("a task has no class table; name its game, %s", t.Game.Name)
+	case f.suite == "class":
+		f.selection.Args = args
+		*t, err = evaluation.ClassSuite(entry, f.selection)
+	case f.suite != "":
+		return fmt.Errorf("unknown suite %.80q; allowed: class", f.suite)
+	case f.selection.Rows != "" || f.selection.Maps != "":
+		return errors.New("--rows and --maps need --suite class")
+	default:
+		var grid []envs.Params
+		grid, err = catalog.ParseGrid(entry.Game, args)
+		for _, params := range grid {
+			t.Configs = append(t.Configs, evaluation.Config{Params: params})
+		}
+		t.Prune()
+	}
+	t.Seed = f.seed
+	if cmd.Flags().Changed("episodes") {
+		t.Episodes = f.episodes
+	}
+	for _, config := range t.Configs {
+		f.read.addMaps(config.Params)
+	}
+	for _, spec := range f.policies {
+		t.Policies = append(t.Policies, evaluation.Policy{Name: spec, Spec: spec})
+	}
+	return err
+}
+
+// load readies a tournament's policies. On a task, it notes how their checkpoints were trained.
+func (f *evalFlags) load(t *evaluation.Tournament, entry catalog.Entry) (loaded []envs.JointPolicy, err error) {
+	for i, policy := range t.Policies {
+		joint, err := policy.Load(entry, f.read.file)
+		if err == nil && t.Task() != "" {
+			t.Policies[i].Origins, err = evaluation.Origins(entry, policy.Spec, f.read.file)
+		}
+		if err != nil {
+			return nil, err
+		}
+		loaded = append(loaded, joint)
+	}
+	return loaded, nil
+}
+
+// play checks the outputs, runs the games behind a progress bar, and publishes whatever report they give.
+func (f *evalFlags) play(cmd *cobra.Command, games int, run func(evaluation.Runner) (report.Writer, error)) error {
+	if err := f.read.checkOutputs(f.report, f.csv, f.episodeCSV, f.scores); err != nil {
+		return err
+	}
+	bar := newProgressBar(cmd, games, "games")
+	r, err := run(evaluation.Runner{Threads: f.threads, OnEpisode: func() { _ = bar.Add(1) }})
 	_ = bar.Clear()
-	if comparison == nil {
+	if r == nil {
 		return err
 	}
 	if err != nil {
 		err = fmt.Errorf("%w; the games that had ended are reported as partial", err)
 	}
-	return cmp.Or(f.publish(cmd, report.New(comparison)), err)
-}
-
-func (f *evalFlags) tournament(entry catalog.Entry, args []string) (evaluation.Tournament, error) {
-	t := evaluation.Tournament{Game: entry.Game, Episodes: evaluation.DefaultEpisodes}
-	switch {
-	case f.suite == "class":
-		f.selection.Args = args
-		return evaluation.ClassSuite(entry, f.selection)
-	case f.suite != "":
-		return t, fmt.Errorf("unknown suite %.80q; allowed: class", f.suite)
-	case f.selection.Rows != "" || f.selection.Maps != "":
-		return t, errors.New("--rows and --maps need --suite class")
-	}
-	grid, err := catalog.ParseGrid(entry.Game, args)
-	for _, params := range grid {
-		t.Configs = append(t.Configs, evaluation.Config{Params: params})
-	}
-	t.Prune()
-	return t, err
+	return cmp.Or(f.publish(cmd, r), err)
 }
 
 // publish tries every output, so that one that fails loses no other. It prints
 // last, since a closed pipe ends the process.
-func (f *evalFlags) publish(cmd *cobra.Command, r *report.Report) error {
+func (f *evalFlags) publish(cmd *cobra.Command, r report.Writer) error {
 	err := cmp.Or(save(f.report, r.WriteHTML),
 		save(f.csv, func(w io.Writer) error { return r.ResultFrame().WriteCSV(w) }),
 		save(f.episodeCSV, func(w io.Writer) error { return r.EpisodeFrame().WriteCSV(w) }))
+	if benchmark, ok := r.(*report.Benchmark); ok && !benchmark.Partial {
+		err = cmp.Or(err, save(f.scores, benchmark.WriteScores))
+	}
 	if f.asJSON {
 		return cmp.Or(err, printJSON(cmd, r))
 	}

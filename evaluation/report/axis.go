@@ -13,6 +13,8 @@ type axis struct {
 	From, To    float64
 	low, high   float64
 	logarithmic bool
+	// linear keeps fit from choosing a logarithmic scale.
+	linear bool
 }
 
 type tick struct {
@@ -23,7 +25,7 @@ type tick struct {
 // fit spans the values from low to high, with round ticks. The scale is logarithmic
 // if they differ widely, as a finished game's score and the limit do.
 func (a *axis) fit(label string, low, high float64) {
-	a.Label, a.logarithmic = label, low > 0 && high > 8*low
+	a.Label, a.logarithmic = label, !a.linear && low > 0 && high > 8*low
 	if a.logarithmic {
 		a.Label += " (log scale)"
 	}
@@ -72,9 +74,11 @@ func (a *axis) roundValues() (values []float64) {
 		}
 		return values
 	}
-	step := math.Pow(10, math.Floor(math.Log10(span/6)))
+	const labelWidth = 40
+	most := min(7, math.Abs(a.To-a.From)/labelWidth+1)
+	step := math.Pow(10, math.Floor(math.Log10(span/(most-1))))
 	for _, factor := range []float64{2, 2.5, 2} {
-		if span/step > 7 {
+		if span/step > most {
 			step *= factor
 		}
 	}

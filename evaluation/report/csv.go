@@ -20,6 +20,9 @@ type Frame struct {
 // ResultFrame has a row for each configuration and policy.
 func (r *Report) ResultFrame() Frame {
 	columns := []string{"episodes", "mean", "ci95_low", "ci95_high", "iqm", "finish_rate", "progress", "bound", "thinking", "thinking_per_tick"}
+	if r.Tournament.Task() != "" {
+		columns = slices.Concat([]string{"normalised", "normalised_low", "normalised_high", "trained_on"}, columns)
+	}
 	if r.isSuite() {
 		columns = append(columns, "class_row", "class_best", "class_bound")
 	}
@@ -30,6 +33,9 @@ func (r *Report) ResultFrame() Frame {
 	return r.frame(columns, func(x evaluation.Result, add func(...any)) {
 		cells := slices.Concat([]any{len(x.Episodes)}, estimateCells(meanOf(x)),
 			[]any{x.IQM, x.FinishRate, x.Progress, x.Bound, x.Thinking, x.ThinkingPerTick})
+		if x.Task != "" {
+			cells = slices.Concat(estimateCells(normalisedOf(x)), []any{trainedOn(x)}, cells)
+		}
 		if x.Class != nil {
 			cells = append(cells, x.Class.Row, x.Class.Best, x.Class.Bound)
 		}
@@ -39,6 +45,18 @@ func (r *Report) ResultFrame() Frame {
 		}
 		add(cells...)
 	})
+}
+
+// trainedOn is nil for a policy without a checkpoint.
+func trainedOn(x evaluation.Result) any {
+	var tasks []string
+	for _, origin := range x.Origins {
+		tasks = appendNew(tasks, origin.TrainedOn())
+	}
+	if tasks == nil {
+		return nil
+	}
+	return strings.Join(tasks, "; ")
 }
 
 func estimateCells(e *evaluation.Estimate) []any {
@@ -57,27 +75,44 @@ func intervalCells(i *evaluation.Interval) []any {
 
 // EpisodeFrame has a row for each episode.
 func (r *Report) EpisodeFrame() Frame {
-	return r.frame([]string{"seed", "score", "finished", "progress", "bound", "clock", "thinking"}, func(x evaluation.Result, add func(...any)) {
+	columns := []string{"seed", "score", "finished", "progress", "bound", "clock", "thinking"}
+	if r.Tournament.Task() != "" {
+		columns = append(columns, "normalised")
+	}
+	return r.frame(columns, func(x evaluation.Result, add func(...any)) {
 		for _, e := range x.Episodes {
-			add(e.Seed, e.Score, e.Finished, e.Progress, e.Bound, e.Clock, e.Thinking)
+			cells := []any{e.Seed, e.Score, e.Finished, e.Progress, e.Bound, e.Clock, e.Thinking}
+			if e.Normalised != nil {
+				cells = append(cells, *e.Normalised)
+			}
+			add(cells...)
 		}
 	})
 }
 
-// frame starts each row with the game, the parameters that were given, and the
-// policy. A partial report's rows end with a column that says so.
+// frame starts each row with the game and any task, the parameters that were given, and
+// the policy and any run. A partial report's rows end with a column that says so.
 func (r *Report) frame(columns []string, rowsOf func(x evaluation.Result, add func(cells ...any))) Frame {
 	f := Frame{Columns: slices.Concat([]string{"game"}, r.given, []string{"policy"}, columns)}
+	if r.Tournament.Task() != "" {
+		f.Columns = slices.Concat([]string{"game", "task"}, r.given, []string{"policy", "run"}, columns)
+	}
 	var partial []any
-	if r.Partial {
+	if r.partial {
 		f.Columns, partial = append(f.Columns, "partial"), []any{true}
 	}
 	for _, x := range r.Results {
 		names := []any{r.Game}
+		if x.Task != "" {
+			names = append(names, x.Task)
+		}
 		for _, name := range r.given {
 			names = append(names, x.Params[name])
 		}
 		names = append(names, x.Policy)
+		if x.Task != "" {
+			names = append(names, x.Run)
+		}
 		rowsOf(x, func(cells ...any) { f.Rows = append(f.Rows, slices.Concat(names, cells, partial)) })
 	}
 	return f

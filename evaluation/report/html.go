@@ -27,13 +27,22 @@ var templates = sync.OnceValue(func() *template.Template {
 type page struct {
 	Title, Verdict string
 	Notes          []string
-	Version        int
-	Policies       []evaluation.Policy
-	Tables         []table
-	Chart          *chart
+	// Legend names the series of the charts, in order.
+	Legend []string
+	Blocks []block
+	Tables []table
+	Chart  *chart
 	// Scores lists every result, when the sections are too many to be open.
-	Scores   []table
-	Sections []section
+	Scores    []table
+	Sections  []section
+	Footnotes []string
+}
+
+// block is a chart beside its tables.
+type block struct {
+	Heading, Text string
+	Chart         *chart
+	Tables        []table
 }
 
 // section shows one configuration.
@@ -54,30 +63,41 @@ type replay struct {
 // WriteHTML writes one page with tables and plots, which needs no other file
 // and runs no script.
 func (r *Report) WriteHTML(w io.Writer) error {
-	p := page{Title: r.title(), Verdict: r.verdict(), Notes: r.notes(), Version: r.Version, Policies: r.Policies,
-		Tables: r.overallTables(), Chart: r.gridChart()}
+	p := page{Title: r.title(), Verdict: r.verdict(), Notes: r.notes(), Tables: r.overallTables(), Chart: r.gridChart()}
+	p.Notes = append(p.Notes, fmt.Sprintf("The policies played the same seeds, under version %d of the game.", r.Version))
+	for _, policy := range r.Policies {
+		p.Legend = append(p.Legend, policy.Name)
+	}
 	few := len(r.Groups) <= 4
 	if !few {
 		p.Scores = r.resultTables(r.Results, r.Pairs, r.varying)
 	}
 	for i, g := range r.Groups {
-		p.Sections = append(p.Sections, section{Title: r.label(g), Open: few, Tables: r.resultTables(g.Results, g.Pairs, nil),
-			Charts: r.configCharts(g), Replays: r.replays(g, i*len(r.Policies))})
+		p.Sections = append(p.Sections, r.section(g, r.label(g), few, i*len(r.Policies)))
 	}
 	return templates().Execute(w, p)
 }
 
-// WriteHTMLTables writes what WriteText does as a fragment of HTML, for a notebook.
-func (r *Report) WriteHTMLTables(w io.Writer) error {
-	return templates().ExecuteTemplate(w, "fragment", page{Title: r.title(), Verdict: r.verdict(), Notes: r.notes(), Tables: r.tables()})
+// section numbers its replays' files after the given count of earlier results.
+func (r *Report) section(g evaluation.Group, title string, open bool, earlier int) section {
+	return section{title, open, r.resultTables(g.Results, g.Pairs, nil), r.configCharts(g), r.replays(g, earlier)}
 }
 
-// replays numbers its files after the given count of earlier results.
+// WriteHTMLTables writes what WriteText does as a fragment of HTML, for a notebook.
+func (r *Report) WriteHTMLTables(w io.Writer) error {
+	return templates().ExecuteTemplate(w, "fragment", r.summary())
+}
+
+// summary is the page without its charts.
+func (r *Report) summary() page {
+	return page{Title: r.title(), Verdict: r.verdict(), Notes: r.notes(), Tables: r.tables()}
+}
+
 func (r *Report) replays(g evaluation.Group, earlier int) (replays []replay) {
 	for _, x := range g.Results {
 		add := func(which string, e evaluation.Episode) {
 			out := fmt.Sprintf("%s-%d-%s.gif", r.Game, earlier+x.Index+1, which)
-			replays = append(replays, replay{x.Policy, which, figure(e.Score), r.recordCommand(g, x, e.Seed, out), e.Seed})
+			replays = append(replays, replay{r.Policies[x.Index].Label(), which, figure(e.Score), r.recordCommand(g, x, e.Seed, out), e.Seed})
 		}
 		add("best", slices.MaxFunc(x.Episodes, r.CompareEpisodes))
 		add("worst", slices.MinFunc(x.Episodes, r.CompareEpisodes))
@@ -91,7 +111,11 @@ func (r *Report) recordCommand(g evaluation.Group, x evaluation.Result, seed uin
 	if policy.Spec == "" {
 		return ""
 	}
-	words := slices.Concat([]string{"hamelin", "record", r.Game}, r.assignments(x.Params, g.Params.Has), []string{"--policy", policy.Spec})
+	words := []string{"hamelin", "record", r.Game}
+	if base := r.Tournament.Base; base != nil {
+		words[2] = base.Task.ID // The seed picks the split.
+	}
+	words = slices.Concat(words, r.assignments(x.Params, g.Params.Has), []string{"--policy", policy.Spec})
 	for _, role := range policy.Roles {
 		words = append(words, "--role", role)
 	}

@@ -48,7 +48,7 @@ func (r *Report) configCharts(g evaluation.Group) []*chart {
 	var names []string
 	scores := make([][]float64, len(g.Results))
 	for i, x := range g.Results {
-		names, scores[i] = append(names, x.Policy), quantiles(x)
+		names, scores[i] = append(names, r.Policies[x.Index].Label()), quantiles(x)
 		extent = append(extent, scores[i][0], scores[i][len(scores[i])-1])
 	}
 	low, high, height := slices.Min(extent), slices.Max(extent), max(36*float64(len(names)), 144)
@@ -67,16 +67,16 @@ func (r *Report) configCharts(g evaluation.Group) []*chart {
 	profile.X.fit(r.Scoring.Name, low, high)
 	profile.Y.fit("percent", 0, 100)
 	for i, x := range g.Results {
-		spread.dots(x.Index, scores[i], spread.Y.Ticks[i].At, 22)
+		spread.dots(r.seriesOf(x), scores[i], spread.Y.Ticks[i].At, 22)
 		if e := r.plottedMean(x); e != nil {
-			spread.estimate(x.Index, *e, spread.Y.Ticks[i].At, fmt.Sprintf("%s: %s (%s)", x.Policy, figure(e.Value), intervalText(e.CI95, figure)))
+			spread.estimate(r.seriesOf(x), *e, spread.Y.Ticks[i].At, fmt.Sprintf("%s: %s (%s)", x.Policy, figure(e.Value), intervalText(e.CI95, figure)))
 		}
 		from, to := profile.X.From, profile.X.To
 		if r.Scoring.HigherIsBetter {
 			slices.Reverse(scores[i])
 			from, to = to, from
 		}
-		profile.stairs(x.Index, scores[i], from, to, x.Policy)
+		profile.stairs(r.seriesOf(x), scores[i], from, to, r.Policies[x.Index].Label())
 	}
 	return []*chart{spread, profile}
 }

@@ -18,12 +18,14 @@ type Report struct {
 	given, varying []string
 	// folder is where all the maps lie. Tables leave it out.
 	folder string
+	// partial marks the rows of its frames. A task can be whole in a benchmark that is not.
+	partial bool
 }
 
 // New makes the report of a comparison.
 func New(c *evaluation.Comparison) *Report {
 	configs := c.Tournament.Configs
-	r := &Report{Comparison: c, folder: sharedFolder(configs)}
+	r := &Report{Comparison: c, folder: sharedFolder(configs), partial: c.Partial}
 	for _, p := range c.Tournament.Game.AllParams() {
 		first := fmt.Sprint(configs[0].Params[p.Name])
 		if slices.ContainsFunc(configs, func(x evaluation.Config) bool { return fmt.Sprint(x.Params[p.Name]) != first }) {
@@ -68,37 +70,56 @@ func (r *Report) assignments(params envs.Params, keep func(name string) bool) (w
 	return words
 }
 
-// title names the game and the given parameters that all configurations share.
+// title names the task, or the game and the given parameters that all configurations share.
 func (r *Report) title() string {
+	if task := r.Tournament.Task(); task != "" {
+		return task
+	}
 	g := r.Groups[0]
 	shared := r.assignments(g.AllParams, func(name string) bool { return g.Params.Has(name) && !slices.Contains(r.varying, name) })
 	return strings.Join(append([]string{r.Game}, shared...), " ")
 }
 
-// notes say how the games were played.
-func (r *Report) notes() []string {
+func (r *Report) scoreNote() string {
 	better := "lower"
 	if r.Scoring.HigherIsBetter {
 		better = "higher"
 	}
-	notes := []string{fmt.Sprintf("Score: %s, %s is better. Episodes: %d each, from seed list %d.", r.Scoring.Name, better, r.Tournament.Episodes, r.Seed)}
+	return fmt.Sprintf("Score: %s, %s is better.", r.Scoring.Name, better)
+}
+
+// notes say how the games were played.
+func (r *Report) notes() []string {
+	notes := []string{fmt.Sprintf("%s Episodes: %d each, from seed list %d.", r.scoreNote(), r.Tournament.Episodes, r.Seed)}
+	if base := r.Tournament.Base; base != nil && r.Tournament.Task() == "" {
+		notes = append(notes, fmt.Sprintf("The other parameters are those of %s, but this is not that task, and has no normalised score.", base.Task.ID))
+	}
 	if r.Race {
 		notes = append(notes, "Bound/time is 1 for a perfect game and 0 for an unfinished one. The mean counts an unfinished game as the limit.")
 	}
-	games, seen := 0, map[string]bool{}
+	games := 0
 	for _, x := range r.Results {
 		games += len(x.Episodes)
-		for _, note := range r.notesOn(x) {
-			if !seen[note] {
-				notes, seen[note] = append(notes, note), true
-			}
-		}
+		notes = appendNew(notes, r.notesOn(x)...)
 	}
 	if r.Partial {
-		notes = append(notes, fmt.Sprintf("PARTIAL: interrupted after %d of %d games. A row with missing games favours short ones, and has no intervals.",
-			games, r.Tournament.Games()))
+		notes = append(notes, partialNote(games, r.Tournament.Games()))
 	}
 	return notes
+}
+
+func partialNote(played, planned int) string {
+	return fmt.Sprintf("PARTIAL: interrupted after %d of %d games. A row with missing games favours short ones, and has no intervals.", played, planned)
+}
+
+// appendNew appends those of the notes that the list lacks.
+func appendNew(list []string, notes ...string) []string {
+	for _, note := range notes {
+		if !slices.Contains(list, note) {
+			list = append(list, note)
+		}
+	}
+	return list
 }
 
 func (r *Report) notesOn(x evaluation.Result) (notes []string) {
@@ -180,6 +201,23 @@ func negated(e evaluation.Estimate) evaluation.Estimate {
 // isSuite reports whether the configurations are rows of a class table.
 func (r *Report) isSuite() bool { return r.Groups[0].Class != nil }
 
+// hasRuns reports whether any policy is a training run.
+func (r *Report) hasRuns() bool {
+	return slices.ContainsFunc(r.Policies, func(p evaluation.Policy) bool { return p.Run != "" })
+}
+
+// seriesOf picks a result's colour and shape, which the runs of a method share.
+func (r *Report) seriesOf(x evaluation.Result) int {
+	if r.hasRuns() {
+		return slices.Index(r.Tournament.Methods(), x.Policy)
+	}
+	return x.Index
+}
+
 func meanOf(x evaluation.Result) *evaluation.Estimate {
 	return &evaluation.Estimate{Value: x.Mean, CI95: x.CI95}
+}
+
+func normalisedOf(x evaluation.Result) *evaluation.Estimate {
+	return &evaluation.Estimate{Value: *x.Normalised, CI95: x.NormalisedCI95}
 }

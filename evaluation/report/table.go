@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -77,6 +78,9 @@ func (r *Report) resultTables(results []evaluation.Result, pairs []evaluation.Pa
 			}
 			r.addParams(row, x.Params, params)
 			row.name("policy", x.Policy)
+			if r.hasRuns() {
+				row.name("run", cmp.Or(x.Run, "-"))
+			}
 			if r.Partial {
 				row.add("games", len(x.Episodes))
 			}
@@ -89,7 +93,7 @@ func (r *Report) resultTables(results []evaluation.Result, pairs []evaluation.Pa
 	if r.Race {
 		tables = append(tables, resultTable("Scores", r.addRace), resultTable("All games, finished or not", r.addDetails))
 	} else {
-		tables = append(tables, resultTable("Scores", r.addDetails))
+		tables = append(tables, resultTable("Scores", addNormalised, r.addDetails))
 	}
 	if len(pairs) > 0 {
 		tables = append(tables, r.pairTable(pairs, params))
@@ -97,8 +101,22 @@ func (r *Report) resultTables(results []evaluation.Result, pairs []evaluation.Pa
 	return tables
 }
 
+func addNormalised(row *row, x evaluation.Result) {
+	if x.Normalised != nil {
+		row.estimate("normalised", normalisedOf(x), ratio)
+	}
+}
+
+// efficiencyName is what a race's bound/time is called.
+func (r *Report) efficiencyName() string {
+	if r.Tournament.Task() != "" {
+		return "normalised"
+	}
+	return "bound/time"
+}
+
 func (r *Report) addRace(row *row, x evaluation.Result) {
-	row.estimate("bound/time", x.Efficiency, ratio)
+	row.estimate(r.efficiencyName(), x.Efficiency, ratio)
 	row.estimate("finished", &evaluation.Estimate{Value: x.FinishRate, CI95: x.FinishRateCI95}, percent)
 	row.estimate(r.Scoring.Name+" if finished", x.FinishedMean, figure)
 }
@@ -132,11 +150,16 @@ func (r *Report) pairTable(pairs []evaluation.Pair, params []string) table {
 		r.addParams(row, p.Params, params)
 		row.name("policy", p.Policy)
 		row.name("against", p.Against)
-		if r.Race {
-			row.estimate("bound/time", p.Efficiency, ratio)
+		switch {
+		case r.Race:
+			row.estimate(r.efficiencyName(), p.Efficiency, ratio)
 			row.significant(p.Significant)
 			row.estimate(r.Scoring.Name+" if both finished", p.FinishedMean, figure)
-		} else {
+		case p.Normalised != nil:
+			row.estimate("normalised", p.Normalised, ratio)
+			row.significant(p.Significant)
+			row.estimate(r.Scoring.Name, &evaluation.Estimate{Value: p.Mean, CI95: p.CI95}, figure)
+		default:
 			row.estimate("difference", &evaluation.Estimate{Value: p.Mean, CI95: p.CI95}, figure)
 			row.significant(p.Significant)
 		}

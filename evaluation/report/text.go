@@ -12,17 +12,19 @@ import (
 )
 
 // WriteText prints the report as tables for a terminal.
-func (r *Report) WriteText(w io.Writer) error {
+func (r *Report) WriteText(w io.Writer) error { return r.summary().writeText(w) }
+
+func (p page) writeText(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	for _, line := range append([]string{r.title()}, r.notes()...) {
+	for _, line := range append([]string{p.Title}, p.Notes...) {
 		fmt.Fprintln(out, plain(line))
 	}
-	for _, t := range r.tables() {
+	for _, t := range p.Tables {
 		fmt.Fprintf(out, "\n%s\n", t.Title)
 		t.write(out)
 	}
-	if verdict := r.verdict(); verdict != "" {
-		fmt.Fprintf(out, "\n%s\n", plain(verdict))
+	if p.Verdict != "" {
+		fmt.Fprintf(out, "\n%s\n", plain(p.Verdict))
 	}
 	return out.Flush()
 }

@@ -10,6 +10,7 @@ from hamelin.evaluation import evaluate
 from hamelin.gym import register_ids
 from hamelin.players import Player, Turn
 from hamelin.report import Report
+from hamelin.runs import Runs, curves
 from hamelin.step import Episode, Step
 from hamelin.training import train
 
@@ -25,8 +26,10 @@ __all__ = [
     "Player",
     "Report",
     "RequestError",
+    "Runs",
     "Step",
     "Turn",
+    "curves",
     "evaluate",
     "make",
     "parallel_env",

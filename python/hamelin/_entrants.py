@@ -9,6 +9,7 @@ from typing import Any
 from hamelin._files import LoadedSpec, PolicySpec, with_maps
 from hamelin.errors import RequestError
 from hamelin.players import ByRole, Player, Policy
+from hamelin.runs import Runs
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,26 @@ class Settings:
     roles: Sequence[str] | str | None
     others: PolicySpec | None
     packed: bool
-    _used: set[str] = field(default_factory=set)
+    used: set[str]
+    """The names of those settings, shared among the tasks."""
 
-    def enter(self, policies: Any) -> dict[str, Entrant]:
-        """The entrants by name. It refuses a setting that none of them uses."""
-        entrants = {name: self._entrant(policy) for name, policy in _named(policies).items()}
+    def enter(self, policies: Any, task: str) -> list[tuple[dict[str, Any], Entrant]]:
+        """An entrant for each policy or training run, after its description for the server."""
+        entries = []
+        for name, method in _named(policies).items():
+            runs = Runs(method) if isinstance(method, list | tuple) else method
+            for run, policy in _runs_on(task, name, runs).items():
+                entrant = self._entrant(policy)
+                described = entrant.describe(name) | {"run": run, "transfer": bool(run and runs.transfer)}
+                entries.append((described, entrant))
+        return entries
+
+    def refuse_unused(self) -> None:
+        """Raises if a setting took effect on no entrant."""
         for name, default in {"roles": None, "others": "greedy", "packed": False}.items():
             value = getattr(self, name)
-            if value not in (None, default) and name not in self._used:
+            if value not in (None, default) and name not in self.used:
                 raise RequestError(f"{name}={value!r} has no effect on any of these policies")
-        return entrants
 
     def _entrant(self, policy: Any) -> Entrant:
         if callable(policy):
@@ -78,7 +89,7 @@ class Settings:
         return Entrant(LoadedSpec.read(self.game, policy), roles, self._mates(roles, None))
 
     def _use(self, setting: str) -> Any:
-        self._used.add(setting)
+        self.used.add(setting)
         return getattr(self, setting)
 
     def _mates(self, roles: Sequence[str] | None, own: PolicySpec | None) -> LoadedSpec:
@@ -100,10 +111,35 @@ class Settings:
         """What a spec gives each role. It is empty for a spec that names one policy."""
         if isinstance(spec, Mapping):
             return dict(spec)
-        if not isinstance(spec, str) or os.path.isfile(spec):
+        if not isinstance(spec, str) or _is_checkpoint(spec):
             return {}
-        start, *parts = re.split(rf"(?:^|,)\s*({'|'.join(map(re.escape, self.all_roles))})\s*=", spec)
-        return {} if start else dict(zip(parts[::2], parts[1::2], strict=True))
+        found = list(re.finditer(rf"(?:^|,)\s*({'|'.join(map(re.escape, self.all_roles))})\s*=", spec))
+        if not found or found[0].start() > 0:
+            return {}
+        by_role = {}
+        while found:
+            # A path may itself look like assignments, so the longest text that names a file is taken whole.
+            role, *later = found
+            texts = [spec[role.end() : end] for end in [*(other.start() for other in later), len(spec)]]
+            longest = max((i for i, text in enumerate(texts) if _is_checkpoint(text)), default=0)
+            by_role[role[1]], found = texts[longest], later[longest:]
+        return by_role
+
+
+def _is_checkpoint(text: str) -> bool:
+    return os.path.isfile(os.path.expanduser(text.strip().removesuffix(":likeliest")))
+
+
+def _runs_on(task: str, name: str, method: Any) -> Mapping[str, Any]:
+    """A method's policies by their runs' names. A fixed policy's is empty."""
+    if not isinstance(method, Runs):
+        return {"": method}
+    if not task:
+        raise RequestError(f"{name!r} has training runs, which need a task with no overridden parameter")
+    try:
+        return method.on(task)
+    except RequestError as error:
+        raise RequestError(f"{name}: {error}") from None
 
 
 def _listed(roles: Sequence[str] | str | None) -> list[str] | None:
@@ -127,6 +163,8 @@ def _named(policies: Any) -> dict[str, Any]:
 def _name_of(entrant: Any) -> str:
     if isinstance(entrant, Player):
         return _name_of(entrant.policy)
+    if isinstance(entrant, Runs):
+        return str(entrant.source) if isinstance(entrant.source, str | os.PathLike) else "runs"
     if isinstance(entrant, Mapping):
         return ",".join(f"{role}={_name_of(policy)}" for role, policy in entrant.items())
     return getattr(entrant, "__name__", type(entrant).__name__) if callable(entrant) else str(entrant)

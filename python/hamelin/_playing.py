@@ -40,13 +40,14 @@ class Fixture:
     server: Mapping[str, Any]
     """The url, token and timeout."""
 
-    def check(self, connection: Connection) -> dict[str, Any]:
-        """Raises what playing would, short of a mistake in a Python policy, and describes the series."""
+    def check(self, connection: Connection) -> tuple[dict[str, Any], list[Any] | None]:
+        """Describes the series and its checkpoints. It raises what playing would, short of a policy's bug."""
         if isinstance(self.entrant.policy, LoadedSpec):
-            return dict(self._ask(connection, self.entrant.policy, [])["series"])
+            reply = self._ask(connection, self.entrant.policy, [])
+            return dict(reply["series"]), reply["origins"]
         self._make(1).close()
         limit = probe(connection, self.game, self._own_params())["series"]["limit"]
-        return {"limit": limit, "overrides": self._overrides()}
+        return {"limit": limit, "overrides": self._overrides()}, None
 
     def play(self, seeds: Sequence[int]) -> Iterator[Array]:
         """Yields rows of episodes as they end."""
@@ -85,6 +86,7 @@ class Fixture:
             packed=self.entrant.packed,
             flat_actions=self.entrant.flat_actions,
             autoreset="wait",
+            split="test" if "/" in self.game else None,
             threads=self.threads,
             **self.server,
             **self._own_params(),
@@ -110,11 +112,12 @@ def _play_batch(envs: Envs, policy: Policy, seeds: Sequence[int]) -> Iterator[Ar
     step, first, seed_array = envs.reset(seeds), True, np.array(seeds)
     while count := np.count_nonzero(playing):
         turn = Turn.of(step, playing & first, seed_array.copy(), envs)
-        start = time.perf_counter()
+        start, processor_start = time.perf_counter(), time.process_time()
         actions = policy(turn)
         share = (time.perf_counter() - start) / int(count)
         thinking += playing * share
-        slowest = max(slowest, share)
+        # Processor time leaves out the waiting on a busy machine.
+        slowest = max(slowest, min(share, (time.process_time() - processor_start) / int(count)))
         step, first = envs.step(actions), False
         for episode in step.episodes:
             if reason := episode["reason"]:

@@ -1,6 +1,7 @@
 """Policies written in Python, as `hamelin.evaluate` calls them."""
 
 import dataclasses
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -64,6 +65,9 @@ class Player:
     hold: int | None = None
     packed: bool = False
     flat_actions: bool = False
+
+
+AnyPolicy = PolicySpec | Policy | Player | Mapping[str, str | os.PathLike[str] | Policy]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from hamelin import _output
 from hamelin.errors import RequestError
 
@@ -18,7 +20,8 @@ _FORMATS = {".html": "page", ".json": "json", ".csv": "result_csv", ".txt": "tex
 class Report:
     """A tournament's statistics. It prints as tables, in a notebook too.
 
-    `results`, `pairs`, `ranking`, `overall`, `winner` and `partial` are as `hamelin eval --json` prints them.
+    `results`, `pairs`, `ranking`, `overall`, `winner` and `partial` are as `hamelin eval --json` prints them,
+    and so are `tasks` and `by_task`, which are empty for a game.
     """
 
     def __init__(self, outputs: Mapping[str, Any]) -> None:
@@ -30,9 +33,13 @@ class Report:
         self.overall: list[dict[str, Any]] = parsed["overall"]
         self.winner: str | None = parsed.get("winner")
         self.partial: bool = parsed["partial"]
+        self.tasks: list[str] = parsed.get("tasks", [])
+        self.by_task: list[dict[str, Any]] = parsed.get("by_task", [])
+        self.scores = {name: np.array(matrix) for name, matrix in parsed.get("scores", {}).items()}
+        """Each method's normalised scores as [runs, tasks], which is what rliable takes."""
 
     def __getitem__(self, policy: str) -> dict[str, Any]:
-        """A policy's result, if there was one configuration."""
+        """A policy's result, if there was one configuration or task, and one run."""
         found = [result for result in self.results if result["policy"] == policy]
         if len(found) != 1:
             raise KeyError(f"policy {policy!r} has {len(found)} results; see .results")

@@ -171,12 +171,19 @@ def test_an_interruption_keeps_the_games_that_ended():
     assert 0 < len(report["tiring"]["episodes"]) < 9 and report["tiring"]["ci95"] is None
 
 
-def test_the_slowest_decision_is_reported():
+def test_the_slowest_decision_counts_work_and_not_waiting():
     def dawdler(turn):
-        time.sleep(0.05 * turn.starts.any())
+        start = time.process_time()
+        while time.process_time() - start < 0.06 * turn.starts.any():
+            pass
         return turn.advise()
 
-    report = hamelin.evaluate("pipers", [dawdler, "greedy"], 1, **SMALL)
+    def sleeper(turn):
+        time.sleep(0.2 * turn.starts.any())
+        return turn.advise()
+
+    report = hamelin.evaluate("pipers", [dawdler, sleeper, "greedy"], 1, **SMALL)
+    assert report["sleeper"]["slowest_decision"] < 0.1 and report["sleeper"]["thinking"] >= 0.2
     assert report["dawdler"]["slowest_decision"] >= 0.05 and report["greedy"]["slowest_decision"] > 0
 
 

@@ -1,0 +1,200 @@
+package evaluation
+
+import (
+	"fmt"
+	"hash/crc32"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// replicates is the number of bootstrap samples behind an interval.
+const replicates = 2000
+
+// method is what one method scored on some tasks, with bootstrap samples of that.
+type method struct {
+	name string
+	// runs is zero for a fixed policy, whose scores are those of one run.
+	runs   int
+	scores scoreMatrix
+	// episodes holds, for each task, each seed's mean over the runs.
+	episodes []sample
+	// floor is 0, or the lowest score of an episode.
+	floor float64
+	// samples resample the runs and the episodes, and rliableSamples the runs alone.
+	// Each is nil where the data cannot support an interval.
+	samples, rliableSamples []scoreMatrix
+}
+
+// newMethod takes comparisons that lack no game.
+func newMethod(name string, tasks ...*Comparison) *method {
+	m := &method{name: name, runs: len(tasks[0].Tournament.runsOf(name))}
+	for _, c := range tasks {
+		var (
+			means    []float64
+			episodes sample
+		)
+		for _, result := range c.Results {
+			if result.Policy == name {
+				scores := normalisedScores(result.Episodes)
+				means = append(means, scores.mean())
+				episodes.add(scores, 1/float64(max(m.runs, 1)))
+				m.floor = min(m.floor, scores.low)
+			}
+		}
+		m.scores, m.episodes = append(m.scores, means), append(m.episodes, episodes)
+	}
+	seed, episodes := tasks[0].Seed, float64(tasks[0].Tournament.Episodes)
+	if m.runs > 1 {
+		m.rliableSamples = m.resample(seed, 1, 0)
+	}
+	if m.runs != 1 && episodes >= minEpisodes {
+		m.samples = m.resample(seed, m.runStretch(), stretch(episodes, episodes-1))
+	}
+	return m
+}
+
+func (m *method) covers() string {
+	switch {
+	case m.runs == 1:
+		return "none: 1 run"
+	case m.samples == nil:
+		return "none: too few episodes"
+	case m.runs == 0:
+		return "episodes only"
+	}
+	return fmt.Sprintf("%d runs and episodes", m.runs)
+}
+
+// stretch is how much too narrow a bootstrap of n values is: it divides their variance by n
+// and not n-1, and it follows the normal distribution and not Student's.
+func stretch(n, freedom float64) float64 {
+	return math.Sqrt(n/(n-1)) * distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) / z95
+}
+
+// runStretch serves both the mean and the IQM, which only feels the middle half of the scores.
+func (m *method) runStretch() float64 {
+	if m.runs == 0 {
+		return 1
+	}
+	sorted := slices.Sorted(slices.Values(m.scores.flat()))
+	cut := len(sorted) / 4
+	freedom := min(m.scores.freedom(math.Inf(-1), math.Inf(1)), m.scores.freedom(sorted[cut], sorted[len(sorted)-1-cut]))
+	return stretch(float64(m.runs), freedom)
+}
+
+// resample draws each task's runs with replacement, and moves them together so that the
+// change of their mean is stretched. It moves them too by a stretch of what drawing the episodes
+// changes. All methods draw the same episodes, since they played the same seeds.
+func (m *method) resample(seed uint64, runStretch, episodeStretch float64) []scoreMatrix {
+	forEpisodes := rand.New(rand.NewPCG(seed, math.MaxUint64))
+	forRuns := rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(m.name)))))
+	surplus := make([]float64, len(m.episodes[0].values)) // how often each episode is drawn, less one
+	samples := make([]scoreMatrix, replicates)
+	for i := range samples {
+		for e := range surplus {
+			surplus[e] = -1
+		}
+		for range surplus {
+			surplus[forEpisodes.IntN(len(surplus))]++
+		}
+		for task, runs := range m.scores {
+			drawn := make([]float64, len(runs))
+			for run := range drawn {
+				drawn[run] = runs[forRuns.IntN(len(runs))]
+			}
+			shift := (runStretch-1)*(stat.Mean(drawn, nil)-stat.Mean(runs, nil)) +
+				episodeStretch*floats.Dot(surplus, m.episodes[task].values)/float64(len(surplus))
+			for run, score := range drawn {
+				drawn[run] = min(max(score+shift, m.floor), max(score, 1))
+			}
+			samples[i] = append(samples[i], drawn)
+		}
+	}
+	return samples
+}
+
+// games counts the episodes that one run plays.
+func (m *method) games() int { return len(m.episodes) * len(m.episodes[0].values) }
+
+// isOneSample reports whether the method is a fixed policy on one task. Its IQM is then a
+// plain mean of episodes, and gets the interval that its Result has.
+func (m *method) isOneSample() bool { return m.runs == 0 && len(m.scores) == 1 }
+
+// average estimates the mean or the IQM.
+func (m *method) average(figure func(scoreMatrix) float64) Aggregate {
+	if m.isOneSample() {
+		return Aggregate{Estimate: m.episodes[0].estimate()}
+	}
+	a := bootstrap(m, m, func(s, _ scoreMatrix) float64 { return figure(s) })
+	a.allowForUnseen(m.games(), m.floor, 1)
+	return a
+}
+
+func (m *method) shareAbove(threshold float64) Aggregate {
+	a := bootstrap(m, m, func(s, _ scoreMatrix) float64 { return s.shareAbove(threshold) })
+	a.allowForUnseen(m.runs*len(m.scores), 0, 1)
+	return a
+}
+
+// lead estimates how far the method's IQM is above a rival's.
+func (m *method) lead(rival *method) Aggregate {
+	if m.isOneSample() && rival.isOneSample() {
+		difference := m.episodes[0].minus(rival.episodes[0]).estimate()
+		difference.Value = m.scores.iqm() - rival.scores.iqm() // rounded as the ranking is
+		return Aggregate{Estimate: difference}
+	}
+	a := bootstrap(m, rival, func(ours, theirs scoreMatrix) float64 { return ours.iqm() - theirs.iqm() })
+	ours, theirs := m.scores.iqm(), rival.scores.iqm()
+	a.allowForUnseen(m.games(), min(m.floor-theirs, ours-1), max(1-theirs, ours-rival.floor))
+	return a
+}
+
+func (m *method) improvement(rival *method) Aggregate {
+	a := bootstrap(m, rival, scoreMatrix.improvement)
+	a.allowForUnseen(m.runs*len(m.scores), 0, 1)
+	a.allowForUnseen(rival.runs*len(m.scores), 0, 1)
+	return a
+}
+
+// bootstrap estimates a figure of two methods' scores by the percentiles of its samples.
+func bootstrap(a, b *method, figure func(a, b scoreMatrix) float64) Aggregate {
+	percentiles := func(ofA, ofB []scoreMatrix) *Interval {
+		if ofA == nil || ofB == nil {
+			return nil
+		}
+		values := make([]float64, replicates)
+		for i := range values {
+			values[i] = figure(ofA[i], ofB[i])
+		}
+		slices.Sort(values)
+		return &Interval{values[replicates/40], values[replicates-1-replicates/40]}
+	}
+	result := Aggregate{Estimate: Estimate{figure(a.scores, b.scores), percentiles(a.samples, b.samples)}}
+	if a.runs > 0 || b.runs > 0 {
+		result.Rliable = percentiles(a.overRuns(), b.overRuns())
+	}
+	return result
+}
+
+// overRuns gives the rliableSamples, in which a fixed policy never changes.
+func (m *method) overRuns() []scoreMatrix {
+	if m.runs == 0 {
+		return slices.Repeat([]scoreMatrix{m.scores}, replicates)
+	}
+	return m.rliableSamples
+}
+
+// allowForUnseen widens the interval for outcomes that are too rare to be among n draws, and
+// may lie at either extreme. A bootstrap alone is certain of whatever all its draws agree on.
+func (e *Estimate) allowForUnseen(n int, low, high float64) {
+	if e.CI95 == nil || n == 0 {
+		return
+	}
+	share := shareInterval(0, n)[1]
+	e.CI95 = &Interval{min(e.CI95[0], e.Value+share*(low-e.Value)), max(e.CI95[1], e.Value+share*(high-e.Value))}
+}
