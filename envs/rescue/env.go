@@ -136,6 +136,9 @@ func (e *env) updateLiving() {
 // Tick plays one cycle. As in the original, every command is checked against the state
 // at the start of the cycle.
 func (e *env) Tick() bool {
+	for i := range e.agents {
+		e.agents[i].Prefetch()
+	}
 	e.cycle++
 	e.trail = e.trail[:0]
 	e.directCivilians()

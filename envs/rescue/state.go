@@ -24,7 +24,7 @@ var stateSpace = envs.Space{
 	{Name: "hurt_health", High: 1}, {Name: "buriedness", High: 1}, {Name: "standing", High: 1}, {Name: "burning", High: 1},
 	{Name: "closed", High: 1}, {Name: "water", High: 1}, {Name: "humans", High: 1},
 	{Name: "team", Shape: []int{int(city.Civilian)}, High: 1},
-	{Name: "grid", Shape: []int{layers, stateSide, stateSide}, High: 1},
+	{Name: "grid", Kind: envs.Grid, Shape: []int{layers, stateSide, stateSide}, High: 1},
 }
 
 // layerScales is the count at which each layer reads 0.5.

@@ -19,7 +19,7 @@ func Bytes(size int) []byte {
 
 // Element is a type that arrays are made of.
 type Element interface {
-	~bool | ~uint8 | ~int32 | ~int64 | ~uint64 | ~float32 | ~float64
+	~bool | ~uint8 | ~int16 | ~int32 | ~int64 | ~uint64 | ~float32 | ~float64
 }
 
 // As views suitably aligned bytes as elements.

@@ -11,5 +11,12 @@ func Prefetch[T any](items []T) {
 	}
 }
 
+// PrefetchAll is Prefetch for a slice that will be read in no order.
+func PrefetchAll[T any](items []T) {
+	if len(items) > 0 {
+		prefetch(unsafe.Pointer(&items[0]), len(items)*int(unsafe.Sizeof(items[0])))
+	}
+}
+
 //go:noescape
 func prefetch(start unsafe.Pointer, bytes int)

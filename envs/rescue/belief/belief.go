@@ -214,6 +214,8 @@ type Belief struct {
 
 	fieryness []fire.Fieryness
 	closures  []city.Closure
+	// barred holds the links that closures bar.
+	barred    barriers
 	search    search
 	regions   regions
 	claimants city.Set // the slots of the mates with a claim
@@ -223,7 +225,9 @@ type Belief struct {
 	exits []endpoint
 	// victimsInSight lists the buildings among Victims that are in sight now.
 	victimsInSight []int16
-	scratch        *Scratch
+	// tables is the memory of all that is kept for each node, road, building and human.
+	tables  []byte
+	scratch *Scratch
 }
 
 // Fieryness is what the agent believes of a building.

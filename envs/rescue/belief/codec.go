@@ -120,10 +120,10 @@ func (b *Belief) rebuild() {
 			b.claimants.Add(int16(slot))
 		}
 	}
-	closures := b.closures
-	b.closures = make([]city.Closure, len(closures))
 	for _, target := range b.Blockades.All {
-		b.setClosure(target.Index, closures[target.Index])
+		closure := b.closures[target.Index]
+		b.closures[target.Index] = city.Open
+		b.setClosure(target.Index, closure)
 	}
 	b.findExits()
 }

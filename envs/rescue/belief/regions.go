@@ -15,17 +15,13 @@ type regions struct {
 	// Labels from unused upward, and those in spare, belong to no node.
 	unused int16
 	spare  []int16
-	// basis spans the closed roads' words in City.Loops, or is empty until next needed.
-	basis []uint64
-}
-
-func newRegions(c *city.City) regions {
-	return regions{label: make([]int16, len(c.Nodes)), spare: make([]int16, 0, 64), basis: make([]uint64, 0, 64)}
+	// cut holds the links of the roads that are closed both ways.
+	cut barriers
 }
 
 func (r *regions) reset(c *city.City) {
 	copy(r.label, c.Islands)
-	r.unused, r.spare, r.basis = int16(len(r.label)), r.spare[:0], r.basis[:0]
+	r.unused, r.spare = int16(len(r.label)), r.spare[:0]
 }
 
 func (r *regions) freshLabel() int16 {
@@ -60,98 +56,88 @@ func (b *Belief) Divides(road int16) bool {
 
 // setClosure changes the belief about a road.
 func (b *Belief) setClosure(road int16, now city.Closure) {
-	switch was := b.closures[road]; {
-	case b.Self.Centre:
-	case was != city.Closed && now == city.Closed:
-		b.closures[road] = now
-		b.splitRegion(road)
-	case was == city.Closed && now != city.Closed:
+	was := b.closures[road]
+	b.closures[road] = now
+	if b.Self.Centre {
+		return
+	}
+	if was == city.Closed && now != city.Closed && b.Divides(road) {
 		b.mergeRegions(road)
 	}
-	b.closures[road] = now
+	for end := range city.Tail + 1 {
+		position := b.City.Position(road, end)
+		b.barred.set(position, now.Toward(end))
+		b.regions.cut.set(position, now == city.Closed)
+	}
+	if was != city.Closed && now == city.Closed {
+		b.splitRegion(road)
+	}
 }
 
 // splitRegion gives a new label to the smaller side of a road that has closed, unless
 // there is a way around.
 func (b *Belief) splitRegion(road int16) {
-	if !b.mayCut(road) {
-		return
+	x := newExplorer()
+	if smaller, _ := b.smallerSide(x, road); smaller != nil {
+		b.relabel(smaller, b.regions.freshLabel())
 	}
-	if smaller, _ := b.smallerSide(road); smaller != nil {
-		b.regions.relabel(smaller, b.regions.freshLabel())
-	}
-}
-
-// mayCut is a quick test that avoids most searches for a way around. A road can only
-// complete a cut if its word in City.Loops is the XOR of those of other closed roads.
-func (b *Belief) mayCut(road int16) bool {
-	r := &b.regions
-	if len(r.basis) == 0 {
-		for i := range b.Blockades.All {
-			if other := b.Blockades.All[i].Index; other != road && b.closures[other] == city.Closed {
-				r.extendBasis(b.City.Loops[other])
-			}
-		}
-	}
-	return !r.extendBasis(b.City.Loops[road])
-}
-
-// extendBasis adds a word unless it is the XOR of some that are there. This is
-// Gaussian elimination, in which each word of the basis clears its own top bit.
-func (r *regions) extendBasis(word uint64) (added bool) {
-	for _, known := range r.basis {
-		word = min(word, word^known)
-	}
-	if word != 0 {
-		r.basis = append(r.basis, word)
-	}
-	return word != 0
+	explorers.Put(x)
 }
 
 // mergeRegions merges the regions on both sides of a road that is about to open.
 func (b *Belief) mergeRegions(road int16) {
-	r := &b.regions
-	if !b.Divides(road) {
-		// The basis may hold this road's word, which the other closed roads do not span.
-		r.basis = r.basis[:0]
-		return
-	}
-	smaller, outside := b.smallerSide(road)
+	r, x := &b.regions, newExplorer()
+	smaller, outside := b.smallerSide(x, road)
 	r.spare = append(r.spare, r.label[smaller[0]])
-	r.relabel(smaller, r.label[outside])
+	b.relabel(smaller, r.label[outside])
+	explorers.Put(x)
 }
 
-func (r *regions) relabel(nodes []int16, label int16) {
+// relabel labels some nodes, and the stretches from them as far as they are open.
+func (b *Belief) relabel(nodes []int16, label int16) {
+	labels, chained := b.regions.label, b.City.Chained()
 	for _, node := range nodes {
-		r.label[node] = label
+		labels[node] = label
+		for _, s := range b.City.Stretches(node) {
+			for _, link := range chained[s.First:][:b.regions.cut.open(s)] {
+				labels[link.To] = label
+			}
+		}
 	}
 }
 
-// smallerSide floods from both ends of a road in turn. It returns nil if the floods
-// meet, or else the nodes of the one that ran out first, and the start of the other.
-func (b *Belief) smallerSide(road int16) (smaller []int16, outside int16) {
-	s, graph, closures, starts := b.scratch, &b.City.Graph, b.closures, b.City.Roads[road].Ends
-	stamp := s.freshStamps()
+// smallerSide floods from both ends of a road in turn. It returns nil if the floods meet, or
+// else the start and the junctions of the one that ran out first, and the start of the other.
+func (b *Belief) smallerSide(x *explorer, road int16) (smaller []int16, outside int16) {
+	graph, cut, starts := &b.City.Graph, b.regions.cut, b.City.Roads[road].Ends
+	lengths := [2]int{1, 1}
 	for side, node := range starts {
-		s.queues[side], s.marks[node].stamp = append(s.queues[side][:0], node), stamp+uint32(side)
+		x.queues[side][0], x.stamps[node] = node, x.stamp+uint32(side)
 	}
 	for next := 0; ; next++ {
 		for side := range starts {
-			queue, own := s.queues[side], stamp+uint32(side)
-			if next == len(queue) {
-				return queue, starts[1-side]
+			queue, n, own := &x.queues[side], lengths[side], x.stamp+uint32(side)
+			if next == n {
+				return queue[:n], starts[1-side]
 			}
-			for _, link := range graph.Links(queue[next]) {
-				mark := &s.marks[link.To]
-				if mark.stamp == own || closures[link.Road] == city.Closed {
-					continue
+			for _, s := range graph.Stretches(queue[next]) {
+				stamp := x.stamps[s.Junction]
+				// A closed stretch counts as one to a junction that the flood already has. That
+				// and the count of new junctions compile to no branch.
+				found := stamp
+				if cut.open(s) < s.Length {
+					found = own
 				}
-				if mark.stamp == own^1 {
+				if found == own^1 {
 					return nil, city.None
 				}
-				mark.stamp, queue = own, append(queue, link.To)
+				queue[n] = s.Junction
+				if found != own {
+					n, stamp = n+1, own
+				}
+				x.stamps[s.Junction] = stamp
 			}
-			s.queues[side] = queue
+			lengths[side] = n
 		}
 	}
 }

@@ -8,44 +8,6 @@ import (
 	"hamelin/internal/aligned"
 )
 
-// Scratch is working space that the beliefs of one game share. It keeps nothing
-// from one call to the next.
-type Scratch struct {
-	marks     []mark
-	stamp     uint32
-	queues    [2][]int16
-	frontier  city.Frontier
-	links     []city.Link
-	endpoints [2][]endpoint
-}
-
-// mark is a search's note on a node. It counts only if its stamp is the search's.
-type mark struct {
-	stamp uint32
-	cost  int32
-	// from and link say how the node was reached.
-	from, link int16
-}
-
-// NewScratch returns working space for a city.
-func NewScratch(c *city.City) *Scratch {
-	n := len(c.Nodes)
-	return &Scratch{
-		marks: make([]mark, n), queues: [2][]int16{make([]int16, 0, n), make([]int16, 0, n)},
-		frontier: make(city.Frontier, 0, n), links: make([]city.Link, 0, n),
-	}
-}
-
-// freshStamps returns the first of two stamps that no mark has.
-func (s *Scratch) freshStamps() uint32 {
-	s.stamp += 2
-	if s.stamp == 0 {
-		clear(s.marks)
-		s.stamp = 2
-	}
-	return s.stamp
-}
-
 // endpoint is a node by which a place is left or entered, and the cost between the two.
 type endpoint struct {
 	node int16
@@ -106,7 +68,7 @@ type Route struct {
 
 // Plan returns the route that a move takes: the shortest that avoids the blockades known to the agent.
 // If they leave none, it is the shortest of all, to be driven as far as it goes.
-// It fails only if no roads mergeRegions the two places.
+// It fails only if no roads join the two places.
 func (b *Belief) Plan(from city.Spot, goal city.Ref) (route Route, ok bool) {
 	s := b.scratch
 	s.endpoints[0], s.endpoints[1] = b.endpoints(s.endpoints[0][:0], from), b.goalEndpoints(s.endpoints[1][:0], goal)
@@ -148,66 +110,13 @@ func (u *Updater) KnowsRoadsAs(other *Belief) bool {
 func (b *Belief) shortestWay(from, to int16) (links []city.Link, open bool) {
 	links, open = b.scratch.links[:0], true
 	for costs := b.City.From(to).To; from != to; {
-		link := b.City.Downhill(from, costs)
-		open = open && !b.closures[link.Road].Toward(link.Toward)
-		links, from = append(links, link), link.To
+		stretch := b.City.Downhill(from, costs)
+		along := b.City.Along(stretch)
+		if int32(costs[from]) != int32(stretch.Cost)+int32(costs[stretch.Junction]) {
+			along = along[:1+slices.IndexFunc(along, func(link city.Link) bool { return link.To == to })]
+		}
+		open = open && int(b.barred.open(stretch)) >= len(along)
+		links, from = append(links, along...), along[len(along)-1].To
 	}
 	return links, open
-}
-
-// detour is an A* search, guided by the distances without blockades to the
-// nearest endpoint of the goal and one other.
-func (b *Belief) detour(starts, ends []endpoint, nearest int16) (Route, bool) {
-	s := b.scratch
-	first := b.City.From(nearest).To
-	second := first
-	for _, end := range ends {
-		if end.node != nearest && b.regions.label[end.node] == b.regions.label[nearest] {
-			second = b.City.From(end.node).To
-		}
-	}
-	stamp := s.freshStamps()
-	left := func(node int16) int32 { return int32(min(first[node], second[node])) }
-	s.frontier = s.frontier[:0]
-	for _, start := range starts {
-		s.marks[start.node] = mark{stamp, start.cost, city.None, 0}
-		s.frontier.Push(start.cost+left(start.node), start.node)
-	}
-	for len(s.frontier) > 0 {
-		estimate, node := s.frontier.Pop()
-		if estimate > s.marks[node].cost+left(node) {
-			continue
-		}
-		// A step that leaves the estimate alone is the best there is, and is taken
-		// without going through the heap.
-		for node != city.None {
-			if left(node) == 0 {
-				return b.retrace(node), true
-			}
-			from, spent := node, s.marks[node].cost
-			node = city.None
-			for i, link := range b.City.Links(from) {
-				cost, next := spent+int32(link.Cost), &s.marks[link.To]
-				if next.stamp == stamp && next.cost <= cost || b.closures[link.Road].Toward(link.Toward) {
-					continue
-				}
-				*next = mark{stamp, cost, from, int16(i)}
-				if total := cost + left(link.To); total == estimate && node == city.None {
-					node = link.To
-				} else {
-					s.frontier.Push(total, link.To)
-				}
-			}
-		}
-	}
-	return Route{}, false
-}
-
-func (b *Belief) retrace(node int16) Route {
-	links := b.scratch.links[:0]
-	for mark := b.scratch.marks[node]; mark.from != city.None; mark = b.scratch.marks[node] {
-		links, node = append(links, b.City.Links(mark.from)[mark.link]), mark.from
-	}
-	slices.Reverse(links)
-	return Route{node, links}
 }

@@ -39,16 +39,6 @@ func (b *Belief) SearchedShare() float32 {
 	return float32(b.search.searched) / float32(len(b.search.cries))
 }
 
-func newSearch(s *Static) search {
-	return search{cries: make([]uint8, len(s.City.Buildings)), suspects: make([]int16, 0, maxSuspects), met: make([]bool, s.Humans())}
-}
-
-func (s *search) reset() {
-	clear(s.cries)
-	clear(s.met)
-	s.suspects, s.searched = s.suspects[:0], 0
-}
-
 func (s *search) markSearched(building int16) {
 	cries := s.cries[building]
 	if cries == Searched {

@@ -44,10 +44,6 @@ func (b *Belief) Jobs() *Targets {
 	}
 }
 
-func newTargets(indices int) Targets {
-	return Targets{make([]Target, 0, 16), make([]int16, indices)}
-}
-
 // Find returns the target at a building or road, or nil.
 func (t *Targets) Find(index int16) *Target {
 	if at := t.position[index]; at > 0 {
@@ -66,9 +62,4 @@ func (t *Targets) remove(index int16) {
 	at, last := t.position[index], t.All[len(t.All)-1]
 	t.All[at-1], t.position[last.Index] = last, at
 	t.All, t.position[index] = t.All[:len(t.All)-1], 0
-}
-
-func (t *Targets) clear() {
-	t.All = t.All[:0]
-	clear(t.position)
 }

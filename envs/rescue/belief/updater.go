@@ -17,18 +17,18 @@ type Updater struct{ Belief }
 // NewUpdater returns an empty belief, which must be Reset before use. The caller
 // fills in starts before each Reset.
 func NewUpdater(s *Static, agent AgentID, starts []city.Spot, scratch *Scratch) *Updater {
-	buildings, roads := len(s.City.Buildings), len(s.City.Roads)
+	targets := func() Targets { return Targets{All: make([]Target, 0, 16)} }
 	u := &Updater{Belief{
 		Static: s, Self: Person{AgentID: agent}, Starts: starts, scratch: scratch,
-		Fires: newTargets(buildings), Victims: newTargets(buildings), Blockades: newTargets(roads),
-		fieryness: make([]fire.Fieryness, buildings), closures: make([]city.Closure, roads),
-		search: newSearch(s), Heard: make([]Heard, 0, act.MaxSentences), victimsInSight: make([]int16, 0, 16),
-		Sightings: make([]Sighting, 0, 8),
+		Fires: targets(), Victims: targets(), Blockades: targets(),
+		search: search{suspects: make([]int16, 0, maxSuspects)},
+		Heard:  make([]Heard, 0, act.MaxSentences), victimsInSight: make([]int16, 0, 16), Sightings: make([]Sighting, 0, 8),
 	}}
+	u.allocateTables()
 	if !agent.Centre {
 		u.Mates = make([]Mate, s.Team[agent.Kind])
 		u.claimants = city.NewSet(len(u.Mates))
-		u.regions = newRegions(s.City)
+		u.regions.spare = make([]int16, 0, 64)
 	}
 	for topic := range u.news {
 		u.news[topic] = make([]News, 0, queueLengths[topic])
@@ -40,17 +40,14 @@ func NewUpdater(s *Static, agent AgentID, starts []city.Spot, scratch *Scratch) 
 func (u *Updater) Reset() {
 	u.Cycle, u.Last, u.Destination, u.Announced = 0, act.Action{}, city.Ref{}, Announcement{}
 	u.Sightings, u.mentions = u.Sightings[:0], mentions{}
-	u.Fires.clear()
-	u.Victims.clear()
-	u.Blockades.clear()
-	clear(u.fieryness)
-	clear(u.closures)
+	u.Fires.All, u.Victims.All, u.Blockades.All = u.Fires.All[:0], u.Victims.All[:0], u.Blockades.All[:0]
+	u.search.suspects, u.search.searched = u.search.suspects[:0], 0
+	clear(u.tables)
 	clear(u.claimants)
 	starts := u.Starts[u.FirstOf(u.Self.Kind):]
 	for slot := range u.Mates {
 		u.Mates[slot] = Mate{At: u.City.Locate(starts[slot])}
 	}
-	u.search.reset()
 	u.regions.reset(u.City)
 	for topic := range u.news {
 		u.news[topic] = u.news[topic][:0]

@@ -106,7 +106,7 @@ func (c *City) finish() error {
 	}
 	c.link()
 	c.findOnwardRoads()
-	c.findIslandsAndLoops()
+	c.findIslands()
 	c.listSpecials()
 	c.findWaysHome()
 	c.distances = newDistanceTable(c)
@@ -197,7 +197,7 @@ func (c *City) link() {
 			links[from] = append(links[from], Link{int16(i), r.Ends[end], r.Cost, end})
 		}
 	}
-	c.Graph = newGraph(links)
+	c.Graph = newGraph(links, len(c.Roads))
 	for i := range c.Buildings {
 		b := &c.Buildings[i]
 		c.Sites, c.Doorstep = append(c.Sites, b.At), append(c.Doorstep, b.Entrances[0])

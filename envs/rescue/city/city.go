@@ -14,11 +14,8 @@ type City struct {
 	Buildings []Building
 	// Graph joins the nodes by roads.
 	Graph
-	// Islands has a number for each node, the same for any two that roads join.
+	// Islands holds, for each node, the lowest that roads join it to.
 	Islands []int16
-	// Loops has a word for each road. The words of any roads that together cut some
-	// nodes off from the rest XOR to zero, and those of other roads hardly ever do.
-	Loops []uint64
 	// Corner is the origin in the file's own coordinates; Size is the far corner.
 	Corner, Size Point
 	// Refuges and Centres list buildings. Centres are sorted by their Use.

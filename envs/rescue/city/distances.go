@@ -110,18 +110,6 @@ func (c *City) spread(costs []uint16, frontier *Frontier, from []int16, visit fu
 	}
 }
 
-// Downhill returns the first link of a shortest way from a node to where the
-// costs were measured from. The node must be reachable, and not that place.
-func (c *City) Downhill(node int16, costs []uint16) Link {
-	links := c.Links(node)
-	for _, link := range links[1:] {
-		if int32(costs[link.To])+int32(link.Cost) == int32(costs[node]) {
-			return link
-		}
-	}
-	return links[0]
-}
-
 // findWaysHome builds the tree along which civilians walk.
 func (c *City) findWaysHome() {
 	for i := range c.Nodes {
@@ -137,7 +125,7 @@ func (c *City) findWaysHome() {
 	costs := make([]uint16, len(c.Nodes))
 	c.spread(costs, new(Frontier), doors, func(node int16) {
 		if costs[node] > 0 {
-			n, link := &c.Nodes[node], c.Downhill(node, costs)
+			n, link := &c.Nodes[node], c.Along(c.Downhill(node, costs))[0]
 			n.Homeward, n.Refuge = link.Road, c.Nodes[link.To].Refuge
 		}
 	})

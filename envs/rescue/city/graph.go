@@ -1,13 +1,18 @@
 package city
 
-import "math/rand/v2"
+import "slices"
 
-// Graph lists each node's links in one array, which keeps a search within few
-// cache lines.
+// Graph joins the nodes by roads. Most nodes have two roads, and lie on a chain from one
+// junction to another. Searches take a chain at a time.
 type Graph struct {
-	// links holds those of node n from first[n] to first[n+1].
-	links []Link
-	first []int32
+	// links and stretches hold those of node n from first[n] to first[n+1].
+	links     []Link
+	stretches []Stretch
+	first     []int32
+	// chained holds every link again, chain after chain, and positions says where each road is
+	// in it, toward each of its ends.
+	chained   []Link
+	positions [][2]uint16
 }
 
 // Link is a road as seen from one of its nodes.
@@ -18,43 +23,140 @@ type Link struct {
 	Toward End
 }
 
-func newGraph(byNode [][]Link) Graph {
-	g := Graph{first: []int32{0}}
-	for _, links := range byNode {
-		g.links = append(g.links, links...)
-		g.first = append(g.first, int32(len(g.links)))
+// Stretch is the links that lead from a node to the next junction.
+type Stretch struct {
+	// First is the position of its first link. The others follow it.
+	First uint16
+	// Cost is that of all its links.
+	Cost     uint16
+	Junction int16
+	Length   uint8
+	// DeadEnd says that the junction has no other road.
+	DeadEnd bool
+}
+
+// MaxStretch is the most links in a Stretch. A longer chain is cut by further junctions.
+const MaxStretch = 56
+
+func newGraph(byNode [][]Link, roads int) Graph {
+	g := Graph{links: slices.Concat(byNode...), first: []int32{0}, positions: make([][2]uint16, roads)}
+	for node, links := range byNode {
+		g.first = append(g.first, g.first[node]+int32(len(links)))
+	}
+	g.stretches, g.chained = make([]Stretch, len(g.links)), make([]Link, 0, len(g.links))
+	isJunction := g.findJunctions()
+	for node := range int16(len(byNode)) {
+		if isJunction[node] {
+			for _, link := range g.Links(node) {
+				g.addChain(node, link, isJunction)
+			}
+		}
 	}
 	return g
+}
+
+// findJunctions picks the nodes without exactly two roads, and enough others to cut long
+// chains and rings.
+func (g *Graph) findJunctions() []bool {
+	isJunction, passed := make([]bool, len(g.first)-1), make([]bool, len(g.first)-1)
+	for node := range int16(len(isJunction)) {
+		isJunction[node] = len(g.Links(node)) != 2
+	}
+	walkFrom := func(junction int16) {
+		for _, link := range g.Links(junction) {
+			for length := 1; !isJunction[link.To] && !passed[link.To]; length++ {
+				passed[link.To], isJunction[link.To] = true, length%MaxStretch == 0
+				link = g.onward(link)
+			}
+		}
+	}
+	for node := range int16(len(isJunction)) {
+		if len(g.Links(node)) != 2 {
+			walkFrom(node)
+		}
+	}
+	for node := range int16(len(isJunction)) {
+		if !isJunction[node] && !passed[node] {
+			isJunction[node] = true
+			walkFrom(node)
+		}
+	}
+	return isJunction
+}
+
+// onward returns the link that follows another through a node with two roads.
+func (g *Graph) onward(link Link) Link {
+	both := g.Links(link.To)
+	if both[0].Road == link.Road {
+		return both[1]
+	}
+	return both[0]
+}
+
+// addChain lists the links from a junction to the next, and the stretch that each begins.
+func (g *Graph) addChain(from int16, link Link, isJunction []bool) {
+	rest := Stretch{First: uint16(len(g.chained))}
+	for ; ; link = g.onward(link) {
+		g.chained = append(g.chained, link)
+		rest.Length, rest.Cost = rest.Length+1, rest.Cost+link.Cost
+		if isJunction[link.To] {
+			break
+		}
+	}
+	rest.Junction, rest.DeadEnd = link.To, len(g.Links(link.To)) == 1
+	for _, link := range g.Along(rest) {
+		g.positions[link.Road][link.Toward] = rest.First
+		g.Stretches(from)[slices.Index(g.Links(from), link)] = rest
+		from, rest = link.To, rest.After(1, link.Cost)
+	}
+}
+
+// After returns what is left of a stretch after some of its links, which have that cost.
+func (s Stretch) After(links uint8, cost uint16) Stretch {
+	return Stretch{s.First + uint16(links), s.Cost - cost, s.Junction, s.Length - links, s.DeadEnd}
 }
 
 // Links lists the roads that meet at a node.
 func (g *Graph) Links(node int16) []Link { return g.links[g.first[node]:g.first[node+1]] }
 
-// findIslandsAndLoops searches depth first. A road that closes a loop draws a word,
-// which is XORed into every road of that loop. A cut crosses each loop an even
-// number of times, so its words cancel.
-func (c *City) findIslandsAndLoops() {
-	c.Islands, c.Loops = make([]int16, len(c.Nodes)), make([]uint64, len(c.Roads))
-	visited, random := make([]bool, len(c.Nodes)), rand.NewPCG(1, 1)
-	var visit func(node, by, island int16) (loops uint64)
-	visit = func(node, by, island int16) (loops uint64) {
-		visited[node], c.Islands[node] = true, island
-		for _, link := range c.Links(node) {
-			switch {
-			case link.Road == by:
-				continue
-			case !visited[link.To]:
-				c.Loops[link.Road] = visit(link.To, link.Road, island)
-			case c.Loops[link.Road] == 0:
-				c.Loops[link.Road] = random.Uint64() | 1
-			}
-			loops ^= c.Loops[link.Road]
+// Stretches lists the stretch that each of a node's Links begins.
+func (g *Graph) Stretches(node int16) []Stretch { return g.stretches[g.first[node]:g.first[node+1]] }
+
+// Chained lists all links by their positions.
+func (g *Graph) Chained() []Link { return g.chained }
+
+// Along lists the links of a stretch.
+func (g *Graph) Along(s Stretch) []Link { return g.chained[s.First:][:s.Length] }
+
+// Position is that of the link along a road toward one of its ends.
+func (g *Graph) Position(road int16, toward End) uint16 { return g.positions[road][toward&1] }
+
+// Downhill returns the stretch by which a shortest way leaves a node for where the costs were
+// measured from. The node must be reachable, and not that place.
+func (g *Graph) Downhill(node int16, costs []uint16) Stretch {
+	links, stretches := g.Links(node), g.Stretches(node)
+	for i := 1; i < len(links); i++ {
+		if int32(costs[links[i].To])+int32(links[i].Cost) == int32(costs[node]) {
+			return stretches[i]
 		}
-		return loops
+	}
+	return stretches[0]
+}
+
+// findIslands gives each node the lowest one that roads join it to.
+func (c *City) findIslands() {
+	c.Islands = slices.Repeat([]int16{None}, len(c.Nodes))
+	var visit func(node, island int16)
+	visit = func(node, island int16) {
+		if c.Islands[node] != None {
+			return
+		}
+		c.Islands[node] = island
+		for _, link := range c.Links(node) {
+			visit(link.To, island)
+		}
 	}
 	for node := range int16(len(c.Nodes)) {
-		if !visited[node] {
-			visit(node, None, node)
-		}
+		visit(node, node)
 	}
 }

@@ -14,21 +14,10 @@ type networks []int16
 const several = -1
 
 func newNetworks(c *city.City) networks {
-	const unvisited = -2
-	n := slices.Repeat(networks{unvisited}, len(c.Nodes))
-	for first := range int16(len(c.Nodes)) {
-		for queue := []int16{first}; len(queue) > 0; queue = queue[1:] {
-			if node := queue[0]; n[node] == unvisited {
-				n[node] = first
-				for _, l := range c.Links(node) {
-					queue = append(queue, l.To)
-				}
-			}
-		}
-	}
-	if slices.Max(n) == 0 {
+	if slices.Max(c.Islands) == 0 {
 		return nil
 	}
+	n := networks(slices.Clone(c.Islands))
 	for i := range c.Buildings {
 		doors := c.Buildings[i].Entrances
 		own := n[doors[0]]

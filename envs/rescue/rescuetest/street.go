@@ -2,6 +2,7 @@ package rescuetest
 
 import (
 	"encoding/binary"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -50,6 +51,32 @@ func (a Avenue) Source(scenario ...string) envs.Source {
 		f.addRoad(250+i, 100+i, 150+i, 30_000)
 	}
 	return f.source(scenario)
+}
+
+// Tangle is a random map with many ways of equal length. It has dead ends, parallel roads, very
+// long chains of roads and back doors, and may fall into parts.
+func Tangle(random *rand.Rand) envs.Source {
+	const houses = 24
+	f := folder{width: 4000, lanes: 1}
+	f.addHouses(houses, 20_000, map[int32]int32{300: 110, 305: 107, 312: 123})
+	f.roads = nil
+	anyNode := func() int32 { return 100 + random.Int32N(houses) }
+	addRoad := func(head, tail int32) {
+		if head != tail {
+			f.addRoad(10_000+int32(len(f.roads)), head, tail, 4+4*random.Int32N(2))
+		}
+	}
+	for range houses + random.IntN(houses) {
+		head := anyNode()
+		for range [...]int32{0, 0, 0, 1, 1, 2, 2, 3, 4, 6, 130 * (random.Int32N(6) / 5)}[random.IntN(11)] {
+			bend := 1000 + int32(len(f.nodes))
+			f.addNode(bend, bend*1000, -30_000)
+			addRoad(head, bend)
+			head = bend
+		}
+		addRoad(head, anyNode())
+	}
+	return f.source(nil)
 }
 
 // folder collects the records of a version-0 map whose roads are all alike.

@@ -1,0 +1,38 @@
+package belief
+
+import (
+	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/fire"
+	"hamelin/internal/aligned"
+	"hamelin/internal/simd"
+)
+
+// allocateTables makes the tables by node, road and building in one block, which Prefetch
+// loads whole. A centre plans no routes, so it needs fewer.
+func (b *Belief) allocateTables() {
+	buildings, roads, nodes, barrierSize := len(b.City.Buildings), len(b.City.Roads), len(b.City.Nodes), barrierBytes(b.City)
+	if b.Self.Centre {
+		nodes, barrierSize = 0, 0
+	}
+	b.tables = make([]byte, 2*(2*buildings+roads+nodes)+2*buildings+roads+2*barrierSize+b.Humans())
+	rest := b.tables
+	take := func(bytes int) (part []byte) {
+		part, rest = rest[:bytes:bytes], rest[bytes:]
+		return part
+	}
+	b.Fires.position, b.Victims.position = aligned.As[int16](take(2*buildings)), aligned.As[int16](take(2*buildings))
+	b.Blockades.position, b.regions.label = aligned.As[int16](take(2*roads)), aligned.As[int16](take(2*nodes))
+	b.fieryness, b.search.cries = aligned.As[fire.Fieryness](take(buildings)), take(buildings)
+	b.closures, b.barred, b.regions.cut = aligned.As[city.Closure](take(roads)), take(barrierSize), take(barrierSize)
+	b.search.met = aligned.As[bool](take(b.Humans()))
+}
+
+// Prefetch starts to load the belief into the cache. A cycle reads it all over, and in a
+// batch of games would otherwise wait for one line after another.
+func (b *Belief) Prefetch() {
+	simd.PrefetchAll(b.tables)
+	simd.PrefetchAll(b.Fires.All)
+	simd.PrefetchAll(b.Victims.All)
+	simd.PrefetchAll(b.Blockades.All)
+	simd.PrefetchAll(b.Mates)
+}
