@@ -49,6 +49,12 @@ type EnvView interface {
 	Observe(obs Observations, mask []bool)
 }
 
+// ClockView is an EnvView that reads the match's clock, of which a role's knowledge need not tell.
+type ClockView interface {
+	// SetClock is called once, with the episode's ticks so far and the role's Env.Agents.
+	SetClock(ticks func() int, agents func() []int32)
+}
+
 // ActionTranslator is an EnvView with actions of its own. Both methods overwrite
 // every element of their second argument.
 type ActionTranslator interface {

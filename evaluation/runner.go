@@ -24,6 +24,8 @@ type Episode struct {
 	Bound    float64 `json:"bound"`
 	// Clock is the length on the game's own clock.
 	Clock int `json:"clock"`
+	// Decisions counts those of all the agents.
+	Decisions int `json:"-"`
 	// Thinking is the policies' time on the wall clock, and Slowest their longest decision
 	// in processor time, in seconds. These two alone vary between runs.
 	Thinking float64 `json:"thinking"`
@@ -150,7 +152,7 @@ func (r Runner) work(ctx context.Context, next func() (assignment, bool), fail f
 			return
 		}
 		*t.episode = Episode{Seed: seed, Score: o.Score, Finished: o.Terminated, Progress: o.Progress,
-			Bound: o.Bound, Clock: o.Clock, Thinking: match.Thinking.Seconds(), Slowest: slowest.Seconds()}
+			Bound: o.Bound, Clock: o.Clock, Decisions: match.Decisions, Thinking: match.Thinking.Seconds(), Slowest: slowest.Seconds()}
 		if r.OnEpisode != nil {
 			r.OnEpisode()
 		}

@@ -66,8 +66,9 @@ func TestEverySeedIsPlayedToTheEndAndReplays(t *testing.T) {
 			setup := must(relay.Game.Configure(result.Params))
 			byRole := must(must(catalog.ParsePolicy(relay, result.Policy, catalog.Among(nil))).ForRoles(setup))
 			for i, e := range result.Episodes {
-				o := vector.NewMatch(setup, byRole).Play(e.Seed)
-				if e != (Episode{vector.EvaluationSeed(0, uint64(i)), o.Score, o.Terminated, o.Progress, o.Bound, o.Clock, e.Thinking, e.Slowest, nil}) {
+				match := vector.NewMatch(setup, byRole)
+				o := match.Play(e.Seed)
+				if e != (Episode{vector.EvaluationSeed(0, uint64(i)), o.Score, o.Terminated, o.Progress, o.Bound, o.Clock, match.Decisions, e.Thinking, e.Slowest, nil}) {
 					t.Fatalf("%s reported %+v, but the seed gives %+v", result.Policy, e, o)
 				}
 			}

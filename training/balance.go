@@ -15,6 +15,8 @@ type balancer struct {
 	agents, playing, samples []int
 	// order breaks ties, so that workers begin with different setups.
 	order []int
+	// allowed is the part of the order that belongs to the present stage.
+	allowed []int
 	// chosen holds each env's setup, or -1.
 	chosen []int
 }
@@ -32,12 +34,17 @@ func newBalancer(grid *envs.ParamGrid, role, count int, random *rand.Rand) *bala
 	return b
 }
 
+// restrict keeps later episodes to the setups of one stage.
+func (b *balancer) restrict(s *stage) {
+	b.allowed = slices.DeleteFunc(slices.Clone(b.order), func(setup int) bool { return setup < s.first || setup >= s.first+len(s.grid.Setups) })
+}
+
 // choose gives an env the setup that has the fewest agents playing, and then the fewest samples.
 func (b *balancer) choose(env int) int {
 	if old := b.chosen[env]; old >= 0 {
 		b.playing[old] -= b.agents[old]
 	}
-	setup := slices.MinFunc(b.order, func(i, j int) int {
+	setup := slices.MinFunc(b.allowed, func(i, j int) int {
 		return cmp.Or(cmp.Compare(b.playing[i], b.playing[j]), cmp.Compare(b.samples[i], b.samples[j]))
 	})
 	b.chosen[env] = setup

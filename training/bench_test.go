@@ -21,7 +21,7 @@ func benchTrainer(b *testing.B, entry catalog.Entry) (*trainer, schedule) {
 		s.Hidden, s.Minibatch = []int{*benchWidth, *benchWidth}, *benchMinibatch
 	}
 	job := must(NewJob(entry, s, ""))
-	t, now := must(newTrainer(job, nil, Tally{})), s.scheduleAt(0.5)
+	t, now := must(newTrainer(job, nil, Tally{}, 0)), s.scheduleAt(0.5)
 	b.Cleanup(t.close)
 	if err := t.iterate(b.Context(), t.Rollout, now); err != nil {
 		b.Fatal(err)

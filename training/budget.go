@@ -13,7 +13,22 @@ const (
 	minLastEvaluation = 2 * time.Second
 	// maxBaselineTime is the most that the end of a run waits for the curve's lines.
 	maxBaselineTime = time.Minute
+	// graceSteps is what held-out races that are not finished may take in even the shortest run.
+	graceSteps = 100_000
 )
+
+// raceBudget keeps the steps of held-out races that are not finished to about half of those
+// that are learned from. An untrained policy may never finish one, and their limits are long.
+// It counts steps and not time, so that a seed still fixes the run.
+type raceBudget struct {
+	// origin is the run's steps when this process took it up.
+	origin, spent int
+}
+
+func (b *raceBudget) left(steps int) int { return graceSteps + (steps-b.origin)/2 - b.spent }
+
+// forLast is larger, since the last evaluation is usually of the policy that is kept.
+func (b *raceBudget) forLast(steps int) int { return max(b.left(steps), graceSteps) + steps/4 }
 
 // evaluationBudget keeps a timed run's evaluations to about a fifth of its time,
 // and stops those that would overrun. It leaves other runs alone.

@@ -76,8 +76,8 @@ func (c *Config) Settings(folder *Folder, entry catalog.Entry, given Settings, n
 	if err := cmp.Or(recode(base, &file), recode(c.fields, &file), recode(base, &before), recode(file, &after)); err != nil {
 		return given, err
 	}
-	if file.Game != base.Game {
-		return given, fmt.Errorf("the settings in --config are for %.80q, not %s", file.Game, base.Game)
+	if file.Game != base.Game || file.Task != base.Task {
+		return given, fmt.Errorf("the settings in --config are for %.80q, not %s", cmp.Or(file.Task, file.Game), cmp.Or(base.Task, base.Game))
 	}
 	changed := map[string]bool{}
 	for flag := range after {
@@ -112,5 +112,6 @@ func (c *Config) baseSettings(folder *Folder, entry catalog.Entry, given Setting
 	if err != nil {
 		return given, err
 	}
+	both.Task = given.Task
 	return folder.baseSettings(entry, both, func(flag string) bool { return c.fields[flag] != nil || named(flag) })
 }

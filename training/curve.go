@@ -1,11 +1,15 @@
 package training
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"hamelin/catalog"
+	"hamelin/evaluation"
 	"hamelin/evaluation/report"
 )
 
@@ -18,11 +22,15 @@ func (r *run) scoreBaselines(ctx context.Context, limit time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for _, name := range baselinePolicies {
-		policy := r.entry.Policies[name]
-		if policy == nil || slices.ContainsFunc(r.baselines, func(b report.Baseline) bool { return b.Name == name }) {
+		if r.entry.Policies[name] == nil || slices.ContainsFunc(r.baselines, func(b report.Baseline) bool { return b.Name == name }) {
 			continue
 		}
-		if result, err := r.validate(ctx, policy); err == nil {
+		// Loaded as an evaluation loads it, so that it keeps to the same hold.
+		policy, err := evaluation.Policy{Spec: name}.Load(r.entry, catalog.Among(nil))
+		if err != nil {
+			continue
+		}
+		if result, err := r.validate(ctx, r.own(), policy.ForRole, math.MaxInt); err == nil {
 			r.baselines = append(r.baselines, report.Baseline{Name: name, Y: result.Score})
 		}
 	}
@@ -35,10 +43,13 @@ func (r *run) curve() []byte {
 		better = "higher"
 	}
 	curve := report.Curve{
-		Title: r.Game + " on held-out seeds", XLabel: "millions of steps", YLabel: scoring.Name + ", " + better + " is better",
+		Title: cmp.Or(r.label, r.Game) + " on held-out seeds", XLabel: "millions of steps", YLabel: scoring.Name + ", " + better + " is better",
 		Baselines: r.baselines,
 	}
-	for _, row := range r.history {
+	for i, row := range r.history {
+		if i > 0 && row.Stage > 0 && row.Stage != r.history[i-1].Stage {
+			curve.Marks = append(curve.Marks, report.Mark{X: curve.Points[i-1].X, Name: fmt.Sprint("stage ", row.Stage)})
+		}
 		point := report.Point{X: float64(row.Steps) / 1e6, Y: row.Score}
 		curve.Points = append(curve.Points, point)
 		if row.Steps == r.kept {

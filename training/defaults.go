@@ -6,29 +6,36 @@ import (
 	"slices"
 	"strings"
 
+	"hamelin/agents/nn"
 	"hamelin/catalog"
 	"hamelin/envs"
 )
 
+const defaultSequence = 16
+
 // Defaults returns the settings of a game's run for which the user names nothing.
 func Defaults(entry catalog.Entry) (Settings, error) { return defaultsFor(entry, Settings{}, false) }
 
-// defaultsFor starts from the settings that suit most games. Over them go the game's, then
-// those of the view that the given settings choose, and then those for imitation, if wanted.
+// defaultsFor starts from the settings that suit most games. Over them go the game's, then those
+// of the view and the task that the given settings choose, and then those for imitation, if wanted.
 func defaultsFor(entry catalog.Entry, given Settings, imitation bool) (Settings, error) {
 	s := Settings{
-		Game: entry.Game.Name, Others: catalog.DefaultPolicy, Steps: 10_000_000,
-		Hidden: []int{64, 64}, Scorer: 32,
+		Game: entry.Game.Name, Task: given.Task, Others: catalog.DefaultPolicy, Steps: 10_000_000,
+		Hidden: []int{64, 64}, Core: nn.NoCore,
 		Envs: 64, Rollout: 8192, Stagger: 100,
-		Minibatch: 512, Epochs: 2, Rate: 2e-3, Gamma: []float64{0.99}, Lambda: 0.95,
+		Minibatch: 512, Sequence: defaultSequence, Epochs: 2, Rate: 2e-3, Gamma: []float64{0.99}, Lambda: 0.95,
 		Clip: 0.2, Entropy: 0.01, ValueWeight: 0.5, MaxNorm: 0.5,
 		ImitationRate: 3e-3, Evaluations: 20, Episodes: 32,
 	}
+	selection, err := given.selection(entry)
+	if err != nil {
+		return s, err
+	}
 	game := entry.Training
-	view := game.Views[given.viewName(entry.Game)]
-	layers := []catalog.Flags{game.Flags, view.Flags}
+	view, task := game.Views[given.viewName(selection)], game.Tasks[given.Task]
+	layers := []catalog.Flags{game.Flags, view.Flags, task.Flags}
 	if imitation {
-		layers = append(layers, catalog.Flags{"teacher": catalog.DefaultPolicy, "imitate": 0.1}, game.Imitation, view.Imitation)
+		layers = append(layers, catalog.Flags{"teacher": catalog.DefaultPolicy, "imitate": 0.1}, game.Imitation, view.Imitation, task.Imitation)
 	}
 	for _, layer := range layers {
 		earlier := s.Params
@@ -38,25 +45,33 @@ func defaultsFor(entry catalog.Entry, given Settings, imitation bool) (Settings,
 		}
 		s.Params = withParams(earlier, s.Params)
 	}
+	if selection.Task != nil {
+		s.Params, s.Steps = nil, selection.Task.Steps
+	}
 	return s, nil
 }
 
+// selection is the game, or the training split of the task.
+func (s *Settings) selection(entry catalog.Entry) (catalog.Selection, error) {
+	return catalog.Catalog{entry}.Select(cmp.Or(s.Task, entry.Game.Name), "")
+}
+
 // viewName names the view of the first trained role. It does not check it.
-func (s *Settings) viewName(game *envs.Game) string {
-	name := ""
+func (s *Settings) viewName(selection catalog.Selection) string {
+	choice, _ := selection.Params()["view"].(string)
 	for _, word := range s.Params {
-		switch choice, isView := strings.CutPrefix(word, "view="); {
-		case !isView:
-		case len(s.Roles) > 0:
-			name = envs.Params{"view": choice}.ViewOf(s.Roles[0])
-		default:
-			name = strings.TrimSpace(word[strings.LastIndex(word, "=")+1:])
+		if given, isView := strings.CutPrefix(word, "view="); isView {
+			choice = given
 		}
 	}
-	if len(game.Views) == 0 {
-		return name
+	name := strings.TrimSpace(choice[strings.LastIndex(choice, "=")+1:])
+	if len(s.Roles) > 0 {
+		name = envs.Params{"view": choice}.ViewOf(s.Roles[0])
 	}
-	return cmp.Or(name, game.Views[0].Name)
+	if views := selection.Game.Views; name == "" && len(views) > 0 {
+		return views[0].Name
+	}
+	return name
 }
 
 // asksForTeacher reports whether the named settings call for any imitation.

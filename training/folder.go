@@ -1,13 +1,13 @@
 package training
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"hamelin/agents/learned"
 	"hamelin/catalog"
@@ -77,6 +77,9 @@ func (f *Folder) baseSettings(entry catalog.Entry, given Settings, named func(fl
 		return defaultsFor(entry, given, given.asksForTeacher(named))
 	}
 	saved, err := f.state.settingsFor(entry.Game)
+	if err == nil && given.Task != "" && given.Task != saved.Task {
+		err = fmt.Errorf("it is of %.80s, not %s", cmp.Or(saved.Task, saved.Game), given.Task)
+	}
 	if err != nil {
 		return saved, fmt.Errorf("cannot resume the run in %s: %w", f.dir, err)
 	}
@@ -92,10 +95,11 @@ func (f *Folder) override(saved, given Settings, named func(flag string) bool) (
 	}
 	given.Minutes += f.state.Done.Seconds / 60
 	s, err := saved.merge(given, named, true)
+	kept, changed := s.changedNetworkSetting(&saved)
 	switch {
 	case err != nil:
-	case !slices.Equal(s.Hidden, saved.Hidden) || s.Scorer != saved.Scorer || s.Critic != saved.Critic:
-		err = errors.New("a resumed run keeps its networks; to change --hidden, --scorer or --critic, start a new run")
+	case changed || s.Critic != saved.Critic:
+		err = fmt.Errorf("a resumed run keeps its networks; to change %s, start a new run", cmp.Or(kept.flag, "--critic"))
 	case s.Steps != saved.Steps && s.Steps <= f.state.Done.Steps:
 		err = fmt.Errorf("--steps counts the whole run, which has made %d already; allowed: more than that", f.state.Done.Steps)
 	}

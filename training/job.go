@@ -1,12 +1,14 @@
 package training
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
@@ -25,12 +27,19 @@ type Job struct {
 	// Notify, if set, gets what the user should know and is not an error.
 	Notify func(message string)
 
-	entry catalog.Entry
-	grid  *envs.ParamGrid
+	entry     catalog.Entry
+	selection catalog.Selection
+	// label is the task's id, unless a parameter has been overridden.
+	label  string
+	stages []*stage
+	// grid holds the setups of all the stages, as the learners see them.
+	grid *envs.ParamGrid
 	// envelope has the largest teams and state of the grid.
 	envelope        *envs.Setup
 	others, teacher envs.JointPolicy
 	from            *learned.Checkpoint
+	// earlierSteps counts those that went into the first networks.
+	earlierSteps int
 	// inputs holds a digest of each file that was read, by its setting and its path.
 	inputs map[string]map[string]string
 }
@@ -42,6 +51,12 @@ func NewJob(entry catalog.Entry, s Settings, from string) (*Job, error) {
 		return nil, err
 	}
 	j := &Job{Settings: s, entry: entry, inputs: map[string]map[string]string{}}
+	j.Curriculum = slices.DeleteFunc(slices.Clone(s.Curriculum), func(stage string) bool { return stage == "" })
+	if from != "" {
+		if err := j.startFrom(from); err != nil {
+			return nil, err
+		}
+	}
 	err := j.openGrid()
 	if err == nil {
 		j.others, err = j.parsePolicy("--others", s.Others)
@@ -49,14 +64,14 @@ func NewJob(entry catalog.Entry, s Settings, from string) (*Job, error) {
 	if err == nil {
 		err = j.openTeacher()
 	}
-	if err == nil && from != "" {
-		err = j.startFrom(from)
-	}
 	return j, err
 }
 
 // openGrid refuses a parameter that has no effect in any setup, unless a resumed run brought it.
-func (j *Job) openGrid() error {
+func (j *Job) openGrid() (err error) {
+	if j.selection, err = j.Settings.selection(j.entry); err != nil {
+		return err
+	}
 	game := j.entry.Game
 	lists, err := catalog.ParseLists(game, j.Params)
 	if err != nil {
@@ -65,14 +80,41 @@ func (j *Job) openGrid() error {
 	for name, list := range lists {
 		j.adoptMaps(name, list.(envs.List))
 	}
-	j.grid, err = game.ReopenGrid(game.Version, lists)
+	params := envs.Params{}
+	maps.Copy(params, j.selection.Params())
+	maps.Copy(params, lists)
+	own, err := game.ReopenGrid(game.Version, params)
 	if err != nil {
 		return err
 	}
-	j.envelope = vector.Envelope(j.grid)
 	maps.DeleteFunc(lists, func(name string, _ any) bool { return j.given != nil && !j.named(name+"=") })
-	return j.grid.CheckUsed(lists)
+	if err := own.CheckUsed(lists); err != nil {
+		return err
+	}
+	if err := j.openStages(own); err != nil {
+		return err
+	}
+	if j.Blind {
+		j.grid.Setups = blinded(j.grid.Setups)
+	}
+	j.label, j.envelope = j.selection.Label(own), vector.Envelope(j.grid)
+	return nil
 }
+
+// blinded returns copies of the setups in which the caller's agents see only the clock.
+func blinded(setups []*envs.Setup) (copies []*envs.Setup) {
+	for _, setup := range setups {
+		blind := &envs.Setup{Game: setup.Game, Params: setup.Params, Rules: setup.Rules, Spec: setup.Spec}
+		for _, view := range setup.Views {
+			blind.Views = append(blind.Views, learned.BlindView(view))
+		}
+		copies = append(copies, blind)
+	}
+	return copies
+}
+
+// own is the last stage, which has the run's own parameters.
+func (j *Job) own() *stage { return j.stages[len(j.stages)-1] }
 
 // adoptMaps notes the map files among a parameter's values. Until the user names
 // them again, a resumed run reads them as its own rules did.
@@ -144,11 +186,12 @@ func (j *Job) startFrom(from string) (err error) {
 	if err != nil {
 		return err
 	}
-	network := j.from.Networks[j.from.Roles()[0]]
-	if j.named("--hidden") && !slices.Equal(j.Hidden, network.Hidden) || j.named("--scorer") && j.Scorer != network.Scorer {
-		return fmt.Errorf("--hidden or --scorer %w: --from brings its own widths, %v and %d", ErrUnusedSetting, network.Hidden, network.Scorer)
+	adopted := j.withNetworksOf(j.from)
+	if kept, changed := j.changedNetworkSetting(&adopted); changed {
+		return fmt.Errorf("%s %w: --from brings its own, %v", kept.flag, ErrUnusedSetting, kept.value)
 	}
-	j.Hidden, j.Scorer = network.Hidden, network.Scorer
+	j.Settings = adopted
+	j.earlierSteps, _ = strconv.Atoi(cmp.Or(j.from.Notes[totalStepsNote], j.from.Notes["steps"])) // The notes are optional.
 	return nil
 }
 
@@ -210,8 +253,6 @@ func (j *Job) sharedView(roles []int) (*envs.RoleView, error) {
 			switch err := nn.LayoutFor(view.Observation, view.Action, nn.Architecture{}).Fits(view); {
 			case err != nil:
 				return nil, fmt.Errorf("cannot train with view=%s: %w, such as view=%s", view.Name, err, first.Game.Views[0].Name)
-			case view.Action.HoldPart() >= 0:
-				return nil, fmt.Errorf("cannot train with view=%s and chosen holds, since steps are discounted alike; give hold=", view.Name)
 			case view.Name != shared.Name || view.Hold != shared.Hold:
 				return nil, errors.New("a policy is trained with one view and one hold, for all its roles and configurations")
 			}
@@ -222,7 +263,7 @@ func (j *Job) sharedView(roles []int) (*envs.RoleView, error) {
 
 // viewParams returns the parameters of the trained roles' view, but for those that vary over the grid.
 func (j *Job) viewParams() envs.Params {
-	first, params := j.grid.Setups[0], envs.Params{}
+	first, params := j.own().grid.Setups[0], envs.Params{}
 	for role, r := range first.Spec.Roles {
 		if slices.Contains(j.Roles, r.Name) {
 			maps.Copy(params, first.ViewParams(role))

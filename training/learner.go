@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -20,9 +19,12 @@ type learner struct {
 	name   string
 	policy *model
 	// critic, if there is one, sees the whole game, and gives the values in the policy's place.
-	critic       *model
-	gamma        float32
-	shape        ppo.Shape
+	critic   *model
+	discount ppo.Discount
+	shape    ppo.Shape
+	parts    []envs.Part
+	// sequence is the most decisions that the gradient reaches back through.
+	sequence     int
 	standardiser ppo.Standardiser // with a group for each setup
 	learnerState
 }
@@ -77,47 +79,93 @@ func (m *model) descend(samples int, rate, maxNorm float64) error {
 
 // newLearner starts from the checkpoint's networks for the role or, given nil, from random ones.
 func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *rand.Rand) (l *learner, err error) {
-	setup := job.grid.Setups[0]
-	view := setup.Views[role]
+	r, view := job.envelope.Spec.Roles[role], job.envelope.Views[role]
 	l = &learner{
-		name: setup.Spec.Roles[role].Name, gamma: float32(job.Gamma[min(role, len(job.Gamma)-1)]),
-		shape:        ppo.Shape{Input: view.Observation.Size(), Mask: view.Action.MaskSize(), Action: len(view.Action.Parts)},
-		standardiser: make(ppo.Standardiser, len(job.grid.Setups)),
+		name: r.Name, parts: view.Action.Parts, sequence: 1, standardiser: make(ppo.Standardiser, len(job.grid.Setups)),
+		discount: ppo.Discount{Gamma: float32(job.Gamma[min(role, len(job.Gamma)-1)]), Lambda: float32(job.Lambda), MeanHold: meanHold(view.Action)},
 	}
-	var oldPolicy, oldCritic *nn.Network
+	var old *nn.Network
 	if start != nil {
-		if start.Game == job.Game && start.Networks[l.name] == nil {
-			return nil, fmt.Errorf("the checkpoint has no network for role %s; allowed for --role: %.200s", l.name, strings.Join(start.Roles(), ","))
-		}
-		var oldView *envs.RoleView
-		if oldPolicy, oldView, err = start.Network(setup, role); err != nil {
+		if old, err = job.oldPolicy(start, role); err != nil {
 			return nil, err
 		}
-		if start.View != view.Name {
-			return nil, fmt.Errorf("the checkpoint was trained with view=%s, and cannot go on with view=%s", start.View, view.Name)
-		}
-		if !reflect.DeepEqual(oldView.Observation, view.Observation) || oldPolicy.Fits(view) != nil {
-			trained := start.ViewParams.Describe(slices.Sorted(maps.Keys(start.ViewParams)))
-			return nil, fmt.Errorf("the checkpoint was trained with %s, and these parameters give role %s other spaces", trained, l.name)
-		}
-		oldCritic = start.Extras[l.criticName()]
 	}
-	if l.policy, err = newModel(oldPolicy, nn.LayoutFor(view.Observation, view.Action, nn.Architecture{Hidden: job.Hidden, RowWidth: job.Scorer}), shards, random); err != nil {
+	architecture := job.architecture()
+	if r.Memoryless {
+		architecture.Core = nn.NoCore
+	}
+	if l.policy, err = newModel(old, nn.LayoutFor(view.Observation, view.Action, architecture), shards, random); err != nil {
 		return nil, err
 	}
-	for _, other := range job.grid.Setups[1:] {
+	for _, other := range job.grid.Setups {
 		if err := l.policy.Fits(other.Views[role]); err != nil {
 			return nil, fmt.Errorf("one network cannot play all these parameters: %w", err)
 		}
 	}
+	l.shape = ppo.Shape{Observation: view.Observation.Size(), Memory: l.policy.StateSize(), Mask: view.Action.MaskSize(), Action: len(l.parts)}
+	if l.shape.Memory > 0 {
+		l.sequence = job.Sequence
+	}
 	if job.Critic {
-		l.shape.Input += job.envelope.Spec.State.Size()
-		if oldCritic != nil && oldCritic.Inputs != l.shape.Input {
-			oldCritic = nil
-		}
-		l.critic, err = newModel(oldCritic, nn.Layout{Inputs: l.shape.Input, Hidden: l.policy.Hidden}, shards, random)
+		// The state leaves nothing to remember.
+		architecture.Core = nn.NoCore
+		inputs := slices.Concat(view.Observation, job.envelope.Spec.State)
+		l.critic, err = newModel(l.oldCritic(start, inputs), nn.LayoutFor(inputs, envs.ActionSpace{}, architecture), shards, random)
 	}
 	return l, err
+}
+
+// meanHold is the mean of the holds from which an agent chooses, or zero if it does not.
+func meanHold(action envs.ActionSpace) (ticks float64) {
+	if part := action.HoldPart(); part >= 0 {
+		holds := action.Parts[part].Holds
+		for _, hold := range holds {
+			ticks += float64(hold) / float64(len(holds))
+		}
+	}
+	return ticks
+}
+
+// oldPolicy returns a checkpoint's network for a role, with its tables and grids sized for this run.
+func (j *Job) oldPolicy(start *learned.Checkpoint, role int) (*nn.Network, error) {
+	name, view := j.envelope.Spec.Roles[role].Name, j.envelope.Views[role]
+	if start.Game == j.Game && start.Networks[name] == nil {
+		return nil, fmt.Errorf("the checkpoint has no network for role %s; allowed for --role: %.200s", name, strings.Join(start.Roles(), ","))
+	}
+	network, oldView, err := start.Network(j.own().grid.Setups[0], role)
+	if err != nil {
+		return nil, err
+	}
+	if start.View != view.Name {
+		return nil, fmt.Errorf("the checkpoint was trained with view=%s, and cannot go on with view=%s", start.View, view.Name)
+	}
+	network, err = network.Refit(view.Observation, view.Action)
+	sameColumns := func(a, b envs.Field) bool { return a.Name == b.Name && slices.Equal(a.Columns, b.Columns) }
+	if err != nil || !slices.EqualFunc(oldView.Observation, view.Observation, sameColumns) {
+		trained := maps.Clone(start.ViewParams)
+		if oldView.Action.HoldPart() < 0 && view.Action.HoldPart() >= 0 {
+			trained = envs.Params{envs.HoldParam: start.Hold}
+		} else if oldView.Action.HoldPart() >= 0 && view.Action.HoldPart() < 0 {
+			trained = envs.Params{envs.HoldParam: nil}
+		}
+		return nil, fmt.Errorf("the checkpoint was trained with %s, and these parameters give role %s other spaces", trained.Describe(slices.Sorted(maps.Keys(trained))), name)
+	}
+	return network, nil
+}
+
+// oldCritic returns nil unless the checkpoint has a critic that can read these inputs.
+func (l *learner) oldCritic(start *learned.Checkpoint, inputs envs.Space) *nn.Network {
+	if start == nil || start.Extras[l.criticName()] == nil {
+		return nil
+	}
+	old := start.Extras[l.criticName()]
+	if refitted, err := old.Refit(inputs, envs.ActionSpace{}); err == nil {
+		return refitted
+	}
+	if old.Inputs == inputs.Size() { // Version 1 of a run has a critic that reads one flat vector.
+		return old
+	}
+	return nil
 }
 
 func (l *learner) criticName() string { return l.name + "/critic" }

@@ -46,7 +46,7 @@ func (t *trainer) checkMemory(roles []int, available int) error {
 					agents = min(agents, usualAgents)
 				}
 				builtIn = t.teacher
-				each += setup.Views[role].Bytes + agents*t.learners[trained].stepBytes()
+				each += setup.Views[role].Bytes + 2*agents*t.learners[trained].transitionBytes() // in a frame, and past the rollout's end
 			}
 			if r.Slots == 0 || trained >= 0 && t.Imitate == 0 && t.Anchor == 0 {
 				continue
@@ -64,27 +64,27 @@ func (t *trainer) checkMemory(roles []int, available int) error {
 	if limit := min(maxBytes, room); envBytes > limit {
 		return fmt.Errorf("%w: the envs would take %d MB, and the limit here is %d; lower --envs", ErrTooLarge, envBytes>>20, limit>>20)
 	}
-	// While a buffer grows, its old and new arrays are both alive.
+	// Each role's buffer keeps the size of its largest rollout, and the garbage collector needs room too.
 	if limit := min(maxBytes, (room-envBytes)/2); rolloutBytes > limit {
 		return fmt.Errorf("%w: a rollout would take %d MB, and the limit here is %d; lower --rollout", ErrTooLarge, rolloutBytes>>20, limit>>20)
 	}
 	return nil
 }
 
-// transitionBytes is about what a rollout keeps for each transition.
+// transitionBytes is the most that a rollout keeps for each transition, as when no team-mate shares its state.
 func (l *learner) transitionBytes() int {
-	const overhead = 160 // a ppo.Transition and its ppo.Sample
-	return 4*l.shape.Input + l.shape.Mask + 16*l.shape.Action + overhead
+	const overhead = 240 // a ppo.Transition, and its places in the lists of samples
+	floats := l.shape.Observation + l.shape.Memory
+	if l.critic != nil {
+		floats += l.critic.Inputs - l.shape.Observation
+	}
+	return 4*floats + l.shape.Mask + 16*l.shape.Action + overhead
 }
 
-// stepBytes adds the transition's copies in a frame and an actor, and the actor's layers.
-func (l *learner) stepBytes() int {
-	floats := 2*l.shape.Input + 3*l.policy.Logits()
-	for _, width := range l.policy.Hidden {
-		floats += len(l.models()) * width
+// sampleBytes is what the networks' layers take for each agent of a batch.
+func (l *learner) sampleBytes() (bytes int) {
+	for _, m := range l.models() {
+		bytes += m.SampleBytes()
 	}
-	for _, table := range l.policy.Tables {
-		floats += 3 * table.Rows * l.policy.Scorer
-	}
-	return l.transitionBytes() + 4*floats
+	return bytes
 }

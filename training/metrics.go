@@ -11,6 +11,10 @@ type Row struct {
 	Tally
 	Result
 	Means
+	// Stage numbers the stage of a curriculum that was being played, from 1. Unless that is
+	// the last, StageResult is the held-out result that its threshold applies to.
+	Stage       int      `json:"stage,omitempty"`
+	StageResult *float64 `json:"stage_result,omitempty"`
 }
 
 // Means describes a stretch of training.
@@ -44,11 +48,39 @@ func (s *sums) means(since, now Tally) Means {
 	}
 }
 
-func metrics(history []Row) []byte {
-	text := []byte("steps,seconds,score,progress,finished,steps_per_second,reward,policy_loss,value_loss,imitation_loss,entropy,kl,clipped\n")
-	for _, r := range history {
-		text = fmt.Appendf(text, "%d,%.2f,%.6g,%.6g,%.4g,%.0f,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g\n", r.Steps, r.Seconds,
-			r.Score, r.Progress, r.Finished, r.Speed, r.Reward, r.Policy, r.Value, r.Imitation, r.Entropy, r.KL, r.Clipped)
+// metrics writes the history as CSV. A task and a curriculum each add their own columns.
+func metrics(history []Row, task, curriculum bool) []byte {
+	text := []byte("steps,seconds,score,progress,finished,steps_per_second,reward,policy_loss,value_loss,imitation_loss,entropy,kl,clipped,episodes")
+	if task {
+		text = append(text, ",normalised"...)
 	}
-	return text
+	if curriculum {
+		text = append(text, ",stage,stage_result"...)
+	}
+	for _, r := range history {
+		text = fmt.Appendf(text, "\n%d,%.2f,%.6g,%.6g,%.4g,%.0f,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g,%.4g,%s", r.Steps, r.Seconds,
+			r.Score, r.Progress, r.Finished, r.Speed, r.Reward, r.Policy, r.Value, r.Imitation, r.Entropy, r.KL, r.Clipped, countCell(r.Episodes))
+		if task {
+			text = fmt.Appendf(text, ",%s", numberCell(r.Normalised))
+		}
+		if curriculum {
+			text = fmt.Appendf(text, ",%s,%s", countCell(r.Stage), numberCell(r.StageResult))
+		}
+	}
+	return append(text, '\n')
+}
+
+// countCell is empty for a row that was written without the count.
+func countCell(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n)
+}
+
+func numberCell(x *float64) string {
+	if x == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.6g", *x)
 }

@@ -126,6 +126,8 @@ func TestResumingRefusesWhatItCannotHonour(t *testing.T) {
 	for flags, want := range map[string]string{
 		`"hidden":[8]`:                 "keeps its networks",
 		`"scorer":8`:                   "keeps its networks",
+		`"core":"gru"`:                 "to change --core",
+		`"blind":true`:                 "to change --blind",
 		`"critic":true`:                "keeps its networks",
 		`"role":["runner"]`:            "keeps its roles",
 		`"steps":1000`:                 "counts the whole run",

@@ -41,8 +41,9 @@ type worker struct {
 type team []*ppo.Trajectory
 
 // open makes the envs, and balances them by the agents of one role.
-func (w *worker) open(count, role int) (err error) {
+func (w *worker) open(count, role int, first *stage) (err error) {
 	w.balancer = newBalancer(w.job.grid, role, count, rand.New(&w.source))
+	w.balancer.restrict(first)
 	w.batch, err = vector.NewVariedBatch(w.job.grid, vector.Config{
 		Envs: count, Roles: w.job.Roles, Others: w.job.others, Packed: true, Sparse: true, State: w.job.Critic, Threads: 1,
 		ChooseSetup: w.balancer.choose,
@@ -119,8 +120,9 @@ func (w *worker) act(now schedule) error {
 
 // observe starts a transition for each of a role's agents that is due, and returns their number.
 func (w *worker) observe(role int, s *sampler) int {
-	r, inputs := &w.frame.Roles[role], s.layout.Inputs
+	r := &w.frame.Roles[role]
 	observations := r.Obs.Float32s()
+	var state []float32
 	for i, env := range r.Env {
 		team := &w.teams[role][env]
 		for len(*team) <= int(r.Slot[i]) {
@@ -129,8 +131,10 @@ func (w *worker) observe(role int, s *sampler) int {
 		trajectory := (*team)[r.Slot[i]]
 		trajectory.Group = int32(w.batch.Variant(int(env)).SetupIndex)
 		w.balancer.samples[trajectory.Group]++
-		state := row(w.frame.State, int(env), s.Shape.Input-inputs)
-		s.Add(trajectory, row(observations, i, inputs), state, row(r.Mask, i, s.Shape.Mask))
+		if w.job.Critic && (i == 0 || env != r.Env[i-1]) {
+			state = s.AddState(row(w.frame.State, int(env), len(w.frame.State)/len(w.restart)))
+		}
+		s.Add(trajectory, row(observations, i, s.Shape.Observation), state, row(r.Mask, i, s.Shape.Mask))
 	}
 	return len(r.Env)
 }
@@ -140,8 +144,12 @@ func (w *worker) record(role int, s *sampler) {
 	openRoster := w.batch.Played()[role].OpenRoster
 	for env, team := range w.teams[role] {
 		rewards, done := w.frame.Roles[role].Results(env)
+		var ticks int32
+		if w.frame.Ticks != nil {
+			ticks = w.frame.Ticks[env]
+		}
 		for slot, trajectory := range team[:min(len(team), len(rewards))] {
-			s.Reward(trajectory, rewards[slot])
+			s.Reward(trajectory, rewards[slot], ticks)
 			switch {
 			case !done[slot]:
 			case openRoster:
@@ -152,18 +160,26 @@ func (w *worker) record(role int, s *sampler) {
 		}
 	}
 	for _, episode := range w.frame.Episodes {
-		team := w.teams[role][episode.Env]
-		for slot, trajectory := range team {
-			if episode.Terminated {
-				s.Terminate(trajectory)
-			} else if trajectory.Alive() {
-				// A limit is no end: the value of the last observation stands for the rest.
-				s.Add(trajectory, row(episode.FinalObs[role].Float32s(), slot, s.layout.Inputs), episode.FinalState, nil)
-			}
-		}
-		s.Truncate(team)
+		s.endEpisode(w.teams[role][episode.Env], episode, role)
 	}
-	s.evaluate()
+	s.bootstrap()
+}
+
+// endEpisode ends a team's trajectories. A limit is no end of the game, so the value of
+// the last observation stands for the rest, even for an agent in the middle of a hold.
+func (s *sampler) endEpisode(team team, episode *vector.Episode, role int) {
+	var state []float32
+	if s.critic != nil && !episode.Terminated {
+		state = s.AddState(episode.FinalState)
+	}
+	for slot, trajectory := range team {
+		if episode.Terminated {
+			s.Terminate(trajectory)
+		} else if trajectory.Alive() {
+			s.Add(trajectory, row(episode.FinalObs[role].Float32s(), slot, s.Shape.Observation), state, nil)
+		}
+	}
+	s.Truncate(team)
 }
 
 // restartEarly restarts the episodes that --stagger or --patience stops.

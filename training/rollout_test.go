@@ -13,11 +13,17 @@ import (
 )
 
 // rollout returns a role's samples from the first worker, with unscaled rewards and a lambda of 1.
-func rollout(t *testing.T, tr *trainer, role, steps int) []ppo.Sample {
+func rollout(t *testing.T, tr *trainer, role, steps int) []*ppo.Sample {
 	t.Helper()
 	w := tr.workers[0]
 	check(t, w.collect(t.Context(), steps, schedule{}))
-	return w.samplers[role].Estimate(nil, 1, 1)
+	return samplesOf(w.samplers[role], 1)
+}
+
+func samplesOf(s *sampler, rewardScale float32) []*ppo.Sample {
+	s.Lambda = 1
+	s.Estimate(rewardScale)
+	return s.Samples(nil, 1)
 }
 
 // fixValue makes a role's network act at random, with the same value everywhere.
@@ -36,13 +42,13 @@ func TestNoSampleCrossesEpisodesOrAgents(t *testing.T) {
 	made, used, whole := 0, 0, 0
 	for range 20 {
 		for _, s := range rollout(t, tr, 1, 300) {
-			laps := 2*s.Input[0] + s.Return
-			if !slices.Contains(s.Input, 1) || laps > 2 {
-				t.Fatalf("the input %v has the return %v", s.Input, s.Return)
+			laps := 2*s.Observation[0] + s.Return
+			if !slices.Contains(s.Observation, 1) || laps > 2 {
+				t.Fatalf("the input %v has the return %v", s.Observation, s.Return)
 			}
 			used, whole = used+1, whole+int(laps)/2
 		}
-		made, used = made+tr.workers[0].steps, used+len(tr.workers[0].samplers[0].Estimate(nil, 1, 1))
+		made, used = made+tr.workers[0].steps, used+len(samplesOf(tr.workers[0].samplers[0], 1))
 	}
 	if whole == 0 || used > made || used < made*9/10 {
 		t.Errorf("%d of %d steps became samples, and %d of those ran to the end", used, made, whole)
@@ -56,8 +62,8 @@ func TestTruncationIsBootstrappedAndTerminationIsNot(t *testing.T) {
 		}))
 		fixValue(tr, 0, 5)
 		rollout(t, tr, 0, 100)
-		samples := tr.workers[0].samplers[0].Estimate(nil, 1, 0)
-		if len(samples) == 0 || slices.ContainsFunc(samples, func(s ppo.Sample) bool { return s.Return != want }) {
+		samples := samplesOf(tr.workers[0].samplers[0], 0)
+		if len(samples) == 0 || slices.ContainsFunc(samples, func(s *ppo.Sample) bool { return s.Return != want }) {
 			t.Errorf("%s: with values of 5 and no reward, the samples are %v; want returns of %v", params, samples, want)
 		}
 	}
@@ -131,11 +137,11 @@ func TestDyingGainsNothing(t *testing.T) {
 		}))
 		fixValue(tr, 0, -16)
 		deaths := 0
-		for _, s := range rollout(t, tr, 0, 200)[8:] { // The first may be of an unfinished episode.
-			if tick := int(s.Input[0]); s.Return != want[tick] {
-				t.Fatalf("terminates=%v: the input %v and the action %v have the return %v; want %v", terminates, s.Input, s.Action, s.Return, want[tick])
+		for _, s := range rollout(t, tr, 0, 200)[:150] { // The last may be of an unfinished episode.
+			if tick := int(s.Observation[0]); s.Return != want[tick] {
+				t.Fatalf("terminates=%v: the input %v and the action %v have the return %v; want %v", terminates, s.Observation, s.Action, s.Return, want[tick])
 			}
-			deaths += int(s.Input[1]) * int(s.Action[0])
+			deaths += int(s.Observation[1]) * int(s.Action[0])
 		}
 		if deaths == 0 {
 			t.Error("nobody died")

@@ -32,6 +32,8 @@ type Status struct {
 	Final bool
 	// Latest and Best are nil until the first evaluation.
 	Latest, Best *Result
+	// Stage numbers the stage of the curriculum that is being played, from 1. Without one it is 0.
+	Stage int
 }
 
 // run is a trainer that keeps a folder up to date.
@@ -46,6 +48,7 @@ type run struct {
 	oldBest   *learned.Checkpoint
 	baselines []report.Baseline
 	finished  bool
+	races     raceBudget
 	// origin is when the run would have begun, had it never been stopped.
 	origin, saved time.Time
 	// savedSteps is the number of steps after which LatestFile was written.
@@ -90,11 +93,11 @@ func Prepare(folder *Folder, job *Job) error {
 func start(folder *Folder, job *Job) (*run, error) {
 	done := folder.state.Done
 	origin := time.Now().Add(-time.Duration(done.Seconds * float64(time.Second)))
-	t, err := newTrainer(job, cmp.Or(folder.latest, job.from), done)
+	t, err := newTrainer(job, cmp.Or(folder.latest, job.from), done, resumedStage(&folder.state, job.Curriculum))
 	if err != nil {
 		return nil, err
 	}
-	r := &run{trainer: t, folder: folder, history: folder.state.History, origin: origin, since: done}
+	r := &run{trainer: t, folder: folder, history: folder.state.History, origin: origin, since: done, races: raceBudget{origin: done.Steps}}
 	if r.Minutes > 0 {
 		r.deadline = origin.Add(time.Duration(r.Minutes * float64(time.Minute)))
 	}
@@ -123,6 +126,10 @@ func (r *run) resume() error {
 			return fmt.Errorf("cannot resume from %s: %w", r.folder.Path(LatestFile), err)
 		}
 	}
+	r.earlierSteps = state.EarlierSteps
+	if state.Label == "" {
+		r.label = ""
+	}
 	if !state.Imitating {
 		if r.given["--imitate"] && r.Imitate > 0 || r.named("--imitate") && r.Imitate > r.share() {
 			return fmt.Errorf("--imitate %w: the run has gone on to PPO; to imitate again, start a new run with --from", ErrUnusedSetting)
@@ -147,7 +154,7 @@ func (r *run) share() float64 { return r.Settings.share(r.done) }
 
 func (r *run) status() Status {
 	s := Status{Tally: r.done, Share: r.share(), Imitating: r.share() < r.Imitate || r.Imitate == 1, Evaluations: len(r.history), Best: r.best}
-	s.Update, s.Evaluated = r.lastUpdate, evaluatedAt(r.history, r.done)
+	s.Update, s.Evaluated, s.Stage = r.lastUpdate, evaluatedAt(r.history, r.done), r.stageNumber()
 	if len(r.history) > 0 {
 		s.Latest = &r.history[len(r.history)-1].Result
 	}
@@ -155,11 +162,11 @@ func (r *run) status() Status {
 }
 
 func (r *run) loop(ctx context.Context) error {
-	stage := func() int { return int(r.share() * float64(r.Evaluations)) }
+	due := func() int { return int(r.share() * float64(r.Evaluations)) }
 	budget := newEvaluationBudget(r.deadline)
 	// A first try, so that the curve has its lines during the run.
 	r.scoreBaselines(ctx, budget.forFirstBaselines())
-	for evaluated := stage(); r.share() < 1; {
+	for evaluated := due(); r.share() < 1; {
 		steps := r.Rollout
 		if r.Minutes == 0 {
 			steps = min(steps, r.Steps-r.done.Steps)
@@ -169,9 +176,9 @@ func (r *run) loop(ctx context.Context) error {
 		r.done.Seconds = time.Since(r.origin).Seconds()
 		r.lastUpdate = r.means(before, r.done)
 		r.pending.add(r.sums)
-		if err == nil && ctx.Err() == nil && r.share() < 1 && stage() > evaluated && budget.allows() {
+		if err == nil && ctx.Err() == nil && r.share() < 1 && due() > evaluated && budget.allows() && r.races.left(r.done.Steps) > 0 {
 			err = budget.spend(ctx, false, r.evaluate)
-			evaluated = stage()
+			evaluated = due()
 		}
 		if err == nil && time.Since(r.saved) > saveInterval {
 			err = r.save()
@@ -194,6 +201,9 @@ func (r *run) loop(ctx context.Context) error {
 	if !evaluatedAt(r.history, r.done) {
 		r.notify("the last evaluation did not fit in the time; give more --minutes or fewer --episodes, or score %s with hamelin eval", r.folder.Path(LatestFile))
 	}
+	if r.stages[r.stage] != r.own() {
+		r.notify("the run ended in stage %d of its curriculum, and never trained on its own parameters; lower that threshold, or train longer", r.stageNumber())
+	}
 	r.scoreBaselines(ctx, budget.forLastBaselines())
 	r.finished = true
 	return nil
@@ -211,17 +221,23 @@ func (r *run) watch(final bool) {
 func (r *run) evaluate(ctx context.Context) error {
 	defer func() { r.done.Seconds = time.Since(r.origin).Seconds() }()
 	if r.oldBest != nil {
-		best, err := r.validate(ctx, r.oldBest.PolicyFactory(learned.Sample))
+		best, err := r.score(ctx, r.own(), r.oldBest)
 		if err != nil {
 			return err
 		}
 		r.best, r.oldBest = &best, nil
 	}
-	result, err := r.validate(ctx, r.policy().PolicyFactory(learned.Sample))
+	row := Row{Tally: r.done, Means: r.pending.means(r.since, r.done), Stage: r.stageNumber()}
+	var err error
+	if row.StageResult, err = r.advance(ctx); err != nil {
+		return err
+	}
+	result, err := r.score(ctx, r.own(), r.policy())
 	if err != nil {
 		return err
 	}
-	r.history = append(r.history, Row{r.done, result, r.pending.means(r.since, r.done)})
+	row.Result = result
+	r.history = append(r.history, row)
 	r.since, r.pending = Tally{r.done.Steps, time.Since(r.origin).Seconds()}, sums{}
 	if r.best == nil || result.beats(*r.best, r.entry.Game.Scoring) {
 		r.best = &result
@@ -230,6 +246,17 @@ func (r *run) evaluate(ctx context.Context) error {
 		}
 	}
 	return r.save()
+}
+
+// score plays a stage's held-out games, within the budget for races that are not finished.
+func (r *run) score(ctx context.Context, s *stage, policy *learned.Checkpoint) (Result, error) {
+	allowance := r.races.left(r.done.Steps)
+	if r.share() == 1 {
+		allowance = r.races.forLast(r.done.Steps)
+	}
+	result, err := r.validate(ctx, s, policy.PolicyFactory(learned.Sample), allowance)
+	r.races.spent += result.unfinishedSteps
+	return result, err
 }
 
 func (r *run) savePolicy() error {
@@ -242,6 +269,7 @@ func (r *run) save() error {
 	latest := r.policy()
 	state := runState{
 		Version: stateVersion, Settings: r.Settings, RulesVersion: r.entry.Game.Version, MapsVersion: r.mapsVersion, Inputs: r.inputs,
+		Label: r.label, EarlierSteps: r.earlierSteps, Stage: r.stage,
 		Done: r.done, Imitating: r.status().Imitating, Finished: r.finished, Learners: map[string]learnerState{}, History: r.history,
 	}
 	for _, l := range r.learners {
@@ -252,7 +280,7 @@ func (r *run) save() error {
 		err = r.savePolicy()
 	}
 	if err == nil {
-		err = r.folder.write(MetricsFile, metrics(r.history))
+		err = r.folder.write(MetricsFile, metrics(r.history, r.label != "", len(r.stages) > 1))
 	}
 	if err == nil {
 		err = r.folder.write(CurveFile, r.curve())

@@ -4,20 +4,30 @@ import (
 	"math/rand/v2"
 
 	"hamelin/agents/nn"
+	"hamelin/envs"
 	"hamelin/training/ppo"
+)
+
+// A network acts for as many agents at once as keep its layers in the cache, but at least minBatch.
+const (
+	cacheBytes = 1 << 20
+	minBatch   = 8
 )
 
 // sampler plays one role's networks for one worker, and records the rollout.
 type sampler struct {
 	ppo.Buffer
 	layout nn.Layout
-	// critic is the actor itself, unless the role has a network for its values.
+	parts  []envs.Part
+	// critic is nil unless the role has a network for its values.
 	actor, critic *nn.Actor
+	criticInput   ppo.CriticInput
+	batchSize     int
 	// evaluated counts the transitions whose value is known.
 	evaluated int
 
 	rewards, returns ppo.Moments
-	samples          []ppo.Sample
+	samples          []*ppo.Sample
 	advantages       []ppo.Moments // by setup
 	_                padding
 }
@@ -26,56 +36,87 @@ func newSampler(l *learner) *sampler {
 	const spare = 6 // moments, as padding
 	setups := len(l.standardiser)
 	s := &sampler{
-		Buffer: ppo.Buffer{Shape: l.shape, Gamma: l.gamma}, layout: l.policy.Layout,
-		actor: nn.NewActor(l.policy.Network), advantages: make([]ppo.Moments, setups, setups+spare),
+		Buffer: ppo.Buffer{Shape: l.shape, Discount: l.discount}, layout: l.policy.Layout, parts: l.parts,
+		actor: nn.NewActor(l.policy.Network), batchSize: l.batchSize(), advantages: make([]ppo.Moments, setups, setups+spare),
 	}
-	s.critic = s.actor
 	if l.critic != nil {
 		s.critic = nn.NewActor(l.critic.Network)
 	}
 	return s
 }
 
-// evaluate runs the networks on the new transitions, and returns the index of the first.
-func (s *sampler) evaluate() (first int) {
-	first, s.evaluated = s.evaluated, len(s.Transitions)
-	if first == s.evaluated {
-		return first
+// batchSize is the most agents for which a sampler runs the networks at once.
+func (l *learner) batchSize() int { return max(cacheBytes/l.sampleBytes(), minBatch) }
+
+// nextBatch returns some of the transitions that have no value yet.
+func (s *sampler) nextBatch() []ppo.Transition {
+	batch := s.Transitions[s.evaluated:min(s.evaluated+s.batchSize, len(s.Transitions))]
+	s.evaluated += len(batch)
+	return batch
+}
+
+func (s *sampler) runActor(batch []ppo.Transition) {
+	s.actor.Reset()
+	for i := range batch {
+		t := &batch[i]
+		s.actor.Add(nn.Input{Observation: t.Observation, Mask: t.Mask, State: t.Memory})
 	}
-	run := func(actor *nn.Actor) {
-		actor.Reset()
-		for i := first; i < s.evaluated; i++ {
-			actor.Add(nn.Input{Observation: s.Input(i), Mask: s.Mask(i)})
+	s.actor.Run()
+}
+
+// setValues runs the critic or, without one, reads the actor's last run.
+func (s *sampler) setValues(batch []ppo.Transition) {
+	source := s.actor
+	if s.critic != nil {
+		source = s.critic
+		source.Reset()
+		for i := range batch {
+			source.Add(s.criticInput.Of(&batch[i].Sample))
 		}
-		actor.Run()
+		source.Run()
 	}
-	run(s.actor)
-	if s.critic != s.actor {
-		run(s.critic)
+	for i := range batch {
+		batch[i].Value = source.Value(i)
 	}
-	for i := first; i < s.evaluated; i++ {
-		s.Transitions[i].Value = s.critic.Value(i - first)
+}
+
+// bootstrap gives values to the new transitions, in which no action will be taken.
+func (s *sampler) bootstrap() {
+	for s.evaluated < len(s.Transitions) {
+		batch := s.nextBatch()
+		if s.critic == nil {
+			s.runActor(batch)
+		}
+		s.setValues(batch)
 	}
-	return first
 }
 
 // act appends the actions of the new transitions. Advice has a row for each, or
 // is empty, and each action is the teacher's with the chance beta.
 func (s *sampler) act(actions []float64, source *rand.PCG, advice []float64, beta float64) []float64 {
-	first := s.evaluate()
-	for i := first; i < s.evaluated; i++ {
-		action := s.Action(i)
-		if len(advice) > 0 {
-			copy(s.Advice(i), row(advice, i-first, len(action)))
-			s.replaceMasked(s.Advice(i), s.Mask(i))
+	for s.evaluated < len(s.Transitions) {
+		batch := s.nextBatch()
+		s.runActor(batch)
+		s.setValues(batch)
+		for i := range batch {
+			t := &batch[i]
+			if len(advice) > 0 {
+				advice = advice[copy(t.Advice, advice):]
+				s.replaceMasked(t.Advice, t.Mask)
+			}
+			if beta > 0 && float64(source.Uint64()>>11)/(1<<53) < beta {
+				copy(t.Action, t.Advice)
+			} else {
+				s.actor.Sample(i, source, t.Action)
+			}
+			t.LogProb = s.actor.LogProb(i, t.Action)
+			if len(t.Memory) > 0 {
+				t.Remember(s.actor.State(i))
+			}
+			// The game gets a real number inside its bounds, and the loss the one that was drawn.
+			actions = append(actions, t.Action...)
+			s.layout.Clip(actions[len(actions)-len(t.Action):])
 		}
-		if beta > 0 && float64(source.Uint64()>>11)/(1<<53) < beta {
-			copy(action, s.Advice(i))
-		} else {
-			s.actor.Sample(i-first, source, action)
-		}
-		s.Transitions[i].LogProb = s.actor.LogProb(i-first, action)
-		actions = append(actions, action...)
 	}
 	return actions
 }
@@ -83,18 +124,21 @@ func (s *sampler) act(actions []float64, source *rand.PCG, advice []float64, bet
 // replaceMasked replaces each masked choice by choice 0, which does nothing too and can be learned.
 func (s *sampler) replaceMasked(action []float64, mask []bool) {
 	for k := 0; len(mask) > 0; k++ {
-		if !mask[int(action[k])] {
+		choices := s.parts[k].Choices
+		if choices > 0 && !mask[int(action[k])] {
 			action[k] = 0
 		}
-		mask = mask[s.layout.Choices(s.layout.Parts[k]):]
+		mask = mask[choices:]
 	}
 }
 
-func (s *sampler) estimate(lambda, rewardScale float32) {
-	s.samples = s.Estimate(s.samples[:0], lambda, rewardScale)
+// estimate turns the rollout into samples, in sequences of at most this length.
+func (s *sampler) estimate(rewardScale float32, sequence int) {
+	s.Estimate(rewardScale)
+	s.samples = s.Samples(s.samples[:0], sequence)
 	clear(s.advantages)
-	for i := range s.samples {
-		s.advantages[s.samples[i].Group].Add(s.samples[i].Advantage)
+	for _, sample := range s.samples {
+		s.advantages[sample.Group].Add(sample.Advantage)
 	}
 }
 

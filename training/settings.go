@@ -9,17 +9,22 @@ import (
 	"math"
 	"runtime"
 	"slices"
+
+	"hamelin/agents/nn"
 )
 
 // Settings is all that can be chosen about a run. Each JSON name is that of a
 // flag of `hamelin train`, where the field is explained.
 type Settings struct {
 	Game string `json:"game"`
+	// Task is the id of the task that gives the parameters their defaults, if there is one.
+	Task string `json:"task,omitempty"`
 	// Params are the name=value words that the run's setups were made from.
-	Params  []string `json:"params"`
-	Roles   []string `json:"role"`
-	Others  string   `json:"others"`
-	Teacher string   `json:"teacher"`
+	Params     []string `json:"params"`
+	Curriculum []string `json:"curriculum"`
+	Roles      []string `json:"role"`
+	Others     string   `json:"others"`
+	Teacher    string   `json:"teacher"`
 
 	// The run ends after Minutes if that is set, or else after Steps.
 	Steps   int     `json:"steps"`
@@ -27,9 +32,15 @@ type Settings struct {
 	Seed    uint64  `json:"seed"`
 	Threads int     `json:"threads"`
 
-	Hidden []int `json:"hidden"`
-	Scorer int   `json:"scorer"`
-	Critic bool  `json:"critic"`
+	Hidden       []int      `json:"hidden"`
+	Scorer       int        `json:"scorer"`
+	Core         nn.Core    `json:"core"`
+	Pooling      nn.Pooling `json:"pooling"`
+	Heads        int        `json:"heads"`
+	Convolutions int        `json:"convolutions"`
+	Rounds       int        `json:"rounds"`
+	Critic       bool       `json:"critic"`
+	Blind        bool       `json:"blind"`
 
 	Envs     int     `json:"envs"`
 	Rollout  int     `json:"rollout"`
@@ -37,6 +48,7 @@ type Settings struct {
 	Stagger  int     `json:"stagger"`
 
 	Minibatch   int       `json:"minibatch"`
+	Sequence    int       `json:"sequence"`
 	Epochs      int       `json:"epochs"`
 	Rate        float64   `json:"rate"`
 	Gamma       []float64 `json:"gamma"`
@@ -114,7 +126,7 @@ func (s *Settings) check() error {
 		{"steps", float64(s.Steps), 1, 1e15}, {"minutes", s.Minutes, 0, 1e7}, {"threads", float64(s.Threads), 0, 1024},
 		{"envs", float64(s.Envs), 1, 1 << 16}, {"rollout", float64(s.Rollout), 1, 1 << 24},
 		{"patience", s.Patience, 0, 1e6}, {"stagger", float64(s.Stagger), 0, 1e9},
-		{"minibatch", float64(s.Minibatch), 1, 1 << 24}, {"epochs", float64(s.Epochs), 1, 1000},
+		{"minibatch", float64(s.Minibatch), 1, 1 << 24}, {"sequence", float64(s.Sequence), 1, 1024}, {"epochs", float64(s.Epochs), 1, 1000},
 		{"rate", s.Rate, 0, 1}, {"lambda", s.Lambda, 0, 1}, {"clip", s.Clip, 0, 1}, {"entropy", s.Entropy, 0, 10},
 		{"value-weight", s.ValueWeight, 0, 100}, {"max-norm", s.MaxNorm, 1e-6, 1e6},
 		{"imitate", s.Imitate, 0, 1}, {"imitation-rate", s.ImitationRate, 0, 1}, {"anchor", s.Anchor, 0, 100},
@@ -127,6 +139,9 @@ func (s *Settings) check() error {
 		if math.IsNaN(l.value) || l.value < l.low || l.value > l.high {
 			return fmt.Errorf("--%s is %.10g; allowed: %.10g to %.10g", l.name, l.value, l.low, l.high)
 		}
+	}
+	if err := s.checkArchitecture(); err != nil {
+		return err
 	}
 	if s.Patience > 0 && s.Patience < 1 {
 		return errors.New("--patience is below 1, so no game could finish; allowed: 1 or more, or 0 for no restarts")

@@ -16,14 +16,16 @@ import (
 
 func TestBadSettingsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 	for want, change := range map[string]func(*Settings){
-		"--rate is NaN":  func(s *Settings) { s.Rate = math.NaN() },
-		"--steps is 0":   func(s *Settings) { s.Steps = 0 },
-		"--gamma has 3":  func(s *Settings) { s.Gamma = []float64{1, 1, 1} },
-		"unknown role":   func(s *Settings) { s.Roles = []string{"judge"} },
-		"unknown policy": func(s *Settings) { s.Teacher = "sage" },
-		"view=compact":   func(s *Settings) { s.Params = []string{"view=full"} },
-		"2048 wide":      func(s *Settings) { s.Hidden = []int{1 << 30} },
-		"no parameter":   func(s *Settings) { s.Params = []string{"rats=1"} },
+		"--rate is NaN":      func(s *Settings) { s.Rate = math.NaN() },
+		"--steps is 0":       func(s *Settings) { s.Steps = 0 },
+		"--gamma has 3":      func(s *Settings) { s.Gamma = []float64{1, 1, 1} },
+		"unknown role":       func(s *Settings) { s.Roles = []string{"judge"} },
+		"unknown policy":     func(s *Settings) { s.Teacher = "sage" },
+		"view=compact":       func(s *Settings) { s.Params = []string{"view=full"} },
+		"2048 wide":          func(s *Settings) { s.Hidden = []int{1 << 30} },
+		`--core is "lstm"`:   func(s *Settings) { s.Core = "lstm" },
+		`--pooling is "sum"`: func(s *Settings) { s.Pooling = "sum" },
+		"no parameter":       func(s *Settings) { s.Params = []string{"rats=1"} },
 		// Its latest.safetensors would be too large to read back.
 		"lower --hidden": func(s *Settings) { s.Hidden = []int{2048, 2048, 2048} },
 	} {
@@ -62,8 +64,13 @@ func TestASettingThatWouldDoNothingIsRefusedByName(t *testing.T) {
 		`"critic":true,"value-weight":0`:                              "--critic",
 		`"scorer":8,"role":["starter"]`:                               "--scorer",
 		`"scorer":8`:                                                  "",
-		`"patience":2`:                                                "--patience",
-		`"minibatch":512,"rollout":100`:                               "--minibatch",
+		`"sequence":8`:                                                "--sequence",
+		`"curriculum":["goal=2 normalised>=1"],"evaluations":1`:       "--curriculum",
+		`"heads":2`:                     "--heads",
+		`"convolutions":2`:              "--convolutions",
+		`"rounds":2`:                    "--rounds",
+		`"patience":2`:                  "--patience",
+		`"minibatch":512,"rollout":100`: "--minibatch",
 	} {
 		_, err := command(t.Context(), NewFolder(t.TempDir()), points, `"steps":1,"episodes":1,`+flags)
 		got := ""

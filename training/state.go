@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hamelin/agents/nn"
 	"hamelin/envs"
 )
 
@@ -26,7 +27,13 @@ type runState struct {
 	MapsVersion  int                          `json:"maps_version,omitempty"`
 	Inputs       map[string]map[string]string `json:"inputs"`
 	Done         Tally                        `json:"done"`
-	Imitating    bool                         `json:"imitating"`
+	// Label is the task's id if no parameter of the run has ever been overridden.
+	Label string `json:"label,omitempty"`
+	// EarlierSteps counts those of the checkpoint that the run started from.
+	EarlierSteps int `json:"earlier_steps,omitempty"`
+	// Stage counts the stages of the curriculum that have been passed.
+	Stage     int  `json:"stage,omitempty"`
+	Imitating bool `json:"imitating"`
 	// Finished says that the last evaluation is over too.
 	Finished bool                    `json:"finished"`
 	Learners map[string]learnerState `json:"students"`
@@ -34,6 +41,7 @@ type runState struct {
 }
 
 func decodeState(text string) (s runState, err error) {
+	s.Settings.Core, s.Settings.Sequence = nn.NoCore, defaultSequence // Earlier runs lack these.
 	if err := json.Unmarshal([]byte(text), &s); err != nil {
 		return s, fmt.Errorf("it holds a policy, but no trainer's state: %w", err)
 	}

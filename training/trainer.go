@@ -12,10 +12,14 @@ import (
 	"hamelin/envs/vector"
 	"hamelin/internal/memory"
 	"hamelin/internal/workers"
+	"hamelin/training/ppo"
 )
 
 // minShard is the fewest rows of a minibatch that are worth a thread.
 const minShard = 64
+
+// These notes in a checkpoint name its task, and count its steps with those of the runs that it started from.
+const taskNote, totalStepsNote = "task", "total_steps"
 
 // padding, at the end of what one thread writes, prevents false sharing with the next one's.
 type padding [128]byte
@@ -31,6 +35,10 @@ type trainer struct {
 	workers           []*worker
 	shards            []*shard
 	playing, learning *workers.Pool
+	// samples are those of the role that is learning.
+	samples []*ppo.Sample
+	// stage is the index of the one that is being played.
+	stage int
 	// sums are those of the last iteration.
 	sums
 }
@@ -43,12 +51,12 @@ type Tally struct {
 }
 
 // newTrainer takes its networks from start, unless that is nil.
-func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, error) {
+func newTrainer(job *Job, start *learned.Checkpoint, done Tally, stage int) (*trainer, error) {
 	roles, err := job.selectRoles()
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{Job: job, done: done}
+	t := &trainer{Job: job, done: done, stage: stage}
 	if t.view, err = job.sharedView(roles); err != nil {
 		return nil, err
 	}
@@ -94,7 +102,7 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally) (*trainer, erro
 // openEnvs shares the envs out among the workers.
 func (t *trainer) openEnvs(role int) error {
 	for i, w := range t.workers {
-		if err := w.open((t.Envs+i)/len(t.workers), role); err != nil {
+		if err := w.open((t.Envs+i)/len(t.workers), role, t.stages[t.stage]); err != nil {
 			return err
 		}
 	}
@@ -124,9 +132,15 @@ func (t *trainer) untilDeadline(ctx context.Context, margin time.Duration) (cont
 // policy returns the networks as they stand, without copying them.
 func (t *trainer) policy() *learned.Checkpoint {
 	c := &learned.Checkpoint{
-		Game: t.Game, View: t.view.Name, ViewVersion: t.view.Version, ViewParams: t.viewParams(), Hold: t.view.Hold,
+		Game: t.Game, View: t.view.Name, ViewVersion: t.view.Version, ViewParams: t.viewParams(), Hold: t.view.Hold, Blind: t.Blind,
 		Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{},
-		Notes: map[string]string{"command": t.Command, "steps": strconv.Itoa(t.done.Steps)},
+		Notes: map[string]string{
+			"command": t.Command, "seed": strconv.FormatUint(t.Seed, 10),
+			"steps": strconv.Itoa(t.done.Steps), totalStepsNote: strconv.Itoa(t.earlierSteps + t.done.Steps),
+		},
+	}
+	if t.label != "" {
+		c.Notes[taskNote] = t.label
 	}
 	if t.Critic || t.ValueWeight == 0 {
 		c.Notes[learned.UntrainedValue] = "true"

@@ -88,7 +88,7 @@ func check(t *testing.T, err error) {
 
 func newTestTrainer(t *testing.T, entry catalog.Entry, s Settings) *trainer {
 	s.Game = entry.Game.Name
-	tr := must(newTrainer(must(NewJob(entry, s, "")), nil, Tally{}))
+	tr := must(newTrainer(must(NewJob(entry, s, "")), nil, Tally{}, 0))
 	t.Cleanup(tr.close)
 	return tr
 }
@@ -147,10 +147,9 @@ func TestMemoryIsCountedBeforeItIsTaken(t *testing.T) {
 	for name, change := range map[string]func(*Settings){
 		"others":  func(s *Settings) { s.Roles, s.Others = []string{"runner"}, "heavy" },
 		"teacher": func(s *Settings) { s.Imitate, s.Teacher = 1, "heavy" },
-		"agents":  func(s *Settings) { s.Params, s.Envs, s.Hidden = []string{"slots=64"}, 1<<16, []int{2048} },
 	} {
 		job := must(NewJob(heavy, small(change), ""))
-		if _, err := newTrainer(job, nil, Tally{}); err == nil || !strings.Contains(err.Error(), "lower --envs") {
+		if _, err := newTrainer(job, nil, Tally{}, 0); err == nil || !strings.Contains(err.Error(), "lower --envs") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -161,7 +160,7 @@ func TestATrainedRoleMayBeEmptyIfAnotherIsNot(t *testing.T) {
 	for roles, want := range map[string]string{"fire police": "<nil>", "police": "with police=0, your roles would have no agents"} {
 		s := must(Defaults(entry))
 		s.Params, s.Roles, s.Envs = []string{"map=town", "police=0,2"}, strings.Fields(roles), 1
-		tr, err := newTrainer(must(NewJob(entry, s, "")), nil, Tally{})
+		tr, err := newTrainer(must(NewJob(entry, s, "")), nil, Tally{}, 0)
 		if err == nil {
 			tr.close()
 		}
@@ -171,19 +170,22 @@ func TestATrainedRoleMayBeEmptyIfAnotherIsNot(t *testing.T) {
 	}
 }
 
-func TestNewViewsAreTrainedButChosenHoldsAreRefused(t *testing.T) {
-	for words, want := range map[string]string{
-		"pipers view=entities":                    "give hold=",
-		"pipers view=entities hold=5 rats=5,9":    "<nil>",
-		"rescue map=town view=graph memory=false": "<nil>",
-	} {
-		game, params, _ := strings.Cut(words, " ")
-		entry := must(builtin.Catalog.Find(game))
-		s := must(Defaults(entry))
-		s.Params = strings.Fields(params)
-		if _, err := must(NewJob(entry, s, "")).sharedView([]int{0}); !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("%s gives %v", words, err)
-		}
+// An idle starter sends no runner, so every game lasts to its limit.
+func TestRacesThatAreNeverFinishedLeaveARunItsTime(t *testing.T) {
+	dir := t.TempDir()
+	status := must(train(dir, small(func(s *Settings) {
+		s.Params, s.Roles, s.Others = []string{"goal=1000", "limit=20000"}, []string{"runner"}, "idle"
+		s.Steps, s.Rollout, s.Envs, s.Evaluations, s.Episodes, s.Stagger = 64, 4, 2, 16, 1000, 0
+	})))
+	if episodes := columnOf(dir, "episodes"); len(episodes) > 3 || status.Latest.Episodes > 20 || !status.Evaluated || status.Latest.Score != 20000 {
+		t.Errorf("the evaluations played %v episodes, and the last gave %+v", episodes, *status.Latest)
+	}
+}
+
+func TestAnEvaluationPlaysNoMoreSetupsThanEpisodes(t *testing.T) {
+	s := small(func(s *Settings) { s.Params, s.Episodes = []string{"goal=1,2,3,4,5,6,7,8,9"}, 4 })
+	if best := must(train(t.TempDir(), s)).Best; best.Episodes != 4 {
+		t.Errorf("got %+v", best)
 	}
 }
 
@@ -205,6 +207,14 @@ func TestAContainersMemoryLowersTheLimits(t *testing.T) {
 	}
 }
 
+func TestTheAgentsOfTheEnvsCountTowardsTheirMemory(t *testing.T) {
+	tr := newTestTrainer(t, relay, small(func(s *Settings) { s.Params = []string{"slots=64"} }))
+	tr.Envs = 1 << 16
+	if err := tr.checkMemory([]int{0, 1}, 2<<30); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "lower --envs") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheLastRolloutEndsAtSteps(t *testing.T) {
 	if status := must(train(t.TempDir(), small(func(s *Settings) { s.Steps = 1100 }))); status.Steps < 1100 || status.Steps > 1200 {
 		t.Errorf("the run made %d steps", status.Steps)
@@ -214,7 +224,7 @@ func TestTheLastRolloutEndsAtSteps(t *testing.T) {
 // Unless each is stopped, the rollout, the update and the evaluation would take minutes or more.
 func TestATimedRunEndsHoweverLongItsPartsAre(t *testing.T) {
 	s := small(func(s *Settings) {
-		s.Params, s.Roles, s.Others = []string{"goal=1000", "limit=1000000"}, []string{"runner"}, "idle"
+		s.Params, s.Roles, s.Others = []string{"goal=1000", "limit=1000000"}, []string{"runner"}, "greedy"
 		s.Minutes, s.Rollout, s.Epochs, s.Episodes, s.Threads, s.Hidden = 0.001, 1<<20, 1000, 10_000, 1, []int{256, 256}
 	})
 	job, folder, notices := must(NewJob(relay, s, "")), NewFolder(t.TempDir()), ""

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hamelin/agents/nn"
 	"hamelin/envs"
 )
 
@@ -14,6 +15,7 @@ func (r *run) checkUsed() error {
 	usesPPO := r.Imitate < 1
 	const imitationOnly = "the run only imitates; lower --imitate"
 	first := r.envelope
+	recurrent := slices.ContainsFunc(r.learners, func(l *learner) bool { return l.shape.Memory > 0 })
 	for _, setting := range []struct {
 		flag string
 		used bool
@@ -30,7 +32,10 @@ func (r *run) checkUsed() error {
 		{"--gamma", usesPPO || r.ValueWeight > 0, imitationOnly},
 		{"--lambda", usesPPO || r.ValueWeight > 0, imitationOnly},
 		{"--critic", !r.Critic || r.ValueWeight > 0, "--value-weight is 0, so the critic would not learn"},
-		{"--scorer", slices.ContainsFunc(r.learners, func(l *learner) bool { return len(l.policy.Tables) > 0 }), "no trained role has candidates to score"},
+		{"--core", r.Core == nn.NoCore || recurrent, "the rules allow no trained role a memory of its own"},
+		{"--sequence", recurrent, "no network has a core; add --core gru"},
+		{"--sequence", r.Sequence <= r.Minibatch, "it is larger than --minibatch"},
+		{"--curriculum", len(r.Curriculum) < r.Evaluations, "each stage takes an evaluation; raise --evaluations"},
 		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
 		{envs.SlotsParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
 		{envs.RosterParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
@@ -50,7 +55,7 @@ func (r *run) checkUsed() error {
 			return fmt.Errorf("%s= %w: %s", p.Name, ErrUnusedSetting, why)
 		}
 	}
-	return nil
+	return r.checkArchitectureUsed()
 }
 
 func (j *Job) trainsOpenRoster(r envs.Role) bool {

@@ -19,10 +19,43 @@ const (
 
 // shard is one thread's part of every minibatch.
 type shard struct {
-	source                 rand.PCG
-	samples                []*ppo.Sample
-	policyLoss, criticLoss ppo.Loss
-	_                      padding
+	source rand.PCG
+	// sequences holds the shard's samples, and shuffled the same in the order of this epoch.
+	sequences  [][]*ppo.Sample
+	shuffled   []*ppo.Sample
+	policyLoss ppo.Loss
+	criticLoss ppo.CriticLoss
+	_          padding
+}
+
+func (sh *shard) take(samples []*ppo.Sample) {
+	sh.sequences = sh.sequences[:0]
+	for len(samples) > 0 {
+		length := nextSequence(samples, 1)
+		sh.sequences, samples = append(sh.sequences, samples[:length]), samples[length:]
+	}
+}
+
+func (sh *shard) shuffle() {
+	list := sh.sequences
+	rand.New(&sh.source).Shuffle(len(list), func(a, b int) { list[a], list[b] = list[b], list[a] })
+	sh.shuffled = sh.shuffled[:0]
+	for _, sequence := range list {
+		sh.shuffled = append(sh.shuffled, sequence...)
+	}
+}
+
+// portion returns the i-th of some nearly equal parts, each made of whole sequences.
+func portion(samples []*ppo.Sample, i, parts int) []*ppo.Sample {
+	return samples[nextSequence(samples, i*len(samples)/parts):nextSequence(samples, (i+1)*len(samples)/parts)]
+}
+
+// nextSequence finds the first sequence that starts at or after a place, or else the end.
+func nextSequence(samples []*ppo.Sample, from int) int {
+	for from < len(samples) && !samples[from].StartsSequence {
+		from++
+	}
+	return from
 }
 
 // iterate plays one rollout of about so many steps, and learns from it. It stops
@@ -60,8 +93,8 @@ func (t *trainer) iterate(ctx context.Context, steps int, now schedule) error {
 }
 
 // prepare turns a role's transitions into samples with standardised advantages,
-// and hands them to the shards. It returns their number.
-func (t *trainer) prepare(role int) (count int) {
+// and shares them out evenly among the shards. It returns their number.
+func (t *trainer) prepare(role int) int {
 	l := t.learners[role]
 	var returns ppo.Moments
 	for _, w := range t.workers {
@@ -69,25 +102,20 @@ func (t *trainer) prepare(role int) (count int) {
 		t.rewards.Merge(w.samplers[role].rewards)
 	}
 	scale := l.RewardScale(returns)
-	t.playing.Run(func(_, i int) { t.workers[i].samplers[role].estimate(float32(t.Lambda), scale) })
+	t.playing.Run(func(_, i int) { t.workers[i].samplers[role].estimate(scale, l.sequence) })
 	var advantages [][]ppo.Moments
+	t.samples = t.samples[:0]
 	for _, w := range t.workers {
 		advantages = append(advantages, w.samplers[role].advantages)
-		count += len(w.samplers[role].samples)
+		t.samples = append(t.samples, w.samplers[role].samples...)
 	}
 	l.standardiser.Update(advantages...)
 	t.learning.Run(func(_, i int) {
-		list := t.shards[i].samples[:0]
-		for w := i; w < len(t.workers); w += len(t.shards) {
-			samples := t.workers[w].samplers[role].samples
-			l.standardiser.Apply(samples)
-			for k := range samples {
-				list = append(list, &samples[k])
-			}
-		}
-		t.shards[i].samples = list
+		own := portion(t.samples, i, len(t.shards))
+		l.standardiser.Apply(own)
+		t.shards[i].take(own)
 	})
-	return count
+	return len(t.samples)
 }
 
 // update goes over a role's samples for some epochs, with a step of the optimiser
@@ -100,18 +128,15 @@ func (t *trainer) update(ctx context.Context, role, samples, most int, now sched
 		forPolicy.Value = 0
 	}
 	var minibatch int
-	portion := func(sh *shard) []*ppo.Sample {
-		return sh.samples[minibatch*len(sh.samples)/minibatches : (minibatch+1)*len(sh.samples)/minibatches]
-	}
 	differentiate := func(_, i int) {
 		sh := t.shards[i]
 		if minibatch == 0 {
-			rand.New(&sh.source).Shuffle(len(sh.samples), func(a, b int) { sh.samples[a], sh.samples[b] = sh.samples[b], sh.samples[a] })
+			sh.shuffle()
 		}
-		sh.policyLoss = ppo.Loss{Objective: forPolicy, Samples: portion(sh)}
+		sh.policyLoss = ppo.Loss{Objective: forPolicy, Samples: portion(sh.shuffled, minibatch, minibatches)}
 		l.policy.graphs[i].Differentiate(&sh.policyLoss)
 		if l.critic != nil {
-			sh.criticLoss = ppo.Loss{Objective: forCritic, Samples: portion(sh)}
+			sh.criticLoss.Loss = ppo.Loss{Objective: forCritic, Samples: sh.policyLoss.Samples}
 			l.critic.graphs[i].Differentiate(&sh.criticLoss)
 			sh.policyLoss.Totals.Value = sh.criticLoss.Totals.Value
 		}

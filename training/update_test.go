@@ -38,7 +38,7 @@ func TestTheLossSeesStandardisedAdvantagesInEachSetup(t *testing.T) {
 	// The shards still hold the samples of the last role.
 	var counts, sums, squares [2]float64
 	for _, sh := range tr.shards {
-		for _, s := range sh.samples {
+		for _, s := range sh.shuffled {
 			counts[s.Group]++
 			sums[s.Group] += float64(s.Advantage)
 			squares[s.Group] += float64(s.Advantage * s.Advantage)
@@ -58,7 +58,7 @@ func TestWorkedUpdate(t *testing.T) {
 		policy := tr.learners[0].policy
 		clear(policy.Weights)
 		for i, sh := range tr.shards {
-			sh.samples = []*ppo.Sample{{Input: []float32{0}, Return: float32(3 + 2*i)}}
+			sh.take([]*ppo.Sample{{Observation: []float32{0}, Return: float32(3 + 2*i), StartsSequence: true}})
 		}
 		check(t, tr.update(t.Context(), 0, 2, 2, schedule{Objective: ppo.Objective{Value: 0.5}, rate: 0.25}))
 		valueBias := func(vector []float32) float32 { return policy.Matrices(vector)["head.bias"].Row(0)[2] }

@@ -2,6 +2,7 @@ package training
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -22,12 +23,21 @@ type Result struct {
 	Progress float64 `json:"progress"`
 	// Finished is the share of episodes that came to the rules' own end.
 	Finished float64 `json:"finished"`
+	// Normalised is the mean normalised score, if the run is of a task.
+	Normalised *float64 `json:"normalised,omitempty"`
+	// Episodes counts those that were played.
+	Episodes int `json:"episodes,omitempty"`
 
 	arithmetic float64
 	geometric  bool
+	// unfinishedSteps counts the decisions in races that were not finished.
+	unfinishedSteps int
 }
 
 func (r Result) beats(other Result, scoring envs.Scoring) bool {
+	if r.Normalised != nil && other.Normalised != nil && *r.Normalised != *other.Normalised {
+		return *r.Normalised > *other.Normalised
+	}
 	ours, theirs := r.Score, other.Score
 	if r.geometric != other.geometric {
 		ours, theirs = r.arithmetic, other.arithmetic
@@ -38,29 +48,103 @@ func (r Result) beats(other Result, scoring envs.Scoring) bool {
 	return ours > theirs == scoring.HigherIsBetter
 }
 
+// heldOut is the games on which a stage scores policies. It is filled in on first use.
+type heldOut struct {
+	games []evaluation.Job
+	idle  evaluation.IdleScores
+}
+
+// heldOutGames shares the episodes out over a grid or, if it has more setups, over a fixed sample of them.
+func (j *Job) heldOutGames(grid *envs.ParamGrid) (games []evaluation.Job) {
+	setups := slices.Clone(grid.Setups)
+	if len(setups) > j.Episodes {
+		rand.New(rand.NewPCG(validationRoot, 0)).Shuffle(len(setups), func(a, b int) { setups[a], setups[b] = setups[b], setups[a] })
+		setups = setups[:j.Episodes]
+	}
+	each := (j.Episodes + len(setups) - 1) / len(setups)
+	seeds := evaluation.Seeds(validationRoot, each*len(setups))
+	for i := range seeds {
+		seeds[i] = j.selection.Split.Seed(seeds[i]) // A task's other seeds are its test.
+	}
+	for i, setup := range setups {
+		games = append(games, evaluation.Job{Setup: setup, Seeds: row(seeds, i, each)})
+	}
+	return games
+}
+
 // validate has a policy play the trained roles on the same seeds every time, each game to its end.
-func (t *trainer) validate(ctx context.Context, policy envs.PolicyFactory) (Result, error) {
+// It starts no more games once the unfinished races have taken more steps than the allowance.
+func (t *trainer) validate(ctx context.Context, s *stage, policy envs.PolicyFactory, allowance int) (_ Result, err error) {
+	if s.games == nil {
+		s.games = t.heldOutGames(s.grid)
+	}
 	team := envs.JointPolicy{ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		if slices.Contains(t.Roles, setup.Spec.Roles[role].Name) {
 			return policy(setup, role)
 		}
 		return t.others.ForRole(setup, role)
 	}}
-	each := (t.Episodes + len(t.grid.Setups) - 1) / len(t.grid.Setups)
-	seeds := evaluation.Seeds(validationRoot, each*len(t.grid.Setups))
-	var jobs []evaluation.Job
-	for i, setup := range t.grid.Setups {
-		policies, err := team.ForRoles(setup)
-		if err != nil {
+	games := slices.Clone(s.games)
+	for i := range games {
+		if games[i].Policies, err = team.ForRoles(games[i].Setup); err != nil {
 			return Result{}, err
 		}
-		jobs = append(jobs, evaluation.Job{Setup: setup, Policies: policies, Seeds: row(seeds, i, each)})
 	}
-	played, err := evaluation.Runner{Threads: t.Threads}.Play(ctx, jobs...)
+	played, unfinishedSteps, err := t.playInRounds(ctx, games, allowance)
 	if err != nil {
 		return Result{}, err
 	}
-	return summarise(played), nil
+	result := summarise(played)
+	result.unfinishedSteps = unfinishedSteps
+	if s.measure == byNormalised || s.measure == "" && t.label != "" {
+		result.Normalised, err = t.normalise(ctx, s, played)
+	}
+	return result, err
+}
+
+// playInRounds takes as many seeds of every game in each round, so that stopping favours none.
+func (t *trainer) playInRounds(ctx context.Context, games []evaluation.Job, allowance int) (played [][]evaluation.Episode, unfinishedSteps int, err error) {
+	race, each := !t.entry.Game.Scoring.HigherIsBetter, len(games[0].Seeds)
+	size := each
+	if race {
+		size = (t.threads() + len(games) - 1) / len(games)
+	}
+	played = make([][]evaluation.Episode, len(games))
+	for from := 0; from == 0 || from < each && unfinishedSteps <= allowance; from = len(played[0]) {
+		round := slices.Clone(games)
+		for i := range round {
+			round[i].Seeds = round[i].Seeds[from:min(from+size, each)]
+		}
+		episodes, err := evaluation.Runner{Threads: t.Threads}.Play(ctx, round...)
+		if err != nil {
+			return nil, 0, err
+		}
+		for i := range played {
+			played[i] = append(played[i], episodes[i]...)
+		}
+		for _, e := range slices.Concat(episodes...) {
+			if race && !e.Finished {
+				unfinishedSteps += e.Decisions
+			}
+		}
+		if unfinishedSteps < allowance/4 {
+			size *= 2
+		}
+	}
+	return played, unfinishedSteps, nil
+}
+
+func (t *trainer) normalise(ctx context.Context, s *stage, played [][]evaluation.Episode) (_ *float64, err error) {
+	if s.idle == nil {
+		if s.idle, err = (evaluation.Runner{Threads: t.Threads}).IdleScores(ctx, s.games...); err != nil {
+			return nil, err
+		}
+	}
+	var scores []float64
+	for _, e := range slices.Concat(played...) {
+		scores = append(scores, evaluation.Normalised(t.entry.Game.Scoring, e, s.idle[e.Seed]))
+	}
+	return new(stat.Mean(scores, nil)), nil
 }
 
 // summarise takes equally many episodes of each setup.
@@ -76,8 +160,8 @@ func summarise(played [][]evaluation.Episode) (r Result) {
 		}
 		means[i] /= float64(len(episodes))
 	}
-	total := float64(len(played) * len(played[0]))
-	r.Progress, r.Finished = r.Progress/total, r.Finished/total
+	r.Episodes = len(played) * len(played[0])
+	r.Progress, r.Finished = r.Progress/float64(r.Episodes), r.Finished/float64(r.Episodes)
 	r.arithmetic = stat.Mean(means, nil)
 	r.Score, r.geometric = r.arithmetic, len(means) > 1 && slices.Min(means) > 0
 	if r.geometric {

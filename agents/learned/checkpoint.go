@@ -38,6 +38,8 @@ type Checkpoint struct {
 	ViewParams envs.Params
 	// Hold is the number of ticks for which each action stood in training.
 	Hold int
+	// Blind says that the networks observe only the clock: see BlindView.
+	Blind bool
 	// Networks holds a network for each role that the policy plays.
 	Networks map[string]*nn.Network
 	// Extras holds what only training needs, such as an optimiser's moments.
@@ -63,6 +65,9 @@ func (c *Checkpoint) Encode() []byte {
 		"game": c.Game, "view": c.View, "view_version": strconv.Itoa(c.ViewVersion), "hold": strconv.Itoa(c.Hold),
 		"roles": strings.Join(c.Roles(), ","),
 	})
+	if c.Blind {
+		f.metadata["blind"] = "true"
+	}
 	if len(c.ViewParams) > 0 {
 		params, _ := json.Marshal(c.ViewParams) // A view's parameters are plain values.
 		f.metadata[viewParamsKey] = string(params)
@@ -164,7 +169,7 @@ func decode(data []byte) (*Checkpoint, error) {
 		return nil, fmt.Errorf("it has format version %.20q, and this Hamelin reads 1 to %d", version, formatVersion)
 	}
 	c := &Checkpoint{
-		Game: pop("game"), View: cmp.Or(pop("view"), unnamedView),
+		Game: pop("game"), View: cmp.Or(pop("view"), unnamedView), Blind: pop("blind") == "true",
 		Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{},
 	}
 	if c.ViewVersion, err = strconv.Atoi(pop("view_version")); err != nil {
@@ -213,6 +218,9 @@ func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, *envs.Ro
 	view, err := c.openView(setup, role)
 	if err != nil {
 		return refuse("%w", err)
+	}
+	if c.Blind {
+		view = BlindView(view)
 	}
 	if c.ViewVersion != view.Version {
 		return refuse("it was trained on version %d of view %s, and this is version %d", c.ViewVersion, view.Name, view.Version)

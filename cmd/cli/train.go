@@ -25,11 +25,12 @@ type trainOptions struct {
 func trainCommand(games catalog.Catalog) *cobra.Command {
 	o := trainOptions{games: games}
 	cmd := &cobra.Command{
-		Use:   "train GAME [name=value ...] --out DIR",
+		Use:   "train GAME|TASK [name=value ...] --out DIR",
 		Short: "Learn a policy by PPO, by imitation, or by both",
 		Long: "Learn a policy, and keep the best so far in DIR/policy.safetensors. A comma list trains one policy on\n" +
 			"the whole grid. Each game and view has its own defaults, which --show prints.",
 		Example: "  hamelin train pipers --out runs/pipers --minutes 2\n" +
+			"  hamelin train chemotaxis/scarce-v1 --core gru --critic --out runs/scarce\n" +
 			"  hamelin train pipers field=50,100 pipers=1,2,5 --out runs/mixed\n" +
 			"  hamelin train rescue --role fire --teacher expert --out runs/fire\n" +
 			"  hamelin train pipers --config tuned.json --seed 0,1,2 --out runs/tuned\n" +
@@ -57,6 +58,7 @@ func trainCommand(games catalog.Catalog) *cobra.Command {
 func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.StringSliceVar(&s.Roles, "role", nil, "the roles to train (default all)")
 	f.StringVar(&s.Others, "others", "", "the policy spec that plays the other roles")
+	f.StringArrayVar(&s.Curriculum, "curriculum", nil, "a `stage` to train on first, such as 'rats=5 finished>=0.9' or 'rats=5 normalised>=0.3'; give it once for each")
 	f.IntVar(&s.Steps, "steps", 0, "stop when the run has made this many decisions in all")
 	f.Float64Var(&s.Minutes, "minutes", 0, "stop after this many minutes from now")
 	f.IntVar(&s.Threads, "threads", 0, "threads to use (default every core)")
@@ -64,17 +66,24 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.StringVar(&s.Teacher, "teacher", "", "the policy spec to imitate; this, --imitate or --anchor gives the other two the game's usual values")
 	f.Float64Var(&s.Anchor, "anchor", 0, "weight of the imitation loss that stays on during PPO, at first")
 	f.IntSliceVar(&s.Hidden, "hidden", nil, "widths of the trunk's layers")
-	f.IntVar(&s.Scorer, "scorer", 0, "width of the layers that score candidates")
+	f.IntVar(&s.Scorer, "scorer", 0, "width of the layers for each row of a table or cell of a grid; 0 suits the view")
+	f.StringVar((*string)(&s.Core), "core", "", "what a network remembers between decisions: none or gru")
+	f.StringVar((*string)(&s.Pooling), "pooling", "", "how a table's rows are summed up: mean, max or attention; empty suits the view")
+	f.IntVar(&s.Heads, "heads", 0, "heads of attention; 0 suits the view")
+	f.IntVar(&s.Convolutions, "convolutions", 0, "3x3 layers over a grid; 0 suits the view")
+	f.IntVar(&s.Rounds, "rounds", 0, "times that messages pass along a graph's edges; 0 suits the view")
 	f.BoolVar(&s.Critic, "critic", false, "take values from a second network that sees the whole game")
-	f.IntVar(&s.Envs, "envs", 0, "games played at once; each configuration gets at least one")
+	f.BoolVar(&s.Blind, "blind", false, "train a control that sees only the clock and its slot, and has no masks")
+	f.IntVar(&s.Envs, "envs", 0, "games played at once")
 	f.IntVar(&s.Rollout, "rollout", 0, "decisions gathered before each update")
 	f.Float64Var(&s.Patience, "patience", 0, "restart a training race that has lasted this many times its lower bound; 0 never does")
 	f.IntVar(&s.Stagger, "stagger", 0, "restart each env's first game within this many steps, to spread them out")
 	f.IntVar(&s.Minibatch, "minibatch", 0, "decisions in each step of the optimiser")
+	f.IntVar(&s.Sequence, "sequence", 0, "decisions that the gradient reaches back through, with a core")
 	f.IntVar(&s.Epochs, "epochs", 0, "passes over each rollout")
 	f.Float64Var(&s.Rate, "rate", 0, "Adam's rate for PPO, at first")
 	f.Float64Var(&s.ImitationRate, "imitation-rate", 0, "Adam's rate for imitation, at first")
-	f.Float64SliceVar(&s.Gamma, "gamma", nil, "discount for each decision: one, or one for each of the game's roles")
+	f.Float64SliceVar(&s.Gamma, "gamma", nil, "discount for each decision, or for the mean of the holds to choose from: one, or one for each of the game's roles")
 	f.Float64Var(&s.Lambda, "lambda", 0, "decay of generalised advantage estimation")
 	f.Float64Var(&s.Clip, "clip", 0, "PPO's bound on the ratio of probabilities")
 	f.Float64Var(&s.Entropy, "entropy", 0, "weight of the entropy bonus, at first")
@@ -85,9 +94,13 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 }
 
 func (o *trainOptions) train(cmd *cobra.Command, args []string) (err error) {
-	o.entry, err = o.games.Find(args[0])
+	selection, err := o.games.Select(args[0], "")
 	if err != nil {
 		return err
+	}
+	o.entry = selection.Entry
+	if selection.Task != nil {
+		o.given.Task = selection.Task.ID
 	}
 	if o.out == "" && (o.resume || !o.show) {
 		return errors.New("name the run's folder with --out DIR")

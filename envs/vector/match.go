@@ -21,6 +21,8 @@ type Match struct {
 	// keep their longest decision.
 	Timed             bool
 	Thinking, Slowest time.Duration
+	// Decisions counts those that the policies' agents have made since the last Reset.
+	Decisions int
 
 	turns           envs.TurnBased // nil if every role acts in every tick
 	policies        []runningPolicy
@@ -75,7 +77,7 @@ func (m *Match) addHolds(view *envs.RoleView, role int) *holds {
 // Reset starts the episode that the seed names.
 func (m *Match) Reset(seed uint64) {
 	m.seed, m.ticks, m.ended = seed, 0, false
-	m.Thinking, m.Slowest = 0, 0
+	m.Thinking, m.Slowest, m.Decisions = 0, 0, 0
 	m.Env.Reset(seed)
 	for _, h := range m.holds {
 		if h != nil {
@@ -137,6 +139,7 @@ func (m *Match) Tick() bool {
 		if agents == 0 || p.Hold > 1 && m.ticks%p.Hold != 0 {
 			continue
 		}
+		m.Decisions += agents
 		m.actions = resized(m.actions, agents*p.view.parts)
 		start := m.startThinking()
 		p.policy.Decide(m.actions)

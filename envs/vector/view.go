@@ -25,6 +25,9 @@ func (m *Match) View(view *envs.RoleView, role int) BoundView {
 	bound.EnvView = view.New(m.Env.Knowledge(role))
 	bound.translator, _ = bound.EnvView.(envs.ActionTranslator)
 	bound.single, _ = bound.EnvView.(envs.AgentObserver)
+	if clocked, ok := bound.EnvView.(envs.ClockView); ok {
+		clocked.SetClock(m.Ticks, func() []int32 { return m.Env.Agents(role) })
+	}
 	m.views = append(m.views, bound)
 	return bound
 }

@@ -18,6 +18,7 @@ Metrics = dict[str, Any]
 """One update's figures. docs/training-from-python.md lists them."""
 
 _Path = str | os.PathLike[str]
+_Stage = str | Mapping[str, Any]
 
 
 @overload
@@ -31,6 +32,7 @@ def train(
     seed: int | Iterable[int] | None = None,
     resume: bool = False,
     start_from: _Path | None = None,
+    curriculum: Iterable[_Stage] | None = None,
     callback: Callable[[Metrics], object] | None = None,
     progress: bool | None = None,
     **settings: Any,
@@ -40,11 +42,13 @@ def train(
     Ctrl-C, or an exception in the callback, stops the run, saves it, and is raised.
 
     Args:
-        game: "pipers", "chemotaxis" or "rescue".
+        game: "pipers", "chemotaxis" or "rescue", or a task's id.
         out: The run's folder.
         seed: A list trains a run for each, in out/seed-N, and gives a list of paths.
         resume: Go on with the run in the folder.
         start_from: A checkpoint whose networks to start from, or "learned".
+        curriculum: Stages to train on first. Each holds parameters and the held-out result that
+            ends it, as in {"rats": 5, "finished": 0.9} or {"rats": 20, "normalised": 0.3}.
         callback: Gets each update's metrics.
         progress: Show a progress bar; by default only in a terminal or a notebook.
         **settings: The command's flags, with _ for -, such as `minutes`, `role` and `config`, and the
@@ -57,7 +61,7 @@ def train(
     layout = "{desc}{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
     shown_seed, paths = None, []
     with (
-        closing(_updates(_arguments(game, flags, settings))) as updates,
+        closing(_updates([*_stages(curriculum), *_arguments(game, flags, settings)])) as updates,
         tqdm(total=1, bar_format=layout, disable=not shown, miniters=0) as bar,
     ):
         for metrics in updates:
@@ -78,7 +82,7 @@ def train(
 
 
 def _arguments(game: str, flags: dict[str, Any], settings: Mapping[str, Any]) -> list[str]:
-    known = json.loads(_binary.run("train", "--show", "--", game)).keys() - {"game", "params"}
+    known = json.loads(_binary.run("train", "--show", "--", game)).keys() - {"game", "task", "params"}
     params = {}
     for name, value in settings.items():
         flag = name.replace("_", "-")
@@ -88,6 +92,20 @@ def _arguments(game: str, flags: dict[str, Any], settings: Mapping[str, Any]) ->
         else:
             params[name] = value
     return [*_words("--", flags), "--", game, *_words("", params)]
+
+
+def _stages(curriculum: Iterable[_Stage] | None) -> list[str]:
+    if curriculum is None:
+        return []
+    stages = [curriculum] if isinstance(curriculum, str | Mapping) else list(curriculum)
+    return [f"--curriculum={_stage_text(stage)}" for stage in stages or [""]]
+
+
+def _stage_text(stage: _Stage) -> str:
+    if isinstance(stage, str):
+        return stage
+    words = {f"{name}>" if name in ("finished", "normalised") else name: value for name, value in stage.items()}
+    return " ".join(_words("", words))
 
 
 def _words(prefix: str, values: Mapping[str, Any]) -> list[str]:

@@ -3,7 +3,6 @@ package ppo
 import (
 	"cmp"
 	"math"
-	"slices"
 )
 
 // Measure returns the moments of the rollout's rewards, and of their running
@@ -13,7 +12,7 @@ func (b *Buffer) Measure() (rewards, returns Moments) {
 		t := &b.Transitions[i]
 		sum := &t.trajectory.discountedSum
 		if t.complete() {
-			*sum = b.Gamma**sum + t.reward
+			*sum = b.over(b.Gamma, t.ticks)**sum + t.reward
 			rewards.Add(t.reward)
 			returns.Add(*sum)
 		}
@@ -24,23 +23,34 @@ func (b *Buffer) Measure() (rewards, returns Moments) {
 	return rewards, returns
 }
 
-// Estimate appends a sample for each complete transition, the latest first, by
-// generalised advantage estimation. The samples are valid until the buffer changes.
-func (b *Buffer) Estimate(samples []Sample, lambda, rewardScale float32) []Sample {
-	for i := range slices.Backward(b.Transitions) {
+// Estimate sets the advantage and the return of each complete transition, by generalised advantage estimation.
+func (b *Buffer) Estimate(rewardScale float32) {
+	for i := len(b.Transitions) - 1; i >= 0; i-- {
 		t := &b.Transitions[i]
 		if !t.complete() {
 			continue
 		}
-		t.advantage = rewardScale*t.reward - t.Value
+		t.Advantage = rewardScale*t.reward - t.Value
 		if t.next != terminated {
 			next := &b.Transitions[t.next]
-			t.advantage += t.discount * (next.Value + lambda*next.advantage)
+			t.Advantage += b.over(b.Gamma, t.ticks) * (next.Value + b.over(b.Lambda, t.ticks)*next.Advantage)
 		}
-		samples = append(samples, Sample{
-			Input: b.Input(i), Mask: b.Mask(i), Action: b.Action(i), Advice: b.Advice(i),
-			LogProb: t.LogProb, Advantage: t.advantage, Return: t.Value + t.advantage, Group: t.group,
-		})
+		t.Return = t.Value + t.Advantage
+	}
+}
+
+// Samples appends the complete transitions, in sequences of one agent's decisions with at
+// most this length. They are valid until the buffer changes.
+func (b *Buffer) Samples(samples []*Sample, length int) []*Sample {
+	for first := range b.Transitions {
+		if b.Transitions[first].follows {
+			continue
+		}
+		for i, n := first, 0; i >= 0 && b.Transitions[i].complete(); i, n = int(b.Transitions[i].next), n+1 {
+			sample := &b.Transitions[i].Sample
+			sample.StartsSequence = n%length == 0
+			samples = append(samples, sample)
+		}
 	}
 	return samples
 }
@@ -79,14 +89,13 @@ func (s Standardiser) Update(buffers ...[]Moments) {
 }
 
 // Apply gives each group's advantages a mean of 0 and a standard deviation of 1.
-func (s Standardiser) Apply(samples []Sample) {
+func (s Standardiser) Apply(samples []*Sample) {
 	means, factors := make([]float32, len(s)), make([]float32, len(s))
 	for group, m := range s {
 		deviation := math.Sqrt(max(m.meanSquare()-m.Mean()*m.Mean(), 0))
 		means[group], factors[group] = float32(m.Mean()), float32(1/(deviation+1e-6))
 	}
-	for i := range samples {
-		sample := &samples[i]
+	for _, sample := range samples {
 		sample.Advantage = (sample.Advantage - means[sample.Group]) * factors[sample.Group]
 	}
 }

@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 )
@@ -9,19 +10,23 @@ import (
 func step(b *Buffer, t *Trajectory, value, reward float32) {
 	b.Add(t, nil, nil, nil)
 	b.Transitions[len(b.Transitions)-1].Value = value
-	b.Reward(t, reward)
+	b.Reward(t, reward, 0)
 }
 
 // estimates lists the advantage and the return of each sample, in the order of their making.
 func estimates(b *Buffer, lambda, rewardScale float32) (list []float32) {
-	for _, s := range slices.Backward(b.Estimate(nil, lambda, rewardScale)) {
-		list = append(list, s.Advantage, s.Return)
+	b.Lambda = lambda
+	b.Estimate(rewardScale)
+	for _, t := range b.Transitions {
+		if t.complete() {
+			list = append(list, t.Advantage, t.Return)
+		}
 	}
 	return list
 }
 
 func TestWorkedAdvantages(t *testing.T) {
-	b := &Buffer{Gamma: 0.5}
+	b := &Buffer{Discount: Discount{Gamma: 0.5}}
 	var stopped, finished, playing Trajectory
 	step(b, &stopped, 1, 1)
 	step(b, &finished, 1, 1)
@@ -47,13 +52,13 @@ func TestWorkedAdvantages(t *testing.T) {
 // Both agents are paid -4, -8 and -16, and one dies in the first step.
 func TestTheDeadHaveTheReturnOfTheLiving(t *testing.T) {
 	for ending, want := range map[string]float32{"terminated": -4 - 4 - 4, "truncated": -4 - 4 - 4 - 5} {
-		b := &Buffer{Gamma: 0.5}
+		b := &Buffer{Discount: Discount{Gamma: 0.5}}
 		var dead, living Trajectory
 		step(b, &dead, 0, -4)
 		step(b, &living, 0, -4)
 		dead.Die()
 		for _, reward := range []float32{-8, -16} {
-			b.Reward(&dead, reward)
+			b.Reward(&dead, reward, 0)
 			step(b, &living, 0, reward)
 		}
 		if ending == "terminated" {
@@ -70,7 +75,7 @@ func TestTheDeadHaveTheReturnOfTheLiving(t *testing.T) {
 }
 
 func TestANewcomerDoesNotContinueTheDead(t *testing.T) {
-	b := &Buffer{Gamma: 0.5}
+	b := &Buffer{Discount: Discount{Gamma: 0.5}}
 	var slot Trajectory
 	step(b, &slot, 0, 1)
 	slot.Die()
@@ -82,7 +87,7 @@ func TestANewcomerDoesNotContinueTheDead(t *testing.T) {
 }
 
 func TestWorkedRewardScale(t *testing.T) {
-	b := &Buffer{Gamma: 0.5}
+	b := &Buffer{Discount: Discount{Gamma: 0.5}}
 	var slot Trajectory
 	var scaler RewardScaler
 	var got []float32
@@ -103,7 +108,7 @@ func TestWorkedRewardScale(t *testing.T) {
 
 func TestWorkedStandardisation(t *testing.T) {
 	s := make(Standardiser, 2)
-	standardise := func(samples ...Sample) (advantages []float32) {
+	standardise := func(samples ...*Sample) (advantages []float32) {
 		moments := make([]Moments, len(s))
 		for _, sample := range samples {
 			moments[sample.Group].Add(sample.Advantage)
@@ -115,12 +120,101 @@ func TestWorkedStandardisation(t *testing.T) {
 		}
 		return advantages
 	}
-	got := standardise(Sample{Advantage: 1}, Sample{Advantage: 5}, Sample{Advantage: 100, Group: 1}, Sample{Advantage: 300, Group: 1})
+	got := standardise(&Sample{Advantage: 1}, &Sample{Advantage: 5}, &Sample{Advantage: 100, Group: 1}, &Sample{Advantage: 300, Group: 1})
 	if want := []float32{-1, 1, -1, 1}; !near(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	// With two groups the past counts half: 1 and 5 by halves, and 7, have a mean of 5 and a variance of 6.
-	if got, want := standardise(Sample{Advantage: 7}), []float32{0.816496}; !near(got, want) {
+	if got, want := standardise(&Sample{Advantage: 7}), []float32{0.816496}; !near(got, want) {
 		t.Errorf("in the next rollout, got %v, want %v", got, want)
+	}
+}
+
+// An agent pays 1 for each of 8 ticks, and the game then goes on with a value of 0 or 16.
+func TestEveryChoiceOfHoldsHasTheSameReturn(t *testing.T) {
+	for value, want := range map[float32]float32{0: -1.9921875, 16: -1.9296875} {
+		for _, holds := range [][]int32{{1, 1, 1, 1, 1, 1, 1, 1}, {4, 2, 2}, {8}} {
+			b := &Buffer{Discount: Discount{Gamma: 0.25, MeanHold: 2}}
+			var agent Trajectory
+			for _, hold := range holds {
+				b.Add(&agent, nil, nil, nil)
+				b.Reward(&agent, 0, hold/2) // a team-mate's step
+				b.Reward(&agent, -float32(hold), hold-hold/2)
+			}
+			step(b, &agent, value, 0)
+			b.Truncate([]*Trajectory{&agent})
+			if got := estimates(b, 1, 1)[1]; !near([]float32{got}, []float32{want}) {
+				t.Errorf("the holds %v and the value %v give a return of %v; want %v", holds, value, got, want)
+			}
+		}
+	}
+}
+
+func TestLambdaDecaysByTheTicks(t *testing.T) {
+	b := &Buffer{Discount: Discount{Gamma: 1, MeanHold: 2}}
+	var agent Trajectory
+	for _, reward := range []float32{0, 8} {
+		b.Add(&agent, nil, nil, nil)
+		b.Reward(&agent, reward, 6)
+	}
+	b.Terminate(&agent)
+	if got, want := estimates(b, 0.5, 1), []float32{1, 1, 8, 8}; !near(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// Each decision observes its own number, and remembers it.
+func TestSequencesFollowOneAgentAndStartFromItsMemory(t *testing.T) {
+	b := &Buffer{Shape: Shape{Observation: 1, Memory: 1}}
+	var first, second Trajectory
+	count := float32(0)
+	decide := func(agents ...*Trajectory) {
+		for _, agent := range agents {
+			count++
+			b.Add(agent, []float32{count}, nil, nil)
+			b.Transitions[len(b.Transitions)-1].Remember([]float32{count})
+		}
+	}
+	inputs := func() (text string) {
+		loss := Loss{Samples: b.Samples(nil, 2)}
+		for i := range loss.Len() {
+			if input := loss.Input(i); input.State != nil {
+				text += fmt.Sprint(" ", input.State)
+			}
+			text += fmt.Sprint(" ", loss.Input(i).Observation[0])
+		}
+		return text
+	}
+	decide(&first, &second, &first, &second, &first)
+	b.Terminate(&second)
+	decide(&second, &first, &second)
+	if got, want := inputs(), " [0] 1 3 [3] 5 [0] 2 4 [0] 6"; got != want {
+		t.Errorf("got%s; want%s", got, want)
+	}
+	b.Reset()
+	decide(&first, &second, &first)
+	if got, want := inputs(), " [5] 7 9 [6] 8"; got != want {
+		t.Errorf("in the next rollout, got%s; want%s", got, want)
+	}
+}
+
+func TestATeamSharesOneStateAcrossRollouts(t *testing.T) {
+	b := &Buffer{}
+	teams := make([][2]Trajectory, 2)
+	for step := range 3 {
+		for env := range teams {
+			state := b.AddState([]float32{float32(10*step + env)})
+			b.Add(&teams[env][0], nil, state, nil)
+			b.Add(&teams[env][1], nil, state, nil)
+		}
+	}
+	b.Reset()
+	b.AddState([]float32{-1})
+	var got []float32
+	for _, t := range b.Transitions {
+		got = append(got, t.State...)
+	}
+	if want := []float32{20, 20, 21, 21}; !slices.Equal(got, want) || b.usedStates != 3 || len(b.states) != 6 {
+		t.Errorf("the pending transitions have the states %v, in %d rows of %d; want %v", got, b.usedStates-1, len(b.states), want)
 	}
 }

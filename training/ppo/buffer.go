@@ -1,7 +1,5 @@
 package ppo
 
-import "slices"
-
 // What can follow a transition, besides the index of the same agent's next one.
 const (
 	// pending: nothing yet. The transition is kept for the next rollout.
@@ -12,17 +10,23 @@ const (
 	truncated
 )
 
-// Transition is one agent's decision. The caller sets its exported fields.
+// Transition is one agent's decision. The caller sets its Action, Advice, LogProb and Value.
 type Transition struct {
-	LogProb, Value    float32
-	reward, advantage float32
-	// discount is the weight of whatever follows the rewards so far.
-	discount    float32
-	next, group int32
-	trajectory  *Trajectory
+	Sample
+	Value, reward float32
+	// ticks is the time that the rewards so far cover. With fixed holds, a step is one tick.
+	ticks, next int32
+	// follows says that the buffer holds the same agent's transition before this one.
+	follows    bool
+	trajectory *Trajectory
 }
 
 func (t *Transition) complete() bool { return t.next != pending && t.next != truncated }
+
+// Remember gives the agent the memory with which it makes its next decision.
+func (t *Transition) Remember(memory []float32) {
+	t.trajectory.memory = append(t.trajectory.memory[:0], memory...)
+}
 
 // Trajectory follows the agent in one slot of one env. Once ended, it serves the slot's next agent.
 type Trajectory struct {
@@ -32,6 +36,7 @@ type Trajectory struct {
 	last       int32 // its latest transition
 	// discountedSum is the running return by which rewards are scaled.
 	discountedSum float32
+	memory        []float32
 }
 
 // Open reports whether the trajectory has begun and not ended.
@@ -44,59 +49,64 @@ func (t *Trajectory) Alive() bool { return t.open && !t.dead }
 // to its last transition, discounted as if it had lived, so dying escapes nothing.
 func (t *Trajectory) Die() { t.dead = t.open }
 
-// Shape gives the lengths of a transition's rows.
-type Shape struct{ Input, Mask, Action int }
-
 // Buffer is the rollout buffer of one role, with transitions in the order of their making.
 type Buffer struct {
-	Shape       Shape
-	Gamma       float32
+	Shape Shape
+	Discount
 	Transitions []Transition
 
-	inputs          []float32
-	masks           []bool
-	actions, advice []float64
+	storage
 }
 
-// Input is what the networks read for transition i.
-func (b *Buffer) Input(i int) []float32 { return row(b.inputs, i, b.Shape.Input) }
+// AddState keeps a copy of the whole game, for all the transitions of one env's step to share.
+func (b *Buffer) AddState(state []float32) []float32 {
+	kept := b.nextState(len(state))
+	copy(kept, state)
+	return kept
+}
 
-// Mask is transition i's action mask.
-func (b *Buffer) Mask(i int) []bool { return row(b.masks, i, b.Shape.Mask) }
-
-// Action is where the caller writes transition i's action.
-func (b *Buffer) Action(i int) []float64 { return row(b.actions, i, b.Shape.Action) }
-
-// Advice is where the caller writes the teacher's action for transition i.
-func (b *Buffer) Advice(i int) []float64 { return row(b.advice, i, b.Shape.Action) }
-
-// Add starts a trajectory's next transition. Its input is the observation, then the state.
+// Add starts a trajectory's next transition. The state is nil, or what AddState last returned.
 func (b *Buffer) Add(t *Trajectory, observation, state []float32, mask []bool) {
-	i := len(b.Transitions)
-	if t.Alive() {
-		b.end(t, int32(i))
+	i, follows := int32(len(b.Transitions)), t.Alive()
+	b.Transitions = b.extend(b.Transitions, b.Shape)
+	added := &b.Transitions[i]
+	if follows {
+		b.end(t, i)
+		copy(added.Memory, t.memory)
 	} else {
 		b.Terminate(t)
+		clear(added.Memory)
 	}
-	t.open, t.last = true, int32(i)
-	b.Transitions = append(b.Transitions, Transition{discount: b.Gamma, next: pending, group: t.Group, trajectory: t})
-	b.resizeRows()
-	copy(b.Input(i), observation)
-	copy(b.Input(i)[len(observation):], state)
-	copy(b.Mask(i), mask)
+	t.open, t.last = true, i
+	copy(added.Observation, observation)
+	copy(added.Mask, mask)
+	added.State, added.Group, added.Advantage = state, t.Group, 0
+	added.reward, added.ticks, added.next, added.follows, added.trajectory = 0, 0, pending, follows, t
 }
 
-// Reward credits one step's reward to a trajectory's latest transition.
-func (b *Buffer) Reward(t *Trajectory, reward float32) {
+// Reward credits one step's reward to a trajectory's latest transition. The ticks that
+// the step took count only with chosen holds, where an agent is paid as its hold ends.
+func (b *Buffer) Reward(t *Trajectory, reward float32, ticks int32) {
 	if !t.open {
 		return
 	}
 	last := &b.Transitions[t.last]
-	if t.dead {
-		reward *= last.discount
-		last.discount *= b.Gamma
+	if b.MeanHold == 0 {
+		ticks = 1
 	}
-	last.reward += reward
+	switch {
+	case t.dead:
+		last.reward += reward * b.over(b.Gamma, last.ticks) * b.mean(ticks)
+		last.ticks += ticks
+	case b.MeanHold == 0:
+		last.reward += reward
+		last.ticks = 1 // An agent that waits for its turn is not discounted meanwhile.
+	default:
+		last.ticks += ticks
+		if reward != 0 {
+			last.reward += reward * b.mean(last.ticks)
+		}
+	}
 }
 
 // Terminate ends a trajectory after which no reward can come.
@@ -128,27 +138,19 @@ func (b *Buffer) end(t *Trajectory, next int32) {
 // Reset starts a rollout. It keeps only the transitions that are still pending.
 func (b *Buffer) Reset() {
 	kept := 0
-	for i, t := range b.Transitions {
-		if t.next == pending {
-			b.Transitions[kept], t.trajectory.last = t, int32(kept)
-			copy(b.Input(kept), b.Input(i))
-			copy(b.Mask(kept), b.Mask(i))
-			copy(b.Action(kept), b.Action(i))
-			copy(b.Advice(kept), b.Advice(i))
-			kept++
+	var oldState, newState []float32
+	b.usedStates = 0
+	for i := range b.Transitions {
+		t := &b.Transitions[i]
+		if t.next != pending {
+			continue
 		}
+		if len(t.State) > 0 && (oldState == nil || &oldState[0] != &t.State[0]) {
+			oldState, newState = t.State, b.AddState(t.State)
+		}
+		t.State, t.follows, t.trajectory.last = newState, false, int32(kept)
+		b.Transitions[kept].copyFrom(t)
+		kept++
 	}
 	b.Transitions = b.Transitions[:kept]
-	b.resizeRows()
 }
-
-func (b *Buffer) resizeRows() {
-	n := len(b.Transitions)
-	b.inputs, b.masks = resized(b.inputs, n*b.Shape.Input), resized(b.masks, n*b.Shape.Mask)
-	b.actions, b.advice = resized(b.actions, n*b.Shape.Action), resized(b.advice, n*b.Shape.Action)
-}
-
-func row[T any](rows []T, i, width int) []T { return rows[i*width : (i+1)*width] }
-
-// resized keeps the contents of s.
-func resized[T any](s []T, n int) []T { return slices.Grow(s, max(n-len(s), 0))[:n] }

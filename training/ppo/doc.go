@@ -2,8 +2,9 @@
 // game, file or thread; package training brings those.
 //
 // A [Buffer] records a rollout, and links each transition to the same agent's next
-// one by its [Trajectory]. [Buffer.Estimate] turns the transitions into samples by
-// generalised advantage estimation, and a [Standardiser] scales their advantages.
+// one by its [Trajectory]. [Buffer.Estimate] finds their advantages by generalised
+// advantage estimation, [Buffer.Samples] lists them in sequences for a recurrent
+// network, and a [Standardiser] scales the advantages.
 // A [Loss] over a minibatch of samples is what an nn.Graph differentiates.
 //
 // A new term of the loss is a weight in [Objective] and a few lines in

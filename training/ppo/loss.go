@@ -8,13 +8,17 @@ import (
 
 // Sample is one transition to learn from.
 type Sample struct {
-	Input []float32
-	Mask  []bool
+	Observation []float32
+	Mask        []bool
 	// Action is what was done, with probability e^LogProb. Advice is what a teacher would have done.
 	Action, Advice             []float64
 	LogProb, Advantage, Return float32
 	// Group is that of the sample's Trajectory.
 	Group int32
+	// StartsSequence is false for a sample that is the same agent's next decision after the one before it.
+	StartsSequence bool
+	// Memory is what a recurrent core held before the decision, and State the whole game, for a critic.
+	Memory, State []float32
 }
 
 // Objective weighs the terms of the loss.
@@ -55,7 +59,12 @@ func (l *Loss) Len() int { return len(l.Samples) }
 
 // Input is what the network reads of a sample.
 func (l *Loss) Input(i int) nn.Input {
-	return nn.Input{Observation: l.Samples[i].Input, Mask: l.Samples[i].Mask}
+	sample := l.Samples[i]
+	input := nn.Input{Observation: sample.Observation, Mask: sample.Mask}
+	if sample.StartsSequence {
+		input.State = sample.Memory
+	}
+	return input
 }
 
 // Evaluate returns one sample's loss, and adds its terms to the totals.

@@ -40,7 +40,7 @@ func TestWorkedLosses(t *testing.T) {
 			[]float32{1.5 + 0.693147 + 2 - 0.0562335, 0.375 + 0.375 + 0.020599, -0.770599, -2},
 		},
 	} {
-		c.Input = []float32{0}
+		c.Observation = []float32{0}
 		total := graph.Differentiate(&Loss{Objective: c.Objective, Samples: []*Sample{&c.Sample}})
 		got := append([]float32{float32(total)}, network.Matrices(graph.Gradient)["head.bias"].Row(0)...)
 		if !near(got, c.want) {
@@ -49,7 +49,7 @@ func TestWorkedLosses(t *testing.T) {
 	}
 
 	sample := took(0, 0.5, 2)
-	sample.Input = []float32{0}
+	sample.Observation = []float32{0}
 	loss := &Loss{Objective: Objective{Policy: 0.1, Imitation: 0.1, Clip: 0.2}, Samples: []*Sample{&sample}}
 	graph.Differentiate(loss)
 	loss.Totals.Add(loss.Totals)

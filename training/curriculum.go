@@ -1,0 +1,150 @@
+package training
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+// The held-out results on which a stage of a curriculum may advance.
+const (
+	byNormalised = "normalised"
+	byFinished   = "finished"
+)
+
+// stage is one of the grids that a run trains on in turn. The last is the run's own.
+type stage struct {
+	grid *envs.ParamGrid
+	// first is the place of the grid's first setup among all that the run plays.
+	first int
+	// measure names the held-out result that must reach the threshold. The last stage has none.
+	measure   string
+	threshold float64
+	heldOut
+}
+
+// openStages opens the curriculum, and then joins its grids into the one that the envs play.
+func (j *Job) openStages(own *envs.ParamGrid) error {
+	j.grid = new(*own)
+	for _, text := range j.Curriculum {
+		s, err := j.openStage(own, text)
+		if err != nil {
+			return fmt.Errorf("--curriculum %.200q: %w", text, err)
+		}
+		s.first = len(j.grid.Setups)
+		j.grid.Setups = slices.Concat(j.grid.Setups, s.grid.Setups)
+		j.stages = append(j.stages, s)
+	}
+	j.stages = append(j.stages, &stage{grid: own})
+	return nil
+}
+
+// stageWord finds where each word of a stage starts. A map's path may hold spaces.
+var stageWord = regexp.MustCompile(`(?:^|\s)\w+\s*>?=`)
+
+// openStage reads a text such as "rats=5 field=40,50 finished>=0.9".
+func (j *Job) openStage(own *envs.ParamGrid, text string) (*stage, error) {
+	s := &stage{}
+	var words []string
+	for _, word := range splitStage(text) {
+		name, value, _ := strings.Cut(word, "=")
+		measure, isThreshold := strings.CutSuffix(name, ">")
+		if !isThreshold {
+			words = append(words, word)
+			continue
+		}
+		if err := s.setThreshold(strings.TrimSpace(measure), value); err != nil {
+			return nil, err
+		}
+	}
+	if s.measure == "" || words == nil {
+		return nil, errors.New("a stage has parameters and then a threshold, as in 'rats=5 finished>=0.9' or 'rats=5 normalised>=0.3'")
+	}
+	if s.measure == byFinished && own.Game.Scoring.HigherIsBetter {
+		return nil, fmt.Errorf("%s is not a race, so finishing shows nothing; use %s>=", own.Game.Name, byNormalised)
+	}
+	lists, err := catalog.ParseLists(own.Game, words)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		for _, value := range lists[name].(envs.List) {
+			if source, ok := value.(envs.Source); ok && !source.Generated() {
+				j.noteInput("--curriculum", source.Name, source.Files)
+			}
+		}
+	}
+	s.grid, err = own.With(lists, nil)
+	return s, err
+}
+
+func splitStage(text string) (words []string) {
+	from := 0
+	for _, found := range append(stageWord.FindAllStringIndex(text, -1), []int{len(text)}) {
+		if word := strings.TrimSpace(text[from:found[0]]); word != "" {
+			words = append(words, word)
+		}
+		from = found[0]
+	}
+	return words
+}
+
+func (s *stage) setThreshold(measure, value string) (err error) {
+	if s.measure != "" || measure != byNormalised && measure != byFinished {
+		return fmt.Errorf("a stage has one threshold, on %s or on %s", byNormalised, byFinished)
+	}
+	s.measure = measure
+	s.threshold, err = strconv.ParseFloat(strings.TrimSpace(value), 64)
+	if err != nil || !(s.threshold >= 0 && s.threshold <= 1) {
+		return fmt.Errorf("the threshold is %.80q; allowed: 0 to 1", value)
+	}
+	return nil
+}
+
+// advance scores the policy on the present stage and, if it passes, has each env play the next
+// from its next episode on. It returns the result, or nil in the last stage.
+func (r *run) advance(ctx context.Context) (*float64, error) {
+	present := r.stages[r.stage]
+	if present == r.own() {
+		return nil, nil
+	}
+	result, err := r.score(ctx, present, r.policy())
+	if err != nil {
+		return nil, err
+	}
+	measured := result.Finished
+	if present.measure == byNormalised {
+		measured = *result.Normalised
+	}
+	if measured >= present.threshold && r.share() < 1 {
+		r.stage++
+		for _, w := range r.workers {
+			w.balancer.restrict(r.stages[r.stage])
+		}
+	}
+	return &measured, nil
+}
+
+// stageNumber counts from 1, and is 0 without a curriculum.
+func (t *trainer) stageNumber() int {
+	if len(t.stages) == 1 {
+		return 0
+	}
+	return t.stage + 1
+}
+
+// resumedStage keeps a resumed run at its stage, unless an earlier one has been changed.
+func resumedStage(saved *runState, curriculum []string) (index int) {
+	for index < min(saved.Stage, len(saved.Settings.Curriculum), len(curriculum)) && curriculum[index] == saved.Settings.Curriculum[index] {
+		index++
+	}
+	return index
+}

@@ -1,0 +1,88 @@
+package training
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// columnOf reads one column of a run's metrics, or nil if there is none of that name.
+func columnOf(dir, name string) (cells []string) {
+	rows := must(csv.NewReader(bytes.NewReader(read(dir, MetricsFile))).ReadAll())
+	if i := slices.Index(rows[0], name); i >= 0 {
+		for _, row := range rows[1:] {
+			cells = append(cells, row[i])
+		}
+	}
+	return cells
+}
+
+// goalsInPlay lists the goals of the first worker's games, once each has begun a new episode.
+func goalsInPlay(t *testing.T, r *run) (goals []int) {
+	check(t, r.iterate(t.Context(), 4000, schedule{}))
+	for env := range r.workers[0].restart {
+		goals = append(goals, r.workers[0].batch.Match(env).Setup.Params.Int("goal"))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(goals)))
+}
+
+func TestACurriculumAdvancesOnHeldOutResultsAndResumes(t *testing.T) {
+	dir := t.TempDir()
+	// No game of the second stage can be finished, so the run stays there.
+	stages := []string{"goal=1,2 finished>=0.9", "goal=50 limit=10 normalised >= 0.5"}
+	job := must(NewJob(relay, small(func(s *Settings) { s.Curriculum, s.Evaluations = stages, 4 }), ""))
+	notices := ""
+	job.Notify = func(message string) { notices += message }
+	status := must(Train(t.Context(), NewFolder(dir), job))
+	if got := fmt.Sprint(columnOf(dir, "stage"), columnOf(dir, "stage_result")); got != "[1 2 2 2] [1 0 0 0]" || !strings.Contains(notices, "ended in stage 2") {
+		t.Errorf("the stages and their results are %s, and the notices %q", got, notices)
+	}
+	if status.Best.Score < 6 || status.Best.Finished == 0 {
+		t.Errorf("the best policy was not judged on goal=6: %+v", *status.Best)
+	}
+	if !strings.Contains(string(read(dir, CurveFile)), "stage 2") {
+		t.Error("the curve does not mark the stage")
+	}
+	for curriculum, want := range map[string][]int{
+		``: {50},
+		`,"curriculum":["goal=1,2 finished>=0.9","goal=7 finished>=1"]`: {7},
+		`,"curriculum":["goal=3,4 finished>=0.9"]`:                      {3, 4},
+		`,"curriculum":[""]`: {6},
+	} {
+		r, end := started(copyOf(t, dir), `"steps":100000`+curriculum)
+		if got := goalsInPlay(t, r); !slices.Equal(got, want) {
+			t.Errorf("resumed with %s, it plays the goals %v; want %v", curriculum, got, want)
+		}
+		end()
+	}
+}
+
+func TestPassingAStageChangesTheGamesInPlay(t *testing.T) {
+	folder := NewFolder(t.TempDir())
+	defer folder.lock.release()
+	r := must(start(folder, must(NewJob(relay, small(func(s *Settings) { s.Steps, s.Curriculum = 1e6, []string{"goal=2 finished>=0.5"} }), ""))))
+	defer r.close()
+	before := goalsInPlay(t, r)
+	check(t, r.evaluate(t.Context()))
+	if after := goalsInPlay(t, r); !slices.Equal(before, []int{2}) || !slices.Equal(after, []int{6}) {
+		t.Errorf("the goals went from %v to %v", before, after)
+	}
+}
+
+func TestABadStageIsRefusedWithItsCause(t *testing.T) {
+	for stage, want := range map[string]string{
+		"goal=2": "then a threshold", "finished>=0.5": "has parameters", "goal=2 score>=1": "one threshold", "goal=2 finished>=90": "0 to 1",
+		"goal=2 finished>=0.1 normalised>=0.1": "one threshold", "gaol=2 finished>=1": "gaol", "easy finished>=1": "name=value",
+		"view=full finished>=1": "view=full",
+	} {
+		if _, err := train(t.TempDir(), small(func(s *Settings) { s.Curriculum = []string{stage} })); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v; want %q", stage, err, want)
+		}
+	}
+	if got, want := splitStage(" map=my maps/a.map  size=9 finished >=1"), []string{"map=my maps/a.map", "size=9", "finished >=1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
