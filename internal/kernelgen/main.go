@@ -41,6 +41,10 @@ func main() {
 	fire.implement("exchangeAVX2", exchange)
 	save("envs/rescue/fire/kernels_amd64.s")
 
+	keysort.implement("sortAVX2", sortBlock)
+	keysort.implement("mergeAVX2", mergeBlocks)
+	save("internal/keysort/kernels_amd64.s")
+
 	sources["hamelin/internal/simd"].implement("prefetch", prefetch)
 	save("internal/simd/prefetch_amd64.s")
 

@@ -17,12 +17,13 @@ import (
 type source struct{ *types.Package }
 
 var (
-	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./envs/pipers/entities", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire", "./internal/simd")
+	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./envs/pipers/entities", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire", "./internal/keysort", "./internal/simd")
 	rules     = sources["hamelin/envs/pipers"]
 	compact   = sources["hamelin/envs/pipers/compact"]
 	entities  = sources["hamelin/envs/pipers/entities"]
 	expert    = sources["hamelin/agents/pipers"]
 	diffusion = sources["hamelin/internal/diffusion"]
+	keysort   = sources["hamelin/internal/keysort"]
 	fire      = sources["hamelin/envs/rescue/fire"]
 )
 

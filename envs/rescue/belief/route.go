@@ -76,7 +76,9 @@ func (b *Belief) Plan(from city.Spot, goal city.Ref) (route Route, ok bool) {
 	var last int16
 	best := int32(2 * apart)
 	for _, end := range s.endpoints[1] {
-		costs := b.City.From(end.node).To
+		distances := b.City.From(end.node)
+		distances.Prefetch()
+		costs := distances.To
 		for _, start := range s.endpoints[0] {
 			cost := start.cost + int32(costs[start.node])
 			if b.regions.label[start.node] != b.regions.label[end.node] {

@@ -30,7 +30,10 @@ func (b *Belief) allocateTables() {
 // Prefetch starts to load the belief into the cache. A cycle reads it all over, and in a
 // batch of games would otherwise wait for one line after another.
 func (b *Belief) Prefetch() {
-	simd.PrefetchAll(b.tables)
+	// On a large map most of the tables go unread.
+	if len(b.tables) <= 16<<10 {
+		simd.PrefetchAll(b.tables)
+	}
 	simd.PrefetchAll(b.Fires.All)
 	simd.PrefetchAll(b.Victims.All)
 	simd.PrefetchAll(b.Blockades.All)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"hamelin/internal/simd"
 )
 
 // Unreachable is the distance between nodes that no roads join.
@@ -22,6 +24,13 @@ type Distances struct {
 	Buildings []int16
 
 	ready atomic.Bool
+}
+
+// Prefetch starts to load the costs into the cache, unless they are too many to be read densely.
+func (d *Distances) Prefetch() {
+	if len(d.To) <= 2048 {
+		simd.PrefetchAll(d.To)
+	}
 }
 
 // distanceTable fills its rows when they are first asked for, so that a map

@@ -23,17 +23,23 @@ func (c *City) InSight(place Ref, at Point, room *Surroundings) Surroundings {
 	if place.Sort != OnRoad {
 		return *around
 	}
-	room.Buildings, room.Roads = room.Buildings[:0], room.Roads[:0]
+	// Writing first and counting after avoids a branch that is hard to predict.
+	buildings, n := slices.Grow(room.Buildings[:0], len(around.Buildings))[:len(around.Buildings)], 0
 	for _, building := range around.Buildings {
+		buildings[n] = building
 		if at.Within(c.Sites[building], SightRange) {
-			room.Buildings = append(room.Buildings, building)
+			n++
 		}
 	}
+	room.Buildings = buildings[:n]
+	roads, n := slices.Grow(room.Roads[:0], len(around.Roads))[:len(around.Roads)], 0
 	for _, road := range around.Roads {
+		roads[n] = road
 		if at.Within(c.Roads[road].Middle, SightRange) {
-			room.Roads = append(room.Roads, road)
+			n++
 		}
 	}
+	room.Roads = roads[:n]
 	return *room
 }
 

@@ -1,29 +1,38 @@
 package compact
 
 import (
+	"math"
+
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
+	"hamelin/internal/keysort"
 )
 
-// shortlist keeps the targets with the lowest costs, cheapest first.
+// shortlist finds the targets with the lowest costs, and the earliest among equals. The costs
+// are summed with flags and not with branches, which would be hard to predict.
 type shortlist struct {
-	targets [JobRows]*belief.Target
-	costs   [JobRows]float32
-	n       int
+	keys [64]keysort.Key
+	n    int
 }
 
-func (s *shortlist) consider(target *belief.Target, cost float32, rows int) {
-	if s.n == rows && cost >= s.costs[rows-1] {
-		return
+// consider takes a target by its place in its list.
+func (s *shortlist) consider(target int, cost float32) {
+	if s.n == len(s.keys) {
+		s.cheapest(JobRows)
 	}
-	i := min(s.n, rows-1)
-	s.n = i + 1
-	for ; i > 0 && s.costs[i-1] > cost; i-- {
-		s.targets[i], s.costs[i] = s.targets[i-1], s.costs[i-1]
-	}
-	s.targets[i], s.costs[i] = target, cost
+	// This puts the bits of floats in the order of their values.
+	bits := math.Float32bits(cost)
+	bits ^= uint32(int32(bits)>>31) | 1<<31
+	s.keys[s.n] = keysort.Key(bits)<<30 | keysort.Key(target)
+	s.n++
+}
+
+// cheapest returns keys whose low 16 bits are the targets.
+func (s *shortlist) cheapest(rows int) []keysort.Key {
+	s.n = len(keysort.Smallest(s.keys[:s.n], rows))
+	return s.keys[:s.n]
 }
 
 func (m *Menu) describe(o *Option, target *belief.Target) {
@@ -35,7 +44,7 @@ func (m *Menu) describe(o *Option, target *belief.Target) {
 // about 30 degrees a cycle until it is several hundred degrees hot.
 func (m *Menu) hoseWork(target *belief.Target) float32 {
 	degrees := min(15+30*int32(m.Cycle-target.Since), 500)
-	return float32(fire.Capacity(&m.City.Buildings[target.Index]) * float32(degrees) * (1.0 / fire.Quench / belief.Hose))
+	return float32(m.sites[target.Index].capacity * float32(degrees) * (1.0 / fire.Quench / belief.Hose))
 }
 
 // offerFires lists the fires that threaten most for the time that they take.
@@ -44,25 +53,20 @@ func (m *Menu) offerFires(rows []Option) {
 		return
 	}
 	var list shortlist
-	fires := m.fires
+	fires, all, at := m.fires, m.Fires.All, m.At
 	clear(fires)
-	for i := range m.Fires.All {
-		target := &m.Fires.All[i]
+	for i := range all {
+		target, site := &all[i], &m.sites[all[i].Index]
 		fires.Add(target.Index)
-		cycles := 1 + m.hoseWork(target)
-		if !m.At.Within(m.City.Sites[target.Index], city.HoseRange) {
-			cycles += 1 + m.travel(m.City.Doorstep[target.Index])
-			if !m.Reaches(m.City.Doorstep[target.Index]) {
-				cycles += 4
-			}
-		}
+		away := flag(!at.Within(site.at, city.HoseRange))
+		cycles := 1 + m.hoseWork(target) + away*(1+m.travel(site.doorstep)) + 4*away*flag(!m.Reaches(site.doorstep))
 		if m.Last == act.Extinguish.On(city.BuildingRef(target.Index)) {
 			cycles = 0
 		}
-		list.consider(target, cycles/float32(target.Worth+m.City.Buildings[target.Index].TotalArea/100+1), len(rows))
+		list.consider(i, cycles/float32(target.Worth+site.area+1))
 	}
-	for i, target := range list.targets[:list.n] {
-		o := &rows[i]
+	for i, key := range list.cheapest(len(rows)) {
+		o, target := &rows[i], &all[uint16(key)]
 		m.approachFire(o, Job, target.Index)
 		if m.At.Within(m.City.Sites[target.Index], city.HoseRange) {
 			o.Current = false
@@ -78,10 +82,11 @@ func (m *Menu) offerFires(rows []Option) {
 // asked is 1 for a road that someone has just asked for, and fades to 0.
 func (m *Menu) asked(target *belief.Target) float32 {
 	const lasts = 25
+	left := max(target.Reported+lasts-m.Cycle, 0)
 	if target.Reported == 0 {
-		return 0
+		left = 0
 	}
-	return float32(max(target.Reported+lasts-m.Cycle, 0)) / lasts
+	return float32(left) / lasts
 }
 
 // atHand reports whether the police can clear a road now, and see that it needs it.
@@ -94,17 +99,16 @@ func (m *Menu) offerBlockades(rows []Option) {
 	var list shortlist
 	for i := range m.Blockades.All {
 		target := &m.Blockades.All[i]
-		node, reachable := m.nearestOf(m.City.Roads[target.Index].Ends[:])
-		cost := m.travel(node) + float32(target.Crew) - float32(2*m.asked(target))
-		if !reachable {
-			cost += 0.5
-		}
+		ends := m.City.Roads[target.Index].Ends
+		far := min(m.remoteness(ends[city.Head]), m.remoteness(ends[city.Tail]))
+		cost := m.cycles(uint16(far)) + float32(target.Crew) - float32(2*m.asked(target)) + 0.5*flag(far >= cutOff)
 		if m.atHand(target) || m.Destination == city.RoadRef(target.Index) {
 			cost -= 10
 		}
-		list.consider(target, cost, len(rows))
+		list.consider(i, cost)
 	}
-	for i, target := range list.targets[:list.n] {
+	for i, key := range list.cheapest(len(rows)) {
+		target := &m.Blockades.All[uint16(key)]
 		o, road := &rows[i], city.RoadRef(target.Index)
 		m.approach(o, Job, road, road, m.City.Roads[target.Index].Ends[:])
 		if m.atHand(target) {
@@ -149,11 +153,12 @@ const delivery = 4
 
 // timeLeft is the cycles that a victim is expected to live.
 func (m *Menu) timeLeft(target *belief.Target) int16 {
-	if target.Deadline > 0 {
-		return max(target.Deadline-m.Cycle, 0)
-	}
 	// Whoever has outlived the usual deadline may last to the end.
-	return max(usualDeadline-m.Cycle, (m.Cycles-m.Cycle)/2)
+	left := max(usualDeadline-m.Cycle, (m.Cycles-m.Cycle)/2)
+	if known := max(target.Deadline-m.Cycle, 0); target.Deadline > 0 {
+		left = known
+	}
+	return left
 }
 
 // offerVictims lists the victims who are quickest to save and least able to wait.
@@ -165,22 +170,18 @@ func (m *Menu) offerVictims(rows []Option) {
 	for i := range m.Victims.All {
 		target := &m.Victims.All[i]
 		door, left := m.City.Doorstep[target.Index], m.timeLeft(target)
-		cost := float32(target.Work+left+20*int16(target.Crew)) + m.travel(door)
-		if !m.Reaches(door) {
-			cost += 20
-		}
-		if target.Deadline > m.Cycles || int(left-delivery)*len(m.Mates) < int(target.Work) || m.Fieryness(target.Index).Alight() {
-			cost += 400
-		}
+		outlives, beyondHelp := flag(target.Deadline > m.Cycles), flag(int(left-delivery)*len(m.Mates) < int(target.Work))
+		cost := float32(target.Work+left+20*int16(target.Crew)) + m.travel(door) + 20*flag(!m.Reaches(door))
+		cost += 400 * flag(outlives+beyondHelp+flag(m.Fieryness(target.Index).Alight()) > 0)
 		if place := city.BuildingRef(target.Index); place == m.Self.Spot.Place || place == m.Destination {
 			cost -= 1000
 		}
-		list.consider(target, cost, len(rows))
+		list.consider(i, cost)
 	}
 	// Mates in sight know the same victims, and those with lower slots choose first.
 	seniors := m.seniorsInSight()
-	for i, target := range list.targets[:list.n] {
-		o := &rows[i]
+	for i, key := range list.cheapest(len(rows)) {
+		o, target := &rows[i], &m.Victims.All[uint16(key)]
 		m.visit(o, Job, target.Index)
 		if o.Subject == m.Self.Spot.Place {
 			action := act.Rescue.On(city.HumanRef(target.Human))

@@ -3,9 +3,11 @@ package compact
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
+	"hamelin/envs/rescue/fire"
 )
 
 // Ranker makes the shortlists of one game's agents. It is safe for concurrent use.
@@ -13,11 +15,31 @@ type Ranker struct {
 	// districts holds, for each kind of platoon, a node in the middle of each part of
 	// the city that its members search.
 	districts [city.Civilian][]int16
+	sites     func() []site
+}
+
+// site is what a brigade weighs of a building, packed to stay in the cache.
+type site struct {
+	at       city.Point
+	capacity float32
+	// area is in m².
+	area     int32
+	doorstep int16
+}
+
+func newSites(c *city.City) []site {
+	sites := make([]site, len(c.Buildings))
+	for i := range sites {
+		b := &c.Buildings[i]
+		sites[i] = site{b.At, fire.Capacity(b), b.TotalArea / 100, c.Doorstep[i]}
+	}
+	return sites
 }
 
 // NewRanker shares the city out among the platoons, with the kinds evenly mixed.
 func NewRanker(s *belief.Static) *Ranker {
 	r, platoons := new(Ranker), s.MixedPlatoons()
+	r.sites = sync.OnceValue(func() []site { return newSites(s.City) })
 	for i, node := range s.City.Districts(len(platoons)) {
 		kind := platoons[i].Kind
 		r.districts[kind] = append(r.districts[kind], node)
@@ -36,7 +58,8 @@ type Menu struct {
 	costs []uint16
 	// district lists the buildings of the agent's district, from the middle outward.
 	district []int16
-	// fires is working space for the set of known fires.
+	// Only a brigade has sites, and fires as working space for the set of known fires.
+	sites   []site
 	fires   city.Set
 	options [OptionRows]Option
 }
@@ -46,14 +69,19 @@ type Menu struct {
 func (r *Ranker) Menu(b *belief.Belief) *Menu {
 	m, cached := b.Cache.(*Menu)
 	if !cached {
-		m = &Menu{Belief: b, City: b.City, fires: city.NewSet(len(b.City.Buildings))}
+		m = &Menu{Belief: b, City: b.City}
+		if b.Self.Kind == city.FireBrigade {
+			m.sites, m.fires = r.sites(), city.NewSet(len(b.City.Buildings))
+		}
 		b.Cache = m
 	}
 	if m.cycle == 0 {
 		m.district = b.City.From(r.districtOf(b)).Buildings
 	}
 	if m.cycle != b.Cycle {
-		m.cycle, m.costs = b.Cycle, b.City.From(b.NearestNode()).To
+		distances := b.City.From(b.NearestNode())
+		distances.Prefetch()
+		m.cycle, m.costs = b.Cycle, distances.To
 	}
 	return m
 }

@@ -159,10 +159,12 @@ func (m *Menu) ToSearch() act.Action {
 	return act.Move.On(city.BuildingRef(building))
 }
 
-// travel turns the cost of a way into cycles.
-func (m *Menu) travel(node int16) float32 {
-	return float32(float32(m.costs[node]) * float32(m.City.CostUnit) * (1.0 / cycleLength))
+// cycles turns the cost of a way into cycles of driving.
+func (m *Menu) cycles(cost uint16) float32 {
+	return float32(float32(cost) * float32(m.City.CostUnit) * (1.0 / cycleLength))
 }
+
+func (m *Menu) travel(node int16) float32 { return m.cycles(m.costs[node]) }
 
 // cutOff is more than the cost of any way.
 const cutOff = 1 << 16
@@ -265,19 +267,20 @@ func (m *Menu) offerSearch(o *Option, task Task, building int16) {
 const Ablaze = 16
 
 // firesBeside counts a building's burning neighbours.
-func (m *Menu) firesBeside(building int16) (n float32) {
+func (m *Menu) firesBeside(building int16) float32 {
 	if len(m.Fires.All) == 0 {
 		return 0
 	}
 	if m.Fieryness(building).Alight() {
 		return Ablaze
 	}
+	n := 0
 	for _, neighbour := range m.City.Buildings[building].Neighbours {
 		if m.Fieryness(neighbour).Alight() {
 			n++
 		}
 	}
-	return min(n, Ablaze/2)
+	return float32(min(n, Ablaze/2))
 }
 
 // offerUnvisited offers the nearest target that the agent has not been to.
@@ -286,9 +289,8 @@ func (m *Menu) offerUnvisited(o *Option, task Task, targets *belief.Targets) {
 	const none = city.Unreachable << 16
 	best, all, costs, doorsteps := uint32(none), targets.All, m.costs, m.City.Doorstep
 	for i := range all {
-		if all[i].Seen == 0 {
-			best = min(best, uint32(costs[doorsteps[all[i].Index]])<<16|uint32(i))
-		}
+		visited := uint32(-int32(all[i].Seen) >> 31)
+		best = min(best, uint32(costs[doorsteps[all[i].Index]])<<16|uint32(i)|visited)
 	}
 	if best == none {
 		return
@@ -309,9 +311,16 @@ func (m *Menu) rivals(p city.Point) (n uint8) {
 	own, mates, slot, cycle := m.At.SquaredDistance(p), m.Mates, int(m.Self.Slot), m.Cycle
 	for i := 0; i < len(mates) && n < enough; i++ {
 		mate := &mates[i]
-		if beside := mate.Seen == cycle; beside && i < slot || !beside && i != slot && mate.At.SquaredDistance(p) < own {
-			n++
+		theirs := mate.At.SquaredDistance(p)
+		if i == slot {
+			theirs = own
 		}
+		// The sign of the mate's lead is counted, without a branch.
+		ahead := theirs - own
+		if mate.Seen == cycle {
+			ahead = int64(i - slot)
+		}
+		n += uint8(uint64(ahead) >> 63)
 	}
 	return n
 }

@@ -5,6 +5,7 @@ import (
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/radio"
+	"hamelin/internal/keysort"
 )
 
 // The parts that come before the sentence, and the one choice of command that is fixed.
@@ -80,20 +81,28 @@ var allowed = func() (all [1 + maxRows]bool) {
 func (o *observer) allowCommands(commands []bool) {
 	a, rows, perPlace := o.agent, commands[o.plainCommands:], o.perPlace
 	networks, here := o.atlas.networks, o.atlas.place(a.Self.Spot.Place)
-	for i, k := range o.keys {
-		rows[i*perPlace] = networks.join(here, k.place())
+	if networks == nil {
+		copy(rows[:len(o.keys)*perPlace], o.moves)
+	} else {
+		for i, k := range o.keys {
+			rows[i*perPlace] = networks.join(here, place(k))
+		}
 	}
 	rows[int(o.rowOf[here]-1)*perPlace] = o.canMove(a.Self.Spot.Place)
 	if o.role == rescue.AmbulanceRole {
 		commands[unloadChoice] = a.Carrying()
 		return
 	}
-	// Only a road can be cleared, and only the first rows lie in a hose's range.
-	firstRoad, outOfRange := o.atlas.first[city.OnRoad], keyOf(city.Point{}, city.Point{X: city.HoseRange + 1}, 0)
-	for i, k := range o.keys {
-		if o.work == act.Clear && k.place() >= firstRoad || o.work == act.Extinguish && k < outOfRange {
-			rows[i*perPlace+1] = o.canWork(o.atlas.ref(k.place()))
+	// Only a road can be cleared, and only the first buildings lie in a hose's range.
+	workRows, outOfRange := o.roadRows, keysort.Last
+	if o.work == act.Extinguish {
+		workRows, outOfRange = o.buildingRows, keyOf(city.Point{}, city.Point{X: city.HoseRange + 1}, 0)
+	}
+	for _, i := range workRows {
+		if o.keys[i] >= outOfRange {
+			break
 		}
+		rows[int(i)*perPlace+1] = o.canWork(o.atlas.ref(place(o.keys[i])))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
+	"hamelin/internal/keysort"
 )
 
 // place numbers a city's nodes, then its buildings, then its roads.
@@ -52,8 +53,9 @@ type site struct {
 // link is an edge as seen from one place: a road, half of one, or a door.
 type link struct {
 	to place
-	// road is city.None unless the link crosses that road's middle.
+	// closable is city.Closed if the link crosses the middle of its road, and else zero as the road is.
 	road          int16
+	closable      city.Closure
 	length, lanes float32
 }
 
@@ -77,15 +79,15 @@ func newAtlas(s *belief.Static, sizes atlasKey) *atlas {
 	// A small map has fewer places than the table has rows.
 	a.places = min(a.places, len(a.sites))
 	a.around, a.pinned = make([]place, len(a.sites)*a.places), make([]atomic.Int32, len(a.sites))
-	a.keys = make([]key, 0, a.places)
+	a.keys = make([]key, 0, keysort.Room(int(a.first[city.OnRoad])))
 	return a
 }
 
 // spiral spreads points evenly in all directions, and more thinly the farther they lie.
 func spiral(n int) (offsets []city.Point) {
-	const nearest, farthest, goldenAngle = 55, 180, 2 * math.Pi / (math.Phi * math.Phi)
+	const closest, farthest, goldenAngle = 55, 180, 2 * math.Pi / (math.Phi * math.Phi)
 	for i := range n {
-		metres := nearest * math.Pow(farthest/float64(nearest), float64(i)/float64(n))
+		metres := closest * math.Pow(farthest/float64(closest), float64(i)/float64(n))
 		north, east := math.Sincos(float64(i) * goldenAngle)
 		// Whole metres are the same on every processor.
 		offsets = append(offsets, city.Point{X: 1000 * int32(math.Round(metres*east)), Y: 1000 * int32(math.Round(metres*north))})
@@ -97,8 +99,8 @@ func (a *atlas) addSite(at city.Point, columns [placeEast]float32) {
 	a.sites, a.firstLink = append(a.sites, site{at, columns}), append(a.firstLink, int32(len(a.links)))
 }
 
-func roadLink(to place, road int16, length, lanes int32) link {
-	return link{to, road, squash(length, halfDistance), squash(lanes, 2)}
+func roadLink(to place, road *city.Road, length int32) link {
+	return link{to: to, length: squash(length, halfDistance), lanes: squash(road.Lanes[0]+road.Lanes[1], 2)}
 }
 
 // addNode links a node to those with lower numbers, so that each road is listed once.
@@ -106,7 +108,9 @@ func (a *atlas) addNode(node int16, hydrant bool) {
 	for _, l := range a.city.Links(node) {
 		if l.To < node {
 			road := &a.city.Roads[l.Road]
-			a.links = append(a.links, roadLink(a.node(l.To), l.Road, road.Length, road.Lanes[0]+road.Lanes[1]))
+			whole := roadLink(a.node(l.To), road, road.Length)
+			whole.road, whole.closable = l.Road, city.Closed
+			a.links = append(a.links, whole)
 		}
 	}
 	if hydrant {
@@ -118,7 +122,7 @@ func (a *atlas) addNode(node int16, hydrant bool) {
 func (a *atlas) addBuilding(building int16) {
 	b := &a.city.Buildings[building]
 	for _, node := range b.Entrances {
-		a.links = append(a.links, link{to: a.node(node), road: city.None})
+		a.links = append(a.links, link{to: a.node(node)})
 	}
 	if b.Use == city.Refuge {
 		a.refuges = append(a.refuges, a.building(building))
@@ -130,7 +134,7 @@ func (a *atlas) addBuilding(building int16) {
 
 func (a *atlas) addRoad(road *city.Road) {
 	for _, node := range road.Ends {
-		a.links = append(a.links, roadLink(a.node(node), city.None, road.Length/2, road.Lanes[0]+road.Lanes[1]))
+		a.links = append(a.links, roadLink(a.node(node), road, road.Length/2))
 	}
 	a.addSite(road.Middle, [placeEast]float32{placeRoad: 1})
 }
@@ -175,10 +179,10 @@ func (a *atlas) fill(p place) {
 	slices.SortFunc(pinned, func(m, n place) int { return cmp.Compare(a.key(at, m), a.key(at, n)) })
 	a.keys = a.keys[:0]
 	for other := range a.first[city.OnRoad] {
-		a.keys = keepNearest(a.keys, a.key(at, other), a.places)
+		a.keys = append(a.keys, a.key(at, other))
 	}
-	for _, k := range a.keys {
-		run = appendNew(run, k.place())
+	for _, k := range nearest(a.keys, a.places) {
+		run = appendNew(run, place(k))
 	}
 	// If the map runs out of places, the run ends in repeats.
 	for len(run) < cap(run) {
@@ -207,11 +211,11 @@ func (a *atlas) pin(run []place, p place) []place {
 }
 
 func (a *atlas) nodeNearest(at city.Point) place {
-	nearest := key(math.MaxUint64)
+	least := keysort.Last
 	for node := range place(a.city.StreetNodes) {
-		nearest = min(nearest, a.key(at, node))
+		least = min(least, a.key(at, node))
 	}
-	return nearest.place()
+	return place(least)
 }
 
 func (a *atlas) appendAdjacent(run []place, p place) []place {
@@ -234,10 +238,10 @@ func (a *atlas) appendAdjacent(run []place, p place) []place {
 func (a *atlas) appendNearest(run []place, from place, among []place, n int) []place {
 	a.keys = a.keys[:0]
 	for _, p := range among {
-		a.keys = keepNearest(a.keys, a.key(a.sites[from].at, p), n)
+		a.keys = append(a.keys, a.key(a.sites[from].at, p))
 	}
-	for _, k := range a.keys {
-		run = appendNew(run, k.place())
+	for _, k := range nearest(a.keys, n) {
+		run = appendNew(run, place(k))
 	}
 	return run
 }

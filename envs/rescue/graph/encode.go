@@ -108,9 +108,10 @@ func (o *observer) rowToward(goal city.Ref, places []place) (row int) {
 	unblocked, reaches, candidates := a.City.From(last).To, a.Reaches(last), o.spare
 	for i, p := range places {
 		if ref := o.atlas.ref(p); ref.Sort == city.AtNode && o.canMove(ref) && unblocked[ref.Index] != city.Unreachable && (!reaches || a.Reaches(ref.Index)) {
-			candidates = insert(candidates, key(unblocked[ref.Index])<<32|key(i))
+			candidates = append(candidates, key(unblocked[ref.Index])<<32|key(i))
 		}
 	}
+	candidates = nearest(candidates, len(candidates))
 	o.spare = candidates[:0]
 	least := math.MaxInt
 	for _, k := range candidates {

@@ -45,20 +45,21 @@ func (o *observer) findPeople() {
 // keepNearestPeople fills humanRows. At one distance the buried come first and then the highest
 // numbers, which are the civilians', so that a crowd of mates cannot hide a patient.
 func (o *observer) keepNearestPeople() {
-	nearest := o.spare
+	keys := o.spare
 	for i := range o.people {
 		p := &o.people[i]
 		tie := uint32(math.MaxInt16-p.Human)<<16 | uint32(i)
 		if p.Buriedness == 0 {
 			tie |= 1 << 31
 		}
-		nearest = keepNearest(nearest, keyOf(o.agent.At, p.at, tie), o.humans)
+		keys = append(keys, keyOf(o.agent.At, p.at, tie))
 	}
+	keys = nearest(keys, o.humans)
 	o.humanRows = o.humanRows[:0]
-	for _, k := range nearest {
+	for _, k := range keys {
 		o.humanRows = append(o.humanRows, &o.people[uint16(k)])
 	}
-	o.spare = nearest[:0]
+	o.spare = keys[:0]
 }
 
 func (o *observer) writeHumans(table []float32) {

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"math"
+
 	"hamelin/envs"
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/act"
@@ -81,9 +83,9 @@ var closedShares = [...]float32{city.ClosedToHead: 0.5, city.ClosedToTail: 0.5, 
 func (o *observer) writePlaces(table []float32) {
 	a, at, sites, width := o.agent, o.agent.At, o.atlas.sites, o.placeWidth
 	for i, k := range o.keys {
-		row, site := (*[placeSymbol]float32)(table[i*width:]), &sites[k.place()]
+		row, site := (*[placeSymbol]float32)(table[i*width:]), &sites[place(k)]
 		*(*[placeEast]float32)(row[:]) = site.columns
-		row[placeEast], row[placeNorth], row[placeDistance] = offset(at, site.at)
+		row[placeEast], row[placeNorth], row[placeDistance] = offsetOf(at, site.at, math.Float32frombits(uint32(k>>32)))
 	}
 	o.placeRow(table, o.atlas.place(a.Self.Spot.Place))[placeHere] = 1
 	if o.memory {
@@ -113,16 +115,15 @@ func (o *observer) writePlaces(table []float32) {
 func (o *observer) writeRemembered(table []float32) {
 	a, width := o.agent, o.placeWidth
 	firstBuilding, firstRoad := o.atlas.first[city.InBuilding], o.atlas.first[city.OnRoad]
-	for i, k := range o.keys {
-		switch row, p := (*[placeSymbol]float32)(table[i*width:]), k.place(); {
-		case p >= firstRoad:
-			if blockade := a.Blockades.Find(int16(p - firstRoad)); blockade != nil {
-				row[placeClosed], row[placeAge] = closedShares[a.Closure(blockade.Index)], o.age(blockade)
-			}
-		case p >= firstBuilding:
-			building := int16(p - firstBuilding)
-			writeFire(row, a.Fieryness(building))
-			row[placeSearched] = flag(a.HasSearched(building))
+	for _, i := range o.buildingRows {
+		row, building := (*[placeSymbol]float32)(table[int(i)*width:]), int16(place(o.keys[i])-firstBuilding)
+		writeFire(row, a.Fieryness(building))
+		row[placeSearched] = flag(a.HasSearched(building))
+	}
+	for _, i := range o.roadRows {
+		if blockade := a.Blockades.Find(int16(place(o.keys[i]) - firstRoad)); blockade != nil {
+			row := table[int(i)*width:]
+			row[placeClosed], row[placeAge] = closedShares[a.Closure(blockade.Index)], o.age(blockade)
 		}
 	}
 	if a.Destination.Sort != city.Nothing {
@@ -135,34 +136,4 @@ func (o *observer) writeRemembered(table []float32) {
 // age is the time since the agent last saw a target or, if it never did, first heard of it.
 func (o *observer) age(t *belief.Target) float32 {
 	return squash(max(o.agent.Cycle-max(t.Since, t.Seen), 0), halfAge)
-}
-
-func (o *observer) writeEdges(table []float32) {
-	links, firstLink, pointers, known := o.atlas.links, o.atlas.firstLink, o.pointers, o.agent.Belief
-	for i, k := range o.keys {
-		p := k.place()
-		for _, l := range links[firstLink[p]:firstLink[p+1]] {
-			other := o.rowOf[l.to]
-			if other == 0 {
-				continue
-			}
-			if len(table) == 0 {
-				return
-			}
-			var closed float32
-			// A road that is closed in sight is closed in the belief, so only those need a look.
-			if l.road != city.None && known.Closure(l.road) != city.Open {
-				closed = o.closedShare(l.road)
-			}
-			table[0], table[1], table[2], table[3], table[4] = pointers[i+1], pointers[other], l.length, l.lanes, closed
-			table = table[len(edgeColumns):]
-		}
-	}
-}
-
-func (o *observer) closedShare(road int16) float32 {
-	if !o.memory && !o.agent.At.Within(o.agent.City.Roads[road].Middle, city.SightRange) {
-		return 0
-	}
-	return closedShares[o.agent.Closure(road)]
 }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"hamelin/envs/rescue"
@@ -11,19 +12,28 @@ import (
 
 // observer makes the rows of one agent at a time. Observers are pooled, since a
 // thread's own stays in its cache from one env to the next.
+//
+// Whether a place has a row, and of which sort it is, are hard to predict. So the loops here
+// write an item first, and then count it or not, which needs no branch.
 type observer struct {
 	*view
 	agent *rescue.Agent
 	// keys holds the rows of places, and rowOf each place's row plus one, or 0.
 	keys  []key
 	rowOf [math.MaxUint16 + 1]uint16
+	// admitted lists the first count places to get a row, in the order in which they did.
+	admitted [maxRows]place
+	count    int
+	// buildingRows and roadRows list the rows that hold those.
+	buildingRows, roadRows []uint16
 	// people holds the humans that the agent knows of, and humanRows the nearest of them.
 	people    []person
 	humanRows []*person
 	// sentences holds the inbox. A Place may be zero.
 	sentences []belief.Mention
-	// spare is working space.
-	spare []key
+	// spare and candidates are working space.
+	spare      []key
+	candidates []candidate
 }
 
 var observers = sync.Pool{New: func() any { return new(observer) }}
@@ -41,10 +51,10 @@ func (o *observer) release() {
 
 // chooseRows fills keys, rowOf, people and sentences for the agent in a row of the team.
 func (o *observer) chooseRows(row int) {
-	for _, k := range o.keys {
-		o.rowOf[k.place()] = 0
+	for _, p := range o.admitted[:o.count] {
+		o.rowOf[p] = 0
 	}
-	o.agent, o.keys = o.team.Agent(row), o.keys[:0]
+	o.agent, o.count = o.team.Agent(row), 0
 	o.findPeople()
 	o.findSentences()
 
@@ -54,20 +64,42 @@ func (o *observer) chooseRows(row int) {
 		o.admitRef(o.sentences[i].Place)
 	}
 	pinned, others := o.atlas.surroundings(here)
-	o.admitAll(pinned)
+	o.admit(pinned...)
 	if o.memory {
 		o.admitRemembered()
 	} else {
 		o.admitPerceived()
 	}
-	o.admitAll(others)
-
-	shown := &o.shown[row]
-	shown.revision, shown.places = o.team.Revision(), shown.places[:len(o.keys)]
-	for i, k := range o.keys {
-		shown.places[i], o.rowOf[k.place()] = k.place(), uint16(i+1)
-	}
+	o.admit(others...)
+	o.sortRows(&o.shown[row])
 }
+
+// sortRows puts the admitted places in the order of their distances.
+func (o *observer) sortRows(shown *shown) {
+	keys, at, sites := resized(o.keys, o.count), o.agent.At, o.atlas.sites
+	for i, p := range o.admitted[:len(keys)] {
+		keys[i] = keyOf(at, sites[p].at, uint32(p))
+	}
+	o.keys = nearest(keys, len(keys))
+
+	places, buildingRows, roadRows := shown.places[:len(keys)], resized(o.buildingRows, len(keys)), resized(o.roadRows, len(keys))
+	firstBuilding, firstRoad, buildings, roads := o.atlas.first[city.InBuilding], o.atlas.first[city.OnRoad], 0, 0
+	for i, k := range o.keys {
+		p := place(k)
+		places[i], o.rowOf[p] = p, uint16(i+1)
+		buildingRows[buildings], roadRows[roads] = uint16(i), uint16(i)
+		if p-firstBuilding < firstRoad-firstBuilding {
+			buildings++
+		}
+		if p >= firstRoad {
+			roads++
+		}
+	}
+	o.buildingRows, o.roadRows = buildingRows[:buildings], roadRows[:roads]
+	shown.revision, shown.places = o.team.Revision(), places
+}
+
+func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
 // placesShown returns the rows of places of the agent in a row of the team.
 func (o *observer) placesShown(row int) []place {
@@ -77,11 +109,18 @@ func (o *observer) placesShown(row int) []place {
 	return o.shown[row].places
 }
 
-// admit gives a place a row, if it has none and one is free.
-func (o *observer) admit(p place) {
-	if o.rowOf[p] == 0 && len(o.keys) < o.places {
-		o.keys, o.rowOf[p] = insert(o.keys, o.atlas.key(o.agent.At, p)), 1
+// admit gives rows to the places that have none, while any are free.
+func (o *observer) admit(places ...place) {
+	count, limit := o.count, o.places
+	for _, p := range places {
+		if count == limit {
+			break
+		}
+		o.admitted[count] = p
+		count += 1 - int(o.rowOf[p])
+		o.rowOf[p] = 1
 	}
+	o.count = count
 }
 
 func (o *observer) admitRef(ref city.Ref) {
@@ -90,20 +129,18 @@ func (o *observer) admitRef(ref city.Ref) {
 	}
 }
 
-// offer keeps a place in spare if it is among the nearest so many.
-func (o *observer) offer(p place, limit int) {
-	o.spare = keepNearest(o.spare, o.atlas.key(o.agent.At, p), limit)
-}
+func (o *observer) offer(p place) { o.spare = append(o.spare, o.atlas.key(o.agent.At, p)) }
 
-// admitOffered empties spare into the rows.
-func (o *observer) admitOffered() {
-	fresh := o.spare[:0]
-	for _, k := range o.spare {
-		if o.rowOf[k.place()] == 0 && len(o.keys)+len(fresh) < o.places {
-			fresh, o.rowOf[k.place()] = append(fresh, k), 1
-		}
+// admitOffered admits the nearest so many of the places in spare, and empties it.
+func (o *observer) admitOffered(limit int) {
+	// Their order only matters if some are left out.
+	if len(o.spare) > min(limit, o.places-o.count) {
+		o.spare = nearest(o.spare, limit)
 	}
-	o.keys, o.spare = merge(o.keys, fresh), o.spare[:0]
+	for _, k := range o.spare {
+		o.admit(place(k))
+	}
+	o.spare = o.spare[:0]
 }
 
 func (o *observer) admitRemembered() {
@@ -115,13 +152,13 @@ func (o *observer) admitRemembered() {
 }
 
 func (o *observer) admitNearest(targets []belief.Target, sort city.Sort, limit int) {
-	nearest, at, first, sites := o.spare, o.agent.At, o.atlas.first[sort], o.atlas.sites
+	keys, at, first, sites := resized(o.spare, len(targets)), o.agent.At, o.atlas.first[sort], o.atlas.sites
 	for i := range targets {
 		p := first + place(targets[i].Index)
-		nearest = keepNearest(nearest, keyOf(at, sites[p].at, uint32(p)), limit)
+		keys[i] = keyOf(at, sites[p].at, uint32(p))
 	}
-	o.spare = nearest
-	o.admitOffered()
+	o.spare = keys
+	o.admitOffered(limit)
 }
 
 func (o *observer) admitPerceived() {
@@ -131,28 +168,14 @@ func (o *observer) admitPerceived() {
 	}
 	for building, fieryness := range a.FiresInSight {
 		if fieryness.Alight() {
-			o.offer(o.atlas.building(building), o.fires)
+			o.offer(o.atlas.building(building))
 		}
 	}
-	o.admitOffered()
+	o.admitOffered(o.fires)
 	for road, block := range a.RoadsInSight {
 		if block > 0 {
-			o.offer(o.atlas.road(road), o.targets)
+			o.offer(o.atlas.road(road))
 		}
 	}
-	o.admitOffered()
-}
-
-// admitAll is admit for a list that is nearly in the order of distance.
-func (o *observer) admitAll(places []place) {
-	fresh, free, at, sites := o.spare, o.places-len(o.keys), o.agent.At, o.atlas.sites
-	for _, p := range places {
-		if len(fresh) == free {
-			break
-		}
-		if o.rowOf[p] == 0 {
-			fresh, o.rowOf[p] = insert(fresh, keyOf(at, sites[p].at, uint32(p))), 1
-		}
-	}
-	o.keys, o.spare = merge(o.keys, fresh), fresh[:0]
+	o.admitOffered(o.targets)
 }

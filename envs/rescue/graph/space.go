@@ -72,6 +72,8 @@ type layout struct {
 	pointers []float32
 	// A command is one of plainCommands that need no row, or else one of perPlace for some row.
 	plainCommands, perPlace int
+	// moves is the mask of the commands on rows that allows every move, and no work.
+	moves []bool
 	// work is the second of the commands on a row, if the role has one.
 	work act.Command
 	// sentence is the first part of the action's sentence.
@@ -91,6 +93,7 @@ func newLayout(s settings) *layout {
 	for row := range 1 + s.places {
 		l.pointers = append(l.pointers, float32(row)/float32(s.places))
 	}
+	l.moves = slices.Repeat([]bool{true, false}[:l.perPlace], s.places)
 	l.describeObservation()
 	l.describeAction()
 	l.size, l.maskSize = l.observation.Size(), l.action.MaskSize()
