@@ -2,8 +2,10 @@ package ppo
 
 import (
 	"math"
+	"unsafe"
 
 	"hamelin/agents/nn"
+	"hamelin/internal/simd"
 )
 
 // Sample is one transition to learn from.
@@ -59,12 +61,22 @@ func (l *Loss) Len() int { return len(l.Samples) }
 
 // Input is what the network reads of a sample.
 func (l *Loss) Input(i int) nn.Input {
+	l.prefetchAfter(i)
 	sample := l.Samples[i]
 	input := nn.Input{Observation: sample.Observation, Mask: sample.Mask}
 	if sample.StartsSequence {
 		input.State = sample.Memory
 	}
 	return input
+}
+
+// prefetchAfter starts to load what comes next, since shuffled samples lie all over a rollout.
+func (l *Loss) prefetchAfter(i int) {
+	const ahead = 3
+	if i+2*ahead < len(l.Samples) {
+		simd.Prefetch(unsafe.Slice(l.Samples[i+2*ahead], 1))
+		simd.Prefetch(l.Samples[i+ahead].Observation)
+	}
 }
 
 // Evaluate returns one sample's loss, and adds its terms to the totals.
