@@ -51,7 +51,11 @@ func TestATaskGivesItsBudgetAndItsLabel(t *testing.T) {
 func TestARunOnATaskNeverPlaysItsTest(t *testing.T) {
 	entry := relayWithTask()
 	job := must(NewJob(entry, must(settingsFor(NewFolder(""), entry, shortTask)), ""))
-	for _, game := range job.heldOutGames(job.own().grid) {
+	must(Train(t.Context(), NewFolder(t.TempDir()), job))
+	if len(job.own().games) != 2 {
+		t.Errorf("it is scored on %d setups", len(job.own().games))
+	}
+	for _, game := range job.own().games {
 		for _, seed := range game.Seeds {
 			if goal := game.Setup.Params.Int("goal"); goal > 3 || vector.Test.Seed(seed) == seed {
 				t.Errorf("it is scored on goal=%d with the seed %d", goal, seed)

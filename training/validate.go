@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"hamelin/envs"
+	"hamelin/envs/vector"
 	"hamelin/evaluation"
 )
 
@@ -54,17 +55,18 @@ type heldOut struct {
 	idle  evaluation.IdleScores
 }
 
-// heldOutGames shares the episodes out over a grid or, if it has more setups, over a fixed sample of them.
-func (j *Job) heldOutGames(grid *envs.ParamGrid) (games []evaluation.Job) {
+// HeldOutGames lists the games on which a run scores its policies. They are shared out over a
+// grid or, if it has more setups than there are episodes, over a fixed sample of them.
+func HeldOutGames(grid *envs.ParamGrid, split vector.Split, episodes int) (games []evaluation.Job) {
 	setups := slices.Clone(grid.Setups)
-	if len(setups) > j.Episodes {
+	if len(setups) > episodes {
 		rand.New(rand.NewPCG(validationRoot, 0)).Shuffle(len(setups), func(a, b int) { setups[a], setups[b] = setups[b], setups[a] })
-		setups = setups[:j.Episodes]
+		setups = setups[:episodes]
 	}
-	each := (j.Episodes + len(setups) - 1) / len(setups)
+	each := (episodes + len(setups) - 1) / len(setups)
 	seeds := evaluation.Seeds(validationRoot, each*len(setups))
 	for i := range seeds {
-		seeds[i] = j.selection.Split.Seed(seeds[i]) // A task's other seeds are its test.
+		seeds[i] = split.Seed(seeds[i]) // A task's other seeds are its test.
 	}
 	for i, setup := range setups {
 		games = append(games, evaluation.Job{Setup: setup, Seeds: row(seeds, i, each)})
@@ -76,7 +78,7 @@ func (j *Job) heldOutGames(grid *envs.ParamGrid) (games []evaluation.Job) {
 // It starts no more games once the unfinished races have taken more steps than the allowance.
 func (t *trainer) validate(ctx context.Context, s *stage, policy envs.PolicyFactory, allowance int) (_ Result, err error) {
 	if s.games == nil {
-		s.games = t.heldOutGames(s.grid)
+		s.games = HeldOutGames(s.grid, t.selection.Split, t.Episodes)
 	}
 	team := envs.JointPolicy{ForRole: func(setup *envs.Setup, role int) (envs.RolePolicy, error) {
 		if slices.Contains(t.Roles, setup.Spec.Roles[role].Name) {
