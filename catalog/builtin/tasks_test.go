@@ -157,8 +157,8 @@ func TestAnOverrideDropsTheLabel(t *testing.T) {
 func TestAnUnknownTaskNamesTheNearOnes(t *testing.T) {
 	for name, want := range map[string][]string{
 		"pipers/solo": {"pipers/solo-v1"}, "Pipers/Solo-v7": {"pipers/solo-v1"}, "maze": {"chemotaxis/maze-v1"},
-		"rescue/twon-v1": {"rescue/town-v1", "rescue/cities-v1", "rescue/dark-v1", "rescue/inferno-v1"},
-		"rats/all-v1":    Catalog.TaskIDs(),
+		"rescue/village-v1": {"rescue/town-v1", "rescue/cities-v1", "rescue/dark-v1", "rescue/inferno-v1"},
+		"rats/all-v1":       Catalog.TaskIDs(),
 	} {
 		_, err := Catalog.Select(name, "")
 		named := slices.DeleteFunc(Catalog.TaskIDs(), func(id string) bool { return !strings.Contains(fmt.Sprint(err), id) })

@@ -48,7 +48,10 @@ def test_each_split_keeps_to_its_seeds_and_both_have_the_same_spaces(task):
             train.reset(seed), test.reset(seed)
             assert all(train.playing(i)["seed"] < FIRST_TEST_SEED <= test.playing(i)["seed"] for i in (0, 1))
     if "gymnasium" in task:
-        with gymnasium.make(task["gymnasium"]) as env, gymnasium.make(task["gymnasium"], split="test") as other:
+        with (
+            gymnasium.make(task["gymnasium"]) as env,
+            gymnasium.make(task["gymnasium"], split="test") as other,
+        ):
             assert (env.observation_space, env.action_space) == (other.observation_space, other.action_space)
             env.reset(seed=0)
             assert env.step(env.action_space.sample())[0] in env.observation_space
@@ -115,7 +118,10 @@ def test_record_and_map_give_the_episode_of_a_reported_seed(tmp_path):
 def test_list_bench_and_weights_take_a_task(tmp_path):
     listed = json.loads(run("list", "pipers/scale-v1", "--split", "test", "--json"))
     assert (listed["task"], listed["roles"][0]["slots"]) == ("pipers/scale-v1", 10)
-    assert json.loads(run("bench", SCARCE, "--only", "reset", "--seconds", 0.01, "--json"))["params"]["budget"] == 10
+    assert (
+        json.loads(run("bench", SCARCE, "--only", "reset", "--seconds", 0.01, "--json"))["params"]["budget"]
+        == 10
+    )
     assert hamelin.torch.load("learned", game=WANDER).metadata["game"] == "pipers"
 
 

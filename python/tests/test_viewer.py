@@ -537,7 +537,9 @@ def test_a_task_is_chosen_like_a_game(page, watch, tmp_path):
     assert link(page)["game"] == task and "budget" not in link(page)
     page.reload()
     rewind(page)
-    expect(page.locator(".result")).to_contain_text(f"{score_of(tmp_path, f'{task}&--split=test', 'greedy'):.0f}")
+    expect(page.locator(".result")).to_contain_text(
+        f"{score_of(tmp_path, f'{task}&--split=test', 'greedy'):.0f}"
+    )
     enter(page, "budget", "11")
     expect(page.locator("#title")).to_contain_text("budget=11")
     expect(page.locator("#title")).not_to_contain_text(task)
