@@ -9,6 +9,7 @@ import (
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 	"hamelin/envs/rescue/injury"
+	"hamelin/internal/simd"
 )
 
 // env is one game: the world, and the agents' beliefs beside it.
@@ -39,8 +40,10 @@ type env struct {
 	starts []city.Spot
 
 	agents []agent
-	living [roles][]int32
-	teams  [roles]Team
+	// updaters holds the agents' Updaters side by side.
+	updaters []belief.Updater
+	living   [roles][]int32
+	teams    [roles]Team
 	// spoken holds the last cycle's sentences, in the order in which they are heard.
 	spoken []message
 	// trail holds the nodes that humans passed in the last cycle.
@@ -102,9 +105,11 @@ func (r *rules) NewEnv() envs.Env {
 		e.traffic = newTraffic(c, r.Platoons())
 	}
 	scratch := belief.NewScratch(c)
+	e.updaters = make([]belief.Updater, len(r.ids))
 	for i, id := range r.ids {
 		a := &e.agents[i]
-		a.Updater, a.stale = belief.NewUpdater(&r.Static, id, e.starts, scratch), city.NewSet(len(c.Buildings))
+		e.updaters[i] = *belief.NewUpdater(&r.Static, id, e.starts, scratch)
+		a.Updater, a.stale = &e.updaters[i], city.NewSet(len(c.Buildings))
 		a.public = Agent{Belief: &a.Belief, env: e, index: i}
 	}
 	for role := range e.teams {
@@ -136,9 +141,7 @@ func (e *env) updateLiving() {
 // Tick plays one cycle. As in the original, every command is checked against the state
 // at the start of the cycle.
 func (e *env) Tick() bool {
-	for i := range e.agents {
-		e.agents[i].Prefetch()
-	}
+	e.warm()
 	e.cycle++
 	e.trail = e.trail[:0]
 	e.directCivilians()
@@ -162,6 +165,20 @@ func (e *env) Tick() bool {
 	e.perceive()
 	e.shaped = e.shapedScore()
 	return e.cycle >= e.limit
+}
+
+// warm loads most of what a cycle reads into the cache. In a batch, it has left since the last.
+func (e *env) warm() {
+	simd.Touch(e.humans)
+	simd.Touch(e.updaters)
+	simd.Touch(e.blocks)
+	simd.Touch(e.closures)
+	simd.Touch(e.litAt)
+	simd.Touch(e.traffic.first)
+	for i := range e.agents {
+		simd.PrefetchAll(e.agents[i].stale)
+		e.agents[i].Warm()
+	}
 }
 
 // applyDamage advances everyone's injuries, and reports whether a platoon died.

@@ -34,12 +34,25 @@ func (r *regions) freshLabel() int16 {
 	return r.unused - 1
 }
 
-// Reaches reports whether the agent knows of no blockade that cuts it off from a node.
-func (b *Belief) Reaches(node int16) bool {
-	label := b.regions.label[node]
-	// Whether a node is in reach is hard to predict, so this avoids a branch.
-	return min(uint16(label^b.regions.own[0]), uint16(label^b.regions.own[1])) == 0
+// Reach is the nodes from which an agent knows of no blockade that cuts it off. It holds
+// for one cycle.
+type Reach struct {
+	label       []int16
+	near, other int16
 }
+
+// Reach returns what Reaches reads, for a loop to keep at hand.
+func (b *Belief) Reach() Reach { return Reach{b.regions.label, b.regions.own[0], b.regions.own[1]} }
+
+// Has reports whether a node is in reach.
+func (r Reach) Has(node int16) bool {
+	label := uint16(r.label[node])
+	// The answer is hard to predict, so this avoids a branch.
+	return min(label^uint16(r.near), label^uint16(r.other)) == 0
+}
+
+// Reaches reports whether a node is in the agent's Reach.
+func (b *Belief) Reaches(node int16) bool { return b.Reach().Has(node) }
 
 // ReachesPlace is Reaches for a node, a road or a building.
 func (b *Belief) ReachesPlace(place city.Ref) bool {

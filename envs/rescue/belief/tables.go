@@ -7,7 +7,7 @@ import (
 	"hamelin/internal/simd"
 )
 
-// allocateTables makes the tables by node, road and building in one block, which Prefetch
+// allocateTables makes the tables by node, road and building in one block, which Warm
 // loads whole. A centre plans no routes, so it needs fewer.
 func (b *Belief) allocateTables() {
 	buildings, roads, nodes, barrierSize := len(b.City.Buildings), len(b.City.Roads), len(b.City.Nodes), barrierBytes(b.City)
@@ -27,15 +27,21 @@ func (b *Belief) allocateTables() {
 	b.search.met = aligned.As[bool](take(b.Humans()))
 }
 
-// Prefetch starts to load the belief into the cache. A cycle reads it all over, and in a
-// batch of games would otherwise wait for one line after another.
-func (b *Belief) Prefetch() {
+// Warm loads the belief into the cache. A cycle reads it all over, and in a batch of games
+// would otherwise wait for one line after another.
+func (b *Belief) Warm() {
+	simd.PrefetchAll(b.exits)
+	simd.PrefetchAll(b.claimants)
+	simd.PrefetchAll(b.search.suspects)
+	for _, queue := range b.news {
+		simd.PrefetchAll(queue)
+	}
+	simd.PrefetchAll(b.Mates)
 	// On a large map most of the tables go unread.
 	if len(b.tables) <= 16<<10 {
-		simd.PrefetchAll(b.tables)
+		simd.Touch(b.tables)
 	}
-	simd.PrefetchAll(b.Fires.All)
-	simd.PrefetchAll(b.Victims.All)
-	simd.PrefetchAll(b.Blockades.All)
-	simd.PrefetchAll(b.Mates)
+	simd.Touch(b.Fires.All)
+	simd.Touch(b.Victims.All)
+	simd.Touch(b.Blockades.All)
 }

@@ -52,6 +52,9 @@ func (t *Targets) Find(index int16) *Target {
 	return nil
 }
 
+// Position returns the place in All of the target at a building or road, or city.None.
+func (t *Targets) Position(index int16) int { return int(t.position[index]) - 1 }
+
 func (t *Targets) add(index, since int16) *Target {
 	t.All = append(t.All, Target{Index: index, Since: since, Human: city.None})
 	t.position[index] = int16(len(t.All))

@@ -42,6 +42,17 @@ func (c *City) register(id int64, place Ref) error {
 	return nil
 }
 
+func (c *City) packIDs() {
+	if c.LastID > 8*int64(len(c.byID)) {
+		return
+	}
+	c.denseIDs = make([]Ref, c.LastID+1)
+	for id, place := range c.byID {
+		c.denseIDs[id] = place
+	}
+	c.byID = nil
+}
+
 func (c *City) addNode(n Node) error {
 	if len(c.Nodes) == MaxNodes {
 		return fmt.Errorf("a map may have at most %d nodes", MaxNodes)
@@ -104,6 +115,7 @@ func (c *City) finish() error {
 	if err := c.checkOutlines(); err != nil {
 		return err
 	}
+	c.packIDs()
 	c.link()
 	c.findOnwardRoads()
 	c.findIslands()

@@ -43,7 +43,9 @@ type City struct {
 	Doorstep          []int16
 	oneDoor, isRefuge []bool
 
+	// denseIDs takes the place of byID in a finished map whose ids have few gaps.
 	byID       map[int64]Ref
+	denseIDs   []Ref
 	around     [Human][]Surroundings
 	vicinities []Set
 	distances  *distanceTable
@@ -166,7 +168,12 @@ func (k Kind) String() string { return [...]string{"fire", "police", "ambulance"
 func (u Use) Commands() Kind { return Kind(u - FireStation) }
 
 // Find returns the place with an id, or the zero Ref.
-func (c *City) Find(id int64) Ref { return c.byID[id] }
+func (c *City) Find(id int64) Ref {
+	if uint64(id) < uint64(len(c.denseIDs)) {
+		return c.denseIDs[id]
+	}
+	return c.byID[id]
+}
 
 // ID returns a place's id.
 func (c *City) ID(place Ref) int64 {

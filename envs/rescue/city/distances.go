@@ -13,8 +13,8 @@ import (
 // Unreachable is the distance between nodes that no roads join.
 const Unreachable = math.MaxUint16
 
-// nearestKept is more buildings than one agent can search in a game.
-const nearestKept = 1024
+// nearestKept is the most buildings that Distances lists.
+const nearestKept = 200
 
 // Distances describes the city from one node, with no regard to blockades.
 type Distances struct {
@@ -84,15 +84,28 @@ func (c *City) fillRow(row *Distances, from int16) {
 	}
 	n, kept := len(c.Nodes), c.nearestKept()
 	row.To, t.costs = t.costs[:n:n], t.costs[n:]
-	row.Buildings, t.buildings = t.buildings[:0:kept], t.buildings[kept:]
-	c.spread(row.To, &t.frontier, []int16{from}, func(node int16) {
+	row.Buildings, t.buildings = c.measure(from, row.To, &t.frontier, t.buildings[:0:kept]), t.buildings[kept:]
+	row.ready.Store(true)
+}
+
+// NearestBuildings lists more buildings than Distances does, up to a limit. It keeps nothing.
+func (c *City) NearestBuildings(from int16, limit int) []int16 {
+	return c.measure(from, make([]uint16, len(c.Nodes)), new(Frontier), make([]int16, 0, min(limit, len(c.Buildings))))
+}
+
+// measure fills in the costs from a node, and a list to its capacity with the nearest buildings.
+func (c *City) measure(from int16, costs []uint16, frontier *Frontier, buildings []int16) []int16 {
+	c.spread(costs, frontier, []int16{from}, func(node int16) {
+		if len(buildings) == cap(buildings) {
+			return
+		}
 		for _, b := range c.Nodes[node].Doors {
-			if c.Doorstep[b] == node && len(row.Buildings) < cap(row.Buildings) {
-				row.Buildings = append(row.Buildings, b)
+			if c.Doorstep[b] == node && len(buildings) < cap(buildings) {
+				buildings = append(buildings, b)
 			}
 		}
 	})
-	row.ready.Store(true)
+	return buildings
 }
 
 // spread is Dijkstra's search from some nodes. It visits nearer nodes first.

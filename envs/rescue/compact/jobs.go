@@ -1,8 +1,6 @@
 package compact
 
 import (
-	"math"
-
 	"hamelin/envs/rescue/act"
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
@@ -10,30 +8,7 @@ import (
 	"hamelin/internal/keysort"
 )
 
-// shortlist finds the targets with the lowest costs, and the earliest among equals. The costs
-// are summed with flags and not with branches, which would be hard to predict.
-type shortlist struct {
-	keys [64]keysort.Key
-	n    int
-}
-
-// consider takes a target by its place in its list.
-func (s *shortlist) consider(target int, cost float32) {
-	if s.n == len(s.keys) {
-		s.cheapest(JobRows)
-	}
-	// This puts the bits of floats in the order of their values.
-	bits := math.Float32bits(cost)
-	bits ^= uint32(int32(bits)>>31) | 1<<31
-	s.keys[s.n] = keysort.Key(bits)<<30 | keysort.Key(target)
-	s.n++
-}
-
-// cheapest returns keys whose low 16 bits are the targets.
-func (s *shortlist) cheapest(rows int) []keysort.Key {
-	s.n = len(keysort.Smallest(s.keys[:s.n], rows))
-	return s.keys[:s.n]
-}
+// The loops over all targets sum their costs with flags, since branches there are hard to predict.
 
 func (m *Menu) describe(o *Option, target *belief.Target) {
 	o.Crew, o.Seniors, o.Sure = target.Crew, target.Seniors, target.Seen > 0
@@ -42,9 +17,9 @@ func (m *Menu) describe(o *Option, target *belief.Target) {
 
 // hoseWork estimates the cycles of one hose that put a fire out. A fire warms by
 // about 30 degrees a cycle until it is several hundred degrees hot.
-func (m *Menu) hoseWork(target *belief.Target) float32 {
-	degrees := min(15+30*int32(m.Cycle-target.Since), 500)
-	return float32(m.sites[target.Index].capacity * float32(degrees) * (1.0 / fire.Quench / belief.Hose))
+func (s *site) hoseWork(age int16) float32 {
+	degrees := min(15+30*int32(age), 500)
+	return float32(s.capacity * float32(degrees) * (1.0 / fire.Quench / belief.Hose))
 }
 
 // offerFires lists the fires that threaten most for the time that they take.
@@ -52,19 +27,14 @@ func (m *Menu) offerFires(rows []Option) {
 	if m.Self.Water == 0 {
 		return
 	}
-	var list shortlist
-	fires, all, at := m.fires, m.Fires.All, m.At
+	fires, all := m.fires, m.Fires.All
 	clear(fires)
 	for i := range all {
-		target, site := &all[i], &m.sites[all[i].Index]
-		fires.Add(target.Index)
-		away := flag(!at.Within(site.at, city.HoseRange))
-		cycles := 1 + m.hoseWork(target) + away*(1+m.travel(site.doorstep)) + 4*away*flag(!m.Reaches(site.doorstep))
-		if m.Last == act.Extinguish.On(city.BuildingRef(target.Index)) {
-			cycles = 0
-		}
-		list.consider(i, cycles/float32(target.Worth+site.area+1))
+		fires.Add(all[i].Index)
 	}
+	list := newShortlist(len(all))
+	defer shortlists.Put(list)
+	m.weighFires(list.keys)
 	for i, key := range list.cheapest(len(rows)) {
 		o, target := &rows[i], &all[uint16(key)]
 		m.approachFire(o, Job, target.Index)
@@ -73,9 +43,26 @@ func (m *Menu) offerFires(rows []Option) {
 			m.arrive(o, act.Extinguish.On(o.Subject))
 		}
 		m.describe(o, target)
-		o.Work, o.Urgency = m.hoseWork(target), float32(m.Fieryness(target.Index))
+		o.Work, o.Urgency = m.sites[target.Index].hoseWork(m.Cycle-target.Since), float32(m.Fieryness(target.Index))
 		o.Margin = float32(m.Self.Water)/belief.Hose - o.Work/float32(1+int(o.Crew))
 		o.Fires = float32(fires.CountShared(m.City.Vicinity(target.Index)))
+	}
+}
+
+func (m *Menu) weighFires(keys []keysort.Key) {
+	all, sites, at, cycle := m.Fires.All[:len(keys)], m.sites, m.At, m.Cycle
+	costs, unit, reach := m.costs, float32(m.City.CostUnit), m.Reach()
+	for i := range all {
+		target, site := &all[i], &sites[all[i].Index]
+		away := flag(!at.Within(site.at, city.HoseRange))
+		cycles := 1 + site.hoseWork(cycle-target.Since) + away*(1+driving(costs[site.doorstep], unit)) + 4*away*flag(!reach.Has(site.doorstep))
+		keys[i] = keyOf(i, cycles/float32(target.Worth+site.area+1))
+	}
+	// The fire that is being hosed costs nothing.
+	if m.Last.Command == act.Extinguish && m.Last.Target.Sort == city.InBuilding {
+		if i := m.Fires.Position(m.Last.Target.Index); i != city.None {
+			keys[i] = keyOf(i, 0)
+		}
 	}
 }
 
@@ -96,16 +83,17 @@ func (m *Menu) atHand(target *belief.Target) bool {
 
 // offerBlockades lists the nearest closed roads, and those that were asked for.
 func (m *Menu) offerBlockades(rows []Option) {
-	var list shortlist
+	list := newShortlist(len(m.Blockades.All))
+	defer shortlists.Put(list)
 	for i := range m.Blockades.All {
 		target := &m.Blockades.All[i]
 		ends := m.City.Roads[target.Index].Ends
 		far := min(m.remoteness(ends[city.Head]), m.remoteness(ends[city.Tail]))
-		cost := m.cycles(uint16(far)) + float32(target.Crew) - float32(2*m.asked(target)) + 0.5*flag(far >= cutOff)
+		cost := driving(uint16(far), float32(m.City.CostUnit)) + float32(target.Crew) - float32(2*m.asked(target)) + 0.5*flag(far >= cutOff)
 		if m.atHand(target) || m.Destination == city.RoadRef(target.Index) {
 			cost -= 10
 		}
-		list.consider(i, cost)
+		list.keys[i] = keyOf(i, cost)
 	}
 	for i, key := range list.cheapest(len(rows)) {
 		target := &m.Blockades.All[uint16(key)]
@@ -166,7 +154,8 @@ func (m *Menu) offerVictims(rows []Option) {
 	if m.Carrying() {
 		return
 	}
-	var list shortlist
+	list := newShortlist(len(m.Victims.All))
+	defer shortlists.Put(list)
 	for i := range m.Victims.All {
 		target := &m.Victims.All[i]
 		door, left := m.City.Doorstep[target.Index], m.timeLeft(target)
@@ -176,7 +165,7 @@ func (m *Menu) offerVictims(rows []Option) {
 		if place := city.BuildingRef(target.Index); place == m.Self.Spot.Place || place == m.Destination {
 			cost -= 1000
 		}
-		list.consider(i, cost)
+		list.keys[i] = keyOf(i, cost)
 	}
 	// Mates in sight know the same victims, and those with lower slots choose first.
 	seniors := m.seniorsInSight()

@@ -60,17 +60,32 @@ func spaces(role int) (space envs.Space, action envs.ActionSpace) {
 	return space, action
 }
 
-func (v *view) Observe(observations envs.Observations, mask []bool) {
-	obs := observations.Float32s()
+func (v *view) Observe(observations envs.Observations, masks []bool) {
+	size, maskSize := platoonSize, platoonMask
+	if v.team.Role == rescue.CentreRole {
+		size, maskSize = centreSize, centreMask
+	}
+	for row := range v.team.Len() {
+		v.ObserveAgent(row, observations[4*size*row:][:4*size], masks[maskSize*row:][:maskSize])
+	}
+}
+
+func (v *view) ObserveAgent(row int, obs envs.Observations, mask []bool) {
 	clear(obs)
 	clear(mask)
-	for row := range v.team.Len() {
-		if b := v.team.Agent(row).Belief; b.Self.Centre {
-			observeCentre(b, obs[row*centreSize:][:centreSize], mask[row*centreMask:][:centreMask])
-		} else {
-			observePlatoon(v.ranker.Menu(b), obs[row*platoonSize:][:platoonSize], mask[row*platoonMask:][:platoonMask])
-		}
+	if b := v.team.Agent(row).Belief; b.Self.Centre {
+		observeCentre(b, obs.Float32s(), mask)
+	} else {
+		observePlatoon(v.ranker.Menu(b), obs.Float32s(), mask)
 	}
+}
+
+// count is 1 or 0, without a branch.
+func count(set bool) int32 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // flag is 1 or 0. Choosing between integers compiles to no branch, unlike between floats.

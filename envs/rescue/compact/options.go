@@ -159,23 +159,19 @@ func (m *Menu) ToSearch() act.Action {
 	return act.Move.On(city.BuildingRef(building))
 }
 
-// cycles turns the cost of a way into cycles of driving.
-func (m *Menu) cycles(cost uint16) float32 {
-	return float32(float32(cost) * float32(m.City.CostUnit) * (1.0 / cycleLength))
+// driving turns the cost of a way into cycles, given the city's CostUnit.
+func driving(cost uint16, unit float32) float32 {
+	return float32(float32(cost) * unit * (1.0 / cycleLength))
 }
 
-func (m *Menu) travel(node int16) float32 { return m.cycles(m.costs[node]) }
+func (m *Menu) travel(node int16) float32 { return driving(m.costs[node], float32(m.City.CostUnit)) }
 
 // cutOff is more than the cost of any way.
 const cutOff = 1 << 16
 
 // remoteness orders nodes by distance, with those that are out of reach last.
 func (m *Menu) remoteness(node int16) int32 {
-	cost := int32(m.costs[node])
-	if !m.Reaches(node) {
-		cost += cutOff
-	}
-	return cost
+	return int32(m.costs[node]) + cutOff*count(!m.Reaches(node))
 }
 
 func (m *Menu) nearestOf(nodes []int16) (nearest int16, reachable bool) {
@@ -274,11 +270,9 @@ func (m *Menu) firesBeside(building int16) float32 {
 	if m.Fieryness(building).Alight() {
 		return Ablaze
 	}
-	n := 0
+	var n int32
 	for _, neighbour := range m.City.Buildings[building].Neighbours {
-		if m.Fieryness(neighbour).Alight() {
-			n++
-		}
+		n += count(m.Fieryness(neighbour).Alight())
 	}
 	return float32(min(n, Ablaze/2))
 }

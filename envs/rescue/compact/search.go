@@ -11,9 +11,7 @@ import (
 func (m *Menu) unsearchedAround(building int16) (n int32) {
 	cries := m.Cries()
 	for _, b := range m.City.Around(city.BuildingRef(building)).Buildings {
-		if cries[b] != belief.Searched {
-			n++
-		}
+		n += count(cries[b] != belief.Searched)
 	}
 	return n
 }

@@ -22,10 +22,10 @@ type atlas struct {
 	// first holds the first place of each sort.
 	first [city.Human]place
 	sites []site
-	// links holds those of place p from firstLink[p] to firstLink[p+1].
-	links     []link
-	firstLink []int32
-	networks  networks
+	// links holds those of place p from outsets[p].first to outsets[p+1].first.
+	links    []link
+	outsets  []outset
+	networks networks
 
 	landmarkPlaces, refuges, hydrants []place
 	// spiral holds the offsets at which an agent's midrange nodes are sought.
@@ -61,7 +61,7 @@ type link struct {
 
 func newAtlas(s *belief.Static, sizes atlasKey) *atlas {
 	c := s.City
-	a := &atlas{atlasKey: sizes, city: c, spiral: spiral(sizes.midrange), firstLink: []int32{0}}
+	a := &atlas{atlasKey: sizes, city: c, spiral: spiral(sizes.midrange), outsets: []outset{{}}}
 	a.first[city.InBuilding], a.first[city.OnRoad] = place(len(c.Nodes)), place(len(c.Nodes)+len(c.Buildings))
 	for node := range int16(len(c.Nodes)) {
 		a.addNode(node, slices.Contains(s.Hydrants, node))
@@ -95,8 +95,14 @@ func spiral(n int) (offsets []city.Point) {
 	return offsets
 }
 
+// addSite follows the place's links.
 func (a *atlas) addSite(at city.Point, columns [placeEast]float32) {
-	a.sites, a.firstLink = append(a.sites, site{at, columns}), append(a.firstLink, int32(len(a.links)))
+	own := &a.outsets[len(a.sites)]
+	own.to = [usualLinks]place{nowhere, nowhere}
+	for i, l := range a.links[own.first:min(int(own.first)+usualLinks, len(a.links))] {
+		own.to[i] = l.to
+	}
+	a.sites, a.outsets = append(a.sites, site{at, columns}), append(a.outsets, outset{first: int32(len(a.links))})
 }
 
 func roadLink(to place, road *city.Road, length int32) link {
@@ -221,7 +227,7 @@ func (a *atlas) nodeNearest(at city.Point) place {
 func (a *atlas) appendAdjacent(run []place, p place) []place {
 	ref := a.ref(p)
 	if ref.Sort != city.AtNode {
-		for _, l := range a.links[a.firstLink[p]:a.firstLink[p+1]] {
+		for _, l := range a.links[a.outsets[p].first:a.outsets[p+1].first] {
 			run = appendNew(run, l.to)
 		}
 		return run

@@ -13,29 +13,33 @@ import (
 )
 
 func (v *view) Observe(observations envs.Observations, masks []bool) {
+	for row := range v.team.Len() {
+		v.ObserveAgent(row, observations[4*v.size*row:][:4*v.size], masks[v.maskSize*row:][:v.maskSize])
+	}
+}
+
+func (v *view) ObserveAgent(row int, observation envs.Observations, mask []bool) {
 	o := v.observer()
 	defer o.release()
-	for row := range v.team.Len() {
-		obs, mask := observations.Float32s()[row*v.size:][:v.size], masks[row*v.maskSize:][:v.maskSize]
-		clear(obs)
-		clear(mask)
-		next := func(size int) (field []float32) {
-			field, obs = obs[:size], obs[size:]
-			return field
-		}
-		self, places, edges := next(len(selfColumns)), next(v.places*v.placeWidth), next(v.edges*len(edgeColumns))
-		humans, inbox := next(v.humans*len(humanColumns)), next(v.inbox*sentenceWidth)
-
-		o.chooseRows(row)
-		writeSelf((*[len(selfColumns)]float32)(self), o.agent)
-		o.writePlaces(places)
-		o.writeEdges(edges)
-		o.writeVictims(places)
-		o.keepNearestPeople()
-		o.writeHumans(humans)
-		o.writeInbox(inbox, places)
-		o.writeMask(mask)
+	clear(observation)
+	clear(mask)
+	obs := observation.Float32s()
+	next := func(size int) (field []float32) {
+		field, obs = obs[:size], obs[size:]
+		return field
 	}
+	self, places, edges := next(len(selfColumns)), next(v.places*v.placeWidth), next(v.edges*len(edgeColumns))
+	humans, inbox := next(v.humans*len(humanColumns)), next(v.inbox*sentenceWidth)
+
+	o.chooseRows(row)
+	writeSelf((*[len(selfColumns)]float32)(self), o.agent)
+	o.writePlaces(places)
+	o.writeEdges(edges)
+	o.writeVictims(places)
+	o.keepNearestPeople()
+	o.writeHumans(humans)
+	o.writeInbox(inbox, places)
+	o.writeMask(mask)
 }
 
 func writeSelf(row *[len(selfColumns)]float32, a *rescue.Agent) {

@@ -31,9 +31,9 @@ type observer struct {
 	humanRows []*person
 	// sentences holds the inbox. A Place may be zero.
 	sentences []belief.Mention
-	// spare and candidates are working space.
-	spare      []key
-	candidates []candidate
+	// spare and found are working space.
+	spare []key
+	found []edge
 }
 
 var observers = sync.Pool{New: func() any { return new(observer) }}
