@@ -10,8 +10,11 @@ import (
 
 const (
 	stripSignature = "(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)"
-	eachSignature  = "(a, b, c, d, constants []float32)"
-	passFloats     = 16
+	// operandsType spells out linalg.operands, and "go vet" checks that they agree.
+	operandsType = "struct{ m [7]*float32; constants *float32; links *int32; rows, stride int; scale float32 }"
+	rowSignature = "(o " + operandsType + ")"
+	operandCount = 7
+	blockFloats  = 16
 )
 
 // A machine emits one instruction set, so that each of package linalg's kernels is
@@ -24,45 +27,86 @@ type machine interface {
 	registers() int
 	// strip emits the body of a product that keeps rows×vectors sums in registers.
 	strip(rows, vectors int)
-	// loop emits the body of an elementwise kernel, which takes 16 values a pass.
-	loop(body func())
-	load(dst, vector, offset int)
-	store(src, vector, offset int)
+	// eachBlock emits the body of a row kernel, a loop over blocks of 16 columns.
+	eachBlock(body func())
+	// eachRow emits a loop over the rows of a block, each of which has so many links.
+	eachRow(links int, body func())
+	load(dst int, from place, offset int)
+	store(src int, to place, offset int)
+	// constant and scale fill a register with one of the kernel's constants, or with its scale.
 	constant(dst, index int)
-	// compute sets dst to x op y. The op "mla" adds x*y to dst, and "sqrt" ignores y.
+	scale(dst int)
+	// compute sets dst to x op y. The op "mla" adds x*y to dst, "sqrt" ignores y,
+	// and "greater" and "equal" set all bits where they hold.
 	compute(op string, dst, x, y int)
 }
+
+// A place is the present block of one row of an operand.
+type place struct{ operand, row int }
+
+// The rows that a place can name. Those from linkedRow on are the present row's links.
+const (
+	presentRow = iota
+	firstRow
+	linkedRow
+)
+
+func at(operand int) place           { return place{operand, presentRow} }
+func top(operand int) place          { return place{operand, firstRow} }
+func linked(operand, link int) place { return place{operand, linkedRow + link} }
 
 // unrolled repeats each instruction for as many registers as 16 values need. Each
 // repetition has eight registers of its own, so their latencies overlap.
 type unrolled struct{ m machine }
 
+// spare is the register that the methods of unrolled may overwrite.
+const spare = 7
+
 func (p unrolled) repeat(instruction func(first, offset int)) {
-	for i := range passFloats / p.m.floats() {
+	for i := range blockFloats / p.m.floats() {
 		instruction(8*i, 4*i*p.m.floats())
 	}
 }
 
-func (p unrolled) load(dst, vector int) {
-	p.repeat(func(first, offset int) { p.m.load(first+dst, vector, offset) })
+func (p unrolled) eachRow(body func()) { p.m.eachRow(0, body) }
+
+func (p unrolled) load(dst int, from place) {
+	p.repeat(func(first, offset int) { p.m.load(first+dst, from, offset) })
 }
 
-func (p unrolled) store(src, vector int) {
-	p.repeat(func(first, offset int) { p.m.store(first+src, vector, offset) })
+func (p unrolled) store(src int, to place) {
+	p.repeat(func(first, offset int) { p.m.store(first+src, to, offset) })
 }
 
 func (p unrolled) constant(dst, index int) {
 	p.repeat(func(first, _ int) { p.m.constant(first+dst, index) })
 }
 
+func (p unrolled) scale(dst int) { p.repeat(func(first, _ int) { p.m.scale(first + dst) }) }
+
 func (p unrolled) do(op string, dst, x, y int) {
 	p.repeat(func(first, _ int) { p.m.compute(op, first+dst, first+x, first+y) })
 }
 
-// with sets x to x op a constant.
+func (p unrolled) zero(dst int) { p.do("xor", dst, dst, dst) }
+
+// with sets x to a constant op x.
 func (p unrolled) with(op string, x, index int) {
-	p.constant(7, index)
-	p.do(op, x, 7, x)
+	p.constant(spare, index)
+	p.do(op, x, spare, x)
+}
+
+// by sets x to x op the values at a place.
+func (p unrolled) by(op string, x int, from place) {
+	p.load(spare, from)
+	p.do(op, x, x, spare)
+}
+
+// addTo adds x to the values at a place.
+func (p unrolled) addTo(x int, to place) {
+	p.load(spare, to)
+	p.do("add", spare, spare, x)
+	p.store(spare, to)
 }
 
 // polynomial evaluates the constants from first to last at x by Horner's rule,
@@ -78,78 +122,11 @@ func (p unrolled) polynomial(sum, x, first, last int) int {
 	return sum
 }
 
-// The elementwise kernels. portable.go says the same in Go.
-var elementwise = []struct {
-	name string
-	body func(unrolled)
-}{
-	{"tanh", func(p unrolled) {
-		p.load(0, 0)
-		p.with("max", 0, 0)
-		p.with("min", 0, 1)
-		p.do("mul", 1, 0, 0)
-		p.do("mul", 0, 0, p.polynomial(2, 1, 2, 8))
-		p.do("div", 0, 0, p.polynomial(4, 1, 9, 12))
-		p.store(0, 0)
-	}},
-	{"exp", func(p unrolled) {
-		p.load(0, 1)
-		p.with("max", 0, 0)
-		p.with("mul", 0, 1)
-		y := p.polynomial(1, 0, 2, 10)
-		for range 5 {
-			p.do("mul", y, y, y)
-		}
-		p.store(y, 0)
-	}},
-	{"tanhSlope", func(p unrolled) {
-		p.load(0, 1)
-		p.load(1, 2)
-		p.do("mul", 1, 1, 1)
-		p.do("mul", 1, 1, 0)
-		p.do("sub", 0, 0, 1)
-		p.store(0, 0)
-	}},
-	{"add", func(p unrolled) {
-		p.load(0, 1)
-		p.load(1, 2)
-		p.do("add", 0, 0, 1)
-		p.store(0, 0)
-	}},
-	{"addSquares", func(p unrolled) {
-		p.load(0, 0)
-		p.load(1, 1)
-		p.do("mla", 0, 1, 1)
-		p.store(0, 0)
-	}},
-	{"adam", func(p unrolled) {
-		const weight, gradient, mean, square, scaled = 0, 1, 2, 3, 4
-		for vector := range 4 {
-			p.load(vector, vector)
-		}
-		p.with("mul", mean, 0)
-		p.constant(scaled, 1)
-		p.do("mla", mean, scaled, gradient)
-		p.store(mean, mean)
-		p.with("mul", square, 2)
-		p.constant(scaled, 3)
-		p.do("mul", scaled, scaled, gradient)
-		p.do("mla", square, scaled, gradient)
-		p.store(square, square)
-		p.do("sqrt", square, square, square)
-		p.with("add", square, 4)
-		p.with("mul", mean, 5)
-		p.do("div", mean, mean, square)
-		p.do("add", weight, weight, mean)
-		p.store(weight, weight)
-	}},
-}
-
 // kernelSet emits every kernel for a machine. It returns the Go source that
 // declares them and lists them in a table.
 func kernelSet(set string, m machine, widths ...int) (declarations string) {
 	function := func(name, signature string, body func()) {
-		declarations += fmt.Sprintf("//go:noescape\nfunc %s%s\n\n", name, signature)
+		declarations += fmt.Sprintf("//go:noescape\nfunc %s%s\n\n", name, strings.Replace(signature, operandsType, "operands", 1))
 		m.function(name, signature, body)
 	}
 	table := fmt.Sprintf("var %s = kernels{\ntilings: []tiling{\n", set)
@@ -171,9 +148,9 @@ func kernelSet(set string, m machine, widths ...int) (declarations string) {
 		table += "}},\n"
 	}
 	table += "},\n"
-	for _, kernel := range elementwise {
+	for _, kernel := range rowKernels {
 		name := set + strings.ToUpper(kernel.name[:1]) + kernel.name[1:]
-		function(name, eachSignature, func() { m.loop(func() { kernel.body(unrolled{m}) }) })
+		function(name, rowSignature, func() { m.eachBlock(func() { kernel.body(unrolled{m}) }) })
 		table += fmt.Sprintf("%s: %s,\n", kernel.name, name)
 	}
 	return declarations + table + "}\n\n"

@@ -17,6 +17,7 @@ func label(name string)               { fmt.Fprintf(&neonText, "%s:\n", name) }
 
 func (neon) function(name, signature string, body func()) {
 	fmt.Fprintf(&neonText, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, must(gotypes.ParseSignature("func"+signature)).Bytes())
+	labels = 0
 	body()
 	emit("RET")
 }
@@ -25,6 +26,7 @@ func (neon) function(name, signature string, body func()) {
 var neonWords = map[string]int{
 	"add": 0x4E20D400, "sub": 0x4EA0D400, "mul": 0x6E20DC00, "div": 0x6E20FC00,
 	"max": 0x4E20F400, "min": 0x4EA0F400, "mla": 0x4E20CC00, "sqrt": 0x6EA1F800,
+	"and": 0x4E201C00, "xor": 0x6E201C00, "equal": 0x4E20E400, "greater": 0x6EA0E400,
 }
 
 func (neon) floats() int    { return 4 }
@@ -68,37 +70,72 @@ func (m neon) strip(rows, _ int) {
 	for row := range rows {
 		emit("VST1.P %s, (R6)(R11)", four(4*row))
 	}
-	emit("ADD $%d, R12", 4*passFloats)
+	emit("ADD $%d, R12", 4*blockFloats)
 	emit("CMP R11, R12")
 	emit("BLT tile")
 }
 
-func (neon) loop(body func()) {
-	for i := range 4 {
-		emit("MOVD %c_base+%d(FP), R%d", 'a'+i, 24*i, i)
+// A row kernel keeps its operands' addresses in R0 to R6, and from neonOffsets on
+// the offset of the present block in each row that a place can name.
+const neonOffsets = 12
+
+func (neon) eachBlock(body func()) {
+	for i := range operandCount {
+		emit("MOVD o_m_%d+%d(FP), R%d", i, 8*i, i)
 	}
-	emit("MOVD constants_base+96(FP), R4")
-	emit("MOVD a_len+8(FP), R5")
-	label("next")
+	emit("MOVD o_constants+56(FP), R7")
+	emit("MOVD o_stride+80(FP), R8")
+	emit("LSL $2, R8")
+	emit("MOVD $0, R%d", neonOffsets+firstRow)
+	label("block")
 	body()
-	for i := range 4 {
-		emit("ADD $%d, R%d", 4*passFloats, i)
-	}
-	emit("SUBS $%d, R5", passFloats)
-	emit("BNE next")
+	emit("ADD $%d, R%d", 4*blockFloats, neonOffsets+firstRow)
+	emit("CMP R8, R%d", neonOffsets+firstRow)
+	emit("BLT block")
 }
 
-func (neon) load(dst, vector, offset int)  { emit("FMOVQ %d(R%d), F%d", offset, vector, dst) }
-func (neon) store(src, vector, offset int) { emit("FMOVQ F%d, %d(R%d)", src, offset, vector) }
+func (neon) eachRow(links int, body func()) {
+	loop := newLabel("row")
+	emit("MOVD R%d, R%d", neonOffsets+firstRow, neonOffsets+presentRow)
+	emit("MOVD o_rows+72(FP), R9")
+	emit("MOVD o_links+64(FP), R10")
+	label(loop)
+	for i := range links {
+		emit("MOVWU.P 4(R10), R11")
+		emit("MADD R8, R%d, R11, R%d", neonOffsets+firstRow, neonOffsets+linkedRow+i)
+	}
+	body()
+	emit("ADD R8, R%d", neonOffsets+presentRow)
+	emit("SUBS $1, R9")
+	emit("BNE %s", loop)
+}
+
+// neonAddress relies on the four registers of a block being moved in order.
+func neonAddress(p place, offset int) string {
+	if offset == 0 {
+		emit("ADD R%d, R%d, R11", neonOffsets+p.row, p.operand)
+	}
+	return fmt.Sprintf("%d(R11)", offset)
+}
+
+func (neon) load(dst int, from place, offset int) {
+	emit("FMOVQ %s, F%d", neonAddress(from, offset), dst)
+}
+func (neon) store(src int, to place, offset int) { emit("FMOVQ F%d, %s", src, neonAddress(to, offset)) }
 
 func (neon) constant(dst, index int) {
-	emit("ADD $%d, R4, R6", 4*index)
-	emit("VLD1R (R6), [V%d.S4]", dst)
+	emit("ADD $%d, R7, R11", 4*index)
+	emit("VLD1R (R11), [V%d.S4]", dst)
+}
+
+func (neon) scale(dst int) {
+	emit("FMOVS o_scale+88(FP), F%d", dst)
+	emit("VDUP V%d.S[0], V%[1]d.S4", dst)
 }
 
 func (neon) compute(op string, dst, x, y int) {
 	if op == "sqrt" {
 		y = 0
 	}
-	emit("WORD $0x%08X // V%d = f%s V%d, V%d", neonWords[op]|y<<16|x<<5|dst, dst, op, x, y)
+	emit("WORD $0x%08X // V%d = %s V%d, V%d", neonWords[op]|y<<16|x<<5|dst, dst, op, x, y)
 }

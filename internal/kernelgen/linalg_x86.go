@@ -10,9 +10,11 @@ import (
 // avx is AVX2 or AVX-512, which differ only in their registers.
 type avx struct {
 	size reg.Spec
-	// These point at the present values and the constants of an elementwise kernel.
-	vectors   [4]operand.Mem
-	constants operand.Mem
+	// A row kernel keeps its operands' addresses, its stride in bytes, and the offset of
+	// the present block in each row that a place can name.
+	bases             [operandCount]reg.GPVirtual
+	stride, constants reg.GPVirtual
+	offsets           [linkedRow + 2]reg.GPVirtual
 }
 
 func (m *avx) floats() int            { return int(m.size.Size()) / 4 }
@@ -78,36 +80,72 @@ func (m *avx) strip(rows, vectors int) {
 	})
 }
 
-func (m *avx) loop(body func()) {
-	index, count := zero64(), load64(length("a"))
-	for i, name := range []string{"a", "b", "c", "d"} {
-		m.vectors[i] = operand.Mem{Base: loadBase(name), Index: index, Scale: 4}
+func operandField(name string) operand.Mem { return address(asm.Param("o").Field(name)) }
+
+func (m *avx) eachBlock(body func()) {
+	for i := range m.bases {
+		m.bases[i] = load64(address(asm.Param("o").Field("m").Index(i)))
 	}
-	m.constants = operand.Mem{Base: loadBase("constants")}
+	m.constants, m.stride = load64(operandField("constants")), load64(operandField("stride"))
+	asm.SHLQ(operand.U8(2), m.stride)
+	column := zero64()
+	m.offsets[firstRow] = column
 	repeat(asm.JLT, func() {
 		body()
-		asm.ADDQ(imm(passFloats), index)
-		asm.CMPQ(index, count)
+		asm.ADDQ(imm(4*blockFloats), column)
+		asm.CMPQ(column, m.stride)
 	})
 }
 
-func (m *avx) load(dst, vector, offset int) {
-	asm.VMOVUPS(m.vectors[vector].Offset(offset), m.reg(dst))
+func (m *avx) eachRow(links int, body func()) {
+	m.offsets[presentRow] = load64(m.offsets[firstRow])
+	left, link := load64(operandField("rows")), load64(operandField("links"))
+	repeat(asm.JNE, func() {
+		for i := range links {
+			offset := load32(operand.Mem{Base: link, Disp: 4 * i})
+			asm.IMULQ(m.stride, offset)
+			asm.ADDQ(m.offsets[firstRow], offset)
+			m.offsets[linkedRow+i] = offset
+		}
+		body()
+		if links > 0 {
+			asm.ADDQ(imm(4*links), link)
+		}
+		asm.ADDQ(m.stride, m.offsets[presentRow])
+		asm.DECQ(left)
+	})
 }
-func (m *avx) store(src, vector, offset int) {
-	asm.VMOVUPS(m.reg(src), m.vectors[vector].Offset(offset))
+
+func (m *avx) address(p place, offset int) operand.Mem {
+	return operand.Mem{Base: m.bases[p.operand], Index: m.offsets[p.row], Scale: 1, Disp: offset}
 }
-func (m *avx) constant(dst, index int) { asm.VBROADCASTSS(lane(m.constants, index), m.reg(dst)) }
+
+func (m *avx) load(dst int, from place, offset int) { asm.VMOVUPS(m.address(from, offset), m.reg(dst)) }
+func (m *avx) store(src int, to place, offset int)  { asm.VMOVUPS(m.reg(src), m.address(to, offset)) }
+func (m *avx) scale(dst int)                        { asm.VBROADCASTSS(operandField("scale"), m.reg(dst)) }
+
+func (m *avx) constant(dst, index int) {
+	asm.VBROADCASTSS(operand.Mem{Base: m.constants, Disp: 4 * index}, m.reg(dst))
+}
 
 var avxOps = map[string]func(...operand.Op){
 	"add": asm.VADDPS, "sub": asm.VSUBPS, "mul": asm.VMULPS, "div": asm.VDIVPS,
-	"max": asm.VMAXPS, "min": asm.VMINPS, "mla": asm.VFMADD231PS,
+	"max": asm.VMAXPS, "min": asm.VMINPS, "mla": asm.VFMADD231PS, "and": asm.VANDPS, "xor": asm.VXORPS,
 }
 
+var avxComparisons = map[string]operand.U8{"equal": 0x00, "greater": 0x1e}
+
 func (m *avx) compute(op string, dst, x, y int) {
-	if op == "sqrt" {
+	comparison, compares := avxComparisons[op]
+	switch {
+	case op == "sqrt":
 		asm.VSQRTPS(m.reg(x), m.reg(dst))
-		return
+	case compares && m.size == reg.S512:
+		asm.VCMPPS(comparison, m.reg(y), m.reg(x), reg.K1)
+		asm.VPMOVM2D(reg.K1, m.reg(dst))
+	case compares:
+		asm.VCMPPS(comparison, m.reg(y), m.reg(x), m.reg(dst))
+	default:
+		avxOps[op](m.reg(y), m.reg(x), m.reg(dst))
 	}
-	avxOps[op](m.reg(y), m.reg(x), m.reg(dst))
 }

@@ -9,8 +9,20 @@ import (
 // A strip computes a few whole rows of c = base + a·b. Steps count values.
 type strip func(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
 
-// An elementwise kernel runs over the length of its first vector.
-type elementwise func(a, b, c, d, constants []float32)
+// A rowKernel goes down the columns of a few matrices, which have at least one row.
+type rowKernel func(o operands)
+
+type operands struct {
+	// m points at the matrices, all of one stride. Some are a single row.
+	m         matrices
+	constants *float32
+	// links has, for each row, the numbers of one or two rows of other matrices.
+	links        *int32
+	rows, stride int
+	scale        float32
+}
+
+type matrices = [7]*float32
 
 // stripHeights are the numbers of rows that the strips of a tiling compute.
 var stripHeights = [...]int{6, 4, 2, 1}
@@ -23,8 +35,13 @@ type tiling struct {
 
 // kernels is one instruction set's version of everything.
 type kernels struct {
-	tilings                                     []tiling // widest first
-	tanh, exp, tanhSlope, add, addSquares, adam elementwise
+	tilings []tiling // widest first
+
+	tanh, relu, exp, add, addSquares, adam                 rowKernel
+	linearSlope, tanhSlope, reluSlope                      rowKernel
+	meanMax, meanMaxGradient, softmax, softmaxGradient     rowKernel
+	gather, messages, messagesGradient                     rowKernel
+	gruGates, gruState, gruStateGradient, gruResetGradient rowKernel
 }
 
 func (k *kernels) stripsFor(stride int) *[len(stripHeights)]strip {
@@ -60,11 +77,27 @@ func (k *kernels) exercise() (results []float32) {
 		}
 	}
 	step := NewAdamStep(0.1, 0.9, 0.99, 1e-5, 0.5)
-	constants := [][]float32{tanhConstants, expConstants, nil, nil, nil, step[:]}
-	for i, kernel := range []elementwise{k.tanh, k.exp, k.tanhSlope, k.add, k.addSquares, k.adam} {
-		m := filled(4, 3*Lanes)
-		kernel(m.Row(0), m.Row(1), m.Row(2), m.Row(3), constants[i])
-		results = append(results, m.Data...)
+	run := func(constants []float32, list ...rowKernel) {
+		const rows, cols = 3, 2 * Lanes
+		for _, kernel := range list {
+			o := operands{constants: &constants[0], links: &[]int32{2, 0, 1, 1, 0, 1}[0], rows: rows, stride: cols, scale: 0.25}
+			m := filled(len(o.m)*rows, cols)
+			for i := range m.Data {
+				m.Data[i] = float32(int(8*m.Data[i])-3) / 4 // Few values, so that some are equal.
+			}
+			for i := range o.m {
+				o.m[i] = &m.Row(i * rows)[0]
+			}
+			for i := range rows * cols {
+				m.Data[3*rows*cols+i] *= m.Data[3*rows*cols+i] // Adam takes this one's root.
+			}
+			kernel(o)
+			results = append(results, m.Data...)
+		}
 	}
+	run(step[:], k.adam)
+	run(expConstants, k.exp, k.softmax, k.softmaxGradient, k.meanMax, k.meanMaxGradient, k.gather, k.messages, k.messagesGradient)
+	run(tanhConstants, k.tanh, k.relu, k.add, k.addSquares, k.linearSlope, k.tanhSlope, k.reluSlope)
+	run(tanhConstants, k.gruGates, k.gruState, k.gruStateGradient, k.gruResetGradient)
 	return results
 }

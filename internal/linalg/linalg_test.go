@@ -90,8 +90,8 @@ func TestTanhAndExpAreAccurate(t *testing.T) {
 			x[i] = float32(i-4000) / 100
 		}
 		tanh := slices.Clone(x)
-		k.tanh(tanh, nil, nil, nil, tanhConstants)
-		k.exp(exp, x, nil, nil, expConstants)
+		each(k.tanh, tanhConstants, tanh)
+		each(k.exp, expConstants, exp, x)
 		for i, v := range x {
 			if want := math.Tanh(float64(v)); math.Abs(float64(tanh[i])-want) > 1e-6 {
 				t.Fatalf("tanh(%v) = %v, want %v", v, tanh[i], want)

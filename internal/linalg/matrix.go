@@ -1,5 +1,5 @@
 // Package linalg holds the float32 kernels under the neural networks: one matrix
-// product and a few elementwise functions, each for AVX-512, AVX2, NEON and plain Go.
+// product and some functions of vectors and rows, each for AVX-512, AVX2, NEON and plain Go.
 //
 // Results differ between those paths in the last bits, so no game's rules use them.
 package linalg
@@ -80,6 +80,22 @@ func (m Matrix) Plain() Left { return Left{m.Data, m.Rows, m.Cols, Pad(m.Cols), 
 
 // Transposed is the transpose of m as a left factor.
 func (m Matrix) Transposed() Left { return Left{m.Data, m.Cols, m.Rows, 1, Pad(m.Cols)} }
+
+// Unpadded is a left factor whose rows follow each other with no padding.
+func Unpadded(data []float32, rows, cols int) Left {
+	return Left{data[:rows*cols], rows, cols, cols, 1}
+}
+
+// Transposed is the transpose of a.
+func (a Left) Transposed() Left { return Left{a.data, a.cols, a.rows, a.colStep, a.rowStep} }
+
+// Slice returns the rows from first up to end, of which there is at least one.
+func (a Left) Slice(first, end int) Left {
+	return Left{a.data[first*a.rowStep:], end - first, a.cols, a.rowStep, a.colStep}
+}
+
+// At returns one value.
+func (a Left) At(row, col int) float32 { return a.data[row*a.rowStep+col*a.colStep] }
 
 // Repeated is a row of n copies of *value. A product with it sums n rows.
 func Repeated(value *float32, n int) Left { return Left{unsafe.Slice(value, 1), 1, n, 0, 0} }

@@ -1,46 +1,200 @@
 package linalg
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 var portable = kernels{
 	tilings: []tiling{{Lanes, [...]strip{portableStrip(6), portableStrip(4), portableStrip(2), portableStrip(1)}}},
-	tanh: func(x, _, _, _, k []float32) {
+	tanh: func(o operands) {
+		x := o.all(0)
 		for i, v := range x {
-			v = min(max(v, k[0]), k[1])
-			x[i] = v * polynomial(v*v, k[2:9]) / polynomial(v*v, k[9:])
+			x[i] = tanh(v)
 		}
 	},
-	exp: func(dst, x, _, _, k []float32) {
-		for i := range dst {
-			v := polynomial(max(x[i], k[0])*k[1], k[2:])
-			for range 5 {
-				v *= v
-			}
-			dst[i] = v
+	relu: func(o operands) {
+		x := o.all(0)
+		for i, v := range x {
+			x[i] = max(v, 0)
 		}
 	},
-	tanhSlope: func(dst, gradient, y, _, _ []float32) {
-		for i := range dst {
-			dst[i] = gradient[i] - gradient[i]*y[i]*y[i]
+	exp: func(o operands) {
+		dst := o.all(0)
+		for i, v := range o.all(1) {
+			dst[i] = exp(v)
 		}
 	},
-	add: func(dst, x, y, _, _ []float32) {
+	add: func(o operands) {
+		dst, x, y := o.all(0), o.all(1), o.all(2)
 		for i := range dst {
 			dst[i] = x[i] + y[i]
 		}
 	},
-	addSquares: func(sums, x, _, _, _ []float32) {
-		for i := range sums {
-			sums[i] += x[i] * x[i]
+	addSquares: func(o operands) {
+		sums := o.row(0, 0)
+		for r := range o.rows {
+			for j, v := range o.row(1, r) {
+				sums[j] += v * v
+			}
 		}
 	},
-	adam: func(weights, gradient, mean, square, k []float32) {
-		for i, g := range gradient[:len(weights)] {
+	adam: func(o operands) {
+		weights, mean, square, k := o.all(0), o.all(2), o.all(3), unsafe.Slice(o.constants, len(AdamStep{}))
+		for i, g := range o.all(1) {
 			mean[i] = k[0]*mean[i] + k[1]*g
 			square[i] = k[2]*square[i] + k[3]*g*g
 			weights[i] += k[5] * mean[i] / (float32(math.Sqrt(float64(square[i]))) + k[4])
 		}
 	},
+	linearSlope: portableSlope(func(gradient, _ float32) float32 { return gradient }),
+	tanhSlope:   portableSlope(func(gradient, y float32) float32 { return gradient - gradient*y*y }),
+	reluSlope:   portableSlope(ifPositive),
+	meanMax: func(o operands) {
+		mean, largest := o.row(0, 0), o.row(1, 0)
+		clear(mean)
+		copy(largest, o.row(2, 0))
+		for r := range o.rows {
+			for j, v := range o.row(2, r) {
+				mean[j], largest[j] = mean[j]+v*o.scale, max(largest[j], v)
+			}
+		}
+	},
+	meanMaxGradient: func(o operands) {
+		dst, dMean, largest, x := o.all(0), o.row(1, 0), o.row(3, 0), o.all(4)
+		for j, dLargest := range o.row(2, 0) {
+			for i := j; i < len(x); i += o.stride {
+				dst[i] = dMean[j] * o.scale
+				if x[i] == largest[j] {
+					dst[i], dLargest = dst[i]+dLargest, 0
+				}
+			}
+		}
+	},
+	softmax: func(o operands) {
+		x := o.all(0)
+		for j := range o.stride {
+			largest, total := x[j], float32(0)
+			for i := j; i < len(x); i += o.stride {
+				largest = max(largest, x[i])
+			}
+			for i := j; i < len(x); i += o.stride {
+				x[i] = exp(x[i] - largest)
+				total += x[i]
+			}
+			for i := j; i < len(x); i += o.stride {
+				x[i] /= total
+			}
+		}
+	},
+	softmaxGradient: func(o operands) {
+		gradient, y := o.all(0), o.all(1)
+		for j := range o.stride {
+			var mean float32
+			for i := j; i < len(y); i += o.stride {
+				mean += gradient[i] * y[i]
+			}
+			for i := j; i < len(y); i += o.stride {
+				gradient[i] = (gradient[i] - mean) * y[i]
+			}
+		}
+	},
+	gather: func(o operands) {
+		for r, from := range unsafe.Slice(o.links, o.rows) {
+			copy(o.row(0, r), o.row(1, int(from)))
+		}
+	},
+	messages: func(o operands) {
+		links := unsafe.Slice(o.links, 2*o.rows)
+		for end, from := range links {
+			sum, node := o.row(0, int(links[end^1])), o.row(1, int(from))
+			for j, edge := range o.row(2, end/2) {
+				sum[j] += max(node[j]+edge, 0)
+			}
+		}
+	},
+	messagesGradient: func(o operands) {
+		links := unsafe.Slice(o.links, 2*o.rows)
+		clear(o.all(1))
+		for end, from := range links {
+			dNode, dEdge, dSum, node := o.row(0, int(from)), o.row(1, end/2), o.row(2, int(links[end^1])), o.row(3, int(from))
+			for j, edge := range o.row(4, end/2) {
+				d := ifPositive(dSum[j], node[j]+edge)
+				dNode[j], dEdge[j] = dNode[j]+d, dEdge[j]+d
+			}
+		}
+	},
+	gruGates: func(o operands) {
+		for _, gate := range [...][]float32{o.all(0), o.all(1)} {
+			for i, v := range gate {
+				gate[i] = (1 + tanh(v/2)) / 2
+			}
+		}
+	},
+	gruState: func(o operands) {
+		state, previous, fresh, reset, recalled, update := o.all(0), o.all(1), o.all(2), o.all(3), o.all(4), o.all(5)
+		for i := range state {
+			fresh[i] = tanh(fresh[i] + reset[i]*recalled[i])
+			state[i] = fresh[i] + update[i]*(previous[i]-fresh[i])
+		}
+	},
+	gruStateGradient: func(o operands) {
+		dFresh, dUpdate, dPrevious, update, fresh, state := o.all(0), o.all(1), o.all(2), o.all(4), o.all(5), o.all(6)
+		for i, dState := range o.all(3) {
+			dPrevious[i] += dState * update[i]
+			rest := dState * (1 - update[i])
+			dUpdate[i], dFresh[i] = rest*(state[i]-fresh[i]), rest*(1-fresh[i]*fresh[i])
+		}
+	},
+	gruResetGradient: func(o operands) {
+		dRecalled, dReset, reset, recalled := o.all(0), o.all(1), o.all(3), o.all(4)
+		for i, dFresh := range o.all(2) {
+			dRecalled[i] = dFresh * reset[i]
+			dReset[i] = dRecalled[i] * recalled[i] * (1 - reset[i])
+		}
+	},
+}
+
+func (o *operands) all(matrix int) []float32 { return unsafe.Slice(o.m[matrix], o.rows*o.stride) }
+
+func (o *operands) row(matrix, r int) []float32 {
+	return unsafe.Slice(o.m[matrix], (r+1)*o.stride)[r*o.stride:]
+}
+
+func tanh(x float32) float32 {
+	k := tanhConstants
+	x = min(max(x, k[0]), k[1])
+	return x * polynomial(x*x, k[2:9]) / polynomial(x*x, k[9:13])
+}
+
+func exp(x float32) float32 {
+	k := expConstants
+	y := polynomial(max(x, k[0])*k[1], k[2:])
+	for range 5 {
+		y *= y
+	}
+	return y
+}
+
+func ifPositive(value, condition float32) float32 {
+	if condition > 0 {
+		return value
+	}
+	return 0
+}
+
+func portableSlope(apply func(gradient, y float32) float32) rowKernel {
+	return func(o operands) {
+		sums := o.row(3, 0)
+		clear(sums)
+		for r := range o.rows {
+			dst, y := o.row(0, r), o.row(2, r)
+			for j, gradient := range o.row(1, r) {
+				dst[j] = apply(gradient, y[j])
+				sums[j] += dst[j]
+			}
+		}
+	}
 }
 
 func polynomial(x float32, coefficients []float32) (sum float32) {

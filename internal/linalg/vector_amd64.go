@@ -21,34 +21,90 @@ func avx2Strip2x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride
 func avx2Strip1x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
 
 //go:noescape
-func avx2Tanh(a, b, c, d, constants []float32)
+func avx2Tanh(o operands)
 
 //go:noescape
-func avx2Exp(a, b, c, d, constants []float32)
+func avx2Relu(o operands)
 
 //go:noescape
-func avx2TanhSlope(a, b, c, d, constants []float32)
+func avx2Exp(o operands)
 
 //go:noescape
-func avx2Add(a, b, c, d, constants []float32)
+func avx2Add(o operands)
 
 //go:noescape
-func avx2AddSquares(a, b, c, d, constants []float32)
+func avx2AddSquares(o operands)
 
 //go:noescape
-func avx2Adam(a, b, c, d, constants []float32)
+func avx2Adam(o operands)
+
+//go:noescape
+func avx2LinearSlope(o operands)
+
+//go:noescape
+func avx2TanhSlope(o operands)
+
+//go:noescape
+func avx2ReluSlope(o operands)
+
+//go:noescape
+func avx2MeanMax(o operands)
+
+//go:noescape
+func avx2MeanMaxGradient(o operands)
+
+//go:noescape
+func avx2Softmax(o operands)
+
+//go:noescape
+func avx2SoftmaxGradient(o operands)
+
+//go:noescape
+func avx2Gather(o operands)
+
+//go:noescape
+func avx2Messages(o operands)
+
+//go:noescape
+func avx2MessagesGradient(o operands)
+
+//go:noescape
+func avx2GruGates(o operands)
+
+//go:noescape
+func avx2GruState(o operands)
+
+//go:noescape
+func avx2GruStateGradient(o operands)
+
+//go:noescape
+func avx2GruResetGradient(o operands)
 
 var avx2 = kernels{
 	tilings: []tiling{
 		{32, [...]strip{avx2Strip6x16, avx2Strip4x16, avx2Strip2x32, avx2Strip1x32}},
 		{16, [...]strip{avx2Strip6x16, avx2Strip4x16, avx2Strip2x16, avx2Strip1x16}},
 	},
-	tanh:       avx2Tanh,
-	exp:        avx2Exp,
-	tanhSlope:  avx2TanhSlope,
-	add:        avx2Add,
-	addSquares: avx2AddSquares,
-	adam:       avx2Adam,
+	tanh:             avx2Tanh,
+	relu:             avx2Relu,
+	exp:              avx2Exp,
+	add:              avx2Add,
+	addSquares:       avx2AddSquares,
+	adam:             avx2Adam,
+	linearSlope:      avx2LinearSlope,
+	tanhSlope:        avx2TanhSlope,
+	reluSlope:        avx2ReluSlope,
+	meanMax:          avx2MeanMax,
+	meanMaxGradient:  avx2MeanMaxGradient,
+	softmax:          avx2Softmax,
+	softmaxGradient:  avx2SoftmaxGradient,
+	gather:           avx2Gather,
+	messages:         avx2Messages,
+	messagesGradient: avx2MessagesGradient,
+	gruGates:         avx2GruGates,
+	gruState:         avx2GruState,
+	gruStateGradient: avx2GruStateGradient,
+	gruResetGradient: avx2GruResetGradient,
 }
 
 //go:noescape
@@ -88,22 +144,64 @@ func avx512Strip2x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stri
 func avx512Strip1x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
 
 //go:noescape
-func avx512Tanh(a, b, c, d, constants []float32)
+func avx512Tanh(o operands)
 
 //go:noescape
-func avx512Exp(a, b, c, d, constants []float32)
+func avx512Relu(o operands)
 
 //go:noescape
-func avx512TanhSlope(a, b, c, d, constants []float32)
+func avx512Exp(o operands)
 
 //go:noescape
-func avx512Add(a, b, c, d, constants []float32)
+func avx512Add(o operands)
 
 //go:noescape
-func avx512AddSquares(a, b, c, d, constants []float32)
+func avx512AddSquares(o operands)
 
 //go:noescape
-func avx512Adam(a, b, c, d, constants []float32)
+func avx512Adam(o operands)
+
+//go:noescape
+func avx512LinearSlope(o operands)
+
+//go:noescape
+func avx512TanhSlope(o operands)
+
+//go:noescape
+func avx512ReluSlope(o operands)
+
+//go:noescape
+func avx512MeanMax(o operands)
+
+//go:noescape
+func avx512MeanMaxGradient(o operands)
+
+//go:noescape
+func avx512Softmax(o operands)
+
+//go:noescape
+func avx512SoftmaxGradient(o operands)
+
+//go:noescape
+func avx512Gather(o operands)
+
+//go:noescape
+func avx512Messages(o operands)
+
+//go:noescape
+func avx512MessagesGradient(o operands)
+
+//go:noescape
+func avx512GruGates(o operands)
+
+//go:noescape
+func avx512GruState(o operands)
+
+//go:noescape
+func avx512GruStateGradient(o operands)
+
+//go:noescape
+func avx512GruResetGradient(o operands)
 
 var avx512 = kernels{
 	tilings: []tiling{
@@ -111,10 +209,24 @@ var avx512 = kernels{
 		{32, [...]strip{avx512Strip6x32, avx512Strip4x32, avx512Strip2x32, avx512Strip1x32}},
 		{16, [...]strip{avx512Strip6x16, avx512Strip4x16, avx512Strip2x16, avx512Strip1x16}},
 	},
-	tanh:       avx512Tanh,
-	exp:        avx512Exp,
-	tanhSlope:  avx512TanhSlope,
-	add:        avx512Add,
-	addSquares: avx512AddSquares,
-	adam:       avx512Adam,
+	tanh:             avx512Tanh,
+	relu:             avx512Relu,
+	exp:              avx512Exp,
+	add:              avx512Add,
+	addSquares:       avx512AddSquares,
+	adam:             avx512Adam,
+	linearSlope:      avx512LinearSlope,
+	tanhSlope:        avx512TanhSlope,
+	reluSlope:        avx512ReluSlope,
+	meanMax:          avx512MeanMax,
+	meanMaxGradient:  avx512MeanMaxGradient,
+	softmax:          avx512Softmax,
+	softmaxGradient:  avx512SoftmaxGradient,
+	gather:           avx512Gather,
+	messages:         avx512Messages,
+	messagesGradient: avx512MessagesGradient,
+	gruGates:         avx512GruGates,
+	gruState:         avx512GruState,
+	gruStateGradient: avx512GruStateGradient,
+	gruResetGradient: avx512GruResetGradient,
 }

@@ -396,299 +396,1347 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func avx2Tanh(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx2Tanh(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX, FMA3
-TEXT ·avx2Tanh(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), BX
-	MOVQ d_base+72(FP), BX
-	MOVQ constants_base+96(FP), BX
+TEXT ·avx2Tanh(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), CX
+	MOVQ o_m_3+24(FP), CX
+	MOVQ o_m_4+32(FP), CX
+	MOVQ o_m_5+40(FP), CX
+	MOVQ o_m_6+48(FP), CX
+	MOVQ o_constants+56(FP), CX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
 
 loop1:
-	VMOVUPS      (DX)(AX*4), Y0
-	VMOVUPS      32(DX)(AX*4), Y8
-	VBROADCASTSS (BX), Y7
-	VBROADCASTSS (BX), Y15
+	MOVQ BX, SI
+	MOVQ o_rows+72(FP), DI
+	MOVQ o_links+64(FP), R8
+
+loop2:
+	VMOVUPS      (AX)(SI*1), Y0
+	VMOVUPS      32(AX)(SI*1), Y8
+	VBROADCASTSS (CX), Y7
+	VBROADCASTSS (CX), Y15
 	VMAXPS       Y0, Y7, Y0
 	VMAXPS       Y8, Y15, Y8
-	VBROADCASTSS 4(BX), Y7
-	VBROADCASTSS 4(BX), Y15
+	VBROADCASTSS 4(CX), Y7
+	VBROADCASTSS 4(CX), Y15
 	VMINPS       Y0, Y7, Y0
 	VMINPS       Y8, Y15, Y8
-	VMULPS       Y0, Y0, Y1
-	VMULPS       Y8, Y8, Y9
-	VBROADCASTSS 8(BX), Y2
-	VBROADCASTSS 8(BX), Y10
-	VBROADCASTSS 12(BX), Y3
-	VBROADCASTSS 12(BX), Y11
-	VFMADD231PS  Y1, Y2, Y3
-	VFMADD231PS  Y9, Y10, Y11
-	VBROADCASTSS 16(BX), Y2
-	VBROADCASTSS 16(BX), Y10
-	VFMADD231PS  Y1, Y3, Y2
-	VFMADD231PS  Y9, Y11, Y10
-	VBROADCASTSS 20(BX), Y3
-	VBROADCASTSS 20(BX), Y11
-	VFMADD231PS  Y1, Y2, Y3
-	VFMADD231PS  Y9, Y10, Y11
-	VBROADCASTSS 24(BX), Y2
-	VBROADCASTSS 24(BX), Y10
-	VFMADD231PS  Y1, Y3, Y2
-	VFMADD231PS  Y9, Y11, Y10
-	VBROADCASTSS 28(BX), Y3
-	VBROADCASTSS 28(BX), Y11
-	VFMADD231PS  Y1, Y2, Y3
-	VFMADD231PS  Y9, Y10, Y11
-	VBROADCASTSS 32(BX), Y2
-	VBROADCASTSS 32(BX), Y10
-	VFMADD231PS  Y1, Y3, Y2
-	VFMADD231PS  Y9, Y11, Y10
-	VMULPS       Y2, Y0, Y0
-	VMULPS       Y10, Y8, Y8
-	VBROADCASTSS 36(BX), Y4
-	VBROADCASTSS 36(BX), Y12
-	VBROADCASTSS 40(BX), Y5
-	VBROADCASTSS 40(BX), Y13
-	VFMADD231PS  Y1, Y4, Y5
-	VFMADD231PS  Y9, Y12, Y13
-	VBROADCASTSS 44(BX), Y4
-	VBROADCASTSS 44(BX), Y12
-	VFMADD231PS  Y1, Y5, Y4
-	VFMADD231PS  Y9, Y13, Y12
-	VBROADCASTSS 48(BX), Y5
-	VBROADCASTSS 48(BX), Y13
-	VFMADD231PS  Y1, Y4, Y5
-	VFMADD231PS  Y9, Y12, Y13
-	VDIVPS       Y5, Y0, Y0
-	VDIVPS       Y13, Y8, Y8
-	VMOVUPS      Y0, (DX)(AX*4)
-	VMOVUPS      Y8, 32(DX)(AX*4)
-	ADDQ         $+16, AX
-	CMPQ         AX, CX
+	VMULPS       Y0, Y0, Y4
+	VMULPS       Y8, Y8, Y12
+	VBROADCASTSS 8(CX), Y5
+	VBROADCASTSS 8(CX), Y13
+	VBROADCASTSS 12(CX), Y6
+	VBROADCASTSS 12(CX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 16(CX), Y5
+	VBROADCASTSS 16(CX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 20(CX), Y6
+	VBROADCASTSS 20(CX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 24(CX), Y5
+	VBROADCASTSS 24(CX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 28(CX), Y6
+	VBROADCASTSS 28(CX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 32(CX), Y5
+	VBROADCASTSS 32(CX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y13, Y8, Y8
+	VBROADCASTSS 36(CX), Y5
+	VBROADCASTSS 36(CX), Y13
+	VBROADCASTSS 40(CX), Y6
+	VBROADCASTSS 40(CX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 44(CX), Y5
+	VBROADCASTSS 44(CX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 48(CX), Y6
+	VBROADCASTSS 48(CX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VDIVPS       Y6, Y0, Y0
+	VDIVPS       Y14, Y8, Y8
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y8, 32(AX)(SI*1)
+	ADDQ         DX, SI
+	DECQ         DI
+	JNE          loop2
+	ADDQ         $+64, BX
+	CMPQ         BX, DX
 	JLT          loop1
 	VZEROUPPER
 	RET
 
-// func avx2Exp(a []float32, b []float32, c []float32, d []float32, constants []float32)
-// Requires: AVX, FMA3
-TEXT ·avx2Exp(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), SI
-	MOVQ constants_base+96(FP), SI
+// func avx2Relu(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2Relu(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), CX
+	MOVQ o_m_3+24(FP), CX
+	MOVQ o_m_4+32(FP), CX
+	MOVQ o_m_5+40(FP), CX
+	MOVQ o_m_6+48(FP), CX
+	MOVQ o_constants+56(FP), CX
+	MOVQ o_stride+80(FP), CX
+	SHLQ $0x02, CX
+	XORL DX, DX
 
 loop1:
-	VMOVUPS      (BX)(AX*4), Y0
-	VMOVUPS      32(BX)(AX*4), Y8
-	VBROADCASTSS (SI), Y7
-	VBROADCASTSS (SI), Y15
+	VXORPS Y1, Y1, Y1
+	VXORPS Y9, Y9, Y9
+	MOVQ   DX, BX
+	MOVQ   o_rows+72(FP), SI
+	MOVQ   o_links+64(FP), DI
+
+loop2:
+	VMOVUPS (AX)(BX*1), Y0
+	VMOVUPS 32(AX)(BX*1), Y8
+	VMAXPS  Y0, Y1, Y0
+	VMAXPS  Y8, Y9, Y8
+	VMOVUPS Y0, (AX)(BX*1)
+	VMOVUPS Y8, 32(AX)(BX*1)
+	ADDQ    CX, BX
+	DECQ    SI
+	JNE     loop2
+	ADDQ    $+64, DX
+	CMPQ    DX, CX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2Exp(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, FMA3
+TEXT ·avx2Exp(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	MOVQ SI, DI
+	MOVQ o_rows+72(FP), R8
+	MOVQ o_links+64(FP), R9
+
+loop2:
+	VMOVUPS      (CX)(DI*1), Y0
+	VMOVUPS      32(CX)(DI*1), Y8
+	VBROADCASTSS (DX), Y7
+	VBROADCASTSS (DX), Y15
 	VMAXPS       Y0, Y7, Y0
 	VMAXPS       Y8, Y15, Y8
-	VBROADCASTSS 4(SI), Y7
-	VBROADCASTSS 4(SI), Y15
+	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS 4(DX), Y15
 	VMULPS       Y0, Y7, Y0
 	VMULPS       Y8, Y15, Y8
-	VBROADCASTSS 8(SI), Y1
-	VBROADCASTSS 8(SI), Y9
-	VBROADCASTSS 12(SI), Y2
-	VBROADCASTSS 12(SI), Y10
-	VFMADD231PS  Y0, Y1, Y2
-	VFMADD231PS  Y8, Y9, Y10
-	VBROADCASTSS 16(SI), Y1
-	VBROADCASTSS 16(SI), Y9
-	VFMADD231PS  Y0, Y2, Y1
-	VFMADD231PS  Y8, Y10, Y9
-	VBROADCASTSS 20(SI), Y2
-	VBROADCASTSS 20(SI), Y10
-	VFMADD231PS  Y0, Y1, Y2
-	VFMADD231PS  Y8, Y9, Y10
-	VBROADCASTSS 24(SI), Y1
-	VBROADCASTSS 24(SI), Y9
-	VFMADD231PS  Y0, Y2, Y1
-	VFMADD231PS  Y8, Y10, Y9
-	VBROADCASTSS 28(SI), Y2
-	VBROADCASTSS 28(SI), Y10
-	VFMADD231PS  Y0, Y1, Y2
-	VFMADD231PS  Y8, Y9, Y10
-	VBROADCASTSS 32(SI), Y1
-	VBROADCASTSS 32(SI), Y9
-	VFMADD231PS  Y0, Y2, Y1
-	VFMADD231PS  Y8, Y10, Y9
-	VBROADCASTSS 36(SI), Y2
-	VBROADCASTSS 36(SI), Y10
-	VFMADD231PS  Y0, Y1, Y2
-	VFMADD231PS  Y8, Y9, Y10
-	VBROADCASTSS 40(SI), Y1
-	VBROADCASTSS 40(SI), Y9
-	VFMADD231PS  Y0, Y2, Y1
-	VFMADD231PS  Y8, Y10, Y9
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y9, Y9, Y9
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y9, Y9, Y9
-	VMOVUPS      Y1, (DX)(AX*4)
-	VMOVUPS      Y9, 32(DX)(AX*4)
-	ADDQ         $+16, AX
-	CMPQ         AX, CX
+	VBROADCASTSS 8(DX), Y5
+	VBROADCASTSS 8(DX), Y13
+	VBROADCASTSS 12(DX), Y6
+	VBROADCASTSS 12(DX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 16(DX), Y5
+	VBROADCASTSS 16(DX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VBROADCASTSS 20(DX), Y6
+	VBROADCASTSS 20(DX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 24(DX), Y5
+	VBROADCASTSS 24(DX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VBROADCASTSS 28(DX), Y6
+	VBROADCASTSS 28(DX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 32(DX), Y5
+	VBROADCASTSS 32(DX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VBROADCASTSS 36(DX), Y6
+	VBROADCASTSS 36(DX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 40(DX), Y5
+	VBROADCASTSS 40(DX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMOVUPS      Y5, (AX)(DI*1)
+	VMOVUPS      Y13, 32(AX)(DI*1)
+	ADDQ         BX, DI
+	DECQ         R8
+	JNE          loop2
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
 	JLT          loop1
 	VZEROUPPER
 	RET
 
-// func avx2TanhSlope(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx2Add(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX
-TEXT ·avx2TanhSlope(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), DI
-	MOVQ constants_base+96(FP), DI
+TEXT ·avx2Add(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), BX
+	MOVQ o_m_5+40(FP), BX
+	MOVQ o_m_6+48(FP), BX
+	MOVQ o_constants+56(FP), BX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
 
 loop1:
-	VMOVUPS (BX)(AX*4), Y0
-	VMOVUPS 32(BX)(AX*4), Y8
-	VMOVUPS (SI)(AX*4), Y1
-	VMOVUPS 32(SI)(AX*4), Y9
-	VMULPS  Y1, Y1, Y1
-	VMULPS  Y9, Y9, Y9
-	VMULPS  Y0, Y1, Y1
-	VMULPS  Y8, Y9, Y9
-	VSUBPS  Y1, Y0, Y0
-	VSUBPS  Y9, Y8, Y8
-	VMOVUPS Y0, (DX)(AX*4)
-	VMOVUPS Y8, 32(DX)(AX*4)
-	ADDQ    $+16, AX
-	CMPQ    AX, CX
+	MOVQ SI, DI
+	MOVQ o_rows+72(FP), R8
+	MOVQ o_links+64(FP), R9
+
+loop2:
+	VMOVUPS (CX)(DI*1), Y0
+	VMOVUPS 32(CX)(DI*1), Y8
+	VMOVUPS (DX)(DI*1), Y7
+	VMOVUPS 32(DX)(DI*1), Y15
+	VADDPS  Y7, Y0, Y0
+	VADDPS  Y15, Y8, Y8
+	VMOVUPS Y0, (AX)(DI*1)
+	VMOVUPS Y8, 32(AX)(DI*1)
+	ADDQ    BX, DI
+	DECQ    R8
+	JNE     loop2
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
 	JLT     loop1
 	VZEROUPPER
 	RET
 
-// func avx2Add(a []float32, b []float32, c []float32, d []float32, constants []float32)
-// Requires: AVX
-TEXT ·avx2Add(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), DI
-	MOVQ constants_base+96(FP), DI
-
-loop1:
-	VMOVUPS (BX)(AX*4), Y0
-	VMOVUPS 32(BX)(AX*4), Y8
-	VMOVUPS (SI)(AX*4), Y1
-	VMOVUPS 32(SI)(AX*4), Y9
-	VADDPS  Y1, Y0, Y0
-	VADDPS  Y9, Y8, Y8
-	VMOVUPS Y0, (DX)(AX*4)
-	VMOVUPS Y8, 32(DX)(AX*4)
-	ADDQ    $+16, AX
-	CMPQ    AX, CX
-	JLT     loop1
-	VZEROUPPER
-	RET
-
-// func avx2AddSquares(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx2AddSquares(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX, FMA3
-TEXT ·avx2AddSquares(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), SI
-	MOVQ constants_base+96(FP), SI
+TEXT ·avx2AddSquares(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
 
 loop1:
-	VMOVUPS     (DX)(AX*4), Y0
-	VMOVUPS     32(DX)(AX*4), Y8
-	VMOVUPS     (BX)(AX*4), Y1
-	VMOVUPS     32(BX)(AX*4), Y9
+	VMOVUPS (AX)(BX*1), Y0
+	VMOVUPS 32(AX)(BX*1), Y8
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
+
+loop2:
+	VMOVUPS     (CX)(SI*1), Y1
+	VMOVUPS     32(CX)(SI*1), Y9
 	VFMADD231PS Y1, Y1, Y0
 	VFMADD231PS Y9, Y9, Y8
-	VMOVUPS     Y0, (DX)(AX*4)
-	VMOVUPS     Y8, 32(DX)(AX*4)
-	ADDQ        $+16, AX
-	CMPQ        AX, CX
+	ADDQ        DX, SI
+	DECQ        DI
+	JNE         loop2
+	VMOVUPS     Y0, (AX)(BX*1)
+	VMOVUPS     Y8, 32(AX)(BX*1)
+	ADDQ        $+64, BX
+	CMPQ        BX, DX
 	JLT         loop1
 	VZEROUPPER
 	RET
 
-// func avx2Adam(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx2Adam(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX, FMA3
-TEXT ·avx2Adam(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), DI
-	MOVQ constants_base+96(FP), R8
+TEXT ·avx2Adam(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
 
 loop1:
-	VMOVUPS      (DX)(AX*4), Y0
-	VMOVUPS      32(DX)(AX*4), Y8
-	VMOVUPS      (BX)(AX*4), Y1
-	VMOVUPS      32(BX)(AX*4), Y9
-	VMOVUPS      (SI)(AX*4), Y2
-	VMOVUPS      32(SI)(AX*4), Y10
-	VMOVUPS      (DI)(AX*4), Y3
-	VMOVUPS      32(DI)(AX*4), Y11
-	VBROADCASTSS (R8), Y7
-	VBROADCASTSS (R8), Y15
+	MOVQ R8, R9
+	MOVQ o_rows+72(FP), R10
+	MOVQ o_links+64(FP), R11
+
+loop2:
+	VMOVUPS      (AX)(R9*1), Y0
+	VMOVUPS      32(AX)(R9*1), Y8
+	VMOVUPS      (CX)(R9*1), Y1
+	VMOVUPS      32(CX)(R9*1), Y9
+	VMOVUPS      (DX)(R9*1), Y2
+	VMOVUPS      32(DX)(R9*1), Y10
+	VMOVUPS      (BX)(R9*1), Y3
+	VMOVUPS      32(BX)(R9*1), Y11
+	VBROADCASTSS (SI), Y7
+	VBROADCASTSS (SI), Y15
 	VMULPS       Y2, Y7, Y2
 	VMULPS       Y10, Y15, Y10
-	VBROADCASTSS 4(R8), Y4
-	VBROADCASTSS 4(R8), Y12
+	VBROADCASTSS 4(SI), Y4
+	VBROADCASTSS 4(SI), Y12
 	VFMADD231PS  Y1, Y4, Y2
 	VFMADD231PS  Y9, Y12, Y10
-	VMOVUPS      Y2, (SI)(AX*4)
-	VMOVUPS      Y10, 32(SI)(AX*4)
-	VBROADCASTSS 8(R8), Y7
-	VBROADCASTSS 8(R8), Y15
+	VMOVUPS      Y2, (DX)(R9*1)
+	VMOVUPS      Y10, 32(DX)(R9*1)
+	VBROADCASTSS 8(SI), Y7
+	VBROADCASTSS 8(SI), Y15
 	VMULPS       Y3, Y7, Y3
 	VMULPS       Y11, Y15, Y11
-	VBROADCASTSS 12(R8), Y4
-	VBROADCASTSS 12(R8), Y12
+	VBROADCASTSS 12(SI), Y4
+	VBROADCASTSS 12(SI), Y12
 	VMULPS       Y1, Y4, Y4
 	VMULPS       Y9, Y12, Y12
 	VFMADD231PS  Y1, Y4, Y3
 	VFMADD231PS  Y9, Y12, Y11
-	VMOVUPS      Y3, (DI)(AX*4)
-	VMOVUPS      Y11, 32(DI)(AX*4)
+	VMOVUPS      Y3, (BX)(R9*1)
+	VMOVUPS      Y11, 32(BX)(R9*1)
 	VSQRTPS      Y3, Y3
 	VSQRTPS      Y11, Y11
-	VBROADCASTSS 16(R8), Y7
-	VBROADCASTSS 16(R8), Y15
+	VBROADCASTSS 16(SI), Y7
+	VBROADCASTSS 16(SI), Y15
 	VADDPS       Y3, Y7, Y3
 	VADDPS       Y11, Y15, Y11
-	VBROADCASTSS 20(R8), Y7
-	VBROADCASTSS 20(R8), Y15
+	VBROADCASTSS 20(SI), Y7
+	VBROADCASTSS 20(SI), Y15
 	VMULPS       Y2, Y7, Y2
 	VMULPS       Y10, Y15, Y10
 	VDIVPS       Y3, Y2, Y2
 	VDIVPS       Y11, Y10, Y10
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y10, Y8, Y8
-	VMOVUPS      Y0, (DX)(AX*4)
-	VMOVUPS      Y8, 32(DX)(AX*4)
-	ADDQ         $+16, AX
-	CMPQ         AX, CX
+	VMOVUPS      Y0, (AX)(R9*1)
+	VMOVUPS      Y8, 32(AX)(R9*1)
+	ADDQ         DI, R9
+	DECQ         R10
+	JNE          loop2
+	ADDQ         $+64, R8
+	CMPQ         R8, DI
 	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx2LinearSlope(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2LinearSlope(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), SI
+	SHLQ $0x02, SI
+	XORL DI, DI
+
+loop1:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y11, Y11, Y11
+	VXORPS Y4, Y4, Y4
+	VXORPS Y12, Y12, Y12
+	MOVQ   DI, R8
+	MOVQ   o_rows+72(FP), R9
+	MOVQ   o_links+64(FP), R10
+
+loop2:
+	VMOVUPS (CX)(R8*1), Y1
+	VMOVUPS 32(CX)(R8*1), Y9
+	VMOVUPS (DX)(R8*1), Y2
+	VMOVUPS 32(DX)(R8*1), Y10
+	VMOVUPS Y1, (AX)(R8*1)
+	VMOVUPS Y9, 32(AX)(R8*1)
+	VADDPS  Y1, Y3, Y3
+	VADDPS  Y9, Y11, Y11
+	ADDQ    SI, R8
+	DECQ    R9
+	JNE     loop2
+	VMOVUPS Y3, (BX)(DI*1)
+	VMOVUPS Y11, 32(BX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, SI
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2TanhSlope(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2TanhSlope(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), SI
+	SHLQ $0x02, SI
+	XORL DI, DI
+
+loop1:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y11, Y11, Y11
+	VXORPS Y4, Y4, Y4
+	VXORPS Y12, Y12, Y12
+	MOVQ   DI, R8
+	MOVQ   o_rows+72(FP), R9
+	MOVQ   o_links+64(FP), R10
+
+loop2:
+	VMOVUPS (CX)(R8*1), Y1
+	VMOVUPS 32(CX)(R8*1), Y9
+	VMOVUPS (DX)(R8*1), Y2
+	VMOVUPS 32(DX)(R8*1), Y10
+	VMULPS  Y2, Y2, Y2
+	VMULPS  Y10, Y10, Y10
+	VMULPS  Y1, Y2, Y2
+	VMULPS  Y9, Y10, Y10
+	VSUBPS  Y2, Y1, Y1
+	VSUBPS  Y10, Y9, Y9
+	VMOVUPS Y1, (AX)(R8*1)
+	VMOVUPS Y9, 32(AX)(R8*1)
+	VADDPS  Y1, Y3, Y3
+	VADDPS  Y9, Y11, Y11
+	ADDQ    SI, R8
+	DECQ    R9
+	JNE     loop2
+	VMOVUPS Y3, (BX)(DI*1)
+	VMOVUPS Y11, 32(BX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, SI
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2ReluSlope(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2ReluSlope(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), SI
+	SHLQ $0x02, SI
+	XORL DI, DI
+
+loop1:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y11, Y11, Y11
+	VXORPS Y4, Y4, Y4
+	VXORPS Y12, Y12, Y12
+	MOVQ   DI, R8
+	MOVQ   o_rows+72(FP), R9
+	MOVQ   o_links+64(FP), R10
+
+loop2:
+	VMOVUPS (CX)(R8*1), Y1
+	VMOVUPS 32(CX)(R8*1), Y9
+	VMOVUPS (DX)(R8*1), Y2
+	VMOVUPS 32(DX)(R8*1), Y10
+	VCMPPS  $0x1e, Y4, Y2, Y2
+	VCMPPS  $0x1e, Y12, Y10, Y10
+	VANDPS  Y2, Y1, Y1
+	VANDPS  Y10, Y9, Y9
+	VMOVUPS Y1, (AX)(R8*1)
+	VMOVUPS Y9, 32(AX)(R8*1)
+	VADDPS  Y1, Y3, Y3
+	VADDPS  Y9, Y11, Y11
+	ADDQ    SI, R8
+	DECQ    R9
+	JNE     loop2
+	VMOVUPS Y3, (BX)(DI*1)
+	VMOVUPS Y11, 32(BX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, SI
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2MeanMax(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2MeanMax(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), BX
+	MOVQ o_m_5+40(FP), BX
+	MOVQ o_m_6+48(FP), BX
+	MOVQ o_constants+56(FP), BX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS (DX)(SI*1), Y1
+	VMOVUPS 32(DX)(SI*1), Y9
+	MOVQ    SI, DI
+	MOVQ    o_rows+72(FP), R8
+	MOVQ    o_links+64(FP), R9
+
+loop2:
+	VMOVUPS      (DX)(DI*1), Y2
+	VMOVUPS      32(DX)(DI*1), Y10
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y10, Y8, Y8
+	VMAXPS       Y2, Y1, Y1
+	VMAXPS       Y10, Y9, Y9
+	ADDQ         BX, DI
+	DECQ         R8
+	JNE          loop2
+	VBROADCASTSS o_scale+88(FP), Y2
+	VBROADCASTSS o_scale+88(FP), Y10
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y10, Y8, Y8
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y8, 32(AX)(SI*1)
+	VMOVUPS      Y1, (CX)(SI*1)
+	VMOVUPS      Y9, 32(CX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx2MeanMaxGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2MeanMaxGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), DI
+	MOVQ o_constants+56(FP), DI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
+
+loop1:
+	VBROADCASTSS o_scale+88(FP), Y1
+	VBROADCASTSS o_scale+88(FP), Y9
+	VMOVUPS      (CX)(R8*1), Y7
+	VMOVUPS      32(CX)(R8*1), Y15
+	VMULPS       Y7, Y1, Y1
+	VMULPS       Y15, Y9, Y9
+	VMOVUPS      (DX)(R8*1), Y2
+	VMOVUPS      32(DX)(R8*1), Y10
+	VMOVUPS      (BX)(R8*1), Y3
+	VMOVUPS      32(BX)(R8*1), Y11
+	MOVQ         R8, R9
+	MOVQ         o_rows+72(FP), R10
+	MOVQ         o_links+64(FP), R11
+
+loop2:
+	VMOVUPS (SI)(R9*1), Y4
+	VMOVUPS 32(SI)(R9*1), Y12
+	VCMPPS  $0x00, Y3, Y4, Y4
+	VCMPPS  $0x00, Y11, Y12, Y12
+	VANDPS  Y2, Y4, Y4
+	VANDPS  Y10, Y12, Y12
+	VXORPS  Y4, Y2, Y2
+	VXORPS  Y12, Y10, Y10
+	VADDPS  Y1, Y4, Y4
+	VADDPS  Y9, Y12, Y12
+	VMOVUPS Y4, (AX)(R9*1)
+	VMOVUPS Y12, 32(AX)(R9*1)
+	ADDQ    DI, R9
+	DECQ    R10
+	JNE     loop2
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2Softmax(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, FMA3
+TEXT ·avx2Softmax(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), CX
+	MOVQ o_m_3+24(FP), CX
+	MOVQ o_m_4+32(FP), CX
+	MOVQ o_m_5+40(FP), CX
+	MOVQ o_m_6+48(FP), CX
+	MOVQ o_constants+56(FP), CX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
+
+loop1:
+	VMOVUPS (AX)(BX*1), Y1
+	VMOVUPS 32(AX)(BX*1), Y9
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
+
+loop2:
+	VMOVUPS (AX)(SI*1), Y7
+	VMOVUPS 32(AX)(SI*1), Y15
+	VMAXPS  Y7, Y1, Y1
+	VMAXPS  Y15, Y9, Y9
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop2
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y10, Y10, Y10
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
+
+loop3:
+	VMOVUPS      (AX)(SI*1), Y0
+	VMOVUPS      32(AX)(SI*1), Y8
+	VSUBPS       Y1, Y0, Y0
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (CX), Y7
+	VBROADCASTSS (CX), Y15
+	VMAXPS       Y0, Y7, Y0
+	VMAXPS       Y8, Y15, Y8
+	VBROADCASTSS 4(CX), Y7
+	VBROADCASTSS 4(CX), Y15
+	VMULPS       Y0, Y7, Y0
+	VMULPS       Y8, Y15, Y8
+	VBROADCASTSS 8(CX), Y5
+	VBROADCASTSS 8(CX), Y13
+	VBROADCASTSS 12(CX), Y6
+	VBROADCASTSS 12(CX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 16(CX), Y5
+	VBROADCASTSS 16(CX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VBROADCASTSS 20(CX), Y6
+	VBROADCASTSS 20(CX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 24(CX), Y5
+	VBROADCASTSS 24(CX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VBROADCASTSS 28(CX), Y6
+	VBROADCASTSS 28(CX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 32(CX), Y5
+	VBROADCASTSS 32(CX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VBROADCASTSS 36(CX), Y6
+	VBROADCASTSS 36(CX), Y14
+	VFMADD231PS  Y0, Y5, Y6
+	VFMADD231PS  Y8, Y13, Y14
+	VBROADCASTSS 40(CX), Y5
+	VBROADCASTSS 40(CX), Y13
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y8, Y14, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y5, Y2, Y2
+	VADDPS       Y13, Y10, Y10
+	VMOVUPS      Y5, (AX)(SI*1)
+	VMOVUPS      Y13, 32(AX)(SI*1)
+	ADDQ         DX, SI
+	DECQ         DI
+	JNE          loop3
+	VBROADCASTSS 40(CX), Y7
+	VBROADCASTSS 40(CX), Y15
+	VDIVPS       Y2, Y7, Y2
+	VDIVPS       Y10, Y15, Y10
+	MOVQ         BX, SI
+	MOVQ         o_rows+72(FP), DI
+	MOVQ         o_links+64(FP), R8
+
+loop4:
+	VMOVUPS (AX)(SI*1), Y0
+	VMOVUPS 32(AX)(SI*1), Y8
+	VMULPS  Y2, Y0, Y0
+	VMULPS  Y10, Y8, Y8
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y8, 32(AX)(SI*1)
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop4
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2SoftmaxGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2SoftmaxGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
+
+loop1:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y10, Y10, Y10
+	MOVQ   BX, SI
+	MOVQ   o_rows+72(FP), DI
+	MOVQ   o_links+64(FP), R8
+
+loop2:
+	VMOVUPS (AX)(SI*1), Y0
+	VMOVUPS 32(AX)(SI*1), Y8
+	VMOVUPS (CX)(SI*1), Y7
+	VMOVUPS 32(CX)(SI*1), Y15
+	VMULPS  Y7, Y0, Y0
+	VMULPS  Y15, Y8, Y8
+	VADDPS  Y0, Y2, Y2
+	VADDPS  Y8, Y10, Y10
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop2
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
+
+loop3:
+	VMOVUPS (AX)(SI*1), Y0
+	VMOVUPS 32(AX)(SI*1), Y8
+	VSUBPS  Y2, Y0, Y0
+	VSUBPS  Y10, Y8, Y8
+	VMOVUPS (CX)(SI*1), Y7
+	VMOVUPS 32(CX)(SI*1), Y15
+	VMULPS  Y7, Y0, Y0
+	VMULPS  Y15, Y8, Y8
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y8, 32(AX)(SI*1)
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop3
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2Gather(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2Gather(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
+
+loop1:
+	MOVQ BX, SI
+	MOVQ o_rows+72(FP), DI
+	MOVQ o_links+64(FP), R8
+
+loop2:
+	MOVL    (R8), R9
+	IMULQ   DX, R9
+	ADDQ    BX, R9
+	VMOVUPS (CX)(R9*1), Y0
+	VMOVUPS 32(CX)(R9*1), Y8
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y8, 32(AX)(SI*1)
+	ADDQ    $+4, R8
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop2
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2Messages(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2Messages(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), BX
+	MOVQ o_m_5+40(FP), BX
+	MOVQ o_m_6+48(FP), BX
+	MOVQ o_constants+56(FP), BX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	VXORPS Y3, Y3, Y3
+	VXORPS Y11, Y11, Y11
+	MOVQ   SI, DI
+	MOVQ   o_rows+72(FP), R8
+	MOVQ   o_links+64(FP), R9
+
+loop2:
+	MOVL    (R9), R10
+	IMULQ   BX, R10
+	ADDQ    SI, R10
+	MOVL    4(R9), R11
+	IMULQ   BX, R11
+	ADDQ    SI, R11
+	VMOVUPS (DX)(DI*1), Y2
+	VMOVUPS 32(DX)(DI*1), Y10
+	VMOVUPS (CX)(R10*1), Y1
+	VMOVUPS 32(CX)(R10*1), Y9
+	VADDPS  Y2, Y1, Y1
+	VADDPS  Y10, Y9, Y9
+	VMAXPS  Y1, Y3, Y1
+	VMAXPS  Y9, Y11, Y9
+	VMOVUPS (AX)(R11*1), Y7
+	VMOVUPS 32(AX)(R11*1), Y15
+	VADDPS  Y1, Y7, Y7
+	VADDPS  Y9, Y15, Y15
+	VMOVUPS Y7, (AX)(R11*1)
+	VMOVUPS Y15, 32(AX)(R11*1)
+	VMOVUPS (CX)(R11*1), Y1
+	VMOVUPS 32(CX)(R11*1), Y9
+	VADDPS  Y2, Y1, Y1
+	VADDPS  Y10, Y9, Y9
+	VMAXPS  Y1, Y3, Y1
+	VMAXPS  Y9, Y11, Y9
+	VMOVUPS (AX)(R10*1), Y7
+	VMOVUPS 32(AX)(R10*1), Y15
+	VADDPS  Y1, Y7, Y7
+	VADDPS  Y9, Y15, Y15
+	VMOVUPS Y7, (AX)(R10*1)
+	VMOVUPS Y15, 32(AX)(R10*1)
+	ADDQ    $+8, R9
+	ADDQ    BX, DI
+	DECQ    R8
+	JNE     loop2
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2MessagesGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2MessagesGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), DI
+	MOVQ o_constants+56(FP), DI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
+
+loop1:
+	VXORPS Y5, Y5, Y5
+	VXORPS Y13, Y13, Y13
+	MOVQ   R8, R9
+	MOVQ   o_rows+72(FP), R10
+	MOVQ   o_links+64(FP), R11
+
+loop2:
+	MOVL    (R11), R12
+	IMULQ   DI, R12
+	ADDQ    R8, R12
+	MOVL    4(R11), R13
+	IMULQ   DI, R13
+	ADDQ    R8, R13
+	VMOVUPS (SI)(R9*1), Y4
+	VMOVUPS 32(SI)(R9*1), Y12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y9, Y9, Y9
+	VMOVUPS (BX)(R12*1), Y3
+	VMOVUPS 32(BX)(R12*1), Y11
+	VADDPS  Y4, Y3, Y3
+	VADDPS  Y12, Y11, Y11
+	VCMPPS  $0x1e, Y5, Y3, Y3
+	VCMPPS  $0x1e, Y13, Y11, Y11
+	VMOVUPS (DX)(R13*1), Y7
+	VMOVUPS 32(DX)(R13*1), Y15
+	VANDPS  Y7, Y3, Y3
+	VANDPS  Y15, Y11, Y11
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y11, Y9, Y9
+	VMOVUPS (AX)(R12*1), Y7
+	VMOVUPS 32(AX)(R12*1), Y15
+	VADDPS  Y3, Y7, Y7
+	VADDPS  Y11, Y15, Y15
+	VMOVUPS Y7, (AX)(R12*1)
+	VMOVUPS Y15, 32(AX)(R12*1)
+	VMOVUPS (BX)(R13*1), Y3
+	VMOVUPS 32(BX)(R13*1), Y11
+	VADDPS  Y4, Y3, Y3
+	VADDPS  Y12, Y11, Y11
+	VCMPPS  $0x1e, Y5, Y3, Y3
+	VCMPPS  $0x1e, Y13, Y11, Y11
+	VMOVUPS (DX)(R12*1), Y7
+	VMOVUPS 32(DX)(R12*1), Y15
+	VANDPS  Y7, Y3, Y3
+	VANDPS  Y15, Y11, Y11
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y11, Y9, Y9
+	VMOVUPS (AX)(R13*1), Y7
+	VMOVUPS 32(AX)(R13*1), Y15
+	VADDPS  Y3, Y7, Y7
+	VADDPS  Y11, Y15, Y15
+	VMOVUPS Y7, (AX)(R13*1)
+	VMOVUPS Y15, 32(AX)(R13*1)
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y9, 32(CX)(R9*1)
+	ADDQ    $+8, R11
+	ADDQ    DI, R9
+	DECQ    R10
+	JNE     loop2
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2GruGates(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, FMA3
+TEXT ·avx2GruGates(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	MOVQ SI, DI
+	MOVQ o_rows+72(FP), R8
+	MOVQ o_links+64(FP), R9
+
+loop2:
+	VBROADCASTSS 52(DX), Y2
+	VBROADCASTSS 52(DX), Y10
+	VMOVUPS      (AX)(DI*1), Y0
+	VMOVUPS      32(AX)(DI*1), Y8
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y10, Y8, Y8
+	VBROADCASTSS (DX), Y7
+	VBROADCASTSS (DX), Y15
+	VMAXPS       Y0, Y7, Y0
+	VMAXPS       Y8, Y15, Y8
+	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS 4(DX), Y15
+	VMINPS       Y0, Y7, Y0
+	VMINPS       Y8, Y15, Y8
+	VMULPS       Y0, Y0, Y4
+	VMULPS       Y8, Y8, Y12
+	VBROADCASTSS 8(DX), Y5
+	VBROADCASTSS 8(DX), Y13
+	VBROADCASTSS 12(DX), Y6
+	VBROADCASTSS 12(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 16(DX), Y5
+	VBROADCASTSS 16(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 20(DX), Y6
+	VBROADCASTSS 20(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 24(DX), Y5
+	VBROADCASTSS 24(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 28(DX), Y6
+	VBROADCASTSS 28(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 32(DX), Y5
+	VBROADCASTSS 32(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y13, Y8, Y8
+	VBROADCASTSS 36(DX), Y5
+	VBROADCASTSS 36(DX), Y13
+	VBROADCASTSS 40(DX), Y6
+	VBROADCASTSS 40(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 44(DX), Y5
+	VBROADCASTSS 44(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 48(DX), Y6
+	VBROADCASTSS 48(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VDIVPS       Y6, Y0, Y0
+	VDIVPS       Y14, Y8, Y8
+	VFMADD231PS  Y0, Y2, Y2
+	VFMADD231PS  Y8, Y10, Y10
+	VMOVUPS      Y2, (AX)(DI*1)
+	VMOVUPS      Y10, 32(AX)(DI*1)
+	VBROADCASTSS 52(DX), Y2
+	VBROADCASTSS 52(DX), Y10
+	VMOVUPS      (CX)(DI*1), Y1
+	VMOVUPS      32(CX)(DI*1), Y9
+	VMULPS       Y2, Y1, Y1
+	VMULPS       Y10, Y9, Y9
+	VBROADCASTSS (DX), Y7
+	VBROADCASTSS (DX), Y15
+	VMAXPS       Y1, Y7, Y1
+	VMAXPS       Y9, Y15, Y9
+	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSS 4(DX), Y15
+	VMINPS       Y1, Y7, Y1
+	VMINPS       Y9, Y15, Y9
+	VMULPS       Y1, Y1, Y4
+	VMULPS       Y9, Y9, Y12
+	VBROADCASTSS 8(DX), Y5
+	VBROADCASTSS 8(DX), Y13
+	VBROADCASTSS 12(DX), Y6
+	VBROADCASTSS 12(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 16(DX), Y5
+	VBROADCASTSS 16(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 20(DX), Y6
+	VBROADCASTSS 20(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 24(DX), Y5
+	VBROADCASTSS 24(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 28(DX), Y6
+	VBROADCASTSS 28(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 32(DX), Y5
+	VBROADCASTSS 32(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y13, Y9, Y9
+	VBROADCASTSS 36(DX), Y5
+	VBROADCASTSS 36(DX), Y13
+	VBROADCASTSS 40(DX), Y6
+	VBROADCASTSS 40(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 44(DX), Y5
+	VBROADCASTSS 44(DX), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 48(DX), Y6
+	VBROADCASTSS 48(DX), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VDIVPS       Y6, Y1, Y1
+	VDIVPS       Y14, Y9, Y9
+	VFMADD231PS  Y1, Y2, Y2
+	VFMADD231PS  Y9, Y10, Y10
+	VMOVUPS      Y2, (CX)(DI*1)
+	VMOVUPS      Y10, 32(CX)(DI*1)
+	ADDQ         BX, DI
+	DECQ         R8
+	JNE          loop2
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx2GruState(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, FMA3
+TEXT ·avx2GruState(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), R8
+	MOVQ o_constants+56(FP), R8
+	MOVQ o_stride+80(FP), R9
+	SHLQ $0x02, R9
+	XORL R10, R10
+
+loop1:
+	MOVQ R10, R11
+	MOVQ o_rows+72(FP), R12
+	MOVQ o_links+64(FP), R13
+
+loop2:
+	VMOVUPS      (DX)(R11*1), Y2
+	VMOVUPS      32(DX)(R11*1), Y10
+	VMOVUPS      (BX)(R11*1), Y3
+	VMOVUPS      32(BX)(R11*1), Y11
+	VMOVUPS      (SI)(R11*1), Y4
+	VMOVUPS      32(SI)(R11*1), Y12
+	VFMADD231PS  Y4, Y3, Y2
+	VFMADD231PS  Y12, Y11, Y10
+	VBROADCASTSS (R8), Y7
+	VBROADCASTSS (R8), Y15
+	VMAXPS       Y2, Y7, Y2
+	VMAXPS       Y10, Y15, Y10
+	VBROADCASTSS 4(R8), Y7
+	VBROADCASTSS 4(R8), Y15
+	VMINPS       Y2, Y7, Y2
+	VMINPS       Y10, Y15, Y10
+	VMULPS       Y2, Y2, Y4
+	VMULPS       Y10, Y10, Y12
+	VBROADCASTSS 8(R8), Y5
+	VBROADCASTSS 8(R8), Y13
+	VBROADCASTSS 12(R8), Y6
+	VBROADCASTSS 12(R8), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 16(R8), Y5
+	VBROADCASTSS 16(R8), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 20(R8), Y6
+	VBROADCASTSS 20(R8), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 24(R8), Y5
+	VBROADCASTSS 24(R8), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 28(R8), Y6
+	VBROADCASTSS 28(R8), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 32(R8), Y5
+	VBROADCASTSS 32(R8), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y13, Y10, Y10
+	VBROADCASTSS 36(R8), Y5
+	VBROADCASTSS 36(R8), Y13
+	VBROADCASTSS 40(R8), Y6
+	VBROADCASTSS 40(R8), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VBROADCASTSS 44(R8), Y5
+	VBROADCASTSS 44(R8), Y13
+	VFMADD231PS  Y4, Y6, Y5
+	VFMADD231PS  Y12, Y14, Y13
+	VBROADCASTSS 48(R8), Y6
+	VBROADCASTSS 48(R8), Y14
+	VFMADD231PS  Y4, Y5, Y6
+	VFMADD231PS  Y12, Y13, Y14
+	VDIVPS       Y6, Y2, Y2
+	VDIVPS       Y14, Y10, Y10
+	VMOVUPS      Y2, (DX)(R11*1)
+	VMOVUPS      Y10, 32(DX)(R11*1)
+	VMOVUPS      (CX)(R11*1), Y1
+	VMOVUPS      32(CX)(R11*1), Y9
+	VSUBPS       Y2, Y1, Y1
+	VSUBPS       Y10, Y9, Y9
+	VMOVUPS      (DI)(R11*1), Y5
+	VMOVUPS      32(DI)(R11*1), Y13
+	VFMADD231PS  Y1, Y5, Y2
+	VFMADD231PS  Y9, Y13, Y10
+	VMOVUPS      Y2, (AX)(R11*1)
+	VMOVUPS      Y10, 32(AX)(R11*1)
+	ADDQ         R9, R11
+	DECQ         R12
+	JNE          loop2
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx2GruStateGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2GruStateGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), R8
+	MOVQ o_constants+56(FP), R9
+	MOVQ o_stride+80(FP), R9
+	SHLQ $0x02, R9
+	XORL R10, R10
+
+loop1:
+	MOVQ R10, R11
+	MOVQ o_rows+72(FP), R12
+	MOVQ o_links+64(FP), R13
+
+loop2:
+	VMOVUPS (BX)(R11*1), Y3
+	VMOVUPS 32(BX)(R11*1), Y11
+	VMOVUPS (SI)(R11*1), Y4
+	VMOVUPS 32(SI)(R11*1), Y12
+	VMULPS  Y4, Y3, Y2
+	VMULPS  Y12, Y11, Y10
+	VMOVUPS (DX)(R11*1), Y7
+	VMOVUPS 32(DX)(R11*1), Y15
+	VADDPS  Y2, Y7, Y7
+	VADDPS  Y10, Y15, Y15
+	VMOVUPS Y7, (DX)(R11*1)
+	VMOVUPS Y15, 32(DX)(R11*1)
+	VSUBPS  Y2, Y3, Y0
+	VSUBPS  Y10, Y11, Y8
+	VMOVUPS (DI)(R11*1), Y5
+	VMOVUPS 32(DI)(R11*1), Y13
+	VMOVUPS (R8)(R11*1), Y6
+	VMOVUPS 32(R8)(R11*1), Y14
+	VSUBPS  Y5, Y6, Y1
+	VSUBPS  Y13, Y14, Y9
+	VMULPS  Y0, Y1, Y1
+	VMULPS  Y8, Y9, Y9
+	VMOVUPS Y1, (CX)(R11*1)
+	VMOVUPS Y9, 32(CX)(R11*1)
+	VMULPS  Y5, Y5, Y5
+	VMULPS  Y13, Y13, Y13
+	VMULPS  Y0, Y5, Y5
+	VMULPS  Y8, Y13, Y13
+	VSUBPS  Y5, Y0, Y0
+	VSUBPS  Y13, Y8, Y8
+	VMOVUPS Y0, (AX)(R11*1)
+	VMOVUPS Y8, 32(AX)(R11*1)
+	ADDQ    R9, R11
+	DECQ    R12
+	JNE     loop2
+	ADDQ    $+64, R10
+	CMPQ    R10, R9
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx2GruResetGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX
+TEXT ·avx2GruResetGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), DI
+	MOVQ o_constants+56(FP), DI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
+
+loop1:
+	MOVQ R8, R9
+	MOVQ o_rows+72(FP), R10
+	MOVQ o_links+64(FP), R11
+
+loop2:
+	VMOVUPS (DX)(R9*1), Y0
+	VMOVUPS 32(DX)(R9*1), Y8
+	VMOVUPS (BX)(R9*1), Y3
+	VMOVUPS 32(BX)(R9*1), Y11
+	VMULPS  Y3, Y0, Y0
+	VMULPS  Y11, Y8, Y8
+	VMOVUPS Y0, (AX)(R9*1)
+	VMOVUPS Y8, 32(AX)(R9*1)
+	VMOVUPS (SI)(R9*1), Y4
+	VMOVUPS 32(SI)(R9*1), Y12
+	VMULPS  Y4, Y0, Y1
+	VMULPS  Y12, Y8, Y9
+	VMULPS  Y1, Y3, Y3
+	VMULPS  Y9, Y11, Y11
+	VSUBPS  Y3, Y1, Y1
+	VSUBPS  Y11, Y9, Y9
+	VMOVUPS Y1, (CX)(R9*1)
+	VMOVUPS Y9, 32(CX)(R9*1)
+	ADDQ    DI, R9
+	DECQ    R10
+	JNE     loop2
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JLT     loop1
 	VZEROUPPER
 	RET
 
@@ -1542,204 +2590,999 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func avx512Tanh(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx512Tanh(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX, AVX512F
-TEXT ·avx512Tanh(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), BX
-	MOVQ d_base+72(FP), BX
-	MOVQ constants_base+96(FP), BX
+TEXT ·avx512Tanh(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), CX
+	MOVQ o_m_3+24(FP), CX
+	MOVQ o_m_4+32(FP), CX
+	MOVQ o_m_5+40(FP), CX
+	MOVQ o_m_6+48(FP), CX
+	MOVQ o_constants+56(FP), CX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
 
 loop1:
-	VMOVUPS      (DX)(AX*4), Z0
-	VBROADCASTSS (BX), Z7
+	MOVQ BX, SI
+	MOVQ o_rows+72(FP), DI
+	MOVQ o_links+64(FP), R8
+
+loop2:
+	VMOVUPS      (AX)(SI*1), Z0
+	VBROADCASTSS (CX), Z7
 	VMAXPS       Z0, Z7, Z0
-	VBROADCASTSS 4(BX), Z7
+	VBROADCASTSS 4(CX), Z7
 	VMINPS       Z0, Z7, Z0
-	VMULPS       Z0, Z0, Z1
-	VBROADCASTSS 8(BX), Z2
-	VBROADCASTSS 12(BX), Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VBROADCASTSS 16(BX), Z2
-	VFMADD231PS  Z1, Z3, Z2
-	VBROADCASTSS 20(BX), Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VBROADCASTSS 24(BX), Z2
-	VFMADD231PS  Z1, Z3, Z2
-	VBROADCASTSS 28(BX), Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VBROADCASTSS 32(BX), Z2
-	VFMADD231PS  Z1, Z3, Z2
-	VMULPS       Z2, Z0, Z0
-	VBROADCASTSS 36(BX), Z4
-	VBROADCASTSS 40(BX), Z5
-	VFMADD231PS  Z1, Z4, Z5
-	VBROADCASTSS 44(BX), Z4
-	VFMADD231PS  Z1, Z5, Z4
-	VBROADCASTSS 48(BX), Z5
-	VFMADD231PS  Z1, Z4, Z5
-	VDIVPS       Z5, Z0, Z0
-	VMOVUPS      Z0, (DX)(AX*4)
-	ADDQ         $+16, AX
-	CMPQ         AX, CX
+	VMULPS       Z0, Z0, Z4
+	VBROADCASTSS 8(CX), Z5
+	VBROADCASTSS 12(CX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 16(CX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 20(CX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 24(CX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 28(CX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 32(CX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VMULPS       Z5, Z0, Z0
+	VBROADCASTSS 36(CX), Z5
+	VBROADCASTSS 40(CX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 44(CX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 48(CX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VDIVPS       Z6, Z0, Z0
+	VMOVUPS      Z0, (AX)(SI*1)
+	ADDQ         DX, SI
+	DECQ         DI
+	JNE          loop2
+	ADDQ         $+64, BX
+	CMPQ         BX, DX
 	JLT          loop1
 	VZEROUPPER
 	RET
 
-// func avx512Exp(a []float32, b []float32, c []float32, d []float32, constants []float32)
-// Requires: AVX, AVX512F
-TEXT ·avx512Exp(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), SI
-	MOVQ constants_base+96(FP), SI
+// func avx512Relu(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Relu(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), CX
+	MOVQ o_m_3+24(FP), CX
+	MOVQ o_m_4+32(FP), CX
+	MOVQ o_m_5+40(FP), CX
+	MOVQ o_m_6+48(FP), CX
+	MOVQ o_constants+56(FP), CX
+	MOVQ o_stride+80(FP), CX
+	SHLQ $0x02, CX
+	XORL DX, DX
 
 loop1:
-	VMOVUPS      (BX)(AX*4), Z0
-	VBROADCASTSS (SI), Z7
+	VXORPS Z1, Z1, Z1
+	MOVQ   DX, BX
+	MOVQ   o_rows+72(FP), SI
+	MOVQ   o_links+64(FP), DI
+
+loop2:
+	VMOVUPS (AX)(BX*1), Z0
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (AX)(BX*1)
+	ADDQ    CX, BX
+	DECQ    SI
+	JNE     loop2
+	ADDQ    $+64, DX
+	CMPQ    DX, CX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512Exp(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512F
+TEXT ·avx512Exp(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	MOVQ SI, DI
+	MOVQ o_rows+72(FP), R8
+	MOVQ o_links+64(FP), R9
+
+loop2:
+	VMOVUPS      (CX)(DI*1), Z0
+	VBROADCASTSS (DX), Z7
 	VMAXPS       Z0, Z7, Z0
-	VBROADCASTSS 4(SI), Z7
+	VBROADCASTSS 4(DX), Z7
 	VMULPS       Z0, Z7, Z0
-	VBROADCASTSS 8(SI), Z1
-	VBROADCASTSS 12(SI), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS 16(SI), Z1
-	VFMADD231PS  Z0, Z2, Z1
-	VBROADCASTSS 20(SI), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS 24(SI), Z1
-	VFMADD231PS  Z0, Z2, Z1
-	VBROADCASTSS 28(SI), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS 32(SI), Z1
-	VFMADD231PS  Z0, Z2, Z1
-	VBROADCASTSS 36(SI), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VBROADCASTSS 40(SI), Z1
-	VFMADD231PS  Z0, Z2, Z1
-	VMULPS       Z1, Z1, Z1
-	VMULPS       Z1, Z1, Z1
-	VMULPS       Z1, Z1, Z1
-	VMULPS       Z1, Z1, Z1
-	VMULPS       Z1, Z1, Z1
-	VMOVUPS      Z1, (DX)(AX*4)
-	ADDQ         $+16, AX
-	CMPQ         AX, CX
+	VBROADCASTSS 8(DX), Z5
+	VBROADCASTSS 12(DX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 16(DX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VBROADCASTSS 20(DX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 24(DX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VBROADCASTSS 28(DX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 32(DX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VBROADCASTSS 36(DX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 40(DX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMOVUPS      Z5, (AX)(DI*1)
+	ADDQ         BX, DI
+	DECQ         R8
+	JNE          loop2
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
 	JLT          loop1
 	VZEROUPPER
 	RET
 
-// func avx512TanhSlope(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx512Add(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX, AVX512F
-TEXT ·avx512TanhSlope(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), DI
-	MOVQ constants_base+96(FP), DI
+TEXT ·avx512Add(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), BX
+	MOVQ o_m_5+40(FP), BX
+	MOVQ o_m_6+48(FP), BX
+	MOVQ o_constants+56(FP), BX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
 
 loop1:
-	VMOVUPS (BX)(AX*4), Z0
-	VMOVUPS (SI)(AX*4), Z1
-	VMULPS  Z1, Z1, Z1
-	VMULPS  Z0, Z1, Z1
-	VSUBPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)(AX*4)
-	ADDQ    $+16, AX
-	CMPQ    AX, CX
+	MOVQ SI, DI
+	MOVQ o_rows+72(FP), R8
+	MOVQ o_links+64(FP), R9
+
+loop2:
+	VMOVUPS (CX)(DI*1), Z0
+	VMOVUPS (DX)(DI*1), Z7
+	VADDPS  Z7, Z0, Z0
+	VMOVUPS Z0, (AX)(DI*1)
+	ADDQ    BX, DI
+	DECQ    R8
+	JNE     loop2
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
 	JLT     loop1
 	VZEROUPPER
 	RET
 
-// func avx512Add(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx512AddSquares(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX, AVX512F
-TEXT ·avx512Add(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), DI
-	MOVQ constants_base+96(FP), DI
+TEXT ·avx512AddSquares(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
 
 loop1:
-	VMOVUPS (BX)(AX*4), Z0
-	VMOVUPS (SI)(AX*4), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)(AX*4)
-	ADDQ    $+16, AX
-	CMPQ    AX, CX
-	JLT     loop1
-	VZEROUPPER
-	RET
+	VMOVUPS (AX)(BX*1), Z0
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
 
-// func avx512AddSquares(a []float32, b []float32, c []float32, d []float32, constants []float32)
-// Requires: AVX, AVX512F
-TEXT ·avx512AddSquares(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), SI
-	MOVQ constants_base+96(FP), SI
-
-loop1:
-	VMOVUPS     (DX)(AX*4), Z0
-	VMOVUPS     (BX)(AX*4), Z1
+loop2:
+	VMOVUPS     (CX)(SI*1), Z1
 	VFMADD231PS Z1, Z1, Z0
-	VMOVUPS     Z0, (DX)(AX*4)
-	ADDQ        $+16, AX
-	CMPQ        AX, CX
+	ADDQ        DX, SI
+	DECQ        DI
+	JNE         loop2
+	VMOVUPS     Z0, (AX)(BX*1)
+	ADDQ        $+64, BX
+	CMPQ        BX, DX
 	JLT         loop1
 	VZEROUPPER
 	RET
 
-// func avx512Adam(a []float32, b []float32, c []float32, d []float32, constants []float32)
+// func avx512Adam(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
 // Requires: AVX, AVX512F
-TEXT ·avx512Adam(SB), NOSPLIT, $0-120
-	XORL AX, AX
-	MOVQ a_len+8(FP), CX
-	MOVQ a_base+0(FP), DX
-	MOVQ b_base+24(FP), BX
-	MOVQ c_base+48(FP), SI
-	MOVQ d_base+72(FP), DI
-	MOVQ constants_base+96(FP), R8
+TEXT ·avx512Adam(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
 
 loop1:
-	VMOVUPS      (DX)(AX*4), Z0
-	VMOVUPS      (BX)(AX*4), Z1
-	VMOVUPS      (SI)(AX*4), Z2
-	VMOVUPS      (DI)(AX*4), Z3
-	VBROADCASTSS (R8), Z7
+	MOVQ R8, R9
+	MOVQ o_rows+72(FP), R10
+	MOVQ o_links+64(FP), R11
+
+loop2:
+	VMOVUPS      (AX)(R9*1), Z0
+	VMOVUPS      (CX)(R9*1), Z1
+	VMOVUPS      (DX)(R9*1), Z2
+	VMOVUPS      (BX)(R9*1), Z3
+	VBROADCASTSS (SI), Z7
 	VMULPS       Z2, Z7, Z2
-	VBROADCASTSS 4(R8), Z4
+	VBROADCASTSS 4(SI), Z4
 	VFMADD231PS  Z1, Z4, Z2
-	VMOVUPS      Z2, (SI)(AX*4)
-	VBROADCASTSS 8(R8), Z7
+	VMOVUPS      Z2, (DX)(R9*1)
+	VBROADCASTSS 8(SI), Z7
 	VMULPS       Z3, Z7, Z3
-	VBROADCASTSS 12(R8), Z4
+	VBROADCASTSS 12(SI), Z4
 	VMULPS       Z1, Z4, Z4
 	VFMADD231PS  Z1, Z4, Z3
-	VMOVUPS      Z3, (DI)(AX*4)
+	VMOVUPS      Z3, (BX)(R9*1)
 	VSQRTPS      Z3, Z3
-	VBROADCASTSS 16(R8), Z7
+	VBROADCASTSS 16(SI), Z7
 	VADDPS       Z3, Z7, Z3
-	VBROADCASTSS 20(R8), Z7
+	VBROADCASTSS 20(SI), Z7
 	VMULPS       Z2, Z7, Z2
 	VDIVPS       Z3, Z2, Z2
 	VADDPS       Z2, Z0, Z0
-	VMOVUPS      Z0, (DX)(AX*4)
-	ADDQ         $+16, AX
-	CMPQ         AX, CX
+	VMOVUPS      Z0, (AX)(R9*1)
+	ADDQ         DI, R9
+	DECQ         R10
+	JNE          loop2
+	ADDQ         $+64, R8
+	CMPQ         R8, DI
 	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx512LinearSlope(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LinearSlope(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), SI
+	SHLQ $0x02, SI
+	XORL DI, DI
+
+loop1:
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   DI, R8
+	MOVQ   o_rows+72(FP), R9
+	MOVQ   o_links+64(FP), R10
+
+loop2:
+	VMOVUPS (CX)(R8*1), Z1
+	VMOVUPS (DX)(R8*1), Z2
+	VMOVUPS Z1, (AX)(R8*1)
+	VADDPS  Z1, Z3, Z3
+	ADDQ    SI, R8
+	DECQ    R9
+	JNE     loop2
+	VMOVUPS Z3, (BX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, SI
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512TanhSlope(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512TanhSlope(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), SI
+	SHLQ $0x02, SI
+	XORL DI, DI
+
+loop1:
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   DI, R8
+	MOVQ   o_rows+72(FP), R9
+	MOVQ   o_links+64(FP), R10
+
+loop2:
+	VMOVUPS (CX)(R8*1), Z1
+	VMOVUPS (DX)(R8*1), Z2
+	VMULPS  Z2, Z2, Z2
+	VMULPS  Z1, Z2, Z2
+	VSUBPS  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)(R8*1)
+	VADDPS  Z1, Z3, Z3
+	ADDQ    SI, R8
+	DECQ    R9
+	JNE     loop2
+	VMOVUPS Z3, (BX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, SI
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512ReluSlope(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512ReluSlope(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), SI
+	MOVQ o_m_6+48(FP), SI
+	MOVQ o_constants+56(FP), SI
+	MOVQ o_stride+80(FP), SI
+	SHLQ $0x02, SI
+	XORL DI, DI
+
+loop1:
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   DI, R8
+	MOVQ   o_rows+72(FP), R9
+	MOVQ   o_links+64(FP), R10
+
+loop2:
+	VMOVUPS  (CX)(R8*1), Z1
+	VMOVUPS  (DX)(R8*1), Z2
+	VCMPPS   $0x1e, Z4, Z2, K1
+	VPMOVM2D K1, Z2
+	VANDPS   Z2, Z1, Z1
+	VMOVUPS  Z1, (AX)(R8*1)
+	VADDPS   Z1, Z3, Z3
+	ADDQ     SI, R8
+	DECQ     R9
+	JNE      loop2
+	VMOVUPS  Z3, (BX)(DI*1)
+	ADDQ     $+64, DI
+	CMPQ     DI, SI
+	JLT      loop1
+	VZEROUPPER
+	RET
+
+// func avx512MeanMax(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512MeanMax(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), BX
+	MOVQ o_m_5+40(FP), BX
+	MOVQ o_m_6+48(FP), BX
+	MOVQ o_constants+56(FP), BX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	VXORPS  Z0, Z0, Z0
+	VMOVUPS (DX)(SI*1), Z1
+	MOVQ    SI, DI
+	MOVQ    o_rows+72(FP), R8
+	MOVQ    o_links+64(FP), R9
+
+loop2:
+	VMOVUPS      (DX)(DI*1), Z2
+	VADDPS       Z2, Z0, Z0
+	VMAXPS       Z2, Z1, Z1
+	ADDQ         BX, DI
+	DECQ         R8
+	JNE          loop2
+	VBROADCASTSS o_scale+88(FP), Z2
+	VMULPS       Z2, Z0, Z0
+	VMOVUPS      Z0, (AX)(SI*1)
+	VMOVUPS      Z1, (CX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx512MeanMaxGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512MeanMaxGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), DI
+	MOVQ o_constants+56(FP), DI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
+
+loop1:
+	VBROADCASTSS o_scale+88(FP), Z1
+	VMOVUPS      (CX)(R8*1), Z7
+	VMULPS       Z7, Z1, Z1
+	VMOVUPS      (DX)(R8*1), Z2
+	VMOVUPS      (BX)(R8*1), Z3
+	MOVQ         R8, R9
+	MOVQ         o_rows+72(FP), R10
+	MOVQ         o_links+64(FP), R11
+
+loop2:
+	VMOVUPS  (SI)(R9*1), Z4
+	VCMPPS   $0x00, Z3, Z4, K1
+	VPMOVM2D K1, Z4
+	VANDPS   Z2, Z4, Z4
+	VXORPS   Z4, Z2, Z2
+	VADDPS   Z1, Z4, Z4
+	VMOVUPS  Z4, (AX)(R9*1)
+	ADDQ     DI, R9
+	DECQ     R10
+	JNE      loop2
+	ADDQ     $+64, R8
+	CMPQ     R8, DI
+	JLT      loop1
+	VZEROUPPER
+	RET
+
+// func avx512Softmax(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Softmax(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), CX
+	MOVQ o_m_3+24(FP), CX
+	MOVQ o_m_4+32(FP), CX
+	MOVQ o_m_5+40(FP), CX
+	MOVQ o_m_6+48(FP), CX
+	MOVQ o_constants+56(FP), CX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
+
+loop1:
+	VMOVUPS (AX)(BX*1), Z1
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
+
+loop2:
+	VMOVUPS (AX)(SI*1), Z7
+	VMAXPS  Z7, Z1, Z1
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop2
+	VXORPS  Z2, Z2, Z2
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
+
+loop3:
+	VMOVUPS      (AX)(SI*1), Z0
+	VSUBPS       Z1, Z0, Z0
+	VBROADCASTSS (CX), Z7
+	VMAXPS       Z0, Z7, Z0
+	VBROADCASTSS 4(CX), Z7
+	VMULPS       Z0, Z7, Z0
+	VBROADCASTSS 8(CX), Z5
+	VBROADCASTSS 12(CX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 16(CX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VBROADCASTSS 20(CX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 24(CX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VBROADCASTSS 28(CX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 32(CX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VBROADCASTSS 36(CX), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VBROADCASTSS 40(CX), Z5
+	VFMADD231PS  Z0, Z6, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VMULPS       Z5, Z5, Z5
+	VADDPS       Z5, Z2, Z2
+	VMOVUPS      Z5, (AX)(SI*1)
+	ADDQ         DX, SI
+	DECQ         DI
+	JNE          loop3
+	VBROADCASTSS 40(CX), Z7
+	VDIVPS       Z2, Z7, Z2
+	MOVQ         BX, SI
+	MOVQ         o_rows+72(FP), DI
+	MOVQ         o_links+64(FP), R8
+
+loop4:
+	VMOVUPS (AX)(SI*1), Z0
+	VMULPS  Z2, Z0, Z0
+	VMOVUPS Z0, (AX)(SI*1)
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop4
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512SoftmaxGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512SoftmaxGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
+
+loop1:
+	VXORPS Z2, Z2, Z2
+	MOVQ   BX, SI
+	MOVQ   o_rows+72(FP), DI
+	MOVQ   o_links+64(FP), R8
+
+loop2:
+	VMOVUPS (AX)(SI*1), Z0
+	VMOVUPS (CX)(SI*1), Z7
+	VMULPS  Z7, Z0, Z0
+	VADDPS  Z0, Z2, Z2
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop2
+	MOVQ    BX, SI
+	MOVQ    o_rows+72(FP), DI
+	MOVQ    o_links+64(FP), R8
+
+loop3:
+	VMOVUPS (AX)(SI*1), Z0
+	VSUBPS  Z2, Z0, Z0
+	VMOVUPS (CX)(SI*1), Z7
+	VMULPS  Z7, Z0, Z0
+	VMOVUPS Z0, (AX)(SI*1)
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop3
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512Gather(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512F
+TEXT ·avx512Gather(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), DX
+	SHLQ $0x02, DX
+	XORL BX, BX
+
+loop1:
+	MOVQ BX, SI
+	MOVQ o_rows+72(FP), DI
+	MOVQ o_links+64(FP), R8
+
+loop2:
+	MOVL    (R8), R9
+	IMULQ   DX, R9
+	ADDQ    BX, R9
+	VMOVUPS (CX)(R9*1), Z0
+	VMOVUPS Z0, (AX)(SI*1)
+	ADDQ    $+4, R8
+	ADDQ    DX, SI
+	DECQ    DI
+	JNE     loop2
+	ADDQ    $+64, BX
+	CMPQ    BX, DX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512Messages(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Messages(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), BX
+	MOVQ o_m_5+40(FP), BX
+	MOVQ o_m_6+48(FP), BX
+	MOVQ o_constants+56(FP), BX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	VXORPS Z3, Z3, Z3
+	MOVQ   SI, DI
+	MOVQ   o_rows+72(FP), R8
+	MOVQ   o_links+64(FP), R9
+
+loop2:
+	MOVL    (R9), R10
+	IMULQ   BX, R10
+	ADDQ    SI, R10
+	MOVL    4(R9), R11
+	IMULQ   BX, R11
+	ADDQ    SI, R11
+	VMOVUPS (DX)(DI*1), Z2
+	VMOVUPS (CX)(R10*1), Z1
+	VADDPS  Z2, Z1, Z1
+	VMAXPS  Z1, Z3, Z1
+	VMOVUPS (AX)(R11*1), Z7
+	VADDPS  Z1, Z7, Z7
+	VMOVUPS Z7, (AX)(R11*1)
+	VMOVUPS (CX)(R11*1), Z1
+	VADDPS  Z2, Z1, Z1
+	VMAXPS  Z1, Z3, Z1
+	VMOVUPS (AX)(R10*1), Z7
+	VADDPS  Z1, Z7, Z7
+	VMOVUPS Z7, (AX)(R10*1)
+	ADDQ    $+8, R9
+	ADDQ    BX, DI
+	DECQ    R8
+	JNE     loop2
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512MessagesGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512MessagesGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), DI
+	MOVQ o_constants+56(FP), DI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
+
+loop1:
+	VXORPS Z5, Z5, Z5
+	MOVQ   R8, R9
+	MOVQ   o_rows+72(FP), R10
+	MOVQ   o_links+64(FP), R11
+
+loop2:
+	MOVL     (R11), R12
+	IMULQ    DI, R12
+	ADDQ     R8, R12
+	MOVL     4(R11), R13
+	IMULQ    DI, R13
+	ADDQ     R8, R13
+	VMOVUPS  (SI)(R9*1), Z4
+	VXORPS   Z1, Z1, Z1
+	VMOVUPS  (BX)(R12*1), Z3
+	VADDPS   Z4, Z3, Z3
+	VCMPPS   $0x1e, Z5, Z3, K1
+	VPMOVM2D K1, Z3
+	VMOVUPS  (DX)(R13*1), Z7
+	VANDPS   Z7, Z3, Z3
+	VADDPS   Z3, Z1, Z1
+	VMOVUPS  (AX)(R12*1), Z7
+	VADDPS   Z3, Z7, Z7
+	VMOVUPS  Z7, (AX)(R12*1)
+	VMOVUPS  (BX)(R13*1), Z3
+	VADDPS   Z4, Z3, Z3
+	VCMPPS   $0x1e, Z5, Z3, K1
+	VPMOVM2D K1, Z3
+	VMOVUPS  (DX)(R12*1), Z7
+	VANDPS   Z7, Z3, Z3
+	VADDPS   Z3, Z1, Z1
+	VMOVUPS  (AX)(R13*1), Z7
+	VADDPS   Z3, Z7, Z7
+	VMOVUPS  Z7, (AX)(R13*1)
+	VMOVUPS  Z1, (CX)(R9*1)
+	ADDQ     $+8, R11
+	ADDQ     DI, R9
+	DECQ     R10
+	JNE      loop2
+	ADDQ     $+64, R8
+	CMPQ     R8, DI
+	JLT      loop1
+	VZEROUPPER
+	RET
+
+// func avx512GruGates(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512F
+TEXT ·avx512GruGates(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), DX
+	MOVQ o_m_4+32(FP), DX
+	MOVQ o_m_5+40(FP), DX
+	MOVQ o_m_6+48(FP), DX
+	MOVQ o_constants+56(FP), DX
+	MOVQ o_stride+80(FP), BX
+	SHLQ $0x02, BX
+	XORL SI, SI
+
+loop1:
+	MOVQ SI, DI
+	MOVQ o_rows+72(FP), R8
+	MOVQ o_links+64(FP), R9
+
+loop2:
+	VBROADCASTSS 52(DX), Z2
+	VMOVUPS      (AX)(DI*1), Z0
+	VMULPS       Z2, Z0, Z0
+	VBROADCASTSS (DX), Z7
+	VMAXPS       Z0, Z7, Z0
+	VBROADCASTSS 4(DX), Z7
+	VMINPS       Z0, Z7, Z0
+	VMULPS       Z0, Z0, Z4
+	VBROADCASTSS 8(DX), Z5
+	VBROADCASTSS 12(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 16(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 20(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 24(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 28(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 32(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VMULPS       Z5, Z0, Z0
+	VBROADCASTSS 36(DX), Z5
+	VBROADCASTSS 40(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 44(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 48(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VDIVPS       Z6, Z0, Z0
+	VFMADD231PS  Z0, Z2, Z2
+	VMOVUPS      Z2, (AX)(DI*1)
+	VBROADCASTSS 52(DX), Z2
+	VMOVUPS      (CX)(DI*1), Z1
+	VMULPS       Z2, Z1, Z1
+	VBROADCASTSS (DX), Z7
+	VMAXPS       Z1, Z7, Z1
+	VBROADCASTSS 4(DX), Z7
+	VMINPS       Z1, Z7, Z1
+	VMULPS       Z1, Z1, Z4
+	VBROADCASTSS 8(DX), Z5
+	VBROADCASTSS 12(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 16(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 20(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 24(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 28(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 32(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VMULPS       Z5, Z1, Z1
+	VBROADCASTSS 36(DX), Z5
+	VBROADCASTSS 40(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 44(DX), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 48(DX), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VDIVPS       Z6, Z1, Z1
+	VFMADD231PS  Z1, Z2, Z2
+	VMOVUPS      Z2, (CX)(DI*1)
+	ADDQ         BX, DI
+	DECQ         R8
+	JNE          loop2
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx512GruState(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512F
+TEXT ·avx512GruState(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), R8
+	MOVQ o_constants+56(FP), R8
+	MOVQ o_stride+80(FP), R9
+	SHLQ $0x02, R9
+	XORL R10, R10
+
+loop1:
+	MOVQ R10, R11
+	MOVQ o_rows+72(FP), R12
+	MOVQ o_links+64(FP), R13
+
+loop2:
+	VMOVUPS      (DX)(R11*1), Z2
+	VMOVUPS      (BX)(R11*1), Z3
+	VMOVUPS      (SI)(R11*1), Z4
+	VFMADD231PS  Z4, Z3, Z2
+	VBROADCASTSS (R8), Z7
+	VMAXPS       Z2, Z7, Z2
+	VBROADCASTSS 4(R8), Z7
+	VMINPS       Z2, Z7, Z2
+	VMULPS       Z2, Z2, Z4
+	VBROADCASTSS 8(R8), Z5
+	VBROADCASTSS 12(R8), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 16(R8), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 20(R8), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 24(R8), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 28(R8), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 32(R8), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VMULPS       Z5, Z2, Z2
+	VBROADCASTSS 36(R8), Z5
+	VBROADCASTSS 40(R8), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VBROADCASTSS 44(R8), Z5
+	VFMADD231PS  Z4, Z6, Z5
+	VBROADCASTSS 48(R8), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VDIVPS       Z6, Z2, Z2
+	VMOVUPS      Z2, (DX)(R11*1)
+	VMOVUPS      (CX)(R11*1), Z1
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (DI)(R11*1), Z5
+	VFMADD231PS  Z1, Z5, Z2
+	VMOVUPS      Z2, (AX)(R11*1)
+	ADDQ         R9, R11
+	DECQ         R12
+	JNE          loop2
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func avx512GruStateGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512F
+TEXT ·avx512GruStateGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), R8
+	MOVQ o_constants+56(FP), R9
+	MOVQ o_stride+80(FP), R9
+	SHLQ $0x02, R9
+	XORL R10, R10
+
+loop1:
+	MOVQ R10, R11
+	MOVQ o_rows+72(FP), R12
+	MOVQ o_links+64(FP), R13
+
+loop2:
+	VMOVUPS (BX)(R11*1), Z3
+	VMOVUPS (SI)(R11*1), Z4
+	VMULPS  Z4, Z3, Z2
+	VMOVUPS (DX)(R11*1), Z7
+	VADDPS  Z2, Z7, Z7
+	VMOVUPS Z7, (DX)(R11*1)
+	VSUBPS  Z2, Z3, Z0
+	VMOVUPS (DI)(R11*1), Z5
+	VMOVUPS (R8)(R11*1), Z6
+	VSUBPS  Z5, Z6, Z1
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, (CX)(R11*1)
+	VMULPS  Z5, Z5, Z5
+	VMULPS  Z0, Z5, Z5
+	VSUBPS  Z5, Z0, Z0
+	VMOVUPS Z0, (AX)(R11*1)
+	ADDQ    R9, R11
+	DECQ    R12
+	JNE     loop2
+	ADDQ    $+64, R10
+	CMPQ    R10, R9
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func avx512GruResetGradient(o struct{m [7]*float32; constants *float32; links *int32; rows int; stride int; scale float32})
+// Requires: AVX, AVX512F
+TEXT ·avx512GruResetGradient(SB), NOSPLIT, $0-96
+	MOVQ o_m_0+0(FP), AX
+	MOVQ o_m_1+8(FP), CX
+	MOVQ o_m_2+16(FP), DX
+	MOVQ o_m_3+24(FP), BX
+	MOVQ o_m_4+32(FP), SI
+	MOVQ o_m_5+40(FP), DI
+	MOVQ o_m_6+48(FP), DI
+	MOVQ o_constants+56(FP), DI
+	MOVQ o_stride+80(FP), DI
+	SHLQ $0x02, DI
+	XORL R8, R8
+
+loop1:
+	MOVQ R8, R9
+	MOVQ o_rows+72(FP), R10
+	MOVQ o_links+64(FP), R11
+
+loop2:
+	VMOVUPS (DX)(R9*1), Z0
+	VMOVUPS (BX)(R9*1), Z3
+	VMULPS  Z3, Z0, Z0
+	VMOVUPS Z0, (AX)(R9*1)
+	VMOVUPS (SI)(R9*1), Z4
+	VMULPS  Z4, Z0, Z1
+	VMULPS  Z1, Z3, Z3
+	VSUBPS  Z3, Z1, Z1
+	VMOVUPS Z1, (CX)(R9*1)
+	ADDQ    DI, R9
+	DECQ    R10
+	JNE     loop2
+	ADDQ    $+64, R8
+	CMPQ    R8, DI
+	JLT     loop1
 	VZEROUPPER
 	RET

@@ -15,31 +15,87 @@ func neonStrip2x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride
 func neonStrip1x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
 
 //go:noescape
-func neonTanh(a, b, c, d, constants []float32)
+func neonTanh(o operands)
 
 //go:noescape
-func neonExp(a, b, c, d, constants []float32)
+func neonRelu(o operands)
 
 //go:noescape
-func neonTanhSlope(a, b, c, d, constants []float32)
+func neonExp(o operands)
 
 //go:noescape
-func neonAdd(a, b, c, d, constants []float32)
+func neonAdd(o operands)
 
 //go:noescape
-func neonAddSquares(a, b, c, d, constants []float32)
+func neonAddSquares(o operands)
 
 //go:noescape
-func neonAdam(a, b, c, d, constants []float32)
+func neonAdam(o operands)
+
+//go:noescape
+func neonLinearSlope(o operands)
+
+//go:noescape
+func neonTanhSlope(o operands)
+
+//go:noescape
+func neonReluSlope(o operands)
+
+//go:noescape
+func neonMeanMax(o operands)
+
+//go:noescape
+func neonMeanMaxGradient(o operands)
+
+//go:noescape
+func neonSoftmax(o operands)
+
+//go:noescape
+func neonSoftmaxGradient(o operands)
+
+//go:noescape
+func neonGather(o operands)
+
+//go:noescape
+func neonMessages(o operands)
+
+//go:noescape
+func neonMessagesGradient(o operands)
+
+//go:noescape
+func neonGruGates(o operands)
+
+//go:noescape
+func neonGruState(o operands)
+
+//go:noescape
+func neonGruStateGradient(o operands)
+
+//go:noescape
+func neonGruResetGradient(o operands)
 
 var neon = kernels{
 	tilings: []tiling{
 		{16, [...]strip{neonStrip6x16, neonStrip4x16, neonStrip2x16, neonStrip1x16}},
 	},
-	tanh:       neonTanh,
-	exp:        neonExp,
-	tanhSlope:  neonTanhSlope,
-	add:        neonAdd,
-	addSquares: neonAddSquares,
-	adam:       neonAdam,
+	tanh:             neonTanh,
+	relu:             neonRelu,
+	exp:              neonExp,
+	add:              neonAdd,
+	addSquares:       neonAddSquares,
+	adam:             neonAdam,
+	linearSlope:      neonLinearSlope,
+	tanhSlope:        neonTanhSlope,
+	reluSlope:        neonReluSlope,
+	meanMax:          neonMeanMax,
+	meanMaxGradient:  neonMeanMaxGradient,
+	softmax:          neonSoftmax,
+	softmaxGradient:  neonSoftmaxGradient,
+	gather:           neonGather,
+	messages:         neonMessages,
+	messagesGradient: neonMessagesGradient,
+	gruGates:         neonGruGates,
+	gruState:         neonGruState,
+	gruStateGradient: neonGruStateGradient,
+	gruResetGradient: neonGruResetGradient,
 }
