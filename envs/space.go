@@ -24,6 +24,9 @@ type Field struct {
 	Columns []string `json:"columns,omitempty"`
 	// Of names the Entities field whose rows an Edges field joins.
 	Of string `json:"of,omitempty"`
+	// Empty, if set, holds the channels of a Grid's cell that holds nothing, such as
+	// the wall that pads a map. Otherwise such a cell is all zeros.
+	Empty []float32 `json:"empty,omitempty"`
 }
 
 // FieldKind says how a field is structured, and so which kind of layer reads it.
@@ -58,6 +61,17 @@ func (f Field) Size() int {
 		size *= n
 	}
 	return size
+}
+
+// Rows is the number of rows in a table, or of cells in a grid. Any other field has none.
+func (f Field) Rows() int {
+	switch {
+	case f.Kind == Grid && len(f.Shape) == 3:
+		return f.Shape[1] * f.Shape[2]
+	case len(f.Shape) == 2:
+		return f.Shape[0]
+	}
+	return 0
 }
 
 // Size is the length of the vector.
@@ -101,7 +115,8 @@ type Part struct {
 	High    float64 `json:"high"`
 	// Candidates names an observation field of shape {rows, width} whose rows
 	// describe the last rows*PerCandidate choices, PerCandidate in a run for
-	// each row. Any earlier choices, such as "nothing", have no row.
+	// each row. Any earlier choices, such as "nothing", have no row. It may
+	// also name a Grid, whose rows are then its cells, line by line.
 	Candidates   string `json:"candidates,omitempty"`
 	PerCandidate int    `json:"per_candidate,omitempty"`
 	// Holds, if set, makes this the part that chooses how long the action stands. It

@@ -10,7 +10,7 @@ import (
 // copying is a loss of its own: on seeing i, the network should choose i.
 type copying struct{}
 
-func (copying) Len() int                        { return 2 }
+func (copying) Len() int             { return 2 }
 func (copying) Input(i int) nn.Input { return nn.Input{Observation: []float32{float32(i)}} }
 
 func (copying) Evaluate(i int, output *nn.Output) float32 {

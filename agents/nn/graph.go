@@ -1,10 +1,10 @@
 package nn
 
-import "hamelin/internal/linalg"
+import (
+	"gorgonia.org/tensor"
 
-// passRows is about how many rows, observations and candidates together, go
-// through the graph at once, so that their activations stay in the cache.
-const passRows = 256
+	"hamelin/internal/linalg"
+)
 
 // Loss is a minibatch of samples, with the function of a network's output that training lowers.
 type Loss interface {
@@ -21,69 +21,121 @@ type Graph struct {
 	// Gradient is laid out like the network's weights.
 	Gradient []float32
 
-	model  *model
-	output Output
+	network *Network
+	model   *model
+	// gradients are those of one pass. Each adds to its total, which is a part of Gradient.
+	gradients []*value
+	totals    []linalg.Matrix
+
 	loss   Loss
+	output Output
 	first  int // the sample in the first row of this pass
-	total  *value
+	sum    float64
 }
 
 // NewGraph returns a graph that follows the network's weights as they change.
 func NewGraph(n *Network) *Graph {
-	g := &Graph{Gradient: linalg.Vector(len(n.Weights))}
-	p := newProgram(n, g.Gradient)
-	g.model = buildModel(p, n.Layout)
-	g.output = newOutput(g.model)
-	g.total = p.apply(1, &op{
-		name: "loss", inputs: []*value{g.model.output}, forward: g.evaluate,
-		// The loss is the root of the graph, so its gradient was found with it.
-		backward: func(total, _ *value) []*value {
-			return []*value{p.apply(g.model.output.Cols, &op{
-				name: "lossGradient", inputs: []*value{total}, forward: func(out *value) { out.Matrix = g.output.gradient },
-			})}
-		},
-	})
-	var weights []*value
-	for _, s := range n.Shapes() {
-		weights = append(weights, p.weights[s.Name])
-	}
-	p.differentiate(g.total, weights)
+	g := &Graph{Gradient: linalg.Vector(len(n.Weights)), network: n}
+	g.build(passRows)
 	return g
 }
 
-// Differentiate returns the loss summed over its samples, and sets Gradient to the gradient of that sum.
-func (g *Graph) Differentiate(loss Loss) (total float64) {
-	clear(g.Gradient)
-	g.loss = loss
-	for next, count := 0, loss.Len(); next < count; {
-		g.model.reset()
-		for g.first = next; next < count && !g.full(); next++ {
-			g.model.add(loss.Input(next))
+func (g *Graph) build(capacity int) {
+	m := newModel(g.network, capacity)
+	g.model, g.totals = m, nil
+	g.output = Output{heads: newHeads(m), meanLogits: make([]float32, len(m.layout.Parts)), dScores: make([]linalg.Matrix, len(m.tables))}
+	var weights []*value
+	totals := g.network.Matrices(g.Gradient)
+	for _, s := range g.network.Shapes() {
+		weights, g.totals = append(weights, m.weights[s.Name]), append(g.totals, totals[s.Name])
+	}
+	g.gradients = m.differentiate(g.applyLoss(), weights)
+	m.compile()
+}
+
+// applyLoss adds the root of the graph, which has each sample's loss. The Loss gives its gradient along with it.
+func (g *Graph) applyLoss() *value {
+	m, o := g.model, &g.output
+	inputs, gradients := []*value{m.head}, []*linalg.Matrix{&o.dHead}
+	for i, scores := range m.scores {
+		if scores != nil {
+			inputs, gradients = append(inputs, scores), append(gradients, &o.dScores[i])
 		}
-		g.model.run()
-		total += float64(g.total.Data[0])
 	}
-	return total
+	if weights := m.weights[logStd]; weights != nil {
+		inputs, gradients = append(inputs, weights), append(gradients, &o.dLogStd)
+	}
+	return m.apply(&op{
+		name: "loss", inputs: inputs,
+		shape: func(in []tensor.Shape) tensor.Shape { return tensor.Shape{in[0][0], 1} },
+		forward: func(losses *value) {
+			for i, gradient := range gradients {
+				gradient.Cols = inputs[i].Cols
+				gradient.Resize(inputs[i].Rows)
+				clear(gradient.Data)
+			}
+			g.evaluate(losses)
+		},
+		backward: func(_, _ *value, into []*value) {
+			for i, gradient := range gradients {
+				into[i].Matrix = *gradient
+			}
+		},
+	})
 }
 
-func (g *Graph) full() bool {
-	candidates := 0
-	for _, t := range g.model.tables {
-		candidates += t.rows.Rows
+func (g *Graph) evaluate(losses *value) {
+	o := &g.output
+	o.reset()
+	o.add(g.model)
+	losses.Resize(g.model.samples())
+	for i := range losses.Rows {
+		o.moveTo(i)
+		loss := g.loss.Evaluate(g.first+i, o)
+		o.backwardScale()
+		losses.Row(i)[0] = loss
+		g.sum += float64(loss)
 	}
-	return g.model.rest.Rows+candidates/4 >= passRows // A candidate's layers are narrow.
 }
 
-func (g *Graph) evaluate(total *value) {
-	rows := g.model.output.Rows
-	g.model.policy.compute(g.model.output.Matrix)
-	g.output.gradient.Resize(rows)
-	clear(g.output.gradient.Data)
-	total.Resize(1)
-	total.Data[0] = 0
-	for row := range rows {
-		g.output.moveTo(row)
-		total.Data[0] += g.loss.Evaluate(g.first+row, &g.output)
-		g.output.backwardSoftmax()
+// Differentiate returns the loss summed over its samples, and sets Gradient to the gradient of that sum.
+func (g *Graph) Differentiate(loss Loss) float64 {
+	clear(g.Gradient)
+	g.loss, g.first, g.sum = loss, 0, 0
+	g.model.reset()
+	g.model.prepare()
+	for i := range loss.Len() {
+		input := loss.Input(i)
+		if g.model.full() && (input.State != nil || g.network.Core == "") {
+			g.runPass()
+		}
+		if g.model.samples() == g.model.capacity {
+			g.widen()
+			input = loss.Input(i)
+		}
+		g.model.add(input)
 	}
+	if g.model.samples() > 0 {
+		g.runPass()
+	}
+	return g.sum
+}
+
+// widen makes room in the graph's shapes for a long sequence, which a pass must hold whole.
+func (g *Graph) widen() {
+	samples := g.model.samples()
+	g.build(2 * samples)
+	g.model.prepare()
+	for i := range samples {
+		g.model.add(g.loss.Input(g.first + i))
+	}
+}
+
+func (g *Graph) runPass() {
+	g.model.run()
+	for i, total := range g.totals {
+		linalg.Add(total.Data, total.Data, g.gradients[i].Data)
+	}
+	g.first += g.model.samples()
+	g.model.reset()
 }

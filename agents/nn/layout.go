@@ -1,152 +1,84 @@
 package nn
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"hamelin/envs"
+	"hamelin/internal/linalg"
 )
 
 // Limits on a network, far above real use.
 const (
-	MaxWidth   = 2048
-	MaxLayers  = 8
-	maxInputs  = 1 << 20
-	maxChoices = 4096
+	MaxWidth  = 2048
+	MaxLayers = 8
+	// maxBlockWidth bounds rows that are laid side by side, as heads and a convolution's cells are.
+	maxBlockWidth = 256
+	maxHeads      = linalg.Lanes
+	maxTables     = 16
+	maxParts      = 32
+	maxInputs     = 1 << 22
+	maxChoices    = 1 << 22
+	// maxOutputs bounds the choices that have weights of their own: the plain ones, or those of one row.
+	maxOutputs = 4096
 )
 
-// ErrUnsupportedView is the error of Fits for a view that no network can play.
-var ErrUnsupportedView = errors.New("a network needs a view with float32 observations and discrete actions")
-
-// Layout is all that fixes a network but its weights.
+// Layout is all that fixes a network but its weights. See Architecture for the fields
+// from Hidden on; here an empty Core is none, an empty Pooling the mean, and no RowLayers one.
 type Layout struct {
 	Inputs int     `json:"inputs"`
 	Tables []Table `json:"tables"`
 	Parts  []Part  `json:"parts"`
-	// Hidden holds the widths of the trunk's layers.
-	Hidden []int `json:"hidden"`
-	// Scorer is the width of the two layers that each candidate row goes through.
-	Scorer int `json:"scorer"`
 
-	Core         Core    `json:"core,omitempty"`
-	Pooling      Pooling `json:"pooling,omitempty"`
-	Heads        int     `json:"heads,omitempty"`
-	Convolutions int     `json:"convolutions,omitempty"`
-	Rounds       int     `json:"rounds,omitempty"`
+	Hidden       []int    `json:"hidden"`
+	RowWidth     int      `json:"scorer"`
+	RowLayers    int      `json:"row_layers,omitempty"`
+	Pooling      Pooling  `json:"pooling,omitempty"`
+	Heads        int      `json:"heads,omitempty"`
+	Convolutions int      `json:"convolutions,omitempty"`
+	Rounds       int      `json:"rounds,omitempty"`
+	Layers       []string `json:"layers,omitempty"`
+	Core         Core     `json:"core,omitempty"`
 }
 
-// Table is a run of candidate rows within the observation.
+// Table is a field of the observation that is read row by row. The rows of a grid are
+// its cells, and their width is its number of channels.
 type Table struct {
 	Offset int `json:"offset"`
 	Rows   int `json:"rows"`
 	Width  int `json:"width"`
+	// Kind is envs.Grid, envs.Edges, or empty for entities.
+	Kind envs.FieldKind `json:"kind,omitempty"`
+	// Columns is the number of cells across a grid. Empty is a cell that holds nothing, if that is not all zeros.
+	Columns int       `json:"columns,omitempty"`
+	Empty   []float32 `json:"empty,omitempty"`
+	// Of is the table whose rows the edges join.
+	Of int `json:"of,omitempty"`
 }
 
-// Part is one choice of an action: Plain options, then PerRow for each row of a table.
+// Part is one number of an action. It is a choice among Plain options and then PerRow
+// for each row of a table or, if there are none, a real number from Low to High.
 type Part struct {
-	Plain  int `json:"plain"`
-	Table  int `json:"table"`
-	PerRow int `json:"per_row"`
+	Plain  int     `json:"plain"`
+	Table  int     `json:"table"`
+	PerRow int     `json:"per_row"`
+	Low    float64 `json:"low,omitempty"`
+	High   float64 `json:"high,omitempty"`
 }
 
-// LayoutFor fits a network to a role's spaces. A critic has no action.
-func LayoutFor(observation envs.Space, action envs.ActionSpace, a Architecture) Layout {
-	parts := action.Parts
-	l := Layout{Inputs: observation.Size(), Tables: []Table{}, Hidden: a.Hidden, Scorer: cmp.Or(a.RowWidth, 32)}
-	for _, p := range parts {
-		l.Parts = append(l.Parts, Part{Plain: p.Choices})
+func (p Part) isReal() bool { return p.Plain == 0 && p.PerRow == 0 }
+
+// headColumns counts the part's plain logits, or its mean.
+func (p Part) headColumns() int {
+	if p.isReal() {
+		return 1
 	}
-	offset := 0
-	for _, field := range observation {
-		used := false
-		for i, p := range parts {
-			if p.Candidates != "" && p.Candidates == field.Name {
-				l.Parts[i] = Part{p.Choices - field.Shape[0]*p.PerCandidate, len(l.Tables), p.PerCandidate}
-				used = true
-			}
-		}
-		if used {
-			l.Tables = append(l.Tables, Table{offset, field.Shape[0], field.Shape[1]})
-		}
-		offset += field.Size()
-	}
-	return l
+	return p.Plain
 }
 
-// Fits says why a network cannot play a role, if it cannot.
-func (l Layout) Fits(view *envs.RoleView) error {
-	want := LayoutFor(view.Observation, view.Action, Architecture{})
-	switch {
-	case view.DType == envs.Float64s || slices.ContainsFunc(view.Action.Parts, func(p envs.Part) bool { return p.Choices == 0 }):
-		return ErrUnsupportedView
-	case l.Inputs != want.Inputs:
-		return fmt.Errorf("it takes %d inputs, and the role observes %d", l.Inputs, want.Inputs)
-	case !slices.Equal(l.Tables, want.Tables):
-		return fmt.Errorf("it reads the candidates %+v, and the role has %+v", l.Tables, want.Tables)
-	case !slices.Equal(l.Parts, want.Parts):
-		return fmt.Errorf("it chooses among %+v, and the role among %+v", l.Parts, want.Parts)
-	}
-	return nil
-}
-
-// Refit returns the network with its tables and grids resized to those of other
-// spaces, or says why it cannot read them. The two share their weights.
-func (n *Network) Refit(observation envs.Space, action envs.ActionSpace) (*Network, error) {
-	return n, n.Fits(&envs.RoleView{Observation: observation, Action: action})
-}
-
-// Check refuses a layout that contradicts itself or is past the limits.
-func (l Layout) Check() error {
-	within := func(n, low, high int) bool { return low <= n && n <= high }
-	badWidth := func(width int) bool { return !within(width, 1, MaxWidth) }
-	if !within(len(l.Hidden), 1, MaxLayers) || slices.ContainsFunc(l.Hidden, badWidth) || len(l.Tables) > 0 && badWidth(l.Scorer) {
-		return fmt.Errorf("a network has 1 to %d hidden layers, and each layer is 1 to %d wide", MaxLayers, MaxWidth)
-	}
-	if !within(l.Inputs, 1, maxInputs) || len(l.Parts) > maxChoices || len(l.Tables) > len(l.Parts) {
-		return fmt.Errorf("a network has 1 to %d inputs, at most %d parts and no more tables than parts", maxInputs, maxChoices)
-	}
-	end := 0
-	for _, t := range l.Tables {
-		if !within(t.Rows, 1, maxChoices) || badWidth(t.Width) || !within(t.Offset, end, l.Inputs-t.Rows*t.Width) {
-			return errors.New("the tables of candidates must lie in order inside the observation")
-		}
-		end = t.Offset + t.Rows*t.Width
-	}
-	for _, p := range l.Parts {
-		if !within(p.Plain, 0, maxChoices) || !within(p.PerRow, 0, maxChoices) || p.Plain+p.PerRow == 0 ||
-			p.PerRow > 0 && !within(p.Table, 0, len(l.Tables)-1) {
-			return errors.New("a part of the action has no choices, too many, or no table for its rows")
-		}
-	}
-	if l.Logits() > maxChoices {
-		return fmt.Errorf("a network has at most %d choices", maxChoices)
-	}
-	return nil
-}
-
-// StateSize is the number of values that the core remembers for one agent.
-func (l Layout) StateSize() int {
-	if l.Core != GRU {
-		return 0
-	}
-	return l.Hidden[len(l.Hidden)-1]
-}
-
-// SampleBytes is about the most that an Actor keeps for each input of a batch.
-func (l Layout) SampleBytes() int {
-	floats := l.Inputs + 3*l.Logits()
-	for _, width := range l.Hidden {
-		floats += width
-	}
-	for _, t := range l.Tables {
-		floats += 3 * t.Rows * l.Scorer
-	}
-	return 4 * floats
-}
-
-// Choices is the number of options in one part of the action.
+// Choices is the number of options in one part of the action. A real part has none.
 func (l Layout) Choices(p Part) int {
 	if p.PerRow == 0 {
 		return p.Plain
@@ -155,50 +87,142 @@ func (l Layout) Choices(p Part) int {
 }
 
 // Logits is the number of options in all parts together.
-func (l Layout) Logits() (n int) {
-	for _, p := range l.Parts {
-		n += l.Choices(p)
+func (l Layout) Logits() int { return l.sumOverParts(l.Choices) }
+
+// StateSize is the number of values that the core remembers for one agent.
+func (l Layout) StateSize() int {
+	if l.Core == "" {
+		return 0
 	}
-	return n
+	return l.Hidden[len(l.Hidden)-1]
 }
 
-// Shape names a weight matrix or a bias. A bias has one input, the constant 1.
-type Shape struct {
-	Name    string
-	In, Out int
-	Bias    bool
+// SampleBytes is about the most that an Actor keeps for each input of a batch.
+func (l Layout) SampleBytes() int { return 4 * (4*l.Logits() + 6*len(l.Parts) + l.StateSize() + 1) }
+
+// Clip moves the real parts of a sampled action inside their bounds, for playing it.
+// LogProb and training take the action as it was drawn.
+func (l Layout) Clip(action []float64) {
+	for k, p := range l.Parts {
+		if p.isReal() {
+			action[k] = p.clip(action[k])
+		}
+	}
 }
 
-// Shapes lists a network's weights, named as PyTorch would name them.
-func (l Layout) Shapes() (shapes []Shape) {
-	layer := func(name string, in, out int, biased bool) {
-		shapes = append(shapes, Shape{name + ".weight", in, out, false})
-		if biased {
-			shapes = append(shapes, Shape{name + ".bias", 1, out, true})
-		}
+// clip gives the lower bound for NaN, so that even weights that overflow give a legal action.
+func (p Part) clip(x float64) float64 {
+	if x > p.Low {
+		return min(x, p.High)
 	}
-	width, plain, scores := l.Inputs, 0, make([]int, len(l.Tables))
+	return p.Low
+}
+
+func (l Layout) sumOverParts(count func(Part) int) (sum int) {
 	for _, p := range l.Parts {
-		plain += p.Plain
-		if p.PerRow > 0 {
-			scores[p.Table] += p.PerRow
+		sum += count(p)
+	}
+	return sum
+}
+
+func (l Layout) realParts() int {
+	return l.sumOverParts(func(p Part) int { return p.headColumns() - p.Plain })
+}
+
+// scores counts the choices that each row of a table stands for.
+func (l Layout) scores(table int) (count int) {
+	for _, p := range l.Parts {
+		if p.Table == table {
+			count += p.PerRow
 		}
 	}
-	for i, t := range l.Tables {
+	return count
+}
+
+// vectorWidth counts the inputs that lie in no table.
+func (l Layout) vectorWidth() int {
+	width := l.Inputs
+	for _, t := range l.Tables {
 		width -= t.Rows * t.Width
-		layer(tableLayer(i, "embed"), t.Width, l.Scorer, true)
-		layer(tableLayer(i, "pool"), l.Scorer, l.Hidden[0], false)
-		layer(tableLayer(i, "context"), l.Hidden[len(l.Hidden)-1], l.Scorer, true)
-		layer(tableLayer(i, "mix"), l.Scorer, l.Scorer, false)
-		layer(tableLayer(i, "score"), l.Scorer, scores[i], true)
 	}
-	for i, next := range l.Hidden {
-		layer(trunkLayer(i), width, next, true)
-		width = next
-	}
-	layer("head", width, plain+1, true)
-	return shapes
+	return width
 }
 
-func tableLayer(table int, name string) string { return fmt.Sprintf("tables.%d.%s", table, name) }
-func trunkLayer(i int) string                  { return fmt.Sprint("trunk.", i) }
+func (l Layout) has(kind envs.FieldKind) bool {
+	return slices.ContainsFunc(l.Tables, func(t Table) bool { return t.Kind == kind })
+}
+
+// Check refuses a layout that contradicts itself or is past the limits.
+func (l Layout) Check() error {
+	if !within(l.Inputs, 1, maxInputs) || len(l.Tables) > maxTables || len(l.Parts) > maxParts {
+		return fmt.Errorf("a network has 1 to %d inputs, at most %d tables, and actions of at most %d parts", maxInputs, maxTables, maxParts)
+	}
+	for _, check := range []func() error{l.checkLayers, l.checkTables, l.checkParts} {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func within(n, low, high int) bool { return low <= n && n <= high }
+func badWidth(width int) bool      { return !within(width, 1, MaxWidth) }
+
+func (l Layout) checkLayers() error {
+	switch {
+	case !within(len(l.Hidden), 1, MaxLayers) || slices.ContainsFunc(l.Hidden, badWidth) || len(l.Tables) > 0 && badWidth(l.RowWidth):
+		return fmt.Errorf("a network has 1 to %d hidden layers, and each layer is 1 to %d wide", MaxLayers, MaxWidth)
+	case l.Core != "" && l.Core != GRU:
+		return fmt.Errorf("the core is %.40q; allowed: %s, %s", l.Core, NoCore, GRU)
+	case l.Pooling != "" && l.Pooling != MaxPooling && l.Pooling != Attention:
+		return fmt.Errorf("the pooling is %.40q; allowed: %s, %s, %s", l.Pooling, MeanPooling, MaxPooling, Attention)
+	case !within(l.Heads, 0, maxHeads) || (l.Heads > 0) != (l.Pooling == Attention):
+		return fmt.Errorf("attention has 1 to %d heads, and other pooling none", maxHeads)
+	case min(l.RowLayers, l.Convolutions, l.Rounds) < 0 || max(l.RowLayers, l.Convolutions, l.Rounds, len(l.Layers)) > MaxLayers:
+		return fmt.Errorf("a network has 0 to %d each of row layers, convolutions, rounds and registered layers", MaxLayers)
+	case (l.Pooling != "" || l.Convolutions > 0) && (l.RowWidth%linalg.Lanes != 0 || l.RowWidth > maxBlockWidth):
+		return fmt.Errorf("rows are %d wide; allowed with max pooling, attention or convolutions: a multiple of %d up to %d",
+			l.RowWidth, linalg.Lanes, maxBlockWidth)
+	}
+	for _, name := range l.Layers {
+		if _, ok := registered.Load(name); !ok {
+			return fmt.Errorf("this program has registered no layer named %.40q", name)
+		}
+	}
+	return nil
+}
+
+func (l Layout) checkTables() error {
+	end := 0
+	for _, t := range l.Tables {
+		switch {
+		case !within(t.Rows, 1, maxInputs) || badWidth(t.Width) || !within(t.Offset, end, l.Inputs-t.Rows*t.Width):
+			return errors.New("the tables must lie in order inside the observation")
+		case t.Kind != "" && t.Kind != envs.Grid && t.Kind != envs.Edges:
+			return fmt.Errorf("a table's kind is %.40q; allowed: %s, %s, or none for entities", t.Kind, envs.Grid, envs.Edges)
+		case t.Kind == envs.Grid && (t.Columns < 1 || t.Rows%t.Columns != 0 || len(t.Empty) != 0 && len(t.Empty) != t.Width):
+			return errors.New("a grid's cells must fill its columns, and its empty cell needs a value for each channel")
+		case t.Kind == envs.Edges && (t.Width < 2 || !within(t.Of, 0, len(l.Tables)-1) || l.Tables[t.Of].Kind != ""):
+			return errors.New("edges need two ends, which are rows of a table of entities")
+		}
+		end = t.Offset + t.Rows*t.Width
+	}
+	return nil
+}
+
+func (l Layout) checkParts() error {
+	for _, p := range l.Parts {
+		switch {
+		case !within(p.Plain, 0, maxOutputs) || !within(p.PerRow, 0, maxOutputs) || l.scores(p.Table) > maxOutputs:
+			return fmt.Errorf("a network has at most %d plain choices, and as many for one row", maxOutputs)
+		case p.PerRow > 0 && (!within(p.Table, 0, len(l.Tables)-1) || l.Tables[p.Table].Kind == envs.Edges):
+			return errors.New("a part of the action has no table of entities or grid for its rows")
+		case p.isReal() && !(p.Low < p.High && max(-p.Low, p.High) <= math.MaxFloat32):
+			return errors.New("a part of the action has neither choices nor finite bounds")
+		}
+	}
+	if l.sumOverParts(Part.headColumns) > maxOutputs || l.Logits() > maxChoices {
+		return fmt.Errorf("a network has at most %d plain choices, and %d in all", maxOutputs, maxChoices)
+	}
+	return nil
+}

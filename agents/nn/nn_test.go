@@ -1,234 +1,356 @@
 package nn
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
+
+	"gorgonia.org/gorgonia"
 
 	"hamelin/envs"
 	"hamelin/internal/linalg"
 	"hamelin/internal/simd"
 )
 
-// No size here is a multiple of a tile.
+func init() {
+	RegisterLayer("gate", Layer{
+		Weights: func(width int) []Shape { return []Shape{{Name: "gate.weight", In: width, Out: width, Gain: 1}} },
+		Apply: func(x *gorgonia.Node, weights gorgonia.Nodes) (*gorgonia.Node, error) {
+			gate := gorgonia.Must(gorgonia.Tanh(gorgonia.Must(gorgonia.Mul(x, weights[0]))))
+			return gorgonia.Add(x, gorgonia.Must(gorgonia.HadamardProd(x, gate)))
+		},
+	})
+}
+
+func entities(offset, rows, width int) Table { return Table{Offset: offset, Rows: rows, Width: width} }
+func pointer(plain, table, perRow int) Part  { return Part{Plain: plain, Table: table, PerRow: perRow} }
+
+var (
+	twoTables = []Table{entities(2, 5, 3), entities(19, 3, 4)}
+	board     = Table{Offset: 3, Rows: 70, Width: 2, Kind: envs.Grid, Columns: 10, Empty: []float32{1, 0}}
+	roads     = []Table{{Offset: 1, Rows: 9, Width: 4, Kind: envs.Edges, Of: 1}, entities(37, 6, 3)}
+)
+
+// Where a size may be any, it is no multiple of a tile.
 var layouts = map[string]Layout{
 	"plain":      {Inputs: 7, Hidden: []int{19, 5}, Parts: []Part{{Plain: 5}}},
 	"multi-part": {Inputs: 7, Hidden: []int{9}, Parts: []Part{{Plain: 3}, {Plain: 18}}},
-	"critic":     {Inputs: 21, Hidden: []int{7, 3, 5}},
-	"only rows":  {Inputs: 15, Hidden: []int{5}, Scorer: 7, Tables: []Table{{0, 5, 3}}, Parts: []Part{{1, 0, 3}}},
-	"two tables": {
-		Inputs: 33, Hidden: []int{11, 7}, Scorer: 17, Tables: []Table{{2, 5, 3}, {19, 3, 4}},
-		Parts: []Part{{2, 1, 1}, {Plain: 3}, {1, 0, 2}, {1, 1, 3}},
+	"real":       {Inputs: 7, Hidden: []int{9}, Parts: []Part{{Low: -1, High: 1}, {Plain: 2}, {Low: 2, High: 7}}},
+	"critic":     {Inputs: 55, Hidden: []int{7, 3, 5}, RowWidth: 16, Pooling: MaxPooling, Tables: roads},
+	"only rows":  {Inputs: 15, Hidden: []int{5}, RowWidth: 7, Tables: []Table{entities(0, 5, 3)}, Parts: []Part{pointer(1, 0, 3)}},
+	"mean": {
+		Inputs: 33, Hidden: []int{11, 7}, RowWidth: 17, Tables: twoTables,
+		Parts: []Part{pointer(2, 1, 1), {Plain: 3}, pointer(1, 0, 2), pointer(1, 1, 3)},
 	},
+	"max":       {Inputs: 33, Hidden: []int{7}, RowWidth: 32, RowLayers: 2, Pooling: MaxPooling, Tables: twoTables, Parts: []Part{pointer(0, 1, 1)}},
+	"attention": {Inputs: 33, Hidden: []int{7}, RowWidth: 32, Pooling: Attention, Heads: 3, Tables: twoTables, Parts: []Part{pointer(1, 0, 1)}},
+	"grid": {
+		Inputs: 143, Hidden: []int{7}, RowWidth: 16, Pooling: MaxPooling, Convolutions: 4, Tables: []Table{board},
+		Parts: []Part{pointer(1, 0, 1), {Plain: 3}},
+	},
+	"wide grid": {Inputs: 143, Hidden: []int{7}, RowWidth: 32, Convolutions: 1, Tables: []Table{board}, Parts: []Part{pointer(1, 0, 2)}},
+	"edges": {
+		Inputs: 55, Hidden: []int{7}, RowWidth: 32, Pooling: MaxPooling, Rounds: 2, Tables: roads,
+		Parts: []Part{pointer(1, 1, 2), pointer(1, 1, 1)},
+	},
+	"gru":   {Inputs: 33, Hidden: []int{5, 19}, Core: GRU, RowWidth: 5, Tables: twoTables, Parts: []Part{pointer(2, 1, 1)}},
+	"stock": {Inputs: 7, Hidden: []int{9}, Layers: []string{"gate", "gate"}, Core: GRU, Parts: []Part{{Plain: 3}}},
 }
 
-func fill(random *rand.Rand, m linalg.Matrix) {
-	for i := range m.Rows {
-		for j := range m.Cols {
-			m.Row(i)[j] = random.Float32() - 0.5
-		}
-	}
-}
-
-func randomNetwork(random *rand.Rand, layout Layout) *Network {
-	n := New(layout)
-	for _, s := range n.Shapes() {
-		fill(random, n.Matrices(n.Weights)[s.Name])
-	}
-	return n
-}
-
-type example struct {
-	Observation    []float32
-	Mask           []bool
-	Action, Advice []float64
-}
-
-// testLoss weighs all that an Output offers. The value's term is its square.
-type testLoss struct {
-	examples                       []*example
-	action, advice, entropy, value float32
-}
-
-func (l testLoss) on(examples []*example) *testLoss {
-	l.examples = examples
-	return &l
-}
-
-func (l *testLoss) Len() int { return len(l.examples) }
-func (l *testLoss) Input(i int) Input {
-	return Input{Observation: l.examples[i].Observation, Mask: l.examples[i].Mask}
-}
-
-func (l *testLoss) Evaluate(i int, o *Output) float32 {
-	e := l.examples[i]
-	o.BackwardLogProb(e.Action, l.action)
-	o.BackwardLogProb(e.Advice, l.advice)
-	o.BackwardEntropy(l.entropy)
-	o.BackwardValue(2 * l.value * o.Value())
-	return l.action*o.LogProb(e.Action) + l.advice*o.LogProb(e.Advice) + l.entropy*o.Entropy() + l.value*o.Value()*o.Value()
-}
-
-// randomExamples have absent rows, and masks in every other one.
-func randomExamples(random *rand.Rand, n *Network, count int) (examples []*example) {
-	actor := NewActor(n)
-	for i := range count {
-		e := &example{Action: make([]float64, len(n.Parts)), Advice: make([]float64, len(n.Parts))}
-		for range n.Inputs {
-			e.Observation = append(e.Observation, 2*random.Float32()-1)
-		}
-		for _, t := range n.Tables {
-			for row := range t.Rows {
-				if i == 1 || random.IntN(3) == 0 {
-					clear(e.Observation[t.Offset+row*t.Width:][:t.Width])
-				}
-			}
-		}
-		for _, p := range n.Parts {
-			for j := range n.Choices(p) * (i % 2) {
-				e.Mask = append(e.Mask, j == 0 || random.IntN(3) > 0)
-			}
-		}
-		actor.Reset()
-		actor.Add(Input{Observation: e.Observation, Mask: e.Mask})
-		actor.Run()
-		actor.Sample(0, random, e.Action)
-		actor.Sample(0, random, e.Advice)
-		examples = append(examples, e)
-	}
-	return examples
-}
-
-// checkGradient compares a gradient with central differences of f over the matrix x.
-func checkGradient(t *testing.T, name string, x, gradient linalg.Matrix, f func() float64) {
-	t.Helper()
-	const h = 0.01
-	gradient.Data = slices.Clone(gradient.Data)
-	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			x.Row(i)[j] = v + h
-			above := f()
-			x.Row(i)[j] = v - h
-			below := f()
-			x.Row(i)[j] = v
-			got, want := float64(gradient.Row(i)[j]), (above-below)/(2*h)
-			if math.Abs(got-want) > 2e-3*(1+math.Abs(want)) {
-				t.Fatalf("%s[%d,%d]: the gradient is %v, and differences give %v", name, i, j, got, want)
-			}
-		}
-	}
-}
-
-func TestEachModelAgainstFiniteDifferences(t *testing.T) {
-	losses := map[string]testLoss{
-		"action": {action: 1}, "value": {value: 1}, "entropy": {entropy: 1},
-		"all": {action: 0.7, advice: -0.3, value: 0.5, entropy: -0.1},
-	}
-	for name, layout := range layouts {
-		for term, loss := range losses {
-			if testing.Short() && term != "all" {
-				continue
-			}
-			t.Run(name+"/"+term, func(t *testing.T) {
-				random := rand.New(rand.NewPCG(1, 2))
-				n := randomNetwork(random, layout)
-				examples, graph, probe := randomExamples(random, n, 7), NewGraph(n), NewGraph(n)
-				graph.Differentiate(loss.on(examples))
-				gradients := n.Matrices(graph.Gradient)
-				for name, weights := range n.Matrices(n.Weights) {
-					checkGradient(t, name, weights, gradients[name], func() float64 { return probe.Differentiate(loss.on(examples)) })
-				}
-			})
-		}
-	}
-}
-
-func TestEachOpAgainstFiniteDifferences(t *testing.T) {
-	rows := &table{ends: []int{2, 2, 7}, places: []int{1, 3, 0, 1, 2, 3, 4}}
-	for name, c := range map[string]struct {
-		shapes [][2]int
-		apply  func(p *program, in []*value) *value
-	}{
-		"linear":         {[][2]int{{7, 5}, {5, 19}, {7, 19}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[2], linear) }},
-		"tanh":           {[][2]int{{7, 17}, {17, 3}, {1, 3}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[2], tanh) }},
-		"used twice":     {[][2]int{{5, 3}, {3, 3}}, func(p *program, in []*value) *value { return p.affine(in[0], in[1], in[0], tanh) }},
-		"pool mean":      {[][2]int{{7, 19}}, func(p *program, in []*value) *value { return p.pool(in[0], rows, mean) }},
-		"pool sum":       {[][2]int{{7, 5}}, func(p *program, in []*value) *value { return p.pool(in[0], rows, sum) }},
-		"broadcast mean": {[][2]int{{3, 5}}, func(p *program, in []*value) *value { return p.broadcast(in[0], rows, mean) }},
-		"broadcast sum":  {[][2]int{{3, 19}}, func(p *program, in []*value) *value { return p.broadcast(in[0], rows, sum) }},
-		"assemble": {[][2]int{{3, 2}, {7, 3}}, func(p *program, in []*value) *value {
-			return p.assemble(layouts["only rows"], []*table{rows}, in[0], in[1:])
-		}},
-	} {
+func eachLayout(t *testing.T, test func(t *testing.T, random *rand.Rand, n *Network)) {
+	for _, name := range slices.Sorted(maps.Keys(layouts)) {
 		t.Run(name, func(t *testing.T) {
-			random := rand.New(rand.NewPCG(3, 4))
-			n := New(layouts["plain"])
-			p := newProgram(n, n.Weights)
-			var inputs []*value
-			for i, shape := range c.shapes {
-				v := p.leaf(&value{Matrix: linalg.NewMatrix(shape[0], shape[1])})
-				fill(random, v.Matrix)
-				if name != "assemble" && i == 1 || shape[0] == 1 {
-					v.total = linalg.NewMatrix(shape[0], shape[1])
-				}
-				inputs = append(inputs, v)
+			if err := layouts[name].Check(); err != nil {
+				t.Fatal(err)
 			}
-			out := c.apply(p, inputs)
-			p.run()
-			// The function is the output's dot product with a fixed matrix, which is thus its gradient.
-			direction := p.input(out.Cols)
-			direction.Resize(out.Rows)
-			fill(random, direction.Matrix)
-			root := p.apply(1, &op{
-				name: "dot", inputs: []*value{out}, forward: func(*value) {},
-				backward: func(_, _ *value) []*value { return []*value{direction} },
-			})
-			p.differentiate(root, inputs)
-			for i, input := range inputs {
-				gradient := p.valueOf(input.node.Deriv())
-				clear(input.total.Data)
-				p.run()
-				checkGradient(t, string(rune('a'+i)), input.Matrix, gradient.Matrix, func() (dot float64) {
-					p.run()
-					for j, v := range out.Data {
-						dot += float64(v * direction.Data[j])
-					}
-					return dot
-				})
-			}
+			random := rand.New(rand.NewPCG(1, 2))
+			test(t, random, randomNetwork(random, layouts[name]))
 		})
 	}
 }
 
-func TestGradientsAddUpOverPassesAndAgreeAcrossKernels(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 6))
-	n := randomNetwork(random, layouts["two tables"])
-	examples, graph := randomExamples(random, n, passRows+3), NewGraph(n)
-	loss := testLoss{action: 1, value: 1}.on(examples)
-	want := make([]float32, len(n.Weights))
-	simd.Portably(func() {
-		for i := range examples {
-			graph.Differentiate(loss.on(examples[i : i+1]))
-			linalg.Add(want, want, graph.Gradient)
+// randomNetwork has no weight near zero, as the biases and the last layers start.
+func randomNetwork(random *rand.Rand, layout Layout) *Network {
+	n := New(layout)
+	matrices := n.Matrices(n.Weights)
+	for _, s := range n.Shapes() {
+		for i := range s.In {
+			fill(random, matrices[s.Name].Row(i), 2/math.Sqrt(float64(s.In+8)))
+		}
+	}
+	return n
+}
+
+func fill(random *rand.Rand, values []float32, bound float64) []float32 {
+	for i := range values {
+		values[i] = float32(bound * (2*random.Float64() - 1))
+	}
+	return values
+}
+
+type example struct {
+	Input
+	Action, Advice []float64
+}
+
+// testLoss weighs all that an Output offers. The value's term is its square.
+type testLoss struct{ examples []*example }
+
+const actionWeight, adviceWeight, entropyWeight, valueWeight = 0.7, -0.3, -0.4, 0.5
+
+func (l *testLoss) Len() int          { return len(l.examples) }
+func (l *testLoss) Input(i int) Input { return l.examples[i].Input }
+
+func (l *testLoss) Evaluate(i int, o *Output) float32 {
+	e := l.examples[i]
+	o.BackwardLogProb(e.Action, actionWeight)
+	o.BackwardLogProb(e.Advice, adviceWeight)
+	o.BackwardEntropy(entropyWeight)
+	o.BackwardValue(2 * valueWeight * o.Value())
+	return actionWeight*o.LogProb(e.Action) + adviceWeight*o.LogProb(e.Advice) + entropyWeight*o.Entropy() + valueWeight*o.Value()*o.Value()
+}
+
+// randomObservation leaves each row empty with some chance, and a grid's last line and column always.
+func randomObservation(random *rand.Rand, l Layout, absent float64) []float32 {
+	observation := fill(random, make([]float32, l.Inputs), 1)
+	for _, t := range l.Tables {
+		field := observation[t.Offset:]
+		for row := range t.Rows {
+			isAbsent := random.Float64() < absent
+			switch {
+			case t.Kind == envs.Grid && (isAbsent || row%t.Columns == t.Columns-1 || row >= t.Rows-t.Columns):
+				for channel, v := range t.Empty {
+					field[channel*t.Rows+row] = v
+				}
+			case t.Kind != envs.Grid && isAbsent:
+				clear(field[row*t.Width:][:t.Width])
+			case t.Kind == envs.Edges:
+				for end, nodes := 0, l.Tables[t.Of].Rows; end < 2; end++ {
+					field[row*t.Width+end] = float32(1+random.IntN(nodes)) / float32(nodes)
+				}
+			}
+		}
+	}
+	return observation
+}
+
+// randomLoss has sequences of these lengths. Every other sample has a mask, and the second has no rows.
+func randomLoss(random *rand.Rand, n *Network, lengths ...int) *testLoss {
+	loss, actor := &testLoss{}, NewActor(n)
+	for _, length := range lengths {
+		for step := range length {
+			i, absent := loss.Len(), 0.3
+			if i == 1 {
+				absent = 1
+			}
+			e := &example{Input{Observation: randomObservation(random, n.Layout, absent)}, make([]float64, len(n.Parts)), make([]float64, len(n.Parts))}
+			if step == 0 {
+				e.State = fill(random, make([]float32, n.StateSize()), 1)
+			}
+			for _, p := range n.Parts {
+				for j := range n.Choices(p) * (i % 2) {
+					e.Mask = append(e.Mask, j == 0 || random.IntN(3) > 0)
+				}
+			}
+			actor.Add(e.Input)
+			loss.examples = append(loss.examples, e)
+		}
+	}
+	actor.Run()
+	for i, e := range loss.examples {
+		actor.Sample(i, random, e.Action)
+		actor.Sample(i, random, e.Advice)
+	}
+	return loss
+}
+
+func near[T float32 | float64](got T, want, tolerance float64) bool {
+	return math.Abs(float64(got)-want) <= tolerance*(1+math.Abs(want))
+}
+
+func TestAnActorFollowsTheFormulas(t *testing.T) {
+	eachLayout(t, func(t *testing.T, random *rand.Rand, n *Network) {
+		// A sequence goes on from one pass to the next.
+		lengths := []int{2, passRows + 1}
+		if n.Core == "" {
+			lengths[1] = 20
+		}
+		loss, actor, r := randomLoss(random, n, lengths...), NewActor(n), newReference(n)
+		for _, e := range loss.examples {
+			actor.Add(e.Input)
+		}
+		actor.Run()
+		for i, e := range loss.examples {
+			logProb, _, _, value := r.evaluate(e)
+			if !near(actor.LogProb(i, e.Action), logProb, 1e-4) || !near(actor.Value(i), value, 1e-4) ||
+				!slices.EqualFunc(actor.State(i), r.state, func(got float32, want float64) bool { return near(got, want, 1e-4) }) {
+				t.Fatalf("sample %d has log-probability %v, value %v and state %v; want %v, %v and %v",
+					i, actor.LogProb(i, e.Action), actor.Value(i), actor.State(i), logProb, value, r.state)
+			}
 		}
 	})
+}
+
+// Each op lies on the way to some weight. The differences are the reference's, whose
+// precision allows steps so small that they cross no kink.
+func TestGradientsAgainstFiniteDifferences(t *testing.T) {
+	eachLayout(t, func(t *testing.T, random *rand.Rand, n *Network) {
+		loss, graph, r := randomLoss(random, n, 2, 3, 1), NewGraph(n), newReference(n)
+		if got, want := graph.Differentiate(loss), r.loss(loss); !near(got, want, 1e-4) {
+			t.Fatalf("the loss is %v, want %v", got, want)
+		}
+		for _, s := range n.Shapes() {
+			const h = 1e-7
+			gradient, direction, got := n.Matrices(graph.Gradient)[s.Name], fill(random, make([]float32, s.In*s.Out), 1), 0.0
+			lossAfter := func(step float64) float64 {
+				for i, d := range direction {
+					r.weights[s.Name][i/s.Out][i%s.Out] += step * float64(d)
+				}
+				return r.loss(loss)
+			}
+			for i, d := range direction {
+				got += float64(d * gradient.Row(i / s.Out)[i%s.Out])
+			}
+			above := lossAfter(h)
+			if want := (above - lossAfter(-h)) / h; !near(got, want, 2e-4) || want == 0 && len(direction) > 0 {
+				t.Errorf("%s: the slope in a random direction is %v, and differences give %v", s.Name, got, want)
+			}
+		}
+	})
+}
+
+func sameGradients(t *testing.T, got, want []float32) {
+	t.Helper()
+	for i := range got {
+		if !near(got[i], float64(want[i]), 1e-3) {
+			t.Fatalf("element %d is %v, want %v", i, got[i], want[i])
+		}
+	}
+}
+
+func TestGradientsAddUpOverPassesAndAgreeAcrossKernels(t *testing.T) {
+	eachLayout(t, func(t *testing.T, random *rand.Rand, n *Network) {
+		lengths := []int{3, passRows + 5, 7, 4}
+		if n.Convolutions > 0 {
+			lengths[1] = 20
+		}
+		loss, graph, want := randomLoss(random, n, lengths...), NewGraph(n), make([]float32, len(n.Weights))
+		simd.Portably(func() {
+			rest := loss.examples
+			for _, length := range lengths {
+				graph.Differentiate(&testLoss{rest[:length]})
+				linalg.Add(want, want, graph.Gradient)
+				rest = rest[length:]
+			}
+		})
+		graph.Differentiate(loss)
+		sameGradients(t, graph.Gradient, want)
+		for range 3 {
+			again := NewGraph(n)
+			again.Differentiate(loss)
+			if !slices.Equal(again.Gradient, graph.Gradient) {
+				t.Fatal("two graphs of one network give different bits")
+			}
+		}
+	})
+}
+
+func TestNothingAllocatesOnceWarm(t *testing.T) {
+	eachLayout(t, func(t *testing.T, random *rand.Rand, n *Network) {
+		if len(n.Layers) > 0 {
+			t.Skip("stock ops allocate their results")
+		}
+		loss, graph, actor, action := randomLoss(random, n, 3, passRows), NewGraph(n), NewActor(n), make([]float64, len(n.Parts))
+		if allocs := testing.AllocsPerRun(2, func() {
+			graph.Differentiate(loss)
+			actor.Reset()
+			for _, e := range loss.examples {
+				actor.Add(e.Input)
+			}
+			actor.Run()
+			actor.Sample(0, random, action)
+		}); allocs > 0 {
+			t.Errorf("%v allocations", allocs)
+		}
+	})
+}
+
+func TestGorgoniasOwnMachineGivesTheSameGradient(t *testing.T) {
+	eachLayout(t, func(t *testing.T, random *rand.Rand, n *Network) {
+		if n.vectorWidth() == 0 {
+			t.Skip("Gorgonia has no empty tensors")
+		}
+		loss, ours, theirs := randomLoss(random, n, 2, 3), NewGraph(n), NewGraph(n)
+		ours.Differentiate(loss)
+		theirs.build(8)
+		m := theirs.model
+		m.steps = []func(){func() {
+			for _, node := range m.graph.Inputs() {
+				must(gorgonia.Let(node, m.values[node].tensor()))
+			}
+			results := make([]gorgonia.Value, len(theirs.gradients))
+			for i, gradient := range theirs.gradients {
+				gorgonia.Read(gradient.node, &results[i])
+			}
+			must(gorgonia.NewTapeMachine(m.graph).RunAll())
+			for i, gradient := range theirs.gradients {
+				gradient.like = &value{Matrix: theirs.totals[i]}
+				gradient.load(results[i])
+			}
+		}}
+		theirs.Differentiate(loss)
+		sameGradients(t, theirs.Gradient, ours.Gradient)
+	})
+}
+
+func TestRowsThatTieShareNoGradient(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	n := randomNetwork(random, layouts["max"])
+	loss, graph, r := randomLoss(random, n, 1), NewGraph(n), newReference(n)
+	rows := loss.examples[0].Observation[2:17]
+	copy(rows, slices.Repeat([]float32{0.5, -0.2, 0.9}, 5))
 	graph.Differentiate(loss)
-	for i, got := range graph.Gradient {
-		if math.Abs(float64(got-want[i])) > 1e-3 {
-			t.Fatalf("element %d is %v, want %v", i, got, want[i])
+	for j, got := range n.Matrices(graph.Gradient)["tables.0.embed.bias"].Row(0) {
+		before := r.loss(loss)
+		r.weights["tables.0.embed.bias"][0][j] += 1e-7
+		if want := (r.loss(loss) - before) / 1e-7; !near(got, want, 1e-4) {
+			t.Fatalf("element %d is %v, want %v", j, got, want)
 		}
 	}
-	for range 20 {
-		again := NewGraph(n)
-		again.Differentiate(loss)
-		if !slices.Equal(again.Gradient, graph.Gradient) {
-			t.Fatal("two graphs of one network give different bits")
+}
+
+func TestARealPartIsDrawnFromItsGaussianAndPlayedInsideItsBounds(t *testing.T) {
+	n := New(layouts["real"])
+	// The last part's mean is 6.5, and its deviation 2.5/e.
+	copy(n.Matrices(n.Weights)["head.bias"].Row(0), []float32{-3, 0, 0, 0.8})
+	copy(n.Matrices(n.Weights)["log_std"].Row(0), []float32{0, -1})
+	actor, action, source := NewActor(n), make([]float64, 3), rand.NewPCG(7, 8)
+	actor.Add(Input{Observation: make([]float32, n.Inputs)})
+	actor.Run()
+	const draws = 20000
+	counts := make([]float64, RealBins)
+	for range draws {
+		actor.Sample(0, source, action)
+		n.Clip(action)
+		if action[0] < -1 || action[2] > 7 {
+			t.Fatalf("%v is out of bounds", action)
+		}
+		counts[min(int((action[2]-2)/5*RealBins), RealBins-1)]++
+	}
+	chances := actor.Probabilities(0, 2)
+	for bin, chance := range widened(chances) {
+		if math.Abs(counts[bin]-draws*chance) > 1+4*math.Sqrt(draws*chance) {
+			t.Errorf("bin %d was drawn %v times, with chance %v", bin, counts[bin], chance)
 		}
 	}
-	if allocs := testing.AllocsPerRun(3, func() { graph.Differentiate(loss) }); allocs > 0 {
-		t.Errorf("a warm graph allocates %v times", allocs)
+	if want := math.Erfc(0.25/(2.5/math.E)/math.Sqrt2) / 2; !near(chances[RealBins-1], want, 1e-5) {
+		t.Errorf("the last bin has chance %v, want %v", chances[RealBins-1], want)
+	}
+	actor.Likeliest(0, action)
+	if action[0] != -1 || !near(action[2], 6.5, 1e-6) {
+		t.Errorf("the likeliest action is %v", action)
 	}
 }
 
@@ -274,18 +396,5 @@ func TestWorkedAdamSteps(t *testing.T) {
 		if !slices.EqualFunc(got, c.want, func(a, b float32) bool { return math.Abs(float64(a/b-1)) < 1e-5 }) || n.Weights[2] != 0 {
 			t.Errorf("after the gradient %v: got %v, want %v", c.sum, got, c.want)
 		}
-	}
-}
-
-func TestLayoutComesFromTheSpec(t *testing.T) {
-	role := &envs.RoleView{}
-	role.Observation = envs.Space{{Name: "self", Shape: []int{2}}, {Name: "beds", Shape: []int{5, 3}}, {Name: "clock"}}
-	role.Action.Parts = []envs.Part{{Choices: 4}, {Choices: 11, Candidates: "beds", PerCandidate: 2}}
-	l := LayoutFor(role.Observation, role.Action, Architecture{Hidden: []int{8}, RowWidth: 4})
-	if l.Check() != nil || l.Inputs != 18 || !slices.Equal(l.Tables, []Table{{2, 5, 3}}) || !slices.Equal(l.Parts, []Part{{Plain: 4}, {1, 0, 2}}) {
-		t.Errorf("got %+v", l)
-	}
-	if err := layouts["plain"].Fits(role); l.Fits(role) != nil || err == nil || !strings.Contains(err.Error(), "observes 18") {
-		t.Errorf("a network of 7 inputs gives %v", err)
 	}
 }

@@ -6,60 +6,65 @@ import "hamelin/internal/linalg"
 // actions, and a value. A Loss reads the quantities that it needs, and hands the
 // derivative of the loss with respect to each to the matching Backward method.
 type Output struct {
-	model    *model
-	row      int
-	parts    []categorical
-	gradient linalg.Matrix
+	heads
+	sample   int
+	logScale float32
+	// meanLogits holds, for each part, the mean of the shifted logits under its distribution.
+	meanLogits []float32
 	// These derivatives reach every logit, so they are summed and applied once.
 	dLogProb, dEntropy float32
+	dHead, dLogStd     linalg.Matrix
+	dScores            []linalg.Matrix // by table
 }
 
-// categorical is the distribution of one part of the action.
-type categorical struct {
-	shifted, odds, gradient  []float32
-	scale, logTotal, entropy float32
-}
-
-func newOutput(m *model) Output {
-	return Output{model: m, parts: make([]categorical, m.policy.parts()), gradient: linalg.Matrix{Cols: m.output.Cols}}
-}
-
-func (o *Output) moveTo(row int) {
-	o.row, o.dLogProb, o.dEntropy = row, 0, 0
-	s := &o.model.policy
-	for k := range o.parts {
-		c := &o.parts[k]
-		shifted, odds := s.part(&s.shifted, row, k), s.part(&s.odds, row, k)
-		var total, weighted float32
-		for j, v := range odds {
-			total, weighted = total+v, weighted+v*shifted[j]
+func (o *Output) moveTo(sample int) {
+	o.sample, o.logScale, o.dLogProb, o.dEntropy = sample, o.heads.logScale(sample), 0, 0
+	distributions := o.of(sample)
+	for k := range distributions {
+		d := &distributions[k]
+		if o.parts[k].choices == 0 {
+			o.meanLogits[k] = -0.5
+			continue
 		}
-		c.shifted, c.odds, c.gradient = shifted, odds, s.part(&o.gradient, row, k)
-		c.scale, c.logTotal = 1/total, log(total)
-		c.entropy = c.logTotal - weighted/total
+		var weighted float32
+		shifted := o.shifted[d.first:d.end]
+		for j, odds := range o.odds[d.first:d.end] {
+			weighted += odds * shifted[j]
+		}
+		o.meanLogits[k] = weighted / d.total
 	}
 }
 
-// LogProb is the logarithm of an action's probability.
-func (o *Output) LogProb(action []float64) (logProb float32) {
-	for k := range o.parts {
-		logProb += o.parts[k].shifted[int(action[k])] - o.parts[k].logTotal
-	}
-	return logProb
-}
+// LogProb is the logarithm of an action's probability, or of its density if it has real parts.
+func (o *Output) LogProb(action []float64) float32 { return o.logOdds(o.sample, action) - o.logScale }
 
 // BackwardLogProb takes the derivative of the loss with respect to LogProb(action).
 func (o *Output) BackwardLogProb(action []float64, derivative float32) {
+	distributions := o.of(o.sample)
 	for k := range o.parts {
-		o.parts[k].gradient[int(action[k])] += derivative
+		p, d := &o.parts[k], &distributions[k]
+		if p.choices == 0 {
+			z, deviation := o.standardise(p, d, action[k])
+			o.dHead.Row(o.sample)[p.head] += derivative * z / deviation
+			o.dLogStd.Data[p.real] += derivative * z * z
+			continue
+		}
+		switch i := o.find(d, action[k]); {
+		case i < 0 || o.options[i].source == noSource:
+		case i < int(d.rows):
+			o.dHead.Data[o.options[i].source] += derivative
+		default:
+			o.dScores[p.Table].Data[o.options[i].source] += derivative
+		}
 	}
 	o.dLogProb += derivative
 }
 
 // Entropy is that of the distribution over actions.
-func (o *Output) Entropy() (entropy float32) {
-	for k := range o.parts {
-		entropy += o.parts[k].entropy
+func (o *Output) Entropy() float32 {
+	entropy := o.logScale
+	for _, mean := range o.meanLogits {
+		entropy -= mean
 	}
 	return entropy
 }
@@ -68,20 +73,35 @@ func (o *Output) Entropy() (entropy float32) {
 func (o *Output) BackwardEntropy(derivative float32) { o.dEntropy += derivative }
 
 // Value is the estimate of the return.
-func (o *Output) Value() float32 { return o.model.output.Row(o.row)[o.gradient.Cols-1] }
+func (o *Output) Value() float32 { return o.values[o.sample] }
 
 // BackwardValue takes the derivative of the loss with respect to Value.
 func (o *Output) BackwardValue(derivative float32) {
-	o.gradient.Row(o.row)[o.gradient.Cols-1] += derivative
+	o.dHead.Row(o.sample)[o.dHead.Cols-1] += derivative
 }
 
-func (o *Output) backwardSoftmax() {
+// backwardScale applies the derivatives that go through a whole distribution.
+func (o *Output) backwardScale() {
+	distributions := o.of(o.sample)
 	for k := range o.parts {
-		c := &o.parts[k]
-		constant, slope := c.scale*(o.dLogProb+o.dEntropy*(c.entropy-c.logTotal)), c.scale*o.dEntropy
-		shifted, gradient := c.shifted[:len(c.odds)], c.gradient[:len(c.odds)]
-		for j, v := range c.odds {
-			gradient[j] -= v * (constant + slope*shifted[j])
+		p, d := &o.parts[k], &distributions[k]
+		if p.choices == 0 {
+			o.dLogStd.Data[p.real] += o.dEntropy - o.dLogProb
+			continue
+		}
+		constant, slope := (o.dLogProb-o.dEntropy*o.meanLogits[k])/d.total, o.dEntropy/d.total
+		o.backwardOptions(o.dHead.Data, d.first, d.rows, constant, slope)
+		if p.PerRow > 0 {
+			o.backwardOptions(o.dScores[p.Table].Data, d.rows, d.end, constant, slope)
+		}
+	}
+}
+
+func (o *Output) backwardOptions(gradient []float32, first, end int32, constant, slope float32) {
+	shifted, odds := o.shifted[first:end], o.odds[first:end]
+	for j, option := range o.options[first:end] {
+		if option.source != noSource {
+			gradient[option.source] -= odds[j] * (constant + slope*shifted[j])
 		}
 	}
 }

@@ -1,118 +1,166 @@
 package nn
 
 import (
+	"cmp"
 	"fmt"
-	"hash"
 	"slices"
+	"strings"
 
-	"github.com/chewxy/hm"
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"hamelin/internal/linalg"
 )
 
-// value is the buffer behind a node. Its number of rows changes from batch to batch.
+// value is the buffer behind a node. The node's shape has the most rows that a
+// pass may hold, and the buffer only those in use.
 type value struct {
 	linalg.Matrix
 	node *gorgonia.Node
-	// data marks an input, which needs no gradient.
+	// data marks an input. It needs no gradient, and its rows are not padded.
 	data bool
-	// total is where a weight's gradient adds up.
-	total linalg.Matrix
+	// like, for a node that Gorgonia or a stock layer made, is a value with as many rows.
+	like *value
 }
 
-func (v *value) appendRow() []float32 {
-	v.Resize(v.Rows + 1)
-	return v.Row(v.Rows - 1)
+// left is the value as the left factor of a product.
+func (v *value) left() linalg.Left {
+	if v.data {
+		return linalg.Unpadded(v.Data, v.Rows, v.Cols)
+	}
+	return v.Plain()
 }
 
-// program is a list of ops in the order of their making. One that trains also
-// enters them in a Gorgonia graph, whose differentiation appends the backward ops.
+// paddedRow is a row for the kernels that take vectors.
+func (v *value) paddedRow(i int) []float32 { return v.Slice(i, i+1).Data }
+
+// appendRows adds rows to an input, and returns them to be filled.
+func (v *value) appendRows(count int) []float32 {
+	used := v.Rows * v.Cols
+	v.Rows += count
+	v.Data = slices.Grow(v.Data[:used], count*v.Cols)[:v.Rows*v.Cols]
+	return v.Data[used:]
+}
+
+// program is a Gorgonia graph, with a step for each node in Gorgonia's order.
 //
-// It runs the list itself. Gorgonia's tape machine fixes every shape in advance,
-// and hands each run to another thread, which would cost as much as a small batch.
+// It takes the steps itself. Gorgonia's tape machine gives the same results, but
+// it allocates at every node and hands each run to another thread.
 type program struct {
-	ops     []*op
-	weights map[string]*value
 	graph   *gorgonia.ExprGraph
 	values  map[*gorgonia.Node]*value
+	weights map[string]*value
+	ops     int
+	steps   []func()
+	// preparations rearrange weights for the backward pass.
+	preparations []func()
+	scratch      []float32
 }
 
-// newProgram makes a program that only plays, or, given a vector for the gradient, one that trains.
-func newProgram(n *Network, gradient []float32) *program {
-	p := &program{weights: map[string]*value{}}
-	var totals map[string]linalg.Matrix
-	if gradient != nil {
-		p.graph, p.values, totals = gorgonia.NewGraph(), map[*gorgonia.Node]*value{}, n.Matrices(gradient)
-	}
-	matrices := n.Matrices(n.Weights)
-	for _, s := range n.Shapes() {
-		p.weights[s.Name] = p.leaf(&value{Matrix: matrices[s.Name], total: totals[s.Name]})
-	}
-	return p
+func newProgram() *program {
+	return &program{graph: gorgonia.NewGraph(), values: map[*gorgonia.Node]*value{}, weights: map[string]*value{}}
 }
 
-func (p *program) run() {
-	for _, o := range p.ops {
-		o.forward(o.out)
-	}
-}
-
-// nominalShape is the shape that Gorgonia is told, since it knows no varying ones.
-func nominalShape(v *value) tensor.Shape {
-	return tensor.Shape{linalg.Lanes, linalg.Pad(max(v.Cols, 1))}
-}
-
-func (p *program) leaf(v *value) *value {
-	if p.graph != nil {
-		// Gorgonia merges inputs of one shape unless their names differ.
-		name := gorgonia.WithName(fmt.Sprint("leaf", len(p.values)))
-		v.node = gorgonia.NewMatrix(p.graph, tensor.Float32, name, gorgonia.WithShape(nominalShape(v)...))
-		p.values[v.node] = v
-	}
+func (p *program) leaf(v *value, rows int) *value {
+	// Gorgonia merges inputs of one shape unless their names differ.
+	name := gorgonia.WithName(fmt.Sprint("leaf", len(p.values)))
+	v.node = gorgonia.NewMatrix(p.graph, tensor.Float32, name, gorgonia.WithShape(rows, v.Cols))
+	p.values[v.node] = v
 	return v
 }
 
-func (p *program) input(cols int) *value {
-	return p.leaf(&value{Matrix: linalg.Matrix{Cols: cols}, data: true})
+func (p *program) input(capacity, cols int) *value {
+	return p.leaf(&value{Matrix: linalg.Matrix{Cols: cols}, data: true}, capacity)
 }
 
-// apply adds an op whose output has the given width.
-func (p *program) apply(cols int, o *op) *value {
-	o.id, o.program, o.out = len(p.ops), p, &value{Matrix: linalg.Matrix{Cols: cols}}
-	p.ops = append(p.ops, o)
-	if p.graph != nil {
-		o.out.node = gorgonia.Must(gorgonia.ApplyOp(o, nodes(o.inputs)...))
-		p.values[o.out.node] = o.out
-	}
-	return o.out
-}
+func (p *program) weight(m linalg.Matrix) *value { return p.leaf(&value{Matrix: m}, m.Rows) }
 
-// differentiate appends the ops that add the gradient of loss to each weight's total.
-func (p *program) differentiate(loss *value, weights []*value) {
-	seed := p.input(1)
-	if _, err := gorgonia.Backpropagate(gorgonia.Nodes{loss.node}, gorgonia.Nodes{seed.node}, nodes(weights)); err != nil {
-		panic(err) // The graph is ours, and no input changes its form.
-	}
-}
-
-// valueOf finds a node's buffer. The only nodes without one are the additions by
-// which Gorgonia sums the gradients of a value used twice; they get our kernel too.
-func (p *program) valueOf(node *gorgonia.Node) *value {
+// valueOf finds a node's buffer, or gives it one that is shaped like another value.
+func (p *program) valueOf(node *gorgonia.Node, like *value) *value {
 	if p.values[node] == nil {
-		var terms []*value
-		for children := p.graph.From(node.ID()); children.Next(); {
-			terms = append(terms, p.valueOf(children.Node().(*gorgonia.Node)))
-		}
-		out := &value{Matrix: linalg.Matrix{Cols: terms[0].Cols}, node: node}
-		p.values[node] = out
-		p.ops = append(p.ops, &op{out: out, forward: func(out *value) {
-			out.Resize(terms[0].Rows)
-			linalg.Add(out.Data, terms[0].Data, terms[1].Data)
-		}})
+		p.values[node] = &value{Matrix: linalg.Matrix{Cols: like.Cols}, node: node, like: cmp.Or(like.like, like)}
 	}
 	return p.values[node]
+}
+
+// differentiate has Gorgonia add the backward pass, and returns the gradient of the sum of out for each input.
+func (p *program) differentiate(out *value, inputs []*value) (gradients []*value) {
+	seed := p.input(out.node.Shape()[0], out.Cols)
+	found, err := gorgonia.Backpropagate(gorgonia.Nodes{out.node}, gorgonia.Nodes{seed.node}, nodes(inputs))
+	must(err)
+	for i, node := range found {
+		gradients = append(gradients, p.valueOf(node, inputs[i]))
+	}
+	return gradients
+}
+
+// compile lists the steps, once the graph is whole.
+func (p *program) compile() {
+	sorted, err := gorgonia.Sort(p.graph)
+	must(err)
+	stockResults := map[*gorgonia.Node]gorgonia.Value{}
+	for _, node := range slices.Backward(sorted) {
+		switch o := node.Op().(type) {
+		case nil:
+		case *op:
+			p.steps = append(p.steps, o.run)
+		default:
+			step := p.sumStep(node)
+			if step == nil {
+				step = p.stockStep(node, stockResults)
+			}
+			p.steps = append(p.steps, step)
+		}
+	}
+}
+
+// sumStep gives our kernel to an addition by which Gorgonia sums the gradients of
+// a value that is used twice. For any other node it returns nil.
+func (p *program) sumStep(node *gorgonia.Node) func() {
+	if !strings.HasPrefix(node.Op().String(), "+ ") {
+		return nil
+	}
+	terms := p.children(node)
+	x, y := p.values[terms[0]], p.values[terms[1]]
+	if x == nil || y == nil {
+		return nil
+	}
+	sum := p.valueOf(node, x)
+	return func() {
+		sum.Resize(x.Rows)
+		linalg.Add(sum.Data, x.Data, y.Data)
+	}
+}
+
+func (p *program) children(node *gorgonia.Node) (children gorgonia.Nodes) {
+	for all := p.graph.From(node.ID()); all.Next(); {
+		children = append(children, all.Node().(*gorgonia.Node))
+	}
+	return children
+}
+
+func (p *program) prepare() { runAll(p.preparations) }
+func (p *program) run()     { runAll(p.steps) }
+
+func runAll(steps []func()) {
+	for _, step := range steps {
+		step()
+	}
+}
+
+// transposed returns a matrix that follows a weight's transpose from one prepare to the next.
+func (p *program) transposed(weight *value) *linalg.Matrix {
+	m := &linalg.Matrix{Cols: weight.Rows}
+	p.preparations = append(p.preparations, func() { m.Transpose(weight.Matrix) })
+	return m
+}
+
+// temporary returns a matrix that holds anything. All ops share its memory, which so stays in the cache.
+func (p *program) temporary(rows, cols int) linalg.Matrix {
+	m := linalg.Matrix{Data: p.scratch[:0], Cols: cols}
+	m.Resize(rows)
+	p.scratch = m.Data
+	return m
 }
 
 func nodes(values []*value) gorgonia.Nodes {
@@ -125,52 +173,9 @@ func nodes(values []*value) gorgonia.Nodes {
 	return list
 }
 
-// op is a fused operation, and a gorgonia.SDOp.
-type op struct {
-	name    string
-	inputs  []*value
-	forward func(out *value)
-	// backward applies the ops that give each input's gradient from the output's.
-	backward func(out, gradient *value) []*value
-
-	id      int
-	program *program
-	out     *value
-}
-
-var _ gorgonia.SDOp = (*op)(nil)
-
-func (o *op) Arity() int            { return len(o.inputs) }
-func (o *op) ReturnsPtr() bool      { return false }
-func (o *op) CallsExtern() bool     { return false }
-func (o *op) OverwritesInput() int  { return -1 }
-func (o *op) Hashcode() uint32      { return uint32(o.id) }
-func (o *op) WriteHash(h hash.Hash) { fmt.Fprint(h, o) }
-func (o *op) String() string        { return fmt.Sprint(o.name, o.id) }
-
-func (o *op) Type() hm.Type {
-	matrix := gorgonia.TensorType{Dims: 2, Of: tensor.Float32}
-	return hm.NewFnType(slices.Repeat([]hm.Type{matrix}, len(o.inputs)+1)...)
-}
-
-func (o *op) InferShape(...gorgonia.DimSizer) (tensor.Shape, error) { return nominalShape(o.out), nil }
-
-func (o *op) Do(inputs ...gorgonia.Value) (gorgonia.Value, error) {
-	for i, input := range inputs {
-		copy(o.inputs[i].Data, input.Data().([]float32))
+// must is for errors in a graph's form, which come from code and never from input.
+func must(err error) {
+	if err != nil {
+		panic(fmt.Errorf("nn: %w", err))
 	}
-	o.forward(o.out)
-	return tensor.New(tensor.WithShape(o.out.Rows, linalg.Pad(o.out.Cols)), tensor.WithBacking(o.out.Data)), nil
-}
-
-func (o *op) DiffWRT(int) []bool {
-	wanted := make([]bool, len(o.inputs))
-	for i, input := range o.inputs {
-		wanted[i] = !input.data
-	}
-	return wanted
-}
-
-func (o *op) SymDiff(_ gorgonia.Nodes, _, gradient *gorgonia.Node) (gorgonia.Nodes, error) {
-	return nodes(o.backward(o.out, o.program.valueOf(gradient))), nil
 }

@@ -26,12 +26,12 @@ func (p Plane) MarkAgents(k ControllerKnowledge) {
 }
 
 // WriteDistances writes each cell's distance from the target, scaled so that the
-// plane's side gives 0.5. A wall gives 0.
+// map's size gives 0.5, however it is padded. A wall gives 0.
 func (p Plane) WriteDistances(b *Board) {
 	for row := range b.size {
 		out := p.Values[row*p.Side:][:b.size]
 		for i, distance := range rowOf(b, b.distance, row)[:len(out)] {
-			out[i] = scale.Count(max(int(distance), 0), p.Side)
+			out[i] = scale.Count(max(int(distance), 0), b.size)
 		}
 	}
 }

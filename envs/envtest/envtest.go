@@ -81,7 +81,7 @@ func checkSpaces(t *testing.T, setup *envs.Setup) {
 				continue
 			}
 			table, _, ok := view.Observation.Find(part.Candidates)
-			if !ok || len(table.Shape) != 2 || part.PerCandidate < 1 || table.Shape[0]*part.PerCandidate > part.Choices {
+			if !ok || table.Rows() == 0 || part.PerCandidate < 1 || table.Rows()*part.PerCandidate > part.Choices {
 				t.Errorf("%s: part %s does not match its candidates %q", r.Name, part.Name, part.Candidates)
 			}
 		}

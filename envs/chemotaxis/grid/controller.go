@@ -35,13 +35,18 @@ func openController(size int, p envs.Params) (envs.RoleView, error) {
 	if !paths {
 		planes = planes[:distancePlane]
 	}
+	wall := make([]float32, len(planes))
+	wall[wallPlane] = 1
 	return envs.RoleView{
 		Observation: envs.Space{
 			game.SummaryField,
-			{Name: "planes", Kind: envs.Grid, Shape: []int{len(planes), side, side}, High: 1, Columns: planes},
+			{Name: "planes", Kind: envs.Grid, Shape: []int{len(planes), side, side}, High: 1, Columns: planes, Empty: wall},
 		},
 		Action: envs.ActionSpace{
-			Parts:  []envs.Part{{Name: "cell", Choices: 1 + side*side}, {Name: "colours", Choices: len(colourSets)}},
+			Parts: []envs.Part{
+				{Name: "cell", Choices: 1 + side*side, Candidates: "planes", PerCandidate: 1},
+				{Name: "colours", Choices: len(colourSets)},
+			},
 			Masked: true,
 		},
 		Sizes: sizes,
