@@ -6,7 +6,7 @@ import (
 )
 
 // Env is one running game. Time passes in ticks. An Env may also be TurnBased, a
-// StateWriter or a Drawer.
+// StateWriter, an AgentNumberer or a Drawer.
 //
 // A role is an index into Spec.Roles. Arrays passed to an Env are dense: one
 // row for each agent of the role, in the order of Agents. They are the caller's:
@@ -46,6 +46,13 @@ type Env interface {
 type TurnBased interface {
 	// Due reports whether the role acts in the coming tick.
 	Due(role int) bool
+}
+
+// AgentNumberer is an Env that tells apart the agents who hold one slot in turn. A policy
+// with memory needs that of an open roster.
+type AgentNumberer interface {
+	// AgentNumber differs between any two agents that hold this slot in one episode.
+	AgentNumber(role int, slot int32) int32
 }
 
 // StateWriter is an Env that can show the whole game to a central critic.

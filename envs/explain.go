@@ -10,7 +10,8 @@ type Explainer interface {
 type Explanation struct {
 	// Observation is what the view showed the agent.
 	Observation []float32
-	// Probabilities holds, for each part of the action, the chance of each choice.
+	// Probabilities holds, for each part of the action, the chance of each choice. For
+	// a real part it holds the chances of equal ranges from Low to High.
 	Probabilities [][]float32
 	// Value is the policy's estimate of the return, or nil if it makes none.
 	Value *float32

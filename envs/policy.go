@@ -43,11 +43,23 @@ type RolePolicy struct {
 	Uses []string
 	// Hold is the number of ticks between decisions. Zero means one.
 	Hold int
+	// UsesRoster makes New's input a RosterView. It needs a View.
+	UsesRoster bool
 	// Bytes is about what one env's policy keeps during an episode, for memory limits.
 	Bytes int
 	// New makes the policy for one env, from that env's EnvView or Env.Knowledge.
 	// It is safe for concurrent use.
 	New func(input any) Policy
+}
+
+// RosterView is a view that also says whose its rows are, for a policy that remembers
+// something of each agent. If the agents choose their holds, it is a DueView too.
+type RosterView interface {
+	EnvView
+	// Deciding lists the slots of the rows that Observe writes. The slice is valid until the next Tick.
+	Deciding() []int32
+	// AgentNumber changes when a slot changes hands.
+	AgentNumber(slot int32) int32
 }
 
 // PolicyFactory readies a policy for a role, or says why it cannot play it.

@@ -58,8 +58,8 @@ func (s *Settings) changedNetworkSetting(existing *Settings) (_ networkSetting, 
 func (s Settings) withNetworksOf(c *learned.Checkpoint) Settings {
 	var a nn.Architecture
 	for _, role := range c.Roles() {
-		own := c.Networks[role].Layout
-		a.Hidden, a.RowWidth, a.Pooling = own.Hidden, max(a.RowWidth, own.Scorer), cmp.Or(a.Pooling, own.Pooling)
+		own := c.Networks[role].Architecture()
+		a.Hidden, a.RowWidth, a.Pooling = own.Hidden, max(a.RowWidth, own.RowWidth), cmp.Or(a.Pooling, own.Pooling)
 		a.Heads, a.Convolutions, a.Rounds = max(a.Heads, own.Heads), max(a.Convolutions, own.Convolutions), max(a.Rounds, own.Rounds)
 		if own.Core == nn.GRU {
 			a.Core = nn.GRU

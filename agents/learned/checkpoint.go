@@ -47,7 +47,7 @@ type Checkpoint struct {
 	// Notes is further metadata, such as the command that trained the policy.
 	Notes map[string]string
 
-	scratch sync.Map // a pool for each network
+	scratch sync.Map // a pool for each scratchKey
 }
 
 // Roles lists the roles that the policy plays.
@@ -199,45 +199,4 @@ func decode(data []byte) (*Checkpoint, error) {
 	delete(f.metadata, checksumKey)
 	c.Notes = f.metadata
 	return c, nil
-}
-
-// Network returns the network for a role and the view that it plays through,
-// whichever view the setup chose, or says why none fits.
-func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, *envs.RoleView, error) {
-	refuse := func(format string, args ...any) (*nn.Network, *envs.RoleView, error) {
-		return nil, nil, fmt.Errorf("%w: %w", ErrDoesNotFit, fmt.Errorf(format, args...))
-	}
-	if c.Game != setup.Game.Name {
-		return refuse("it plays %.80q, not %s", c.Game, setup.Game.Name)
-	}
-	name := setup.Spec.Roles[role].Name
-	network := c.Networks[name]
-	if network == nil {
-		return refuse("it plays %.200q, not %s; name a policy for each role, as in %s=greedy", strings.Join(c.Roles(), ","), name, name)
-	}
-	view, err := c.openView(setup, role)
-	if err != nil {
-		return refuse("%w", err)
-	}
-	if c.Blind {
-		view = BlindView(view)
-	}
-	if c.ViewVersion != view.Version {
-		return refuse("it was trained on version %d of view %s, and this is version %d", c.ViewVersion, view.Name, view.Version)
-	}
-	if err := network.Fits(view); err != nil {
-		return refuse("%w", err)
-	}
-	return network, view, nil
-}
-
-// openView readies the view as it was in training, where agents never choose their holds.
-func (c *Checkpoint) openView(setup *envs.Setup, role int) (*envs.RoleView, error) {
-	view, err := setup.ViewWith(c.View, role, c.ViewParams)
-	if err != nil || view.Action.HoldPart() < 0 {
-		return view, err
-	}
-	params := envs.Params{envs.HoldParam: c.Hold}
-	maps.Copy(params, c.ViewParams)
-	return setup.ViewWith(c.View, role, params)
 }

@@ -59,7 +59,7 @@ func (r *relayRules) Spec() *envs.Spec {
 }
 
 type relayRunner struct {
-	Slot                    int32
+	Slot, Sent              int32
 	Lap, Open, Barred, Pick uint8
 	Refusal                 uint8
 	Owed                    float32
@@ -83,7 +83,7 @@ func (e *relay) Reset(seed uint64) {
 }
 
 func (e *relay) send() {
-	r := relayRunner{}
+	r := relayRunner{Sent: int32(e.turn)}
 	for slices.Contains(e.Agents(runner), r.Slot) {
 		r.Slot++
 	}
@@ -107,6 +107,14 @@ func (e *relay) Agents(role int) []int32 {
 		e.agents = append(e.agents, r.Slot)
 	}
 	return e.agents
+}
+
+// AgentNumber is the turn in which a runner was sent.
+func (e *relay) AgentNumber(role int, slot int32) int32 {
+	if role == starter {
+		return 0
+	}
+	return e.runners[slices.Index(e.Agents(runner), slot)].Sent
 }
 
 func (e *relay) Due(role int) bool { return e.runnersDue == (role == runner) }

@@ -18,15 +18,20 @@ type runningPolicy struct {
 
 func (m *Match) newPolicy(policy *envs.RolePolicy, role int, h *holds) runningPolicy {
 	p := runningPolicy{RolePolicy: policy, role: role, holds: h}
+	var input any
 	switch {
 	case policy.View == nil:
-		p.view, p.policy = m.nativeView(role), policy.New(m.Env.Knowledge(role))
+		p.view, input = m.nativeView(role), m.Env.Knowledge(role)
 	case h != nil:
-		p.view, p.policy = h.view, policy.New(envs.DueView(h))
+		p.view, input = h.view, envs.DueView(h)
 	default:
 		p.view = m.View(policy.View, role)
-		p.policy = policy.New(p.view.EnvView)
+		input = p.view.EnvView
 	}
+	if policy.UsesRoster {
+		input = m.withRoster(input.(envs.EnvView), role)
+	}
+	p.policy = policy.New(input)
 	if slow, ok := p.policy.(envs.Interruptible); ok {
 		slow.SetInterrupt(m.interrupted)
 	}

@@ -84,7 +84,7 @@ func TestControllerSeesPaddedPlanes(t *testing.T) {
 	only := func(cell int) []float32 { return slices.Insert(make([]float32, 15), cell, 1) }
 	want := [][]float32{
 		{0, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1, 1}, only(0), only(8), only(1), make([]float32, 16), only(6), make([]float32, 16),
-		{4. / 8, 3. / 7, 4. / 8, 0, 0, 2. / 6, 3. / 7, 0, 0, 1. / 5, 2. / 6, 0, 0, 0, 0, 0},
+		{4. / 7, 3. / 6, 4. / 7, 0, 0, 2. / 5, 3. / 6, 0, 0, 1. / 4, 2. / 5, 0, 0, 0, 0, 0},
 	}
 	for i, plane := range slices.Collect(slices.Chunk(obs[game.SummaryWidth:], 16)) {
 		if !slices.Equal(plane, want[i]) {
