@@ -6,7 +6,7 @@ import (
 )
 
 // Env is one running game. Time passes in ticks. An Env may also be TurnBased, a
-// StateWriter, an AgentNumberer or a Drawer.
+// StateWriter, an AgentNumberer, a Drawer or a Prefetcher.
 //
 // A role is an index into Spec.Roles. Arrays passed to an Env are dense: one
 // row for each agent of the role, in the order of Agents. They are the caller's:
@@ -53,6 +53,13 @@ type TurnBased interface {
 type AgentNumberer interface {
 	// AgentNumber differs between any two agents that hold this slot in one episode.
 	AgentNumber(role int, slot int32) int32
+}
+
+// Prefetcher is an Env with so much state that a large batch falls out of the cache.
+// Its views may be Prefetchers too.
+type Prefetcher interface {
+	// Prefetch starts to load what the coming step reads, while another env is at work.
+	Prefetch()
 }
 
 // StateWriter is an Env that can show the whole game to a central critic.

@@ -4,6 +4,7 @@ import (
 	"hamelin/envs"
 	game "hamelin/envs/chemotaxis"
 	"hamelin/envs/chemotaxis/compact"
+	"hamelin/internal/simd"
 )
 
 // greedyAgent keeps its last direction in its byte, as the compact view does.
@@ -16,7 +17,7 @@ func greedyAgent(s *game.Sense) game.AgentAction {
 // never backwards, or else takes the first open of straight, left, right and back.
 func greedyMove(s *game.Sense, heading game.Move) game.Move {
 	for _, m := range game.Directions {
-		if s.Levels[game.Red][m] == 1 || s.Levels[game.Green][m] == 1 || s.Levels[game.Blue][m] == 1 {
+		if s.Fresh(m) {
 			return m
 		}
 	}
@@ -31,6 +32,38 @@ func greedyMove(s *game.Sense, heading game.Move) game.Move {
 	}
 	return heading.Back()
 }
+
+// newGreedyAgents has a kernel, since each step of a learning controller waits for them.
+func newGreedyAgents(known game.AgentKnowledge) envs.Policy {
+	portable := eachAgent(greedyAgent).New(known)
+	return envs.PolicyFunc(func(actions []float64) {
+		if !simd.AVX2 {
+			portable.Decide(actions)
+		} else if alive := known.Alive(); alive > 0 {
+			greedyAgentsAVX2(&known, &greedyMoves, actions[:2*alive])
+		}
+	})
+}
+
+// moveTable goes by an agent's heading, its exits and its peaks: the neighbours, but for the
+// one behind, with the most blue, if that is more than its own. Both sets have north in bit 0.
+type moveTable [1 + game.West][16][16]game.Move
+
+// greedyMoves is greedyMove for an agent that senses no fresh drop.
+var greedyMoves = func() (table moveTable) {
+	for heading := range table {
+		for exits := range table[heading] {
+			for peaks := range table[heading][exits] {
+				s := game.Sense{Exits: game.Exits(exits << game.North)}
+				for i, m := range game.Directions {
+					s.Levels[game.Blue][m] = float64(peaks>>i&1) / 2
+				}
+				table[heading][exits][peaks] = greedyMove(&s, game.Move(heading))
+			}
+		}
+	}
+	return table
+}()
 
 // greedy drops blue in the way of the oldest agent that is about to leave the
 // shortest paths. What is left of the drop often turns the next agents too.

@@ -14,15 +14,20 @@ var ClassTable string
 
 // Policies holds the strategies by name.
 var Policies = map[string]envs.PolicyFactory{
-	"greedy": envs.ByRole(controllerStrategy{New: newGreedy, Bytes: greedyBytes}.ForRole, eachAgent(greedyAgent).ForRole),
+	"greedy": envs.ByRole(controllerStrategy{New: newGreedy, Bytes: greedyBytes}.ForRole, agentStrategy{New: newGreedyAgents, Bytes: agentBytes}.ForRole),
 	"expert": envs.ByRole(controllerStrategy{New: newExpert, Bytes: expertBytes, Version: expertVersion}.ForRole, eachAgent(expertAgent).ForRole),
 }
 
-type controllerStrategy = envs.Strategy[game.ControllerKnowledge]
+type (
+	controllerStrategy = envs.Strategy[game.ControllerKnowledge]
+	agentStrategy      = envs.Strategy[game.AgentKnowledge]
+)
+
+func agentBytes(envs.Rules, int) int { return 200 }
 
 // eachAgent gives every agent the same program, which sees that agent's senses alone.
-func eachAgent(program func(*game.Sense) game.AgentAction) envs.Strategy[game.AgentKnowledge] {
-	return envs.Strategy[game.AgentKnowledge]{
+func eachAgent(program func(*game.Sense) game.AgentAction) agentStrategy {
+	return agentStrategy{
 		New: func(known game.AgentKnowledge) envs.Policy {
 			var sense game.Sense
 			return envs.PolicyFunc(func(actions []float64) {
@@ -32,6 +37,6 @@ func eachAgent(program func(*game.Sense) game.AgentAction) envs.Strategy[game.Ag
 				}
 			})
 		},
-		Bytes: func(envs.Rules, int) int { return 150 },
+		Bytes: agentBytes,
 	}
 }

@@ -46,7 +46,10 @@ func (m Move) String() string { return [...]string{"nowhere", "north", "east", "
 type Exits uint8
 
 // Has reports whether the set holds m. It never holds Stay.
-func (x Exits) Has(m Move) bool { return x>>m&1 != 0 }
+func (x Exits) Has(m Move) bool { return x>>(m&7)&1 != 0 }
+
+// First is the first direction of a set that is not empty.
+func (x Exits) First() Move { return Move(bits.TrailingZeros8(uint8(x))) }
 
 // Count is the size of the set.
 func (x Exits) Count() int { return bits.OnesCount8(uint8(x)) }
@@ -62,7 +65,8 @@ type Board struct {
 	start, target Cell
 	steps         [5]Cell
 	open          []bool
-	exits         []Exits
+	// nearer holds the exits that follow a shortest path.
+	exits, nearer []Exits
 	// distance counts the moves to the target.
 	distance []int16
 	// queue holds the cells of the last flood, nearest first.
@@ -78,6 +82,7 @@ func newBoard(size int) *Board {
 		steps:    [5]Cell{North: Cell(-stride), East: 1, South: Cell(stride), West: -1},
 		open:     make([]bool, cells),
 		exits:    make([]Exits, cells),
+		nearer:   make([]Exits, cells),
 		distance: make([]int16, cells),
 		queue:    make([]Cell, 0, size*size+1),
 		medium:   diffusion.NewMedium(size),
@@ -117,9 +122,10 @@ func (b *Board) Exits(c Cell) Exits { return b.exits[c] }
 func (b *Board) Distance(c Cell) int { return int(b.distance[c]) }
 
 // Nearer reports whether a move from an open cell follows a shortest path.
-func (b *Board) Nearer(c Cell, m Move) bool {
-	return b.exits[c].Has(m) && b.distance[b.Next(c, m)] < b.distance[c]
-}
+func (b *Board) Nearer(c Cell, m Move) bool { return b.nearer[c].Has(m) }
+
+// NearerExits returns all the directions in which it does.
+func (b *Board) NearerExits(c Cell) Exits { return b.nearer[c] }
 
 // Run counts the moves straight on that follow a shortest path, up to most.
 func (b *Board) Run(c Cell, m Move, most int) int {
@@ -136,10 +142,14 @@ func (b *Board) Onward(c Cell, heading Move) Move {
 	if b.Nearer(c, heading) {
 		return heading
 	}
+	ways := b.nearer[c]
+	if ways.Count() == 1 {
+		return ways.First()
+	}
 	best, longest := Stay, 0
-	for _, m := range Directions {
-		if run := b.Run(c, m, b.size); run > longest {
-			best, longest = m, run
+	for ; ways != 0; ways &= ways - 1 {
+		if run := b.Run(c, ways.First(), b.size); run > longest {
+			best, longest = ways.First(), run
 		}
 	}
 	return best
@@ -196,7 +206,7 @@ func (b *Board) flood(from Cell) {
 	b.queue = queue[:tail]
 }
 
-// finish works out the exits and the medium once the walls are final.
+// finish works out the exits and the medium once the walls and distances are final.
 func (b *Board) finish() {
 	open, exits := aligned.Raw(b.open), b.exits[b.stride:len(b.exits)-b.stride]
 	toward := func(m Move) []byte { return open[b.stride+int(b.steps[m]):][:len(exits)] }
@@ -204,5 +214,17 @@ func (b *Board) finish() {
 	for i := range exits {
 		exits[i] = Exits((north[i]<<North | east[i]<<East | south[i]<<South | west[i]<<West) & -self[i])
 	}
+	b.findNearer()
 	b.medium.SetWalls(b.open)
+}
+
+func (b *Board) findNearer() {
+	exits := b.exits[b.stride : len(b.exits)-b.stride]
+	toward := func(m Move) []int16 { return b.distance[b.stride+int(b.steps[m]):][:len(exits)] }
+	self, north, east, south, west := toward(Stay), toward(North), toward(East), toward(South), toward(West)
+	nearer := b.nearer[b.stride:][:len(exits)]
+	for i, own := range self {
+		less := func(distance int16) Exits { return Exits(uint16(distance-own) >> 15) }
+		nearer[i] = exits[i] & (less(north[i])<<North | less(east[i])<<East | less(south[i])<<South | less(west[i])<<West)
+	}
 }

@@ -129,7 +129,7 @@ func open(p envs.Params) (envs.Rules, error) {
 			AgentRole:      {Name: "agent", Slots: slots, OpenRoster: true, MaxAgents: r.maxAgents(), Memoryless: true, Action: agentActions},
 		},
 		State:    stateSpace(r.Size),
-		EnvBytes: 2048 + 48*diffusion.Cells(r.Size),
+		EnvBytes: 2048 + 40*diffusion.Cells(r.Size),
 	}
 	return r, nil
 }

@@ -1,5 +1,10 @@
 package chemotaxis
 
+import (
+	"hamelin/internal/aligned"
+	"hamelin/internal/diffusion"
+)
+
 // Sense is all that an agent knows on a turn.
 type Sense struct {
 	// Levels holds, for each colour, the concentration that each Move leads to.
@@ -13,17 +18,15 @@ type Sense struct {
 // Read fills in the Levels and Exits of an open cell.
 func (s *Sense) Read(b *Board, f *Field, c Cell) {
 	s.Exits = b.exits[c]
-	for colour := range f {
-		f[colour].Around(int(c), Threshold, &s.Levels[colour])
-	}
+	diffusion.AroundAll((*[len(Colours)]diffusion.Plane)(f), int(c), Threshold, &s.Levels)
+}
+
+// Fresh reports whether a move leads to a 1.0 of some colour, as a drop of this turn does.
+func (s *Sense) Fresh(m Move) bool {
+	return s.Levels[Red][m] == 1 || s.Levels[Green][m] == 1 || s.Levels[Blue][m] == 1
 }
 
 func (e *env) sense(row int, s *Sense) {
-	if row == 0 {
-		for colour := range e.field {
-			e.field[colour].Prefetch()
-		}
-	}
 	a := &e.agents[row]
 	s.Read(e.board, e.field, a.Cell)
 	s.Memory, s.Random = a.Memory, e.randomFor(row)
@@ -60,6 +63,9 @@ type ControllerKnowledge struct{ env *env }
 // never 0.
 func (k ControllerKnowledge) Revision() uint64 { return k.env.revision }
 
+// MapRevision changes whenever the map may have. It is never 0.
+func (k ControllerKnowledge) MapRevision() uint64 { return k.env.mapRevision }
+
 // Board returns the episode's map.
 func (k ControllerKnowledge) Board() *Board { return k.env.board }
 
@@ -92,6 +98,17 @@ func (k ControllerKnowledge) Agent(i int) Agent { return k.env.agents[i].Agent }
 
 // Occupied reports whether an agent stands on the cell.
 func (k ControllerKnowledge) Occupied(c Cell) bool { return k.env.occupied[c] }
+
+// Crowded returns the directions in which agents stand next to an open cell.
+func (k ControllerKnowledge) Crowded(c Cell) Exits {
+	taken, at, stride := aligned.Raw(k.env.occupied), int(c), k.env.board.stride
+	return Exits(taken[at-stride]<<North | taken[at+1]<<East | taken[at+stride]<<South | taken[at-1]<<West)
+}
+
+// LevelsAround is like a Sense's Levels, but exact below the Threshold too.
+func (k ControllerKnowledge) LevelsAround(c Cell, into *[len(Colours)][5]float64) {
+	diffusion.AroundAll((*[len(Colours)]diffusion.Plane)(k.env.field), int(c), 0, into)
+}
 
 // Level is an exact concentration.
 func (k ControllerKnowledge) Level(colour Colour, c Cell) float64 {

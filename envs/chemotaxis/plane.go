@@ -3,6 +3,7 @@ package chemotaxis
 import (
 	"hamelin/envs/chemotaxis/internal/scale"
 	"hamelin/internal/aligned"
+	"hamelin/internal/simd"
 )
 
 // Plane is a square of floats from 0 to 1, row by row, with the board in its top
@@ -10,6 +11,12 @@ import (
 type Plane struct {
 	Values []float32
 	Side   int
+}
+
+// suitsKernels reports whether the board is as wide as a vector, and lies within the plane.
+func (p Plane) suitsKernels(b *Board) bool {
+	const lanes = 8
+	return simd.AVX2 && b.size >= lanes && b.size <= p.Side && len(p.Values) >= p.Side*p.Side
 }
 
 // Mark writes 1 for a cell.
@@ -28,6 +35,10 @@ func (p Plane) MarkAgents(k ControllerKnowledge) {
 // WriteDistances writes each cell's distance from the target, scaled so that the
 // map's size gives 0.5, however it is padded. A wall gives 0.
 func (p Plane) WriteDistances(b *Board) {
+	if p.suitsKernels(b) {
+		writeDistancesAVX2(&p, b)
+		return
+	}
 	for row := range b.size {
 		out := p.Values[row*p.Side:][:b.size]
 		for i, distance := range rowOf(b, b.distance, row)[:len(out)] {
@@ -41,6 +52,10 @@ func (p Plane) WriteDistances(b *Board) {
 func (p Plane) WriteLevels(k ControllerKnowledge, colour Colour) {
 	field, size := &k.env.field[colour], k.env.Size
 	if !field.Used() {
+		return
+	}
+	if p.suitsKernels(k.env.board) {
+		writeLevelsAVX2(&p, k.env.board, field)
 		return
 	}
 	var levels [MaxSize]float64
@@ -61,6 +76,12 @@ func WriteWalls[T float32 | float64](b *Board, square []T, side int) {
 		square[0] = 1
 		for n := 1; n < side*side; n *= 2 {
 			copy(square[n:side*side], square[:n])
+		}
+	}
+	if floats, ok := any(&square).(*[]float32); ok {
+		if p := (Plane{*floats, side}); p.suitsKernels(b) {
+			writeWallsAVX2(&p, b)
+			return
 		}
 	}
 	for row := range b.size {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"hamelin/envs"
+	"hamelin/internal/aligned"
+	"hamelin/internal/simd"
 )
 
 // Agent is what the controller can see of an agent.
@@ -50,10 +52,10 @@ type env struct {
 	occupied []bool
 	ledger   ledger
 
-	// revision counts ticks, resets and loads.
-	revision uint64
-	source   rand.PCG
-	random   *rand.Rand
+	// revision counts ticks, resets and loads, and mapRevision the last two.
+	revision, mapRevision uint64
+	source                rand.PCG
+	random                *rand.Rand
 }
 
 func (e *env) Reset(seed uint64) {
@@ -81,6 +83,18 @@ func (e *env) layOut() {
 	}
 	clear(e.occupied)
 	e.revision++
+	e.mapRevision++
+}
+
+func (e *env) Prefetch() {
+	b := e.board
+	simd.Prefetch(e.agents)
+	simd.PrefetchSmall(e.occupied)
+	simd.PrefetchSmall(b.open)
+	simd.PrefetchSmall(b.exits)
+	simd.PrefetchSmall(b.nearer)
+	simd.PrefetchSmall(b.distance)
+	b.medium.Prefetch(e.field[:])
 }
 
 var controllerSlots = []int32{0}
@@ -131,22 +145,22 @@ func (e *env) place(d Drop) {
 // moveAgents goes from the oldest to the youngest, so an agent can follow an
 // older one but is stopped by a younger one.
 func (e *env) moveAgents() {
-	b, before := e.board, e.delivered
-	e.draws += uint32(len(e.agents))
-	for i := range e.agents {
-		a := &e.agents[i]
+	b, before, agents, occupied := e.board, e.delivered, e.agents, aligned.Raw(e.occupied)
+	e.draws += uint32(len(agents))
+	exits := b.exits[:len(occupied)]
+	// Whether an agent moves defeats branch prediction, so it is a factor of 0 or 1. No
+	// address depends on it, or each agent would wait for the one before.
+	for i := range agents {
+		a := &agents[i]
+		from, move, step := a.Cell, a.Move, b.steps[a.Move]
+		taken := occupied[from+step]
+		moved := uint8(exits[from]>>(move&7)) & 1 &^ taken
+		occupied[from+step], occupied[from] = taken|moved, 1^moved
+		a.Cell, a.Moved, a.Heading = from+step*Cell(moved), moved != 0, a.Heading+(move-a.Heading)*Move(moved)
 		a.UnpaidTurns++
-		next := b.Next(a.Cell, a.Move)
-		a.Moved = b.open[next] && !e.occupied[next]
-		if !a.Moved {
-			continue
-		}
-		e.occupied[a.Cell] = false
-		a.Cell, a.Heading = next, a.Move
-		if next == b.target {
+		if from+step == b.target {
+			occupied[b.target] = 0
 			e.delivered++
-		} else {
-			e.occupied[next] = true
 		}
 	}
 	for i := 0; before < e.delivered; {

@@ -24,7 +24,8 @@ type Match struct {
 	// Decisions counts those that the policies' agents have made since the last Reset.
 	Decisions int
 
-	turns           envs.TurnBased // nil if every role acts in every tick
+	turns           envs.TurnBased  // nil if every role acts in every tick
+	prefetcher      envs.Prefetcher // nil if the env is none
 	policies        []runningPolicy
 	views           []BoundView
 	holds           []*holds // by role; nil if no role has any
@@ -50,6 +51,7 @@ type Observer interface {
 func NewMatch(setup *envs.Setup, policies []*envs.RolePolicy) *Match {
 	m := &Match{Setup: setup, Env: setup.Rules.NewEnv()}
 	m.turns, _ = m.Env.(envs.TurnBased)
+	m.prefetcher, _ = m.Env.(envs.Prefetcher)
 	for role := range setup.Spec.Roles {
 		switch {
 		case role < len(policies) && policies[role] != nil:
@@ -155,6 +157,18 @@ func (m *Match) Tick() bool {
 		m.Observer.Ticked(m.ended)
 	}
 	return m.ended
+}
+
+func (m *Match) prefetch() {
+	if m.prefetcher == nil {
+		return
+	}
+	m.prefetcher.Prefetch()
+	for i := range m.views {
+		if view, ok := m.views[i].EnvView.(envs.Prefetcher); ok {
+			view.Prefetch()
+		}
+	}
 }
 
 func (m *Match) interrupted() bool { return m.Interrupted != nil && m.Interrupted() }

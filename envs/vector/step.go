@@ -112,7 +112,8 @@ func (b *Batch) stepChunk(worker, from, to int) {
 	if !b.order.shuffled {
 		b.clearResults(from, to)
 	}
-	for _, env := range b.order.envs[from:to] {
+	chunk := b.order.envs[from:to]
+	for i, env := range chunk {
 		g := &b.games[env]
 		switch {
 		case !g.reported:
@@ -122,6 +123,9 @@ func (b *Batch) stepChunk(worker, from, to int) {
 		default:
 			g.dropResults()
 			b.beginNext(g)
+		}
+		if i+1 < len(chunk) {
+			b.games[chunk[i+1]].prefetch()
 		}
 		if !b.config.Packed {
 			b.observe(g, s)

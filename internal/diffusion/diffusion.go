@@ -34,9 +34,8 @@ type Medium struct {
 	width int
 	// place says where each cell is stored. The border shares place 0, which stays empty.
 	place []uint16
-	// inverse is one over the number of cells in each mean, and residue what
-	// rounding took from it. Both are zero in a wall.
-	inverse, residue []float64
+	// inverse is one over the number of cells in each mean, and zero in a wall.
+	inverse []float64
 }
 
 // layouts holds the places for each size. Sharing them keeps them in the cache.
@@ -57,15 +56,11 @@ func NewMedium(size int) *Medium {
 			}
 		}
 	})
-	stored := (size + 1) * width
-	return &Medium{size: size, width: width, place: layout.place, inverse: zeros(stored), residue: zeros(stored)}
+	return &Medium{size: size, width: width, place: layout.place, inverse: zeros((size + 1) * width)}
 }
 
-// These go by count.
-var (
-	inverses = [8]float64{0, 1, 1. / 2, 1. / 3, 1. / 4, 1. / 5}
-	residues = [8]float64{3: 0x1p-54 / 3, 5: -0x1p-54 / 5}
-)
+// inverses goes by count.
+var inverses = [8]float64{0, 1, 1. / 2, 1. / 3, 1. / 4, 1. / 5}
 
 // Taking a float's bits from mirror inverts it roughly. For the counts 1 to 5 the
 // exponent and two more bits come out right, and they have no others.
@@ -77,13 +72,27 @@ func countOf(inverse float64) float64 {
 
 // SetWalls blocks the cells that are not open, which must include the border.
 func (m *Medium) SetWalls(open []bool) {
-	ones, stride, inverse, residue := aligned.Raw(open), Stride(m.size), m.inverse, m.residue[:len(m.inverse)]
+	ones, stride, inverse := aligned.Raw(open), Stride(m.size), m.inverse
 	place := m.place[stride : len(m.place)-stride]
 	n := len(place)
 	self, north, south, west, east := ones[stride:][:n], ones[:n], ones[2*stride:][:n], ones[stride-1:][:n], ones[stride+1:][:n]
 	for i, at := range place {
 		count := (1 + north[i] + south[i] + west[i] + east[i]) & -self[i] & 7
-		inverse[at], residue[at] = inverses[count], residues[count]
+		inverse[at] = inverses[count]
+	}
+}
+
+// Prefetch starts to load what a step of the medium's planes reads.
+func (m *Medium) Prefetch(planes []Plane) {
+	used := false
+	for i := range planes {
+		if planes[i].used {
+			simd.PrefetchSmall(planes[i].storage)
+			used = true
+		}
+	}
+	if used {
+		simd.PrefetchSmall(m.inverse)
 	}
 }
 
@@ -118,17 +127,6 @@ func NewPlane(m *Medium) Plane { return Plane{medium: m, storage: zeros((m.size 
 // At returns a concentration.
 func (p *Plane) At(cell int) float64 { return p.storage[p.origin+int(p.medium.place[cell])] }
 
-// Prefetch starts to load a small plane into the cache. Readers scattered over it
-// would otherwise wait for one line after another.
-func (p *Plane) Prefetch() {
-	const mostValues, valuesAtOnce = 1024, 128
-	if p.used && len(p.storage) <= mostValues {
-		for part := range slices.Chunk(p.storage, valuesAtOnce) {
-			simd.Prefetch(part)
-		}
-	}
-}
-
 // Around reads an open cell and its north, east, south and west neighbours.
 // Concentrations below the floor read as zero.
 func (p *Plane) Around(cell int, floor float64, levels *[5]float64) {
@@ -145,6 +143,20 @@ func (p *Plane) Around(cell int, floor float64, levels *[5]float64) {
 	}
 	levels[0], levels[1], levels[2] = cut(values[self]), cut(values[self-width]), cut(values[places[2]])
 	levels[3], levels[4] = cut(values[self+width]), cut(values[places[0]])
+}
+
+// Colours is the number of planes that AroundAll reads.
+const Colours = 3
+
+// AroundAll is Around for planes that share a medium.
+func AroundAll(planes *[Colours]Plane, cell int, floor float64, levels *[Colours][5]float64) {
+	if simd.AVX2 {
+		aroundAVX2(planes, (*[3]uint16)(planes[0].medium.place[cell-1:]), floor, levels)
+		return
+	}
+	for i := range planes {
+		planes[i].Around(cell, floor, &levels[i])
+	}
 }
 
 // Set changes the concentration in an open cell.

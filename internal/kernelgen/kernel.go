@@ -92,6 +92,18 @@ func load32(from operand.Op) reg.GPVirtual {
 	return r
 }
 
+func loadUint16(from operand.Op) reg.GPVirtual {
+	r := asm.GP64()
+	asm.MOVWQZX(from, r)
+	return r
+}
+
+func loadUint8(from operand.Op) reg.GPVirtual {
+	r := asm.GP64()
+	asm.MOVBQZX(from, r)
+	return r
+}
+
 func lea(at operand.Mem) reg.GPVirtual {
 	r := asm.GP64()
 	asm.LEAQ(at, r)

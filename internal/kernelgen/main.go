@@ -35,7 +35,19 @@ func main() {
 
 	diffusion.implement("sweepQuick", func() { sweep(divideQuickly) })
 	diffusion.implement("sweepCareful", func() { sweep(divideCarefully) })
-	save("internal/diffusion/sweep_amd64.s")
+	diffusion.implement("aroundAVX2", around)
+	save("internal/diffusion/kernels_amd64.s")
+
+	scale.implement("neighboursAVX2", neighbours)
+	save("envs/chemotaxis/internal/scale/kernels_amd64.s")
+
+	chemotaxis.implement("writeWallsAVX2", writeWalls)
+	chemotaxis.implement("writeDistancesAVX2", writeDistances)
+	chemotaxis.implement("writeLevelsAVX2", writeLevels)
+	save("envs/chemotaxis/kernels_amd64.s")
+
+	sources["hamelin/agents/chemotaxis"].implement("greedyAgentsAVX2", greedyAgents)
+	save("agents/chemotaxis/kernels_amd64.s")
 
 	fire.implement("driftedAVX2", drifted)
 	fire.implement("exchangeAVX2", exchange)

@@ -177,11 +177,11 @@ func walk() {
 		either := or(bounces[0], bounces[1])
 		asm.VTESTPD(either, either)
 		unless(asm.JEQ, func() {
-			bits := [2]reg.GPVirtual{asm.GP64(), asm.GP64()}
+			var bits [2]reg.GPVirtual
 			for half := range 2 {
 				set(toX[half], pick64(bounces[half], rats.x(half-2), toX[half]))
 				set(toY[half], pick64(bounces[half], rats.y(half-2), toY[half]))
-				asm.VMOVMSKPD(bounces[half], bits[half].As32())
+				bits[half] = signBits64(bounces[half])
 			}
 			asm.SHLL(operand.U8(4), bits[1].As32())
 			asm.ORL(bits[1].As32(), bits[0].As32())

@@ -17,14 +17,17 @@ import (
 type source struct{ *types.Package }
 
 var (
-	sources   = loadSources("./envs/pipers", "./envs/pipers/compact", "./envs/pipers/entities", "./agents/pipers", "./internal/diffusion", "./envs/rescue/fire", "./internal/keysort", "./internal/simd")
-	rules     = sources["hamelin/envs/pipers"]
-	compact   = sources["hamelin/envs/pipers/compact"]
-	entities  = sources["hamelin/envs/pipers/entities"]
-	expert    = sources["hamelin/agents/pipers"]
-	diffusion = sources["hamelin/internal/diffusion"]
-	keysort   = sources["hamelin/internal/keysort"]
-	fire      = sources["hamelin/envs/rescue/fire"]
+	sources = loadSources("./envs/pipers", "./envs/pipers/compact", "./envs/pipers/entities", "./agents/pipers", "./internal/diffusion",
+		"./envs/chemotaxis", "./envs/chemotaxis/internal/scale", "./agents/chemotaxis", "./envs/rescue/fire", "./internal/keysort", "./internal/simd")
+	rules      = sources["hamelin/envs/pipers"]
+	compact    = sources["hamelin/envs/pipers/compact"]
+	entities   = sources["hamelin/envs/pipers/entities"]
+	expert     = sources["hamelin/agents/pipers"]
+	diffusion  = sources["hamelin/internal/diffusion"]
+	chemotaxis = sources["hamelin/envs/chemotaxis"]
+	scale      = sources["hamelin/envs/chemotaxis/internal/scale"]
+	keysort    = sources["hamelin/internal/keysort"]
+	fire       = sources["hamelin/envs/rescue/fire"]
 )
 
 func loadSources(folders ...string) map[string]source {
@@ -129,6 +132,13 @@ func (p pointer) at(path string) operand.Mem {
 
 // follow loads a field that is a pointer or a slice.
 func (p pointer) follow(path string) pointer { return loadPointer(p.field(path)) }
+
+// element returns a pointer to an element of an array.
+func (p pointer) element(i int) pointer {
+	e := pointer{elem: p.elem.Underlying().(*types.Array).Elem()}
+	e.GPVirtual = lea(p.offset(i * e.size()))
+	return e
+}
 
 // into returns a pointer to a field.
 func (p pointer) into(path string) pointer {

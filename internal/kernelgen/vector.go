@@ -75,6 +75,7 @@ var (
 	// Four float64.
 	add64, sub64, mul64, div64 = binary(x86.VADDPD), binary(x86.VSUBPD), binary(x86.VMULPD), binary(x86.VDIVPD)
 	max64, less64              = binary(x86.VMAXPD), compare(x86.VCMPPD, 1)
+	equal64                    = compare(x86.VCMPPD, 0)
 	broadcast64                = unary(x86.VBROADCASTSD)
 
 	// Eight whole numbers, or bits. clearBits(mask, v) is v &^ mask.
@@ -159,6 +160,12 @@ func signBits(mask vector) reg.GPVirtual {
 	return bits
 }
 
+func signBits64(mask vector) reg.GPVirtual {
+	bits := asm.GP64()
+	asm.VMOVMSKPD(mask, bits.As32())
+	return bits
+}
+
 func not(v vector) vector            { return xor(v, integer(-1)) }
 func abs(x vector) vector            { return and(x, integer(1<<31-1)) }
 func dot(x, y, u, v vector) vector   { return add(mul(x, u), mul(y, v)) }
@@ -173,7 +180,11 @@ func fromRegister(r reg.GPVirtual) vector { return broadcast(low(applyLow(x86.VM
 
 // narrow rounds two vectors of float64 to one of float32.
 func narrow(first, second vector) vector {
-	first, second = applyLow(x86.VCVTPD2PSY, first), applyLow(x86.VCVTPD2PSY, second)
+	return joinHalves(applyLow(x86.VCVTPD2PSY, first), applyLow(x86.VCVTPD2PSY, second))
+}
+
+// joinHalves makes one vector of two low halves.
+func joinHalves(first, second vector) vector {
 	return apply(x86.VINSERTF128, operand.U8(1), low(second), first)
 }
 
@@ -183,6 +194,13 @@ func reduce(v vector, combine func(a, b vector) vector) vector {
 	v = combine(v, highHalf(v))
 	v = combine(v, apply(x86.VPSHUFD, operand.U8(0x4e), v))
 	return combine(v, apply(x86.VPSHUFD, operand.U8(0xb1), v))
+}
+
+// greatest64 puts the greatest of four float64 in every lane.
+func greatest64(v vector) vector {
+	const swapHalves, swapPairs = operand.U8(0x4e), operand.U8(5)
+	v = max64(v, apply(x86.VPERMPD, swapHalves, v))
+	return max64(v, apply(x86.VPERMILPD, swapPairs, v))
 }
 
 // sumFour adds up the lanes of each vector, and leaves the sums in the first four.

@@ -93,22 +93,13 @@ func observeAgent(s *game.Sense, obs *[agentWidth]float32, mask *[5]bool) {
 		mask[game.North+i], ways[int(i)*wayWidth+wayOpen] = open, scale.Flag(open)
 		ways[int(i)*wayWidth+wayAhead+int(game.North+i-heading)&3] = scale.Flag(heading != game.Stay)
 	}
-	var slope [len(game.Directions)]float32
 	for colour := range s.Levels {
-		levels := &s.Levels[colour]
-		if !scale.Slopes(levels, uint8(s.Exits), &slope) {
-			if levels[game.Stay] == 0 {
-				continue
-			}
-			slope = [len(game.Directions)]float32{}
-		}
-		obs[colour] = scale.Level(levels[game.Stay])
-		for i := range slope {
-			way, level := ways[i*wayWidth:][:wayWidth], levels[1+i]
-			way[wayLevels+colour], way[waySlopes+colour] = scale.Level(level), slope[i]
-			if level == 1 {
-				way[wayFresh] = 1
-			}
+		obs[colour] = scale.Level(s.Levels[colour][game.Stay])
+	}
+	scale.Neighbours(&s.Levels, uint32(s.Exits), game.Threshold, ways[wayLevels:], wayWidth)
+	for i, m := range game.Directions {
+		if s.Fresh(m) {
+			ways[i*wayWidth+wayFresh] = 1
 		}
 	}
 }

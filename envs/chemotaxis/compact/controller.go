@@ -61,107 +61,128 @@ type controller struct {
 	board *game.Board
 	paths bool
 	cache shortlist
+	// sights holds, by cell, those that have been needed on the map of one revision.
+	sights   []sight
+	sightsOf uint64
 }
 
+type (
+	cellRow = [cellWidth]float32
+	// aboutAgent is the start of a row.
+	aboutAgent = [cellAhead]float32
+	// agentRows are those of one agent's neighbours.
+	agentRows = [len(game.Directions) * cellWidth]float32
+)
+
 func (v *controller) Observe(into envs.Observations, mask []bool) {
-	obs, m, b := into.Float32s(), v.shortlist(), v.board
+	obs, m := into.Float32s(), v.shortlist()
 	v.known.Summary((*[game.SummaryWidth]float32)(obs), v.paths)
 	rows := obs[game.SummaryWidth:]
 	clear(rows)
-	row := func(i int) *[cellWidth]float32 { return (*[cellWidth]float32)(rows[i*cellWidth:]) }
-	targetRow, targetColumn := b.RowColumn(b.Target())
 	for i, rank := range m.agents {
-		a := v.known.Agent(int(rank))
-		var about [cellAhead]float32
-		slope := v.describeAgent(int(rank), &about)
-		down, right := b.RowColumn(a.Cell)
-		down, right = targetRow-down, targetColumn-right
-		for j, move := range game.Directions {
-			if b.Exits(a.Cell).Has(move) {
-				r := row(i*len(game.Directions) + j)
-				*(*[cellAhead]float32)(r[:]) = about
-				v.describeStep(a, move, down, right, r)
-				for colour := range game.Colours {
-					r[cellSlopes+colour] = slope[colour][j]
-				}
-			}
-		}
+		var about aboutAgent
+		var levels [len(game.Colours)][5]float64
+		a, near := v.known.Agent(int(rank)), (*agentRows)(rows[i*len(agentRows{}):])
+		v.known.LevelsAround(a.Cell, &levels)
+		v.describeAgent(int(rank), &levels, &about)
+		scale.Neighbours(&levels, uint32(v.board.Exits(a.Cell)), game.Threshold, near[cellLevels:], cellWidth)
+		v.describeSteps(a, &about, near)
 		for far := nearRows; i == 0 && far < shortlistRows; far++ {
-			if b.Open(m.cells[far]) {
-				*(*[cellAhead]float32)(row(far)[:]) = about
-				row(far)[cellFar] = float32(far-nearRows+1) / float32(shortlistRows-nearRows)
+			if v.board.Open(m.cells[far]) {
+				r := (*cellRow)(rows[far*cellWidth:])
+				*(*aboutAgent)(r[:]) = about
+				v.describeFarCell(far, r)
 			}
 		}
 	}
+	v.writeMask(mask)
+}
+
+func (v *controller) writeMask(mask []bool) {
+	clear(mask)
 	mask[0] = true
-	for i, cell := range &m.cells {
-		valid := b.Open(cell) && v.known.BudgetLeft() > 0
-		*(*[len(game.Colours)]bool)(mask[1+i*len(game.Colours):]) = [...]bool{valid, valid, valid}
-		if b.Open(cell) {
-			v.describeCell(cell, row(i))
-		}
+	if v.known.BudgetLeft() == 0 {
+		return
+	}
+	for i, cell := range &v.cache.cells {
+		open := v.board.Open(cell)
+		*(*[len(game.Colours)]bool)(mask[1+i*len(game.Colours):]) = [...]bool{open, open, open}
 	}
 }
 
-// describeAgent also returns the slopes that the agent senses, by colour and direction.
-func (v *controller) describeAgent(rank int, about *[cellAhead]float32) (slope [len(game.Colours)][len(game.Directions)]float32) {
+func (v *controller) describeAgent(rank int, levels *[len(game.Colours)][5]float64, about *aboutAgent) {
 	a, b := v.known.Agent(rank), v.board
-	var s game.Sense
-	v.known.SenseAt(a.Cell, &s)
-	newborn := a.Heading == game.Stay
+	exits, nearer, born := b.Exits(a.Cell), b.NearerExits(a.Cell), scale.Flag(a.Heading != game.Stay)
 	about[cellValid] = 1
 	about[cellRank] = scale.Count(rank, 4)
 	about[cellNeeded] = scale.Flag(rank < v.known.Needed())
 	about[cellMoved] = scale.Flag(a.Moved)
-	about[cellNewborn] = scale.Flag(newborn)
-	about[cellExits] = float32(s.Exits.Count()) / 4
-	about[cellStraight] = scale.Flag(s.Exits.Has(a.Heading))
-	about[cellCrowded] = scale.Flag(!newborn && v.known.Occupied(b.Next(a.Cell, a.Heading)))
-	if v.paths {
-		about[cellDistance] = scale.Count(b.Distance(a.Cell), 20)
-		about[cellOnCourse] = scale.Flag(b.Nearer(a.Cell, a.Heading))
-		about[cellStrayed] = scale.Flag(!newborn && b.Nearer(a.Cell, a.Heading.Back()))
+	about[cellNewborn] = 1 - born
+	about[cellExits] = shareOfFour[exits%exitSets]
+	about[cellStraight] = scale.Flag(exits.Has(a.Heading))
+	about[cellCrowded] = born * scale.Flag(v.known.Occupied(b.Next(a.Cell, a.Heading)))
+	if !v.paths {
+		return
 	}
-	for colour := range game.Colours {
-		if !scale.Slopes(&s.Levels[colour], uint8(s.Exits), &slope[colour]) {
-			continue
-		}
-		if up := Uphill(&s.Levels[colour], a.Heading); up != game.Stay && v.paths {
-			about[cellLures+colour] = sign(b.Nearer(a.Cell, up))
-		}
+	about[cellDistance] = scale.Count(b.Distance(a.Cell), 20)
+	about[cellOnCourse] = scale.Flag(nearer.Has(a.Heading))
+	about[cellStrayed] = born * scale.Flag(nearer.Has(a.Heading.Back()))
+	for colour := range levels {
+		up := Uphill(&levels[colour], a.Heading)
+		about[cellLures+colour] = 2*scale.Flag(nearer.Has(up)) - scale.Flag(up != game.Stay)
 	}
-	return slope
 }
 
-// describeStep takes the target's offset from the agent.
-func (v *controller) describeStep(a game.Agent, move game.Move, down, right int, r *[cellWidth]float32) {
-	const lookAhead = 8
-	b := v.board
-	if a.Heading != game.Stay {
-		turn := (move - a.Heading) & 3
-		r[cellAhead], r[cellBehind], r[cellSide] = scale.Flag(turn == 0), scale.Flag(turn == 2), [...]float32{0, 1, 0, -1}[turn]
+// describeSteps fills in the rows of an agent's open neighbours, up to cellFar.
+func (v *controller) describeSteps(a game.Agent, about *aboutAgent, rows *agentRows) {
+	b, seen, turns := v.board, v.sightFrom(a.Cell), &turnFloats[a.Heading]
+	row, column := b.RowColumn(a.Cell)
+	targetRow, targetColumn := b.RowColumn(b.Target())
+	south, east := scale.Count(targetRow-row, 4), scale.Count(targetColumn-column, 4)
+	along := [...]float32{0 - south, east, south, 0 - east}
+	across := [...]float32{scale.Abs(east), scale.Abs(south)}
+	start := *about // an array that cannot overlap the rows is moved without a call
+	for exits := b.Exits(a.Cell); exits != 0; exits &= exits - 1 {
+		i := (exits.First() - game.North) & 3
+		r, cell := (*cellRow)(rows[int(i)*cellWidth:]), b.Next(a.Cell, game.North+i)
+		*(*aboutAgent)(r[:]) = start
+		turn, sight := &turns[i], &sightFloats[seen[i]]
+		r[cellAhead], r[cellBehind], r[cellSide] = turn[0], turn[1], turn[2]
+		if v.paths {
+			r[cellNearer], r[cellRun] = sight[0], sight[1]
+		}
+		r[cellClear], r[cellAlong], r[cellAcross] = sight[2], along[i], across[i%2]
+		r[cellOccupied], r[cellCompany] = scale.Flag(v.known.Occupied(cell)), shareOfFour[v.known.Crowded(cell)%exitSets]
 	}
-	if v.paths {
-		run := b.Run(a.Cell, move, lookAhead)
-		r[cellNearer], r[cellRun] = sign(run > 0), float32(run)/lookAhead
-	}
-	free := 1
-	for cell := b.Next(a.Cell, move); free < lookAhead && b.Exits(cell).Has(move); free++ {
-		cell = b.Next(cell, move)
-	}
-	r[cellClear] = float32(free) / lookAhead
-	rowStep, columnStep := move.Offset()
-	r[cellAlong] = scale.Count(down*rowStep+right*columnStep, 4)
-	r[cellAcross] = scale.Count(abs(down*columnStep+right*rowStep), 4)
 }
 
-func (v *controller) describeCell(c game.Cell, r *[cellWidth]float32) {
-	taken := func(m game.Move) float32 { return scale.Flag(v.known.Occupied(v.board.Next(c, m))) }
-	r[cellOccupied], r[cellCompany] = taken(game.Stay), (taken(game.North)+taken(game.East)+taken(game.South)+taken(game.West))/4
+func (v *controller) describeFarCell(row int, r *cellRow) {
+	cell := v.cache.cells[row]
+	r[cellOccupied], r[cellCompany] = scale.Flag(v.known.Occupied(cell)), shareOfFour[v.known.Crowded(cell)%exitSets]
+	r[cellFar] = float32(row-nearRows+1) / float32(shortlistRows-nearRows)
 	for colour := range game.Colours {
-		r[cellLevels+colour] = scale.Level(v.known.Level(game.Colour(colour), c))
+		r[cellLevels+colour] = scale.Level(v.known.Level(game.Colour(colour), cell))
 	}
 }
+
+// turnFloats holds cellAhead, cellBehind and cellSide for each heading and direction.
+var turnFloats = func() (table [1 + game.West][len(game.Directions)][cellNearer - cellAhead]float32) {
+	for _, heading := range game.Directions {
+		for i, m := range game.Directions {
+			side := scale.Flag(m == heading.Right()) - scale.Flag(m == heading.Left())
+			table[heading][i] = [...]float32{scale.Flag(m == heading), scale.Flag(m == heading.Back()), side}
+		}
+	}
+	return table
+}()
+
+// shareOfFour holds the share of the directions that each set has.
+var shareOfFour = func() (table [exitSets]float32) {
+	for exits := range game.Exits(exitSets) {
+		table[exits] = float32(exits.Count()) / 4
+	}
+	return table
+}()
 
 func abs(n int) int { return max(n, -n) }
 

@@ -32,9 +32,9 @@ func (v *controller) shortlist() *shortlist {
 	*m = shortlist{revision: v.known.Revision()}
 	m.agents = v.mostUrgent(&m.storage)
 	for i, row := range m.agents {
-		for j, move := range game.Directions {
-			m.cells[i*len(game.Directions)+j] = b.Next(v.known.Agent(int(row)).Cell, move)
-		}
+		at := v.known.Agent(int(row)).Cell
+		*(*[len(game.Directions)]game.Cell)(m.cells[i*len(game.Directions):]) = [...]game.Cell{
+			b.Next(at, game.North), b.Next(at, game.East), b.Next(at, game.South), b.Next(at, game.West)}
 	}
 	if len(m.agents) == 0 {
 		return m
@@ -54,67 +54,6 @@ func (v *controller) shortlist() *shortlist {
 		}
 	}
 	return m
-}
-
-// mostUrgent lists the agents that most need a cue, the oldest first among equals.
-func (v *controller) mostUrgent(list *[shortlistAgents]int32) []int32 {
-	var urgencies [shortlistAgents]int
-	n := 0
-	for row := range v.known.Alive() {
-		urgency := v.urgency(row)
-		if n == shortlistAgents && urgency <= urgencies[n-1] {
-			continue
-		}
-		n = min(n+1, shortlistAgents)
-		at := n - 1
-		for ; at > 0 && urgencies[at-1] < urgency; at-- {
-			list[at], urgencies[at] = list[at-1], urgencies[at-1]
-		}
-		list[at], urgencies[at] = int32(row), urgency
-	}
-	return list[:n]
-}
-
-// urgency ranks an agent by how likely its next step is to be wrong.
-func (v *controller) urgency(row int) int {
-	const (
-		queueing = iota
-		cruising
-		nearSideWay
-		luredAside
-		mustTurn
-	)
-	if !v.paths {
-		return 0
-	}
-	a, b := v.known.Agent(row), v.board
-	var wrong game.Exits
-	canGo := a.Moved
-	for _, m := range game.Directions {
-		if b.Nearer(a.Cell, m) {
-			canGo = canGo || !v.known.Occupied(b.Next(a.Cell, m))
-		} else if b.Exits(a.Cell).Has(m) && m != a.Heading.Back() {
-			wrong |= 1 << m
-		}
-	}
-	switch {
-	case !canGo:
-		return queueing
-	case !a.Moved || wrong.Has(a.Heading) || b.Nearer(a.Cell, a.Heading.Back()):
-		return mustTurn
-	case wrong == 0:
-		return cruising
-	case !b.Exits(a.Cell).Has(a.Heading):
-		return mustTurn
-	}
-	var s game.Sense
-	v.known.SenseAt(a.Cell, &s)
-	for colour := range s.Levels {
-		if wrong.Has(Uphill(&s.Levels[colour], a.Heading)) {
-			return luredAside
-		}
-	}
-	return nearSideWay
 }
 
 func (v *controller) Decode(actions, native []float64) {

@@ -97,22 +97,9 @@ func (v *agents) Observe(into envs.Observations, masks []bool) {
 func writeCells(s *game.Sense, cells *cellTable) {
 	*cells = surroundings[s.Exits].cells
 	for colour := range s.Levels {
-		levels := &s.Levels[colour]
-		var slopes [len(game.Directions)]float32
-		if !scale.Slopes(levels, uint8(s.Exits), &slopes) && levels[game.Stay] == 0 {
-			continue
-		}
-		// The colour's floats lie at constant offsets from here, which spares bounds checks.
-		column := (*[len(cellTable{}) - int(game.Blue)]float32)(cells[colour:])
-		write := func(m game.Move, slope float32) {
-			column[int(m)*cellWidth+cellLevels], column[int(m)*cellWidth+cellSlopes] = scale.Level(levels[m]), slope
-		}
-		write(game.Stay, 0)
-		write(game.North, slopes[0])
-		write(game.East, slopes[1])
-		write(game.South, slopes[2])
-		write(game.West, slopes[3])
+		cells[cellLevels+colour] = scale.Level(s.Levels[colour][game.Stay])
 	}
+	scale.Neighbours(&s.Levels, uint32(s.Exits), game.Threshold, cells[cellWidth+cellLevels:], cellWidth)
 }
 
 func (v *agents) Decode(actions, native []float64) {
