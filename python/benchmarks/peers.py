@@ -1,133 +1,185 @@
-"""Times Pied Pipers beside EnvPool, VMAS, MPE2 and OpenEnv: in turn, in one run, on the same cores."""
+"""Times each game beside the peer that is most like it: in turn, in one run, on the same cores.
+
+Actions are random, and drawn beforehand. It needs Linux.
+"""
 
 import argparse
-import asyncio
-import contextlib
-import os
-import socket
-import subprocess
-import sys
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import envpool
-import numpy as np
+import contestants
 import timing
-import vmas
-from mpe2.simple_spread import simple_spread
-from openenv.core.generic_client import GenericEnvClient
-from timing import DRAWS, Stepper
+from contestants import CORES
+from race import Contestant, Result, Simulator, race
 
-import hamelin
-
-ENVS, PIPERS, SPREADERS = 1024, 4, 3
-# A contestant is a stepper and the agent-steps of one call.
-Contestant = tuple[Stepper, int]
+ENVS = 1024
+LEANEST = {"pipers": 8, "rats": 4, "hold": 1, "view": "entities", "rat_rows": 2, "mate_rows": 1}
 
 
-def cartpole(envs: int, batch: int, threads: int) -> Contestant:
-    pool = envpool.make_gymnasium("CartPole-v1", num_envs=envs, batch_size=batch, num_threads=threads)
-    pool.async_reset()
+class Peer(NamedTuple):
+    name: str
+    make: Callable[..., Simulator]
+    best: dict[str, Any]
+    """The fastest of the choices, on the machine of docs/performance.md."""
+    choices: dict[str, tuple[Any, ...]]
 
-    def step(actions: object) -> None:
-        pool.send(actions, pool.recv()[-1]["env_id"])
-
-    return timing.cycling(
-        step, np.random.default_rng(0).integers(2, size=(DRAWS, batch), dtype=np.int32)
-    ), batch
-
-
-def vmas_spread(envs: int) -> Contestant:
-    env = vmas.make_env("simple_spread", envs, device="cpu", continuous_actions=False, seed=0)
-    return timing.cycling(env.step, (env.get_random_actions() for _ in range(DRAWS))), envs * SPREADERS
+    def at(self, settings: dict[str, Any]) -> dict[str, Contestant]:
+        return {describe(self.name, settings): Contestant(partial(self.make, **settings))}
 
 
-def best(contestants: dict[str, Contestant]) -> tuple[str, Contestant]:
-    """A peer runs in its fastest setting."""
-    times = timing.in_turn({name: step for name, (step, _) in contestants.items()}, 0.6, rounds=3)
-    name = max(contestants, key=lambda name: contestants[name][1] / times[name])
-    return name, contestants[name]
+def jaxmarl(name: str, env: str, **best: Any) -> Peer:
+    choices = {"envs": (64, 256, 1024, 4096, 16384), "steps": (1, 16), "each_core": (False, True)}
+    return Peer(f"JaxMARL {name}", partial(contestants.jaxmarl, env), best, choices)
 
 
-@contextlib.contextmanager
-def idle_openenv() -> Iterator[Contestant]:
-    """Through OpenEnv's asynchronous client, which is its faster one."""
-    trips = 20
-    with socket.create_server(("127.0.0.1", 0)) as listener, asyncio.Runner() as loop:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        command = [sys.executable, str(Path(__file__).with_name("idle_openenv.py")), str(listener.fileno())]
-        server = subprocess.Popen(command, pass_fds=[listener.fileno()])
-        client = GenericEnvClient(f"http://127.0.0.1:{listener.getsockname()[1]}", connect_timeout_s=60)
-
-        async def steps() -> None:
-            for _ in range(trips):
-                await client.step({})
-
-        try:
-            loop.run(client.reset())
-            yield lambda: loop.run(steps()), trips
-            loop.run(client.close())
-        finally:
-            server.kill()
+JAX_SPREAD = jaxmarl("simple_spread", "MPE_simple_spread_v3", envs=1024, steps=16, each_core=True)
+SMAX = jaxmarl("SMAX 2s3z", "HeuristicEnemySMAX", envs=256, steps=16, each_core=True)
+OVERCOOKED = jaxmarl("Overcooked", "overcooked", envs=256, steps=16, each_core=True)
+VMAS = Peer("VMAS simple_spread", contestants.vmas_spread, {"envs": 32768}, {"envs": (1024, 8192, 32768, 131072)})
+ENVPOOL = Peer(
+    "EnvPool CartPole",
+    contestants.envpool_cartpole,
+    {"envs": 8192, "batch": 4096, "threads": 1},
+    {"envs": (1024, 8192), "batch": (512, 1024, 4096), "threads": (1, CORES)},
+)
 
 
-def race(contestants: dict[str, Contestant], seconds: float) -> dict[str, float]:
-    times = timing.in_turn({name: step for name, (step, _) in contestants.items()}, seconds)
-    return {name: work / times[name] for name, (_, work) in contestants.items()}
+def describe(name: str, settings: dict[str, Any]) -> str:
+    return " ".join([name, *(f"{key}={value}" for key, value in settings.items())])
 
 
-def report(title: str, contestants: dict[str, Contestant], seconds: float) -> None:
-    rates = race(contestants, seconds)
-    ours = next(iter(rates.values()))
-    print(f"\n{title}")
-    for name, rate in rates.items():
-        print(f"  {name:62}{rate:14,.0f}   the first is {ours / rate:6.2f}x")
+class Bench:
+    """Each row of the table is a method, which yields its verdicts."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+
+    def hamelin(self, game: str, envs: int = ENVS, **settings: Any) -> dict[str, Contestant]:
+        name = describe(f"Hamelin {game}", {"envs": envs, **settings})
+        return {name: Contestant(partial(contestants.ours, game, envs, **settings))}
+
+    def baseline(self, ours: dict[str, Contestant]) -> dict[str, Contestant]:
+        checkout = self.args.baseline
+        return {"The baseline": c._replace(checkout=checkout) for c in ours.values() if checkout}
+
+    def peer(self, peer: Peer, one_core: bool = False) -> dict[str, Contestant]:
+        if not self.args.search:
+            return peer.at(peer.best)
+        tried = [dict(zip(peer.choices, values, strict=True)) for values in itertools.product(*peer.choices.values())]
+        tried = [settings for settings in tried if settings.get("batch", 0) <= settings["envs"]]
+        rates = [self.run(peer.at(settings), one_core=one_core, seconds=1)[0][0].env_steps for settings in tried]
+        return peer.at(tried[rates.index(max(rates))])
+
+    def run(self, *sides: dict[str, Contestant], one_core: bool = False, seconds: float = 0) -> list[list[Result]]:
+        """Races all the sides' contestants, and gives their results by side."""
+        everyone = {name: contestant for side in sides for name, contestant in side.items()}
+        results = race(everyone, seconds or self.args.seconds, one_core)
+        for name, r in results.items():
+            print(f"{r.env_steps:12,.0f}{r.agent_steps:13,.0f}{r.floats / 1e6:10,.1f}{r.informative / 1e6:12,.1f}  {name}", flush=True)
+        return [[results[name] for name in side] for side in sides]
+
+    def lean(self) -> Iterator[str]:
+        if not self.args.puffer:
+            yield "Left out, for want of --puffer."
+            return
+        make = partial(contestants.puffer_target, self.args.puffer)
+        target = Peer("PufferLib Target", make, {"envs": ENVS}, {"envs": (128, 1024, 4096)})
+        compact = self.hamelin("pipers", pipers=8, rats=4, hold=1)
+        ours, others, peers, _ = self.run(
+            self.hamelin("pipers", **LEANEST), compact, self.peer(target, True), self.baseline(compact), one_core=True
+        )
+        for view, results in (("entities", ours), ("compact", others)):
+            yield from ratio(f"{view}, on one core, in agent-steps", results, peers, 1.5)
+            yield from ratio(f"{view}, in informative floats", results, peers, 1.5, "informative", "informative")
+
+    def hold1(self) -> Iterator[str]:
+        game = self.hamelin("pipers", hold=1)
+        ours, peers, baseline = self.run(game, self.peer(VMAS) | self.peer(JAX_SPREAD), self.baseline(game))
+        yield from ratio("Against the faster peer", ours, peers, 2.5)
+        yield from ratio("Against the baseline", ours, baseline)
+
+    def hold10(self) -> Iterator[str]:
+        game = self.hamelin("pipers")
+        ours, baseline = self.run(game, self.baseline(game))
+        yield from ratio("Against the baseline", ours, baseline, 1.5)
+
+    def rescue(self) -> Iterator[str]:
+        game, graphs = self.hamelin("rescue"), self.hamelin("rescue", 256, view="graph")
+        compact, graph, peers, baseline = self.run(game, graphs, self.peer(SMAX), self.baseline(game))
+        yield from ratio("compact, against SMAX", compact, peers, 4)
+        yield from ratio("graph, against SMAX", graph, peers, 4)
+        yield from ratio("compact, against the baseline", compact, baseline)
+
+    def chemotaxis(self) -> Iterator[str]:
+        game, grids = (self.hamelin("chemotaxis", roles="controller", view=view) for view in ("compact", "grid"))
+        compact, grid, peers, baseline = self.run(game, grids, self.peer(OVERCOOKED), self.baseline(game))
+        yield from ratio("compact, against the baseline", compact, baseline, 3)
+        yield from ratio("grid's informative floats, against all Overcooked's values", grid, peers, 2, "informative", "floats")
+
+    def python(self) -> Iterator[str]:
+        for game, settings, target in (("pipers", {"hold": 1}, 50), ("rescue", {}, 150)):
+            batch = self.hamelin(game, **settings)
+            for side, results in zip(("", ", in the baseline"), self.run(batch, self.baseline(batch)), strict=True):
+                for r in results:
+                    yield f"A step of {game} spends {r.outside_seconds * 1e6:.0f} us outside Batch.Step{side}; target {target}"
+
+    def classics(self) -> Iterator[str]:
+        mpe2 = {"MPE2 simple_spread": Contestant(contestants.mpe2_spread)}
+        ours, envpool, mpe, vmas = self.run(self.hamelin("pipers", hold=1), self.peer(ENVPOOL), mpe2, VMAS.at({"envs": ENVS}))
+        yield from ratio("Against EnvPool", ours, envpool, 2)
+        yield from ratio("Against EnvPool, in env-steps", ours, envpool, 2, "env_steps", "env_steps")
+        yield from ratio("Against MPE2", ours, mpe, 100)
+        yield from ratio("Against VMAS at the same size", ours, vmas, 2)
+
+    def adapters(self) -> Iterator[str]:
+        steppers = {"gymnasium.make_vec": timing.gymnasium_vector, "hamelin.sb3.VecEnv": timing.sb3}
+        wrapped = ({name: Contestant(partial(contestants.adapter, stepper, ENVS))} for name, stepper in steppers.items())
+        plain, gymnasium, sb3 = self.run(self.hamelin("pipers", hold=1), *wrapped)
+        yield from ratio("Gymnasium, against make", gymnasium, plain, 0.8)
+        yield from ratio("Stable-Baselines3, against make", sb3, plain)
+
+    def trips(self) -> Iterator[str]:
+        ours, peers = self.run(self.hamelin("pipers", 1, hold=1), {"OpenEnv, an idle env": Contestant(contestants.idle_openenv)})
+        yield from ratio("Round trips", ours, peers, 10, "env_steps", "env_steps")
 
 
-def compare_with_go() -> None:
-    """Both sides play the first second or so of the games, with fresh random actions."""
-    envs, timings = hamelin.make("pipers", ENVS, hold=1), []
-    for _ in range(5):
-        envs.reset(seed=0)
-        step = timing.cycling(envs.step, [envs.sample_actions() for _ in range(2000)])
-        each, outside = timing.time_outside_batch(step, 1)
-        in_go = timing.go_bench("pipers", {"hold": 1}, "--envs", ENVS, "--only", "step")["step"]["seconds"]
-        timings.append((in_go, each, outside))
-    in_go, each, outside = np.median(timings, axis=0) * 1e6
-    print(f"\nOne step of {ENVS} games: {in_go:.0f} us in Go alone, {each:.0f} us from Python,")
-    print(f"of which {outside:.0f} us are outside Batch.Step.")
+ROWS = ["lean", "hold1", "hold10", "rescue", "chemotaxis", "python", "classics", "adapters", "trips"]
+
+
+def ratio(
+    title: str,
+    ours: list[Result],
+    theirs: list[Result],
+    target: float = 0,
+    our_rate: str = "agent_steps",
+    their_rate: str = "agent_steps",
+) -> Iterator[str]:
+    """Compares the best of each side. Without any of theirs, there is no verdict."""
+    if theirs:
+        times = max(getattr(r, our_rate) for r in ours) / max(getattr(r, their_rate) for r in theirs)
+        yield f"{title}: {times:.2f}x" + (f"; target {target}x{', missed' * (times < target)}" if target else "")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
     parser.add_argument("--seconds", type=float, default=3, help="for each contestant")
-    seconds, cores = parser.parse_args().seconds, os.cpu_count() or 1
+    parser.add_argument("--baseline", type=Path, help="another checkout of Hamelin, after its `make binary`")
+    parser.add_argument("--puffer", type=Path, help="PufferLib 3.0.0's source distribution, unpacked")
+    parser.add_argument("--search", action="store_true", help="find each peer's best settings again; it is slow")
+    args = parser.parse_args()
+    for folder, needed in ((args.baseline, "python/hamelin/bin/hamelin"), (args.puffer, "pufferlib/ocean/target")):
+        if folder and not (folder / needed).exists():
+            parser.error(f"{folder} lacks {needed}")
 
-    ours = timing.native(hamelin.make("pipers", ENVS, hold=1))
-    batches = {"hamelin.make, 1024 games": (ours, ENVS * PIPERS)}
-    pools = {
-        f"EnvPool CartPole, {envs} envs, batch {batch}, {threads} threads": cartpole(envs, batch, threads)
-        for envs in (256, 1024, 8192)
-        for batch in (envs, envs // 2)
-        for threads in {1, cores}
-    }
-    spreads = {f"VMAS simple_spread, {envs} envs": vmas_spread(envs) for envs in (1024, 8192, 32768)}
-    mpe = timing.pettingzoo(simple_spread.parallel_env()), SPREADERS
-    same_batch = next(iter(spreads.items()))
-    peers = dict([best(pools), same_batch, best(spreads), ("MPE2 simple_spread", mpe)])
-    report("Agent-steps a second", batches | peers, seconds)
-
-    batches["gymnasium.make_vec"] = timing.gymnasium_vector("pipers", num_envs=ENVS, hold=1), ENVS * PIPERS
-    batches["hamelin.sb3.VecEnv"] = timing.sb3("pipers", num_envs=ENVS, hold=1), ENVS * PIPERS
-    report("Agent-steps a second, by adapter", batches, seconds)
-
-    with idle_openenv() as openenv:
-        single = timing.native(hamelin.make("pipers", hold=1)), 1
-        report(
-            "Round trips a second", {"hamelin.make, 1 game": single, "OpenEnv, idle env": openenv}, seconds
-        )
-
-    compare_with_go()
+    print(f"{'env-steps/s':>12}{'agent-steps/s':>14}{'M floats':>9}{'informative':>12}")
+    for row in args.rows:
+        print(f"\n{row}")
+        for verdict in getattr(Bench(args), row)():
+            print(f"  {verdict}", flush=True)
 
 
 if __name__ == "__main__":
