@@ -2,6 +2,8 @@ package rescue
 
 import (
 	"math/rand/v2"
+	"runtime"
+	"sync/atomic"
 
 	"hamelin/envs"
 	"hamelin/envs/rescue/act"
@@ -21,6 +23,8 @@ type env struct {
 	cycle int16
 	// revision counts the ticks, resets and loads.
 	revision uint64
+	// lastTurn is allCycles at the last tick.
+	lastTurn int64
 
 	fire *fire.Fire
 	// litAt is the cycle in which each building first caught fire, or 0, and
@@ -167,8 +171,17 @@ func (e *env) Tick() bool {
 	return e.cycle >= e.limit
 }
 
-// warm loads most of what a cycle reads into the cache. In a batch, it has left since the last.
+// allCycles counts the cycles of all games. It affects nothing but the cache.
+var allCycles atomic.Int64
+
+// warm loads most of what a cycle reads into the cache, if enough other games have had a turn
+// since the last to push it out.
 func (e *env) warm() {
+	before := e.lastTurn
+	e.lastTurn = allCycles.Add(1)
+	if e.lastTurn-before <= 2*int64(runtime.NumCPU()) {
+		return
+	}
 	simd.Touch(e.humans)
 	simd.Touch(e.updaters)
 	simd.Touch(e.blocks)

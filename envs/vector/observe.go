@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"slices"
+
 	"hamelin/envs"
 	"hamelin/internal/aligned"
 )
@@ -135,7 +137,12 @@ func observeDue(h *holds, p *Played, due []int32, active []bool, obs envs.Observ
 // agents or empty, and mask may be nil.
 func observeSlots(view *BoundView, p *Played, slots []int32, obs envs.Observations, mask []bool, s *scratch) {
 	n, width, written := len(slots), len(obs)/p.rowBytes, 0
-	direct := n <= width && len(mask) == width*p.maskSize && inOrder(slots)
+	fits := n <= width && len(mask) == width*p.maskSize
+	direct := fits && inOrder(slots)
+	if fits && !direct && view.single != nil && slices.IsSorted(slots) && int(slots[n-1]) < width {
+		observeSingly(view, p, slots, obs, mask)
+		return
+	}
 	if direct {
 		observeRows(view, obs[:n*p.rowBytes], mask[:n*p.maskSize])
 		written = n
@@ -157,6 +164,21 @@ func observeSlots(view *BoundView, p *Played, slots []int32, obs envs.Observatio
 		copy(row(obs, int(slot), p.rowBytes), row(rows, i, p.rowBytes))
 		if mask != nil {
 			copy(row(mask, int(slot), p.maskSize), row(s.mask, i, p.maskSize))
+		}
+	}
+}
+
+// observeSingly has each agent written straight into its slot, which spares a copy. The slots rise.
+func observeSingly(view *BoundView, p *Played, slots []int32, obs envs.Observations, mask []bool) {
+	agent := 0
+	for slot := range len(obs) / p.rowBytes {
+		slotObs, slotMask := row(obs, slot, p.rowBytes), row(mask, slot, p.maskSize)
+		if agent < len(slots) && int(slots[agent]) == slot {
+			view.single.ObserveAgent(agent, slotObs, slotMask)
+			agent++
+		} else {
+			clear(slotObs)
+			copy(slotMask, p.emptyMask)
 		}
 	}
 }

@@ -53,6 +53,10 @@ func main() {
 	fire.implement("exchangeAVX2", exchange)
 	save("envs/rescue/fire/kernels_amd64.s")
 
+	graph.implement("measureAVX2", measureKeys)
+	graph.implement("writeSitesAVX2", writeSites)
+	save("envs/rescue/graph/kernels_amd64.s")
+
 	keysort.implement("sortAVX2", sortBlock)
 	keysort.implement("mergeAVX2", mergeBlocks)
 	save("internal/keysort/kernels_amd64.s")

@@ -60,7 +60,7 @@ func (b *Belief) expand(x *explorer, g *guide, from int16) (best int16) {
 	here, left, chained := &x.marks[from], g.left(from), b.City.Chained()
 	stretches, inChain := here.rest[:], here.rest[0].Length > 0
 	if !inChain {
-		stretches = b.City.Stretches(from)
+		stretches = b.City.Toward(from, left)
 	}
 	best = city.None
 	for _, s := range stretches {
@@ -70,11 +70,12 @@ func (b *Belief) expand(x *explorer, g *guide, from int16) (best int16) {
 		}
 		links, cost := uint8(1), link.Cost
 		level := left == int32(cost)+g.left(link.To)
-		switch mayHoldGoal := left <= int32(s.Cost); {
+		switch {
 		case level && inChain && left == int32(s.Cost)+g.left(s.Junction):
 			links, cost = s.Length, s.Cost
 		case level:
-		case open+1 < s.Length && !mayHoldGoal || s.DeadEnd && !mayHoldGoal:
+		case open+1 < s.Length && left > int32(s.Cost):
+			// It is blocked, and too short to hold the goal.
 			continue
 		default:
 			links, cost = g.climb(b.City.Along(s))

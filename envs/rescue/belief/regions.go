@@ -121,6 +121,7 @@ func (b *Belief) relabel(nodes []int16, label int16) {
 
 // smallerSide floods from both ends of a road in turn. It returns nil if the floods meet, or
 // else the start and the junctions of the one that ran out first, and the start of the other.
+// It passes over dead ends.
 func (b *Belief) smallerSide(x *explorer, road int16) (smaller []int16, outside int16) {
 	graph, cut, starts := &b.City.Graph, b.regions.cut, b.City.Roads[road].Ends
 	lengths := [2]int{1, 1}
@@ -133,7 +134,7 @@ func (b *Belief) smallerSide(x *explorer, road int16) (smaller []int16, outside 
 			if next == n {
 				return queue[:n], starts[1-side]
 			}
-			for _, s := range graph.Stretches(queue[next]) {
+			for _, s := range graph.Through(queue[next]) {
 				stamp := x.stamps[s.Junction]
 				// A closed stretch counts as one to a junction that the flood already has. That
 				// and the count of new junctions compile to no branch.

@@ -9,10 +9,20 @@ type Graph struct {
 	links     []Link
 	stretches []Stretch
 	first     []int32
+	// through leaves out the stretches that lead to dead ends, of which some maps have one for each
+	// building. Those of node n are from exits[n].first to exits[n+1].first.
+	through []Stretch
+	exits   []exits
 	// chained holds every link again, chain after chain, and positions says where each road is
 	// in it, toward each of its ends.
 	chained   []Link
 	positions [][2]uint16
+}
+
+type exits struct {
+	first uint16
+	// deadEnd is the cost of the node's longest stretch to a dead end.
+	deadEnd uint16
 }
 
 // Link is a road as seen from one of its nodes.
@@ -31,8 +41,6 @@ type Stretch struct {
 	Cost     uint16
 	Junction int16
 	Length   uint8
-	// DeadEnd says that the junction has no other road.
-	DeadEnd bool
 }
 
 // MaxStretch is the most links in a Stretch. A longer chain is cut by further junctions.
@@ -52,7 +60,22 @@ func newGraph(byNode [][]Link, roads int) Graph {
 			}
 		}
 	}
+	g.setDeadEndsApart()
 	return g
+}
+
+func (g *Graph) setDeadEndsApart() {
+	g.exits = make([]exits, len(g.first))
+	for node := range int16(len(g.first) - 1) {
+		for _, s := range g.Stretches(node) {
+			if len(g.Links(s.Junction)) == 1 {
+				g.exits[node].deadEnd = max(g.exits[node].deadEnd, s.Cost)
+			} else {
+				g.through = append(g.through, s)
+			}
+		}
+		g.exits[node+1].first = uint16(len(g.through))
+	}
 }
 
 // findJunctions picks the nodes without exactly two roads, and enough others to cut long
@@ -103,7 +126,7 @@ func (g *Graph) addChain(from int16, link Link, isJunction []bool) {
 			break
 		}
 	}
-	rest.Junction, rest.DeadEnd = link.To, len(g.Links(link.To)) == 1
+	rest.Junction = link.To
 	for _, link := range g.Along(rest) {
 		g.positions[link.Road][link.Toward] = rest.First
 		g.Stretches(from)[slices.Index(g.Links(from), link)] = rest
@@ -113,7 +136,7 @@ func (g *Graph) addChain(from int16, link Link, isJunction []bool) {
 
 // After returns what is left of a stretch after some of its links, which have that cost.
 func (s Stretch) After(links uint8, cost uint16) Stretch {
-	return Stretch{s.First + uint16(links), s.Cost - cost, s.Junction, s.Length - links, s.DeadEnd}
+	return Stretch{s.First + uint16(links), s.Cost - cost, s.Junction, s.Length - links}
 }
 
 // Links lists the roads that meet at a node.
@@ -121,6 +144,19 @@ func (g *Graph) Links(node int16) []Link { return g.links[g.first[node]:g.first[
 
 // Stretches lists the stretch that each of a node's Links begins.
 func (g *Graph) Stretches(node int16) []Stretch { return g.stretches[g.first[node]:g.first[node+1]] }
+
+// Through lists a node's Stretches without those to dead ends.
+func (g *Graph) Through(node int16) []Stretch {
+	return g.through[g.exits[node].first:g.exits[node+1].first]
+}
+
+// Toward lists those of a node's Stretches that may lead to a goal at some cost from it.
+func (g *Graph) Toward(node int16, cost int32) []Stretch {
+	if cost <= int32(g.exits[node].deadEnd) {
+		return g.Stretches(node)
+	}
+	return g.Through(node)
+}
 
 // Chained lists all links by their positions.
 func (g *Graph) Chained() []Link { return g.chained }

@@ -46,8 +46,8 @@ func (s *settings) atlasKey() atlasKey { return atlasKey{s.places, s.landmarks, 
 
 // site is a place's fixed facts.
 type site struct {
-	at      city.Point
 	columns [placeEast]float32
+	at      city.Point
 }
 
 // link is an edge as seen from one place: a road, half of one, or a door.
@@ -102,7 +102,7 @@ func (a *atlas) addSite(at city.Point, columns [placeEast]float32) {
 	for i, l := range a.links[own.first:min(int(own.first)+usualLinks, len(a.links))] {
 		own.to[i] = l.to
 	}
-	a.sites, a.outsets = append(a.sites, site{at, columns}), append(a.outsets, outset{first: int32(len(a.links))})
+	a.sites, a.outsets = append(a.sites, site{columns, at}), append(a.outsets, outset{first: int32(len(a.links))})
 }
 
 func roadLink(to place, road *city.Road, length int32) link {
@@ -185,8 +185,9 @@ func (a *atlas) fill(p place) {
 	slices.SortFunc(pinned, func(m, n place) int { return cmp.Compare(a.key(at, m), a.key(at, n)) })
 	a.keys = a.keys[:0]
 	for other := range a.first[city.OnRoad] {
-		a.keys = append(a.keys, a.key(at, other))
+		a.keys = append(a.keys, key(other))
 	}
+	a.measure(a.keys, at)
 	for _, k := range nearest(a.keys, a.places) {
 		run = appendNew(run, place(k))
 	}

@@ -50,18 +50,24 @@ func (o *observer) findEdges() []edge {
 }
 
 func (o *observer) writeEdges(table []float32) {
-	links, pointers, known := o.atlas.links, o.pointers, o.agent.Belief
-	hasRoads := len(known.City.Roads) > 0
-	for i, e := range o.findEdges() {
-		l, row := &links[e.link], (*[len(edgeColumns)]float32)(table[i*len(edgeColumns):])
-		var closure city.Closure
-		if hasRoads {
-			closure = known.Closure(l.road) & l.closable
+	const width, closed = len(edgeColumns), len(edgeColumns) - 1
+	edges, links, pointers, known := o.findEdges(), o.atlas.links, o.pointers, o.agent.Belief
+	// An agent that knows of no blockade may be on a map without roads.
+	anyClosed := len(known.Blockades.All) > 0
+	for i, e := range edges {
+		l, row := &links[e.link], (*[width]float32)(table[i*width:][:width])
+		row[0], row[1], row[2], row[3] = pointers[e.from], pointers[e.to], l.length, l.lanes
+		if anyClosed {
+			row[closed] = closedShares[known.Closure(l.road)&l.closable&city.Closed]
 		}
-		// A road that is closed in sight is closed in the belief, so only those need a look.
-		if !o.memory && closure != city.Open && !known.At.Within(known.City.Roads[l.road].Middle, city.SightRange) {
-			closure = city.Open
+	}
+	if o.memory {
+		return
+	}
+	// A road that is closed in sight is closed in the belief, so only those need a look.
+	for i, e := range edges {
+		if share := &table[i*width+closed]; *share != 0 && !known.At.Within(known.City.Roads[links[e.link].road].Middle, city.SightRange) {
+			*share = 0
 		}
-		row[0], row[1], row[2], row[3], row[4] = pointers[e.from], pointers[e.to], l.length, l.lanes, closedShares[closure]
 	}
 }

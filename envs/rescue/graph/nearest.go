@@ -23,11 +23,7 @@ func nearest(keys []key, limit int) []key {
 
 // offset gives the way from one point to another, with its length squashed.
 func offset(from, to city.Point) (east, north, distance float32) {
-	return offsetOf(from, to, float32(from.SquaredDistance(to)))
-}
-
-func offsetOf(from, to city.Point, squaredDistance float32) (east, north, distance float32) {
-	scale := 1 / (float32(math.Sqrt(float64(squaredDistance))) + halfDistance)
+	scale := 1 / (float32(math.Sqrt(float64(float32(from.SquaredDistance(to))))) + halfDistance)
 	// Taking the distance from 1 keeps it in the order of the lengths, despite rounding.
 	distance = 1 - float32(halfDistance*scale)
 	if distance < 0 {

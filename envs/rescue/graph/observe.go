@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"math"
-
 	"hamelin/envs"
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/act"
@@ -85,12 +83,8 @@ func writeFire(row *[placeSymbol]float32, f fire.Fieryness) {
 var closedShares = [...]float32{city.ClosedToHead: 0.5, city.ClosedToTail: 0.5, city.Closed: 1}
 
 func (o *observer) writePlaces(table []float32) {
-	a, at, sites, width := o.agent, o.agent.At, o.atlas.sites, o.placeWidth
-	for i, k := range o.keys {
-		row, site := (*[placeSymbol]float32)(table[i*width:]), &sites[place(k)]
-		*(*[placeEast]float32)(row[:]) = site.columns
-		row[placeEast], row[placeNorth], row[placeDistance] = offsetOf(at, site.at, math.Float32frombits(uint32(k>>32)))
-	}
+	a := o.agent
+	o.atlas.writeSites(table, o.placeWidth, o.keys, a.At)
 	o.placeRow(table, o.atlas.place(a.Self.Spot.Place))[placeHere] = 1
 	if o.memory {
 		o.writeRemembered(table)

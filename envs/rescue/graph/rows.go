@@ -8,6 +8,7 @@ import (
 	"hamelin/envs/rescue"
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
+	"hamelin/internal/keysort"
 )
 
 // observer makes the rows of one agent at a time. Observers are pooled, since a
@@ -21,9 +22,8 @@ type observer struct {
 	// keys holds the rows of places, and rowOf each place's row plus one, or 0.
 	keys  []key
 	rowOf [math.MaxUint16 + 1]uint16
-	// admitted lists the first count places to get a row, in the order in which they did.
-	admitted [maxRows]place
-	count    int
+	// room is that of keys. While rows are chosen, it lists the places that have one.
+	room [maxRows]key
 	// buildingRows and roadRows list the rows that hold those.
 	buildingRows, roadRows []uint16
 	// people holds the humans that the agent knows of, and humanRows the nearest of them.
@@ -51,10 +51,10 @@ func (o *observer) release() {
 
 // chooseRows fills keys, rowOf, people and sentences for the agent in a row of the team.
 func (o *observer) chooseRows(row int) {
-	for _, p := range o.admitted[:o.count] {
-		o.rowOf[p] = 0
+	for _, k := range o.keys {
+		o.rowOf[place(k)] = 0
 	}
-	o.agent, o.count = o.team.Agent(row), 0
+	o.agent, o.keys = o.team.Agent(row), o.room[:0]
 	o.findPeople()
 	o.findSentences()
 
@@ -76,15 +76,12 @@ func (o *observer) chooseRows(row int) {
 
 // sortRows puts the admitted places in the order of their distances.
 func (o *observer) sortRows(shown *shown) {
-	keys, at, sites := resized(o.keys, o.count), o.agent.At, o.atlas.sites
-	for i, p := range o.admitted[:len(keys)] {
-		keys[i] = keyOf(at, sites[p].at, uint32(p))
-	}
-	o.keys = nearest(keys, len(keys))
+	o.atlas.measure(o.keys, o.agent.At)
+	keys := keysort.Smallest(o.keys, len(o.keys))
 
 	places, buildingRows, roadRows := shown.places[:len(keys)], resized(o.buildingRows, len(keys)), resized(o.roadRows, len(keys))
 	firstBuilding, firstRoad, buildings, roads := o.atlas.first[city.InBuilding], o.atlas.first[city.OnRoad], 0, 0
-	for i, k := range o.keys {
+	for i, k := range keys {
 		p := place(k)
 		places[i], o.rowOf[p] = p, uint16(i+1)
 		buildingRows[buildings], roadRows[roads] = uint16(i), uint16(i)
@@ -111,16 +108,16 @@ func (o *observer) placesShown(row int) []place {
 
 // admit gives rows to the places that have none, while any are free.
 func (o *observer) admit(places ...place) {
-	count, limit := o.count, o.places
+	count, limit := len(o.keys), o.places
 	for _, p := range places {
 		if count == limit {
 			break
 		}
-		o.admitted[count] = p
+		o.room[count] = key(p)
 		count += 1 - int(o.rowOf[p])
 		o.rowOf[p] = 1
 	}
-	o.count = count
+	o.keys = o.room[:count]
 }
 
 func (o *observer) admitRef(ref city.Ref) {
@@ -129,12 +126,13 @@ func (o *observer) admitRef(ref city.Ref) {
 	}
 }
 
-func (o *observer) offer(p place) { o.spare = append(o.spare, o.atlas.key(o.agent.At, p)) }
+func (o *observer) offer(p place) { o.spare = append(o.spare, key(p)) }
 
 // admitOffered admits the nearest so many of the places in spare, and empties it.
 func (o *observer) admitOffered(limit int) {
 	// Their order only matters if some are left out.
-	if len(o.spare) > min(limit, o.places-o.count) {
+	if len(o.spare) > min(limit, o.places-len(o.keys)) {
+		o.atlas.measure(o.spare, o.agent.At)
 		o.spare = nearest(o.spare, limit)
 	}
 	for _, k := range o.spare {
@@ -152,12 +150,11 @@ func (o *observer) admitRemembered() {
 }
 
 func (o *observer) admitNearest(targets []belief.Target, sort city.Sort, limit int) {
-	keys, at, first, sites := resized(o.spare, len(targets)), o.agent.At, o.atlas.first[sort], o.atlas.sites
+	places, first := resized(o.spare, len(targets)), o.atlas.first[sort]
 	for i := range targets {
-		p := first + place(targets[i].Index)
-		keys[i] = keyOf(at, sites[p].at, uint32(p))
+		places[i] = key(first + place(targets[i].Index))
 	}
-	o.spare = keys
+	o.spare = places
 	o.admitOffered(limit)
 }
 
