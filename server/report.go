@@ -13,8 +13,12 @@ import (
 	"hamelin/evaluation/report"
 )
 
-// bootstrapBytes is the most that the bootstrap samples of one run on one task take.
-const bootstrapBytes = 200_000
+const (
+	// bootstrapBytes is the most that the bootstrap samples of one run on one task take.
+	bootstrapBytes = 200_000
+	// profileBytes is the most that a method's performance profile takes in a reply.
+	profileBytes = 30_000
+)
 
 func (c *session) report() error {
 	t, err := c.readTournament()
@@ -61,6 +65,7 @@ func (c *session) benchmark() error {
 	if err := cmp.Or(benchmark.Check(), checkReportGames(benchmark.Games())); err != nil || played == nil {
 		return err
 	}
+	replyBytes += len(benchmark[0].Methods()) * profileBytes
 	return c.reportJob(replyBytes, runs*bootstrapBytes, func(ctx context.Context) (_ report.Writer, err error) {
 		comparisons := make([]*evaluation.Comparison, len(played))
 		for i, t := range played {

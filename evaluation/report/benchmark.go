@@ -45,7 +45,8 @@ func (b *Benchmark) WriteHTMLTables(w io.Writer) error {
 }
 
 func (b *Benchmark) summary() page {
-	p := page{Title: b.title(), Verdict: b.verdict(), Notes: slices.Concat(b.warnings(), b.notes())}
+	p := page{Title: b.title(), Notes: slices.Concat(b.warnings(), b.notes())}
+	p.Verdict, p.Certainty = b.verdict()
 	if len(b.Tasks) == 1 {
 		p.Tables = b.tasks[0].resultTables(b.Results, b.Pairs, nil)
 	} else {
@@ -59,7 +60,8 @@ func (b *Benchmark) summary() page {
 
 // WriteHTML writes one page with tables and plots, which needs no other file and runs no script.
 func (b *Benchmark) WriteHTML(w io.Writer) error {
-	p := page{Title: b.title(), Verdict: b.verdict(), Notes: b.warnings(), Legend: b.methods, Blocks: b.blocks(), Footnotes: b.notes()}
+	p := page{Title: b.title(), Notes: b.warnings(), Legend: b.methods, Blocks: b.blocks(), Footnotes: b.notes()}
+	p.Verdict, p.Certainty = b.verdict()
 	if len(b.Tasks) > 1 {
 		p.Scores = b.taskTables()
 	}
@@ -126,27 +128,28 @@ func (b *Benchmark) headline() string {
 	return "IQM of the normalised score"
 }
 
-// verdict says in words who is better, by how much, and how sure that is.
-func (b *Benchmark) verdict() string {
+// verdict says in words who is better and by how much, and then how sure that is.
+func (b *Benchmark) verdict() (verdict, certainty string) {
 	if len(b.Overall) == 0 {
-		return ""
+		return "", ""
 	}
 	pair := b.Closest()
 	leader, rival := b.standing(pair.Policy), b.standing(pair.Against)
-	lead := fmt.Sprintf("leads %s by %s in %s, %s against %s", rival.Policy, ratio(pair.Difference.Value), b.headline(),
+	lead := fmt.Sprintf("leads %s by %s in %s, %s against %s.", rival.Policy, ratio(pair.Difference.Value), b.headline(),
 		ratio(leader.IQM.Value), ratio(rival.IQM.Value))
-	interval := fmt.Sprintf("95%% interval of the lead: %s, over %s", intervalText(pair.Difference.CI95, ratio), b.basis(leader, rival))
+	unclear := fmt.Sprintf("No clear winner: %s %s", leader.Policy, lead)
+	interval := fmt.Sprintf("The lead's 95%% interval is %s. It rests on %s.", intervalText(pair.Difference.CI95, ratio), b.basis(leader, rival))
 	switch {
 	case pair.Better == "":
-		return fmt.Sprintf("No winner: %s and %s are level in %s.", leader.Policy, rival.Policy, b.headline())
+		return fmt.Sprintf("No winner: %s and %s are level in %s.", leader.Policy, rival.Policy, b.headline()), ""
 	case leader.Runs == 1 || rival.Runs == 1:
-		return fmt.Sprintf("No clear winner: %s %s, but one training run cannot show how much of that is luck.", leader.Policy, lead)
+		return unclear, "One training run cannot show how much of that is luck."
 	case pair.Difference.CI95 == nil:
-		return fmt.Sprintf("No clear winner: %s %s, but these games are too few to give an interval.", leader.Policy, lead)
+		return unclear, "These games are too few to give an interval."
 	case !pair.Significant:
-		return fmt.Sprintf("No clear winner: %s %s, which may be chance (%s).", leader.Policy, lead, interval)
+		return unclear, "That may be chance. " + interval
 	default:
-		return fmt.Sprintf("The winner is %s. It %s (%s).", leader.Policy, lead, interval)
+		return fmt.Sprintf("The winner is %s. It %s", leader.Policy, lead), interval
 	}
 }
 
@@ -167,7 +170,7 @@ func (b *Benchmark) basis(methods ...evaluation.MethodStanding) string {
 		episodes += " of each task"
 	}
 	if runs == "" {
-		return episodes + ", and no training runs"
+		return episodes + " only, and compares these very policies, not ways of training"
 	}
 	return runs + episodes
 }

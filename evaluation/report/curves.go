@@ -106,6 +106,7 @@ func (v Curves) SVG() []byte {
 		}
 		return c.corners(scaled...)
 	}
+	c.Height += keyHeight / 2
 	// addKey puts a line of the legend below the chart.
 	addKey := func(series int, style, text string) {
 		c.draw(series, style, "", "M%g %gh28", c.X.From, c.Height)

@@ -25,8 +25,8 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 type page struct {
-	Title, Verdict string
-	Notes          []string
+	Title, Verdict, Certainty string
+	Notes                     []string
 	// Legend names the series of the charts, in order.
 	Legend []string
 	Blocks []block

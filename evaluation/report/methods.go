@@ -56,12 +56,16 @@ func (b *Benchmark) profileTable() table {
 }
 
 func (b *Benchmark) overallTable() table {
-	return tableOf("Each method against those below it", b.Overall, func(row *row, p evaluation.MethodPair) {
+	return tableOf("Each method against those below it; P(better) compares two runs' means on a random task", b.Overall, func(row *row, p evaluation.MethodPair) {
 		row.name("method", p.Policy)
 		row.name("against", p.Against)
 		row.estimate("P(better)", &p.Improvement.Estimate, ratio)
 		row.estimate("lead in IQM", &p.Difference.Estimate, ratio)
-		row.significant(p.Significant)
+		if p.Difference.CI95 == nil {
+			row.add("significant", "-")
+		} else {
+			row.significant(p.Significant)
+		}
 	})
 }
 
@@ -124,6 +128,14 @@ func intervalChart(title, axis string, bands []band, extent ...float64) *chart {
 	c.X.fit(axis, slices.Min(extent), slices.Max(extent))
 	for i, band := range bands {
 		c.estimate(band.series, band.Estimate, c.Y.Ticks[i].At, fmt.Sprintf("%s: %s (%s)", band.label, ratio(band.Value), intervalText(band.CI95, ratio)))
+		// A bare point would look like a tight interval.
+		if band.CI95 == nil {
+			note := caption{c.X.at(band.Value) + 10, c.Y.Ticks[i].At + 4, "no interval", "start"}
+			if note.X > (c.X.From+c.X.To)/2 {
+				note.X, note.Anchor = note.X-20, "end"
+			}
+			c.Captions = append(c.Captions, note)
+		}
 	}
 	return c
 }

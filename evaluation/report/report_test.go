@@ -55,7 +55,7 @@ func madeUp(t *testing.T, tournament evaluation.Tournament, series ...evaluation
 	return New(must(tournament.Compare(t.Context(), series)))
 }
 
-func outputs(t *testing.T, r *Report) map[string]string {
+func outputs(t *testing.T, r Writer) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
 	for format, write := range map[string]func(io.Writer) error{

@@ -26,6 +26,9 @@ func (p page) writeText(w io.Writer) error {
 	if p.Verdict != "" {
 		fmt.Fprintf(out, "\n%s\n", plain(p.Verdict))
 	}
+	if p.Certainty != "" {
+		fmt.Fprintln(out, plain(p.Certainty))
+	}
 	return out.Flush()
 }
 

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"encoding/json"
+	"html"
+	"os"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"hamelin/catalog/builtin"
+	"hamelin/evaluation"
+)
+
+func TestEvalAllPlaysEveryTask(t *testing.T) {
+	result := decode[evaluation.BenchmarkResult](t, "eval all --policy idle --episodes 1 --json")
+	for i, id := range builtin.Catalog.TaskIDs() {
+		if x := result.Results[i]; x.Task != id || *x.Normalised != 0 {
+			t.Errorf("idle has %v on %s; want 0 on %s", *x.Normalised, x.Task, id)
+		}
+	}
+}
+
+func TestTheCommandsOfATasksReportReplayItsGames(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "eval chemotaxis/scarce-v1 --policy greedy --episodes 12 --report r.html")
+	page, _ := os.ReadFile("r.html")
+	best := regexp.MustCompile(`<td>(\d+)\.0</td><td><code>hamelin (.*?)</code>`).FindStringSubmatch(string(page))
+	if said := succeed(t, html.UnescapeString(best[2])+" --frames 2 --size 64"); !strings.Contains(said, " "+best[1]) {
+		t.Errorf("the report has a score of %s, but record says %s", best[1], said)
+	}
+}
+
+func TestRunsAreComparedAndDrawn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const task, other, briefly = "chemotaxis/scarce-v1", "chemotaxis/dense-v1", " --steps 1 --envs 2 --episodes 1 --out "
+	succeed(t, "train "+task+" --seed 0,1"+briefly+"ppo/"+task)
+	succeed(t, "train "+task+" budget=99"+briefly+"changed")
+
+	result := decode[evaluation.BenchmarkResult](t, "eval "+task+" --policy greedy --runs ppo=ppo --episodes 8 --scores s.json --json")
+	var exported evaluation.BenchmarkResult
+	file, _ := os.ReadFile("s.json")
+	if err := json.Unmarshal(file, &exported); err != nil || !reflect.DeepEqual(exported.Scores, result.Scores) || len(result.Scores["ppo"]) != 2 {
+		t.Errorf("the scores are %v, and the file has %s", result.Scores, file)
+	}
+	if said := succeed(t, "eval "+task+" --runs changed --transfer --episodes 1"); !strings.Contains(said, "but was trained on no task") {
+		t.Error(said)
+	}
+	if svg := succeed(t, "curves "+task+" --runs mine=ppo/{task} --policy greedy"); !strings.Contains(svg, "mine: the mean of 2 runs") || !strings.Contains(svg, "greedy: ") {
+		t.Error(svg)
+	}
+	for line, want := range map[string]string{
+		"eval " + task + "," + other + " --runs ppo=ppo":   "ppo: a training run is missing on " + other,
+		"eval " + other + " --runs ppo/" + task:            "was trained on " + task,
+		"curves " + other + " --runs ppo/" + task:          "was trained on " + task,
+		"eval " + task + " --runs changed":                 "overridden parameters",
+		"eval " + task + " budget=99 --runs changed":       "no overridden parameter",
+		"eval " + task + " --policy greedy --transfer":     "--transfer has no effect",
+		"eval " + task + " --policy greedy --suite class":  "no class table",
+		"eval chemotaxis --policy greedy --scores s2.json": "need a task",
+	} {
+		if _, said, ok := hamelin(t, line); ok || !strings.Contains(said, want) {
+			t.Errorf("%s says %q; want %q", line, said, want)
+		}
+	}
+}
