@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"hamelin/agents"
 	"hamelin/envs"
@@ -59,4 +60,31 @@ func (r Runner) IdleScores(ctx context.Context, jobs ...Job) (IdleScores, error)
 		}
 	}
 	return scores, nil
+}
+
+// MeanNormalised has each policy play the jobs' seeds, and gives its mean normalised score.
+func (r Runner) MeanNormalised(ctx context.Context, jobs []Job, policies ...envs.JointPolicy) (means []float64, err error) {
+	idle, err := r.IdleScores(ctx, jobs...)
+	if err != nil {
+		return nil, err
+	}
+	jobs = slices.Clone(jobs)
+	for _, policy := range policies {
+		for i := range jobs {
+			jobs[i].Policies, err = policy.ForRoles(jobs[i].Setup)
+			if err != nil {
+				return nil, err
+			}
+		}
+		played, err := r.Play(ctx, jobs...)
+		if err != nil {
+			return nil, err
+		}
+		var scores sample
+		for _, e := range slices.Concat(played...) {
+			scores.values = append(scores.values, Normalised(jobs[0].Setup.Game.Scoring, e, idle[e.Seed]))
+		}
+		means = append(means, scores.mean())
+	}
+	return means, nil
 }

@@ -23,6 +23,7 @@ func init() {
 	operations["class_table"] = operation{do: (*session).classTable, fields: []string{"game", "rows"}}
 	operations["tournament"] = operation{do: (*session).listSeeds, fields: tournamentFields}
 	operations["play"] = operation{do: (*session).play, fields: []string{"game", "params", "policy", "roles", "others", "checkpoints", "seeds", "threads"}}
+	operations["draws"] = operation{do: (*session).draws, fields: []string{"game", "params", "seeds"}}
 	operations["report"] = operation{do: (*session).report, fields: append([]string{"played"}, tournamentFields...)}
 	operations["benchmark"] = operation{do: (*session).benchmark, fields: []string{"tournaments"}}
 }
@@ -207,6 +208,43 @@ func (c *session) listSeeds() error {
 	return nil
 }
 
+func checkPlaySeeds(seeds []uint64) error {
+	if len(seeds) > maxPlaySeeds || slices.ContainsFunc(seeds, func(seed uint64) bool { return seed >= 1<<53 }) {
+		return fmt.Errorf("seeds has %d entries; allowed: up to %d, each below 2^53", len(seeds), maxPlaySeeds)
+	}
+	return nil
+}
+
+// draws groups seeds by the values that they draw from a task's lists.
+func (c *session) draws() error {
+	var seeds []uint64
+	c.request.get("seeds", &seeds, "a list of non-negative integers")
+	params := c.request.params("params")
+	t, _, err := c.findGame()
+	if err := cmp.Or(err, checkPlaySeeds(seeds)); err != nil {
+		return err
+	}
+	grid, err := t.Open(params)
+	if err != nil {
+		return err
+	}
+	type draw struct {
+		Params map[string]any `json:"params"`
+		Seeds  []uint64       `json:"seeds"`
+	}
+	draws := make([]draw, len(grid.Setups))
+	for i, setup := range grid.Setups {
+		draws[i].Params = setup.Params.Printable()
+		maps.DeleteFunc(draws[i].Params, func(name string, _ any) bool { return !slices.Contains(grid.Params.Listed(), name) })
+	}
+	for _, seed := range seeds {
+		drawn := &draws[vector.DrawSetup(grid, seed)]
+		drawn.Seeds = append(drawn.Seeds, seed)
+	}
+	c.reply.put("draws", slices.DeleteFunc(draws, func(d draw) bool { return d.Seeds == nil }))
+	return nil
+}
+
 func (c *session) play() error {
 	var (
 		seeds       []uint64
@@ -226,8 +264,8 @@ func (c *session) play() error {
 	if err != nil {
 		return err
 	}
-	if len(seeds) > maxPlaySeeds || slices.ContainsFunc(seeds, func(seed uint64) bool { return seed >= 1<<53 }) {
-		return fmt.Errorf("seeds has %d entries; allowed: up to %d, each below 2^53", len(seeds), maxPlaySeeds)
+	if err := checkPlaySeeds(seeds); err != nil {
+		return err
 	}
 	joint, err := policy.Load(entry, catalog.Among(checkpoints))
 	if err != nil {

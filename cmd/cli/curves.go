@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +23,10 @@ import (
 type curvesFlags struct {
 	games                 catalog.Catalog
 	runs, names, policies []string
-	episodes              int
 	out                   string
 	read                  inputs
+	// episodes is the most on which any run was scored.
+	episodes int
 }
 
 func curvesCommand(games catalog.Catalog) *cobra.Command {
@@ -42,7 +44,6 @@ func curvesCommand(games catalog.Catalog) *cobra.Command {
 	// The Python package names each method apart from its path, so that either may hold any character.
 	flags.StringArrayVar(&f.names, "name", nil, "")
 	_ = flags.MarkHidden("name")
-	flags.IntVar(&f.episodes, "episodes", evaluation.DefaultEpisodes, "episodes for each of those lines")
 	flags.StringVar(&f.out, "out", "", "the SVG `file` to write (default: print it)")
 	return cmd
 }
@@ -89,11 +90,11 @@ func (f *curvesFlags) readRuns(task catalog.Selection, pattern string) (curves [
 		if err != nil {
 			return nil, err
 		}
-		curve, err := report.ReadCurve(bytes.NewReader(metrics))
+		curve, episodes, err := report.ReadCurve(bytes.NewReader(metrics))
 		if err = cmp.Or(err, f.checkTask(task, filepath.Dir(run.Path))); err != nil {
 			return nil, fmt.Errorf("%s: %w", run.Path, err)
 		}
-		curves = append(curves, curve)
+		curves, f.episodes = append(curves, curve), max(f.episodes, episodes)
 	}
 	return curves, nil
 }
@@ -111,30 +112,27 @@ func (f *curvesFlags) checkTask(task catalog.Selection, folder string) error {
 	return err
 }
 
-// baselines play held-out seeds of the training split, as the runs' own evaluations did.
+// baselines play the held-out games on which the runs were scored.
 func (f *curvesFlags) baselines(ctx context.Context, task catalog.Selection) (lines []report.Baseline, err error) {
-	t := evaluation.Tournament{Game: task.Game, Base: &task, Configs: []evaluation.Config{{}}, Episodes: f.episodes}
 	var policies []envs.JointPolicy
-	for _, spec := range f.policies {
-		if spec == "none" {
-			continue
-		}
-		policy := evaluation.Policy{Name: spec, Spec: spec}
-		loaded, err := policy.Load(task.Entry, f.read.file)
+	for _, spec := range slices.DeleteFunc(f.policies, func(spec string) bool { return spec == "none" }) {
+		policy, err := evaluation.Policy{Spec: spec}.Load(task.Entry, f.read.file)
 		if err != nil {
 			return nil, err
 		}
-		t.Policies, policies = append(t.Policies, policy), append(policies, loaded)
+		policies = append(policies, policy)
 	}
 	if err := f.read.checkOutputs(f.out); err != nil || policies == nil {
 		return nil, err
 	}
-	comparison, err := t.Run(ctx, evaluation.Runner{}, policies...)
+	grid, err := task.Open(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	for _, result := range comparison.Results {
-		lines = append(lines, report.Baseline{Name: result.Policy, Y: *result.Normalised})
+	games := training.HeldOutGames(grid, task.Split, cmp.Or(f.episodes, evaluation.DefaultEpisodes))
+	scores, err := evaluation.Runner{}.MeanNormalised(ctx, games, policies...)
+	for i, score := range scores {
+		lines = append(lines, report.Baseline{Name: policies[i].Name, Y: score})
 	}
-	return lines, nil
+	return lines, err
 }

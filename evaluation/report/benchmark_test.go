@@ -96,11 +96,11 @@ func TestAPartialBenchmarkSaysSoEverywhere(t *testing.T) {
 }
 
 func TestCurvesAverageRunsOverTheStepsThatAllSpan(t *testing.T) {
-	first := must(ReadCurve(strings.NewReader("\ufeffsteps,score,normalised\r\n0,9,0\r\n4,9,1\r\n8,9,1\r\n")))
-	second := must(ReadCurve(strings.NewReader("normalised,steps\n0,2\n0.5,6\n")))
+	first, episodes, _ := ReadCurve(strings.NewReader("\ufeffsteps,episodes,normalised\r\n0,2,0\r\n4,9,1\r\n8,4,1\r\n"))
+	second, _, _ := ReadCurve(strings.NewReader("normalised,steps\n0,2\n0.5,6\n"))
 	method := MethodCurves{"a<b", [][]Point{first, second}}
-	if got, want := method.mean(), []Point{{2, 0.25}, {4, 0.625}, {6, 0.75}}; !slices.Equal(got, want) {
-		t.Errorf("the mean is %v; want %v", got, want)
+	if got, want := method.mean(), []Point{{2, 0.25}, {4, 0.625}, {6, 0.75}}; !slices.Equal(got, want) || episodes != 9 {
+		t.Errorf("the mean is %v of %d episodes; want %v of 9", got, episodes, want)
 	}
 	var file struct {
 		Texts []string `xml:"svg>text"`
@@ -113,7 +113,7 @@ func TestCurvesAverageRunsOverTheStepsThatAllSpan(t *testing.T) {
 		"steps,normalised\n": "not been evaluated", "steps,score\n1,2\n": "lacks the column",
 		"steps,normalised\n1,NaN\n": "line 2", "steps,normalised\n2,0\n1,0\n": "line 3",
 	} {
-		if _, err := ReadCurve(strings.NewReader(metrics)); !strings.Contains(fmt.Sprint(err), want) {
+		if _, _, err := ReadCurve(strings.NewReader(metrics)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q gives the error %v; want %q", metrics, err, want)
 		}
 	}

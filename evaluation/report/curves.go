@@ -11,6 +11,8 @@ import (
 	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"hamelin/evaluation"
 )
 
 // Curves is a chart of how several methods learned one task.
@@ -27,28 +29,33 @@ type MethodCurves struct {
 	Runs [][]Point
 }
 
-// ReadCurve reads the normalised score against the steps from a run's metrics.csv.
-func ReadCurve(metrics io.Reader) (points []Point, err error) {
+// ReadCurve reads the normalised score against the steps from a run's metrics.csv. It also
+// gives the most episodes behind any point, or zero if the file does not say.
+func ReadCurve(metrics io.Reader) (points []Point, episodes int, err error) {
 	records, err := csv.NewReader(unicode.UTF8BOM.NewDecoder().Reader(metrics)).ReadAll()
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if len(records) < 2 {
-		return nil, errors.New("the run has not been evaluated yet")
+		return nil, 0, errors.New("the run has not been evaluated yet")
 	}
 	steps, score := slices.Index(records[0], "steps"), slices.Index(records[0], "normalised")
 	if steps < 0 || score < 0 {
-		return nil, errors.New("it lacks the column steps or normalised; only a run of a task with no overridden parameter has both")
+		return nil, 0, errors.New("it lacks the column steps or normalised; only a run of a task with no overridden parameter has both")
 	}
 	for i, record := range records[1:] {
 		x, errX := strconv.ParseFloat(record[steps], 64)
 		y, errY := strconv.ParseFloat(record[score], 64)
 		if cmp.Or(errX, errY) != nil || !(math.Abs(x)+math.Abs(y) < 1e50) || i > 0 && x <= points[i-1].X {
-			return nil, fmt.Errorf("line %d has steps %.40q and normalised %.40q; allowed: numbers, with the steps rising", i+2, record[steps], record[score])
+			return nil, 0, fmt.Errorf("line %d has steps %.40q and normalised %.40q; allowed: numbers, with the steps rising", i+2, record[steps], record[score])
 		}
 		points = append(points, Point{x, y})
+		if column := slices.Index(records[0], "episodes"); column >= 0 {
+			count, _ := strconv.Atoi(record[column]) // A row of an older run has none.
+			episodes = max(episodes, min(count, evaluation.MaxGames))
+		}
 	}
-	return points, nil
+	return points, episodes, nil
 }
 
 // mean averages the runs over the steps that all of them span, joining each one's points by straight lines.

@@ -45,7 +45,8 @@ class Fixture:
         if isinstance(self.entrant.policy, LoadedSpec):
             reply = self._ask(connection, self.entrant.policy, [])
             return dict(reply["series"]), reply["origins"]
-        self._make(1).close()
+        for drawn, _ in self._batches([0]):
+            self._make(1, drawn).close()
         limit = probe(connection, self.game, self._own_params())["series"]["limit"]
         return {"limit": limit, "overrides": self._overrides()}, None
 
@@ -53,8 +54,8 @@ class Fixture:
         """Yields rows of episodes as they end."""
         policy = self.entrant.policy
         if not isinstance(policy, LoadedSpec):
-            for batch in _chunks(seeds, self.num_envs):
-                with self._make(len(batch)) as envs:
+            for drawn, batch in self._batches(seeds):
+                with self._make(len(batch), drawn) as envs:
                     yield from _play_batch(envs, policy, batch)
             return
         with closing(Connection(**self.server)) as connection:
@@ -63,6 +64,24 @@ class Fixture:
                 rows = arrays(reply)[""]
                 yield np.insert(rows, ROW_SIZE - 1, reply["series"]["slowest"], axis=1)
                 seeds = seeds[len(rows) :]
+
+    def _batches(self, seeds: Sequence[int]) -> list[tuple[Mapping[str, Any], Sequence[int]]]:
+        """Splits the seeds into batches, each with any values that it fixes from the task's lists."""
+        draws: list[dict[str, Any]] = [{"params": {}, "seeds": seeds}]
+        # Only a task's own view is sure to have the same spaces on all its maps.
+        if self._is_task() and "view" in self._own_params():
+            with closing(Connection(**self.server)) as connection:
+                draws = [
+                    draw
+                    for some in _chunks(seeds, _MAX_SEEDS)
+                    for draw in connection.call("draws", game=self.game, params=self.params, seeds=some)[
+                        "draws"
+                    ]
+                ]
+        return [(draw["params"], batch) for draw in draws for batch in _chunks(draw["seeds"], self.num_envs)]
+
+    def _is_task(self) -> bool:
+        return "/" in self.game
 
     def _ask(self, connection: Connection, spec: LoadedSpec, seeds: Sequence[int]) -> dict[str, Any]:
         return connection.call(
@@ -77,7 +96,7 @@ class Fixture:
             threads=self.threads,
         )
 
-    def _make(self, num_envs: int) -> Envs:
+    def _make(self, num_envs: int, drawn: Mapping[str, Any]) -> Envs:
         return Envs(
             self.game,
             num_envs,
@@ -86,10 +105,11 @@ class Fixture:
             packed=self.entrant.packed,
             flat_actions=self.entrant.flat_actions,
             autoreset="wait",
-            split="test" if "/" in self.game else None,
+            split="test" if self._is_task() else None,
             threads=self.threads,
             **self.server,
             **self._own_params(),
+            **drawn,
         )
 
     def _overrides(self) -> dict[str, Any]:

@@ -63,7 +63,6 @@ def curves(
     runs: Mapping[str, _Path] | _Path,
     *,
     policies: Sequence[_Path] | str | None = None,
-    episodes: int | None = None,
 ) -> Curves:
     """Draws how several methods learned a task, from their runs' metrics.csv, as `hamelin curves` does.
 
@@ -71,7 +70,6 @@ def curves(
         task: A task's id.
         runs: By each method's name, a path as `Runs` takes it; or one path.
         policies: The policy specs to draw as level lines; by default greedy and expert.
-        episodes: For each of those lines; by default 100.
     """
     named = runs if isinstance(runs, Mapping) else {os.fspath(runs): runs}
     flags = []
@@ -80,6 +78,4 @@ def curves(
     if policies is not None:
         specs = [policies] if isinstance(policies, str) else policies or ["none"]
         flags += [f"--policy={os.path.expanduser(spec)}" for spec in specs]
-    if episodes is not None:
-        flags.append(f"--episodes={episodes}")
     return Curves(_binary.run("curves", *flags, "--", task))

@@ -52,7 +52,9 @@ def test_runs_may_be_python_policies():
         "own": hamelin.Runs({SCARCE: [advised("idle")], DENSE: [advised("greedy")]}),
     }
     scores = hamelin.evaluate([SCARCE, DENSE], methods, 8).scores
-    assert scores["same"][0].all() and scores["own"].tolist() == [[scores["same"][1, 0], scores["same"][0, 1]]]
+    assert scores["same"][0].all() and scores["own"].tolist() == [
+        [scores["same"][1, 0], scores["same"][0, 1]]
+    ]
 
 
 def test_an_override_drops_the_label_and_keeps_the_other_parameters():

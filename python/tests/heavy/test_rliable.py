@@ -21,7 +21,10 @@ def lazy(share):
 
 
 def test_the_exported_scores_give_the_same_figures():
-    methods = {"a": [lazy(s) for s in (0.4, 0.55, 0.7, 0.85, 1)], "b": [lazy(s) for s in (0.3, 0.5, 0.6, 0.9)]}
+    methods = {
+        "a": [lazy(s) for s in (0.4, 0.55, 0.7, 0.85, 1)],
+        "b": [lazy(s) for s in (0.3, 0.5, 0.6, 0.9)],
+    }
     report = hamelin.evaluate(TASKS, methods, 20)
     np.random.seed(0)
 
