@@ -43,6 +43,8 @@ type Param struct {
 	Views []string
 	// Role, if set, is the one role for which those views read it.
 	Role string
+	// Padding says that it only pads a view's observation, so that a checkpoint does not keep it.
+	Padding bool
 	// RewardsOnly says that it changes nothing but rewards, so that an evaluation refuses it.
 	RewardsOnly bool
 	// Paid, if set, lists the only roles whose rewards it changes.

@@ -57,11 +57,11 @@ func (s *Setup) ViewWith(name string, role int, values Params) (*RoleView, error
 }
 
 // ViewParams returns the values of its own parameters with which a role's view was opened.
-// One that the view works out from the others is nil.
+// One that the view works out from the others is nil, and one that is only Padding is left out.
 func (s *Setup) ViewParams(role int) Params {
 	view, values := s.Views[role], Params{}
 	for _, p := range view.Params {
-		if p.Role == "" || p.Role == s.Spec.Roles[role].Name {
+		if !p.Padding && (p.Role == "" || p.Role == s.Spec.Roles[role].Name) {
 			values[p.Name] = view.values[p.Name]
 		}
 	}

@@ -14,7 +14,7 @@ const name = "grid"
 var View = &envs.View{
 	Name: name, Help: "planes of the board, and agents that write their own memory", Version: 1, Open: open,
 	Params: []envs.Param{
-		{Name: "side", Kind: envs.Int, Min: 2, Max: game.MaxSize, Role: "controller",
+		{Name: "side", Kind: envs.Int, Min: 2, Max: game.MaxSize, Role: "controller", Padding: true,
 			Help: "side of the controller's planes, which walls pad; by default that of the largest map"},
 		{Name: "memory_bits", Kind: envs.Int, Default: 8, Max: 8, Role: "agent",
 			Help: "bits of its byte that an agent reads and writes"},
