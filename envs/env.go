@@ -6,7 +6,7 @@ import (
 )
 
 // Env is one running game. Time passes in ticks. An Env may also be TurnBased, a
-// StateWriter, an AgentNumberer, a Drawer or a Prefetcher.
+// StateWriter, an AgentNumberer, a Drawer, a MultiTicker or a Prefetcher.
 //
 // A role is an index into Spec.Roles. Arrays passed to an Env are dense: one
 // row for each agent of the role, in the order of Agents. They are the caller's:
@@ -53,6 +53,13 @@ type TurnBased interface {
 type AgentNumberer interface {
 	// AgentNumber differs between any two agents that hold this slot in one episode.
 	AgentNumber(role int, slot int32) int32
+}
+
+// MultiTicker is an Env that plays standing actions faster for several ticks at once.
+type MultiTicker interface {
+	// Ticks gives exactly what so many calls of Tick would. It plays at least one, at most
+	// the given number, and none after the end.
+	Ticks(most int) (played int, ended bool)
 }
 
 // Prefetcher is an Env with so much state that a large batch falls out of the cache.

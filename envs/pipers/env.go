@@ -6,6 +6,7 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/codec"
+	"hamelin/internal/aligned"
 )
 
 // lanes is the number of rats that a kernel takes at once.
@@ -29,6 +30,10 @@ type env struct {
 	// revision counts ticks, resets and loads.
 	revision uint64
 	ledger   ledger
+	// In a burst, active has a bit for each of the activeCount rats that spare holds.
+	active      []uint8
+	activeCount int
+	spare       ratColumns
 	// collectedTick is the tick of the last CollectRewards.
 	collectedTick int
 	// bound is zero until Outcome first needs it.
@@ -39,7 +44,9 @@ func (r *rules) NewEnv() envs.Env {
 	return &env{
 		rules:    r,
 		revision: 1,
-		rats:     newRatColumns(r.Rats),
+		rats:     newRatColumns(r.ratIDs),
+		spare:    newRatColumns(make([]int32, len(r.ratIDs))),
+		active:   aligned.Raw(make([]uint64, (r.Rats+63)/64)),
 		pipers:   make([]piper, r.Pipers),
 		playing:  make([]playingPiper, 0, r.Pipers),
 		places:   make([]Vec, r.Pipers+1),

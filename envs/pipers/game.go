@@ -53,8 +53,9 @@ type rules struct {
 	Settings
 	rewardScales rewardScales
 	tieMargin    float32
-	slots        []int32
-	spec         envs.Spec
+	// ratIDs is padded.
+	slots, ratIDs []int32
+	spec          envs.Spec
 }
 
 func open(p envs.Params) (envs.Rules, error) {
@@ -68,6 +69,9 @@ func open(p envs.Params) (envs.Rules, error) {
 	for slot := range int32(s.Pipers) {
 		r.slots = append(r.slots, slot)
 	}
+	for id := range int32(padded(s.Rats)) {
+		r.ratIDs = append(r.ratIDs, id)
+	}
 	r.spec = envs.Spec{
 		Roles: []envs.Role{{
 			Name:   "piper",
@@ -76,7 +80,7 @@ func open(p envs.Params) (envs.Rules, error) {
 		}},
 		State:    stateSpace(s),
 		Refusals: refusalNames,
-		EnvBytes: 700 + 33*s.Rats + 90*s.Pipers,
+		EnvBytes: 1100 + 62*s.Rats + 90*s.Pipers,
 	}
 	return r, nil
 }

@@ -17,3 +17,9 @@ func walkAVX2(e *env) (deferred bool)
 
 //go:noescape
 func settleAVX2(e *env, anyOnLeft bool)
+
+//go:noescape
+func markActiveAVX2(e *env, walk, inner, earshotSquared float32)
+
+//go:noescape
+func driftAVX2(rats *ratColumns, ticks int)

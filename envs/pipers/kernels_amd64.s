@@ -54,7 +54,7 @@ loop2:
 	JEQ          skip3
 	MOVQ         SI, R8
 	SHRQ         $0x03, R8
-	ADDQ         96(AX), R8
+	ADDQ         120(AX), R8
 	MOVB         DI, (R8)
 	MOVB         $0x01, deferred+41(FP)
 
@@ -111,15 +111,16 @@ TEXT ·redrawAVX2(SB), NOSPLIT, $0-12
 	MOVQ         24(AX), CX
 	MOVQ         48(AX), CX
 	MOVQ         72(AX), DX
-	MOVL         key+8(FP), BX
-	VMOVD        BX, X0
-	VBROADCASTSS X0, Y0
-	VPADDD       constant6<>+0(SB), Y0, Y0
+	VBROADCASTSS key+8(FP), Y0
+	MOVQ         96(AX), SI
 	XORL         BX, BX
 
 loop1:
-	VPSRLD    $0x10, Y0, Y1
-	VPXOR     Y1, Y0, Y1
+	VMOVUPS   (SI)(BX*4), Y1
+	VPMULLD   constant6<>+0(SB), Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPSRLD    $0x10, Y1, Y2
+	VPXOR     Y2, Y1, Y1
 	VPMULLD   constant7<>+0(SB), Y1, Y1
 	VPSRLD    $0x0f, Y1, Y2
 	VPXOR     Y2, Y1, Y1
@@ -130,17 +131,16 @@ loop1:
 	VMOVUPS   (DX)(BX*4), Y2
 	VBLENDVPS Y2, (CX)(BX*4), Y1, Y1
 	VMOVUPS   Y1, (CX)(BX*4)
-	VPADDD    constant10<>+0(SB), Y0, Y0
 	ADDQ      $+8, BX
 	CMPQ      BX, 8(AX)
 	JLT       loop1
 	VZEROUPPER
 	RET
 
-DATA constant6<>+0(SB)/8, $0x9e3779b900000000
-DATA constant6<>+8(SB)/8, $0xdaa66d2b3c6ef372
-DATA constant6<>+16(SB)/8, $0x1715609d78dde6e4
-DATA constant6<>+24(SB)/8, $0x5384540fb54cda56
+DATA constant6<>+0(SB)/8, $0x9e3779b99e3779b9
+DATA constant6<>+8(SB)/8, $0x9e3779b99e3779b9
+DATA constant6<>+16(SB)/8, $0x9e3779b99e3779b9
+DATA constant6<>+24(SB)/8, $0x9e3779b99e3779b9
 GLOBL constant6<>(SB), RODATA|NOPTR, $32
 
 DATA constant7<>+0(SB)/8, $0x7feb352d7feb352d
@@ -161,12 +161,6 @@ DATA constant9<>+16(SB)/8, $0x0000016800000168
 DATA constant9<>+24(SB)/8, $0x0000016800000168
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-DATA constant10<>+0(SB)/8, $0xf1bbcdc8f1bbcdc8
-DATA constant10<>+8(SB)/8, $0xf1bbcdc8f1bbcdc8
-DATA constant10<>+16(SB)/8, $0xf1bbcdc8f1bbcdc8
-DATA constant10<>+24(SB)/8, $0xf1bbcdc8f1bbcdc8
-GLOBL constant10<>(SB), RODATA|NOPTR, $32
-
 // func wanderAVX2(rats *ratColumns, key uint32)
 // Requires: AVX, AVX2
 TEXT ·wanderAVX2(SB), NOSPLIT, $0-12
@@ -175,56 +169,56 @@ TEXT ·wanderAVX2(SB), NOSPLIT, $0-12
 	MOVQ         24(AX), CX
 	MOVQ         48(AX), CX
 	MOVQ         72(AX), DX
-	MOVL         key+8(FP), BX
-	VMOVD        BX, X0
-	VBROADCASTSS X0, Y0
-	VPADDD       constant6<>+0(SB), Y0, Y0
+	VBROADCASTSS key+8(FP), Y0
+	MOVQ         96(AX), SI
 	XORL         BX, BX
 
 loop1:
-	VPSRLD    $0x10, Y0, Y1
-	VPXOR     Y1, Y0, Y1
+	VMOVUPS   (SI)(BX*4), Y1
+	VPMULLD   constant6<>+0(SB), Y1, Y1
+	VPADDD    Y0, Y1, Y1
+	VPSRLD    $0x10, Y1, Y2
+	VPXOR     Y2, Y1, Y1
 	VPMULLD   constant7<>+0(SB), Y1, Y1
 	VPSRLD    $0x0f, Y1, Y2
 	VPXOR     Y2, Y1, Y1
 	VPMULLD   constant8<>+0(SB), Y1, Y1
 	VPSRLD    $0x09, Y1, Y1
-	VPMULLD   constant11<>+0(SB), Y1, Y2
-	VPSUBD    constant12<>+0(SB), Y2, Y2
+	VPMULLD   constant10<>+0(SB), Y1, Y2
+	VPSUBD    constant11<>+0(SB), Y2, Y2
 	VPAND     (DX)(BX*4), Y2, Y2
-	VPMULLD   constant13<>+0(SB), Y1, Y1
+	VPMULLD   constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x17, Y1, Y1
 	VMOVUPS   (CX)(BX*4), Y3
 	VBLENDVPS Y2, Y1, Y3, Y1
 	VMOVUPS   Y1, (CX)(BX*4)
-	VPADDD    constant10<>+0(SB), Y0, Y0
 	ADDQ      $+8, BX
 	CMPQ      BX, 8(AX)
 	JLT       loop1
 	VZEROUPPER
 	RET
 
-DATA constant11<>+0(SB)/8, $0x0000000a0000000a
-DATA constant11<>+8(SB)/8, $0x0000000a0000000a
-DATA constant11<>+16(SB)/8, $0x0000000a0000000a
-DATA constant11<>+24(SB)/8, $0x0000000a0000000a
+DATA constant10<>+0(SB)/8, $0x0000000a0000000a
+DATA constant10<>+8(SB)/8, $0x0000000a0000000a
+DATA constant10<>+16(SB)/8, $0x0000000a0000000a
+DATA constant10<>+24(SB)/8, $0x0000000a0000000a
+GLOBL constant10<>(SB), RODATA|NOPTR, $32
+
+DATA constant11<>+0(SB)/8, $0x0080000000800000
+DATA constant11<>+8(SB)/8, $0x0080000000800000
+DATA constant11<>+16(SB)/8, $0x0080000000800000
+DATA constant11<>+24(SB)/8, $0x0080000000800000
 GLOBL constant11<>(SB), RODATA|NOPTR, $32
 
-DATA constant12<>+0(SB)/8, $0x0080000000800000
-DATA constant12<>+8(SB)/8, $0x0080000000800000
-DATA constant12<>+16(SB)/8, $0x0080000000800000
-DATA constant12<>+24(SB)/8, $0x0080000000800000
+DATA constant12<>+0(SB)/8, $0x00000e1000000e10
+DATA constant12<>+8(SB)/8, $0x00000e1000000e10
+DATA constant12<>+16(SB)/8, $0x00000e1000000e10
+DATA constant12<>+24(SB)/8, $0x00000e1000000e10
 GLOBL constant12<>(SB), RODATA|NOPTR, $32
-
-DATA constant13<>+0(SB)/8, $0x00000e1000000e10
-DATA constant13<>+8(SB)/8, $0x00000e1000000e10
-DATA constant13<>+16(SB)/8, $0x00000e1000000e10
-DATA constant13<>+24(SB)/8, $0x00000e1000000e10
-GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
 // func walkAVX2(e *env) (deferred bool)
 // Requires: AVX, AVX2
-TEXT ·walkAVX2(SB), $416-9
+TEXT ·walkAVX2(SB), $672-9
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         e+0(FP), CX
@@ -233,215 +227,489 @@ TEXT ·walkAVX2(SB), $416-9
 	MOVQ         24(DX), SI
 	MOVQ         48(DX), DI
 	MOVQ         72(DX), R8
-	MOVQ         216(CX), R9
+	MOVQ         240(CX), R9
 	MOVQ         (CX), CX
 	LEAQ         (CX), CX
 	LEAQ         ·strides+0(SB), R10
 	MOVB         $0x00, deferred+8(FP)
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD 8(CX), Y1
-	LEAQ         (AX), CX
-	LEAQ         192(AX), R11
-	XORL         AX, AX
+	LEAQ         (AX), R11
+	LEAQ         192(AX), R12
+	XORL         CX, CX
 
 loop1:
-	CMPQ        AX, 8(DX)
+	CMPQ        CX, 8(DX)
 	JEQ         skip2
-	VMOVUPS     (R8)(AX*4), Y2
-	VPXOR       constant14<>+0(SB), Y2, Y2
+	VMOVUPS     (R8)(CX*4), Y2
+	VPXOR       constant13<>+0(SB), Y2, Y2
 	VTESTPS     Y2, Y2
 	JEQ         skip3
-	MOVLQSX     (R8)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     16(R9)(R12*8), X2
-	MOVLQSX     8(R8)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R9)(R12*8), Y2, Y2
-	MOVLQSX     4(R8)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     16(R9)(R12*8), X3
-	MOVLQSX     12(R8)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R9)(R12*8), Y3, Y3
+	MOVLQSX     (R8)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     16(R9)(R13*8), X2
+	MOVLQSX     8(R8)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, 16(R9)(R13*8), Y2, Y2
+	MOVLQSX     4(R8)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     16(R9)(R13*8), X3
+	MOVLQSX     12(R8)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, 16(R9)(R13*8), Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y4
 	VUNPCKHPD   Y3, Y2, Y2
-	VSUBPD      (BX)(AX*8), Y4, Y3
-	VSUBPD      (SI)(AX*8), Y2, Y2
-	VMOVUPS     Y3, (CX)
-	VMOVUPS     Y2, 32(CX)
+	VSUBPD      (BX)(CX*8), Y4, Y3
+	VSUBPD      (SI)(CX*8), Y2, Y2
+	VMOVUPS     Y3, (R11)
+	VMOVUPS     Y2, 32(R11)
 	VMULPD      Y3, Y3, Y3
 	VMULPD      Y2, Y2, Y2
 	VADDPD      Y2, Y3, Y2
 	VSQRTPD     Y2, Y2
-	VMOVUPS     Y2, 64(CX)
-	MOVLQSX     16(R8)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     16(R9)(R12*8), X2
-	MOVLQSX     24(R8)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R9)(R12*8), Y2, Y2
-	MOVLQSX     20(R8)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     16(R9)(R12*8), X3
-	MOVLQSX     28(R8)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, 16(R9)(R12*8), Y3, Y3
+	VMOVUPS     Y2, 64(R11)
+	MOVLQSX     16(R8)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     16(R9)(R13*8), X2
+	MOVLQSX     24(R8)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, 16(R9)(R13*8), Y2, Y2
+	MOVLQSX     20(R8)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     16(R9)(R13*8), X3
+	MOVLQSX     28(R8)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, 16(R9)(R13*8), Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y4
 	VUNPCKHPD   Y3, Y2, Y2
-	VSUBPD      32(BX)(AX*8), Y4, Y3
-	VSUBPD      32(SI)(AX*8), Y2, Y2
-	VMOVUPS     Y3, 96(CX)
-	VMOVUPS     Y2, 128(CX)
+	VSUBPD      32(BX)(CX*8), Y4, Y3
+	VSUBPD      32(SI)(CX*8), Y2, Y2
+	VMOVUPS     Y3, 96(R11)
+	VMOVUPS     Y2, 128(R11)
 	VMULPD      Y3, Y3, Y3
 	VMULPD      Y2, Y2, Y2
 	VADDPD      Y2, Y3, Y2
 	VSQRTPD     Y2, Y2
-	VMOVUPS     Y2, 160(CX)
+	VMOVUPS     Y2, 160(R11)
 
 skip3:
 skip2:
-	TESTQ       AX, AX
+	TESTQ       CX, CX
 	JEQ         skip4
-	MOVLQSX     -32(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     (R10)(R12*8), X2
-	MOVLQSX     -24(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (R10)(R12*8), Y2, Y2
-	MOVLQSX     -28(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     (R10)(R12*8), X3
-	MOVLQSX     -20(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (R10)(R12*8), Y3, Y3
+	MOVLQSX     -32(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     (R10)(R13*8), X2
+	MOVLQSX     -24(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, (R10)(R13*8), Y2, Y2
+	MOVLQSX     -28(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     (R10)(R13*8), X3
+	MOVLQSX     -20(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, (R10)(R13*8), Y3, Y3
 	VUNPCKLPD   Y3, Y2, Y4
 	VUNPCKHPD   Y3, Y2, Y2
-	MOVLQSX     -16(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     (R10)(R12*8), X3
-	MOVLQSX     -8(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (R10)(R12*8), Y3, Y3
-	MOVLQSX     -12(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VMOVUPS     (R10)(R12*8), X5
-	MOVLQSX     -4(DI)(AX*4), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (R10)(R12*8), Y5, Y5
+	MOVLQSX     -16(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     (R10)(R13*8), X3
+	MOVLQSX     -8(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, (R10)(R13*8), Y3, Y3
+	MOVLQSX     -12(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VMOVUPS     (R10)(R13*8), X5
+	MOVLQSX     -4(DI)(CX*4), R13
+	ADDQ        R13, R13
+	VINSERTF128 $0x01, (R10)(R13*8), Y5, Y5
 	VUNPCKLPD   Y5, Y3, Y6
 	VUNPCKHPD   Y5, Y3, Y3
-	VMOVUPS     -32(R8)(AX*4), Y5
-	VPXOR       constant14<>+0(SB), Y5, Y5
+	VMOVUPS     -32(R8)(CX*4), Y5
+	VPXOR       constant13<>+0(SB), Y5, Y5
 	VTESTPS     Y5, Y5
 	JEQ         skip5
-	VMOVUPS     64(R11), Y5
-	VPMOVSXDQ   -32(R8)(AX*4), Y7
-	VCMPPD      $0x01, constant15<>+0(SB), Y5, Y8
-	VPANDN      constant16<>+0(SB), Y8, Y8
-	VMAXPD      constant15<>+0(SB), Y5, Y5
-	VMOVUPS     (R11), Y9
+	VMOVUPS     64(R12), Y5
+	VPMOVSXDQ   -32(R8)(CX*4), Y7
+	VCMPPD      $0x01, constant14<>+0(SB), Y5, Y8
+	VPANDN      constant15<>+0(SB), Y8, Y8
+	VMAXPD      constant14<>+0(SB), Y5, Y5
+	VMOVUPS     (R12), Y9
 	VDIVPD      Y5, Y9, Y9
 	VMULPD      Y8, Y9, Y9
 	VBLENDVPD   Y7, Y4, Y9, Y4
-	VMOVUPS     32(R11), Y9
+	VMOVUPS     32(R12), Y9
 	VDIVPD      Y5, Y9, Y5
 	VMULPD      Y8, Y5, Y5
 	VBLENDVPD   Y7, Y2, Y5, Y2
-	VMOVUPS     160(R11), Y5
-	VPMOVSXDQ   -16(R8)(AX*4), Y7
-	VCMPPD      $0x01, constant15<>+0(SB), Y5, Y8
-	VPANDN      constant16<>+0(SB), Y8, Y8
-	VMAXPD      constant15<>+0(SB), Y5, Y5
-	VMOVUPS     96(R11), Y9
+	VMOVUPS     160(R12), Y5
+	VPMOVSXDQ   -16(R8)(CX*4), Y7
+	VCMPPD      $0x01, constant14<>+0(SB), Y5, Y8
+	VPANDN      constant15<>+0(SB), Y8, Y8
+	VMAXPD      constant14<>+0(SB), Y5, Y5
+	VMOVUPS     96(R12), Y9
 	VDIVPD      Y5, Y9, Y9
 	VMULPD      Y8, Y9, Y9
 	VBLENDVPD   Y7, Y6, Y9, Y6
-	VMOVUPS     128(R11), Y9
+	VMOVUPS     128(R12), Y9
 	VDIVPD      Y5, Y9, Y5
 	VMULPD      Y8, Y5, Y5
 	VBLENDVPD   Y7, Y3, Y5, Y3
 
 skip5:
-	VADDPD    -64(BX)(AX*8), Y4, Y4
-	VADDPD    -64(SI)(AX*8), Y2, Y2
-	VSUBPD    Y1, Y4, Y5
-	VPAND     constant17<>+0(SB), Y5, Y5
-	VSUBPD    constant18<>+0(SB), Y5, Y5
-	VPOR      Y2, Y4, Y7
-	VMAXPD    Y2, Y4, Y8
-	VSUBPD    Y8, Y0, Y8
-	VPOR      Y8, Y7, Y7
-	VPOR      Y5, Y7, Y5
-	VADDPD    -32(BX)(AX*8), Y6, Y6
-	VADDPD    -32(SI)(AX*8), Y3, Y3
-	VSUBPD    Y1, Y6, Y7
-	VPAND     constant17<>+0(SB), Y7, Y7
-	VSUBPD    constant18<>+0(SB), Y7, Y7
-	VPOR      Y3, Y6, Y8
-	VMAXPD    Y3, Y6, Y9
-	VSUBPD    Y9, Y0, Y9
-	VPOR      Y9, Y8, Y8
-	VPOR      Y7, Y8, Y7
-	VPOR      Y7, Y5, Y8
+	VADDPD    -64(BX)(CX*8), Y4, Y5
+	VADDPD    -64(SI)(CX*8), Y2, Y7
+	VSUBPD    Y1, Y5, Y8
+	VPAND     constant16<>+0(SB), Y8, Y8
+	VSUBPD    constant17<>+0(SB), Y8, Y8
+	VPOR      Y7, Y5, Y9
+	VMAXPD    Y7, Y5, Y10
+	VSUBPD    Y10, Y0, Y10
+	VPOR      Y10, Y9, Y9
+	VPOR      Y8, Y9, Y8
+	VADDPD    -32(BX)(CX*8), Y6, Y9
+	VADDPD    -32(SI)(CX*8), Y3, Y10
+	VSUBPD    Y1, Y9, Y11
+	VPAND     constant16<>+0(SB), Y11, Y11
+	VSUBPD    constant17<>+0(SB), Y11, Y11
+	VPOR      Y10, Y9, Y12
+	VMAXPD    Y10, Y9, Y13
+	VSUBPD    Y13, Y0, Y13
+	VPOR      Y13, Y12, Y12
+	VPOR      Y11, Y12, Y11
+	VPOR      Y11, Y8, Y8
 	VTESTPD   Y8, Y8
 	JEQ       skip6
-	VBLENDVPD Y5, -64(BX)(AX*8), Y4, Y4
-	VBLENDVPD Y5, -64(SI)(AX*8), Y2, Y2
-	VMOVMSKPD Y5, R12
-	VBLENDVPD Y7, -32(BX)(AX*8), Y6, Y6
-	VBLENDVPD Y7, -32(SI)(AX*8), Y3, Y3
-	VMOVMSKPD Y7, R13
-	SHLL      $0x04, R13
-	ORL       R13, R12
-	MOVQ      AX, R13
-	SHRQ      $0x03, R13
-	ADDQ      96(DX), R13
-	MOVB      R12, -1(R13)
+	VADDPD    -64(SI)(CX*8), Y2, Y5
+	VCMPPD    $0x01, Y5, Y0, Y7
+	VCMPPD    $0x01, constant0<>+0(SB), Y5, Y8
+	VPOR      Y8, Y7, Y8
+	VPAND     Y0, Y7, Y7
+	VSUBPD    -64(SI)(CX*8), Y7, Y9
+	VSUBPD    Y9, Y2, Y2
+	VSUBPD    Y2, Y7, Y2
+	VBLENDVPD Y8, Y2, Y5, Y2
+	VMOVUPS   Y2, 384(AX)
+	VMOVUPS   Y8, 416(AX)
+	VADDPD    -64(BX)(CX*8), Y4, Y5
+	VCMPPD    $0x01, Y5, Y0, Y7
+	VCMPPD    $0x01, constant0<>+0(SB), Y5, Y2
+	VPOR      Y2, Y7, Y2
+	VPAND     Y0, Y7, Y7
+	VSUBPD    -64(BX)(CX*8), Y7, Y8
+	VSUBPD    Y8, Y4, Y8
+	VSUBPD    Y8, Y7, Y7
+	VBLENDVPD Y2, Y7, Y5, Y5
+	VSUBPD    Y1, Y5, Y7
+	VMOVUPS   -64(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VMULPD    Y8, Y7, Y7
+	VCMPPD    $0x01, constant0<>+0(SB), Y7, Y7
+	VSUBPD    -64(BX)(CX*8), Y1, Y8
+	VSUBPD    Y8, Y4, Y4
+	VSUBPD    Y4, Y1, Y4
+	VBLENDVPD Y7, Y4, Y5, Y5
+	VPOR      Y7, Y2, Y2
+	VMOVUPS   -64(BX)(CX*8), Y4
+	VSUBPD    Y1, Y4, Y4
+	VPAND     constant16<>+0(SB), Y4, Y4
+	VCMPPD    $0x01, constant17<>+0(SB), Y4, Y4
+	VMOVUPS   -64(SI)(CX*8), Y7
+	VSUBPD    Y1, Y7, Y7
+	VPAND     constant16<>+0(SB), Y7, Y7
+	VCMPPD    $0x01, constant18<>+0(SB), Y7, Y7
+	VPAND     Y7, Y4, Y4
+	VSUBPD    Y1, Y5, Y7
+	VMOVUPS   -64(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VMULPD    Y8, Y7, Y7
+	VCMPPD    $0x02, constant0<>+0(SB), Y7, Y7
+	VPOR      Y7, Y4, Y4
+	VBLENDVPD Y4, -64(BX)(CX*8), Y5, Y5
+	VMOVUPS   384(AX), Y7
+	VBLENDVPD Y4, -64(SI)(CX*8), Y7, Y7
+	VPANDN    Y2, Y4, Y2
+	VMOVUPS   Y2, 448(AX)
+	VPANDN    416(AX), Y4, Y2
+	VMOVUPS   Y2, 480(AX)
+	VMOVMSKPD Y4, R13
+	VADDPD    -32(SI)(CX*8), Y3, Y2
+	VCMPPD    $0x01, Y2, Y0, Y4
+	VCMPPD    $0x01, constant0<>+0(SB), Y2, Y8
+	VPOR      Y8, Y4, Y8
+	VPAND     Y0, Y4, Y4
+	VSUBPD    -32(SI)(CX*8), Y4, Y9
+	VSUBPD    Y9, Y3, Y3
+	VSUBPD    Y3, Y4, Y3
+	VBLENDVPD Y8, Y3, Y2, Y2
+	VMOVUPS   Y2, 512(AX)
+	VMOVUPS   Y8, 544(AX)
+	VADDPD    -32(BX)(CX*8), Y6, Y3
+	VCMPPD    $0x01, Y3, Y0, Y4
+	VCMPPD    $0x01, constant0<>+0(SB), Y3, Y2
+	VPOR      Y2, Y4, Y2
+	VPAND     Y0, Y4, Y4
+	VSUBPD    -32(BX)(CX*8), Y4, Y8
+	VSUBPD    Y8, Y6, Y8
+	VSUBPD    Y8, Y4, Y4
+	VBLENDVPD Y2, Y4, Y3, Y4
+	VSUBPD    Y1, Y4, Y3
+	VMOVUPS   -32(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VMULPD    Y8, Y3, Y3
+	VCMPPD    $0x01, constant0<>+0(SB), Y3, Y3
+	VSUBPD    -32(BX)(CX*8), Y1, Y8
+	VSUBPD    Y8, Y6, Y6
+	VSUBPD    Y6, Y1, Y6
+	VBLENDVPD Y3, Y6, Y4, Y4
+	VPOR      Y3, Y2, Y2
+	VMOVUPS   -32(BX)(CX*8), Y3
+	VSUBPD    Y1, Y3, Y3
+	VPAND     constant16<>+0(SB), Y3, Y3
+	VCMPPD    $0x01, constant17<>+0(SB), Y3, Y3
+	VMOVUPS   -32(SI)(CX*8), Y6
+	VSUBPD    Y1, Y6, Y6
+	VPAND     constant16<>+0(SB), Y6, Y6
+	VCMPPD    $0x01, constant18<>+0(SB), Y6, Y6
+	VPAND     Y6, Y3, Y3
+	VSUBPD    Y1, Y4, Y6
+	VMOVUPS   -32(BX)(CX*8), Y8
+	VSUBPD    Y1, Y8, Y8
+	VMULPD    Y8, Y6, Y6
+	VCMPPD    $0x02, constant0<>+0(SB), Y6, Y6
+	VPOR      Y6, Y3, Y3
+	VBLENDVPD Y3, -32(BX)(CX*8), Y4, Y9
+	VMOVUPS   512(AX), Y4
+	VBLENDVPD Y3, -32(SI)(CX*8), Y4, Y10
+	VPANDN    Y2, Y3, Y2
+	VMOVUPS   Y2, 576(AX)
+	VPANDN    544(AX), Y3, Y2
+	VMOVUPS   Y2, 608(AX)
+	VMOVMSKPD Y3, R14
+	VMOVUPS   448(AX), Y2
+	VSHUFPS   $0xdd, 576(AX), Y2, Y2
+	VPERMPD   $0xd8, Y2, Y2
+	VMOVUPS   constant0<>+0(SB), Y3
+	VPSUBD    -32(DI)(CX*4), Y3, Y3
+	VPSRAD    $0x1f, Y3, Y4
+	VPAND     constant9<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VMOVUPS   -32(DI)(CX*4), Y4
+	VBLENDVPS Y2, Y3, Y4, Y2
+	VMOVUPS   480(AX), Y3
+	VSHUFPS   $0xdd, 608(AX), Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVUPS   constant19<>+0(SB), Y4
+	VPSUBD    Y2, Y4, Y4
+	VPSRAD    $0x1f, Y4, Y6
+	VPAND     constant9<>+0(SB), Y6, Y6
+	VPADDD    Y6, Y4, Y4
+	VBLENDVPS Y3, Y4, Y2, Y2
+	VMOVUPS   Y2, -32(DI)(CX*4)
+	SHLL      $0x04, R14
+	ORL       R14, R13
+	JEQ       skip7
+	MOVQ      CX, R14
+	SHRQ      $0x03, R14
+	ADDQ      120(DX), R14
+	MOVB      R13, -1(R14)
 	MOVB      $0x01, deferred+8(FP)
 
+skip7:
 skip6:
-	VMOVUPS Y4, -64(BX)(AX*8)
-	VMOVUPS Y2, -64(SI)(AX*8)
-	VMOVUPS Y6, -32(BX)(AX*8)
-	VMOVUPS Y3, -32(SI)(AX*8)
+	VMOVUPS Y5, -64(BX)(CX*8)
+	VMOVUPS Y7, -64(SI)(CX*8)
+	VMOVUPS Y9, -32(BX)(CX*8)
+	VMOVUPS Y10, -32(SI)(CX*8)
 
 skip4:
-	XCHGQ CX, R11
-	ADDQ  $+8, AX
-	CMPQ  AX, 8(DX)
+	XCHGQ R11, R12
+	ADDQ  $+8, CX
+	CMPQ  CX, 8(DX)
 	JLE   loop1
 	VZEROUPPER
 	RET
 
-DATA constant14<>+0(SB)/8, $0xffffffffffffffff
-DATA constant14<>+8(SB)/8, $0xffffffffffffffff
-DATA constant14<>+16(SB)/8, $0xffffffffffffffff
-DATA constant14<>+24(SB)/8, $0xffffffffffffffff
+DATA constant13<>+0(SB)/8, $0xffffffffffffffff
+DATA constant13<>+8(SB)/8, $0xffffffffffffffff
+DATA constant13<>+16(SB)/8, $0xffffffffffffffff
+DATA constant13<>+24(SB)/8, $0xffffffffffffffff
+GLOBL constant13<>(SB), RODATA|NOPTR, $32
+
+DATA constant14<>+0(SB)/8, $0x4000000000000000
+DATA constant14<>+8(SB)/8, $0x4000000000000000
+DATA constant14<>+16(SB)/8, $0x4000000000000000
+DATA constant14<>+24(SB)/8, $0x4000000000000000
 GLOBL constant14<>(SB), RODATA|NOPTR, $32
 
-DATA constant15<>+0(SB)/8, $0x4000000000000000
-DATA constant15<>+8(SB)/8, $0x4000000000000000
-DATA constant15<>+16(SB)/8, $0x4000000000000000
-DATA constant15<>+24(SB)/8, $0x4000000000000000
+DATA constant15<>+0(SB)/8, $0x3fb999999999999a
+DATA constant15<>+8(SB)/8, $0x3fb999999999999a
+DATA constant15<>+16(SB)/8, $0x3fb999999999999a
+DATA constant15<>+24(SB)/8, $0x3fb999999999999a
 GLOBL constant15<>(SB), RODATA|NOPTR, $32
 
-DATA constant16<>+0(SB)/8, $0x3fb999999999999a
-DATA constant16<>+8(SB)/8, $0x3fb999999999999a
-DATA constant16<>+16(SB)/8, $0x3fb999999999999a
-DATA constant16<>+24(SB)/8, $0x3fb999999999999a
+DATA constant16<>+0(SB)/8, $0x7fffffffffffffff
+DATA constant16<>+8(SB)/8, $0x7fffffffffffffff
+DATA constant16<>+16(SB)/8, $0x7fffffffffffffff
+DATA constant16<>+24(SB)/8, $0x7fffffffffffffff
 GLOBL constant16<>(SB), RODATA|NOPTR, $32
 
-DATA constant17<>+0(SB)/8, $0x7fffffffffffffff
-DATA constant17<>+8(SB)/8, $0x7fffffffffffffff
-DATA constant17<>+16(SB)/8, $0x7fffffffffffffff
-DATA constant17<>+24(SB)/8, $0x7fffffffffffffff
+DATA constant17<>+0(SB)/8, $0x3fb999aa60913a50
+DATA constant17<>+8(SB)/8, $0x3fb999aa60913a50
+DATA constant17<>+16(SB)/8, $0x3fb999aa60913a50
+DATA constant17<>+24(SB)/8, $0x3fb999aa60913a50
 GLOBL constant17<>(SB), RODATA|NOPTR, $32
 
-DATA constant18<>+0(SB)/8, $0x3fb999aa60913a50
-DATA constant18<>+8(SB)/8, $0x3fb999aa60913a50
-DATA constant18<>+16(SB)/8, $0x3fb999aa60913a50
-DATA constant18<>+24(SB)/8, $0x3fb999aa60913a50
+DATA constant18<>+0(SB)/8, $0x3ff1999aa60913a5
+DATA constant18<>+8(SB)/8, $0x3ff1999aa60913a5
+DATA constant18<>+16(SB)/8, $0x3ff1999aa60913a5
+DATA constant18<>+24(SB)/8, $0x3ff1999aa60913a5
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
+
+DATA constant19<>+0(SB)/8, $0x000000b4000000b4
+DATA constant19<>+8(SB)/8, $0x000000b4000000b4
+DATA constant19<>+16(SB)/8, $0x000000b4000000b4
+DATA constant19<>+24(SB)/8, $0x000000b4000000b4
+GLOBL constant19<>(SB), RODATA|NOPTR, $32
+
+// func markActiveAVX2(e *env, walk float32, inner float32, earshotSquared float32)
+// Requires: AVX, AVX2
+TEXT ·markActiveAVX2(SB), NOSPLIT, $0-20
+	MOVQ         e+0(FP), AX
+	LEAQ         48(AX), CX
+	MOVQ         (CX), DX
+	MOVQ         24(CX), BX
+	MOVQ         48(CX), SI
+	MOVQ         72(CX), SI
+	MOVQ         368(AX), DI
+	MOVQ         (AX), SI
+	VBROADCASTSD 8(SI), Y0
+	VBROADCASTSS walk+8(FP), Y1
+	VBROADCASTSS inner+12(FP), Y2
+	VBROADCASTSS earshotSquared+16(FP), Y3
+	XORL         SI, SI
+
+loop1:
+	VMOVUPS     (DX)(SI*8), Y4
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPS     32(DX)(SI*8), Y5
+	VSUBPD      Y0, Y5, Y5
+	VCVTPD2PSY  Y4, X4
+	VCVTPD2PSY  Y5, X5
+	VINSERTF128 $0x01, X5, Y4, Y4
+	VMOVUPS     (BX)(SI*8), Y5
+	VSUBPD      Y0, Y5, Y5
+	VMOVUPS     32(BX)(SI*8), Y6
+	VSUBPD      Y0, Y6, Y6
+	VCVTPD2PSY  Y5, X5
+	VCVTPD2PSY  Y6, X6
+	VINSERTF128 $0x01, X6, Y5, Y5
+	VPAND       constant20<>+0(SB), Y4, Y6
+	VCMPPS      $0x01, Y1, Y6, Y6
+	VPAND       constant20<>+0(SB), Y4, Y7
+	VCMPPS      $0x01, Y7, Y2, Y7
+	VPAND       constant20<>+0(SB), Y5, Y8
+	VCMPPS      $0x01, Y8, Y2, Y8
+	VPOR        Y8, Y7, Y7
+	VPOR        Y7, Y6, Y6
+	CMPQ        224(AX), $+0
+	JEQ         skip2
+	MOVQ        216(AX), R8
+	MOVQ        224(AX), R9
+
+loop3:
+	VBROADCASTSS (R8), Y7
+	VSUBPS       Y4, Y7, Y7
+	VBROADCASTSS 4(R8), Y8
+	VSUBPS       Y5, Y8, Y8
+	VMULPS       Y7, Y7, Y7
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	VCMPPS       $0x01, Y3, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	ADDQ         $+12, R8
+	DECQ         R9
+	JNE          loop3
+
+skip2:
+	VMOVMSKPS Y6, R8
+	MOVB      R8, (DI)
+	ADDQ      $+1, DI
+	ADDQ      $+8, SI
+	CMPQ      SI, 8(CX)
+	JLT       loop1
+	VZEROUPPER
+	RET
+
+DATA constant20<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant20<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant20<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant20<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL constant20<>(SB), RODATA|NOPTR, $32
+
+// func driftAVX2(rats *ratColumns, ticks int)
+// Requires: AVX
+TEXT ·driftAVX2(SB), NOSPLIT, $0-16
+	MOVQ rats+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 24(AX), DX
+	MOVQ 48(AX), BX
+	MOVQ 72(AX), SI
+	LEAQ ·strides+0(SB), R8
+	XORL DI, DI
+
+loop1:
+	MOVLQSX     (BX)(DI*4), R9
+	ADDQ        R9, R9
+	VMOVUPS     (R8)(R9*8), X0
+	MOVLQSX     8(BX)(DI*4), R9
+	ADDQ        R9, R9
+	VINSERTF128 $0x01, (R8)(R9*8), Y0, Y0
+	MOVLQSX     4(BX)(DI*4), R9
+	ADDQ        R9, R9
+	VMOVUPS     (R8)(R9*8), X1
+	MOVLQSX     12(BX)(DI*4), R9
+	ADDQ        R9, R9
+	VINSERTF128 $0x01, (R8)(R9*8), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     (CX)(DI*8), Y1
+	VMOVUPS     (DX)(DI*8), Y3
+	MOVLQSX     16(BX)(DI*4), R9
+	ADDQ        R9, R9
+	VMOVUPS     (R8)(R9*8), X4
+	MOVLQSX     24(BX)(DI*4), R9
+	ADDQ        R9, R9
+	VINSERTF128 $0x01, (R8)(R9*8), Y4, Y4
+	MOVLQSX     20(BX)(DI*4), R9
+	ADDQ        R9, R9
+	VMOVUPS     (R8)(R9*8), X5
+	MOVLQSX     28(BX)(DI*4), R9
+	ADDQ        R9, R9
+	VINSERTF128 $0x01, (R8)(R9*8), Y5, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VUNPCKHPD   Y5, Y4, Y4
+	VMOVUPS     32(CX)(DI*8), Y5
+	VMOVUPS     32(DX)(DI*8), Y7
+	MOVQ        ticks+8(FP), R9
+
+loop2:
+	VADDPD  Y2, Y1, Y1
+	VADDPD  Y0, Y3, Y3
+	VADDPD  Y6, Y5, Y5
+	VADDPD  Y4, Y7, Y7
+	DECQ    R9
+	JNE     loop2
+	VMOVUPS Y1, (CX)(DI*8)
+	VMOVUPS Y3, (DX)(DI*8)
+	VMOVUPS Y5, 32(CX)(DI*8)
+	VMOVUPS Y7, 32(DX)(DI*8)
+	VMOVUPS constant13<>+0(SB), Y0
+	VMOVUPS Y0, (SI)(DI*4)
+	ADDQ    $+8, DI
+	CMPQ    DI, 8(AX)
+	JLT     loop1
+	VZEROUPPER
+	RET
 
 // func settleAVX2(e *env, anyOnLeft bool)
 // Requires: AVX, AVX2
@@ -454,10 +722,10 @@ TEXT ·settleAVX2(SB), $96-9
 	MOVQ         24(DX), SI
 	MOVQ         48(DX), DI
 	MOVQ         72(DX), DI
-	MOVQ         168(CX), R8
-	MOVQ         296(CX), R9
-	MOVQ         248(CX), R10
-	MOVQ         272(CX), R11
+	MOVQ         192(CX), R8
+	MOVQ         320(CX), R9
+	MOVQ         272(CX), R10
+	MOVQ         296(CX), R11
 	MOVQ         (CX), CX
 	VBROADCASTSS 48(CX), Y0
 	VBROADCASTSS 52(CX), Y1
@@ -482,14 +750,14 @@ loop1:
 	VCVTPD2PSY  Y7, X7
 	VINSERTF128 $0x01, X7, Y6, Y6
 	VMOVUPS     (DI)(CX*4), Y7
-	VPCMPEQD    constant14<>+0(SB), Y7, Y8
+	VPCMPEQD    constant13<>+0(SB), Y7, Y8
 	CMPB        anyOnLeft+8(FP), $0x00
 	JEQ         skip2
-	VPXOR       constant14<>+0(SB), Y7, Y9
+	VPXOR       constant13<>+0(SB), Y7, Y9
 	VTESTPS     Y9, Y9
 	JEQ         skip3
 	VPMAXSD     constant0<>+0(SB), Y7, Y9
-	VPMULLD     constant19<>+0(SB), Y9, Y9
+	VPMULLD     constant21<>+0(SB), Y9, Y9
 	VMOVUPS     Y9, (AX)
 	MOVL        (AX), R12
 	VMOVUPS     (R8)(R12*1), X9
@@ -549,12 +817,12 @@ skip2:
 	VMOVUPS    (R10)(CX*4), Y6
 	VPSUBD     Y5, Y6, Y6
 	VMOVUPS    Y5, (R10)(CX*4)
-	VPCMPEQD   constant14<>+0(SB), Y7, Y5
+	VPCMPEQD   constant13<>+0(SB), Y7, Y5
 	VPAND      Y5, Y6, Y5
 	VPADDD     Y5, Y4, Y4
 	VPSUBD     Y5, Y6, Y5
 	VPCMPEQD   constant0<>+0(SB), Y5, Y6
-	VPXOR      constant14<>+0(SB), Y6, Y6
+	VPXOR      constant13<>+0(SB), Y6, Y6
 	VTESTPS    Y6, Y6
 	JEQ        skip4
 	VMOVUPS    Y5, 32(AX)
@@ -597,14 +865,8 @@ skip4:
 	VZEROUPPER
 	RET
 
-DATA constant19<>+0(SB)/8, $0x0000003000000030
-DATA constant19<>+8(SB)/8, $0x0000003000000030
-DATA constant19<>+16(SB)/8, $0x0000003000000030
-DATA constant19<>+24(SB)/8, $0x0000003000000030
-GLOBL constant19<>(SB), RODATA|NOPTR, $32
-
-DATA constant20<>+0(SB)/8, $0x7fffffff7fffffff
-DATA constant20<>+8(SB)/8, $0x7fffffff7fffffff
-DATA constant20<>+16(SB)/8, $0x7fffffff7fffffff
-DATA constant20<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL constant20<>(SB), RODATA|NOPTR, $32
+DATA constant21<>+0(SB)/8, $0x0000003000000030
+DATA constant21<>+8(SB)/8, $0x0000003000000030
+DATA constant21<>+16(SB)/8, $0x0000003000000030
+DATA constant21<>+24(SB)/8, $0x0000003000000030
+GLOBL constant21<>(SB), RODATA|NOPTR, $32

@@ -41,7 +41,7 @@ func (e *env) playMusic() bool {
 		}
 		return heard || deferred
 	}
-	for i := range e.Rats {
+	for i := range e.rats.x {
 		e.listen(i)
 	}
 	return true

@@ -18,6 +18,8 @@ type ratColumns struct {
 	heading []int32
 	// leader is the piper whom the rat heard in the last tick, or Nobody.
 	leader []int32
+	// id is the rat's number in the game.
+	id []int32
 	// deferred has a bit for each rat that a kernel has deferred to the portable code.
 	deferred []uint8
 }
@@ -27,15 +29,20 @@ var nowhere = Vec{math.NaN(), math.NaN()}
 // padded rounds up to whole vectors.
 func padded(n int) int { return (n + lanes - 1) / lanes * lanes }
 
-func newRatColumns(rats int) ratColumns {
-	n := padded(rats)
+func newRatColumns(ids []int32) ratColumns {
+	n := len(ids)
 	places, numbers := make([]float64, 2*n), make([]int32, 2*n)
-	r := ratColumns{x: places[:n], y: places[n:], heading: numbers[:n], leader: numbers[n:], deferred: make([]uint8, n/lanes)}
+	r := ratColumns{x: places[:n], y: places[n:], heading: numbers[:n], leader: numbers[n:], id: ids, deferred: make([]uint8, n/lanes)}
 	for i := range n {
 		r.place(i, nowhere)
 		r.leader[i] = Nobody
 	}
 	return r
+}
+
+// first returns the first n rats, where n is padded.
+func (r *ratColumns) first(n int) ratColumns {
+	return ratColumns{r.x[:n], r.y[:n], r.heading[:n], r.leader[:n], r.id[:n], r.deferred[:n/lanes]}
 }
 
 func (r *ratColumns) at(i int) Vec       { return Vec{r.x[i], r.y[i]} }
@@ -60,7 +67,7 @@ func (r *ratColumns) redraw(key uint32) {
 	}
 	for i, leader := range r.leader {
 		if leader != Nobody {
-			r.heading[i] = int32(roll(key, i, Headings))
+			r.heading[i] = int32(roll(key, r.id[i], Headings))
 		}
 	}
 }
@@ -75,7 +82,7 @@ func (r *ratColumns) wander(key uint32) {
 		return
 	}
 	for i, leader := range r.leader {
-		if n := roll(key, i, wanderOdds*Headings); n < Headings && leader == Nobody {
+		if n := roll(key, r.id[i], wanderOdds*Headings); n < Headings && leader == Nobody {
 			r.heading[i] = int32(n)
 		}
 	}
@@ -87,9 +94,9 @@ const (
 	rollBits = 23
 )
 
-// roll hashes a tick's random key and a rat's index to a number below sides.
+// roll hashes a tick's random key and a rat's id to a number below sides.
 // Unlike draws from one stream, these can be made for many rats at once.
-func roll(key uint32, rat int, sides uint64) uint64 {
+func roll(key uint32, rat int32, sides uint64) uint64 {
 	h := key + uint32(rat)*hashStep
 	h = (h ^ h>>16) * hashFactor1
 	h = (h ^ h>>15) * hashFactor2
@@ -98,12 +105,12 @@ func roll(key uint32, rat int, sides uint64) uint64 {
 
 func (e *env) moveRats() {
 	if !simd.AVX2 {
-		for i := range e.Rats {
+		for i := range e.rats.x {
 			e.moveRat(i)
 		}
 		return
 	}
-	// The kernel defers the rats that come close to a wall or the fence.
+	// The kernel defers the rats that come close to the gate, or end on the fence.
 	if walkAVX2(e) {
 		e.rats.runDeferred(e.moveRat)
 	}

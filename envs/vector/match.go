@@ -24,8 +24,9 @@ type Match struct {
 	// Decisions counts those that the policies' agents have made since the last Reset.
 	Decisions int
 
-	turns           envs.TurnBased  // nil if every role acts in every tick
-	prefetcher      envs.Prefetcher // nil if the env is none
+	turns           envs.TurnBased   // nil if every role acts in every tick
+	prefetcher      envs.Prefetcher  // nil if the env is none
+	multiTicker     envs.MultiTicker // likewise
 	policies        []runningPolicy
 	views           []BoundView
 	holds           []*holds // by role; nil if no role has any
@@ -51,6 +52,7 @@ type Observer interface {
 func NewMatch(setup *envs.Setup, policies []*envs.RolePolicy) *Match {
 	m := &Match{Setup: setup, Env: setup.Rules.NewEnv()}
 	m.turns, _ = m.Env.(envs.TurnBased)
+	m.multiTicker, _ = m.Env.(envs.MultiTicker)
 	m.prefetcher, _ = m.Env.(envs.Prefetcher)
 	for role := range setup.Spec.Roles {
 		switch {
@@ -157,6 +159,21 @@ func (m *Match) Tick() bool {
 		m.Observer.Ticked(m.ended)
 	}
 	return m.ended
+}
+
+// tickTimes is Tick so many times over. The env may take several at once if no policy
+// or observer has to see each.
+func (m *Match) tickTimes(ticks int) {
+	if ticks == 1 || m.multiTicker == nil || len(m.policies) > 0 || m.Observer != nil {
+		for ticks > 0 && !m.Tick() {
+			ticks--
+		}
+		return
+	}
+	for end := m.ticks + ticks; m.ticks < end && !m.ended && !m.interrupted(); {
+		played, ended := m.multiTicker.Ticks(end - m.ticks)
+		m.ticks, m.ended = m.ticks+played, ended
+	}
 }
 
 func (m *Match) prefetch() {

@@ -157,11 +157,7 @@ func (b *Batch) advance(g *game, s *scratch) {
 	before := g.ticks
 	if !g.startedOutgrown {
 		b.act(g, s)
-		for range b.hold(g.Setup) {
-			if g.Tick() {
-				break
-			}
-		}
+		g.tickTimes(b.hold(g.Setup))
 		b.runToCaller(g)
 	}
 	if b.frame.Ticks != nil {

@@ -16,7 +16,6 @@ func level(high vector) vector {
 
 // neighbours keeps a direction in each lane, until it turns them into rows.
 func neighbours() {
-	const oddWords = operand.U8(0xdd)
 	levels, floor := pointerArgument("levels"), broadcast64(argument("floor"))
 	bitOfLane := load(each(func(i int) uint32 { return 2 << (i / 2) }))
 	open := equal(and(broadcast(argument("exits")), bitOfLane), bitOfLane)
@@ -25,11 +24,8 @@ func neighbours() {
 		own := levels.offset(colour * 5 * 8)
 		around[colour] = load(own.Offset(8))
 		rise := and(open, sub64(zeroBelow(floor, around[colour]), zeroBelow(floor, broadcast64(own))))
-		steepest := greatest64(and(rise, integer64(1<<63-1)))
+		steepest := greatest64(abs64(rise))
 		slopes[colour] = mul64(rise, div64(double(1), max64(steepest, double(scale.float("leastRise")))))
-	}
-	highWords := func(first, second vector) vector {
-		return apply(x86.VPERMPD, operand.U8(0xd8), apply(x86.VSHUFPS, oddWords, second, first))
 	}
 	redGreen, blue := level(highWords(around[0], around[1])), level(highWords(around[2], around[2]))
 	// The low halves become the first four floats of each row, and the high halves the last two.
@@ -147,14 +143,14 @@ func writeLevels() {
 			places[i] = loadUint16(operand.Mem{Base: firstPlace, Disp: 2 * i})
 		}
 		return func() vector {
-			highWords := func(places []reg.GPVirtual) vector {
+			gather := func(places []reg.GPVirtual) vector {
 				words := applyLow(x86.VMOVD, values.index(places[0]).Offset(4))
 				for i := 1; i < len(places); i++ {
 					words = applyLow(x86.VPINSRD, operand.U8(i), values.index(places[i]).Offset(4), low(words))
 				}
 				return words
 			}
-			row := joinHalves(highWords(places[:4]), highWords(places[4:]))
+			row := joinHalves(gather(places[:4]), gather(places[4:]))
 			asm.LEAQ(values.index(load64(pointerArgument("b").follow("medium").at("width"))), values)
 			return level(row)
 		}

@@ -14,6 +14,8 @@ func main() {
 	rules.implement("redrawAVX2", redraw)
 	rules.implement("wanderAVX2", wander)
 	rules.implement("walkAVX2", walk)
+	rules.implement("markActiveAVX2", markActive)
+	rules.implement("driftAVX2", drift)
 	rules.implement("settleAVX2", settle)
 	save("envs/pipers/kernels_amd64.s")
 
@@ -26,6 +28,7 @@ func main() {
 	entities.implement("locateRatsAVX2", locateRatEntities)
 	entities.implement("describePipersAVX2", describePipers)
 	entities.implement("measureAVX2", func() { measureEntities(pointerArgument("t"), pointerArgument("o")) })
+	entities.implement("allowMovesAVX2", allowMoves)
 	entities.implement("markAVX2", markEntities)
 	entities.implement("describeAVX2", describeEntities)
 	save("envs/pipers/entities/kernels_amd64.s")

@@ -103,13 +103,13 @@ var headings, rollBits = rules.int("Headings"), rules.int("rollBits")
 
 // eachRoll gives the body the random bits of each vector of rats.
 func eachRoll(body func(rats ratCursor, random vector)) {
-	rats, step := newRatCursor(pointerArgument("rats")), rules.int("hashStep")
-	counter := addInt(fromRegister(load32(argument("key"))), each(func(i int) uint32 { return uint32(i * step) }))
+	rats, key := newRatCursor(pointerArgument("rats")), broadcast(argument("key"))
+	ids := rats.columns.follow("id")
 	rats.forEach(func() {
-		h := mulInt(xor(counter, shiftRight(counter, 16)), integer(rules.int("hashFactor1")))
+		h := addInt(mulInt(ids.index(rats.index), integer(rules.int("hashStep"))), key)
+		h = mulInt(xor(h, shiftRight(h, 16)), integer(rules.int("hashFactor1")))
 		h = mulInt(xor(h, shiftRight(h, 15)), integer(rules.int("hashFactor2")))
 		body(rats, shiftRight(h, 32-rollBits))
-		set(counter, addInt(counter, integer(lanes*step)))
 	})
 }
 
@@ -139,7 +139,7 @@ func walk() {
 	walkSpeed, stillRadius := rules.float("WalkSpeed"), rules.float("StillRadius")
 	e := pointerArgument("e")
 	rats, places, field := newRatCursor(e.into("rats")), e.follow("places"), e.follow("rules").into("Settings.Field")
-	steps := operand.Mem{Base: lea(operand.NewDataAddr(operand.Symbol{Name: "·strides"}, 0))}
+	steps := strides()
 	asm.MOVB(operand.U8(0), result("deferred"))
 	side, fence := broadcast64(field.at("Side")), broadcast64(field.at("Half"))
 	var dx, dy, distance [2]vector
@@ -171,26 +171,109 @@ func walk() {
 		for half := range 2 {
 			x, y := add64(stepX[half], rats.x(half-2)), add64(stepY[half], rats.y(half-2))
 			// One of the terms is negative if the step meets a wall or the fence's line.
-			nearFence := sub64(and(sub64(x, fence), double(math.Float64frombits(1<<63-1))), double(walkSpeed+1e-6))
+			nearFence := sub64(abs64(sub64(x, fence)), double(walkSpeed+1e-6))
 			toX[half], toY[half], bounces[half] = x, y, or(or(or(x, y), sub64(side, max64(x, y))), nearFence)
 		}
 		either := or(bounces[0], bounces[1])
 		asm.VTESTPD(either, either)
 		unless(asm.JEQ, func() {
 			var bits [2]reg.GPVirtual
+			var acrossX, acrossY [2]vector
 			for half := range 2 {
-				set(toX[half], pick64(bounces[half], rats.x(half-2), toX[half]))
-				set(toY[half], pick64(bounces[half], rats.y(half-2), toY[half]))
-				bits[half] = signBits64(bounces[half])
+				m := mirrored(rats.x(half-2), rats.y(half-2), stepX[half], stepY[half], side, fence)
+				set(toX[half], pick64(m.unsure, rats.x(half-2), m.x))
+				set(toY[half], pick64(m.unsure, rats.y(half-2), m.y))
+				acrossX[half], acrossY[half] = spill(clearBits(m.unsure, m.acrossX)), spill(clearBits(m.unsure, m.acrossY))
+				bits[half] = signBits64(m.unsure)
 			}
+			turned := mirroredHeading(heading, highWords(acrossX[0], acrossX[1]), headings)
+			set(heading, mirroredHeading(turned, highWords(acrossY[0], acrossY[1]), headings/2))
 			asm.SHLL(operand.U8(4), bits[1].As32())
 			asm.ORL(bits[1].As32(), bits[0].As32())
-			rats.deferToGo(bits[0], -1)
+			unless(asm.JEQ, func() { rats.deferToGo(bits[0], -1) })
 		})
 		for half := range 2 {
 			set(rats.x(half-2), toX[half])
 			set(rats.y(half-2), toY[half])
 		}
+	})
+}
+
+// mirroredSteps are those of four rats, with masks of the axes on which they were mirrored.
+type mirroredSteps struct{ x, y, acrossX, acrossY, unsure vector }
+
+// mirrored is Field.bounce. It is unsure of a step by the gate, or one that ends on the fence.
+func mirrored(x, y, stepX, stepY, side, fence vector) (m mirroredSteps) {
+	mirror := func(from, step, wall vector) vector { return sub64(wall, sub64(step, sub64(wall, from))) }
+	atWalls := func(from, step vector) (to, outside vector) {
+		to = add64(step, from)
+		beyond := less64(side, to)
+		outside = or(beyond, less64(to, double(0)))
+		return pick64(outside, mirror(from, step, and(beyond, side)), to), outside
+	}
+	m.y, m.acrossY = atWalls(y, stepY)
+	m.y, m.acrossY = spill(m.y), spill(m.acrossY)
+	m.x, m.acrossX = atWalls(x, stepX)
+	// This is positive if a place lies in the half that the rat comes from.
+	atHome := func(to vector) vector { return mul64(sub64(to, fence), sub64(x, fence)) }
+	crosses := less64(atHome(m.x), double(0))
+	m.x, m.acrossX = pick64(crosses, mirror(x, stepX, fence), m.x), or(m.acrossX, crosses)
+	reach := rules.float("WalkSpeed") + 1e-6
+	byGate := and(less64(abs64(sub64(x, fence)), double(reach)), less64(abs64(sub64(y, fence)), double(rules.float("GateRadius")+reach)))
+	m.unsure = or(byGate, atMost64(atHome(m.x), double(0)))
+	return m
+}
+
+// mirroredHeading takes a heading from an angle where the mask is set, modulo a full turn.
+func mirroredHeading(heading, mask vector, angle int) vector {
+	turned := subInt(integer(angle%headings), heading)
+	return pick(mask, addInt(turned, and(shiftSigned(turned, 31), integer(headings))), heading)
+}
+
+func strides() operand.Mem {
+	return operand.Mem{Base: lea(operand.NewDataAddr(operand.Symbol{Name: "·strides"}, 0))}
+}
+
+func markActive() {
+	e := pointerArgument("e")
+	rats, marks, half := newRatCursor(e.into("rats")), e.follow("active"), broadcast64(e.follow("rules").at("Settings.Field.Half"))
+	walk, inner, reach := broadcast(argument("walk")), broadcast(argument("inner")), broadcast(argument("earshotSquared"))
+	rats.forEach(func() {
+		x, y := fromGate(rats.x(0), rats.x(1), half), fromGate(rats.y(0), rats.y(1), half)
+		active := or(less(abs(x), walk), or(less(inner, abs(x)), less(inner, abs(y))))
+		asm.CMPQ(e.length("playing"), imm(0))
+		unless(asm.JEQ, func() {
+			piper := e.follow("playing")
+			forEach(piper, e.length("playing"), func() {
+				set(active, or(active, less(square(sub(broadcast(piper.at("x")), x), sub(broadcast(piper.at("y")), y)), reach)))
+			})
+		})
+		asm.MOVB(signBits(active).As8(), marks.offset(0))
+		marks.advance(1)
+	})
+}
+
+func drift() {
+	rats, steps := newRatCursor(pointerArgument("rats")), strides()
+	rats.forEach(func() {
+		var x, y, stepX, stepY [2]vector
+		for half := range 2 {
+			stepX[half], stepY[half] = lookUpVec(steps, rats.heading(), half)
+			x[half], y[half] = load(rats.x(half)), load(rats.y(half))
+		}
+		ticks := load64(argument("ticks"))
+		repeat(asm.JNE, func() {
+			for half := range 2 {
+				set(x[half], add64(x[half], stepX[half]))
+				set(y[half], add64(y[half], stepY[half]))
+			}
+			asm.DECQ(ticks)
+		})
+		for half := range 2 {
+			set(rats.x(half), x[half])
+			set(rats.y(half), y[half])
+		}
+		set(rats.leader(), integer(-1))
 	})
 }
 

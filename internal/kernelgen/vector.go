@@ -75,6 +75,7 @@ var (
 	// Four float64.
 	add64, sub64, mul64, div64 = binary(x86.VADDPD), binary(x86.VSUBPD), binary(x86.VMULPD), binary(x86.VDIVPD)
 	max64, less64              = binary(x86.VMAXPD), compare(x86.VCMPPD, 1)
+	atMost64                   = compare(x86.VCMPPD, 2)
 	equal64                    = compare(x86.VCMPPD, 0)
 	broadcast64                = unary(x86.VBROADCASTSD)
 
@@ -168,6 +169,7 @@ func signBits64(mask vector) reg.GPVirtual {
 
 func not(v vector) vector            { return xor(v, integer(-1)) }
 func abs(x vector) vector            { return and(x, integer(1<<31-1)) }
+func abs64(x vector) vector          { return and(x, integer64(1<<63-1)) }
 func dot(x, y, u, v vector) vector   { return add(mul(x, u), mul(y, v)) }
 func cross(x, y, u, v vector) vector { return sub(mul(x, v), mul(y, u)) }
 func square(x, y vector) vector      { return dot(x, y, x, y) }
@@ -181,6 +183,12 @@ func fromRegister(r reg.GPVirtual) vector { return broadcast(low(applyLow(x86.VM
 // narrow rounds two vectors of float64 to one of float32.
 func narrow(first, second vector) vector {
 	return joinHalves(applyLow(x86.VCVTPD2PSY, first), applyLow(x86.VCVTPD2PSY, second))
+}
+
+// highWords takes the high word of each float64 in two vectors.
+func highWords(first, second vector) vector {
+	const oddWords, inOrder = operand.U8(0xdd), operand.U8(0xd8)
+	return apply(x86.VPERMPD, inOrder, apply(x86.VSHUFPS, oddWords, second, load(first)))
 }
 
 // joinHalves makes one vector of two low halves.

@@ -9,7 +9,7 @@ TEXT ·locatePipersAVX2(SB), NOSPLIT, $0-8
 	MOVQ     8(AX), CX
 	MOVQ     24(AX), DX
 	MOVQ     (AX), AX
-	MOVQ     168(AX), AX
+	MOVQ     192(AX), AX
 	VMOVDDUP (CX), X0
 	VMOVUPD  constant0<>+0(SB), X1
 	VMOVQ    X1, X2

@@ -7,6 +7,7 @@ import (
 	"hamelin/envs"
 	"hamelin/envs/pipers"
 	"hamelin/envs/pipers/internal/arith"
+	"hamelin/internal/simd"
 )
 
 // Move 0 stays; the others go round from the gate frame's first axis.
@@ -84,9 +85,21 @@ func (v *view) maskMoves(first, count int, mask []bool) {
 	}
 }
 
+// placed is a piper as the kernel that masks its moves needs it.
+type placed struct {
+	field    pipers.Field
+	at, axis pipers.Vec
+	speed    float64
+}
+
 func (v *view) closeRefused(id int, mask []bool) {
 	at := v.known.Piper(id)
 	axis, _ := v.Field.GateFrame(at)
+	if simd.AVX2 {
+		place := placed{v.Field, at, axis, pipers.SafeSpeed(true)}
+		allowMovesAVX2(&place, (*[directions]pipers.Vec)(compass[1:]), (*[directions]bool)(mask[1:]))
+		return
+	}
 	for move := 1; move < len(compass); move++ {
 		mask[move] = v.Field.Allows(at, stepOf(move, true, axis))
 	}

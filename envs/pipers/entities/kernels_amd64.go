@@ -18,3 +18,6 @@ func describeAVX2(t *table, observers []observer, obs []float32)
 
 //go:noescape
 func describePipersAVX2(v *view, shareLeft, time float32)
+
+//go:noescape
+func allowMovesAVX2(p *placed, moves *[directions]pipers.Vec, allowed *[directions]bool)

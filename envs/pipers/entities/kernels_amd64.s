@@ -322,6 +322,222 @@ DATA constant9<>+16(SB)/8, $0x7f8000007f800000
 DATA constant9<>+24(SB)/8, $0x7f8000007f800000
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
+// func allowMovesAVX2(p *placed, moves *[16]pipers.Vec, allowed *[16]bool)
+// Requires: AVX, AVX2
+TEXT ·allowMovesAVX2(SB), NOSPLIT, $0-24
+	MOVQ         p+0(FP), AX
+	MOVQ         moves+8(FP), CX
+	MOVQ         allowed+16(FP), DX
+	VBROADCASTSD 32(AX), Y0
+	VBROADCASTSD 40(AX), Y1
+	VBROADCASTSD 48(AX), Y2
+	VBROADCASTSD 16(AX), Y3
+	VBROADCASTSD 24(AX), Y4
+	VBROADCASTSD (AX), Y5
+	VBROADCASTSD 8(AX), Y6
+	VMOVUPS      (CX), X7
+	VINSERTF128  $0x01, 32(CX), Y7, Y7
+	VMOVUPS      16(CX), X8
+	VINSERTF128  $0x01, 48(CX), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VMULPD       Y0, Y9, Y8
+	VMULPD       Y1, Y7, Y10
+	VSUBPD       Y10, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VADDPD       Y8, Y3, Y8
+	VMULPD       Y1, Y9, Y9
+	VMULPD       Y0, Y7, Y7
+	VADDPD       Y7, Y9, Y7
+	VMULPD       Y2, Y7, Y7
+	VADDPD       Y7, Y4, Y7
+	VCMPPD       $0x01, constant0<>+0(SB), Y8, Y9
+	VCMPPD       $0x01, constant0<>+0(SB), Y7, Y10
+	VPOR         Y10, Y9, Y9
+	VMAXPD       Y7, Y8, Y10
+	VCMPPD       $0x01, Y10, Y5, Y10
+	VPOR         Y10, Y9, Y9
+	VCMPPD       $0x00, Y6, Y8, Y10
+	VSUBPD       Y6, Y3, Y11
+	VSUBPD       Y6, Y8, Y12
+	VMULPD       Y12, Y11, Y11
+	VCMPPD       $0x01, constant0<>+0(SB), Y11, Y11
+	VPOR         Y11, Y10, Y11
+	VSUBPD       Y4, Y7, Y12
+	VSUBPD       Y3, Y8, Y8
+	VDIVPD       Y8, Y12, Y8
+	VSUBPD       Y3, Y6, Y12
+	VMULPD       Y12, Y8, Y8
+	VADDPD       Y4, Y8, Y8
+	VBLENDVPD    Y10, Y7, Y8, Y7
+	VSUBPD       constant10<>+0(SB), Y6, Y8
+	VCMPPD       $0x01, Y8, Y7, Y8
+	VADDPD       constant10<>+0(SB), Y6, Y10
+	VCMPPD       $0x01, Y7, Y10, Y7
+	VPOR         Y7, Y8, Y7
+	VPAND        Y7, Y11, Y7
+	VPOR         Y7, Y9, Y7
+	VPXOR        constant11<>+0(SB), Y7, Y7
+	VMOVMSKPD    Y7, AX
+	IMUL3L       $0x00204081, AX, AX
+	ANDL         $0x01010101, AX
+	MOVL         AX, (DX)
+	VMOVUPS      64(CX), X7
+	VINSERTF128  $0x01, 96(CX), Y7, Y7
+	VMOVUPS      80(CX), X8
+	VINSERTF128  $0x01, 112(CX), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VMULPD       Y0, Y9, Y8
+	VMULPD       Y1, Y7, Y10
+	VSUBPD       Y10, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VADDPD       Y8, Y3, Y8
+	VMULPD       Y1, Y9, Y9
+	VMULPD       Y0, Y7, Y7
+	VADDPD       Y7, Y9, Y7
+	VMULPD       Y2, Y7, Y7
+	VADDPD       Y7, Y4, Y7
+	VCMPPD       $0x01, constant0<>+0(SB), Y8, Y9
+	VCMPPD       $0x01, constant0<>+0(SB), Y7, Y10
+	VPOR         Y10, Y9, Y9
+	VMAXPD       Y7, Y8, Y10
+	VCMPPD       $0x01, Y10, Y5, Y10
+	VPOR         Y10, Y9, Y9
+	VCMPPD       $0x00, Y6, Y8, Y10
+	VSUBPD       Y6, Y3, Y11
+	VSUBPD       Y6, Y8, Y12
+	VMULPD       Y12, Y11, Y11
+	VCMPPD       $0x01, constant0<>+0(SB), Y11, Y11
+	VPOR         Y11, Y10, Y11
+	VSUBPD       Y4, Y7, Y12
+	VSUBPD       Y3, Y8, Y8
+	VDIVPD       Y8, Y12, Y8
+	VSUBPD       Y3, Y6, Y12
+	VMULPD       Y12, Y8, Y8
+	VADDPD       Y4, Y8, Y8
+	VBLENDVPD    Y10, Y7, Y8, Y7
+	VSUBPD       constant10<>+0(SB), Y6, Y8
+	VCMPPD       $0x01, Y8, Y7, Y8
+	VADDPD       constant10<>+0(SB), Y6, Y10
+	VCMPPD       $0x01, Y7, Y10, Y7
+	VPOR         Y7, Y8, Y7
+	VPAND        Y7, Y11, Y7
+	VPOR         Y7, Y9, Y7
+	VPXOR        constant11<>+0(SB), Y7, Y7
+	VMOVMSKPD    Y7, AX
+	IMUL3L       $0x00204081, AX, AX
+	ANDL         $0x01010101, AX
+	MOVL         AX, 4(DX)
+	VMOVUPS      128(CX), X7
+	VINSERTF128  $0x01, 160(CX), Y7, Y7
+	VMOVUPS      144(CX), X8
+	VINSERTF128  $0x01, 176(CX), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VMULPD       Y0, Y9, Y8
+	VMULPD       Y1, Y7, Y10
+	VSUBPD       Y10, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VADDPD       Y8, Y3, Y8
+	VMULPD       Y1, Y9, Y9
+	VMULPD       Y0, Y7, Y7
+	VADDPD       Y7, Y9, Y7
+	VMULPD       Y2, Y7, Y7
+	VADDPD       Y7, Y4, Y7
+	VCMPPD       $0x01, constant0<>+0(SB), Y8, Y9
+	VCMPPD       $0x01, constant0<>+0(SB), Y7, Y10
+	VPOR         Y10, Y9, Y9
+	VMAXPD       Y7, Y8, Y10
+	VCMPPD       $0x01, Y10, Y5, Y10
+	VPOR         Y10, Y9, Y9
+	VCMPPD       $0x00, Y6, Y8, Y10
+	VSUBPD       Y6, Y3, Y11
+	VSUBPD       Y6, Y8, Y12
+	VMULPD       Y12, Y11, Y11
+	VCMPPD       $0x01, constant0<>+0(SB), Y11, Y11
+	VPOR         Y11, Y10, Y11
+	VSUBPD       Y4, Y7, Y12
+	VSUBPD       Y3, Y8, Y8
+	VDIVPD       Y8, Y12, Y8
+	VSUBPD       Y3, Y6, Y12
+	VMULPD       Y12, Y8, Y8
+	VADDPD       Y4, Y8, Y8
+	VBLENDVPD    Y10, Y7, Y8, Y7
+	VSUBPD       constant10<>+0(SB), Y6, Y8
+	VCMPPD       $0x01, Y8, Y7, Y8
+	VADDPD       constant10<>+0(SB), Y6, Y10
+	VCMPPD       $0x01, Y7, Y10, Y7
+	VPOR         Y7, Y8, Y7
+	VPAND        Y7, Y11, Y7
+	VPOR         Y7, Y9, Y7
+	VPXOR        constant11<>+0(SB), Y7, Y7
+	VMOVMSKPD    Y7, AX
+	IMUL3L       $0x00204081, AX, AX
+	ANDL         $0x01010101, AX
+	MOVL         AX, 8(DX)
+	VMOVUPS      192(CX), X7
+	VINSERTF128  $0x01, 224(CX), Y7, Y7
+	VMOVUPS      208(CX), X8
+	VINSERTF128  $0x01, 240(CX), Y8, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VMULPD       Y0, Y9, Y8
+	VMULPD       Y1, Y7, Y10
+	VSUBPD       Y10, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VADDPD       Y8, Y3, Y8
+	VMULPD       Y1, Y9, Y1
+	VMULPD       Y0, Y7, Y0
+	VADDPD       Y0, Y1, Y0
+	VMULPD       Y2, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VCMPPD       $0x01, constant0<>+0(SB), Y8, Y1
+	VCMPPD       $0x01, constant0<>+0(SB), Y0, Y2
+	VPOR         Y2, Y1, Y1
+	VMAXPD       Y0, Y8, Y2
+	VCMPPD       $0x01, Y2, Y5, Y2
+	VPOR         Y2, Y1, Y1
+	VCMPPD       $0x00, Y6, Y8, Y2
+	VSUBPD       Y6, Y3, Y5
+	VSUBPD       Y6, Y8, Y7
+	VMULPD       Y7, Y5, Y5
+	VCMPPD       $0x01, constant0<>+0(SB), Y5, Y5
+	VPOR         Y5, Y2, Y5
+	VSUBPD       Y4, Y0, Y7
+	VSUBPD       Y3, Y8, Y8
+	VDIVPD       Y8, Y7, Y7
+	VSUBPD       Y3, Y6, Y3
+	VMULPD       Y3, Y7, Y3
+	VADDPD       Y4, Y3, Y3
+	VBLENDVPD    Y2, Y0, Y3, Y0
+	VSUBPD       constant10<>+0(SB), Y6, Y2
+	VCMPPD       $0x01, Y2, Y0, Y2
+	VADDPD       constant10<>+0(SB), Y6, Y3
+	VCMPPD       $0x01, Y0, Y3, Y0
+	VPOR         Y0, Y2, Y0
+	VPAND        Y0, Y5, Y0
+	VPOR         Y0, Y1, Y0
+	VPXOR        constant11<>+0(SB), Y0, Y0
+	VMOVMSKPD    Y0, AX
+	IMUL3L       $0x00204081, AX, AX
+	ANDL         $0x01010101, AX
+	MOVL         AX, 12(DX)
+	VZEROUPPER
+	RET
+
+DATA constant10<>+0(SB)/8, $0x3ff0000000000000
+DATA constant10<>+8(SB)/8, $0x3ff0000000000000
+DATA constant10<>+16(SB)/8, $0x3ff0000000000000
+DATA constant10<>+24(SB)/8, $0x3ff0000000000000
+GLOBL constant10<>(SB), RODATA|NOPTR, $32
+
+DATA constant11<>+0(SB)/8, $0xffffffffffffffff
+DATA constant11<>+8(SB)/8, $0xffffffffffffffff
+DATA constant11<>+16(SB)/8, $0xffffffffffffffff
+DATA constant11<>+24(SB)/8, $0xffffffffffffffff
+GLOBL constant11<>(SB), RODATA|NOPTR, $32
+
 // func markAVX2(t *table, limit float32) (count int)
 // Requires: AVX, AVX2, POPCNT
 TEXT ·markAVX2(SB), NOSPLIT, $0-24
@@ -428,30 +644,30 @@ loop5:
 	JNE          loop5
 
 skip4:
-	VPADDD       constant10<>+0(SB), Y0, Y2
+	VPADDD       constant12<>+0(SB), Y0, Y2
 	VBROADCASTSS (R13), Y3
 	VPCMPGTD     Y3, Y2, Y2
-	VPADDD       constant11<>+0(SB), Y0, Y3
+	VPADDD       constant13<>+0(SB), Y0, Y3
 	VBROADCASTSS 4(R13), Y4
 	VPCMPGTD     Y4, Y3, Y3
 	VPADDD       Y3, Y2, Y2
-	VPADDD       constant12<>+0(SB), Y0, Y3
+	VPADDD       constant14<>+0(SB), Y0, Y3
 	VBROADCASTSS 8(R13), Y4
 	VPCMPGTD     Y4, Y3, Y3
-	VPADDD       constant13<>+0(SB), Y0, Y4
+	VPADDD       constant15<>+0(SB), Y0, Y4
 	VBROADCASTSS 12(R13), Y5
 	VPCMPGTD     Y5, Y4, Y4
 	VPADDD       Y4, Y3, Y3
 	VPADDD       Y3, Y2, Y2
 	VPSUBD       Y2, Y1, Y1
-	VPADDD       constant14<>+0(SB), Y0, Y2
+	VPADDD       constant16<>+0(SB), Y0, Y2
 	VBROADCASTSS 16(R13), Y3
 	VPCMPGTD     Y3, Y2, Y2
-	VPADDD       constant15<>+0(SB), Y0, Y3
+	VPADDD       constant17<>+0(SB), Y0, Y3
 	VBROADCASTSS 20(R13), Y4
 	VPCMPGTD     Y4, Y3, Y3
 	VPADDD       Y3, Y2, Y2
-	VPADDD       constant16<>+0(SB), Y0, Y3
+	VPADDD       constant18<>+0(SB), Y0, Y3
 	VBROADCASTSS 24(R13), Y4
 	VPCMPGTD     Y4, Y3, Y3
 	VPADDD       constant0<>+0(SB), Y0, Y4
@@ -593,44 +809,44 @@ skip8:
 	VZEROUPPER
 	RET
 
-DATA constant10<>+0(SB)/8, $0x0000000100000000
-DATA constant10<>+8(SB)/8, $0x0000000100000001
-DATA constant10<>+16(SB)/8, $0x0000000100000001
-DATA constant10<>+24(SB)/8, $0x0000000100000001
-GLOBL constant10<>(SB), RODATA|NOPTR, $32
-
-DATA constant11<>+0(SB)/8, $0x0000000000000000
-DATA constant11<>+8(SB)/8, $0x0000000100000001
-DATA constant11<>+16(SB)/8, $0x0000000100000001
-DATA constant11<>+24(SB)/8, $0x0000000100000001
-GLOBL constant11<>(SB), RODATA|NOPTR, $32
-
-DATA constant12<>+0(SB)/8, $0x0000000000000000
-DATA constant12<>+8(SB)/8, $0x0000000100000000
+DATA constant12<>+0(SB)/8, $0x0000000100000000
+DATA constant12<>+8(SB)/8, $0x0000000100000001
 DATA constant12<>+16(SB)/8, $0x0000000100000001
 DATA constant12<>+24(SB)/8, $0x0000000100000001
 GLOBL constant12<>(SB), RODATA|NOPTR, $32
 
 DATA constant13<>+0(SB)/8, $0x0000000000000000
-DATA constant13<>+8(SB)/8, $0x0000000000000000
+DATA constant13<>+8(SB)/8, $0x0000000100000001
 DATA constant13<>+16(SB)/8, $0x0000000100000001
 DATA constant13<>+24(SB)/8, $0x0000000100000001
 GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
 DATA constant14<>+0(SB)/8, $0x0000000000000000
-DATA constant14<>+8(SB)/8, $0x0000000000000000
-DATA constant14<>+16(SB)/8, $0x0000000100000000
+DATA constant14<>+8(SB)/8, $0x0000000100000000
+DATA constant14<>+16(SB)/8, $0x0000000100000001
 DATA constant14<>+24(SB)/8, $0x0000000100000001
 GLOBL constant14<>(SB), RODATA|NOPTR, $32
 
 DATA constant15<>+0(SB)/8, $0x0000000000000000
 DATA constant15<>+8(SB)/8, $0x0000000000000000
-DATA constant15<>+16(SB)/8, $0x0000000000000000
+DATA constant15<>+16(SB)/8, $0x0000000100000001
 DATA constant15<>+24(SB)/8, $0x0000000100000001
 GLOBL constant15<>(SB), RODATA|NOPTR, $32
 
 DATA constant16<>+0(SB)/8, $0x0000000000000000
 DATA constant16<>+8(SB)/8, $0x0000000000000000
-DATA constant16<>+16(SB)/8, $0x0000000000000000
-DATA constant16<>+24(SB)/8, $0x0000000100000000
+DATA constant16<>+16(SB)/8, $0x0000000100000000
+DATA constant16<>+24(SB)/8, $0x0000000100000001
 GLOBL constant16<>(SB), RODATA|NOPTR, $32
+
+DATA constant17<>+0(SB)/8, $0x0000000000000000
+DATA constant17<>+8(SB)/8, $0x0000000000000000
+DATA constant17<>+16(SB)/8, $0x0000000000000000
+DATA constant17<>+24(SB)/8, $0x0000000100000001
+GLOBL constant17<>(SB), RODATA|NOPTR, $32
+
+DATA constant18<>+0(SB)/8, $0x0000000000000000
+DATA constant18<>+8(SB)/8, $0x0000000000000000
+DATA constant18<>+16(SB)/8, $0x0000000000000000
+DATA constant18<>+24(SB)/8, $0x0000000100000000
+GLOBL constant18<>(SB), RODATA|NOPTR, $32
