@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"hamelin/agents/learned"
 	"hamelin/catalog"
 	"hamelin/envs"
 )
@@ -240,6 +241,9 @@ func (t Tournament) open(config Config, policies []envs.JointPolicy) ([]GridJob,
 	jobs := make([]GridJob, len(policies))
 	for p, policy := range policies {
 		jobs[p], err = NewGridJob(grid, policy)
+		if errors.Is(err, learned.ErrDoesNotFit) {
+			err = fmt.Errorf("policy %.200q: %w", policy.Name, err)
+		}
 		if err != nil {
 			return nil, err
 		}

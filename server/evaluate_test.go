@@ -38,7 +38,7 @@ func TestATournamentCanBePlayedOnAnotherServer(t *testing.T) {
 	want, err := evaluation.Runner{}.Play(t.Context(), job)
 	got := report.Results[0].Episodes
 	for i := range got {
-		got[i].Thinking = 0
+		got[i].Thinking, want[0][i].Decisions = 0, 0 // One varies, and the other is not sent.
 	}
 	if err != nil || !slices.Equal(got, want[0]) {
 		t.Errorf("the report has %+v; want %+v", got, want)
@@ -60,6 +60,9 @@ func TestBadTournamentsAreRefused(t *testing.T) {
 	wantRefusal(t, c.call("play", message{"game": "relay", "seeds": make([]int, maxPlaySeeds+1)}), "up to 16384")
 	wantRefusal(t, c.call("play", message{"game": "relay", "seeds": []int{-1}}), "below 2^53")
 	wantRefusal(t, c.call("play", message{"game": "relay", "policy": "evaluate_test.go"}), "unknown policy")
+	wantRefusal(t, c.call("draws", message{"game": "relay", "seeds": []int{-1}}), "below 2^53")
+	wantRefusal(t, c.call("benchmark", message{}), "no task")
+	wantRefusal(t, c.call("benchmark", message{"tournaments": []message{tournamentWith(nil)}}), "one for each of the 0 tasks")
 	c.must("make", message{"game": "relay"})
 	wantRefusal(t, c.call("play", message{"game": "relay"}), "has a batch")
 }
