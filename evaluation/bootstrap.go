@@ -118,8 +118,19 @@ func (m *method) resample(seed uint64, runStretch, episodeStretch float64) []sco
 	return samples
 }
 
-// games counts the episodes that one run plays.
-func (m *method) games() int { return len(m.episodes) * len(m.episodes[0].values) }
+// pulledToward gives the scores as they would be if episodes that are too rare to have been
+// seen scored at an extreme.
+func (m *method) pulledToward(extreme float64) (pulled scoreMatrix) {
+	share := unseenShare(len(m.episodes) * len(m.episodes[0].values))
+	for _, runs := range m.scores {
+		runs = slices.Clone(runs)
+		for i, score := range runs {
+			runs[i] += share * (extreme - score)
+		}
+		pulled = append(pulled, runs)
+	}
+	return pulled
+}
 
 // isOneSample reports whether the method is a fixed policy on one task. Its IQM is then a
 // plain mean of episodes, and gets the interval that its Result has.
@@ -130,14 +141,12 @@ func (m *method) average(figure func(scoreMatrix) float64) Aggregate {
 	if m.isOneSample() {
 		return Aggregate{Estimate: m.episodes[0].estimate()}
 	}
-	a := bootstrap(m, m, func(s, _ scoreMatrix) float64 { return figure(s) })
-	a.allowForUnseen(m.games(), m.floor, 1)
-	return a
+	return bootstrap(m, m, func(s, _ scoreMatrix) float64 { return figure(s) })
 }
 
 func (m *method) shareAbove(threshold float64) Aggregate {
 	a := bootstrap(m, m, func(s, _ scoreMatrix) float64 { return s.shareAbove(threshold) })
-	a.allowForUnseen(m.runs*len(m.scores), 0, 1)
+	a.allowForUnseenRuns(m)
 	return a
 }
 
@@ -148,20 +157,18 @@ func (m *method) lead(rival *method) Aggregate {
 		difference.Value = m.scores.iqm() - rival.scores.iqm() // rounded as the ranking is
 		return Aggregate{Estimate: difference}
 	}
-	a := bootstrap(m, rival, func(ours, theirs scoreMatrix) float64 { return ours.iqm() - theirs.iqm() })
-	ours, theirs := m.scores.iqm(), rival.scores.iqm()
-	a.allowForUnseen(m.games(), min(m.floor-theirs, ours-1), max(1-theirs, ours-rival.floor))
-	return a
+	return bootstrap(m, rival, func(ours, theirs scoreMatrix) float64 { return ours.iqm() - theirs.iqm() })
 }
 
 func (m *method) improvement(rival *method) Aggregate {
 	a := bootstrap(m, rival, scoreMatrix.improvement)
-	a.allowForUnseen(m.runs*len(m.scores), 0, 1)
-	a.allowForUnseen(rival.runs*len(m.scores), 0, 1)
+	a.allowForUnseenRuns(m)
+	a.allowForUnseenRuns(rival)
 	return a
 }
 
-// bootstrap estimates a figure of two methods' scores by the percentiles of its samples.
+// bootstrap estimates a figure of two methods' scores by the percentiles of its samples. It
+// widens the interval for unseen episodes, since a bootstrap is certain of whatever all its draws agree on.
 func bootstrap(a, b *method, figure func(a, b scoreMatrix) float64) Aggregate {
 	percentiles := func(ofA, ofB []scoreMatrix) *Interval {
 		if ofA == nil || ofB == nil {
@@ -175,6 +182,8 @@ func bootstrap(a, b *method, figure func(a, b scoreMatrix) float64) Aggregate {
 		return &Interval{values[replicates/40], values[replicates-1-replicates/40]}
 	}
 	result := Aggregate{Estimate: Estimate{figure(a.scores, b.scores), percentiles(a.samples, b.samples)}}
+	result.widen(result.Value, figure(a.pulledToward(a.floor), b.scores), figure(a.pulledToward(1), b.scores),
+		figure(a.scores, b.pulledToward(b.floor)), figure(a.scores, b.pulledToward(1)))
 	if a.runs > 0 || b.runs > 0 {
 		result.Rliable = percentiles(a.overRuns(), b.overRuns())
 	}
@@ -189,12 +198,20 @@ func (m *method) overRuns() []scoreMatrix {
 	return m.rliableSamples
 }
 
-// allowForUnseen widens the interval for outcomes that are too rare to be among n draws, and
-// may lie at either extreme. A bootstrap alone is certain of whatever all its draws agree on.
-func (e *Estimate) allowForUnseen(n int, low, high float64) {
-	if e.CI95 == nil || n == 0 {
-		return
+// unseenShare is the largest share of outcomes that n draws might well have missed.
+func unseenShare(n int) float64 { return shareInterval(0, n)[1] }
+
+// allowForUnseenRuns widens the interval of a share of runs, for runs unlike any that the method had.
+func (e *Estimate) allowForUnseenRuns(m *method) {
+	if m.runs > 0 {
+		share := unseenShare(m.runs * len(m.scores))
+		e.widen(e.Value*(1-share), e.Value*(1-share)+share)
 	}
-	share := shareInterval(0, n)[1]
-	e.CI95 = &Interval{min(e.CI95[0], e.Value+share*(low-e.Value)), max(e.CI95[1], e.Value+share*(high-e.Value))}
+}
+
+// widen makes the interval, if there is one, hold the values.
+func (e *Estimate) widen(values ...float64) {
+	if e.CI95 != nil {
+		e.CI95 = &Interval{min(e.CI95[0], slices.Min(values)), max(e.CI95[1], slices.Max(values))}
+	}
 }

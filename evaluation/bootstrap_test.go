@@ -105,6 +105,17 @@ func TestFewRunsThatAllAgreeAreNotCertain(t *testing.T) {
 	}
 }
 
+func TestFewEpisodesLeaveTheImprovementInDoubtToo(t *testing.T) {
+	always := func(name string, score float64) madeUpMethod {
+		return madeUpMethod{name, 0, func(_, _, _ int) float64 { return score }}
+	}
+	for episodes, sure := range map[int]bool{10: false, 100: true} {
+		if p := compareMethods(t, 1, episodes, always("a", 0.25), always("b", 0)).Overall[0]; p.Significant != sure || (p.Improvement.CI95[0] == 1) != sure {
+			t.Errorf("%d episodes give the lead %v, and the improvement %v", episodes, p.Difference.CI95, p.Improvement.CI95)
+		}
+	}
+}
+
 func TestAScoreBelowIdleIsNotHidden(t *testing.T) {
 	s := compareMethods(t, 2, 8, ofMatrix("harm", [][]float64{{-.5, .1}, {-.4, .2}})).Ranking[0]
 	if s.Mean.Value >= 0 || s.Profile[0].Threshold >= -.5 || s.Profile[0].Value != 1 {

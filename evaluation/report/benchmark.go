@@ -170,7 +170,7 @@ func (b *Benchmark) basis(methods ...evaluation.MethodStanding) string {
 		episodes += " of each task"
 	}
 	if runs == "" {
-		return episodes + " only, and compares these very policies, not ways of training"
+		return episodes + " only, and compares these policies as they are, not ways of training"
 	}
 	return runs + episodes
 }
