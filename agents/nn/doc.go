@@ -1,12 +1,13 @@
-// Package nn holds the one family of networks that plays every role, and the
-// fused Gorgonia ops that train it. It knows no learning algorithm.
+// Package nn holds the networks that play every role, and the Gorgonia ops that
+// train them. It knows no learning algorithm. docs/networks.md gives the formulas.
 //
-// An observation is split into tables of candidate rows and the rest. Each row
-// is embedded, and each table's mean embedding joins the rest in a trunk of tanh
-// layers. A head on the trunk gives the value and the logits of plain choices.
-// Each row then meets the trunk's output and gives the logits of its own choices.
-// A row of zeros is absent: it costs nothing, and its logits are zero.
+// A network is encoders, a trunk, a core and heads. Each table of entities and each
+// grid is embedded row by row, meets its neighbours through edges or convolutions, and
+// is pooled into the trunk beside the other inputs. The core, if there is one, is a
+// GRU. The heads give the value, choices, pointers to rows, and real numbers.
+// Empty rows cost nothing, and no weight depends on the number of rows.
 //
-// A [Layout] fixes a network's shape, and a [Network] adds its weights. An [Actor]
-// plays it. A [Graph] finds the gradient of any [Loss], and [Adam] follows it.
+// [LayoutFor] fixes a network's shape from a view's spaces, and a [Network] adds its
+// weights. An [Actor] plays it. A [Graph] finds the gradient of any [Loss], and [Adam]
+// follows it. A [Layer] of stock Gorgonia ops needs no gradient of its own.
 package nn
