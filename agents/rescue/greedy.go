@@ -123,7 +123,7 @@ func spareTime(m *compact.Menu) act.Action {
 
 // detour returns a node nearby, another in each cycle, by way of which a jam may be passed.
 func detour(m *compact.Menu) city.Ref {
-	nearby := m.City.From(m.NearestNode()).Buildings
+	nearby := m.City.Nearby(m.NearestNode())
 	if len(nearby) == 0 {
 		return city.Ref{}
 	}

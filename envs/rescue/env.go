@@ -108,11 +108,9 @@ func (r *rules) NewEnv() envs.Env {
 	if r.Jams {
 		e.traffic = newTraffic(c, r.Platoons())
 	}
-	scratch := belief.NewScratch(c)
-	e.updaters = make([]belief.Updater, len(r.ids))
-	for i, id := range r.ids {
+	e.updaters = belief.NewUpdaters(&r.Static, r.ids, e.starts)
+	for i := range e.agents {
 		a := &e.agents[i]
-		e.updaters[i] = *belief.NewUpdater(&r.Static, id, e.starts, scratch)
 		a.Updater, a.stale = &e.updaters[i], city.NewSet(len(c.Buildings))
 		a.public = Agent{Belief: &a.Belief, env: e, index: i}
 	}

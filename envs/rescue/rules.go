@@ -125,7 +125,7 @@ func (r *rules) describe() *envs.Spec {
 	perBelief := 7_000 + 6*len(c.Buildings) + 3*len(c.Roads) + 2*len(c.Nodes) + humans
 	spec := &envs.Spec{
 		State: stateSpace, Refusals: act.RefusalTexts[:], Shared: r.terrain, SharedBytes: r.terrain.bytes(),
-		EnvBytes: 8_000 + len(r.ids)*perBelief + 40*len(c.Buildings) + 33*len(c.Roads) + 52*len(c.Nodes) + 160*humans,
+		EnvBytes: 8_000 + len(r.ids)*perBelief + 40*len(c.Buildings) + 13*len(c.Roads) + 14*len(c.Nodes) + 160*humans,
 	}
 	for role, name := range roleNames {
 		spec.Roles = append(spec.Roles, envs.Role{Name: name, Slots: r.first[role+1] - r.first[role], Action: r.nativeSpace(role)})

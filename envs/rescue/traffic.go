@@ -24,16 +24,23 @@ const (
 // gate is a place that cars pass one at a time: the start of a lane, or the doors at a node.
 // It remembers the last run of cars to pass, by the budget that the first and the last had left.
 type gate struct {
-	cycle       int16
+	// number is the lane, or the node after all lanes.
+	number      int32
 	first, last int32
 }
 
-// pass returns what is left of a car's budget once it has had its turn.
-func (g *gate) pass(cycle int16, budget, headway int32) int32 {
-	if g.cycle == cycle && budget < g.first+headway && budget > g.last-headway {
+// pass returns what is left of a car's budget once it has had its turn at a gate.
+func (t *traffic) pass(number, budget, headway int32) int32 {
+	i := int(t.gateOf[number])
+	if i >= len(t.gates) || t.gates[i].number != number {
+		t.gateOf[number], t.gates = uint16(len(t.gates)), append(t.gates, gate{number, budget, budget})
+		return budget
+	}
+	g := &t.gates[i]
+	if budget < g.first+headway && budget > g.last-headway {
 		g.last -= headway
 	} else {
-		*g = gate{cycle, budget, budget}
+		g.first, g.last = budget, budget
 	}
 	return g.last
 }
@@ -77,8 +84,10 @@ type traffic struct {
 	// occupied lists the lanes that have a chain.
 	occupied []lane
 	// position is how far along its lane each standing car is.
-	position       []int32
-	entries, doors []gate
+	position []int32
+	// gates lists those that were passed in this cycle. gateOf gives the place in it of each that was.
+	gates  []gate
+	gateOf []uint16
 	// movers lists the cars with a move in the order in which they drive, and unlisted
 	// marks those that are still to be put there.
 	movers   []int16
@@ -89,7 +98,7 @@ func newTraffic(c *city.City, cars int) traffic {
 	return traffic{
 		cars: make([]car, cars), first: make([]int16, 2*len(c.Roads)), next: make([]int16, cars),
 		occupied: make([]lane, 0, cars), position: make([]int32, cars),
-		entries: make([]gate, 2*len(c.Roads)), doors: make([]gate, len(c.Nodes)),
+		gates: make([]gate, 0, cars*(driveBudget/haltCost+2)), gateOf: make([]uint16, 2*len(c.Roads)+len(c.Nodes)),
 		movers: make([]int16, 0, cars), unlisted: make([]bool, cars),
 	}
 }
@@ -101,17 +110,10 @@ func (t *traffic) emptyLanes() {
 	t.occupied = t.occupied[:0]
 }
 
-// resetGates is needed when the clock is set back, since a gate tells cycles by number.
-func (t *traffic) resetGates() {
-	clear(t.entries)
-	clear(t.doors)
-}
-
 // parkCars puts each car on a lane at the start of a game.
 func (e *env) parkCars() {
 	t := &e.traffic
 	t.emptyLanes()
-	t.resetGates()
 	for i := range t.cars {
 		t.cars[i] = car{Lane: noLane, Behind: city.None, Delay: startCost}
 		switch place := e.humans[i].Spot.Place; place.Sort {
@@ -191,7 +193,7 @@ func (e *env) carAhead(l lane, from int32) (nearest int16, at int32) {
 func (e *env) startMoves() []int16 {
 	t := &e.traffic
 	t.emptyLanes()
-	t.movers = t.movers[:0]
+	t.movers, t.gates = t.movers[:0], t.gates[:0]
 	for i := range t.cars {
 		t.unlisted[i] = e.humans[i].Action.Command == act.Move
 		if !t.unlisted[i] {
@@ -259,7 +261,6 @@ func (e *env) trafficCodec(c *codec.Codec) {
 	t := &e.traffic
 	c.Values(t.cars)
 	if c.Decoding() {
-		t.resetGates()
 		for i := range t.cars {
 			c.Require(e.validCar(&t.cars[i], &e.humans[i]), "the traffic is impossible")
 		}

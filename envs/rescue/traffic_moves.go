@@ -32,9 +32,9 @@ func (t *trip) join(l lane, halted bool) bool {
 		}
 	}
 	if halted {
-		t.budget = t.traffic.entries[l].pass(t.cycle, t.budget, haltHeadway)
+		t.budget = t.traffic.pass(int32(l), t.budget, haltHeadway)
 	} else if t.cameBy == city.None {
-		t.budget = t.traffic.entries[l].pass(t.cycle, t.budget, startHeadway)
+		t.budget = t.traffic.pass(int32(l), t.budget, startHeadway)
 	}
 	if t.budget > 0 {
 		t.lane = l
@@ -56,7 +56,7 @@ func (t *trip) reachDoor() bool {
 		t.budget -= haltCost
 	}
 	if t.budget > 0 {
-		t.budget = t.traffic.doors[t.spot.Place.Index].pass(t.cycle, t.budget, haltHeadway)
+		t.budget = t.traffic.pass(int32(2*len(t.City.Roads))+int32(t.spot.Place.Index), t.budget, haltHeadway)
 	}
 	return t.budget > 0
 }

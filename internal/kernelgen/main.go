@@ -56,6 +56,9 @@ func main() {
 	fire.implement("exchangeAVX2", exchange)
 	save("envs/rescue/fire/kernels_amd64.s")
 
+	sources["hamelin/envs/rescue/city"].implement("blendAVX2", blendCosts)
+	save("envs/rescue/city/kernels_amd64.s")
+
 	graph.implement("measureAVX2", measureKeys)
 	graph.implement("writeSitesAVX2", writeSites)
 	save("envs/rescue/graph/kernels_amd64.s")

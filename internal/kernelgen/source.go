@@ -18,7 +18,7 @@ type source struct{ *types.Package }
 
 var (
 	sources = loadSources("./envs/pipers", "./envs/pipers/compact", "./envs/pipers/entities", "./agents/pipers", "./internal/diffusion",
-		"./envs/chemotaxis", "./envs/chemotaxis/internal/scale", "./agents/chemotaxis", "./envs/rescue/fire", "./envs/rescue/graph", "./internal/keysort", "./internal/simd")
+		"./envs/chemotaxis", "./envs/chemotaxis/internal/scale", "./agents/chemotaxis", "./envs/rescue/fire", "./envs/rescue/city", "./envs/rescue/graph", "./internal/keysort", "./internal/simd")
 	rules      = sources["hamelin/envs/pipers"]
 	compact    = sources["hamelin/envs/pipers/compact"]
 	entities   = sources["hamelin/envs/pipers/entities"]

@@ -132,7 +132,7 @@ func (p *planner) jobCost(j *job) (cost int, useful bool) {
 	if p.self().Job == j.Building {
 		need = p.need(j, delay+keepMargin)
 	}
-	cost += homeWeight * len(p.mates) * p.tables.metres(p.City.From(p.Home).To[p.nodeOf(place)]) / 100
+	cost += homeWeight * len(p.mates) * p.tables.metres(p.City.CostsFrom(p.Home)[p.nodeOf(place)]) / 100
 	if j.crew == 0 && need > 1 {
 		cost += perHelper * (need - 1)
 	}

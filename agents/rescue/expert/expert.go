@@ -124,7 +124,7 @@ func (p *planner) update() {
 	if p.Self.Centre {
 		return
 	}
-	p.costs = p.City.From(p.NearestNode()).To
+	p.costs = p.City.CostsFrom(p.NearestNode())
 	p.refugeInReach = p.findsRefuge()
 	p.findAlight()
 	p.reviewMove()

@@ -31,7 +31,7 @@ func (p *planner) appointLiaisons() {
 	}
 	best := math.MaxInt
 	for slot, start := range p.startsOf(city.AmbulanceTeam) {
-		hub := p.City.From(p.nodeOf(start.Place)).Buildings
+		hub := p.City.Nearby(p.nodeOf(start.Place))
 		if len(hub) == 0 {
 			continue
 		}
@@ -78,7 +78,7 @@ func (p *planner) nearestStart(kind city.Kind, building int16) (slot, metres int
 // distanceOfStart counts a platoon that began indoors as far away, since it may be buried.
 func (p *planner) distanceOfStart(start city.Spot, building int16) int {
 	const perhapsBuried = 1000
-	metres := p.tables.metres(p.City.From(p.City.Doorstep[building]).To[p.nodeOf(start.Place)])
+	metres := p.tables.metres(p.City.CostsFrom(p.City.Doorstep[building])[p.nodeOf(start.Place)])
 	if start.Place.Sort == city.InBuilding && p.City.Buildings[start.Place.Index].Use == city.Ordinary {
 		metres += perhapsBuried
 	}

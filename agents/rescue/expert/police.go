@@ -97,7 +97,7 @@ func (p *planner) roadToCheck() (road int16, found bool) {
 	if p.Goal.Sort == city.OnRoad && p.roads[p.Goal.Index] != knownOpen && p.Goal != p.Self.Spot.Place && !p.avoids(p.Goal) {
 		return p.Goal.Index, true
 	}
-	least, fromHome := math.MaxInt, p.City.From(p.Home).To
+	least, fromHome := math.MaxInt, p.City.CostsFrom(p.Home)
 	for i, state := range p.roads {
 		if state == knownOpen {
 			continue

@@ -122,7 +122,7 @@ func (p *planner) noteHoldup(ahead []city.Link) {
 // takes the buildings around and the nodes behind the agent in turn.
 func (p *planner) wayOut(tries int) city.Ref {
 	const choices = 8
-	here, buildings := p.Self.Spot.Place, p.City.From(p.NearestNode()).Buildings
+	here, buildings := p.Self.Spot.Place, p.City.Nearby(p.NearestNode())
 	if tries%2 == 0 && len(buildings) > 0 {
 		if b := buildings[(tries/2+int(p.Self.Slot))%min(choices, len(buildings))]; p.Reaches(p.City.Doorstep[b]) {
 			return city.BuildingRef(b)

@@ -86,7 +86,7 @@ func (p *planner) extendRoute(from city.Spot, to city.Ref) {
 
 // search finds the nodes of the cheapest way to a node, and reports whether there is one.
 func (p *planner) search(goal int16) bool {
-	r, left := &p.router, p.City.From(goal).To
+	r, left := &p.router, p.City.CostsFrom(goal)
 	r.stamp++
 	r.frontier = r.frontier[:0]
 	perUnit := int32(int(p.City.CostUnit) * haste / 100)
@@ -175,13 +175,13 @@ func (p *planner) setWaypoints(nodes []int16) {
 	if p.Self.Spot.Place.Sort == city.OnRoad && p.Cycle < p.PlugsClear {
 		via = append(via, city.NodeRef(nodes[0]))
 	}
-	shortest, length := p.City.From(nodes[0]).To, 0
+	shortest, length := p.City.CostsFrom(nodes[0]), 0
 	for i := 1; i < len(nodes) && len(via) < act.MaxWaypoints; i++ {
-		step := int(p.City.From(nodes[i-1]).To[nodes[i]])
+		step := int(p.City.CostsFrom(nodes[i-1])[nodes[i]])
 		length += step
 		if length > int(shortest[nodes[i]]) {
 			via = append(via, city.NodeRef(nodes[i-1]))
-			shortest, length = p.City.From(nodes[i-1]).To, step
+			shortest, length = p.City.CostsFrom(nodes[i-1]), step
 		}
 	}
 }

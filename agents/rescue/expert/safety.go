@@ -88,7 +88,7 @@ func (p *planner) park() act.Action {
 // nearbyBuilding returns a building close by that suits, if possible one that is still to be searched.
 func (p *planner) nearbyBuilding(suits func(building int16) bool) (place city.Ref, found bool) {
 	const closeBy = 16
-	buildings := p.City.From(p.NearestNode()).Buildings
+	buildings := p.City.Nearby(p.NearestNode())
 	for _, b := range buildings[:min(closeBy, len(buildings))] {
 		if !p.Reaches(p.City.Doorstep[b]) || !p.hasRefuge() || !suits(b) || p.avoids(city.BuildingRef(b)) {
 			continue

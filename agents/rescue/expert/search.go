@@ -151,7 +151,7 @@ func (p *planner) hearOfSector(middle int16) {
 // others' again, since news gets lost.
 func (p *planner) chooseSector() int16 {
 	const secondLook = 1 << 20
-	best, least, fromHome := int16(city.None), math.MaxInt, p.City.From(p.Home).To
+	best, least, fromHome := int16(city.None), math.MaxInt, p.City.CostsFrom(p.Home)
 	for i := range int16(len(p.sectors)) {
 		s := &p.tables.sectors[i]
 		if p.costs[s.middle] == city.Unreachable || p.Cycle < p.sectors[i].SkipUntil || p.sectorIsDone(i) {

@@ -77,7 +77,7 @@ func newTables(rules envs.Rules, role int) *tables {
 	for _, door := range t.City.Doorstep {
 		metres := 0
 		if refuge := t.City.Nodes[door].Refuge; refuge != city.None {
-			metres = t.metres(t.City.From(t.City.Doorstep[refuge]).To[door])
+			metres = t.metres(t.City.CostsFrom(t.City.Doorstep[refuge])[door])
 		}
 		t.toRefuge = append(t.toRefuge, metres)
 	}
@@ -104,11 +104,11 @@ func (t *tables) cutSectors() {
 	for b, door := range c.Doorstep {
 		best := 0
 		for i := range t.sectors {
-			if c.From(t.sectors[i].middle).To[door] < c.From(t.sectors[best].middle).To[door] {
+			if c.CostsFrom(t.sectors[i].middle)[door] < c.CostsFrom(t.sectors[best].middle)[door] {
 				best = i
 			}
 		}
-		if s := &t.sectors[best]; c.Buildings[b].Use == city.Ordinary && c.From(s.middle).To[door] != city.Unreachable && c.HasDoor(int16(b)) {
+		if s := &t.sectors[best]; c.Buildings[b].Use == city.Ordinary && c.CostsFrom(s.middle)[door] != city.Unreachable && c.HasDoor(int16(b)) {
 			s.buildings = append(s.buildings, int16(b))
 		}
 	}

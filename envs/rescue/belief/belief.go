@@ -227,7 +227,7 @@ type Belief struct {
 	victimsInSight []int16
 	// tables is the memory of all that is kept for each node, road, building and human.
 	tables  []byte
-	scratch *Scratch
+	scratch *scratch
 }
 
 // Fieryness is what the agent believes of a building.

@@ -14,7 +14,7 @@ func newBelief(t *testing.T, id AgentID) *Updater {
 	if err != nil {
 		t.Fatal(err)
 	}
-	u := NewUpdater(&Static{City: c, Team: [3]int{2, 2, 2}, Civilians: 5, Tank: 15_000}, id, slices.Repeat([]city.Spot{{Place: city.NodeRef(0)}}, 6), NewScratch(c))
+	u := &NewUpdaters(&Static{City: c, Team: [3]int{2, 2, 2}, Civilians: 5, Tank: 15_000}, []AgentID{id}, slices.Repeat([]city.Spot{{Place: city.NodeRef(0)}}, 6))[0]
 	u.Reset()
 	u.next(10, func() {})
 	return u

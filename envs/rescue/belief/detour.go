@@ -26,13 +26,13 @@ func (g *guide) left(node int16) int32 { return int32(min(g.first[node], g.secon
 // ways it finds the one that it would if it visited every node, as the tests' plain search does.
 // But it visits only the junctions, and a node in each chain that keeps them in that order.
 func (b *Belief) detour(starts, ends []endpoint, nearest int16) (Route, bool) {
-	g := guide{first: b.City.From(nearest).To}
-	g.second = g.first
+	other := nearest
 	for _, end := range ends {
 		if end.node != nearest && b.regions.label[end.node] == b.regions.label[nearest] {
-			g.second = b.City.From(end.node).To
+			other = end.node
 		}
 	}
+	g := guide{b.CostsFrom(nearest), b.CostsFrom(other)}
 	x := newExplorer()
 	defer explorers.Put(x)
 	x.frontier = x.frontier[:0]

@@ -76,9 +76,7 @@ func (b *Belief) Plan(from city.Spot, goal city.Ref) (route Route, ok bool) {
 	var last int16
 	best := int32(2 * apart)
 	for _, end := range s.endpoints[1] {
-		distances := b.City.From(end.node)
-		distances.Prefetch()
-		costs := distances.To
+		costs := b.CostsFrom(end.node)
 		for _, start := range s.endpoints[0] {
 			cost := start.cost + int32(costs[start.node])
 			if b.regions.label[start.node] != b.regions.label[end.node] {
@@ -111,7 +109,7 @@ func (u *Updater) KnowsRoadsAs(other *Belief) bool {
 // shortestWay follows the shortest way between two nodes, and says if it seems open.
 func (b *Belief) shortestWay(from, to int16) (links []city.Link, open bool) {
 	links, open = b.scratch.links[:0], true
-	for costs := b.City.From(to).To; from != to; {
+	for costs := b.CostsFrom(to); from != to; {
 		stretch := b.City.Downhill(from, costs)
 		along := b.City.Along(stretch)
 		if int32(costs[from]) != int32(stretch.Cost)+int32(costs[stretch.Junction]) {

@@ -18,7 +18,9 @@ func (b *Belief) plainDetour(starts, ends []endpoint, nearest int16) (Route, boo
 			other = end.node
 		}
 	}
-	left := func(node int16) int32 { return int32(min(b.City.From(nearest).To[node], b.City.From(other).To[node])) }
+	left := func(node int16) int32 {
+		return int32(min(b.City.CostsFrom(nearest)[node], b.City.CostsFrom(other)[node]))
+	}
 	type visit struct {
 		reached bool
 		cost    int32
@@ -63,7 +65,7 @@ func (b *Belief) plainDetour(starts, ends []endpoint, nearest int16) (Route, boo
 // plainWay takes at each node the first link after the first that is on a shortest way.
 func (b *Belief) plainWay(from, to int16) (links []city.Link, open bool) {
 	open = true
-	for costs := b.City.From(to).To; from != to; {
+	for costs := b.City.CostsFrom(to); from != to; {
 		all := b.City.Links(from)
 		link := all[1+slices.IndexFunc(all[1:], func(l city.Link) bool { return int(costs[l.To])+int(l.Cost) == int(costs[from]) })]
 		links, from, open = append(links, link), link.To, open && !b.closures[link.Road].Toward(link.Toward)
@@ -96,7 +98,7 @@ func (b *Belief) checkRegions(t *testing.T) {
 }
 
 func checkRoutes(t *testing.T, c *city.City, rounds int, random *rand.Rand) {
-	u := NewUpdater(&Static{City: c, Team: [3]int{1}}, AgentID{}, []city.Spot{{Place: city.NodeRef(0)}}, NewScratch(c))
+	u := &NewUpdaters(&Static{City: c, Team: [3]int{1}}, []AgentID{{}}, []city.Spot{{Place: city.NodeRef(0)}})[0]
 	u.Reset()
 	anywhere := func() city.Spot {
 		road := int16(random.IntN(len(c.Roads)))

@@ -6,17 +6,17 @@ import (
 	"hamelin/envs/rescue/city"
 )
 
-// Scratch is working space that the beliefs of one game share. It keeps nothing
-// from one call to the next.
-type Scratch struct {
+// scratch is working space that the beliefs of one game share. It keeps nothing
+// that an agent has learned.
+type scratch struct {
 	links     []city.Link
 	endpoints [2][]endpoint
+	costs     city.CostCache
 }
 
-// NewScratch returns working space for a city.
-func NewScratch(c *city.City) *Scratch {
-	return &Scratch{links: make([]city.Link, 0, len(c.Nodes))}
-}
+// CostsFrom is City.CostsFrom, in less memory. The costs hold while the game's agents ask for at
+// most one other node, and make no Plan.
+func (b *Belief) CostsFrom(node int16) []uint16 { return b.scratch.costs.From(node) }
 
 // explorer is the working space of a search through the graph. Explorers are pooled, since a
 // thread's own stays in its cache from one game to the next.

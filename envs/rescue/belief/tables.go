@@ -7,17 +7,26 @@ import (
 	"hamelin/internal/simd"
 )
 
-// allocateTables makes the tables by node, road and building in one block, which Warm
-// loads whole. A centre plans no routes, so it needs fewer.
-func (b *Belief) allocateTables() {
-	buildings, roads, nodes, barrierSize := len(b.City.Buildings), len(b.City.Roads), len(b.City.Nodes), barrierBytes(b.City)
-	if b.Self.Centre {
-		nodes, barrierSize = 0, 0
+// tableSizes gives the lengths of an agent's tables. A centre plans no routes, so it needs fewer.
+func (s *Static) tableSizes(agent AgentID) (buildings, roads, nodes, barriers int) {
+	if agent.Centre {
+		return len(s.City.Buildings), len(s.City.Roads), 0, 0
 	}
-	b.tables = make([]byte, 2*(2*buildings+roads+nodes)+2*buildings+roads+2*barrierSize+b.Humans())
-	rest := b.tables
+	return len(s.City.Buildings), len(s.City.Roads), len(s.City.Nodes), barrierBytes(s.City)
+}
+
+// tableBytes is even, so that the next agent's tables are aligned too.
+func (s *Static) tableBytes(agent AgentID) int {
+	buildings, roads, nodes, barriers := s.tableSizes(agent)
+	return (6*buildings + 3*roads + 2*nodes + 2*barriers + s.Humans() + 1) &^ 1
+}
+
+// placeTables lays all tables out in one block, which Warm loads whole.
+func (b *Belief) placeTables(block []byte) {
+	buildings, roads, nodes, barrierSize := b.tableSizes(b.Self.AgentID)
+	b.tables = block
 	take := func(bytes int) (part []byte) {
-		part, rest = rest[:bytes:bytes], rest[bytes:]
+		part, block = block[:bytes:bytes], block[bytes:]
 		return part
 	}
 	b.Fires.position, b.Victims.position = aligned.As[int16](take(2*buildings)), aligned.As[int16](take(2*buildings))

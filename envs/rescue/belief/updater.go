@@ -14,26 +14,39 @@ import (
 // agent has acted. Sight comes after hearing because it overrules hearsay.
 type Updater struct{ Belief }
 
-// NewUpdater returns an empty belief, which must be Reset before use. The caller
-// fills in starts before each Reset.
-func NewUpdater(s *Static, agent AgentID, starts []city.Spot, scratch *Scratch) *Updater {
-	targets := func() Targets { return Targets{All: make([]Target, 0, 16)} }
-	u := &Updater{Belief{
-		Static: s, Self: Person{AgentID: agent}, Starts: starts, scratch: scratch,
-		Fires: targets(), Victims: targets(), Blockades: targets(),
-		search: search{suspects: make([]int16, 0, maxSuspects)},
-		Heard:  make([]Heard, 0, act.MaxSentences), victimsInSight: make([]int16, 0, 16), Sightings: make([]Sighting, 0, 8),
-	}}
-	u.allocateTables()
-	if !agent.Centre {
-		u.Mates = make([]Mate, s.Team[agent.Kind])
+// NewUpdaters returns empty beliefs for a game's agents, which must be Reset before use. The
+// caller fills in starts before each Reset.
+func NewUpdaters(s *Static, agents []AgentID, starts []city.Spot) []Updater {
+	bytes := 0
+	for _, agent := range agents {
+		bytes += s.tableBytes(agent)
+	}
+	updaters, tables := make([]Updater, len(agents)), make([]byte, bytes)
+	shared := &scratch{links: make([]city.Link, 0, len(s.City.Nodes)), costs: city.NewCostCache(s.City)}
+	for i, agent := range agents {
+		u, size := &updaters[i], s.tableBytes(agent)
+		u.Static, u.Self.AgentID, u.Starts, u.scratch = s, agent, starts, shared
+		u.placeTables(tables[:size])
+		u.makeLists()
+		tables = tables[size:]
+	}
+	return updaters
+}
+
+func (u *Updater) makeLists() {
+	for _, targets := range []*Targets{&u.Fires, &u.Victims, &u.Blockades} {
+		targets.All = make([]Target, 0, 16)
+	}
+	u.search.suspects, u.victimsInSight = make([]int16, 0, maxSuspects), make([]int16, 0, 16)
+	u.Heard, u.Sightings = make([]Heard, 0, act.MaxSentences), make([]Sighting, 0, 8)
+	if !u.Self.Centre {
+		u.Mates = make([]Mate, u.Team[u.Self.Kind])
 		u.claimants = city.NewSet(len(u.Mates))
 		u.regions.spare = make([]int16, 0, 64)
 	}
 	for topic := range u.news {
 		u.news[topic] = make([]News, 0, queueLengths[topic])
 	}
-	return u
 }
 
 // Reset forgets the last game.

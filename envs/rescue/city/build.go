@@ -121,7 +121,7 @@ func (c *City) finish() error {
 	c.findIslands()
 	c.listSpecials()
 	c.findWaysHome()
-	c.distances = newDistanceTable(c)
+	c.makeDistanceTables()
 	if err := c.survey(); err != nil || c.Settings.Rubble == nil {
 		return err
 	}

@@ -48,7 +48,8 @@ type City struct {
 	denseIDs   []Ref
 	around     [Human][]Surroundings
 	vicinities []Set
-	distances  *distanceTable
+	costs      *lazyTable[uint16]
+	nearby     *lazyTable[int16]
 }
 
 // Sort is the sort of thing that a Ref points to.

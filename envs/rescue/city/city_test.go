@@ -19,7 +19,7 @@ func TestGeneratedCitiesResembleKobe(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if slices.Contains(c.From(0).To, city.Unreachable) || len(c.Refuges) != 5 || len(c.Centres) != 3 {
+		if slices.Contains(c.CostsFrom(0), city.Unreachable) || len(c.Refuges) != 5 || len(c.Centres) != 3 {
 			t.Errorf("city %d is in pieces, or lacks a refuge or a centre", seed)
 		}
 		for key, n := range census(c) {

@@ -6,113 +6,105 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"hamelin/internal/simd"
 )
 
 // Unreachable is the distance between nodes that no roads join.
 const Unreachable = math.MaxUint16
 
-// nearestKept is the most buildings that Distances lists.
-const nearestKept = 200
+// nearbyKept is the most buildings that Nearby lists.
+const nearbyKept = 200
 
-// Distances describes the city from one node, with no regard to blockades.
-type Distances struct {
-	// To holds the cost of the shortest way to each node.
-	To []uint16
-	// Buildings lists the nearest buildings, nearest first.
-	Buildings []int16
+// lazyTable has a row for each node, which is filled when it is first asked for. So a map
+// opens quickly, and a large one only pays for the parts that are played on.
+type lazyTable[T any] struct {
+	rows  []lazyRow[T]
+	width int
 
-	ready atomic.Bool
-}
-
-// Prefetch starts to load the costs into the cache, unless they are too many to be read densely.
-func (d *Distances) Prefetch() {
-	if len(d.To) <= 2048 {
-		simd.PrefetchAll(d.To)
-	}
-}
-
-// distanceTable fills its rows when they are first asked for, so that a map
-// opens quickly and a large one only pays for the parts that are played on.
-type distanceTable struct {
-	rows []Distances
-
+	// filling guards the memory that rows have not yet taken, and the working space.
 	filling  sync.Mutex
+	room     []T
 	frontier Frontier
-	// costs and buildings are the room that rows have not yet taken.
-	costs     []uint16
-	buildings []int16
+	spent    []uint16
 }
 
-func newDistanceTable(c *City) *distanceTable {
-	return &distanceTable{rows: make([]Distances, len(c.Nodes)), frontier: make(Frontier, 0, len(c.Nodes))}
+type lazyRow[T any] struct {
+	values []T
+	ready  atomic.Bool
 }
 
-// DistanceBytes is the memory that the distances from all nodes take.
-func (c *City) DistanceBytes() int { return 2 * len(c.Nodes) * (len(c.Nodes) + c.nearestKept()) }
-
-func (c *City) nearestKept() int { return min(len(c.Buildings), nearestKept) }
-
-// makeRoom takes the table's memory in a few large parts, as rows are filled. A pool
-// holds many cities that have hardly been played on.
-func (t *distanceTable) makeRoom(c *City) {
-	const parts = 8
-	n := len(c.Nodes)
-	rows := (n + parts - 1) / parts
-	t.costs, t.buildings = make([]uint16, rows*n), make([]int16, rows*c.nearestKept())
+func newLazyTable[T any](nodes, width int) *lazyTable[T] {
+	return &lazyTable[T]{rows: make([]lazyRow[T], nodes), width: width, frontier: make(Frontier, 0, 256), spent: make([]uint16, nodes)}
 }
 
-// From returns the distances from a node.
-func (c *City) From(node int16) *Distances {
-	row := &c.distances.rows[node]
+// row returns a node's row. The first time, fill appends it to an empty one.
+func (t *lazyTable[T]) row(node int16, fill func(row []T) []T) []T {
+	row := &t.rows[node]
 	if !row.ready.Load() {
-		c.fillRow(row, node)
+		t.fillRow(row, fill)
 	}
-	return row
+	return row.values
 }
 
-func (c *City) fillRow(row *Distances, from int16) {
-	t := c.distances
+func (t *lazyTable[T]) fillRow(row *lazyRow[T], fill func(row []T) []T) {
 	t.filling.Lock()
 	defer t.filling.Unlock()
 	if row.ready.Load() {
 		return
 	}
-	if len(t.costs) == 0 {
-		t.makeRoom(c)
+	if len(t.room) == 0 {
+		// Memory is taken in a few large parts. A pool holds many cities that have hardly been played on.
+		const parts = 10
+		t.room = make([]T, (len(t.rows)+parts-1)/parts*t.width)
 	}
-	n, kept := len(c.Nodes), c.nearestKept()
-	row.To, t.costs = t.costs[:n:n], t.costs[n:]
-	row.Buildings, t.buildings = c.measure(from, row.To, &t.frontier, t.buildings[:0:kept]), t.buildings[kept:]
+	row.values, t.room = fill(t.room[:0:t.width]), t.room[t.width:]
 	row.ready.Store(true)
 }
 
-// NearestBuildings lists more buildings than Distances does, up to a limit. It keeps nothing.
-func (c *City) NearestBuildings(from int16, limit int) []int16 {
-	return c.measure(from, make([]uint16, len(c.Nodes)), new(Frontier), make([]int16, 0, min(limit, len(c.Buildings))))
+func (c *City) makeDistanceTables() {
+	n := len(c.Nodes)
+	c.costs, c.nearby = newLazyTable[uint16](n, n), newLazyTable[int16](n, min(len(c.Buildings), nearbyKept))
 }
 
-// measure fills in the costs from a node, and a list to its capacity with the nearest buildings.
-func (c *City) measure(from int16, costs []uint16, frontier *Frontier, buildings []int16) []int16 {
-	c.spread(costs, frontier, []int16{from}, func(node int16) {
-		if len(buildings) == cap(buildings) {
-			return
-		}
+// DistanceBytes is the memory that CostsFrom and Nearby take, once asked about all nodes.
+func (c *City) DistanceBytes() int { return 2 * len(c.Nodes) * (c.costs.width + c.nearby.width) }
+
+// CostsFrom returns the cost of the shortest way from a node to each, with no regard to blockades.
+func (c *City) CostsFrom(node int16) []uint16 {
+	return c.costs.row(node, func(row []uint16) []uint16 {
+		c.spread(c.costs.spent, &c.costs.frontier, []int16{node}, func(int16) bool { return true })
+		return append(row, c.costs.spent...)
+	})
+}
+
+// Nearby lists the first few hundred NearestBuildings, and keeps the list.
+func (c *City) Nearby(node int16) []int16 {
+	return c.nearby.row(node, func(row []int16) []int16 { return c.fillNearest(row, node, c.nearby.spent, &c.nearby.frontier) })
+}
+
+// NearestBuildings lists buildings by the way to them from a node, nearest first, up to a limit.
+func (c *City) NearestBuildings(from int16, limit int) []int16 {
+	return c.fillNearest(make([]int16, 0, min(limit, len(c.Buildings))), from, make([]uint16, len(c.Nodes)), new(Frontier))
+}
+
+// fillNearest fills a list as far as its capacity.
+func (c *City) fillNearest(buildings []int16, from int16, costs []uint16, frontier *Frontier) []int16 {
+	c.spread(costs, frontier, []int16{from}, func(node int16) bool {
 		for _, b := range c.Nodes[node].Doors {
 			if c.Doorstep[b] == node && len(buildings) < cap(buildings) {
 				buildings = append(buildings, b)
 			}
 		}
+		return len(buildings) < cap(buildings)
 	})
 	return buildings
 }
 
-// spread is Dijkstra's search from some nodes. It visits nearer nodes first.
-func (c *City) spread(costs []uint16, frontier *Frontier, from []int16, visit func(node int16)) {
+// spread is Dijkstra's search from some nodes. It visits nearer nodes first, for as long as that gives true.
+func (c *City) spread(costs []uint16, frontier *Frontier, from []int16, visit func(node int16) bool) {
 	for i := range costs {
 		costs[i] = Unreachable
 	}
+	*frontier = (*frontier)[:0]
 	for _, node := range from {
 		costs[node] = 0
 		frontier.Push(0, node)
@@ -122,7 +114,9 @@ func (c *City) spread(costs []uint16, frontier *Frontier, from []int16, visit fu
 		if cost > int32(costs[node]) {
 			continue
 		}
-		visit(node)
+		if !visit(node) {
+			return
+		}
 		for _, link := range c.Links(node) {
 			if next := cost + int32(link.Cost); next < int32(costs[link.To]) {
 				costs[link.To] = uint16(next)
@@ -145,11 +139,12 @@ func (c *City) findWaysHome() {
 		}
 	}
 	costs := make([]uint16, len(c.Nodes))
-	c.spread(costs, new(Frontier), doors, func(node int16) {
+	c.spread(costs, new(Frontier), doors, func(node int16) bool {
 		if costs[node] > 0 {
 			n, link := &c.Nodes[node], c.Along(c.Downhill(node, costs))[0]
 			n.Homeward, n.Refuge = link.Road, c.Nodes[link.To].Refuge
 		}
+		return true
 	})
 	for i := range c.Buildings {
 		b := &c.Buildings[i]

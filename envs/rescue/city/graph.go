@@ -6,9 +6,10 @@ import "slices"
 // junction to another. Searches take a chain at a time.
 type Graph struct {
 	// links and stretches hold those of node n from first[n] to first[n+1].
-	links     []Link
-	stretches []Stretch
-	first     []int32
+	links      []Link
+	stretches  []Stretch
+	first      []int32
+	isJunction []bool
 	// through leaves out the stretches that lead to dead ends, of which some maps have one for each
 	// building. Those of node n are from exits[n].first to exits[n+1].first.
 	through []Stretch
@@ -52,11 +53,11 @@ func newGraph(byNode [][]Link, roads int) Graph {
 		g.first = append(g.first, g.first[node]+int32(len(links)))
 	}
 	g.stretches, g.chained = make([]Stretch, len(g.links)), make([]Link, 0, len(g.links))
-	isJunction := g.findJunctions()
+	g.isJunction = g.findJunctions()
 	for node := range int16(len(byNode)) {
-		if isJunction[node] {
+		if g.isJunction[node] {
 			for _, link := range g.Links(node) {
-				g.addChain(node, link, isJunction)
+				g.addChain(node, link)
 			}
 		}
 	}
@@ -117,12 +118,12 @@ func (g *Graph) onward(link Link) Link {
 }
 
 // addChain lists the links from a junction to the next, and the stretch that each begins.
-func (g *Graph) addChain(from int16, link Link, isJunction []bool) {
+func (g *Graph) addChain(from int16, link Link) {
 	rest := Stretch{First: uint16(len(g.chained))}
 	for ; ; link = g.onward(link) {
 		g.chained = append(g.chained, link)
 		rest.Length, rest.Cost = rest.Length+1, rest.Cost+link.Cost
-		if isJunction[link.To] {
+		if g.isJunction[link.To] {
 			break
 		}
 	}

@@ -243,7 +243,7 @@ func FuzzLoad(f *testing.F) {
 				}
 			}
 		}
-		if c.From(0).To[0] != 0 || len(c.Districts(5)) != 5 {
+		if c.CostsFrom(0)[0] != 0 || len(c.Districts(5)) != 5 {
 			t.Error("the tables are wrong")
 		}
 	})

@@ -125,7 +125,7 @@ func (m *Menu) onTheWay(road int16) bool {
 	case city.InBuilding:
 		goal = m.City.Doorstep[goal]
 	}
-	r, toGoal := &m.City.Roads[road], m.City.From(goal).To
+	r, toGoal := &m.City.Roads[road], m.CostsFrom(goal)
 	near, far := r.Ends[city.Head], r.Ends[city.Tail]
 	if m.costs[near] > m.costs[far] {
 		near, far = far, near

@@ -57,8 +57,8 @@ type Menu struct {
 	*belief.Belief
 	City *city.City
 
-	// cycle is the one that costs belongs to, and ranked the one that options does.
-	cycle, ranked int16
+	// ranked is the cycle that options belongs to. It is 0 until the episode has a district.
+	ranked int16
 	// costs holds the distances from the agent's nearest node.
 	costs []uint16
 	// district lists the buildings of the agent's district, from the middle outward.
@@ -80,19 +80,17 @@ func (r *Ranker) Menu(b *belief.Belief) *Menu {
 		}
 		b.Cache = m
 	}
-	if m.cycle == 0 {
-		m.district = r.buildings[r.districtOf(b)]()
-	}
-	if m.cycle != b.Cycle {
-		distances := b.City.From(b.NearestNode())
-		distances.Prefetch()
-		m.cycle, m.costs = b.Cycle, distances.To
+	if m.ranked == 0 {
+		m.district, m.ranked = r.buildings[r.districtOf(b)](), city.None
 	}
 	return m
 }
 
+// measure comes before any use of costs, which the game's agents share.
+func (m *Menu) measure() { m.costs = m.CostsFrom(m.NearestNode()) }
+
 // Clear forgets the last episode.
-func (m *Menu) Clear() { m.cycle, m.ranked = 0, 0 }
+func (m *Menu) Clear() { m.ranked = 0 }
 
 // districtOf returns the middle of a platoon's district. Each platoon in turn takes the
 // nearest that is left for its kind, which all can work out from where they start.

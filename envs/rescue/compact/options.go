@@ -84,8 +84,8 @@ const cycleLength = 230_000
 // Options returns what a platoon could do in this cycle: the most promising jobs
 // that it knows of, the nearest refuge, and three buildings to search.
 func (m *Menu) Options() *[OptionRows]Option {
-	if m.ranked != m.cycle {
-		m.ranked = m.cycle
+	if m.ranked != m.Cycle {
+		m.ranked = m.Cycle
 		clear(m.options[:])
 		if m.CanAct() {
 			m.rank()
@@ -95,6 +95,7 @@ func (m *Menu) Options() *[OptionRows]Option {
 }
 
 func (m *Menu) rank() {
+	m.measure()
 	rows := &m.options
 	m.offerJobs(rows[:JobRows])
 	m.offerRefuge(&rows[RefugeRow])
@@ -130,8 +131,9 @@ func (m *Menu) offerJobs(rows []Option) {
 // JobOptions returns the options whose Task is Job. Their Rivals may be missing.
 func (m *Menu) JobOptions() []Option {
 	rows, n := m.options[:JobRows], 0
-	if m.ranked != m.cycle {
+	if m.ranked != m.Cycle {
 		clear(rows)
+		m.measure()
 		m.offerJobs(rows)
 	}
 	for n < len(rows) && rows[n].Task == Job {
@@ -143,6 +145,7 @@ func (m *Menu) JobOptions() []Option {
 // ToRefuge returns the action of the Refuge option, or rests if there is none.
 func (m *Menu) ToRefuge() act.Action {
 	var o Option
+	m.measure()
 	m.offerRefuge(&o)
 	return o.Action
 }

@@ -42,7 +42,7 @@ func (m *Menu) firstUnsearched(buildings []int16) int16 {
 // nearestUnsearched is firstUnsearched among the buildings close by.
 func (m *Menu) nearestUnsearched() int16 {
 	const closeBy = 96
-	buildings := m.City.From(m.NearestNode()).Buildings
+	buildings := m.City.Nearby(m.NearestNode())
 	return m.firstUnsearched(buildings[:min(closeBy, len(buildings))])
 }
 

@@ -105,7 +105,7 @@ func (o *observer) rowToward(goal city.Ref, places []place) (row int) {
 		last = route.Links[n-1].To
 	}
 	// A way is no shorter than it would be without blockades, so few need to be planned.
-	unblocked, reaches, candidates := a.City.From(last).To, a.Reaches(last), o.spare
+	unblocked, reaches, candidates := a.City.CostsFrom(last), a.Reaches(last), o.spare
 	for i, p := range places {
 		if ref := o.atlas.ref(p); ref.Sort == city.AtNode && o.canMove(ref) && unblocked[ref.Index] != city.Unreachable && (!reaches || a.Reaches(ref.Index)) {
 			candidates = append(candidates, key(unblocked[ref.Index])<<32|key(i))
