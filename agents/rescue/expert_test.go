@@ -74,12 +74,16 @@ func TestRecordedScores(t *testing.T) {
 
 func TestAKobeGameTakesUnder500KB(t *testing.T) {
 	first := newMatch(t, "greedy", envs.Params{"map": rescuetest.Source(t, "Kobe")})
-	before := heap.Live()
-	var matches [4]*vector.Match
-	for i := range matches {
-		matches[i] = newMatch(t, []string{"greedy", "idle"}[i%2], first.Setup.Params)
-		matches[i].Play(uint64(i))
+	play := func() (matches [4]*vector.Match) {
+		for i := range matches {
+			matches[i] = newMatch(t, []string{"greedy", "idle"}[i%2], first.Setup.Params)
+			matches[i].Play(uint64(i))
+		}
+		return matches
 	}
+	play() // This fills the tables that all games in the city share.
+	before := heap.Live()
+	matches := play()
 	each, estimate := (heap.Live()-before)/len(matches), first.Setup.Spec.EnvBytes
 	if each > 500_000 || estimate < each*2/3 {
 		t.Errorf("a game takes %d bytes, and the spec says %d", each, estimate)

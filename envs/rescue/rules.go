@@ -122,7 +122,7 @@ func (r *rules) Spec() *envs.Spec { return r.spec }
 
 func (r *rules) describe() *envs.Spec {
 	c, humans := r.City, r.Humans()
-	perBelief := 7_000 + 6*len(c.Buildings) + 3*len(c.Roads) + 2*len(c.Nodes) + humans
+	perBelief := 8_000 + 6*len(c.Buildings) + 3*len(c.Roads) + 2*len(c.Nodes) + humans
 	spec := &envs.Spec{
 		State: stateSpace, Refusals: act.RefusalTexts[:], Shared: r.terrain, SharedBytes: r.terrain.bytes(),
 		EnvBytes: 8_000 + len(r.ids)*perBelief + 40*len(c.Buildings) + 13*len(c.Roads) + 14*len(c.Nodes) + 160*humans,

@@ -1,5 +1,7 @@
 package city
 
+import "sync"
+
 // The ranges of the rules, limit included.
 const (
 	SightRange = 10_000
@@ -50,6 +52,7 @@ type City struct {
 	vicinities []Set
 	costs      *lazyTable[uint16]
 	nearby     *lazyTable[int16]
+	nearest    *sync.Map // from a node to its NearestBuildings
 }
 
 // Sort is the sort of thing that a Ref points to.

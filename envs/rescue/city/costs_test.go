@@ -21,7 +21,7 @@ func checkCostCache(t *testing.T, c *city.City, err error, random *rand.Rand) {
 		if !slices.Equal(costs, c.CostsFrom(node)) || !slices.Equal(heldCosts, c.CostsFrom(held)) {
 			t.Fatalf("the costs from %d or %d are wrong", node, held)
 		}
-		if all := c.NearestBuildings(node, len(c.Buildings)); !slices.Equal(c.Nearby(node), all[:min(len(all), 200)]) {
+		if all := c.NearestBuildings(node); !slices.Equal(c.Nearby(node), all[:min(len(all), 200)]) {
 			t.Fatalf("the buildings near %d are wrong", node)
 		}
 		held, heldCosts = node, costs

@@ -63,6 +63,7 @@ func (t *lazyTable[T]) fillRow(row *lazyRow[T], fill func(row []T) []T) {
 func (c *City) makeDistanceTables() {
 	n := len(c.Nodes)
 	c.costs, c.nearby = newLazyTable[uint16](n, n), newLazyTable[int16](n, min(len(c.Buildings), nearbyKept))
+	c.nearest = new(sync.Map)
 }
 
 // DistanceBytes is the memory that CostsFrom and Nearby take, once asked about all nodes.
@@ -76,14 +77,21 @@ func (c *City) CostsFrom(node int16) []uint16 {
 	})
 }
 
-// Nearby lists the first few hundred NearestBuildings, and keeps the list.
+// Nearby lists the first few hundred NearestBuildings, for any node.
 func (c *City) Nearby(node int16) []int16 {
 	return c.nearby.row(node, func(row []int16) []int16 { return c.fillNearest(row, node, c.nearby.spent, &c.nearby.frontier) })
 }
 
-// NearestBuildings lists buildings by the way to them from a node, nearest first, up to a limit.
-func (c *City) NearestBuildings(from int16, limit int) []int16 {
-	return c.fillNearest(make([]int16, 0, min(limit, len(c.Buildings))), from, make([]uint16, len(c.Nodes)), new(Frontier))
+// NearestBuildings lists buildings by the way to them from a node, nearest first, and more than one
+// agent can search in a game. It keeps the list, so it is for a few nodes, such as the Districts.
+func (c *City) NearestBuildings(from int16) []int16 {
+	const most = 1024
+	list, known := c.nearest.Load(from)
+	if !known {
+		list = c.fillNearest(make([]int16, 0, min(most, len(c.Buildings))), from, make([]uint16, len(c.Nodes)), new(Frontier))
+		c.nearest.Store(from, list)
+	}
+	return list.([]int16)
 }
 
 // fillNearest fills a list as far as its capacity.

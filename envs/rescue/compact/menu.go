@@ -15,8 +15,6 @@ type Ranker struct {
 	// districts holds, for each kind of platoon, a node in the middle of each part of
 	// the city that its members search.
 	districts [city.Civilian][]int16
-	// buildings gives those of the district around each such node, from the middle outward.
-	buildings map[int16]func() []int16
 	sites     func() []site
 }
 
@@ -40,14 +38,11 @@ func newSites(c *city.City) []site {
 
 // NewRanker shares the city out among the platoons, with the kinds evenly mixed.
 func NewRanker(s *belief.Static) *Ranker {
-	// This is more buildings than one agent can search in a game.
-	const districtSize = 1024
-	r, platoons := &Ranker{buildings: map[int16]func() []int16{}}, s.MixedPlatoons()
+	r, platoons := new(Ranker), s.MixedPlatoons()
 	r.sites = sync.OnceValue(func() []site { return newSites(s.City) })
 	for i, node := range s.City.Districts(len(platoons)) {
 		kind := platoons[i].Kind
 		r.districts[kind] = append(r.districts[kind], node)
-		r.buildings[node] = sync.OnceValue(func() []int16 { return s.City.NearestBuildings(node, districtSize) })
 	}
 	return r
 }
@@ -81,7 +76,7 @@ func (r *Ranker) Menu(b *belief.Belief) *Menu {
 		b.Cache = m
 	}
 	if m.ranked == 0 {
-		m.district, m.ranked = r.buildings[r.districtOf(b)](), city.None
+		m.district, m.ranked = b.City.NearestBuildings(r.districtOf(b)), city.None
 	}
 	return m
 }

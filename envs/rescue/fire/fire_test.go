@@ -129,7 +129,7 @@ func TestWaterDamagesAndSpecialsNeverBurn(t *testing.T) {
 	f := New(c, NewModel(c))
 	refuge := c.Refuges[0]
 	f.Reset(append([]int16{refuge}, c.Buildings[refuge].Neighbours...))
-	far := c.NearestBuildings(c.Buildings[refuge].Entrances[0], 601)[600]
+	far := c.NearestBuildings(c.Buildings[refuge].Entrances[0])[600]
 	f.Douse(far, 1000)
 	f.Douse(refuge, 1000)
 	f.Step()
