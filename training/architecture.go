@@ -3,21 +3,31 @@ package training
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
+	"hamelin/internal/linalg"
 )
 
-// architectureFlags names the flag for each field of nn.Architecture.
-var architectureFlags = map[string]string{
-	"Hidden": "--hidden", "RowWidth": "--scorer", "Core": "--core", "Pooling": "--pooling",
-	"Heads": "--heads", "Convolutions": "--convolutions", "Rounds": "--rounds",
-}
+const maxCriticRowWidth = 256
 
 func (s *Settings) architecture() nn.Architecture {
-	return nn.Architecture{Hidden: s.Hidden, RowWidth: s.Scorer, Core: s.Core, Pooling: s.Pooling, Heads: s.Heads, Convolutions: s.Convolutions, Rounds: s.Rounds}
+	return nn.Architecture{
+		Hidden: s.Hidden, Layers: s.Layers, Core: s.Core, RowWidth: s.Scorer, RowLayers: s.RowLayers,
+		Pooling: s.Pooling, Heads: s.Heads, Convolutions: s.Convolutions, Rounds: s.Rounds,
+	}
+}
+
+// criticArchitecture has no core, since the state leaves nothing to remember.
+func (j *Job) criticArchitecture() nn.Architecture {
+	if j.from != nil { // The settings are those of its policies, which would make a costly critic.
+		return nn.Architecture{Hidden: j.Hidden}
+	}
+	a := j.architecture()
+	// The state's tables are pooled by their maximum, which takes fewer widths than a policy's mean.
+	a.Core, a.RowWidth = nn.NoCore, min(linalg.Pad(a.RowWidth), maxCriticRowWidth)
+	return a
 }
 
 func (s *Settings) checkArchitecture() error {
@@ -32,14 +42,17 @@ func (s *Settings) checkArchitecture() error {
 
 // networkSetting is one that shapes the networks, and so cannot change once they exist.
 type networkSetting struct {
-	flag  string
-	value any
+	// field is its name in nn.Architecture.
+	flag, field string
+	value       any
 }
 
 func (s *Settings) networkSettings() []networkSetting {
 	return []networkSetting{
-		{"--hidden", s.Hidden}, {"--scorer", s.Scorer}, {"--core", s.Core}, {"--pooling", s.Pooling}, {"--heads", s.Heads},
-		{"--convolutions", s.Convolutions}, {"--rounds", s.Rounds}, {"--blind", s.Blind},
+		{"--hidden", "Hidden", s.Hidden}, {"--layers", "Layers", s.Layers}, {"--core", "Core", s.Core},
+		{"--scorer", "RowWidth", s.Scorer}, {"--row-layers", "RowLayers", s.RowLayers}, {"--pooling", "Pooling", s.Pooling},
+		{"--heads", "Heads", s.Heads}, {"--convolutions", "Convolutions", s.Convolutions}, {"--rounds", "Rounds", s.Rounds},
+		{"--blind", "", s.Blind},
 	}
 }
 
@@ -47,26 +60,26 @@ func (s *Settings) networkSettings() []networkSetting {
 func (s *Settings) changedNetworkSetting(existing *Settings) (_ networkSetting, changed bool) {
 	wanted := s.networkSettings()
 	for i, setting := range existing.networkSettings() {
-		if s.named(setting.flag) && !reflect.DeepEqual(setting.value, wanted[i].value) {
+		if s.named(setting.flag) && fmt.Sprint(setting.value) != fmt.Sprint(wanted[i].value) {
 			return setting, true
 		}
 	}
 	return networkSetting{}, false
 }
 
-// withNetworksOf returns the settings that describe a checkpoint's networks.
+// withNetworksOf returns the settings that describe a checkpoint's networks. Where its roles differ, it takes the most.
 func (s Settings) withNetworksOf(c *learned.Checkpoint) Settings {
-	var a nn.Architecture
+	s.Blind, s.Core, s.Pooling = c.Blind, nn.NoCore, ""
+	s.Scorer, s.RowLayers, s.Heads, s.Convolutions, s.Rounds = 0, 0, 0, 0, 0
 	for _, role := range c.Roles() {
-		own := c.Networks[role].Architecture()
-		a.Hidden, a.RowWidth, a.Pooling = own.Hidden, max(a.RowWidth, own.RowWidth), cmp.Or(a.Pooling, own.Pooling)
-		a.Heads, a.Convolutions, a.Rounds = max(a.Heads, own.Heads), max(a.Convolutions, own.Convolutions), max(a.Rounds, own.Rounds)
-		if own.Core == nn.GRU {
-			a.Core = nn.GRU
+		a := c.Networks[role].Architecture()
+		s.Hidden, s.Layers, s.Pooling = a.Hidden, a.Layers, cmp.Or(s.Pooling, a.Pooling)
+		s.Scorer, s.RowLayers, s.Heads = max(s.Scorer, a.RowWidth), max(s.RowLayers, a.RowLayers), max(s.Heads, a.Heads)
+		s.Convolutions, s.Rounds = max(s.Convolutions, a.Convolutions), max(s.Rounds, a.Rounds)
+		if a.Core != nn.NoCore {
+			s.Core = a.Core
 		}
 	}
-	s.Hidden, s.Scorer, s.Core, s.Pooling = a.Hidden, a.RowWidth, cmp.Or(a.Core, nn.NoCore), a.Pooling
-	s.Heads, s.Convolutions, s.Rounds, s.Blind = a.Heads, a.Convolutions, a.Rounds, c.Blind
 	return s
 }
 
@@ -79,8 +92,10 @@ func (t *trainer) checkArchitectureUsed() error {
 		}
 	}
 	for _, unused := range t.architecture().Unused(layouts...) {
-		if flag := architectureFlags[unused.Field]; t.named(flag) {
-			return fmt.Errorf("%s %w: %s", flag, ErrUnusedSetting, unused.Reason)
+		for _, setting := range t.networkSettings() {
+			if setting.field == unused.Field && t.named(setting.flag) {
+				return fmt.Errorf("%s %w: %s", setting.flag, ErrUnusedSetting, unused.Reason)
+			}
 		}
 	}
 	return nil

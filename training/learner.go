@@ -1,6 +1,7 @@
 package training
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -107,10 +108,8 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 		l.sequence = job.Sequence
 	}
 	if job.Critic {
-		// The state leaves nothing to remember.
-		architecture.Core = nn.NoCore
 		inputs := slices.Concat(view.Observation, job.envelope.Spec.State)
-		l.critic, err = newModel(l.oldCritic(start, inputs), nn.LayoutFor(inputs, envs.ActionSpace{}, architecture), shards, random)
+		l.critic, err = newModel(l.oldCritic(start, inputs), nn.LayoutFor(inputs, envs.ActionSpace{}, job.criticArchitecture()), shards, random)
 	}
 	return l, err
 }
@@ -129,26 +128,25 @@ func meanHold(action envs.ActionSpace) (ticks float64) {
 // oldPolicy returns a checkpoint's network for a role, with its tables and grids sized for this run.
 func (j *Job) oldPolicy(start *learned.Checkpoint, role int) (*nn.Network, error) {
 	name, view := j.envelope.Spec.Roles[role].Name, j.envelope.Views[role]
-	if start.Game == j.Game && start.Networks[name] == nil {
+	switch {
+	case start.Game != j.Game:
+		return nil, fmt.Errorf("%w: it plays %.80q, not %s", learned.ErrDoesNotFit, start.Game, j.Game)
+	case start.Networks[name] == nil:
 		return nil, fmt.Errorf("the checkpoint has no network for role %s; allowed for --role: %.200s", name, strings.Join(start.Roles(), ","))
+	case start.View != view.Name:
+		return nil, fmt.Errorf("the checkpoint was trained with view=%.80s, and cannot go on with view=%s", start.View, view.Name)
+	case start.ViewVersion != view.Version:
+		return nil, fmt.Errorf("%w: it was trained on version %d of view %s, and this is version %d", learned.ErrDoesNotFit, start.ViewVersion, view.Name, view.Version)
 	}
-	network, oldView, err := start.Network(j.own().grid.Setups[0], role)
+	network, err := start.Networks[name].Refit(view.Observation, view.Action)
 	if err != nil {
-		return nil, err
-	}
-	if start.View != view.Name {
-		return nil, fmt.Errorf("the checkpoint was trained with view=%s, and cannot go on with view=%s", start.View, view.Name)
-	}
-	network, err = network.Refit(view.Observation, view.Action)
-	sameColumns := func(a, b envs.Field) bool { return a.Name == b.Name && slices.Equal(a.Columns, b.Columns) }
-	if err != nil || !slices.EqualFunc(oldView.Observation, view.Observation, sameColumns) {
-		trained := maps.Clone(start.ViewParams)
-		if oldView.Action.HoldPart() < 0 && view.Action.HoldPart() >= 0 {
-			trained = envs.Params{envs.HoldParam: start.Hold}
-		} else if oldView.Action.HoldPart() >= 0 && view.Action.HoldPart() < 0 {
-			trained = envs.Params{envs.HoldParam: nil}
+		trained := envs.Params{}
+		maps.Copy(trained, start.ViewParams)
+		if start.Hold > 1 {
+			trained[envs.HoldParam] = start.Hold
 		}
-		return nil, fmt.Errorf("the checkpoint was trained with %s, and these parameters give role %s other spaces", trained.Describe(slices.Sorted(maps.Keys(trained))), name)
+		return nil, fmt.Errorf("the checkpoint was trained with %s, and these parameters give role %s other spaces: %w",
+			cmp.Or(trained.Describe(slices.Sorted(maps.Keys(trained))), "the view's defaults"), name, err)
 	}
 	return network, nil
 }

@@ -46,7 +46,7 @@ func (t *trainer) checkMemory(roles []int, available int) error {
 					agents = min(agents, usualAgents)
 				}
 				builtIn = t.teacher
-				each += setup.Views[role].Bytes + 2*agents*t.learners[trained].transitionBytes() // in a frame, and past the rollout's end
+				each += setup.Views[role].Bytes + agents*t.learners[trained].stepBytes()
 			}
 			if r.Slots == 0 || trained >= 0 && t.Imitate == 0 && t.Anchor == 0 {
 				continue
@@ -81,8 +81,9 @@ func (l *learner) transitionBytes() int {
 	return 4*floats + l.shape.Mask + 16*l.shape.Action + overhead
 }
 
-// sampleBytes is what the networks' layers take for each agent of a batch.
-func (l *learner) sampleBytes() (bytes int) {
+// stepBytes is what each agent of a step takes in the rollout, in a frame and in the actors.
+func (l *learner) stepBytes() int {
+	bytes := 2 * l.transitionBytes()
 	for _, m := range l.models() {
 		bytes += m.SampleBytes()
 	}

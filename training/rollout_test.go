@@ -1,6 +1,7 @@
 package training
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -205,6 +206,30 @@ func TestShortAndLongGamesGiveAsManySamples(t *testing.T) {
 		}
 		if slices.Min(samples) < 900 {
 			t.Errorf("with %d envs, the samples by setup are %v", count, samples)
+		}
+	}
+}
+
+// Without shaping, a piper pays the same for each tick. So if the value is that of paying it for ever,
+// every return is the value, however the holds fall and wherever the limit cuts them.
+func TestChosenHoldsLeaveTheValueOfASteadyCostAlone(t *testing.T) {
+	entry := must(builtin.Catalog.Find("pipers"))
+	s := must(Defaults(entry))
+	s.Params = strings.Fields("view=entities field=100 rats=5 pipers=3 limit=45 shaping=0")
+	s.Envs, s.Threads, s.Stagger, s.Critic, s.Gamma = 4, 1, 5, false, []float64{0.5}
+	tr := newTestTrainer(t, entry, s)
+	const costOfATick, meanHold = 0.004, 10.5
+	value := float32(-costOfATick / (1 - math.Pow(0.5, 1/meanHold)))
+	fixValue(tr, 0, value)
+	for range 3 {
+		samples := rollout(t, tr, 0, 200)
+		if len(samples) < 150 {
+			t.Fatalf("there are %d samples", len(samples))
+		}
+		for _, sample := range samples {
+			if !near([]float32{sample.Return}, []float32{value}) {
+				t.Fatalf("the action %v has the return %v; want %v", sample.Action, sample.Return, value)
+			}
 		}
 	}
 }

@@ -8,12 +8,6 @@ import (
 	"hamelin/training/ppo"
 )
 
-// A network acts for as many agents at once as keep its layers in the cache, but at least minBatch.
-const (
-	cacheBytes = 1 << 20
-	minBatch   = 8
-)
-
 // sampler plays one role's networks for one worker, and records the rollout.
 type sampler struct {
 	ppo.Buffer
@@ -22,7 +16,6 @@ type sampler struct {
 	// critic is nil unless the role has a network for its values.
 	actor, critic *nn.Actor
 	criticInput   ppo.CriticInput
-	batchSize     int
 	// evaluated counts the transitions whose value is known.
 	evaluated int
 
@@ -37,7 +30,7 @@ func newSampler(l *learner) *sampler {
 	setups := len(l.standardiser)
 	s := &sampler{
 		Buffer: ppo.Buffer{Shape: l.shape, Discount: l.discount}, layout: l.policy.Layout, parts: l.parts,
-		actor: nn.NewActor(l.policy.Network), batchSize: l.batchSize(), advantages: make([]ppo.Moments, setups, setups+spare),
+		actor: nn.NewActor(l.policy.Network), advantages: make([]ppo.Moments, setups, setups+spare),
 	}
 	if l.critic != nil {
 		s.critic = nn.NewActor(l.critic.Network)
@@ -45,13 +38,10 @@ func newSampler(l *learner) *sampler {
 	return s
 }
 
-// batchSize is the most agents for which a sampler runs the networks at once.
-func (l *learner) batchSize() int { return max(cacheBytes/l.sampleBytes(), minBatch) }
-
-// nextBatch returns some of the transitions that have no value yet.
-func (s *sampler) nextBatch() []ppo.Transition {
-	batch := s.Transitions[s.evaluated:min(s.evaluated+s.batchSize, len(s.Transitions))]
-	s.evaluated += len(batch)
+// takeNew returns the transitions that have no value yet.
+func (s *sampler) takeNew() []ppo.Transition {
+	batch := s.Transitions[s.evaluated:]
+	s.evaluated = len(s.Transitions)
 	return batch
 }
 
@@ -82,41 +72,43 @@ func (s *sampler) setValues(batch []ppo.Transition) {
 
 // bootstrap gives values to the new transitions, in which no action will be taken.
 func (s *sampler) bootstrap() {
-	for s.evaluated < len(s.Transitions) {
-		batch := s.nextBatch()
-		if s.critic == nil {
-			s.runActor(batch)
-		}
-		s.setValues(batch)
+	batch := s.takeNew()
+	if len(batch) == 0 {
+		return
 	}
+	if s.critic == nil {
+		s.runActor(batch)
+	}
+	s.setValues(batch)
 }
 
 // act appends the actions of the new transitions. Advice has a row for each, or
 // is empty, and each action is the teacher's with the chance beta.
 func (s *sampler) act(actions []float64, source *rand.PCG, advice []float64, beta float64) []float64 {
-	for s.evaluated < len(s.Transitions) {
-		batch := s.nextBatch()
-		s.runActor(batch)
-		s.setValues(batch)
-		for i := range batch {
-			t := &batch[i]
-			if len(advice) > 0 {
-				advice = advice[copy(t.Advice, advice):]
-				s.replaceMasked(t.Advice, t.Mask)
-			}
-			if beta > 0 && float64(source.Uint64()>>11)/(1<<53) < beta {
-				copy(t.Action, t.Advice)
-			} else {
-				s.actor.Sample(i, source, t.Action)
-			}
-			t.LogProb = s.actor.LogProb(i, t.Action)
-			if len(t.Memory) > 0 {
-				t.Remember(s.actor.State(i))
-			}
-			// The game gets a real number inside its bounds, and the loss the one that was drawn.
-			actions = append(actions, t.Action...)
-			s.layout.Clip(actions[len(actions)-len(t.Action):])
+	batch := s.takeNew()
+	if len(batch) == 0 {
+		return actions
+	}
+	s.runActor(batch)
+	s.setValues(batch)
+	for i := range batch {
+		t := &batch[i]
+		if len(advice) > 0 {
+			advice = advice[copy(t.Advice, advice):]
+			s.replaceMasked(t.Advice, t.Mask)
 		}
+		if beta > 0 && float64(source.Uint64()>>11)/(1<<53) < beta {
+			copy(t.Action, t.Advice)
+		} else {
+			s.actor.Sample(i, source, t.Action)
+		}
+		t.LogProb = s.actor.LogProb(i, t.Action)
+		if len(t.Memory) > 0 {
+			t.Remember(s.actor.State(i))
+		}
+		// The game gets a real number inside its bounds, and the loss the one that was drawn.
+		actions = append(actions, t.Action...)
+		s.layout.Clip(actions[len(actions)-len(t.Action):])
 	}
 	return actions
 }

@@ -33,8 +33,10 @@ type Settings struct {
 	Threads int     `json:"threads"`
 
 	Hidden       []int      `json:"hidden"`
-	Scorer       int        `json:"scorer"`
+	Layers       []string   `json:"layers"`
 	Core         nn.Core    `json:"core"`
+	Scorer       int        `json:"scorer"`
+	RowLayers    int        `json:"row-layers"`
 	Pooling      nn.Pooling `json:"pooling"`
 	Heads        int        `json:"heads"`
 	Convolutions int        `json:"convolutions"`

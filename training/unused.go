@@ -45,11 +45,6 @@ func (r *run) checkUsed() error {
 			return fmt.Errorf("%s %w: %s", setting.flag, ErrUnusedSetting, setting.why)
 		}
 	}
-	for _, p := range r.view.Params {
-		if p.Role != "" && !slices.Contains(r.Roles, p.Role) && r.named(p.Name+"=") && first.Params[p.Name] != p.Default {
-			return fmt.Errorf("%s= %w: role %s is not trained", p.Name, ErrUnusedSetting, p.Role)
-		}
-	}
 	for _, p := range first.Game.AllParams() {
 		if why := r.workers[0].batch.WhyUnused(p, r.grid.Params[p.Name]); why != "" && r.named(p.Name+"=") {
 			return fmt.Errorf("%s= %w: %s", p.Name, ErrUnusedSetting, why)

@@ -81,3 +81,19 @@ func TestTheAnchorHoldsPPOToTheTeacher(t *testing.T) {
 		}
 	}
 }
+
+func TestPortionsAreEvenAndMadeOfWholeSequences(t *testing.T) {
+	var samples []*ppo.Sample
+	for _, length := range []int{4, 1, 2, 4, 2, 3, 2} {
+		for i := range length {
+			samples = append(samples, &ppo.Sample{StartsSequence: i == 0})
+		}
+	}
+	var lengths []int
+	for i := range 3 {
+		lengths = append(lengths, len(portion(samples, i, 3)))
+	}
+	if want := []int{7, 6, 5}; !slices.Equal(lengths, want) {
+		t.Errorf("got %v, want %v", lengths, want)
+	}
+}

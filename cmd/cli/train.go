@@ -67,6 +67,8 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.Float64Var(&s.Anchor, "anchor", 0, "weight of the imitation loss that stays on during PPO, at first")
 	f.IntSliceVar(&s.Hidden, "hidden", nil, "widths of the trunk's layers")
 	f.IntVar(&s.Scorer, "scorer", 0, "width of the layers for each row of a table or cell of a grid; 0 suits the view")
+	f.IntVar(&s.RowLayers, "row-layers", 0, "number of those layers; 0 suits the view")
+	f.StringSliceVar(&s.Layers, "layers", nil, "layers after the trunk, by the names that your own program has registered")
 	f.StringVar((*string)(&s.Core), "core", "", "what a network remembers between decisions: none or gru")
 	f.StringVar((*string)(&s.Pooling), "pooling", "", "how a table's rows are summed up: mean, max or attention; empty suits the view")
 	f.IntVar(&s.Heads, "heads", 0, "heads of attention; 0 suits the view")

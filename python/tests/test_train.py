@@ -56,15 +56,29 @@ def test_keywords_become_flags_and_parameters():
     Path("base.json").write_text('{"epochs": 3}')
     paths = hamelin.train(
         "chemotaxis", out=Path("-odd name"), seed=range(2), steps=1e3, value_weight=np.float32(0.25),
-        role=["agent"], others={"controller": "expert"}, size=np.array([8, 9]), paths=False, budget=None,
+        role=["agent"], others={"controller": "random"}, size=np.array([8, 9]), paths=False, budget=None,
         limit=30, episodes=2, evaluations=1, threads=1, critic=False, start_from="learned",
         config="base.json",
     )  # fmt: skip
     assert paths == [Path(f"-odd name/seed-{seed}/policy.safetensors") for seed in range(2)]
     saved = saved_settings("chemotaxis", paths[1].parent)
     assert saved["params"] == ["size=8,9", "paths=False", "limit=30"]
-    want = {"seed": 1, "steps": 1000, "value-weight": 0.25, "epochs": 3, "others": "controller=expert"}
+    want = {"seed": 1, "steps": 1000, "value-weight": 0.25, "epochs": 3, "others": "controller=random"}
     assert {name: saved[name] for name in want} == want
+
+
+def test_a_task_with_a_curriculum():
+    seen = []
+    stages = [{"size": [7, 8], "goal": 1, "finished": 0}, "budget=100 normalised>=0"]
+    hamelin.train(
+        "chemotaxis/scarce-v1", out="a", curriculum=stages, steps=2400, rollout=600, minibatch=64, envs=2,
+        evaluations=4, episodes=1, threads=1, callback=seen.append,
+    )  # fmt: skip
+    assert [m["stage"] for m in seen] == [2, 3, 3, 3]
+    assert all(0 <= m["normalised"] <= 1 for m in seen)
+    saved = saved_settings("chemotaxis", "a")
+    assert saved["task"] == "chemotaxis/scarce-v1"
+    assert saved["curriculum"] == ["size=7,8 goal=1 finished>=0", stages[1]]
 
 
 @pytest.mark.parametrize(
