@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"hamelin/agents/nn"
 	"hamelin/catalog/builtin"
@@ -69,6 +70,18 @@ func eachKind(b *testing.B, bench func(b *testing.B, n *nn.Network, inputs []nn.
 	}
 }
 
+// measure also reports the fastest run, which a busy machine disturbs least.
+func measure(b *testing.B, samples int, run func()) {
+	fastest := time.Hour
+	for b.Loop() {
+		start := time.Now()
+		run()
+		fastest = min(fastest, time.Since(start))
+	}
+	b.ReportMetric(float64(b.N*samples)/b.Elapsed().Seconds(), "samples/s")
+	b.ReportMetric(float64(samples)/fastest.Seconds(), "peak/s")
+}
+
 // sampled gives a PPO loss its inputs.
 type sampled struct {
 	ppo.Loss
@@ -95,11 +108,10 @@ func BenchmarkUpdate(b *testing.B) {
 		}
 		graph, adam := nn.NewGraph(n), nn.NewAdam(n)
 		graph.Differentiate(loss)
-		for b.Loop() {
+		measure(b, minibatch, func() {
 			graph.Differentiate(loss)
 			adam.Step(graph.Gradient, minibatch, 1e-7, 0.5)
-		}
-		b.ReportMetric(float64(b.N*minibatch)/b.Elapsed().Seconds(), "samples/s")
+		})
 	})
 }
 
@@ -109,7 +121,7 @@ func BenchmarkAct(b *testing.B) {
 		actor, source, action, state := nn.NewActor(n), rand.NewPCG(3, 4), make([]float64, len(n.Parts)), make([]float32, n.StateSize())
 		for _, batch := range []int{1, 1000} {
 			b.Run(strconv.Itoa(batch), func(b *testing.B) {
-				for b.Loop() {
+				measure(b, batch, func() {
 					actor.Reset()
 					for i := range batch {
 						input := inputs[i%len(inputs)]
@@ -120,8 +132,7 @@ func BenchmarkAct(b *testing.B) {
 					for i := range batch {
 						actor.Sample(i, source, action)
 					}
-				}
-				b.ReportMetric(float64(b.N*batch)/b.Elapsed().Seconds(), "samples/s")
+				})
 			})
 		}
 	})
