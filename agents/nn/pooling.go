@@ -88,15 +88,22 @@ func (p *program) attend(rows, queries *value, t *table) *value {
 		return linalg.Matrix{Data: v.Row(sample)[:heads*width], Rows: heads, Cols: width}
 	}
 	// weights has a column for each head.
-	weights, transposed := linalg.Matrix{Cols: heads}, linalg.Matrix{Cols: heads}
+	weights, transposed, identity := linalg.Matrix{Cols: heads}, linalg.NewMatrix(width, heads), linalg.NewMatrix(heads, heads)
+	for i := range heads {
+		identity.Row(i)[i] = 1
+	}
+	// products sets out to each row's product with each head's vector. At this size the kernels transpose faster than Go.
+	products := func(out, rows, vectors linalg.Matrix) {
+		linalg.Mul(transposed, vectors.Transposed(), identity, linalg.Matrix{})
+		linalg.Mul(out, rows.Plain(), transposed, linalg.Matrix{})
+	}
 	return p.apply(&op{
 		name: "attend", inputs: []*value{rows, queries}, shape: t.pooledShape(heads, 1),
 		forward: func(out *value) {
 			weights.Resize(rows.Rows)
 			t.eachSample(out, func(i, first, end int) {
 				own, attention := rows.Slice(first, end), weights.Slice(first, end)
-				transposed.Transpose(byHead(queries, i))
-				linalg.Mul(attention, own.Plain(), transposed, linalg.Matrix{})
+				products(attention, own, byHead(queries, i))
 				linalg.Softmax(attention)
 				linalg.Mul(byHead(out, i), attention.Transposed(), own, linalg.Matrix{})
 				out.Row(i)[heads*width] = countFeature(end - first)
@@ -106,8 +113,7 @@ func (p *program) attend(rows, queries *value, t *table) *value {
 			t.eachSample(into[1], func(i, first, end int) {
 				own, attention, dRows := rows.Slice(first, end), weights.Slice(first, end), into[0].Slice(first, end)
 				dScores := p.temporary(end-first, heads)
-				transposed.Transpose(byHead(gradient, i))
-				linalg.Mul(dScores, own.Plain(), transposed, linalg.Matrix{})
+				products(dScores, own, byHead(gradient, i))
 				linalg.SoftmaxGradient(dScores, attention)
 				linalg.Mul(byHead(into[1], i), dScores.Transposed(), own, linalg.Matrix{})
 				linalg.Mul(dRows, attention.Plain(), byHead(gradient, i), linalg.Matrix{})

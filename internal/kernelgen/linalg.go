@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	stripSignature = "(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)"
+	stripSignature = "(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)"
 	// operandsType spells out linalg.operands, and "go vet" checks that they agree.
 	operandsType = "struct{ m [7]*float32; constants *float32; links *int32; rows, stride int; scale float32 }"
 	rowSignature = "(o " + operandsType + ")"
@@ -25,6 +25,8 @@ type machine interface {
 	floats() int
 	// registers is the number of vector registers.
 	registers() int
+	// widestStrip counts blocks of 16 columns.
+	widestStrip() int
 	// strip emits the body of a product that keeps rows×vectors sums in registers.
 	strip(rows, vectors int)
 	// eachBlock emits the body of a row kernel, a loop over blocks of 16 columns.
@@ -124,28 +126,27 @@ func (p unrolled) polynomial(sum, x, first, last int) int {
 
 // kernelSet emits every kernel for a machine. It returns the Go source that
 // declares them and lists them in a table.
-func kernelSet(set string, m machine, widths ...int) (declarations string) {
+func kernelSet(set string, m machine, heights ...int) (declarations string) {
 	function := func(name, signature string, body func()) {
 		declarations += fmt.Sprintf("//go:noescape\nfunc %s%s\n\n", name, strings.Replace(signature, operandsType, "operands", 1))
 		m.function(name, signature, body)
 	}
-	table := fmt.Sprintf("var %s = kernels{\ntilings: []tiling{\n", set)
+	table := fmt.Sprintf("var %s = kernels{\ntilings: [...][]tile{\n", set)
 	emitted := map[string]bool{}
-	for _, width := range widths {
-		table += fmt.Sprintf("{%d, [...]strip{", width)
-		for _, rows := range []int{6, 4, 2, 1} {
-			// A strip needs registers for its sums, a row of the right factor and two values of the left.
-			vectors := width / m.floats()
-			for (rows+1)*vectors+2 > m.registers() {
-				vectors /= 2
+	for blocks := 1; blocks <= 4; blocks++ {
+		table += "{"
+		for _, rows := range heights {
+			vectors := stripVectors(m, rows, blocks)
+			if vectors == 0 {
+				continue
 			}
 			name := fmt.Sprintf("%sStrip%dx%d", set, rows, vectors*m.floats())
 			if !emitted[name] {
 				function(name, stripSignature, func() { m.strip(rows, vectors) })
 			}
-			emitted[name], table = true, table+name+","
+			emitted[name], table = true, table+fmt.Sprintf("{%d, %s},", rows, name)
 		}
-		table += "}},\n"
+		table += "},\n"
 	}
 	table += "},\n"
 	for _, kernel := range rowKernels {
@@ -156,14 +157,27 @@ func kernelSet(set string, m machine, widths ...int) (declarations string) {
 	return declarations + table + "}\n\n"
 }
 
+// stripVectors returns the width, in registers, of the widest strip of so many rows that divides so many blocks.
+// A strip of over six rows is worth having only if it takes all the blocks; otherwise the width is 0.
+func stripVectors(m machine, rows, blocks int) int {
+	for width := min(blocks, m.widestStrip()); width > 0; width-- {
+		// A strip needs registers for its sums, a row of the right factor and two values of the left.
+		vectors := width * blockFloats / m.floats()
+		if blocks%width == 0 && (rows+1)*vectors+2 <= m.registers() && (rows <= 6 || width == blocks) {
+			return vectors
+		}
+	}
+	return 0
+}
+
 func writeLinalg() {
 	const path = "internal/linalg/vector_"
 	warning := "// " + header.GeneratedWarning() + "\n\n"
 	declare := func(architecture, declarations string) {
 		writeFile(path+architecture+".go", must(format.Source([]byte(warning+"package linalg\n\n"+declarations))))
 	}
-	declare("amd64", kernelSet("avx2", &avx{size: reg.S256}, 32, 16)+kernelSet("avx512", &avx{size: reg.S512}, 64, 32, 16))
+	declare("amd64", kernelSet("avx2", &avx{size: reg.S256}, 6, 4, 2, 1)+kernelSet("avx512", &avx{size: reg.S512}, 12, 8, 6, 4, 3, 2, 1))
 	save(path + "amd64.s")
-	declare("arm64", kernelSet("neon", neon{}, 16))
+	declare("arm64", kernelSet("neon", neon{}, 6, 4, 2, 1))
 	writeFile(path+"arm64.s", []byte(warning+"#include \"textflag.h\"\n"+neonText.String()))
 }

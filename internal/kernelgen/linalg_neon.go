@@ -29,31 +29,36 @@ var neonWords = map[string]int{
 	"and": 0x4E201C00, "xor": 0x6E201C00, "equal": 0x4E20E400, "greater": 0x6EA0E400,
 }
 
-func (neon) floats() int    { return 4 }
-func (neon) registers() int { return 32 }
+func (neon) floats() int      { return 4 }
+func (neon) widestStrip() int { return 1 }
+func (neon) registers() int   { return 32 }
 
 // strip always takes four vectors, which one instruction loads or stores.
 func (m neon) strip(rows, _ int) {
 	const right, left = 24, 28
 	four := func(v int) string { return fmt.Sprintf("[V%d.S4, V%d.S4, V%d.S4, V%d.S4]", v, v+1, v+2, v+3) }
-	for i, step := range []string{"aRowStep+96", "aColStep+104", "baseStep+112", "stride+120"} {
+	for i, step := range []string{"aRowStep+32", "aColStep+40", "baseStep+48", "stride+56"} {
 		emit("MOVD %s(FP), R%d", step, 8+i)
 		emit("LSL $2, R%d", 8+i)
 	}
+	emit("MOVD c+0(FP), R13")
+	emit("MOVD a+8(FP), R14")
+	emit("MOVD base+24(FP), R15")
+	emit("MOVD count+72(FP), R19")
+	label("strip")
 	emit("MOVD $0, R12")
 	label("tile")
-	emit("MOVD base_base+72(FP), R6")
-	emit("ADD R12, R6")
-	emit("MOVD a_base+24(FP), R0")
+	emit("ADD R12, R15, R6")
+	emit("MOVD R14, R0")
 	for row := range rows {
 		emit("VLD1.P (R6)(R10), %s", four(4*row))
 		if row > 0 {
 			emit("ADD R8, R%d, R%d", row-1, row)
 		}
 	}
-	emit("MOVD b_base+48(FP), R6")
+	emit("MOVD b+16(FP), R6")
 	emit("ADD R12, R6")
-	emit("MOVD depth+128(FP), R7")
+	emit("MOVD depth+64(FP), R7")
 	label("deeper")
 	emit("VLD1.P (R6)(R11), %s", four(right))
 	for row := range rows {
@@ -65,14 +70,19 @@ func (m neon) strip(rows, _ int) {
 	}
 	emit("SUBS $1, R7")
 	emit("BNE deeper")
-	emit("MOVD c_base+0(FP), R6")
-	emit("ADD R12, R6")
+	emit("ADD R12, R13, R6")
 	for row := range rows {
 		emit("VST1.P %s, (R6)(R11)", four(4*row))
 	}
 	emit("ADD $%d, R12", 4*blockFloats)
 	emit("CMP R11, R12")
 	emit("BLT tile")
+	emit("MOVD $%d, R6", rows)
+	emit("MADD R11, R13, R6, R13")
+	emit("MADD R8, R14, R6, R14")
+	emit("MADD R10, R15, R6, R15")
+	emit("SUBS $1, R19")
+	emit("BNE strip")
 }
 
 // A row kernel keeps its operands' addresses in R0 to R6, and from neonOffsets on

@@ -19,64 +19,86 @@ type avx struct {
 
 func (m *avx) floats() int            { return int(m.size.Size()) / 4 }
 func (m *avx) registers() int         { return 2 * m.floats() }
+func (m *avx) widestStrip() int       { return m.floats() / 4 }
 func (m *avx) reg(i int) reg.Register { return reg.Vector.Lookup(reg.Index(i), m.size) }
 
 func (*avx) function(name, signature string, body func()) {
 	kernel(name, must(gotypes.ParseSignature("func"+signature)), body)
 }
 
-func loadBase(slice string) reg.GPVirtual { return load64(address(asm.Param(slice).Base())) }
-
 func (m *avx) strip(rows, vectors int) {
-	bytes, right := 4*m.floats(), rows*vectors
 	inBytes := func(name string) reg.Register {
 		step := load64(argument(name))
 		asm.SHLQ(operand.U8(2), step)
 		return step
 	}
 	rowStep, columnStep, baseStep, stride := inBytes("aRowStep"), inBytes("aColStep"), inBytes("baseStep"), inBytes("stride")
-	column := zero64()
-	eachSum := func(matrix string, step reg.Register, move func(sum, at operand.Op)) {
-		first := loadBase(matrix)
-		for row := range rows {
-			for v := range vectors {
-				move(m.reg(row*vectors+v), operand.Mem{Base: first, Index: column, Scale: 1, Disp: v * bytes})
-			}
-			asm.ADDQ(step, first)
-		}
-	}
-	repeat(asm.JLT, func() {
-		eachSum("base", baseStep, func(sum, at operand.Op) { asm.VMOVUPS(at, sum) })
-		// An address reaches three rows of a, so six need two pointers.
-		a := [2]reg.GPVirtual{loadBase("a")}
-		a[1] = lea(operand.Mem{Base: a[0], Index: rowStep, Scale: 2})
-		asm.ADDQ(rowStep, a[1])
-		b, depth := loadBase("b"), load64(argument("depth"))
-		asm.ADDQ(column, b)
-		asm.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{operand.U8(32)}})
-		repeat(asm.JNE, func() {
-			for v := range vectors {
-				asm.VMOVUPS(operand.Mem{Base: b, Disp: v * bytes}, m.reg(right+v))
-			}
+	repeat(asm.JNE, func() {
+		column := zero64()
+		eachSum := func(matrix string, step reg.Register, move func(sum, at operand.Op)) {
+			first := load64(argument(matrix))
 			for row := range rows {
-				left := right + vectors + row%2
-				at := operand.Mem{Base: a[row/3]}
-				if row%3 > 0 {
-					at = at.Idx(rowStep, uint8(row%3))
-				}
-				asm.VBROADCASTSS(at, m.reg(left))
 				for v := range vectors {
-					m.compute("mla", row*vectors+v, left, right+v)
+					move(m.reg(row*vectors+v), operand.Mem{Base: first, Index: column, Scale: 1, Disp: 4 * v * m.floats()})
 				}
+				asm.ADDQ(step, first)
 			}
-			asm.ADDQ(columnStep, a[0])
-			asm.ADDQ(columnStep, a[1])
-			asm.ADDQ(stride, b)
-			asm.DECQ(depth)
+		}
+		repeat(asm.JLT, func() {
+			eachSum("base", baseStep, func(sum, at operand.Op) { asm.VMOVUPS(at, sum) })
+			b := load64(argument("b"))
+			asm.ADDQ(column, b)
+			m.multiply(rows, vectors, b, rowStep, columnStep, stride)
+			eachSum("c", stride, func(sum, at operand.Op) { asm.VMOVUPS(sum, at) })
+			asm.ADDQ(imm(4*vectors*m.floats()), column)
+			asm.CMPQ(column, stride)
 		})
-		eachSum("c", stride, func(sum, at operand.Op) { asm.VMOVUPS(sum, at) })
-		asm.ADDQ(imm(vectors*bytes), column)
-		asm.CMPQ(column, stride)
+		descend := func(matrix string, step reg.Register) {
+			distance := asm.GP64()
+			asm.IMUL3Q(operand.U8(rows), step, distance)
+			asm.ADDQ(distance, argument(matrix))
+		}
+		descend("a", rowStep)
+		descend("base", baseStep)
+		descend("c", stride)
+		asm.DECQ(argument("count"))
+	})
+}
+
+// multiply emits the loop over the depth of one tile.
+func (m *avx) multiply(rows, vectors int, b reg.GPVirtual, rowStep, columnStep, stride reg.Register) {
+	// An address reaches three rows of a, so each three need a pointer.
+	a := []reg.GPVirtual{load64(argument("a"))}
+	for 3*len(a) < rows {
+		next := lea(operand.Mem{Base: a[len(a)-1], Index: rowStep, Scale: 2})
+		asm.ADDQ(rowStep, next)
+		a = append(a, next)
+	}
+	depth, right := load64(argument("depth")), rows*vectors
+	asm.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []operand.Op{operand.U8(32)}})
+	repeat(asm.JNE, func() {
+		for v := range vectors {
+			asm.VMOVUPS(operand.Mem{Base: b, Disp: 4 * v * m.floats()}, m.reg(right+v))
+		}
+		for row := range rows {
+			left, at := right+vectors+row%2, operand.Mem{Base: a[row/3]}
+			if row%3 > 0 {
+				at = at.Idx(rowStep, uint8(row%3))
+			}
+			if vectors == 1 {
+				asm.VFMADD231PS_BCST(at, m.reg(right), m.reg(row))
+				continue
+			}
+			asm.VBROADCASTSS(at, m.reg(left))
+			for v := range vectors {
+				m.compute("mla", row*vectors+v, left, right+v)
+			}
+		}
+		for _, pointer := range a {
+			asm.ADDQ(columnStep, pointer)
+		}
+		asm.ADDQ(stride, b)
+		asm.DECQ(depth)
 	})
 }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// A strip computes a few whole rows of c = base + a·b. Steps count values.
-type strip func(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+// A strip computes count times its height of whole rows of c = base + a·b. Steps count values.
+type strip func(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 // A rowKernel goes down the columns of a few matrices, which have at least one row.
 type rowKernel func(o operands)
@@ -24,18 +24,15 @@ type operands struct {
 
 type matrices = [7]*float32
 
-// stripHeights are the numbers of rows that the strips of a tiling compute.
-var stripHeights = [...]int{6, 4, 2, 1}
-
-// A tiling serves the matrices whose padded width is a multiple of its own.
-type tiling struct {
-	width  int
-	strips [len(stripHeights)]strip
+type tile struct {
+	height int
+	strip  strip
 }
 
 // kernels is one instruction set's version of everything.
 type kernels struct {
-	tilings []tiling // widest first
+	// tilings[i] serves widths that are a multiple of i+1 times Lanes. Its tallest tile comes first.
+	tilings [4][]tile
 
 	tanh, relu, exp, add, addSquares, adam                 rowKernel
 	linearSlope, tanhSlope, reluSlope                      rowKernel
@@ -44,12 +41,15 @@ type kernels struct {
 	gruGates, gruState, gruStateGradient, gruResetGradient rowKernel
 }
 
-func (k *kernels) stripsFor(stride int) *[len(stripHeights)]strip {
-	i := 0
-	for stride&(k.tilings[i].width-1) != 0 {
-		i++
+func (k *kernels) tilesFor(stride int) []tile {
+	switch blocks := uint(stride) / Lanes; {
+	case blocks%4 == 0:
+		return k.tilings[3]
+	case blocks%3 == 0:
+		return k.tilings[2]
+	default:
+		return k.tilings[1-blocks%2]
 	}
-	return &k.tilings[i].strips
 }
 
 // agreesWithPortable runs every kernel of the set once, beside the portable one.
@@ -68,11 +68,11 @@ func (k *kernels) exercise() (results []float32) {
 		}
 		return m
 	}
-	for _, cols := range []int{48, 96, 128} {
-		for _, rows := range []int{9, 11} {
+	for _, cols := range []int{80, 96, 128, 160} {
+		for _, rows := range []int{5, 7, 10, 35} {
 			c := filled(rows, cols)
-			k.mul(c, filled(rows, 5).Plain(), filled(5, cols), filled(1, cols))
-			k.mul(c, filled(3, rows).Transposed(), filled(3, cols), c)
+			k.mul(&c, new(filled(rows, 5).Plain()), new(filled(5, cols)), new(filled(1, cols)))
+			k.mul(&c, new(filled(3, rows).Transposed()), new(filled(3, cols)), &c)
 			results = append(results, c.Data...)
 		}
 	}

@@ -41,7 +41,7 @@ func TestMulMatchesTheDefinition(t *testing.T) {
 	eachSet(t, func(t *testing.T, k *kernels) {
 		random := rand.New(rand.NewPCG(3, 4))
 		for trial := range 120 {
-			rows, depth, cols := random.IntN(20), random.IntN(300)*min(trial/6, 1), 1+random.IntN(135)
+			rows, depth, cols := random.IntN(40), random.IntN(300)*min(trial/6, 1), 1+random.IntN(135)
 			a, b, c := randomMatrix(random, rows, depth), randomMatrix(random, depth, cols), randomMatrix(random, rows, cols)
 			left := a.Plain()
 			if trial%2 == 1 {
@@ -51,7 +51,7 @@ func TestMulMatchesTheDefinition(t *testing.T) {
 			}
 			base := []Matrix{{}, randomMatrix(random, 1, cols), c}[trial%3]
 			before := Matrix{slices.Clone(base.Data), base.Rows, cols}
-			k.mul(c, left, b, base)
+			k.mul(&c, &left, &b, &base)
 			for i := range rows {
 				for j, got := range c.Row(i) {
 					want := 0.0

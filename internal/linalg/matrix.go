@@ -108,9 +108,9 @@ const depthBlock = 128
 // Mul sets c to base + a·b. The base is c itself, another matrix of its shape,
 // one row that stands for all, or the zero Matrix for none.
 // A row of c does not depend on where it lies, or on how many there are.
-func Mul(c Matrix, a Left, b, base Matrix) { current().mul(c, a, b, base) }
+func Mul(c Matrix, a Left, b, base Matrix) { current().mul(&c, &a, &b, &base) }
 
-func (k *kernels) mul(c Matrix, a Left, b, base Matrix) {
+func (k *kernels) mul(c *Matrix, a *Left, b, base *Matrix) {
 	stride := Pad(c.Cols)
 	start, startStep := base.Data, stride
 	if base.Rows == 0 {
@@ -128,13 +128,22 @@ func (k *kernels) mul(c Matrix, a Left, b, base Matrix) {
 			copy(c.Row(i), start[i*startStep:])
 		}
 	}
-	strips := k.stripsFor(stride)
-	for done := 0; done < a.cols; done += depthBlock {
-		depth, row := min(depthBlock, a.cols-done), 0
-		for i, height := range stripHeights {
-			for ; row+height <= c.Rows; row += height {
-				strips[i](c.Data[row*stride:], a.data[row*a.rowStep+done*a.colStep:], b.Data[done*stride:],
-					start[row*startStep:], a.rowStep, a.colStep, startStep, stride, depth)
+	if a.cols == 0 || c.Rows == 0 {
+		return
+	}
+	_ = a.data[(a.rows-1)*a.rowStep+(a.cols-1)*a.colStep]
+	tiles := k.tilesFor(stride)
+	for done, depth := 0, 0; done < a.cols; done += depth {
+		depth = a.cols - done
+		if depth > depthBlock*3/2 {
+			depth = depthBlock
+		}
+		for row, i := 0, 0; row < c.Rows; i++ {
+			if t := tiles[i]; row+t.height <= c.Rows {
+				count := int(uint32(c.Rows-row) / uint32(t.height))
+				t.strip(&c.Data[row*stride], &a.data[row*a.rowStep+done*a.colStep], &b.Data[done*stride],
+					&start[row*startStep], a.rowStep, a.colStep, startStep, stride, depth, count)
+				row += count * t.height
 			}
 		}
 		start, startStep = c.Data, stride

@@ -6,7 +6,7 @@ import (
 )
 
 var portable = kernels{
-	tilings: []tiling{{Lanes, [...]strip{portableStrip(6), portableStrip(4), portableStrip(2), portableStrip(1)}}},
+	tilings: [...][]tile{{{1, portableStrip}}, {{1, portableStrip}}, {{1, portableStrip}}, {{1, portableStrip}}},
 	tanh: func(o operands) {
 		x := o.all(0)
 		for i, v := range x {
@@ -204,18 +204,18 @@ func polynomial(x float32, coefficients []float32) (sum float32) {
 	return sum
 }
 
-func portableStrip(height int) strip {
-	return func(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int) {
-		for row := range height {
-			for col := 0; col < stride; col += 4 {
-				start := (*[4]float32)(base[row*baseStep+col:])
-				s0, s1, s2, s3 := start[0], start[1], start[2], start[3]
-				for k := range depth {
-					x, y := a[row*aRowStep+k*aColStep], (*[4]float32)(b[k*stride+col:])
-					s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
-				}
-				*(*[4]float32)(c[row*stride+col:]) = [4]float32{s0, s1, s2, s3}
+func portableStrip(cData, aData, bData, baseData *float32, aRowStep, aColStep, baseStep, stride, depth, rows int) {
+	c, a := unsafe.Slice(cData, rows*stride), unsafe.Slice(aData, (rows-1)*aRowStep+(depth-1)*aColStep+1)
+	b, base := unsafe.Slice(bData, depth*stride), unsafe.Slice(baseData, (rows-1)*baseStep+stride)
+	for row := range rows {
+		for col := 0; col < stride; col += 4 {
+			start := (*[4]float32)(base[row*baseStep+col:])
+			s0, s1, s2, s3 := start[0], start[1], start[2], start[3]
+			for k := range depth {
+				x, y := a[row*aRowStep+k*aColStep], (*[4]float32)(b[k*stride+col:])
+				s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
 			}
+			*(*[4]float32)(c[row*stride+col:]) = [4]float32{s0, s1, s2, s3}
 		}
 	}
 }

@@ -3,22 +3,22 @@
 package linalg
 
 //go:noescape
-func avx2Strip6x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx2Strip6x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx2Strip4x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx2Strip4x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx2Strip2x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx2Strip2x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx2Strip1x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx2Strip1x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx2Strip2x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx2Strip2x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx2Strip1x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx2Strip1x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
 func avx2Tanh(o operands)
@@ -81,9 +81,11 @@ func avx2GruStateGradient(o operands)
 func avx2GruResetGradient(o operands)
 
 var avx2 = kernels{
-	tilings: []tiling{
-		{32, [...]strip{avx2Strip6x16, avx2Strip4x16, avx2Strip2x32, avx2Strip1x32}},
-		{16, [...]strip{avx2Strip6x16, avx2Strip4x16, avx2Strip2x16, avx2Strip1x16}},
+	tilings: [...][]tile{
+		{{6, avx2Strip6x16}, {4, avx2Strip4x16}, {2, avx2Strip2x16}, {1, avx2Strip1x16}},
+		{{6, avx2Strip6x16}, {4, avx2Strip4x16}, {2, avx2Strip2x32}, {1, avx2Strip1x32}},
+		{{6, avx2Strip6x16}, {4, avx2Strip4x16}, {2, avx2Strip2x16}, {1, avx2Strip1x16}},
+		{{6, avx2Strip6x16}, {4, avx2Strip4x16}, {2, avx2Strip2x32}, {1, avx2Strip1x32}},
 	},
 	tanh:             avx2Tanh,
 	relu:             avx2Relu,
@@ -108,40 +110,79 @@ var avx2 = kernels{
 }
 
 //go:noescape
-func avx512Strip6x64(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip12x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip4x64(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip8x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip2x64(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip6x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip1x64(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip4x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip6x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip3x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip4x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip2x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip2x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip1x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip1x32(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip12x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip6x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip8x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip4x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip6x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip2x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip4x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func avx512Strip1x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func avx512Strip3x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip2x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip1x32(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip8x48(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip6x48(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip4x48(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip3x48(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip2x48(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip1x48(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip6x64(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip4x64(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip3x64(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip2x64(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
+
+//go:noescape
+func avx512Strip1x64(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
 func avx512Tanh(o operands)
@@ -204,10 +245,11 @@ func avx512GruStateGradient(o operands)
 func avx512GruResetGradient(o operands)
 
 var avx512 = kernels{
-	tilings: []tiling{
-		{64, [...]strip{avx512Strip6x64, avx512Strip4x64, avx512Strip2x64, avx512Strip1x64}},
-		{32, [...]strip{avx512Strip6x32, avx512Strip4x32, avx512Strip2x32, avx512Strip1x32}},
-		{16, [...]strip{avx512Strip6x16, avx512Strip4x16, avx512Strip2x16, avx512Strip1x16}},
+	tilings: [...][]tile{
+		{{12, avx512Strip12x16}, {8, avx512Strip8x16}, {6, avx512Strip6x16}, {4, avx512Strip4x16}, {3, avx512Strip3x16}, {2, avx512Strip2x16}, {1, avx512Strip1x16}},
+		{{12, avx512Strip12x32}, {8, avx512Strip8x32}, {6, avx512Strip6x32}, {4, avx512Strip4x32}, {3, avx512Strip3x32}, {2, avx512Strip2x32}, {1, avx512Strip1x32}},
+		{{8, avx512Strip8x48}, {6, avx512Strip6x48}, {4, avx512Strip4x48}, {3, avx512Strip3x48}, {2, avx512Strip2x48}, {1, avx512Strip1x48}},
+		{{6, avx512Strip6x64}, {4, avx512Strip4x64}, {3, avx512Strip3x64}, {2, avx512Strip2x64}, {1, avx512Strip1x64}},
 	},
 	tanh:             avx512Tanh,
 	relu:             avx512Relu,

@@ -2,21 +2,23 @@
 
 #include "textflag.h"
 
-// func avx2Strip6x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx2Strip6x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Strip6x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx2Strip6x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Y0
 	VMOVUPS 32(DI)(SI*1), Y1
 	ADDQ    DX, DI
@@ -35,41 +37,41 @@ loop1:
 	VMOVUPS (DI)(SI*1), Y10
 	VMOVUPS 32(DI)(SI*1), Y11
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
 	PCALIGN $0x20
 
-loop2:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VBROADCASTSS (DI), Y14
+loop3:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (DI)(AX*1), Y15
+	VBROADCASTSS (R8)(AX*1), Y15
 	VFMADD231PS  Y12, Y15, Y2
 	VFMADD231PS  Y13, Y15, Y3
-	VBROADCASTSS (DI)(AX*2), Y14
+	VBROADCASTSS (R8)(AX*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R8), Y15
+	VBROADCASTSS (R9), Y15
 	VFMADD231PS  Y12, Y15, Y6
 	VFMADD231PS  Y13, Y15, Y7
-	VBROADCASTSS (R8)(AX*1), Y14
+	VBROADCASTSS (R9)(AX*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R8)(AX*2), Y15
+	VBROADCASTSS (R9)(AX*2), Y15
 	VFMADD231PS  Y12, Y15, Y10
 	VFMADD231PS  Y13, Y15, Y11
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
+	ADDQ         CX, R9
+	ADDQ         BX, DI
 	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Y0, (DI)(SI*1)
 	VMOVUPS      Y1, 32(DI)(SI*1)
 	ADDQ         BX, DI
@@ -90,25 +92,35 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+64, SI
 	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x06, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x06, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x06, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 
-// func avx2Strip4x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx2Strip4x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Strip4x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx2Strip4x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Y0
 	VMOVUPS 32(DI)(SI*1), Y1
 	ADDQ    DX, DI
@@ -121,35 +133,35 @@ loop1:
 	VMOVUPS (DI)(SI*1), Y6
 	VMOVUPS 32(DI)(SI*1), Y7
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
 	PCALIGN $0x20
 
-loop2:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSS (DI), Y10
+loop3:
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VBROADCASTSS (R8), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (DI)(AX*1), Y11
+	VBROADCASTSS (R8)(AX*1), Y11
 	VFMADD231PS  Y8, Y11, Y2
 	VFMADD231PS  Y9, Y11, Y3
-	VBROADCASTSS (DI)(AX*2), Y10
+	VBROADCASTSS (R8)(AX*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R8), Y11
+	VBROADCASTSS (R9), Y11
 	VFMADD231PS  Y8, Y11, Y6
 	VFMADD231PS  Y9, Y11, Y7
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
+	ADDQ         CX, R9
+	ADDQ         BX, DI
 	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Y0, (DI)(SI*1)
 	VMOVUPS      Y1, 32(DI)(SI*1)
 	ADDQ         BX, DI
@@ -164,25 +176,152 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+64, SI
 	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x04, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x04, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x04, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 
-// func avx2Strip2x32(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx2Strip2x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Strip2x32(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx2Strip2x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Y0
+	VMOVUPS 32(DI)(SI*1), Y1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Y2
+	VMOVUPS 32(DI)(SI*1), Y3
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (R8), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R8)(AX*1), Y7
+	VFMADD231PS  Y4, Y7, Y2
+	VFMADD231PS  Y5, Y7, Y3
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Y0, (DI)(SI*1)
+	VMOVUPS      Y1, 32(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Y2, (DI)(SI*1)
+	VMOVUPS      Y3, 32(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x02, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x02, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x02, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx2Strip1x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Strip1x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Y0
+	VMOVUPS 32(DI)(SI*1), Y1
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      32(DI), Y3
+	VBROADCASTSS (R8), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Y0, (DI)(SI*1)
+	VMOVUPS      Y1, 32(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x01, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x01, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x01, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx2Strip2x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Strip2x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Y0
 	VMOVUPS 32(DI)(SI*1), Y1
 	VMOVUPS 64(DI)(SI*1), Y2
@@ -193,35 +332,32 @@ loop1:
 	VMOVUPS 64(DI)(SI*1), Y6
 	VMOVUPS 96(DI)(SI*1), Y7
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
 	PCALIGN $0x20
 
-loop2:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VMOVUPS      64(R9), Y10
-	VMOVUPS      96(R9), Y11
-	VBROADCASTSS (DI), Y12
+loop3:
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VMOVUPS      64(DI), Y10
+	VMOVUPS      96(DI), Y11
+	VBROADCASTSS (R8), Y12
 	VFMADD231PS  Y8, Y12, Y0
 	VFMADD231PS  Y9, Y12, Y1
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (DI)(AX*1), Y13
+	VBROADCASTSS (R8)(AX*1), Y13
 	VFMADD231PS  Y8, Y13, Y4
 	VFMADD231PS  Y9, Y13, Y5
 	VFMADD231PS  Y10, Y13, Y6
 	VFMADD231PS  Y11, Y13, Y7
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Y0, (DI)(SI*1)
 	VMOVUPS      Y1, 32(DI)(SI*1)
 	VMOVUPS      Y2, 64(DI)(SI*1)
@@ -234,54 +370,61 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x02, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x02, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x02, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 
-// func avx2Strip1x32(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx2Strip1x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Strip1x32(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx2Strip1x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Y0
 	VMOVUPS 32(DI)(SI*1), Y1
 	VMOVUPS 64(DI)(SI*1), Y2
 	VMOVUPS 96(DI)(SI*1), Y3
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
 	PCALIGN $0x20
 
-loop2:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VMOVUPS      64(R9), Y6
-	VMOVUPS      96(R9), Y7
-	VBROADCASTSS (DI), Y8
+loop3:
+	VMOVUPS      (DI), Y4
+	VMOVUPS      32(DI), Y5
+	VMOVUPS      64(DI), Y6
+	VMOVUPS      96(DI), Y7
+	VBROADCASTSS (R8), Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VFMADD231PS  Y5, Y8, Y1
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Y0, (DI)(SI*1)
 	VMOVUPS      Y1, 32(DI)(SI*1)
 	VMOVUPS      Y2, 64(DI)(SI*1)
@@ -289,110 +432,15 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+128, SI
 	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx2Strip2x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, FMA3
-TEXT ·avx2Strip2x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Y0
-	VMOVUPS 32(DI)(SI*1), Y1
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Y2
-	VMOVUPS 32(DI)(SI*1), Y3
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSS (DI), Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (DI)(AX*1), Y7
-	VFMADD231PS  Y4, Y7, Y2
-	VFMADD231PS  Y5, Y7, Y3
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Y0, (DI)(SI*1)
-	VMOVUPS      Y1, 32(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Y2, (DI)(SI*1)
-	VMOVUPS      Y3, 32(DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx2Strip1x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, FMA3
-TEXT ·avx2Strip1x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Y0
-	VMOVUPS 32(DI)(SI*1), Y1
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Y2
-	VMOVUPS      32(R9), Y3
-	VBROADCASTSS (DI), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Y0, (DI)(SI*1)
-	VMOVUPS      Y1, 32(DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x01, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x01, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x01, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 
@@ -1740,21 +1788,1768 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func avx512Strip6x64(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx512Strip12x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Strip6x64(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx512Strip12x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z7
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z8
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z9
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z10
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z11
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	LEAQ    (R9)(AX*2), R10
+	ADDQ    AX, R10
+	LEAQ    (R10)(AX*2), R11
+	ADDQ    AX, R11
+	MOVQ    depth+64(FP), R12
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS          (DI), Z12
+	VFMADD231PS.BCST (R8), Z12, Z0
+	VFMADD231PS.BCST (R8)(AX*1), Z12, Z1
+	VFMADD231PS.BCST (R8)(AX*2), Z12, Z2
+	VFMADD231PS.BCST (R9), Z12, Z3
+	VFMADD231PS.BCST (R9)(AX*1), Z12, Z4
+	VFMADD231PS.BCST (R9)(AX*2), Z12, Z5
+	VFMADD231PS.BCST (R10), Z12, Z6
+	VFMADD231PS.BCST (R10)(AX*1), Z12, Z7
+	VFMADD231PS.BCST (R10)(AX*2), Z12, Z8
+	VFMADD231PS.BCST (R11), Z12, Z9
+	VFMADD231PS.BCST (R11)(AX*1), Z12, Z10
+	VFMADD231PS.BCST (R11)(AX*2), Z12, Z11
+	ADDQ             CX, R8
+	ADDQ             CX, R9
+	ADDQ             CX, R10
+	ADDQ             CX, R11
+	ADDQ             BX, DI
+	DECQ             R12
+	JNE              loop3
+	MOVQ             c+0(FP), DI
+	VMOVUPS          Z0, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z1, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z2, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z3, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z4, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z5, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z6, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z7, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z8, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z9, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z10, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z11, (DI)(SI*1)
+	ADDQ             BX, DI
+	ADDQ             $+64, SI
+	CMPQ             SI, BX
+	JLT              loop2
+	IMUL3Q           $0x0c, AX, SI
+	ADDQ             SI, a+8(FP)
+	IMUL3Q           $0x0c, DX, SI
+	ADDQ             SI, base+24(FP)
+	IMUL3Q           $0x0c, BX, SI
+	ADDQ             SI, c+0(FP)
+	DECQ             count+72(FP)
+	JNE              loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip8x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip8x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z7
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	LEAQ    (R9)(AX*2), R10
+	ADDQ    AX, R10
+	MOVQ    depth+64(FP), R11
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS          (DI), Z8
+	VFMADD231PS.BCST (R8), Z8, Z0
+	VFMADD231PS.BCST (R8)(AX*1), Z8, Z1
+	VFMADD231PS.BCST (R8)(AX*2), Z8, Z2
+	VFMADD231PS.BCST (R9), Z8, Z3
+	VFMADD231PS.BCST (R9)(AX*1), Z8, Z4
+	VFMADD231PS.BCST (R9)(AX*2), Z8, Z5
+	VFMADD231PS.BCST (R10), Z8, Z6
+	VFMADD231PS.BCST (R10)(AX*1), Z8, Z7
+	ADDQ             CX, R8
+	ADDQ             CX, R9
+	ADDQ             CX, R10
+	ADDQ             BX, DI
+	DECQ             R11
+	JNE              loop3
+	MOVQ             c+0(FP), DI
+	VMOVUPS          Z0, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z1, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z2, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z3, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z4, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z5, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z6, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z7, (DI)(SI*1)
+	ADDQ             BX, DI
+	ADDQ             $+64, SI
+	CMPQ             SI, BX
+	JLT              loop2
+	IMUL3Q           $0x08, AX, SI
+	ADDQ             SI, a+8(FP)
+	IMUL3Q           $0x08, DX, SI
+	ADDQ             SI, base+24(FP)
+	IMUL3Q           $0x08, BX, SI
+	ADDQ             SI, c+0(FP)
+	DECQ             count+72(FP)
+	JNE              loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip6x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip6x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z5
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS          (DI), Z6
+	VFMADD231PS.BCST (R8), Z6, Z0
+	VFMADD231PS.BCST (R8)(AX*1), Z6, Z1
+	VFMADD231PS.BCST (R8)(AX*2), Z6, Z2
+	VFMADD231PS.BCST (R9), Z6, Z3
+	VFMADD231PS.BCST (R9)(AX*1), Z6, Z4
+	VFMADD231PS.BCST (R9)(AX*2), Z6, Z5
+	ADDQ             CX, R8
+	ADDQ             CX, R9
+	ADDQ             BX, DI
+	DECQ             R10
+	JNE              loop3
+	MOVQ             c+0(FP), DI
+	VMOVUPS          Z0, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z1, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z2, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z3, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z4, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z5, (DI)(SI*1)
+	ADDQ             BX, DI
+	ADDQ             $+64, SI
+	CMPQ             SI, BX
+	JLT              loop2
+	IMUL3Q           $0x06, AX, SI
+	ADDQ             SI, a+8(FP)
+	IMUL3Q           $0x06, DX, SI
+	ADDQ             SI, base+24(FP)
+	IMUL3Q           $0x06, BX, SI
+	ADDQ             SI, c+0(FP)
+	DECQ             count+72(FP)
+	JNE              loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip4x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip4x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS          (DI), Z4
+	VFMADD231PS.BCST (R8), Z4, Z0
+	VFMADD231PS.BCST (R8)(AX*1), Z4, Z1
+	VFMADD231PS.BCST (R8)(AX*2), Z4, Z2
+	VFMADD231PS.BCST (R9), Z4, Z3
+	ADDQ             CX, R8
+	ADDQ             CX, R9
+	ADDQ             BX, DI
+	DECQ             R10
+	JNE              loop3
+	MOVQ             c+0(FP), DI
+	VMOVUPS          Z0, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z1, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z2, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z3, (DI)(SI*1)
+	ADDQ             BX, DI
+	ADDQ             $+64, SI
+	CMPQ             SI, BX
+	JLT              loop2
+	IMUL3Q           $0x04, AX, SI
+	ADDQ             SI, a+8(FP)
+	IMUL3Q           $0x04, DX, SI
+	ADDQ             SI, base+24(FP)
+	IMUL3Q           $0x04, BX, SI
+	ADDQ             SI, c+0(FP)
+	DECQ             count+72(FP)
+	JNE              loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip3x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip3x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS          (DI), Z3
+	VFMADD231PS.BCST (R8), Z3, Z0
+	VFMADD231PS.BCST (R8)(AX*1), Z3, Z1
+	VFMADD231PS.BCST (R8)(AX*2), Z3, Z2
+	ADDQ             CX, R8
+	ADDQ             BX, DI
+	DECQ             R9
+	JNE              loop3
+	MOVQ             c+0(FP), DI
+	VMOVUPS          Z0, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z1, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z2, (DI)(SI*1)
+	ADDQ             BX, DI
+	ADDQ             $+64, SI
+	CMPQ             SI, BX
+	JLT              loop2
+	IMUL3Q           $0x03, AX, SI
+	ADDQ             SI, a+8(FP)
+	IMUL3Q           $0x03, DX, SI
+	ADDQ             SI, base+24(FP)
+	IMUL3Q           $0x03, BX, SI
+	ADDQ             SI, c+0(FP)
+	DECQ             count+72(FP)
+	JNE              loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip2x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip2x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z1
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS          (DI), Z2
+	VFMADD231PS.BCST (R8), Z2, Z0
+	VFMADD231PS.BCST (R8)(AX*1), Z2, Z1
+	ADDQ             CX, R8
+	ADDQ             BX, DI
+	DECQ             R9
+	JNE              loop3
+	MOVQ             c+0(FP), DI
+	VMOVUPS          Z0, (DI)(SI*1)
+	ADDQ             BX, DI
+	VMOVUPS          Z1, (DI)(SI*1)
+	ADDQ             BX, DI
+	ADDQ             $+64, SI
+	CMPQ             SI, BX
+	JLT              loop2
+	IMUL3Q           $0x02, AX, SI
+	ADDQ             SI, a+8(FP)
+	IMUL3Q           $0x02, DX, SI
+	ADDQ             SI, base+24(FP)
+	IMUL3Q           $0x02, BX, SI
+	ADDQ             SI, c+0(FP)
+	DECQ             count+72(FP)
+	JNE              loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip1x16(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip1x16(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS          (DI), Z1
+	VFMADD231PS.BCST (R8), Z1, Z0
+	ADDQ             CX, R8
+	ADDQ             BX, DI
+	DECQ             R9
+	JNE              loop3
+	MOVQ             c+0(FP), DI
+	VMOVUPS          Z0, (DI)(SI*1)
+	ADDQ             BX, DI
+	ADDQ             $+64, SI
+	CMPQ             SI, BX
+	JLT              loop2
+	IMUL3Q           $0x01, AX, SI
+	ADDQ             SI, a+8(FP)
+	IMUL3Q           $0x01, DX, SI
+	ADDQ             SI, base+24(FP)
+	IMUL3Q           $0x01, BX, SI
+	ADDQ             SI, c+0(FP)
+	DECQ             count+72(FP)
+	JNE              loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip12x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip12x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	VMOVUPS 64(DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	VMOVUPS 64(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z8
+	VMOVUPS 64(DI)(SI*1), Z9
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z10
+	VMOVUPS 64(DI)(SI*1), Z11
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z12
+	VMOVUPS 64(DI)(SI*1), Z13
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z14
+	VMOVUPS 64(DI)(SI*1), Z15
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z16
+	VMOVUPS 64(DI)(SI*1), Z17
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z18
+	VMOVUPS 64(DI)(SI*1), Z19
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z20
+	VMOVUPS 64(DI)(SI*1), Z21
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z22
+	VMOVUPS 64(DI)(SI*1), Z23
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	LEAQ    (R9)(AX*2), R10
+	ADDQ    AX, R10
+	LEAQ    (R10)(AX*2), R11
+	ADDQ    AX, R11
+	MOVQ    depth+64(FP), R12
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z24
+	VMOVUPS      64(DI), Z25
+	VBROADCASTSS (R8), Z26
+	VFMADD231PS  Z24, Z26, Z0
+	VFMADD231PS  Z25, Z26, Z1
+	VBROADCASTSS (R8)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z2
+	VFMADD231PS  Z25, Z27, Z3
+	VBROADCASTSS (R8)(AX*2), Z26
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z25, Z26, Z5
+	VBROADCASTSS (R9), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VBROADCASTSS (R9)(AX*1), Z26
+	VFMADD231PS  Z24, Z26, Z8
+	VFMADD231PS  Z25, Z26, Z9
+	VBROADCASTSS (R9)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z10
+	VFMADD231PS  Z25, Z27, Z11
+	VBROADCASTSS (R10), Z26
+	VFMADD231PS  Z24, Z26, Z12
+	VFMADD231PS  Z25, Z26, Z13
+	VBROADCASTSS (R10)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z14
+	VFMADD231PS  Z25, Z27, Z15
+	VBROADCASTSS (R10)(AX*2), Z26
+	VFMADD231PS  Z24, Z26, Z16
+	VFMADD231PS  Z25, Z26, Z17
+	VBROADCASTSS (R11), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VBROADCASTSS (R11)(AX*1), Z26
+	VFMADD231PS  Z24, Z26, Z20
+	VFMADD231PS  Z25, Z26, Z21
+	VBROADCASTSS (R11)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z22
+	VFMADD231PS  Z25, Z27, Z23
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         CX, R11
+	ADDQ         BX, DI
+	DECQ         R12
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	VMOVUPS      Z3, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)(SI*1)
+	VMOVUPS      Z5, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z8, (DI)(SI*1)
+	VMOVUPS      Z9, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z10, (DI)(SI*1)
+	VMOVUPS      Z11, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z12, (DI)(SI*1)
+	VMOVUPS      Z13, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z14, (DI)(SI*1)
+	VMOVUPS      Z15, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z16, (DI)(SI*1)
+	VMOVUPS      Z17, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z18, (DI)(SI*1)
+	VMOVUPS      Z19, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z20, (DI)(SI*1)
+	VMOVUPS      Z21, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z22, (DI)(SI*1)
+	VMOVUPS      Z23, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x0c, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x0c, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x0c, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip8x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip8x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	VMOVUPS 64(DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	VMOVUPS 64(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z8
+	VMOVUPS 64(DI)(SI*1), Z9
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z10
+	VMOVUPS 64(DI)(SI*1), Z11
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z12
+	VMOVUPS 64(DI)(SI*1), Z13
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z14
+	VMOVUPS 64(DI)(SI*1), Z15
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	LEAQ    (R9)(AX*2), R10
+	ADDQ    AX, R10
+	MOVQ    depth+64(FP), R11
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z16
+	VMOVUPS      64(DI), Z17
+	VBROADCASTSS (R8), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS (R8)(AX*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS (R8)(AX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (R9), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	VBROADCASTSS (R9)(AX*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS (R9)(AX*2), Z19
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS (R10), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS (R10)(AX*1), Z19
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z17, Z19, Z15
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         BX, DI
+	DECQ         R11
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	VMOVUPS      Z3, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)(SI*1)
+	VMOVUPS      Z5, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z8, (DI)(SI*1)
+	VMOVUPS      Z9, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z10, (DI)(SI*1)
+	VMOVUPS      Z11, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z12, (DI)(SI*1)
+	VMOVUPS      Z13, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z14, (DI)(SI*1)
+	VMOVUPS      Z15, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x08, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x08, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x08, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip6x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip6x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	VMOVUPS 64(DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	VMOVUPS 64(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z8
+	VMOVUPS 64(DI)(SI*1), Z9
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z10
+	VMOVUPS 64(DI)(SI*1), Z11
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z12
+	VMOVUPS      64(DI), Z13
+	VBROADCASTSS (R8), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (R8)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z2
+	VFMADD231PS  Z13, Z15, Z3
+	VBROADCASTSS (R8)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (R9), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VBROADCASTSS (R9)(AX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R9)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z10
+	VFMADD231PS  Z13, Z15, Z11
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         BX, DI
+	DECQ         R10
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	VMOVUPS      Z3, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)(SI*1)
+	VMOVUPS      Z5, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z8, (DI)(SI*1)
+	VMOVUPS      Z9, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z10, (DI)(SI*1)
+	VMOVUPS      Z11, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x06, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x06, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x06, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip4x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip4x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	VMOVUPS 64(DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	VMOVUPS 64(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VBROADCASTSS (R8), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R8)(AX*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z9, Z11, Z3
+	VBROADCASTSS (R8)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R9), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z9, Z11, Z7
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         BX, DI
+	DECQ         R10
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	VMOVUPS      Z3, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)(SI*1)
+	VMOVUPS      Z5, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x04, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x04, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x04, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip3x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip3x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	VMOVUPS 64(DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	VMOVUPS 64(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z6
+	VMOVUPS      64(DI), Z7
+	VBROADCASTSS (R8), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R8)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z2
+	VFMADD231PS  Z7, Z9, Z3
+	VBROADCASTSS (R8)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	VMOVUPS      Z3, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)(SI*1)
+	VMOVUPS      Z5, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x03, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x03, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x03, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip2x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip2x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z2
+	VMOVUPS 64(DI)(SI*1), Z3
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z4
+	VMOVUPS      64(DI), Z5
+	VBROADCASTSS (R8), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R8)(AX*1), Z7
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z5, Z7, Z3
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	VMOVUPS      Z3, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x02, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x02, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x02, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip1x32(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip1x32(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z2
+	VMOVUPS      64(DI), Z3
+	VBROADCASTSS (R8), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+128, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x01, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x01, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x01, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip8x48(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip8x48(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	VMOVUPS 128(DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	VMOVUPS 64(DI)(SI*1), Z4
+	VMOVUPS 128(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	VMOVUPS 128(DI)(SI*1), Z8
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z9
+	VMOVUPS 64(DI)(SI*1), Z10
+	VMOVUPS 128(DI)(SI*1), Z11
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z12
+	VMOVUPS 64(DI)(SI*1), Z13
+	VMOVUPS 128(DI)(SI*1), Z14
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z15
+	VMOVUPS 64(DI)(SI*1), Z16
+	VMOVUPS 128(DI)(SI*1), Z17
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z18
+	VMOVUPS 64(DI)(SI*1), Z19
+	VMOVUPS 128(DI)(SI*1), Z20
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z21
+	VMOVUPS 64(DI)(SI*1), Z22
+	VMOVUPS 128(DI)(SI*1), Z23
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	LEAQ    (R9)(AX*2), R10
+	ADDQ    AX, R10
+	MOVQ    depth+64(FP), R11
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z24
+	VMOVUPS      64(DI), Z25
+	VMOVUPS      128(DI), Z26
+	VBROADCASTSS (R8), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS (R8)(AX*1), Z28
+	VFMADD231PS  Z24, Z28, Z3
+	VFMADD231PS  Z25, Z28, Z4
+	VFMADD231PS  Z26, Z28, Z5
+	VBROADCASTSS (R8)(AX*2), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS (R9), Z28
+	VFMADD231PS  Z24, Z28, Z9
+	VFMADD231PS  Z25, Z28, Z10
+	VFMADD231PS  Z26, Z28, Z11
+	VBROADCASTSS (R9)(AX*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS (R9)(AX*2), Z28
+	VFMADD231PS  Z24, Z28, Z15
+	VFMADD231PS  Z25, Z28, Z16
+	VFMADD231PS  Z26, Z28, Z17
+	VBROADCASTSS (R10), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS (R10)(AX*1), Z28
+	VFMADD231PS  Z24, Z28, Z21
+	VFMADD231PS  Z25, Z28, Z22
+	VFMADD231PS  Z26, Z28, Z23
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         CX, R10
+	ADDQ         BX, DI
+	DECQ         R11
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	VMOVUPS      Z2, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z3, (DI)(SI*1)
+	VMOVUPS      Z4, 64(DI)(SI*1)
+	VMOVUPS      Z5, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	VMOVUPS      Z8, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z9, (DI)(SI*1)
+	VMOVUPS      Z10, 64(DI)(SI*1)
+	VMOVUPS      Z11, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z12, (DI)(SI*1)
+	VMOVUPS      Z13, 64(DI)(SI*1)
+	VMOVUPS      Z14, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z15, (DI)(SI*1)
+	VMOVUPS      Z16, 64(DI)(SI*1)
+	VMOVUPS      Z17, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z18, (DI)(SI*1)
+	VMOVUPS      Z19, 64(DI)(SI*1)
+	VMOVUPS      Z20, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z21, (DI)(SI*1)
+	VMOVUPS      Z22, 64(DI)(SI*1)
+	VMOVUPS      Z23, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+192, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x08, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x08, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x08, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip6x48(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip6x48(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	VMOVUPS 128(DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	VMOVUPS 64(DI)(SI*1), Z4
+	VMOVUPS 128(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	VMOVUPS 128(DI)(SI*1), Z8
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z9
+	VMOVUPS 64(DI)(SI*1), Z10
+	VMOVUPS 128(DI)(SI*1), Z11
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z12
+	VMOVUPS 64(DI)(SI*1), Z13
+	VMOVUPS 128(DI)(SI*1), Z14
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z15
+	VMOVUPS 64(DI)(SI*1), Z16
+	VMOVUPS 128(DI)(SI*1), Z17
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z18
+	VMOVUPS      64(DI), Z19
+	VMOVUPS      128(DI), Z20
+	VBROADCASTSS (R8), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (R8)(AX*1), Z22
+	VFMADD231PS  Z18, Z22, Z3
+	VFMADD231PS  Z19, Z22, Z4
+	VFMADD231PS  Z20, Z22, Z5
+	VBROADCASTSS (R8)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R9), Z22
+	VFMADD231PS  Z18, Z22, Z9
+	VFMADD231PS  Z19, Z22, Z10
+	VFMADD231PS  Z20, Z22, Z11
+	VBROADCASTSS (R9)(AX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R9)(AX*2), Z22
+	VFMADD231PS  Z18, Z22, Z15
+	VFMADD231PS  Z19, Z22, Z16
+	VFMADD231PS  Z20, Z22, Z17
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         BX, DI
+	DECQ         R10
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	VMOVUPS      Z2, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z3, (DI)(SI*1)
+	VMOVUPS      Z4, 64(DI)(SI*1)
+	VMOVUPS      Z5, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	VMOVUPS      Z8, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z9, (DI)(SI*1)
+	VMOVUPS      Z10, 64(DI)(SI*1)
+	VMOVUPS      Z11, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z12, (DI)(SI*1)
+	VMOVUPS      Z13, 64(DI)(SI*1)
+	VMOVUPS      Z14, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z15, (DI)(SI*1)
+	VMOVUPS      Z16, 64(DI)(SI*1)
+	VMOVUPS      Z17, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+192, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x06, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x06, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x06, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip4x48(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip4x48(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	VMOVUPS 128(DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	VMOVUPS 64(DI)(SI*1), Z4
+	VMOVUPS 128(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	VMOVUPS 128(DI)(SI*1), Z8
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z9
+	VMOVUPS 64(DI)(SI*1), Z10
+	VMOVUPS 128(DI)(SI*1), Z11
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z12
+	VMOVUPS      64(DI), Z13
+	VMOVUPS      128(DI), Z14
+	VBROADCASTSS (R8), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (R8)(AX*1), Z16
+	VFMADD231PS  Z12, Z16, Z3
+	VFMADD231PS  Z13, Z16, Z4
+	VFMADD231PS  Z14, Z16, Z5
+	VBROADCASTSS (R8)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z12, Z16, Z9
+	VFMADD231PS  Z13, Z16, Z10
+	VFMADD231PS  Z14, Z16, Z11
+	ADDQ         CX, R8
+	ADDQ         CX, R9
+	ADDQ         BX, DI
+	DECQ         R10
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	VMOVUPS      Z2, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z3, (DI)(SI*1)
+	VMOVUPS      Z4, 64(DI)(SI*1)
+	VMOVUPS      Z5, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	VMOVUPS      Z8, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z9, (DI)(SI*1)
+	VMOVUPS      Z10, 64(DI)(SI*1)
+	VMOVUPS      Z11, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+192, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x04, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x04, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x04, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip3x48(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip3x48(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	VMOVUPS 128(DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	VMOVUPS 64(DI)(SI*1), Z4
+	VMOVUPS 128(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z6
+	VMOVUPS 64(DI)(SI*1), Z7
+	VMOVUPS 128(DI)(SI*1), Z8
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z9
+	VMOVUPS      64(DI), Z10
+	VMOVUPS      128(DI), Z11
+	VBROADCASTSS (R8), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R8)(AX*1), Z13
+	VFMADD231PS  Z9, Z13, Z3
+	VFMADD231PS  Z10, Z13, Z4
+	VFMADD231PS  Z11, Z13, Z5
+	VBROADCASTSS (R8)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	VMOVUPS      Z2, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z3, (DI)(SI*1)
+	VMOVUPS      Z4, 64(DI)(SI*1)
+	VMOVUPS      Z5, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z6, (DI)(SI*1)
+	VMOVUPS      Z7, 64(DI)(SI*1)
+	VMOVUPS      Z8, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+192, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x03, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x03, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x03, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip2x48(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip2x48(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	VMOVUPS 128(DI)(SI*1), Z2
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z3
+	VMOVUPS 64(DI)(SI*1), Z4
+	VMOVUPS 128(DI)(SI*1), Z5
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z6
+	VMOVUPS      64(DI), Z7
+	VMOVUPS      128(DI), Z8
+	VBROADCASTSS (R8), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R8)(AX*1), Z10
+	VFMADD231PS  Z6, Z10, Z3
+	VFMADD231PS  Z7, Z10, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	VMOVUPS      Z2, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z3, (DI)(SI*1)
+	VMOVUPS      Z4, 64(DI)(SI*1)
+	VMOVUPS      Z5, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+192, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x02, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x02, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x02, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip1x48(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip1x48(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	VMOVUPS 128(DI)(SI*1), Z2
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z3
+	VMOVUPS      64(DI), Z4
+	VMOVUPS      128(DI), Z5
+	VBROADCASTSS (R8), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	VMOVUPS      Z2, 128(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+192, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x01, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x01, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x01, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip6x64(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip6x64(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Z0
 	VMOVUPS 64(DI)(SI*1), Z1
 	VMOVUPS 128(DI)(SI*1), Z2
@@ -1785,55 +3580,55 @@ loop1:
 	VMOVUPS 128(DI)(SI*1), Z22
 	VMOVUPS 192(DI)(SI*1), Z23
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
 	PCALIGN $0x20
 
-loop2:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS      128(R9), Z26
-	VMOVUPS      192(R9), Z27
-	VBROADCASTSS (DI), Z28
+loop3:
+	VMOVUPS      (DI), Z24
+	VMOVUPS      64(DI), Z25
+	VMOVUPS      128(DI), Z26
+	VMOVUPS      192(DI), Z27
+	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
 	VFMADD231PS  Z26, Z28, Z2
 	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS (DI)(AX*1), Z29
+	VBROADCASTSS (R8)(AX*1), Z29
 	VFMADD231PS  Z24, Z29, Z4
 	VFMADD231PS  Z25, Z29, Z5
 	VFMADD231PS  Z26, Z29, Z6
 	VFMADD231PS  Z27, Z29, Z7
-	VBROADCASTSS (DI)(AX*2), Z28
+	VBROADCASTSS (R8)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z8
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS (R8), Z29
+	VBROADCASTSS (R9), Z29
 	VFMADD231PS  Z24, Z29, Z12
 	VFMADD231PS  Z25, Z29, Z13
 	VFMADD231PS  Z26, Z29, Z14
 	VFMADD231PS  Z27, Z29, Z15
-	VBROADCASTSS (R8)(AX*1), Z28
+	VBROADCASTSS (R9)(AX*1), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS (R8)(AX*2), Z29
+	VBROADCASTSS (R9)(AX*2), Z29
 	VFMADD231PS  Z24, Z29, Z20
 	VFMADD231PS  Z25, Z29, Z21
 	VFMADD231PS  Z26, Z29, Z22
 	VFMADD231PS  Z27, Z29, Z23
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
+	ADDQ         CX, R9
+	ADDQ         BX, DI
 	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Z0, (DI)(SI*1)
 	VMOVUPS      Z1, 64(DI)(SI*1)
 	VMOVUPS      Z2, 128(DI)(SI*1)
@@ -1866,25 +3661,35 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x06, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x06, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x06, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 
-// func avx512Strip4x64(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx512Strip4x64(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Strip4x64(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx512Strip4x64(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Z0
 	VMOVUPS 64(DI)(SI*1), Z1
 	VMOVUPS 128(DI)(SI*1), Z2
@@ -1905,45 +3710,45 @@ loop1:
 	VMOVUPS 128(DI)(SI*1), Z14
 	VMOVUPS 192(DI)(SI*1), Z15
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	LEAQ    (R8)(AX*2), R9
+	ADDQ    AX, R9
+	MOVQ    depth+64(FP), R10
 	PCALIGN $0x20
 
-loop2:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS      192(R9), Z19
-	VBROADCASTSS (DI), Z20
+loop3:
+	VMOVUPS      (DI), Z16
+	VMOVUPS      64(DI), Z17
+	VMOVUPS      128(DI), Z18
+	VMOVUPS      192(DI), Z19
+	VBROADCASTSS (R8), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
 	VFMADD231PS  Z18, Z20, Z2
 	VFMADD231PS  Z19, Z20, Z3
-	VBROADCASTSS (DI)(AX*1), Z21
+	VBROADCASTSS (R8)(AX*1), Z21
 	VFMADD231PS  Z16, Z21, Z4
 	VFMADD231PS  Z17, Z21, Z5
 	VFMADD231PS  Z18, Z21, Z6
 	VFMADD231PS  Z19, Z21, Z7
-	VBROADCASTSS (DI)(AX*2), Z20
+	VBROADCASTSS (R8)(AX*2), Z20
 	VFMADD231PS  Z16, Z20, Z8
 	VFMADD231PS  Z17, Z20, Z9
 	VFMADD231PS  Z18, Z20, Z10
 	VFMADD231PS  Z19, Z20, Z11
-	VBROADCASTSS (R8), Z21
+	VBROADCASTSS (R9), Z21
 	VFMADD231PS  Z16, Z21, Z12
 	VFMADD231PS  Z17, Z21, Z13
 	VFMADD231PS  Z18, Z21, Z14
 	VFMADD231PS  Z19, Z21, Z15
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
+	ADDQ         CX, R9
+	ADDQ         BX, DI
 	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Z0, (DI)(SI*1)
 	VMOVUPS      Z1, 64(DI)(SI*1)
 	VMOVUPS      Z2, 128(DI)(SI*1)
@@ -1966,25 +3771,35 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x04, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x04, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x04, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 
-// func avx512Strip2x64(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx512Strip3x64(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Strip2x64(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx512Strip3x64(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Z0
 	VMOVUPS 64(DI)(SI*1), Z1
 	VMOVUPS 128(DI)(SI*1), Z2
@@ -1995,35 +3810,124 @@ loop1:
 	VMOVUPS 128(DI)(SI*1), Z6
 	VMOVUPS 192(DI)(SI*1), Z7
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	VMOVUPS (DI)(SI*1), Z8
+	VMOVUPS 64(DI)(SI*1), Z9
+	VMOVUPS 128(DI)(SI*1), Z10
+	VMOVUPS 192(DI)(SI*1), Z11
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
 	PCALIGN $0x20
 
+loop3:
+	VMOVUPS      (DI), Z12
+	VMOVUPS      64(DI), Z13
+	VMOVUPS      128(DI), Z14
+	VMOVUPS      192(DI), Z15
+	VBROADCASTSS (R8), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (R8)(AX*1), Z17
+	VFMADD231PS  Z12, Z17, Z4
+	VFMADD231PS  Z13, Z17, Z5
+	VFMADD231PS  Z14, Z17, Z6
+	VFMADD231PS  Z15, Z17, Z7
+	VBROADCASTSS (R8)(AX*2), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         CX, R8
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
+	VMOVUPS      Z0, (DI)(SI*1)
+	VMOVUPS      Z1, 64(DI)(SI*1)
+	VMOVUPS      Z2, 128(DI)(SI*1)
+	VMOVUPS      Z3, 192(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)(SI*1)
+	VMOVUPS      Z5, 64(DI)(SI*1)
+	VMOVUPS      Z6, 128(DI)(SI*1)
+	VMOVUPS      Z7, 192(DI)(SI*1)
+	ADDQ         BX, DI
+	VMOVUPS      Z8, (DI)(SI*1)
+	VMOVUPS      Z9, 64(DI)(SI*1)
+	VMOVUPS      Z10, 128(DI)(SI*1)
+	VMOVUPS      Z11, 192(DI)(SI*1)
+	ADDQ         BX, DI
+	ADDQ         $+256, SI
+	CMPQ         SI, BX
+	JLT          loop2
+	IMUL3Q       $0x03, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x03, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x03, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
+	VZEROUPPER
+	RET
+
+// func avx512Strip2x64(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Strip2x64(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aColStep+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ baseStep+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+
+loop1:
+	XORL SI, SI
+
 loop2:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSS (DI), Z12
+	MOVQ    base+24(FP), DI
+	VMOVUPS (DI)(SI*1), Z0
+	VMOVUPS 64(DI)(SI*1), Z1
+	VMOVUPS 128(DI)(SI*1), Z2
+	VMOVUPS 192(DI)(SI*1), Z3
+	ADDQ    DX, DI
+	VMOVUPS (DI)(SI*1), Z4
+	VMOVUPS 64(DI)(SI*1), Z5
+	VMOVUPS 128(DI)(SI*1), Z6
+	VMOVUPS 192(DI)(SI*1), Z7
+	ADDQ    DX, DI
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
+	PCALIGN $0x20
+
+loop3:
+	VMOVUPS      (DI), Z8
+	VMOVUPS      64(DI), Z9
+	VMOVUPS      128(DI), Z10
+	VMOVUPS      192(DI), Z11
+	VBROADCASTSS (R8), Z12
 	VFMADD231PS  Z8, Z12, Z0
 	VFMADD231PS  Z9, Z12, Z1
 	VFMADD231PS  Z10, Z12, Z2
 	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS (DI)(AX*1), Z13
+	VBROADCASTSS (R8)(AX*1), Z13
 	VFMADD231PS  Z8, Z13, Z4
 	VFMADD231PS  Z9, Z13, Z5
 	VFMADD231PS  Z10, Z13, Z6
 	VFMADD231PS  Z11, Z13, Z7
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Z0, (DI)(SI*1)
 	VMOVUPS      Z1, 64(DI)(SI*1)
 	VMOVUPS      Z2, 128(DI)(SI*1)
@@ -2036,54 +3940,61 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x02, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x02, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x02, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 
-// func avx512Strip1x64(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
+// func avx512Strip1x64(c *float32, a *float32, b *float32, base *float32, aRowStep int, aColStep int, baseStep int, stride int, depth int, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Strip1x64(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
+TEXT ·avx512Strip1x64(SB), NOSPLIT, $0-80
+	MOVQ aRowStep+32(FP), AX
 	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
+	MOVQ aColStep+40(FP), CX
 	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
+	MOVQ baseStep+48(FP), DX
 	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
+	MOVQ stride+56(FP), BX
 	SHLQ $0x02, BX
-	XORL SI, SI
 
 loop1:
-	MOVQ    base_base+72(FP), DI
+	XORL SI, SI
+
+loop2:
+	MOVQ    base+24(FP), DI
 	VMOVUPS (DI)(SI*1), Z0
 	VMOVUPS 64(DI)(SI*1), Z1
 	VMOVUPS 128(DI)(SI*1), Z2
 	VMOVUPS 192(DI)(SI*1), Z3
 	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
+	MOVQ    b+16(FP), DI
+	ADDQ    SI, DI
+	MOVQ    a+8(FP), R8
+	MOVQ    depth+64(FP), R9
 	PCALIGN $0x20
 
-loop2:
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
-	VMOVUPS      128(R9), Z6
-	VMOVUPS      192(R9), Z7
-	VBROADCASTSS (DI), Z8
+loop3:
+	VMOVUPS      (DI), Z4
+	VMOVUPS      64(DI), Z5
+	VMOVUPS      128(DI), Z6
+	VMOVUPS      192(DI), Z7
+	VBROADCASTSS (R8), Z8
 	VFMADD231PS  Z4, Z8, Z0
 	VFMADD231PS  Z5, Z8, Z1
 	VFMADD231PS  Z6, Z8, Z2
 	VFMADD231PS  Z7, Z8, Z3
-	ADDQ         CX, DI
 	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
+	ADDQ         BX, DI
+	DECQ         R9
+	JNE          loop3
+	MOVQ         c+0(FP), DI
 	VMOVUPS      Z0, (DI)(SI*1)
 	VMOVUPS      Z1, 64(DI)(SI*1)
 	VMOVUPS      Z2, 128(DI)(SI*1)
@@ -2091,502 +4002,15 @@ loop2:
 	ADDQ         BX, DI
 	ADDQ         $+256, SI
 	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip6x32(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip6x32(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	VMOVUPS 64(DI)(SI*1), Z1
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z2
-	VMOVUPS 64(DI)(SI*1), Z3
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z4
-	VMOVUPS 64(DI)(SI*1), Z5
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z6
-	VMOVUPS 64(DI)(SI*1), Z7
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z8
-	VMOVUPS 64(DI)(SI*1), Z9
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z10
-	VMOVUPS 64(DI)(SI*1), Z11
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VBROADCASTSS (DI), Z14
-	VFMADD231PS  Z12, Z14, Z0
-	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (DI)(AX*1), Z15
-	VFMADD231PS  Z12, Z15, Z2
-	VFMADD231PS  Z13, Z15, Z3
-	VBROADCASTSS (DI)(AX*2), Z14
-	VFMADD231PS  Z12, Z14, Z4
-	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS (R8), Z15
-	VFMADD231PS  Z12, Z15, Z6
-	VFMADD231PS  Z13, Z15, Z7
-	VBROADCASTSS (R8)(AX*1), Z14
-	VFMADD231PS  Z12, Z14, Z8
-	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS (R8)(AX*2), Z15
-	VFMADD231PS  Z12, Z15, Z10
-	VFMADD231PS  Z13, Z15, Z11
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	VMOVUPS      Z1, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z2, (DI)(SI*1)
-	VMOVUPS      Z3, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z4, (DI)(SI*1)
-	VMOVUPS      Z5, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z6, (DI)(SI*1)
-	VMOVUPS      Z7, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z8, (DI)(SI*1)
-	VMOVUPS      Z9, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z10, (DI)(SI*1)
-	VMOVUPS      Z11, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip4x32(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip4x32(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	VMOVUPS 64(DI)(SI*1), Z1
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z2
-	VMOVUPS 64(DI)(SI*1), Z3
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z4
-	VMOVUPS 64(DI)(SI*1), Z5
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z6
-	VMOVUPS 64(DI)(SI*1), Z7
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VBROADCASTSS (DI), Z10
-	VFMADD231PS  Z8, Z10, Z0
-	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (DI)(AX*1), Z11
-	VFMADD231PS  Z8, Z11, Z2
-	VFMADD231PS  Z9, Z11, Z3
-	VBROADCASTSS (DI)(AX*2), Z10
-	VFMADD231PS  Z8, Z10, Z4
-	VFMADD231PS  Z9, Z10, Z5
-	VBROADCASTSS (R8), Z11
-	VFMADD231PS  Z8, Z11, Z6
-	VFMADD231PS  Z9, Z11, Z7
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	VMOVUPS      Z1, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z2, (DI)(SI*1)
-	VMOVUPS      Z3, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z4, (DI)(SI*1)
-	VMOVUPS      Z5, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z6, (DI)(SI*1)
-	VMOVUPS      Z7, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip2x32(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip2x32(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	VMOVUPS 64(DI)(SI*1), Z1
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z2
-	VMOVUPS 64(DI)(SI*1), Z3
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
-	VBROADCASTSS (DI), Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (DI)(AX*1), Z7
-	VFMADD231PS  Z4, Z7, Z2
-	VFMADD231PS  Z5, Z7, Z3
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	VMOVUPS      Z1, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z2, (DI)(SI*1)
-	VMOVUPS      Z3, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip1x32(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip1x32(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	VMOVUPS 64(DI)(SI*1), Z1
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z2
-	VMOVUPS      64(R9), Z3
-	VBROADCASTSS (DI), Z4
-	VFMADD231PS  Z2, Z4, Z0
-	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	VMOVUPS      Z1, 64(DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+128, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip6x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip6x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z1
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z2
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z3
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z4
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z5
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z6
-	VBROADCASTSS (DI), Z7
-	VFMADD231PS  Z6, Z7, Z0
-	VBROADCASTSS (DI)(AX*1), Z8
-	VFMADD231PS  Z6, Z8, Z1
-	VBROADCASTSS (DI)(AX*2), Z7
-	VFMADD231PS  Z6, Z7, Z2
-	VBROADCASTSS (R8), Z8
-	VFMADD231PS  Z6, Z8, Z3
-	VBROADCASTSS (R8)(AX*1), Z7
-	VFMADD231PS  Z6, Z7, Z4
-	VBROADCASTSS (R8)(AX*2), Z8
-	VFMADD231PS  Z6, Z8, Z5
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z1, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z2, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z3, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z4, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z5, (DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip4x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip4x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z1
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z2
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z3
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z4
-	VBROADCASTSS (DI), Z5
-	VFMADD231PS  Z4, Z5, Z0
-	VBROADCASTSS (DI)(AX*1), Z6
-	VFMADD231PS  Z4, Z6, Z1
-	VBROADCASTSS (DI)(AX*2), Z5
-	VFMADD231PS  Z4, Z5, Z2
-	VBROADCASTSS (R8), Z6
-	VFMADD231PS  Z4, Z6, Z3
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z1, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z2, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z3, (DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip2x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip2x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	ADDQ    DX, DI
-	VMOVUPS (DI)(SI*1), Z1
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z2
-	VBROADCASTSS (DI), Z3
-	VFMADD231PS  Z2, Z3, Z0
-	VBROADCASTSS (DI)(AX*1), Z4
-	VFMADD231PS  Z2, Z4, Z1
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	ADDQ         BX, DI
-	VMOVUPS      Z1, (DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
-	JLT          loop1
-	VZEROUPPER
-	RET
-
-// func avx512Strip1x16(c []float32, a []float32, b []float32, base []float32, aRowStep int, aColStep int, baseStep int, stride int, depth int)
-// Requires: AVX, AVX512F
-TEXT ·avx512Strip1x16(SB), NOSPLIT, $0-136
-	MOVQ aRowStep+96(FP), AX
-	SHLQ $0x02, AX
-	MOVQ aColStep+104(FP), CX
-	SHLQ $0x02, CX
-	MOVQ baseStep+112(FP), DX
-	SHLQ $0x02, DX
-	MOVQ stride+120(FP), BX
-	SHLQ $0x02, BX
-	XORL SI, SI
-
-loop1:
-	MOVQ    base_base+72(FP), DI
-	VMOVUPS (DI)(SI*1), Z0
-	ADDQ    DX, DI
-	MOVQ    a_base+24(FP), DI
-	LEAQ    (DI)(AX*2), R8
-	ADDQ    AX, R8
-	MOVQ    b_base+48(FP), R9
-	MOVQ    depth+128(FP), R10
-	ADDQ    SI, R9
-	PCALIGN $0x20
-
-loop2:
-	VMOVUPS      (R9), Z1
-	VBROADCASTSS (DI), Z2
-	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         CX, DI
-	ADDQ         CX, R8
-	ADDQ         BX, R9
-	DECQ         R10
-	JNE          loop2
-	MOVQ         c_base+0(FP), DI
-	VMOVUPS      Z0, (DI)(SI*1)
-	ADDQ         BX, DI
-	ADDQ         $+64, SI
-	CMPQ         SI, BX
-	JLT          loop1
+	JLT          loop2
+	IMUL3Q       $0x01, AX, SI
+	ADDQ         SI, a+8(FP)
+	IMUL3Q       $0x01, DX, SI
+	ADDQ         SI, base+24(FP)
+	IMUL3Q       $0x01, BX, SI
+	ADDQ         SI, c+0(FP)
+	DECQ         count+72(FP)
+	JNE          loop1
 	VZEROUPPER
 	RET
 

@@ -3,16 +3,16 @@
 package linalg
 
 //go:noescape
-func neonStrip6x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func neonStrip6x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func neonStrip4x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func neonStrip4x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func neonStrip2x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func neonStrip2x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
-func neonStrip1x16(c, a, b, base []float32, aRowStep, aColStep, baseStep, stride, depth int)
+func neonStrip1x16(c, a, b, base *float32, aRowStep, aColStep, baseStep, stride, depth, count int)
 
 //go:noescape
 func neonTanh(o operands)
@@ -75,8 +75,11 @@ func neonGruStateGradient(o operands)
 func neonGruResetGradient(o operands)
 
 var neon = kernels{
-	tilings: []tiling{
-		{16, [...]strip{neonStrip6x16, neonStrip4x16, neonStrip2x16, neonStrip1x16}},
+	tilings: [...][]tile{
+		{{6, neonStrip6x16}, {4, neonStrip4x16}, {2, neonStrip2x16}, {1, neonStrip1x16}},
+		{{6, neonStrip6x16}, {4, neonStrip4x16}, {2, neonStrip2x16}, {1, neonStrip1x16}},
+		{{6, neonStrip6x16}, {4, neonStrip4x16}, {2, neonStrip2x16}, {1, neonStrip1x16}},
+		{{6, neonStrip6x16}, {4, neonStrip4x16}, {2, neonStrip2x16}, {1, neonStrip1x16}},
 	},
 	tanh:             neonTanh,
 	relu:             neonRelu,

@@ -2,20 +2,24 @@
 
 #include "textflag.h"
 
-TEXT ·neonStrip6x16(SB), NOSPLIT, $0-136
-	MOVD aRowStep+96(FP), R8
+TEXT ·neonStrip6x16(SB), NOSPLIT, $0-80
+	MOVD aRowStep+32(FP), R8
 	LSL $2, R8
-	MOVD aColStep+104(FP), R9
+	MOVD aColStep+40(FP), R9
 	LSL $2, R9
-	MOVD baseStep+112(FP), R10
+	MOVD baseStep+48(FP), R10
 	LSL $2, R10
-	MOVD stride+120(FP), R11
+	MOVD stride+56(FP), R11
 	LSL $2, R11
+	MOVD c+0(FP), R13
+	MOVD a+8(FP), R14
+	MOVD base+24(FP), R15
+	MOVD count+72(FP), R19
+strip:
 	MOVD $0, R12
 tile:
-	MOVD base_base+72(FP), R6
-	ADD R12, R6
-	MOVD a_base+24(FP), R0
+	ADD R12, R15, R6
+	MOVD R14, R0
 	VLD1.P (R6)(R10), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R6)(R10), [V4.S4, V5.S4, V6.S4, V7.S4]
 	ADD R8, R0, R1
@@ -27,9 +31,9 @@ tile:
 	ADD R8, R3, R4
 	VLD1.P (R6)(R10), [V20.S4, V21.S4, V22.S4, V23.S4]
 	ADD R8, R4, R5
-	MOVD b_base+48(FP), R6
+	MOVD b+16(FP), R6
 	ADD R12, R6
-	MOVD depth+128(FP), R7
+	MOVD depth+64(FP), R7
 deeper:
 	VLD1.P (R6)(R11), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R (R0), [V28.S4]
@@ -70,8 +74,7 @@ deeper:
 	WORD $0x4E3BCFB7 // V23 = mla V29, V27
 	SUBS $1, R7
 	BNE deeper
-	MOVD c_base+0(FP), R6
-	ADD R12, R6
+	ADD R12, R13, R6
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R6)(R11)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R6)(R11)
 	VST1.P [V8.S4, V9.S4, V10.S4, V11.S4], (R6)(R11)
@@ -81,22 +84,32 @@ deeper:
 	ADD $64, R12
 	CMP R11, R12
 	BLT tile
+	MOVD $6, R6
+	MADD R11, R13, R6, R13
+	MADD R8, R14, R6, R14
+	MADD R10, R15, R6, R15
+	SUBS $1, R19
+	BNE strip
 	RET
 
-TEXT ·neonStrip4x16(SB), NOSPLIT, $0-136
-	MOVD aRowStep+96(FP), R8
+TEXT ·neonStrip4x16(SB), NOSPLIT, $0-80
+	MOVD aRowStep+32(FP), R8
 	LSL $2, R8
-	MOVD aColStep+104(FP), R9
+	MOVD aColStep+40(FP), R9
 	LSL $2, R9
-	MOVD baseStep+112(FP), R10
+	MOVD baseStep+48(FP), R10
 	LSL $2, R10
-	MOVD stride+120(FP), R11
+	MOVD stride+56(FP), R11
 	LSL $2, R11
+	MOVD c+0(FP), R13
+	MOVD a+8(FP), R14
+	MOVD base+24(FP), R15
+	MOVD count+72(FP), R19
+strip:
 	MOVD $0, R12
 tile:
-	MOVD base_base+72(FP), R6
-	ADD R12, R6
-	MOVD a_base+24(FP), R0
+	ADD R12, R15, R6
+	MOVD R14, R0
 	VLD1.P (R6)(R10), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R6)(R10), [V4.S4, V5.S4, V6.S4, V7.S4]
 	ADD R8, R0, R1
@@ -104,9 +117,9 @@ tile:
 	ADD R8, R1, R2
 	VLD1.P (R6)(R10), [V12.S4, V13.S4, V14.S4, V15.S4]
 	ADD R8, R2, R3
-	MOVD b_base+48(FP), R6
+	MOVD b+16(FP), R6
 	ADD R12, R6
-	MOVD depth+128(FP), R7
+	MOVD depth+64(FP), R7
 deeper:
 	VLD1.P (R6)(R11), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R (R0), [V28.S4]
@@ -135,8 +148,7 @@ deeper:
 	WORD $0x4E3BCFEF // V15 = mla V31, V27
 	SUBS $1, R7
 	BNE deeper
-	MOVD c_base+0(FP), R6
-	ADD R12, R6
+	ADD R12, R13, R6
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R6)(R11)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R6)(R11)
 	VST1.P [V8.S4, V9.S4, V10.S4, V11.S4], (R6)(R11)
@@ -144,28 +156,38 @@ deeper:
 	ADD $64, R12
 	CMP R11, R12
 	BLT tile
+	MOVD $4, R6
+	MADD R11, R13, R6, R13
+	MADD R8, R14, R6, R14
+	MADD R10, R15, R6, R15
+	SUBS $1, R19
+	BNE strip
 	RET
 
-TEXT ·neonStrip2x16(SB), NOSPLIT, $0-136
-	MOVD aRowStep+96(FP), R8
+TEXT ·neonStrip2x16(SB), NOSPLIT, $0-80
+	MOVD aRowStep+32(FP), R8
 	LSL $2, R8
-	MOVD aColStep+104(FP), R9
+	MOVD aColStep+40(FP), R9
 	LSL $2, R9
-	MOVD baseStep+112(FP), R10
+	MOVD baseStep+48(FP), R10
 	LSL $2, R10
-	MOVD stride+120(FP), R11
+	MOVD stride+56(FP), R11
 	LSL $2, R11
+	MOVD c+0(FP), R13
+	MOVD a+8(FP), R14
+	MOVD base+24(FP), R15
+	MOVD count+72(FP), R19
+strip:
 	MOVD $0, R12
 tile:
-	MOVD base_base+72(FP), R6
-	ADD R12, R6
-	MOVD a_base+24(FP), R0
+	ADD R12, R15, R6
+	MOVD R14, R0
 	VLD1.P (R6)(R10), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R6)(R10), [V4.S4, V5.S4, V6.S4, V7.S4]
 	ADD R8, R0, R1
-	MOVD b_base+48(FP), R6
+	MOVD b+16(FP), R6
 	ADD R12, R6
-	MOVD depth+128(FP), R7
+	MOVD depth+64(FP), R7
 deeper:
 	VLD1.P (R6)(R11), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R (R0), [V28.S4]
@@ -182,33 +204,42 @@ deeper:
 	WORD $0x4E3BCFA7 // V7 = mla V29, V27
 	SUBS $1, R7
 	BNE deeper
-	MOVD c_base+0(FP), R6
-	ADD R12, R6
+	ADD R12, R13, R6
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R6)(R11)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R6)(R11)
 	ADD $64, R12
 	CMP R11, R12
 	BLT tile
+	MOVD $2, R6
+	MADD R11, R13, R6, R13
+	MADD R8, R14, R6, R14
+	MADD R10, R15, R6, R15
+	SUBS $1, R19
+	BNE strip
 	RET
 
-TEXT ·neonStrip1x16(SB), NOSPLIT, $0-136
-	MOVD aRowStep+96(FP), R8
+TEXT ·neonStrip1x16(SB), NOSPLIT, $0-80
+	MOVD aRowStep+32(FP), R8
 	LSL $2, R8
-	MOVD aColStep+104(FP), R9
+	MOVD aColStep+40(FP), R9
 	LSL $2, R9
-	MOVD baseStep+112(FP), R10
+	MOVD baseStep+48(FP), R10
 	LSL $2, R10
-	MOVD stride+120(FP), R11
+	MOVD stride+56(FP), R11
 	LSL $2, R11
+	MOVD c+0(FP), R13
+	MOVD a+8(FP), R14
+	MOVD base+24(FP), R15
+	MOVD count+72(FP), R19
+strip:
 	MOVD $0, R12
 tile:
-	MOVD base_base+72(FP), R6
-	ADD R12, R6
-	MOVD a_base+24(FP), R0
+	ADD R12, R15, R6
+	MOVD R14, R0
 	VLD1.P (R6)(R10), [V0.S4, V1.S4, V2.S4, V3.S4]
-	MOVD b_base+48(FP), R6
+	MOVD b+16(FP), R6
 	ADD R12, R6
-	MOVD depth+128(FP), R7
+	MOVD depth+64(FP), R7
 deeper:
 	VLD1.P (R6)(R11), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R (R0), [V28.S4]
@@ -219,12 +250,17 @@ deeper:
 	WORD $0x4E3BCF83 // V3 = mla V28, V27
 	SUBS $1, R7
 	BNE deeper
-	MOVD c_base+0(FP), R6
-	ADD R12, R6
+	ADD R12, R13, R6
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R6)(R11)
 	ADD $64, R12
 	CMP R11, R12
 	BLT tile
+	MOVD $1, R6
+	MADD R11, R13, R6, R13
+	MADD R8, R14, R6, R14
+	MADD R10, R15, R6, R15
+	SUBS $1, R19
+	BNE strip
 	RET
 
 TEXT ·neonTanh(SB), NOSPLIT, $0-96
