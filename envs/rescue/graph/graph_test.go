@@ -196,6 +196,36 @@ func TestSymbolsArriveAsTheTeamsKinds(t *testing.T) {
 	}
 }
 
+func TestEachSlotKeepsItsOwnGraphWhenMatesDie(t *testing.T) {
+	setup := must(game.Configure(envs.Params{"view": "graph", "map": "town", "fires": 60, "place_rows": 24}))
+	batch := must(vector.NewBatch(setup, vector.Config{Envs: 1}))
+	defer batch.Close()
+	frame, p, gaps := batch.NewFrame(nil), play(setup.Params, 0), 0
+	err := batch.Reset(vector.Restart{Seed: new(uint64(0))}, frame)
+	for cycle := 1; err == nil && cycle < 300; cycle++ {
+		actions := make([][]float64, len(p.spaces))
+		for role, space := range p.spaces {
+			size, parts, slots := space.Observation.Size(), len(space.Action.Parts), setup.Spec.Roles[role].Slots
+			choices, want := p.choose(role), make([]float32, slots*size)
+			actions[role] = make([]float64, slots*parts)
+			for row, slot := range p.Env.Agents(role) {
+				copy(want[int(slot)*size:], p.obs[row*size:][:size])
+				copy(actions[role][int(slot)*parts:], choices[row*parts:][:parts])
+				gaps += int(slot) - row
+			}
+			if !slices.Equal(frame.Roles[role].Obs.Float32s(), want) {
+				t.Fatalf("cycle %d: the rows of role %d are not in their slots", cycle, role)
+			}
+			p.Env.Act(role, p.decode(role, choices))
+		}
+		p.Env.Tick()
+		err = batch.Step(actions, frame)
+	}
+	if err != nil || gaps == 0 {
+		t.Errorf("%d rows lay after a dead mate; the error is %v", gaps, err)
+	}
+}
+
 func TestRowsThatCannotFitAreRefusedByName(t *testing.T) {
 	_, err := game.Configure(envs.Params{"view": "graph", "map": "town", "landmarks": 70})
 	if err == nil || !strings.Contains(err.Error(), "place_rows is 128") {
