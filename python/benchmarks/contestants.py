@@ -1,6 +1,7 @@
 """The simulators that peers.py times. Each imports its library in its own process."""
 
 import asyncio
+import contextlib
 import ctypes
 import importlib
 import os
@@ -66,9 +67,9 @@ def jaxmarl(name: str, envs: int, steps: int, each_core: bool) -> Simulator:
     devices = CORES if each_core else 1
     jax.config.update("jax_platforms", "cpu")
     jax.config.update("jax_num_cpu_devices", devices)
-    sys.stdout = sys.stderr  # it prints as it loads
-    from jaxmarl import make
-    from jaxmarl.environments.smax import map_name_to_scenario
+    with contextlib.redirect_stdout(None):  # it prints as it loads
+        from jaxmarl import make
+        from jaxmarl.environments.smax import map_name_to_scenario
 
     env = make(name, **({"scenario": map_name_to_scenario("2s3z")} if "SMAX" in name else {}))
     share = envs // devices
@@ -78,7 +79,9 @@ def jaxmarl(name: str, envs: int, steps: int, each_core: bool) -> Simulator:
 
     def one_step(carried: Any, actions: Any) -> Any:
         key, draw = jax.random.split(carried[0])
-        obs, states, rewards, dones, _ = jax.vmap(env.step)(jax.random.split(draw, share), carried[1], actions)
+        obs, states, rewards, dones, _ = jax.vmap(env.step)(
+            jax.random.split(draw, share), carried[1], actions
+        )
         return (key, states), (obs, rewards, dones)
 
     def many_steps(carried: Any, actions: Any) -> Any:
@@ -94,10 +97,15 @@ def jaxmarl(name: str, envs: int, steps: int, each_core: bool) -> Simulator:
         nonlocal carried, latest
         carried, (latest, _, _) = jax.block_until_ready(advance(carried, actions))
 
-    draws = ({a: random.integers(env.action_space(a).n, size=shape) for a in env.agents} for _ in range(DRAWS))
+    draws = (
+        {a: random.integers(env.action_space(a).n, size=shape) for a in env.agents} for _ in range(DRAWS)
+    )
     rows = envs * steps * len(env.agents)
     return Simulator(
-        timing.cycling(step, map(place, draws)), envs * steps, lambda: _rows([latest[a] for a in env.agents], rows), envs * steps
+        timing.cycling(step, map(place, draws)),
+        envs * steps,
+        lambda: _rows([latest[a] for a in env.agents], rows),
+        envs * steps,
     )
 
 
@@ -113,7 +121,9 @@ def mpe2_spread() -> Simulator:
     from mpe2.simple_spread import simple_spread
 
     env = simple_spread.parallel_env()
-    return Simulator(timing.pettingzoo(env), 1, lambda: [np.stack([env.aec_env.observe(a) for a in env.agents])], 1)
+    return Simulator(
+        timing.pettingzoo(env), 1, lambda: [np.stack([env.aec_env.observe(a) for a in env.agents])], 1
+    )
 
 
 def envpool_cartpole(envs: int, batch: int, threads: int) -> Simulator:
@@ -154,10 +164,12 @@ def idle_openenv() -> Simulator:
 
 
 def _compile_target(source: Path) -> Any:
-    """PufferLib's installer builds all its envs and its trainer. This builds Target alone, with the same flags."""
+    """Builds Target alone, with the flags of PufferLib's installer, which builds everything."""
     raylib = source / "raylib-5.5_linux_amd64"
     flags = ["-shared", "-fPIC", "-O2", "-flto", "-DNDEBUG", "-DNPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION"]
-    flags += [f"-I{folder}" for folder in (raylib / "include", np.get_include(), sysconfig.get_path("include"))]
+    flags += [
+        f"-I{folder}" for folder in (raylib / "include", np.get_include(), sysconfig.get_path("include"))
+    ]
     inputs = [source / "pufferlib/ocean/target/binding.c", raylib / "lib/libraylib.a"]
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["cc", *flags, *map(str, inputs), "-o", f"{folder}/binding.so"], check=True)

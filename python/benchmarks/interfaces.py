@@ -1,4 +1,4 @@
-"""Times every game, role, view and built-in policy through every interface, and ranks the cells.
+"""Times every game, task, role, view, policy and network through every interface, and ranks the cells.
 
 In Go, a cell's fair cost is that of a few envs that stay in the cache, shared among the cores, plus one
 copy of the observations. Elsewhere it is the cell's own time in Go, plus the round trip of the smallest
@@ -6,20 +6,28 @@ step for each request, plus one copy of the observations or, for the socket, the
 """
 
 import argparse
+import contextlib
 import functools
 import gc
 import itertools
+import math
 import os
+import random
 import socket
+import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import timing
+import torchrl_rate
 from tqdm import tqdm
 
 import hamelin
+import hamelin.torchrl
 
 SETTINGS: list[tuple[str, dict[str, Any]]] = [
     ("pipers", {"field": 36, "rats": 7, "pipers": 3}),
@@ -28,14 +36,48 @@ SETTINGS: list[tuple[str, dict[str, Any]]] = [
     ("chemotaxis", {"size": 73, "goal": 40, "period": 9}),
     ("rescue", {"map": "town", "map_seed": 5}),
     ("rescue", {"map": "city", "map_seed": 5, "civilians": 150}),
+    ("rescue", {"map": "town", "map_seed": 5, "traffic": "free"}),
+    # Batches that vary.
+    ("pipers", {"field": [45, 130], "rats": [9, 70], "pipers": [2, 5]}),
+    ("chemotaxis", {"size": [12, 27], "period": [3, 8]}),
+    ("rescue", {"map": "town", "map_seed": [5, 6, 7]}),
 ]
-POLICIES = ["greedy", "idle", "random", "learned", "expert"]
+RESEARCH_VIEWS = {"pipers": "entities", "chemotaxis": "grid", "rescue": "graph"}
+# The trainer's settings for each network. All play through the research view.
+NETWORKS: dict[str, dict[str, str]] = {
+    "network": {},
+    "attention": {"pooling": "attention"},
+    "gru": {"core": "gru"},
+}
+POLICIES = ["greedy", "idle", "random", "learned", "expert", *NETWORKS]
+MOST_OBS_BYTES = 1 << 30
 # In Go all sizes play these first steps, since the phases of an episode differ in cost.
 GO_STEPS, FEW_ENVS = 8, 8
 
 
+@functools.cache
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()
+
+
+@functools.cache
+def checkpoint(game: str, network: str) -> str:
+    """One update is enough, since the weights do not change what a network costs."""
+    out, view = Path(scratch().name, game, network), RESEARCH_VIEWS[game]
+    settings: dict[str, Any] = {
+        "steps": 1,
+        "envs": 2,
+        "rollout": 64,
+        "minibatch": 64,
+        "evaluations": 1,
+        "episodes": 1,
+        **NETWORKS[network],
+    }
+    return str(hamelin.train(game, out, view=view, progress=False, **settings))
+
+
 class Job(NamedTuple):
-    """One role of a game. The policy plays the other roles, and advises this one."""
+    """One role of a game or a task. The policy plays the other roles, and advises this one."""
 
     game: str
     params: dict[str, Any]
@@ -44,16 +86,24 @@ class Job(NamedTuple):
     has_others: bool
     obs_bytes: int
 
+    @property
+    def spec(self) -> str:
+        return checkpoint(self.game, self.policy) if self.policy in NETWORKS else self.policy
+
+    @property
+    def varies(self) -> bool:
+        return any(isinstance(value, list) for value in self.params.values())
+
     def make(self, envs: int, **settings: Any) -> hamelin.Envs:
-        return hamelin.make(self.game, envs, roles=self.role, others=self.policy, **settings, **self.params)
+        return hamelin.make(self.game, envs, roles=self.role, others=self.spec, **settings, **self.params)
 
     def first_step_seconds(self) -> float:
         """For each env. The experts plan at the start, which can take longer than all the rest."""
         with self.make(FEW_ENVS) as envs:
-            return timing.seconds_per_call(lambda: timing.advised(envs, self.policy)(), 0) / FEW_ENVS
+            return timing.seconds_per_call(lambda: timing.advised(envs, self.spec)(), 0) / FEW_ENVS
 
     def go_seconds(self, envs: int, seconds: float, *flags: object) -> float:
-        flags += ("--role", self.role, "--policy", self.policy, "--envs", envs, "--seconds", seconds)
+        flags += ("--role", self.role, "--policy", self.spec, "--envs", envs, "--seconds", seconds)
         return float(
             timing.go_bench(self.game, self.params, *flags, "--only", "step", "--steps", GO_STEPS)["step"][
                 "seconds"
@@ -108,22 +158,45 @@ def bare_socket_seconds(size: int) -> float:
 
 
 def jobs(games: list[str], policies: list[str]) -> Iterator[Job]:
-    for (game, given), view in itertools.product(SETTINGS, ("compact", "full")):
-        if game not in (games or [game]):
+    # A strategy's work does not depend on the caller's view.
+    strategies, networks = ([p for p in policies if (p in NETWORKS) == wanted] for wanted in (False, True))
+    setups: list[tuple[str, dict[str, Any], list[str]]] = [
+        (task["id"], {}, strategies[:1]) for task in hamelin.tasks()
+    ]
+    for game, given in SETTINGS:
+        by_view = {
+            "compact": strategies,
+            RESEARCH_VIEWS[game]: strategies[:1] + networks,
+            "full": strategies[:1],
+        }
+        setups += [(game, {**given, "view": view}, chosen) for view, chosen in by_view.items()]
+    for game, params, chosen in setups:
+        if games and game not in games and game.partition("/")[0] not in games:
             continue
-        params = {**given, "view": view}
-        with hamelin.make(game, **params) as probe:
+        with skipping(f"{game} {params}"), hamelin.make(game, **params) as probe:
             sizes = {role: obs.nbytes for role, obs in probe.reset().obs.items()}
-        # A policy's work does not depend on the caller's view.
-        for role, policy in itertools.product(sizes, policies if view == "compact" else policies[:1]):
-            yield Job(game, params, role, policy, len(sizes) > 1, sizes[role])
+            for role, policy in itertools.product(sizes, chosen):
+                yield Job(game, params, role, policy, len(sizes) > 1, sizes[role])
+
+
+@contextlib.contextmanager
+def skipping(what: str) -> Iterator[None]:
+    """Some cells do not exist, such as flat actions in a view with real ones."""
+    try:
+        yield
+    except hamelin.RequestError as refusal:
+        tqdm.write(f"Refused: {what}: {refusal}")
 
 
 def steppers(job: Job, envs: int) -> dict[str, Callable[[], timing.Stepper]]:
-    settings = {"others": job.policy, **job.params}
+    settings = {"others": job.spec, **job.params}
     found = {
         "make": lambda: timing.native(job.make(envs)),
         "socket": lambda: timing.native(job.make(envs, shared_memory=False)),
+        "flat": lambda: timing.native(job.make(envs, flat_actions=True)),
+        "TorchRL": lambda: torchrl_rate.collecting(
+            hamelin.torchrl.Env(job.game, envs, state=False, roles=job.role, **settings)
+        ),
         "VectorEnv": lambda: timing.gymnasium_vector(job.game, role=job.role, num_envs=envs, **settings),
         "SB3": lambda: timing.sb3(job.game, role=job.role, num_envs=envs, **settings),
     }
@@ -154,38 +227,56 @@ def python_cell(job: Job, envs: int, name: str, step: timing.Stepper, trip: floa
 
 def cells(job: Job, envs: int, trip: float, seconds: float) -> Iterator[Cell]:
     found: dict[str, Callable[[], timing.Stepper]] = {
-        "advise": lambda: timing.advised(job.make(envs), job.policy)
+        "advise": lambda: timing.advised(job.make(envs), job.spec)
     }
     if job.has_others or job.policy == POLICIES[0]:
         found |= steppers(job, envs)
-        yield go_cell(job, envs, seconds)
+        if not job.varies:  # `hamelin bench` takes one setting
+            yield go_cell(job, envs, seconds)
     for name, start in found.items():
-        yield python_cell(job, envs, name, start(), trip, seconds)
+        with skipping(f"{name} x{envs} {job}"):
+            yield python_cell(job, envs, name, start(), trip, seconds)
         gc.collect()  # closes the batch, which may hold gigabytes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("games", nargs="*")
+    parser.add_argument("games", nargs="*", help="games or tasks")
     parser.add_argument("--envs", type=int, nargs="+", default=[1, 64, 4096])
-    parser.add_argument("--policies", nargs="+", default=POLICIES)
+    parser.add_argument("--policies", nargs="+", choices=POLICIES, default=POLICIES)
     parser.add_argument("--seconds", type=float, default=0.1, help="for each cell")
     parser.add_argument(
         "--patience", type=float, default=20, help="skip cells whose start takes more seconds"
     )
+    parser.add_argument(
+        "--minutes",
+        type=float,
+        default=math.inf,
+        help="time a random sample of the matrix, for about so long",
+    )
     args = parser.parse_args()
+    deadline = time.monotonic() + 60 * args.minutes
 
     smallest = timing.native(hamelin.make("pipers", rats=1, pipers=1, hold=1))
     trip = timing.in_turn({"": smallest}, 1)[""]
     print(f"The smallest step takes {trip * 1e6:.0f} us.")
     gc.freeze()
-    work = []
-    for job in jobs(args.games, args.policies):
-        most_envs = args.patience / job.first_step_seconds()
-        work += [(job, envs) for envs in args.envs if envs <= most_envs]
-        if most_envs < max(args.envs):
-            print(f"Skipped above {most_envs:.0f} envs: {job}")
-    ranked = [cell for job, envs in tqdm(work) for cell in cells(job, envs, trip, args.seconds)]
+    work, ranked, done = list(itertools.product(jobs(args.games, args.policies), args.envs)), [], 0
+    random.Random(0).shuffle(work)
+    for job, envs in tqdm(work):
+        if time.monotonic() > deadline:
+            break
+        done += 1
+        with skipping(str(job)):
+            if envs * job.obs_bytes > MOST_OBS_BYTES or envs * job.first_step_seconds() > args.patience:
+                tqdm.write(f"Too large or too slow: x{envs} {job}")
+            else:
+                ranked += cells(job, envs, trip, args.seconds)
+    print(f"\n{len(ranked)} cells, from {done} of {len(work)} batches.")
+    for interface in sorted({cell.interface for cell in ranked}):
+        ratios = np.array([cell.ratio for cell in ranked if cell.interface == interface])
+        spread = f"median {np.median(ratios):.2f}, worst {ratios.max():.2f}"
+        print(f"{interface:10} {len(ratios):4} cells, {spread}, {sum(ratios > 2)} over 2")
     print("\nof fair    step us", *sorted(ranked, reverse=True), sep="\n")
 
 

@@ -38,7 +38,9 @@ def jaxmarl(name: str, env: str, **best: Any) -> Peer:
 JAX_SPREAD = jaxmarl("simple_spread", "MPE_simple_spread_v3", envs=1024, steps=16, each_core=True)
 SMAX = jaxmarl("SMAX 2s3z", "HeuristicEnemySMAX", envs=256, steps=16, each_core=True)
 OVERCOOKED = jaxmarl("Overcooked", "overcooked", envs=256, steps=16, each_core=True)
-VMAS = Peer("VMAS simple_spread", contestants.vmas_spread, {"envs": 32768}, {"envs": (1024, 8192, 32768, 131072)})
+VMAS = Peer(
+    "VMAS simple_spread", contestants.vmas_spread, {"envs": 32768}, {"envs": (1024, 8192, 32768, 131072)}
+)
 ENVPOOL = Peer(
     "EnvPool CartPole",
     contestants.envpool_cartpole,
@@ -63,22 +65,34 @@ class Bench:
 
     def baseline(self, ours: dict[str, Contestant]) -> dict[str, Contestant]:
         checkout = self.args.baseline
-        return {"The baseline": c._replace(checkout=checkout) for c in ours.values() if checkout}
+        return {
+            f"Baseline: {name}": c._replace(checkout=checkout, paced_by=name)
+            for name, c in ours.items()
+            if checkout
+        }
 
     def peer(self, peer: Peer, one_core: bool = False) -> dict[str, Contestant]:
         if not self.args.search:
             return peer.at(peer.best)
-        tried = [dict(zip(peer.choices, values, strict=True)) for values in itertools.product(*peer.choices.values())]
+        tried = [
+            dict(zip(peer.choices, values, strict=True))
+            for values in itertools.product(*peer.choices.values())
+        ]
         tried = [settings for settings in tried if settings.get("batch", 0) <= settings["envs"]]
-        rates = [self.run(peer.at(settings), one_core=one_core, seconds=1)[0][0].env_steps for settings in tried]
+        rates = [
+            self.run(peer.at(settings), one_core=one_core, seconds=1)[0][0].env_steps for settings in tried
+        ]
         return peer.at(tried[rates.index(max(rates))])
 
-    def run(self, *sides: dict[str, Contestant], one_core: bool = False, seconds: float = 0) -> list[list[Result]]:
+    def run(
+        self, *sides: dict[str, Contestant], one_core: bool = False, seconds: float = 0
+    ) -> list[list[Result]]:
         """Races all the sides' contestants, and gives their results by side."""
         everyone = {name: contestant for side in sides for name, contestant in side.items()}
         results = race(everyone, seconds or self.args.seconds, one_core)
         for name, r in results.items():
-            print(f"{r.env_steps:12,.0f}{r.agent_steps:13,.0f}{r.floats / 1e6:10,.1f}{r.informative / 1e6:12,.1f}  {name}", flush=True)
+            steps = f"{r.env_steps:12,.0f}{r.agent_steps:14,.0f}"
+            print(f"{steps}{r.floats / 1e6:11,.1f}{r.informative / 1e6:12,.1f}  {name}", flush=True)
         return [[results[name] for name in side] for side in sides]
 
     def lean(self) -> Iterator[str]:
@@ -89,11 +103,17 @@ class Bench:
         target = Peer("PufferLib Target", make, {"envs": ENVS}, {"envs": (128, 1024, 4096)})
         compact = self.hamelin("pipers", pipers=8, rats=4, hold=1)
         ours, others, peers, _ = self.run(
-            self.hamelin("pipers", **LEANEST), compact, self.peer(target, True), self.baseline(compact), one_core=True
+            self.hamelin("pipers", **LEANEST),
+            compact,
+            self.peer(target, True),
+            self.baseline(compact),
+            one_core=True,
         )
         for view, results in (("entities", ours), ("compact", others)):
             yield from ratio(f"{view}, on one core, in agent-steps", results, peers, 1.5)
-            yield from ratio(f"{view}, in informative floats", results, peers, 1.5, "informative", "informative")
+            yield from ratio(
+                f"{view}, in informative floats", results, peers, 1.5, "informative", "informative"
+            )
 
     def hold1(self) -> Iterator[str]:
         game = self.hamelin("pipers", hold=1)
@@ -107,28 +127,41 @@ class Bench:
         yield from ratio("Against the baseline", ours, baseline, 1.5)
 
     def rescue(self) -> Iterator[str]:
-        game, graphs = self.hamelin("rescue"), self.hamelin("rescue", 256, view="graph")
-        compact, graph, peers, baseline = self.run(game, graphs, self.peer(SMAX), self.baseline(game))
+        """These sizes play whole episodes in the time, and fit the cache."""
+        games = self.hamelin("rescue", 16) | self.hamelin("rescue", 64)
+        graphs = self.hamelin("rescue", 16, view="graph") | self.hamelin("rescue", 64, view="graph")
+        compact, graph, peers, baseline = self.run(games, graphs, self.peer(SMAX), self.baseline(games))
         yield from ratio("compact, against SMAX", compact, peers, 4)
         yield from ratio("graph, against SMAX", graph, peers, 4)
         yield from ratio("compact, against the baseline", compact, baseline)
 
     def chemotaxis(self) -> Iterator[str]:
-        game, grids = (self.hamelin("chemotaxis", roles="controller", view=view) for view in ("compact", "grid"))
+        game, grids = (
+            self.hamelin("chemotaxis", roles="controller", view=view) for view in ("compact", "grid")
+        )
         compact, grid, peers, baseline = self.run(game, grids, self.peer(OVERCOOKED), self.baseline(game))
         yield from ratio("compact, against the baseline", compact, baseline, 3)
-        yield from ratio("grid's informative floats, against all Overcooked's values", grid, peers, 2, "informative", "floats")
+        yield from ratio(
+            "grid's informative floats, against all Overcooked's values",
+            grid,
+            peers,
+            2,
+            "informative",
+            "floats",
+        )
 
     def python(self) -> Iterator[str]:
         for game, settings, target in (("pipers", {"hold": 1}, 50), ("rescue", {}, 150)):
             batch = self.hamelin(game, **settings)
-            for side, results in zip(("", ", in the baseline"), self.run(batch, self.baseline(batch)), strict=True):
-                for r in results:
-                    yield f"A step of {game} spends {r.outside_seconds * 1e6:.0f} us outside Batch.Step{side}; target {target}"
+            ours, baseline = self.run(batch, self.baseline(batch))
+            for side, r in zip(("", " in the baseline"), ours + baseline, strict=False):
+                yield f"{game}{side}: {r.outside_seconds * 1e6:.0f} us outside Batch.Step; target {target}"
 
     def classics(self) -> Iterator[str]:
         mpe2 = {"MPE2 simple_spread": Contestant(contestants.mpe2_spread)}
-        ours, envpool, mpe, vmas = self.run(self.hamelin("pipers", hold=1), self.peer(ENVPOOL), mpe2, VMAS.at({"envs": ENVS}))
+        ours, envpool, mpe, vmas = self.run(
+            self.hamelin("pipers", hold=1), self.peer(ENVPOOL), mpe2, VMAS.at({"envs": ENVS})
+        )
         yield from ratio("Against EnvPool", ours, envpool, 2)
         yield from ratio("Against EnvPool, in env-steps", ours, envpool, 2, "env_steps", "env_steps")
         yield from ratio("Against MPE2", ours, mpe, 100)
@@ -136,13 +169,18 @@ class Bench:
 
     def adapters(self) -> Iterator[str]:
         steppers = {"gymnasium.make_vec": timing.gymnasium_vector, "hamelin.sb3.VecEnv": timing.sb3}
-        wrapped = ({name: Contestant(partial(contestants.adapter, stepper, ENVS))} for name, stepper in steppers.items())
+        wrapped = (
+            {name: Contestant(partial(contestants.adapter, stepper, ENVS))}
+            for name, stepper in steppers.items()
+        )
         plain, gymnasium, sb3 = self.run(self.hamelin("pipers", hold=1), *wrapped)
         yield from ratio("Gymnasium, against make", gymnasium, plain, 0.8)
         yield from ratio("Stable-Baselines3, against make", sb3, plain)
 
     def trips(self) -> Iterator[str]:
-        ours, peers = self.run(self.hamelin("pipers", 1, hold=1), {"OpenEnv, an idle env": Contestant(contestants.idle_openenv)})
+        ours, peers = self.run(
+            self.hamelin("pipers", 1, hold=1), {"OpenEnv, an idle env": Contestant(contestants.idle_openenv)}
+        )
         yield from ratio("Round trips", ours, peers, 10, "env_steps", "env_steps")
 
 
@@ -160,7 +198,9 @@ def ratio(
     """Compares the best of each side. Without any of theirs, there is no verdict."""
     if theirs:
         times = max(getattr(r, our_rate) for r in ours) / max(getattr(r, their_rate) for r in theirs)
-        yield f"{title}: {times:.2f}x" + (f"; target {target}x{', missed' * (times < target)}" if target else "")
+        yield f"{title}: {times:.2f}x" + (
+            f"; target {target}x{', missed' * (times < target)}" if target else ""
+        )
 
 
 def main() -> None:
@@ -169,13 +209,18 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=3, help="for each contestant")
     parser.add_argument("--baseline", type=Path, help="another checkout of Hamelin, after its `make binary`")
     parser.add_argument("--puffer", type=Path, help="PufferLib 3.0.0's source distribution, unpacked")
-    parser.add_argument("--search", action="store_true", help="find each peer's best settings again; it is slow")
+    parser.add_argument(
+        "--search", action="store_true", help="find each peer's best settings again; it is slow"
+    )
     args = parser.parse_args()
-    for folder, needed in ((args.baseline, "python/hamelin/bin/hamelin"), (args.puffer, "pufferlib/ocean/target")):
+    for folder, needed in (
+        (args.baseline, "python/hamelin/bin/hamelin"),
+        (args.puffer, "pufferlib/ocean/target"),
+    ):
         if folder and not (folder / needed).exists():
             parser.error(f"{folder} lacks {needed}")
 
-    print(f"{'env-steps/s':>12}{'agent-steps/s':>14}{'M floats':>9}{'informative':>12}")
+    print(f"{'env-steps/s':>12}{'agent-steps/s':>14}{'M floats/s':>11}{'informative':>12}")
     for row in args.rows:
         print(f"\n{row}")
         for verdict in getattr(Bench(args), row)():

@@ -3,7 +3,6 @@
 import contextlib
 import multiprocessing
 import os
-import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -34,7 +33,9 @@ class Simulator(NamedTuple):
 class Contestant(NamedTuple):
     make: Callable[[], Simulator]
     checkout: Path | None = None
-    """Another Hamelin to import. It takes as many steps as the first contestant, so it plays the same games."""
+    """Another Hamelin to import."""
+    paced_by: str | None = None
+    """A contestant whose number of steps it takes too, so that both play the same games."""
 
 
 class Result(NamedTuple):
@@ -119,13 +120,15 @@ def race(contestants: Mapping[str, Contestant], seconds: float, one_core: bool =
         for name, contestant in contestants.items():
             workers[name] = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
             with _importing_from(contestant.checkout):
-                calls[name] = workers[name].submit(_start, contestant.make, one_core, seconds / ROUNDS).result()
-        times: dict[str, list[tuple[float, float]]] = {name: [] for name in contestants}
-        for turn in range(1 + ROUNDS):
-            first = calls[next(iter(calls))]
-            for name, worker in workers.items():
-                times[name].append(worker.submit(_take_turn, first if contestants[name].checkout else calls[name]).result())
-                if turn == 0:
-                    calls[name] = max(round(seconds / ROUNDS / times[name].pop()[0]), 1)
-        medians = {name: map(statistics.median, zip(*pairs, strict=True)) for name, pairs in times.items()}
+                calls[name] = (
+                    workers[name].submit(_start, contestant.make, one_core, seconds / ROUNDS).result()
+                )
+
+        def take_turns() -> dict[str, tuple[float, float]]:
+            paces = {name: calls[c.paced_by or name] for name, c in contestants.items()}
+            return {name: worker.submit(_take_turn, paces[name]).result() for name, worker in workers.items()}
+
+        calls = {name: max(round(seconds / ROUNDS / each), 1) for name, (each, _) in take_turns().items()}
+        rounds = [take_turns() for _ in range(ROUNDS)]
+        medians = {name: np.median([times[name] for times in rounds], axis=0) for name in contestants}
         return {name: worker.submit(_result, *medians[name]).result() for name, worker in workers.items()}
