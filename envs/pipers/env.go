@@ -21,7 +21,8 @@ type env struct {
 	// remaining counts the rats in the right half.
 	remaining int
 	rats      ratColumns
-	pipers    []piper
+	// pipers has room for whole vectors.
+	pipers []piper
 	// playing lists the pipers who play in the present tick.
 	playing []playingPiper
 	// places repeats each piper's place under its id plus one, so that a kernel
@@ -47,7 +48,7 @@ func (r *rules) NewEnv() envs.Env {
 		rats:     newRatColumns(r.ratIDs),
 		spare:    newRatColumns(make([]int32, len(r.ratIDs))),
 		active:   aligned.Raw(make([]uint64, (r.Rats+63)/64)),
-		pipers:   make([]piper, r.Pipers),
+		pipers:   make([]piper, r.Pipers, padded(r.Pipers)),
 		playing:  make([]playingPiper, 0, r.Pipers),
 		places:   make([]Vec, r.Pipers+1),
 		ledger:   newLedger(r.Settings),

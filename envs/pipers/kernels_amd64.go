@@ -23,3 +23,6 @@ func markActiveAVX2(e *env, walk, inner, earshotSquared float32)
 
 //go:noescape
 func driftAVX2(rats *ratColumns, ticks int)
+
+//go:noescape
+func movePipersAVX2(pipers []piper, field *Field)

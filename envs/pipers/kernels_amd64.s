@@ -711,6 +711,103 @@ loop2:
 	VZEROUPPER
 	RET
 
+// func movePipersAVX2(pipers []piper, field *Field)
+// Requires: AVX, AVX2
+TEXT ·movePipersAVX2(SB), NOSPLIT, $0-32
+	MOVQ         pipers_base+0(FP), AX
+	MOVQ         field+24(FP), CX
+	MOVQ         pipers_len+8(FP), DX
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD 8(CX), Y1
+
+loop1:
+	VMOVUPS      (AX), X2
+	VINSERTF128  $0x01, 96(AX), Y2, Y2
+	VMOVUPS      48(AX), X3
+	VINSERTF128  $0x01, 144(AX), Y3, Y3
+	VUNPCKLPD    Y3, Y2, Y4
+	VUNPCKHPD    Y3, Y2, Y2
+	VMOVUPS      16(AX), X3
+	VINSERTF128  $0x01, 112(AX), Y3, Y3
+	VMOVUPS      64(AX), X5
+	VINSERTF128  $0x01, 160(AX), Y5, Y5
+	VUNPCKLPD    Y5, Y3, Y6
+	VUNPCKHPD    Y5, Y3, Y3
+	VADDPD       Y6, Y4, Y5
+	VADDPD       Y3, Y2, Y3
+	VCMPPD       $0x01, constant0<>+0(SB), Y5, Y6
+	VCMPPD       $0x01, constant0<>+0(SB), Y3, Y7
+	VPOR         Y7, Y6, Y6
+	VMAXPD       Y3, Y5, Y7
+	VCMPPD       $0x01, Y7, Y0, Y7
+	VPOR         Y7, Y6, Y6
+	VCMPPD       $0x00, Y1, Y5, Y7
+	VSUBPD       Y1, Y4, Y8
+	VSUBPD       Y1, Y5, Y9
+	VMULPD       Y9, Y8, Y8
+	VCMPPD       $0x01, constant0<>+0(SB), Y8, Y8
+	VPOR         Y8, Y7, Y8
+	VSUBPD       Y2, Y3, Y9
+	VSUBPD       Y4, Y5, Y10
+	VDIVPD       Y10, Y9, Y9
+	VSUBPD       Y4, Y1, Y10
+	VMULPD       Y10, Y9, Y9
+	VADDPD       Y2, Y9, Y9
+	VBLENDVPD    Y7, Y3, Y9, Y7
+	VSUBPD       constant21<>+0(SB), Y1, Y9
+	VCMPPD       $0x01, Y9, Y7, Y9
+	VADDPD       constant21<>+0(SB), Y1, Y10
+	VCMPPD       $0x01, Y7, Y10, Y7
+	VPOR         Y7, Y9, Y7
+	VPAND        Y7, Y8, Y7
+	VPOR         Y7, Y6, Y8
+	VBLENDVPD    Y8, Y4, Y5, Y4
+	VBLENDVPD    Y8, Y2, Y3, Y2
+	VUNPCKLPD    Y2, Y4, Y3
+	VUNPCKHPD    Y2, Y4, Y2
+	VMOVUPD      X3, (AX)
+	VEXTRACTF128 $0x01, Y3, 96(AX)
+	VMOVUPD      X2, 48(AX)
+	VEXTRACTF128 $0x01, Y2, 144(AX)
+	VPAND        constant23<>+0(SB), Y7, Y2
+	VBLENDVPD    Y6, constant22<>+0(SB), Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPEXTRB      $0x00, X2, 41(AX)
+	MOVBQZX      32(AX), CX
+	MOVB         CL, 40(AX)
+	VPEXTRB      $0x08, X2, 89(AX)
+	MOVBQZX      80(AX), CX
+	MOVB         CL, 88(AX)
+	VPEXTRB      $0x00, X3, 137(AX)
+	MOVBQZX      128(AX), CX
+	MOVB         CL, 136(AX)
+	VPEXTRB      $0x08, X3, 185(AX)
+	MOVBQZX      176(AX), CX
+	MOVB         CL, 184(AX)
+	ADDQ         $+192, AX
+	SUBQ         $+4, DX
+	JGT          loop1
+	VZEROUPPER
+	RET
+
+DATA constant21<>+0(SB)/8, $0x3ff0000000000000
+DATA constant21<>+8(SB)/8, $0x3ff0000000000000
+DATA constant21<>+16(SB)/8, $0x3ff0000000000000
+DATA constant21<>+24(SB)/8, $0x3ff0000000000000
+GLOBL constant21<>(SB), RODATA|NOPTR, $32
+
+DATA constant22<>+0(SB)/8, $0x0000000000000002
+DATA constant22<>+8(SB)/8, $0x0000000000000002
+DATA constant22<>+16(SB)/8, $0x0000000000000002
+DATA constant22<>+24(SB)/8, $0x0000000000000002
+GLOBL constant22<>(SB), RODATA|NOPTR, $32
+
+DATA constant23<>+0(SB)/8, $0x0000000000000003
+DATA constant23<>+8(SB)/8, $0x0000000000000003
+DATA constant23<>+16(SB)/8, $0x0000000000000003
+DATA constant23<>+24(SB)/8, $0x0000000000000003
+GLOBL constant23<>(SB), RODATA|NOPTR, $32
+
 // func settleAVX2(e *env, anyOnLeft bool)
 // Requires: AVX, AVX2
 TEXT ·settleAVX2(SB), $96-9
@@ -757,7 +854,7 @@ loop1:
 	VTESTPS     Y9, Y9
 	JEQ         skip3
 	VPMAXSD     constant0<>+0(SB), Y7, Y9
-	VPMULLD     constant21<>+0(SB), Y9, Y9
+	VPMULLD     constant24<>+0(SB), Y9, Y9
 	VMOVUPS     Y9, (AX)
 	MOVL        (AX), R12
 	VMOVUPS     (R8)(R12*1), X9
@@ -865,8 +962,8 @@ skip4:
 	VZEROUPPER
 	RET
 
-DATA constant21<>+0(SB)/8, $0x0000003000000030
-DATA constant21<>+8(SB)/8, $0x0000003000000030
-DATA constant21<>+16(SB)/8, $0x0000003000000030
-DATA constant21<>+24(SB)/8, $0x0000003000000030
-GLOBL constant21<>(SB), RODATA|NOPTR, $32
+DATA constant24<>+0(SB)/8, $0x0000003000000030
+DATA constant24<>+8(SB)/8, $0x0000003000000030
+DATA constant24<>+16(SB)/8, $0x0000003000000030
+DATA constant24<>+24(SB)/8, $0x0000003000000030
+GLOBL constant24<>(SB), RODATA|NOPTR, $32

@@ -11,3 +11,4 @@ func walkAVX2(*env) bool                                          { panic("no AV
 func settleAVX2(*env, bool)                                       { panic("no AVX2") }
 func markActiveAVX2(*env, float32, float32, float32)              { panic("no AVX2") }
 func driftAVX2(*ratColumns, int)                                  { panic("no AVX2") }
+func movePipersAVX2([]piper, *Field)                              { panic("no AVX2") }

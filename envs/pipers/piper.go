@@ -1,6 +1,9 @@
 package pipers
 
-import "hamelin/envs/pipers/internal/arith"
+import (
+	"hamelin/envs/pipers/internal/arith"
+	"hamelin/internal/simd"
+)
 
 // piper is a piper with its standing action. The fields are exported for Codec.
 type piper struct {
@@ -31,6 +34,10 @@ var speeds = [2]float64{RunSpeed, WalkSpeed}
 func SafeSpeed(playing bool) float64 { return float64(Speed(playing) * (1 - 1e-9)) }
 
 func (e *env) movePipers() {
+	if simd.AVX2 && !e.Strict {
+		movePipersAVX2(e.pipers, &e.Field)
+		return
+	}
 	field := e.Field
 	for id := range e.pipers {
 		p := &e.pipers[id]

@@ -16,6 +16,7 @@ func main() {
 	rules.implement("walkAVX2", walk)
 	rules.implement("markActiveAVX2", markActive)
 	rules.implement("driftAVX2", drift)
+	rules.implement("movePipersAVX2", movePipers)
 	rules.implement("settleAVX2", settle)
 	save("envs/pipers/kernels_amd64.s")
 

@@ -184,22 +184,12 @@ func allowMoves() {
 	p, moves, allowed := pointerArgument("p"), pointerArgument("moves"), pointerArgument("allowed")
 	field := func(path string) vector { return broadcast64(p.at(path)) }
 	axisX, axisY, speed, fromX, fromY := field("axis.X"), field("axis.Y"), field("speed"), field("at.X"), field("at.Y")
-	side, half, radius := field("field.Side"), field("field.Half"), double(rules.float("GateRadius"))
+	side, half := field("field.Side"), field("field.Half")
 	for first := 0; first < entities.int("directions"); first += 4 {
 		along, across := table(func(i int) operand.Mem { return moves.offset(vecBytes * (first + i)) }).vecs()
 		x := add64(fromX, mul64(sub64(mul64(along, axisX), mul64(across, axisY)), speed))
 		y := add64(fromY, mul64(add64(mul64(along, axisY), mul64(across, axisX)), speed))
-		outside := or(or(less64(x, double(0)), less64(y, double(0))), less64(side, max64(x, y)))
-
-		endsOnFence := equal64(x, half)
-		meetsFence := or(endsOnFence, less64(mul64(sub64(fromX, half), sub64(x, half)), double(0)))
-		y = pick64(endsOnFence, y, add64(mul64(div64(sub64(y, fromY), sub64(x, fromX)), sub64(half, fromX)), fromY))
-		blocked := and(meetsFence, or(less64(y, sub64(half, radius)), less64(add64(half, radius), y)))
-
-		// The product moves each of four bits to a byte of its own.
-		bits := signBits64(not(or(outside, blocked))).As32()
-		asm.IMUL3L(operand.U32(0x00204081), bits, bits)
-		asm.ANDL(operand.U32(0x01010101), bits)
-		asm.MOVL(bits, allowed.offset(first))
+		outside, blocked := obstacles(fromX, fromY, x, y, side, half)
+		asm.MOVL(signBytes64(not(or(outside, blocked))), allowed.offset(first))
 	}
 }

@@ -167,6 +167,15 @@ func signBits64(mask vector) reg.GPVirtual {
 	return bits
 }
 
+// signBytes64 has a byte of 0 or 1 for each of four signs.
+func signBytes64(mask vector) reg.Register {
+	const spread, lowBits = operand.U32(0x00204081), operand.U32(0x01010101)
+	bits := signBits64(mask).As32()
+	asm.IMUL3L(spread, bits, bits)
+	asm.ANDL(lowBits, bits)
+	return bits
+}
+
 func not(v vector) vector            { return xor(v, integer(-1)) }
 func abs(x vector) vector            { return and(x, integer(1<<31-1)) }
 func abs64(x vector) vector          { return and(x, integer64(1<<63-1)) }

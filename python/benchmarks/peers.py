@@ -35,9 +35,9 @@ def jaxmarl(name: str, env: str, **best: Any) -> Peer:
     return Peer(f"JaxMARL {name}", partial(contestants.jaxmarl, env), best, choices)
 
 
-JAX_SPREAD = jaxmarl("simple_spread", "MPE_simple_spread_v3", envs=1024, steps=16, each_core=True)
-SMAX = jaxmarl("SMAX 2s3z", "HeuristicEnemySMAX", envs=256, steps=16, each_core=True)
-OVERCOOKED = jaxmarl("Overcooked", "overcooked", envs=256, steps=16, each_core=True)
+JAX_SPREAD = jaxmarl("simple_spread", "MPE_simple_spread_v3", envs=4096, steps=16, each_core=True)
+SMAX = jaxmarl("SMAX 2s3z", "HeuristicEnemySMAX", envs=64, steps=16, each_core=True)
+OVERCOOKED = jaxmarl("Overcooked", "overcooked", envs=1024, steps=16, each_core=True)
 VMAS = Peer(
     "VMAS simple_spread", contestants.vmas_spread, {"envs": 32768}, {"envs": (1024, 8192, 32768, 131072)}
 )
