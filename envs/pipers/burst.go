@@ -44,13 +44,14 @@ func (e *env) markActive(ticks int) {
 	e.playing = e.playing[:0]
 	for id := range e.pipers {
 		if p := &e.pipers[id]; p.Play {
-			x, y := e.fromGate(p.At)
+			x, y := e.fromGate(p.At.Add(p.Step.Clip(WalkSpeed).Scale(float64(ticks) / 2)))
 			e.playing = append(e.playing, playingPiper{x: x, y: y})
 		}
 	}
-	// The margin covers the rounding to float32. A playing piper is no faster than a rat.
+	// The margin covers the rounding to float32. A playing piper is no faster than a rat,
+	// and is measured from the middle of its way.
 	walk := float32(float64(ticks)*WalkSpeed + 0.01 + e.Field.Side/1e6)
-	earshot, inner := Earshot+2*walk, float32(e.Field.Half)-walk
+	earshot, inner := Earshot+1.5*walk, float32(e.Field.Half)-walk
 	if simd.AVX2 {
 		markActiveAVX2(e, walk, inner, earshot*earshot)
 		return

@@ -261,13 +261,19 @@ loop1:
 	VUNPCKHPD   Y3, Y2, Y2
 	VSUBPD      (BX)(CX*8), Y4, Y3
 	VSUBPD      (SI)(CX*8), Y2, Y2
+	VMULPD      Y3, Y3, Y4
+	VMULPD      Y2, Y2, Y5
+	VADDPD      Y5, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VCMPPD      $0x01, constant14<>+0(SB), Y4, Y5
+	VPANDN      constant15<>+0(SB), Y5, Y5
+	VMAXPD      constant14<>+0(SB), Y4, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMULPD      Y5, Y3, Y3
 	VMOVUPS     Y3, (R11)
+	VDIVPD      Y4, Y2, Y2
+	VMULPD      Y5, Y2, Y2
 	VMOVUPS     Y2, 32(R11)
-	VMULPD      Y3, Y3, Y3
-	VMULPD      Y2, Y2, Y2
-	VADDPD      Y2, Y3, Y2
-	VSQRTPD     Y2, Y2
-	VMOVUPS     Y2, 64(R11)
 	MOVLQSX     16(R8)(CX*4), R13
 	ADDQ        R13, R13
 	VMOVUPS     16(R9)(R13*8), X2
@@ -284,13 +290,19 @@ loop1:
 	VUNPCKHPD   Y3, Y2, Y2
 	VSUBPD      32(BX)(CX*8), Y4, Y3
 	VSUBPD      32(SI)(CX*8), Y2, Y2
-	VMOVUPS     Y3, 96(R11)
-	VMOVUPS     Y2, 128(R11)
-	VMULPD      Y3, Y3, Y3
-	VMULPD      Y2, Y2, Y2
-	VADDPD      Y2, Y3, Y2
-	VSQRTPD     Y2, Y2
-	VMOVUPS     Y2, 160(R11)
+	VMULPD      Y3, Y3, Y4
+	VMULPD      Y2, Y2, Y5
+	VADDPD      Y5, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VCMPPD      $0x01, constant14<>+0(SB), Y4, Y5
+	VPANDN      constant15<>+0(SB), Y5, Y5
+	VMAXPD      constant14<>+0(SB), Y4, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMULPD      Y5, Y3, Y3
+	VMOVUPS     Y3, 64(R11)
+	VDIVPD      Y4, Y2, Y2
+	VMULPD      Y5, Y2, Y2
+	VMOVUPS     Y2, 96(R11)
 
 skip3:
 skip2:
@@ -328,32 +340,16 @@ skip2:
 	VPXOR       constant13<>+0(SB), Y5, Y5
 	VTESTPS     Y5, Y5
 	JEQ         skip5
-	VMOVUPS     64(R12), Y5
-	VPMOVSXDQ   -32(R8)(CX*4), Y7
-	VCMPPD      $0x01, constant14<>+0(SB), Y5, Y8
-	VPANDN      constant15<>+0(SB), Y8, Y8
-	VMAXPD      constant14<>+0(SB), Y5, Y5
-	VMOVUPS     (R12), Y9
-	VDIVPD      Y5, Y9, Y9
-	VMULPD      Y8, Y9, Y9
-	VBLENDVPD   Y7, Y4, Y9, Y4
-	VMOVUPS     32(R12), Y9
-	VDIVPD      Y5, Y9, Y5
-	VMULPD      Y8, Y5, Y5
-	VBLENDVPD   Y7, Y2, Y5, Y2
-	VMOVUPS     160(R12), Y5
-	VPMOVSXDQ   -16(R8)(CX*4), Y7
-	VCMPPD      $0x01, constant14<>+0(SB), Y5, Y8
-	VPANDN      constant15<>+0(SB), Y8, Y8
-	VMAXPD      constant14<>+0(SB), Y5, Y5
-	VMOVUPS     96(R12), Y9
-	VDIVPD      Y5, Y9, Y9
-	VMULPD      Y8, Y9, Y9
-	VBLENDVPD   Y7, Y6, Y9, Y6
-	VMOVUPS     128(R12), Y9
-	VDIVPD      Y5, Y9, Y5
-	VMULPD      Y8, Y5, Y5
-	VBLENDVPD   Y7, Y3, Y5, Y3
+	VPMOVSXDQ   -32(R8)(CX*4), Y5
+	VMOVUPS     (R12), Y7
+	VBLENDVPD   Y5, Y4, Y7, Y4
+	VMOVUPS     32(R12), Y7
+	VBLENDVPD   Y5, Y2, Y7, Y2
+	VPMOVSXDQ   -16(R8)(CX*4), Y5
+	VMOVUPS     64(R12), Y7
+	VBLENDVPD   Y5, Y6, Y7, Y6
+	VMOVUPS     96(R12), Y7
+	VBLENDVPD   Y5, Y3, Y7, Y3
 
 skip5:
 	VADDPD    -64(BX)(CX*8), Y4, Y5

@@ -132,7 +132,7 @@ func wander() {
 	})
 }
 
-// walk finds the offset to each rat's leader in its early stage, and moves the
+// walk finds the step towards each rat's leader in its early stage, and moves the
 // rats in its late one.
 func walk() {
 	alignStack()
@@ -142,15 +142,17 @@ func walk() {
 	steps := strides()
 	asm.MOVB(operand.U8(0), result("deferred"))
 	side, fence := broadcast64(field.at("Side")), broadcast64(field.at("Half"))
-	var dx, dy, distance [2]vector
+	var towardX, towardY [2]vector
 
 	pipeline(rats.index, rats.count(), func(handOver func(vector) operand.Mem) {
 		ifAny(not(rats.leader()), func() {
 			for half := range 2 {
 				x, y := lookUpVec(places.offset(places.size()), rats.leader(), half)
 				x, y = sub64(x, rats.x(half)), sub64(y, rats.y(half))
-				dx[half], dy[half] = handOver(x), handOver(y)
-				distance[half] = handOver(apply(x86.VSQRTPD, square64(x, y)))
+				distance := apply(x86.VSQRTPD, square64(x, y))
+				speed := clearBits(less64(distance, double(stillRadius)), double(walkSpeed))
+				distance = max64(distance, double(stillRadius))
+				towardX[half], towardY[half] = handOver(mul64(div64(x, distance), speed)), handOver(mul64(div64(y, distance), speed))
 			}
 		})
 	}, func() {
@@ -161,11 +163,9 @@ func walk() {
 		}
 		ifAny(not(leader), func() {
 			for half := range 2 {
-				distance, free := load(distance[half]), apply(x86.VPMOVSXDQ, lane(leader, 4*half))
-				speed := clearBits(less64(distance, double(stillRadius)), double(walkSpeed))
-				distance = max64(distance, double(stillRadius))
-				set(stepX[half], pick64(free, stepX[half], mul64(div64(dx[half], distance), speed)))
-				set(stepY[half], pick64(free, stepY[half], mul64(div64(dy[half], distance), speed)))
+				free := apply(x86.VPMOVSXDQ, lane(leader, 4*half))
+				set(stepX[half], pick64(free, stepX[half], towardX[half]))
+				set(stepY[half], pick64(free, stepY[half], towardY[half]))
 			}
 		})
 		for half := range 2 {
