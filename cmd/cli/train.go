@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
@@ -13,6 +14,10 @@ import (
 	"hamelin/catalog"
 	"hamelin/training"
 )
+
+// trainingGCPercent keeps garbage from doubling a run's memory. Most of that is the
+// rollout, which holds no pointers, so collecting more often costs next to nothing.
+const trainingGCPercent = 25
 
 type trainOptions struct {
 	games                    catalog.Catalog
@@ -106,6 +111,10 @@ func (o *trainOptions) train(cmd *cobra.Command, args []string) (err error) {
 	}
 	if o.out == "" && (o.resume || !o.show) {
 		return errors.New("name the run's folder with --out DIR")
+	}
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(trainingGCPercent)
+		defer debug.SetGCPercent(usual)
 	}
 	o.given.Params = args[1:]
 	runs, err := o.planRuns(cmd.Flags())

@@ -1,6 +1,9 @@
 package ppo
 
-import "hamelin/agents/nn"
+import (
+	"hamelin/agents/nn"
+	"hamelin/internal/simd"
+)
 
 // CriticInput is room for what a central critic reads: an agent's observation, then the game's state.
 type CriticInput []float32
@@ -18,4 +21,9 @@ type CriticLoss struct {
 }
 
 // Input is what the critic reads of a sample.
-func (l *CriticLoss) Input(i int) nn.Input { return l.input.Of(l.Samples[i]) }
+func (l *CriticLoss) Input(i int) nn.Input {
+	if coming := l.prefetchAfter(i); coming != nil {
+		simd.Prefetch(coming.State)
+	}
+	return l.input.Of(l.Samples[i])
+}

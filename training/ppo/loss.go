@@ -70,13 +70,15 @@ func (l *Loss) Input(i int) nn.Input {
 	return input
 }
 
-// prefetchAfter starts to load what comes next, since shuffled samples lie all over a rollout.
-func (l *Loss) prefetchAfter(i int) {
+// prefetchAfter starts to load a later sample, since shuffled ones lie all over a rollout. It returns that sample, or nil.
+func (l *Loss) prefetchAfter(i int) *Sample {
 	const ahead = 3
-	if i+2*ahead < len(l.Samples) {
-		simd.Prefetch(unsafe.Slice(l.Samples[i+2*ahead], 1))
-		simd.Prefetch(l.Samples[i+ahead].Observation)
+	if i+2*ahead >= len(l.Samples) {
+		return nil
 	}
+	simd.Prefetch(unsafe.Slice(l.Samples[i+2*ahead], 1))
+	simd.Prefetch(l.Samples[i+ahead].Observation)
+	return l.Samples[i+ahead]
 }
 
 // Evaluate returns one sample's loss, and adds its terms to the totals.
