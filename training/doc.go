@@ -3,6 +3,8 @@
 // [Settings] say what to learn and how. [NewJob] opens the games and policies that
 // they name, and [Train] runs the job in a [Folder], from which it can be resumed.
 //
+// A job has a stage for each step of its curriculum, and a last one with its own parameters.
+//
 // Each trained role has a learner: its networks and their optimisers. In every
 // iteration, each thread's worker plays its own envs through a rollout, and then
 // the threads share out each minibatch. Package ppo holds the arithmetic.

@@ -98,11 +98,6 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 	if l.policy, err = newModel(old, nn.LayoutFor(view.Observation, view.Action, architecture), shards, random); err != nil {
 		return nil, err
 	}
-	for _, other := range job.grid.Setups {
-		if err := l.policy.Fits(other.Views[role]); err != nil {
-			return nil, fmt.Errorf("one network cannot play all these parameters: %w", err)
-		}
-	}
 	l.shape = ppo.Shape{Observation: view.Observation.Size(), Memory: l.policy.StateSize(), Mask: view.Action.MaskSize(), Action: len(l.parts)}
 	if l.shape.Memory > 0 {
 		l.sequence = job.Sequence
