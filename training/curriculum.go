@@ -34,6 +34,7 @@ type stage struct {
 // openStages opens the curriculum, and then joins its grids into the one that the envs play.
 func (j *Job) openStages(own *envs.ParamGrid) error {
 	j.grid = new(*own)
+	j.grid.Params = envs.Params{}
 	for _, text := range j.Curriculum {
 		s, err := j.openStage(own, text)
 		if err != nil {
@@ -42,7 +43,9 @@ func (j *Job) openStages(own *envs.ParamGrid) error {
 		s.first = len(j.grid.Setups)
 		j.grid.Setups = slices.Concat(j.grid.Setups, s.grid.Setups)
 		j.stages = append(j.stages, s)
+		maps.Copy(j.grid.Params, s.grid.Params) // so that a batch can name one that does not fit
 	}
+	maps.Copy(j.grid.Params, own.Params)
 	j.stages = append(j.stages, &stage{grid: own})
 	return nil
 }

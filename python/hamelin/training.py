@@ -104,8 +104,8 @@ def _stages(curriculum: Iterable[_Stage] | None) -> list[str]:
 def _stage_text(stage: _Stage) -> str:
     if isinstance(stage, str):
         return stage
-    words = {f"{name}>" if name in ("finished", "normalised") else name: value for name, value in stage.items()}
-    return " ".join(_words("", words))
+    measures = {"finished": "finished>", "normalised": "normalised>"}
+    return " ".join(_words("", {measures.get(name, name): value for name, value in stage.items()}))
 
 
 def _words(prefix: str, values: Mapping[str, Any]) -> list[str]:

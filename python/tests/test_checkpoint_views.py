@@ -53,7 +53,7 @@ def test_a_tournament_refuses_rows_that_the_checkpoint_would_ignore(pipers):
 
 def test_training_goes_on_with_other_tables_but_not_with_other_actions(pipers, tmp_path):
     game = {"view": "entities", "rats": 4, "pipers": 3, "start_from": pipers, **PIPERS}
-    with pytest.raises(hamelin.HamelinError, match="trained with .*hold=4"):
+    with pytest.raises(hamelin.HamelinError, match=r"trained with .*hold=4"):
         hamelin.train("pipers", out=tmp_path / "a", **game)
     assert hamelin.train("pipers", out=tmp_path / "a", hold=4, steps=200, episodes=1, **game).is_file()
 
