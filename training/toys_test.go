@@ -173,7 +173,7 @@ func TestAPointerPicksARow(t *testing.T) {
 			return float64(answer)
 		},
 	}
-	wantOnlyWith(t, table.learn(t, 10_000, nil), table.flat().learn(t, 10_000, nil))
+	wantOnlyWith(t, table.learn(t, 16_000, nil), table.flat().learn(t, 16_000, nil))
 }
 
 // The answer is the cell to the right of the mark, which looks like any other.
