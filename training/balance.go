@@ -22,8 +22,9 @@ type balancer struct {
 }
 
 func newBalancer(grid *envs.ParamGrid, role, count int, random *rand.Rand) *balancer {
+	const spare = 16 // counts, as padding: samples is written for every decision
 	n := len(grid.Setups)
-	b := &balancer{playing: make([]int, n), samples: make([]int, n), order: random.Perm(n), chosen: slices.Repeat([]int{-1}, count)}
+	b := &balancer{playing: make([]int, n), samples: make([]int, n, n+spare), order: random.Perm(n), chosen: slices.Repeat([]int{-1}, count)}
 	for _, setup := range grid.Setups {
 		agents := 1
 		if r := setup.Spec.Roles[role]; !r.OpenRoster {

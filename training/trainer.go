@@ -1,9 +1,11 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"strconv"
+	"sync"
 	"time"
 
 	"hamelin/agents/learned"
@@ -80,11 +82,7 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally, stage int) (*tr
 		return nil, err
 	}
 	for range threads {
-		w := &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64())}
-		for _, l := range t.learners {
-			w.samplers = append(w.samplers, newSampler(l))
-		}
-		t.workers = append(t.workers, w)
+		t.workers = append(t.workers, &worker{job: job, source: *rand.NewPCG(random.Uint64(), random.Uint64())})
 	}
 	// One pool serves both where it can: idle threads of a second would spin on the cores that the first needs.
 	t.playing = workers.New(threads, threads)
@@ -99,14 +97,21 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally, stage int) (*tr
 	return t, nil
 }
 
-// openEnvs shares the envs out among the workers.
+// openEnvs shares the envs out among the workers. Each is opened on a goroutine of its own,
+// since small objects that one thread allocates in turn would share cache lines.
 func (t *trainer) openEnvs(role int) error {
+	errs := make([]error, len(t.workers))
+	var group sync.WaitGroup
 	for i, w := range t.workers {
-		if err := w.open((t.Envs+i)/len(t.workers), role, t.stages[t.stage]); err != nil {
-			return err
-		}
+		group.Go(func() {
+			for _, l := range t.learners {
+				w.samplers = append(w.samplers, newSampler(l))
+			}
+			errs[i] = w.open((t.Envs+i)/len(t.workers), role, t.stages[t.stage])
+		})
 	}
-	return nil
+	group.Wait()
+	return cmp.Or(errs...)
 }
 
 func (t *trainer) close() {
