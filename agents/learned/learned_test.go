@@ -5,7 +5,9 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"maps"
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -22,6 +24,9 @@ var (
 	fixtureV1 []byte
 	//go:embed testdata/relay-v2.safetensors
 	fixture []byte
+	// This one has every kind of encoder, core and head, and what probe found when it was written.
+	//go:embed testdata/networks-v2.safetensors
+	networksFixture []byte
 )
 
 func must[T any](value T, err error) T {
@@ -68,10 +73,51 @@ func TestTheLogitsAreThoseOfPyTorch(t *testing.T) {
 	actor.Run()
 	for i, want := range outputs {
 		got := append(slices.Clone(actor.Logits(i)), actor.Value(i))
-		if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }) {
+		if !nearlyEqual(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
+}
+
+// probe returns what each small network makes of a fixed sequence.
+func probe(c *Checkpoint) map[string][]float32 {
+	outputs := map[string][]float32{}
+	for _, networks := range []map[string]*nn.Network{c.Networks, c.Extras} {
+		for name, network := range networks {
+			if network.Inputs > 1000 || network.Logits() > 1000 {
+				continue
+			}
+			actor, action := nn.NewActor(network), make([]float64, len(network.Parts))
+			for step := range 3 {
+				observation := make([]float32, network.Inputs)
+				for i := range observation {
+					observation[i] = float32((i*i+step)%5) / 4
+				}
+				actor.Add(nn.Input{Observation: observation})
+				actor.Run()
+				outputs[name] = append(append(outputs[name], actor.Logits(step)...), actor.Value(step), actor.LogProb(step, action))
+			}
+		}
+	}
+	return outputs
+}
+
+func TestEveryKindOfNetworkKeepsItsOutputsAndItsBytes(t *testing.T) {
+	c := must(Decode(networksFixture))
+	var want map[string][]float32
+	if err := json.Unmarshal([]byte(c.Notes["outputs"]), &want); err != nil {
+		t.Fatal(err)
+	}
+	if got := probe(c); !maps.EqualFunc(got, want, nearlyEqual) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if !bytes.Equal(c.Encode(), networksFixture) {
+		t.Error("the bytes changed")
+	}
+}
+
+func nearlyEqual(a, b []float32) bool {
+	return slices.EqualFunc(a, b, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 })
 }
 
 func TestItMeetsThePolicyContract(t *testing.T) {
@@ -154,9 +200,11 @@ func TestADamagedOneNeverLoadsAsAnotherPolicy(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add(fixture)
-	// Without the checksum, changes reach the code behind it.
-	f.Add(bytes.Replace(fixture, []byte(checksumKey), []byte("other"), 1))
+	for _, file := range [][]byte{fixture, networksFixture} {
+		f.Add(file)
+		// Without the checksum, changes reach the code behind it.
+		f.Add(bytes.Replace(file, []byte(checksumKey), []byte("other"), 1))
+	}
 	setup := must(envtest.Relay.Configure(nil))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c, err := Decode(data)
@@ -166,10 +214,35 @@ func FuzzDecode(f *testing.F) {
 		if _, err := Decode(c.Encode()); err != nil {
 			t.Fatalf("it does not survive saving: %v", err)
 		}
+		probe(c)
 		if lineup, err := (envs.JointPolicy{ForRole: c.PolicyFactory(Sample)}).ForRoles(setup); err == nil {
 			if score := vector.NewMatch(setup, lineup).Play(1).Score; math.IsNaN(score) {
 				t.Fatal("the score is NaN")
 			}
 		}
+	})
+}
+
+// FuzzLayout gives a layout weights that fit, which few changes to a file's layout would have.
+func FuzzLayout(f *testing.F) {
+	for key, layout := range must(decodeSafetensors(networksFixture)).metadata {
+		if strings.HasPrefix(key, layoutPrefix) {
+			f.Add(layout)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var layout nn.Layout
+		if json.Unmarshal([]byte(text), &layout) != nil || layout.Check() != nil || layout.Inputs > 1000 ||
+			max(slices.Max(layout.Hidden), layout.RowWidth) > 100 {
+			return
+		}
+		network := nn.New(layout)
+		network.Randomize(rand.New(rand.NewPCG(1, 2)))
+		c, err := Decode((&Checkpoint{Hold: 1, Networks: map[string]*nn.Network{"role": network}}).Encode())
+		if err != nil {
+			t.Fatalf("it does not survive saving: %v", err)
+		}
+		probe(c)
+		nn.NewGraph(network)
 	})
 }

@@ -192,7 +192,7 @@ func (m *model) full() bool {
 	for _, t := range m.tables {
 		rows += t.rows.Rows
 	}
-	return m.samples()+rows/4 >= passRows // A row's layers are narrow.
+	return m.samples()+rows/8 >= passRows // A row's layers are narrow.
 }
 
 func (m *model) run() {

@@ -13,24 +13,37 @@ function table(headings, rows) {
   return element("table", {}, ...headings ? [line("th", headings)] : [], ...rows.map(cells => line("td", cells)));
 }
 
-/** Names a choice by its row of a table, or by how long it holds the action, or else by its number. */
+/** Names a choice by its row of a table or its cell of a grid, or by how long it holds the action, or else by its number. */
 function choiceName({choices, candidates, per_candidate: perRow, holds}, choice, fields) {
   if (holds) return quantity(holds[choice], "ticks");
-  const rows = fields.find(field => field.name === candidates)?.shape[0] ?? 0;
+  const {kind, shape = [0]} = fields.find(field => field.name === candidates) ?? {};
+  const rows = kind === "grid" ? shape[1] * shape[2] : shape[0];
   const index = choice - (choices - rows * perRow);
   if (rows === 0 || index < 0) return `choice ${choice}`;
   const way = perRow > 1 ? `, option ${index % perRow}` : "";
-  return `${candidates} row ${Math.floor(index / perRow)}${way}`;
+  const row = Math.floor(index / perRow);
+  if (kind === "grid") return `row ${Math.floor(row / shape[2])}, column ${row % shape[2]}${way}`;
+  return `${candidates} row ${row}${way}`;
+}
+
+/** Treats a real part as a choice among equal ranges. */
+function ranges({low, high}, count, value) {
+  const width = (high - low) / count;
+  const edge = range => Number((low + range * width).toFixed(6));
+  return {taken: Math.min(Math.floor((value - low) / width), count - 1), nameOf: range => `${edge(range)} to ${edge(range + 1)}`};
 }
 
 /** The likeliest choices of one part of the action, and the one that was taken. */
 function chancesTable({parts, probabilities, action, fields}, part) {
+  const {taken, nameOf} = parts[part].choices === 0
+    ? ranges(parts[part], probabilities[part].length, action[part])
+    : {taken: action[part], nameOf: choice => choiceName(parts[part], choice, fields)};
   const ranked = probabilities[part].map((chance, choice) => ({chance, choice})).sort((a, b) => b.chance - a.chance);
-  const isShown = ({chance, choice}, rank) => choice === action[part] || rank < CHOICES_SHOWN && chance >= 0.0005;
+  const isShown = ({chance, choice}, rank) => choice === taken || rank < CHOICES_SHOWN && chance >= 0.0005;
   const line = (name, chance) => [name, element("meter", {value: chance}), `${(100 * chance).toFixed(1)}%`];
   const rows = ranked.filter(isShown).map(({chance, choice}) => {
-    const name = choiceName(parts[part], choice, fields);
-    return line(choice === action[part] ? element("b", {}, `${name} (taken)`) : name, chance);
+    const name = nameOf(choice);
+    return line(choice === taken ? element("b", {}, `${name} (taken)`) : name, chance);
   });
   const rest = ranked.filter((entry, rank) => !isShown(entry, rank)).reduce((sum, {chance}) => sum + chance, 0);
   if (rest >= 0.0005) rows.push(line("all others", rest));
