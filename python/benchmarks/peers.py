@@ -16,14 +16,22 @@ from contestants import CORES
 from race import Contestant, Result, Simulator, race
 
 ENVS = 1024
-LEANEST = {"pipers": 8, "rats": 4, "hold": 1, "view": "entities", "rat_rows": 2, "mate_rows": 1}
+GRID: dict[str, Any] = {"roles": "controller", "view": "grid"}
+LEANEST: dict[str, Any] = {
+    "pipers": 8,
+    "rats": 4,
+    "hold": 1,
+    "view": "entities",
+    "rat_rows": 2,
+    "mate_rows": 1,
+}
 
 
 class Peer(NamedTuple):
     name: str
     make: Callable[..., Simulator]
     best: dict[str, Any]
-    """The fastest of the choices, on the machine of docs/performance.md."""
+    """The fastest known. --search tries the choices."""
     choices: dict[str, tuple[Any, ...]]
 
     def at(self, settings: dict[str, Any]) -> dict[str, Contestant]:
@@ -111,9 +119,7 @@ class Bench:
         )
         for view, results in (("entities", ours), ("compact", others)):
             yield from ratio(f"{view}, on one core, in agent-steps", results, peers, 1.5)
-            yield from ratio(
-                f"{view}, in informative floats", results, peers, 1.5, "informative", "informative"
-            )
+            yield from ratio(f"{view}, in informative floats", results, peers, 1.5, "informative")
 
     def hold1(self) -> Iterator[str]:
         game = self.hamelin("pipers", hold=1)
@@ -136,19 +142,12 @@ class Bench:
         yield from ratio("compact, against the baseline", compact, baseline)
 
     def chemotaxis(self) -> Iterator[str]:
-        game, grids = (
-            self.hamelin("chemotaxis", roles="controller", view=view) for view in ("compact", "grid")
-        )
+        game = self.hamelin("chemotaxis", roles="controller")
+        grids = self.hamelin("chemotaxis", 256, **GRID) | self.hamelin("chemotaxis", **GRID)
         compact, grid, peers, baseline = self.run(game, grids, self.peer(OVERCOOKED), self.baseline(game))
         yield from ratio("compact, against the baseline", compact, baseline, 3)
-        yield from ratio(
-            "grid's informative floats, against all Overcooked's values",
-            grid,
-            peers,
-            2,
-            "informative",
-            "floats",
-        )
+        yield from ratio("grid, in informative values", grid, peers, 2, "informative")
+        yield from ratio("grid, in all values", grid, peers, 2, "floats")
 
     def python(self) -> Iterator[str]:
         for game, settings, target in (("pipers", {"hold": 1}, 50), ("rescue", {}, 150)):
@@ -163,7 +162,7 @@ class Bench:
             self.hamelin("pipers", hold=1), self.peer(ENVPOOL), mpe2, VMAS.at({"envs": ENVS})
         )
         yield from ratio("Against EnvPool", ours, envpool, 2)
-        yield from ratio("Against EnvPool, in env-steps", ours, envpool, 2, "env_steps", "env_steps")
+        yield from ratio("Against EnvPool, in env-steps", ours, envpool, 2, "env_steps")
         yield from ratio("Against MPE2", ours, mpe, 100)
         yield from ratio("Against VMAS at the same size", ours, vmas, 2)
 
@@ -181,26 +180,20 @@ class Bench:
         ours, peers = self.run(
             self.hamelin("pipers", 1, hold=1), {"OpenEnv, an idle env": Contestant(contestants.idle_openenv)}
         )
-        yield from ratio("Round trips", ours, peers, 10, "env_steps", "env_steps")
+        yield from ratio("Round trips", ours, peers, 10, "env_steps")
 
 
 ROWS = ["lean", "hold1", "hold10", "rescue", "chemotaxis", "python", "classics", "adapters", "trips"]
 
 
 def ratio(
-    title: str,
-    ours: list[Result],
-    theirs: list[Result],
-    target: float = 0,
-    our_rate: str = "agent_steps",
-    their_rate: str = "agent_steps",
+    title: str, ours: list[Result], theirs: list[Result], target: float = 0, rate: str = "agent_steps"
 ) -> Iterator[str]:
     """Compares the best of each side. Without any of theirs, there is no verdict."""
     if theirs:
-        times = max(getattr(r, our_rate) for r in ours) / max(getattr(r, their_rate) for r in theirs)
-        yield f"{title}: {times:.2f}x" + (
-            f"; target {target}x{', missed' * (times < target)}" if target else ""
-        )
+        times = max(getattr(r, rate) for r in ours) / max(getattr(r, rate) for r in theirs)
+        verdict = f"; target {target}x{', missed' if times < target else ''}" if target else ""
+        yield f"{title}: {times:.2f}x{verdict}"
 
 
 def main() -> None:
