@@ -1,7 +1,6 @@
 """The simulators that peers.py times. Each imports its library in its own process."""
 
 import asyncio
-import contextlib
 import ctypes
 import importlib
 import os
@@ -67,9 +66,8 @@ def jaxmarl(name: str, envs: int, steps: int, each_core: bool) -> Simulator:
     devices = CORES if each_core else 1
     jax.config.update("jax_platforms", "cpu")
     jax.config.update("jax_num_cpu_devices", devices)
-    with contextlib.redirect_stdout(None):  # it prints as it loads
-        from jaxmarl import make
-        from jaxmarl.environments.smax import map_name_to_scenario
+    from jaxmarl import make
+    from jaxmarl.environments.smax import map_name_to_scenario
 
     env = make(name, **({"scenario": map_name_to_scenario("2s3z")} if "SMAX" in name else {}))
     share = envs // devices

@@ -70,9 +70,7 @@ func (v *controller) mostUrgent(storage *[shortlistAgents]int32) []int32 {
 		counts[u]++
 	}
 	for u := int(mustTurn); u >= 0; u-- {
-		for _, row := range oldest[u][:min(counts[u], shortlistAgents-len(list))] {
-			list = append(list, row)
-		}
+		list = append(list, oldest[u][:min(counts[u], shortlistAgents-len(list))]...)
 	}
 	return list
 }
