@@ -61,8 +61,7 @@ def jaxmarl(name: str, envs: int, steps: int, each_core: bool) -> Simulator:
 
     It returns every step's observations, rewards and ends, or XLA would not compute them.
     """
-    import jax
-
+    jax: Any = importlib.import_module("jax")  # its configuration is untyped
     devices = CORES if each_core else 1
     jax.config.update("jax_platforms", "cpu")
     jax.config.update("jax_num_cpu_devices", devices)

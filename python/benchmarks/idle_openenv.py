@@ -20,4 +20,4 @@ class Idle(Environment):  # type: ignore[misc]
 
 
 if __name__ == "__main__":
-    uvicorn.run(create_fastapi_app(Idle, Action, Observation), fd=int(sys.argv[1]), log_level="error")
+    uvicorn.run(create_fastapi_app(Idle, Action, Observation), fd=int(sys.argv[1]), log_level="critical")

@@ -261,7 +261,8 @@ def main() -> None:
     trip = timing.in_turn({"": smallest}, 1)[""]
     print(f"The smallest step takes {trip * 1e6:.0f} us.")
     gc.freeze()
-    work, ranked, done = list(itertools.product(jobs(args.games, args.policies), args.envs)), [], 0
+    work, done = list(itertools.product(jobs(args.games, args.policies), args.envs)), 0
+    ranked: list[Cell] = []
     random.Random(0).shuffle(work)
     for job, envs in tqdm(work):
         if time.monotonic() > deadline:

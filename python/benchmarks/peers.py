@@ -30,16 +30,20 @@ LEANEST: dict[str, Any] = {
 class Peer(NamedTuple):
     name: str
     make: Callable[..., Simulator]
-    best: dict[str, Any]
-    """The fastest known. --search tries the choices."""
-    choices: dict[str, tuple[Any, ...]]
+    best: dict[str, Any] | None
+    """The fastest known. Without it, or with --search, the choices are tried."""
+    choices: list[dict[str, Any]]
 
     def at(self, settings: dict[str, Any]) -> dict[str, Contestant]:
         return {describe(self.name, settings): Contestant(partial(self.make, **settings))}
 
 
+def grid(**choices: tuple[Any, ...]) -> list[dict[str, Any]]:
+    return [dict(zip(choices, values, strict=True)) for values in itertools.product(*choices.values())]
+
+
 def jaxmarl(name: str, env: str, **best: Any) -> Peer:
-    choices = {"envs": (64, 256, 1024, 4096, 16384), "steps": (1, 16), "each_core": (False, True)}
+    choices = grid(envs=(64, 256, 1024, 4096, 16384), steps=(1, 16), each_core=(False, True))
     return Peer(f"JaxMARL {name}", partial(contestants.jaxmarl, env), best, choices)
 
 
@@ -47,13 +51,13 @@ JAX_SPREAD = jaxmarl("simple_spread", "MPE_simple_spread_v3", envs=4096, steps=1
 SMAX = jaxmarl("SMAX 2s3z", "HeuristicEnemySMAX", envs=64, steps=16, each_core=True)
 OVERCOOKED = jaxmarl("Overcooked", "overcooked", envs=1024, steps=16, each_core=True)
 VMAS = Peer(
-    "VMAS simple_spread", contestants.vmas_spread, {"envs": 32768}, {"envs": (1024, 8192, 32768, 131072)}
+    "VMAS simple_spread", contestants.vmas_spread, {"envs": 32768}, grid(envs=(1024, 8192, 32768, 131072))
 )
 ENVPOOL = Peer(
     "EnvPool CartPole",
     contestants.envpool_cartpole,
-    {"envs": 8192, "batch": 4096, "threads": 1},
-    {"envs": (1024, 8192), "batch": (512, 1024, 4096), "threads": (1, CORES)},
+    None,
+    [each for n in (256, 1024, 8192) for each in grid(envs=(n,), batch=(n, n // 2), threads=(1, CORES))],
 )
 
 
@@ -80,17 +84,13 @@ class Bench:
         }
 
     def peer(self, peer: Peer, one_core: bool = False) -> dict[str, Contestant]:
-        if not self.args.search:
+        if peer.best and not self.args.search:
             return peer.at(peer.best)
-        tried = [
-            dict(zip(peer.choices, values, strict=True))
-            for values in itertools.product(*peer.choices.values())
-        ]
-        tried = [settings for settings in tried if settings.get("batch", 0) <= settings["envs"]]
-        rates = [
-            self.run(peer.at(settings), one_core=one_core, seconds=1)[0][0].env_steps for settings in tried
-        ]
-        return peer.at(tried[rates.index(max(rates))])
+
+        def rate(settings: dict[str, Any]) -> float:
+            return self.run(peer.at(settings), one_core=one_core, seconds=1)[0][0].env_steps
+
+        return peer.at(max(peer.choices, key=rate))
 
     def run(
         self, *sides: dict[str, Contestant], one_core: bool = False, seconds: float = 0
@@ -108,7 +108,7 @@ class Bench:
             yield "Left out, for want of --puffer."
             return
         make = partial(contestants.puffer_target, self.args.puffer)
-        target = Peer("PufferLib Target", make, {"envs": ENVS}, {"envs": (128, 1024, 4096)})
+        target = Peer("PufferLib Target", make, {"envs": ENVS}, grid(envs=(128, 1024, 4096)))
         compact = self.hamelin("pipers", pipers=8, rats=4, hold=1)
         ours, others, peers, _ = self.run(
             self.hamelin("pipers", **LEANEST),
@@ -168,11 +168,12 @@ class Bench:
 
     def adapters(self) -> Iterator[str]:
         steppers = {"gymnasium.make_vec": timing.gymnasium_vector, "hamelin.sb3.VecEnv": timing.sb3}
+        game = self.hamelin("pipers", hold=1)
         wrapped = (
-            {name: Contestant(partial(contestants.adapter, stepper, ENVS))}
+            {name: Contestant(partial(contestants.adapter, stepper, ENVS), paced_by=next(iter(game)))}
             for name, stepper in steppers.items()
         )
-        plain, gymnasium, sb3 = self.run(self.hamelin("pipers", hold=1), *wrapped)
+        plain, gymnasium, sb3 = self.run(game, *wrapped)
         yield from ratio("Gymnasium, against make", gymnasium, plain, 0.8)
         yield from ratio("Stable-Baselines3, against make", sb3, plain)
 
