@@ -40,26 +40,27 @@ func (e *env) Ticks(most int) (played int, ended bool) {
 }
 
 // markActive marks at least the rats that could hear music, or meet a wall or the fence.
+// Each rat and playing piper stays within reach of the middle of its straight way.
 func (e *env) markActive(ticks int) {
+	halfway := float64(ticks) / 2
 	e.playing = e.playing[:0]
 	for id := range e.pipers {
 		if p := &e.pipers[id]; p.Play {
-			x, y := e.fromGate(p.At.Add(p.Step.Clip(WalkSpeed).Scale(float64(ticks) / 2)))
+			x, y := e.fromGate(p.At.Add(p.Step.Clip(WalkSpeed).Scale(halfway)))
 			e.playing = append(e.playing, playingPiper{x: x, y: y})
 		}
 	}
-	// The margin covers the rounding to float32. A playing piper is no faster than a rat,
-	// and is measured from the middle of its way.
-	walk := float32(float64(ticks)*WalkSpeed + 0.01 + e.Field.Side/1e6)
-	earshot, inner := Earshot+1.5*walk, float32(e.Field.Half)-walk
+	margin := 0.01 + e.Field.Side/1e6 // for the rounding to float32
+	reach := float32(halfway*WalkSpeed + margin)
+	earshot, inner := Earshot+2*reach, float32(e.Field.Half)-reach
 	if simd.AVX2 {
-		markActiveAVX2(e, walk, inner, earshot*earshot)
+		markActiveAVX2(e, halfway, reach, inner, earshot*earshot)
 		return
 	}
 	clear(e.active)
 	for rat := range e.Rats {
-		x, y := e.fromGate(e.rats.at(rat))
-		active := arith.Abs(x) < walk || arith.Abs(x) > inner || arith.Abs(y) > inner
+		x, y := e.fromGate(e.rats.at(rat).Add(strides[e.rats.heading[rat]].Scale(halfway)))
+		active := arith.Abs(x) < reach || arith.Abs(x) > inner || arith.Abs(y) > inner
 		for _, p := range e.playing {
 			active = active || arith.Square(p.x-x, p.y-y) < earshot*earshot
 		}

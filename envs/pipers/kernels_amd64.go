@@ -19,7 +19,7 @@ func walkAVX2(e *env) (deferred bool)
 func settleAVX2(e *env, anyOnLeft bool)
 
 //go:noescape
-func markActiveAVX2(e *env, walk, inner, earshotSquared float32)
+func markActiveAVX2(e *env, halfway float64, reach, inner, earshotSquared float32)
 
 //go:noescape
 func driftAVX2(rats *ratColumns, ticks int)

@@ -567,71 +567,105 @@ DATA constant19<>+16(SB)/8, $0x000000b4000000b4
 DATA constant19<>+24(SB)/8, $0x000000b4000000b4
 GLOBL constant19<>(SB), RODATA|NOPTR, $32
 
-// func markActiveAVX2(e *env, walk float32, inner float32, earshotSquared float32)
+// func markActiveAVX2(e *env, halfway float64, reach float32, inner float32, earshotSquared float32)
 // Requires: AVX, AVX2
-TEXT ·markActiveAVX2(SB), NOSPLIT, $0-20
+TEXT ·markActiveAVX2(SB), NOSPLIT, $0-28
 	MOVQ         e+0(FP), AX
 	LEAQ         48(AX), CX
 	MOVQ         (CX), DX
 	MOVQ         24(CX), BX
 	MOVQ         48(CX), SI
-	MOVQ         72(CX), SI
-	MOVQ         368(AX), DI
-	MOVQ         (AX), SI
-	VBROADCASTSD 8(SI), Y0
-	VBROADCASTSS walk+8(FP), Y1
-	VBROADCASTSS inner+12(FP), Y2
-	VBROADCASTSS earshotSquared+16(FP), Y3
-	XORL         SI, SI
+	MOVQ         72(CX), DI
+	MOVQ         368(AX), R8
+	MOVQ         (AX), DI
+	VBROADCASTSD 8(DI), Y0
+	VBROADCASTSS reach+16(FP), Y1
+	VBROADCASTSS inner+20(FP), Y2
+	VBROADCASTSS earshotSquared+24(FP), Y3
+	VBROADCASTSD halfway+8(FP), Y4
+	LEAQ         ·strides+0(SB), R9
+	XORL         DI, DI
 
 loop1:
-	VMOVUPS     (DX)(SI*8), Y4
-	VSUBPD      Y0, Y4, Y4
-	VMOVUPS     32(DX)(SI*8), Y5
-	VSUBPD      Y0, Y5, Y5
-	VCVTPD2PSY  Y4, X4
-	VCVTPD2PSY  Y5, X5
-	VINSERTF128 $0x01, X5, Y4, Y4
-	VMOVUPS     (BX)(SI*8), Y5
-	VSUBPD      Y0, Y5, Y5
-	VMOVUPS     32(BX)(SI*8), Y6
+	MOVLQSX     (SI)(DI*4), R10
+	ADDQ        R10, R10
+	VMOVUPS     (R9)(R10*8), X5
+	MOVLQSX     8(SI)(DI*4), R10
+	ADDQ        R10, R10
+	VINSERTF128 $0x01, (R9)(R10*8), Y5, Y5
+	MOVLQSX     4(SI)(DI*4), R10
+	ADDQ        R10, R10
+	VMOVUPS     (R9)(R10*8), X6
+	MOVLQSX     12(SI)(DI*4), R10
+	ADDQ        R10, R10
+	VINSERTF128 $0x01, (R9)(R10*8), Y6, Y6
+	VUNPCKLPD   Y6, Y5, Y7
+	VUNPCKHPD   Y6, Y5, Y5
+	VMULPD      Y4, Y7, Y6
+	VADDPD      (DX)(DI*8), Y6, Y6
+	VMULPD      Y4, Y5, Y5
+	VADDPD      (BX)(DI*8), Y5, Y5
+	MOVLQSX     16(SI)(DI*4), R10
+	ADDQ        R10, R10
+	VMOVUPS     (R9)(R10*8), X7
+	MOVLQSX     24(SI)(DI*4), R10
+	ADDQ        R10, R10
+	VINSERTF128 $0x01, (R9)(R10*8), Y7, Y7
+	MOVLQSX     20(SI)(DI*4), R10
+	ADDQ        R10, R10
+	VMOVUPS     (R9)(R10*8), X8
+	MOVLQSX     28(SI)(DI*4), R10
+	ADDQ        R10, R10
+	VINSERTF128 $0x01, (R9)(R10*8), Y8, Y8
+	VUNPCKLPD   Y8, Y7, Y9
+	VUNPCKHPD   Y8, Y7, Y7
+	VMULPD      Y4, Y9, Y8
+	VADDPD      32(DX)(DI*8), Y8, Y8
+	VMULPD      Y4, Y7, Y7
+	VADDPD      32(BX)(DI*8), Y7, Y7
 	VSUBPD      Y0, Y6, Y6
-	VCVTPD2PSY  Y5, X5
+	VSUBPD      Y0, Y8, Y8
 	VCVTPD2PSY  Y6, X6
-	VINSERTF128 $0x01, X6, Y5, Y5
-	VPAND       constant20<>+0(SB), Y4, Y6
-	VCMPPS      $0x01, Y1, Y6, Y6
-	VPAND       constant20<>+0(SB), Y4, Y7
-	VCMPPS      $0x01, Y7, Y2, Y7
-	VPAND       constant20<>+0(SB), Y5, Y8
+	VCVTPD2PSY  Y8, X8
+	VINSERTF128 $0x01, X8, Y6, Y6
+	VSUBPD      Y0, Y5, Y5
+	VSUBPD      Y0, Y7, Y7
+	VCVTPD2PSY  Y5, X5
+	VCVTPD2PSY  Y7, X7
+	VINSERTF128 $0x01, X7, Y5, Y5
+	VPAND       constant20<>+0(SB), Y6, Y7
+	VCMPPS      $0x01, Y1, Y7, Y7
+	VPAND       constant20<>+0(SB), Y6, Y8
 	VCMPPS      $0x01, Y8, Y2, Y8
+	VPAND       constant20<>+0(SB), Y5, Y9
+	VCMPPS      $0x01, Y9, Y2, Y9
+	VPOR        Y9, Y8, Y8
 	VPOR        Y8, Y7, Y7
-	VPOR        Y7, Y6, Y6
 	CMPQ        224(AX), $+0
 	JEQ         skip2
-	MOVQ        216(AX), R8
-	MOVQ        224(AX), R9
+	MOVQ        216(AX), R10
+	MOVQ        224(AX), R11
 
 loop3:
-	VBROADCASTSS (R8), Y7
-	VSUBPS       Y4, Y7, Y7
-	VBROADCASTSS 4(R8), Y8
-	VSUBPS       Y5, Y8, Y8
-	VMULPS       Y7, Y7, Y7
+	VBROADCASTSS (R10), Y8
+	VSUBPS       Y6, Y8, Y8
+	VBROADCASTSS 4(R10), Y9
+	VSUBPS       Y5, Y9, Y9
 	VMULPS       Y8, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	VCMPPS       $0x01, Y3, Y7, Y7
-	VPOR         Y7, Y6, Y6
-	ADDQ         $+12, R8
-	DECQ         R9
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCMPPS       $0x01, Y3, Y8, Y8
+	VPOR         Y8, Y7, Y7
+	ADDQ         $+12, R10
+	DECQ         R11
 	JNE          loop3
 
 skip2:
-	VMOVMSKPS Y6, R8
-	MOVB      R8, (DI)
-	ADDQ      $+1, DI
-	ADDQ      $+8, SI
-	CMPQ      SI, 8(CX)
+	VMOVMSKPS Y7, R10
+	MOVB      R10, (R8)
+	ADDQ      $+1, R8
+	ADDQ      $+8, DI
+	CMPQ      DI, 8(CX)
 	JLT       loop1
 	VZEROUPPER
 	RET

@@ -9,6 +9,6 @@ func redrawAVX2(*ratColumns, uint32)                              { panic("no AV
 func wanderAVX2(*ratColumns, uint32)                              { panic("no AVX2") }
 func walkAVX2(*env) bool                                          { panic("no AVX2") }
 func settleAVX2(*env, bool)                                       { panic("no AVX2") }
-func markActiveAVX2(*env, float32, float32, float32)              { panic("no AVX2") }
+func markActiveAVX2(*env, float64, float32, float32, float32)     { panic("no AVX2") }
 func driftAVX2(*ratColumns, int)                                  { panic("no AVX2") }
 func movePipersAVX2([]piper, *Field)                              { panic("no AVX2") }

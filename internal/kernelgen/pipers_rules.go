@@ -237,15 +237,21 @@ func strides() operand.Mem {
 func markActive() {
 	e := pointerArgument("e")
 	rats, marks, half := newRatCursor(e.into("rats")), e.follow("active"), broadcast64(e.follow("rules").at("Settings.Field.Half"))
-	walk, inner, reach := broadcast(argument("walk")), broadcast(argument("inner")), broadcast(argument("earshotSquared"))
+	reach, inner, earshotSquared := broadcast(argument("reach")), broadcast(argument("inner")), broadcast(argument("earshotSquared"))
+	halfway, steps := broadcast64(argument("halfway")), strides()
 	rats.forEach(func() {
-		x, y := fromGate(rats.x(0), rats.x(1), half), fromGate(rats.y(0), rats.y(1), half)
-		active := or(less(abs(x), walk), or(less(inner, abs(x)), less(inner, abs(y))))
+		var middleX, middleY [2]vector
+		for i := range 2 {
+			stepX, stepY := lookUpVec(steps, rats.heading(), i)
+			middleX[i], middleY[i] = add64(mul64(stepX, halfway), rats.x(i)), add64(mul64(stepY, halfway), rats.y(i))
+		}
+		x, y := fromGate(middleX[0], middleX[1], half), fromGate(middleY[0], middleY[1], half)
+		active := or(less(abs(x), reach), or(less(inner, abs(x)), less(inner, abs(y))))
 		asm.CMPQ(e.length("playing"), imm(0))
 		unless(asm.JEQ, func() {
 			piper := e.follow("playing")
 			forEach(piper, e.length("playing"), func() {
-				set(active, or(active, less(square(sub(broadcast(piper.at("x")), x), sub(broadcast(piper.at("y")), y)), reach)))
+				set(active, or(active, less(square(sub(broadcast(piper.at("x")), x), sub(broadcast(piper.at("y")), y)), earshotSquared)))
 			})
 		})
 		asm.MOVB(signBits(active).As8(), marks.offset(0))

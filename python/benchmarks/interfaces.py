@@ -91,11 +91,15 @@ class Job(NamedTuple):
         return checkpoint(self.game, self.policy) if self.policy in NETWORKS else self.policy
 
     @property
+    def settings(self) -> dict[str, Any]:
+        return {**self.params, "others": self.spec} if self.has_others else self.params
+
+    @property
     def varies(self) -> bool:
         return any(isinstance(value, list) for value in self.params.values())
 
     def make(self, envs: int, **settings: Any) -> hamelin.Envs:
-        return hamelin.make(self.game, envs, roles=self.role, others=self.spec, **settings, **self.params)
+        return hamelin.make(self.game, envs, roles=self.role, **settings, **self.settings)
 
     def first_step_seconds(self) -> float:
         """For each env. The experts plan at the start, which can take longer than all the rest."""
@@ -189,7 +193,7 @@ def skipping(what: str) -> Iterator[None]:
 
 
 def steppers(job: Job, envs: int) -> dict[str, Callable[[], timing.Stepper]]:
-    settings = {"others": job.spec, **job.params}
+    settings = job.settings
     found = {
         "make": lambda: timing.native(job.make(envs)),
         "socket": lambda: timing.native(job.make(envs, shared_memory=False)),
