@@ -39,7 +39,7 @@ func (a *Actor) Add(input Input) {
 	if input.State == nil && a.model.samples() == 0 && len(a.states) > 0 {
 		input.State = a.State(len(a.heads.values) - 1)
 	}
-	a.model.add(input)
+	a.model.add(&input)
 }
 
 // Run evaluates the batch.
@@ -96,9 +96,7 @@ func (a *Actor) Likeliest(i int, action []float64) {
 }
 
 // LogProb returns the logarithm of the chance that row i takes an action, or of its density if it has real parts.
-func (a *Actor) LogProb(i int, action []float64) float32 {
-	return a.heads.logOdds(i, action) - a.heads.logScale(i)
-}
+func (a *Actor) LogProb(i int, action []float64) float32 { return a.heads.logProb(i, action) }
 
 // Logits returns row i's logits for all parts, in a new slice. That of a masked choice
 // is -Inf, and a real part has its mean, in units in which its bounds are -1 and 1.

@@ -43,7 +43,7 @@ func NewGraph(n *Network) *Graph {
 func (g *Graph) build(capacity int) {
 	m := newModel(g.network, capacity)
 	g.model, g.totals = m, nil
-	g.output = Output{heads: newHeads(m), meanLogits: make([]float32, len(m.layout.Parts)), dScores: make([]linalg.Matrix, len(m.tables))}
+	g.output = Output{heads: newHeads(m), dScores: make([]linalg.Matrix, len(m.tables))}
 	var weights []*value
 	totals := g.network.Matrices(g.Gradient)
 	for _, s := range g.network.Shapes() {
@@ -113,7 +113,7 @@ func (g *Graph) Differentiate(loss Loss) float64 {
 			g.widen()
 			input = loss.Input(i)
 		}
-		g.model.add(input)
+		g.model.add(&input)
 	}
 	if g.model.samples() > 0 {
 		g.runPass()
@@ -127,7 +127,7 @@ func (g *Graph) widen() {
 	g.build(2 * samples)
 	g.model.prepare()
 	for i := range samples {
-		g.model.add(g.loss.Input(g.first + i))
+		g.model.add(new(g.loss.Input(g.first + i)))
 	}
 }
 

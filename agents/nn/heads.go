@@ -20,8 +20,9 @@ type heads struct {
 	logStd  []float32
 	allowed []byte // a mask that allows everything
 
-	values        []float32      // by sample
-	distributions []distribution // by sample and part
+	// By sample: its value, and the logarithm of what its odds and densities are divided by.
+	values, logScales []float32
+	distributions     []distribution // by sample and part
 	// The first used of these hold each option, its logit less the largest of its part, and e to that power.
 	used          int
 	options       []option
@@ -41,8 +42,11 @@ const noSource = -1
 
 // distribution has the options from first up to end, of which those before rows are plain. A real part has only a mean.
 type distribution struct {
-	first, rows, end     int32
-	largest, total, mean float32
+	first, rows, end int32
+	// largest is the logit that was subtracted from each, and total the sum of the odds.
+	largest, total float32
+	// mean is that of the shifted logits, or of a real part.
+	mean float32
 }
 
 func newHeads(m *model) heads {
@@ -67,44 +71,65 @@ func newHeads(m *model) heads {
 	return h
 }
 
-func (h *heads) reset() { h.values, h.distributions, h.used = h.values[:0], h.distributions[:0], 0 }
+func (h *heads) reset() {
+	h.values, h.logScales, h.distributions, h.used = h.values[:0], h.logScales[:0], h.distributions[:0], 0
+}
 
 func (h *heads) of(sample int) []distribution {
 	return h.distributions[sample*len(h.parts):][:len(h.parts)]
 }
 
-// add appends the samples of a pass that has run.
+// add appends the samples of a pass that has run. It takes one stage at a time for them all,
+// so that the processor can overlap the samples.
 func (h *heads) add(m *model) {
-	before, usedBefore := len(h.distributions), h.used
+	before, usedBefore := len(h.values), h.used
+	h.distributions = append(h.distributions, make([]distribution, m.samples()*len(h.parts))...)
 	for i, mask := range m.masks {
-		allowed, head := h.allowed, m.head.Row(i)
+		allowed, head, distributions := h.allowed, m.head.Row(i), h.of(before+i)
 		if len(mask) > 0 {
 			allowed = aligned.Raw(mask)
 		}
 		h.values = append(h.values, head[len(head)-1])
-		for k := range h.parts {
+		for k := range distributions {
 			if p := &h.parts[k]; p.choices == 0 {
-				h.distributions = append(h.distributions, distribution{mean: head[p.head]})
+				distributions[k].mean = head[p.head]
 			} else {
-				h.distributions = append(h.distributions, h.addChoices(m, i, p, allowed[p.mask:][:p.choices]))
+				h.addChoices(&distributions[k], m, i, p, allowed[p.mask:][:p.choices])
 			}
 		}
 	}
 	first, end := usedBefore&^(linalg.Lanes-1), linalg.Pad(h.used)
 	linalg.Exp(h.odds[first:end], h.shifted[first:end])
-	for i := before; i < len(h.distributions); i++ {
-		d := &h.distributions[i]
-		var total float32
-		for _, odds := range h.odds[d.first:d.end] {
-			total += odds
+	for i := before * len(h.parts); i < len(h.distributions); i++ {
+		if d := &h.distributions[i]; d.first < d.end {
+			d.total, d.mean = totalAndMean(h.odds[d.first:d.end], h.shifted[d.first:d.end])
 		}
-		d.total = total
+	}
+	realScale := h.realLogScale()
+	for i := before; i < len(h.values); i++ {
+		product := 1.0
+		for _, d := range h.of(i) {
+			if d.first < d.end {
+				product *= float64(d.total)
+			}
+		}
+		h.logScales = append(h.logScales, realScale+float32(math.Log(product)))
 	}
 }
 
-func (h *heads) addChoices(m *model, sample int, p *headPart, allowed []byte) distribution {
-	h.reserve(p.choices + 1)
-	d := distribution{first: int32(h.used)}
+func totalAndMean(odds, values []float32) (total, mean float32) {
+	values = values[:len(odds)]
+	for j, v := range odds {
+		total, mean = total+v, mean+v*values[j]
+	}
+	return total, mean / total
+}
+
+func (h *heads) addChoices(d *distribution, m *model, sample int, p *headPart, allowed []byte) {
+	if h.used+p.choices+linalg.Lanes >= len(h.options) {
+		h.grow(h.used + p.choices + linalg.Lanes)
+	}
+	d.first = int32(h.used)
 	h.addRun(0, m.head.Data, sample*linalg.Pad(m.head.Cols)+p.head, allowed[:p.Plain])
 	d.rows = int32(h.used)
 	if p.PerRow > 0 {
@@ -125,25 +150,22 @@ func (h *heads) addChoices(m *model, sample int, p *headPart, allowed []byte) di
 	}
 	d.end = int32(h.used)
 	d.largest = shift(h.shifted[d.first:d.end])
-	return d
 }
 
-func (h *heads) reserve(count int) {
-	if size := linalg.Pad(h.used + count); size > len(h.options) {
-		more := size/2 + size - len(h.options)
-		h.options = append(h.options, make([]option, more)...)
-		h.shifted, h.odds = append(h.shifted, make([]float32, more)...), append(h.odds, make([]float32, more)...)
-	}
+func (h *heads) grow(by int) {
+	h.options = append(h.options, make([]option, by)...)
+	h.shifted, h.odds = append(h.shifted, make([]float32, by)...), append(h.odds, make([]float32, by)...)
 }
 
 // addRun writes every choice and keeps those allowed, since a branch on the mask would be mispredicted.
 func (h *heads) addRun(choice int, logits []float32, source int, allowed []byte) {
-	used := h.used
-	for j, keep := range allowed {
-		h.options[used], h.shifted[used] = option{int32(choice + j), int32(source + j)}, logits[source+j]
-		used += int(keep)
+	options, kept := h.options[h.used:], 0
+	shifted := h.shifted[h.used:][:len(options)]
+	for j, logit := range logits[source:][:len(allowed)] {
+		options[kept], shifted[kept] = option{int32(choice + j), int32(source + j)}, logit
+		kept += int(allowed[j])
 	}
-	h.used = used
+	h.used += kept
 }
 
 // addAbsent adds the allowed choices from one on, which are those of absent rows.
@@ -190,22 +212,17 @@ func (h *heads) find(d *distribution, choice float64) int {
 	return int(d.first) + i
 }
 
-// logScale is the logarithm of what a sample's odds and densities are divided by.
-func (h *heads) logScale(sample int) float32 {
-	product, sum := 1.0, float32(0)
-	distributions := h.of(sample)
-	for k := range h.parts {
-		if p := &h.parts[k]; p.choices == 0 {
-			product, sum = product*math.Sqrt(2*math.Pi), sum+h.logStd[p.real]+float32(math.Log(p.radius()))
-		} else {
-			product *= float64(distributions[k].total)
+// realLogScale is the real parts' share of each of logScales.
+func (h *heads) realLogScale() (sum float32) {
+	for _, p := range h.parts {
+		if p.choices == 0 {
+			sum += h.logStd[p.real] + float32(math.Log(math.Sqrt(2*math.Pi)*p.radius()))
 		}
 	}
-	return sum + float32(math.Log(product))
+	return sum
 }
 
-// logOdds is the logarithm of an action's probability, before it is divided by the scale.
-func (h *heads) logOdds(sample int, action []float64) (sum float32) {
+func (h *heads) logProb(sample int, action []float64) (sum float32) {
 	distributions := h.of(sample)
 	for k := range h.parts {
 		p, d := &h.parts[k], &distributions[k]
@@ -218,7 +235,7 @@ func (h *heads) logOdds(sample int, action []float64) (sum float32) {
 			sum += maskedLogit
 		}
 	}
-	return sum
+	return sum - h.logScales[sample]
 }
 
 // A real part's mean and deviation count in units in which its bounds are -1 and 1.

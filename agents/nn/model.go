@@ -162,7 +162,7 @@ func (m *model) reset() {
 	}
 }
 
-func (m *model) add(input Input) {
+func (m *model) add(input *Input) {
 	m.masks = append(m.masks, input.Mask)
 	if m.layout.Core != "" {
 		m.sequences.add(input.State)

@@ -7,36 +7,17 @@ import "hamelin/internal/linalg"
 // derivative of the loss with respect to each to the matching Backward method.
 type Output struct {
 	heads
-	sample   int
-	logScale float32
-	// meanLogits holds, for each part, the mean of the shifted logits under its distribution.
-	meanLogits []float32
+	sample int
 	// These derivatives reach every logit, so they are summed and applied once.
 	dLogProb, dEntropy float32
 	dHead, dLogStd     linalg.Matrix
 	dScores            []linalg.Matrix // by table
 }
 
-func (o *Output) moveTo(sample int) {
-	o.sample, o.logScale, o.dLogProb, o.dEntropy = sample, o.heads.logScale(sample), 0, 0
-	distributions := o.of(sample)
-	for k := range distributions {
-		d := &distributions[k]
-		if o.parts[k].choices == 0 {
-			o.meanLogits[k] = -0.5
-			continue
-		}
-		var weighted float32
-		shifted := o.shifted[d.first:d.end]
-		for j, odds := range o.odds[d.first:d.end] {
-			weighted += odds * shifted[j]
-		}
-		o.meanLogits[k] = weighted / d.total
-	}
-}
+func (o *Output) moveTo(sample int) { o.sample, o.dLogProb, o.dEntropy = sample, 0, 0 }
 
 // LogProb is the logarithm of an action's probability, or of its density if it has real parts.
-func (o *Output) LogProb(action []float64) float32 { return o.logOdds(o.sample, action) - o.logScale }
+func (o *Output) LogProb(action []float64) float32 { return o.logProb(o.sample, action) }
 
 // BackwardLogProb takes the derivative of the loss with respect to LogProb(action).
 func (o *Output) BackwardLogProb(action []float64, derivative float32) {
@@ -62,9 +43,13 @@ func (o *Output) BackwardLogProb(action []float64, derivative float32) {
 
 // Entropy is that of the distribution over actions.
 func (o *Output) Entropy() float32 {
-	entropy := o.logScale
-	for _, mean := range o.meanLogits {
-		entropy -= mean
+	entropy, distributions := o.logScales[o.sample], o.of(o.sample)
+	for k := range distributions {
+		if o.parts[k].choices == 0 {
+			entropy += 0.5
+		} else {
+			entropy -= distributions[k].mean
+		}
 	}
 	return entropy
 }
@@ -89,7 +74,7 @@ func (o *Output) backwardScale() {
 			o.dLogStd.Data[p.real] += o.dEntropy - o.dLogProb
 			continue
 		}
-		constant, slope := (o.dLogProb-o.dEntropy*o.meanLogits[k])/d.total, o.dEntropy/d.total
+		constant, slope := (o.dLogProb-o.dEntropy*d.mean)/d.total, o.dEntropy/d.total
 		o.backwardOptions(o.dHead.Data, d.first, d.rows, constant, slope)
 		if p.PerRow > 0 {
 			o.backwardOptions(o.dScores[p.Table].Data, d.rows, d.end, constant, slope)

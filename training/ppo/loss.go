@@ -109,7 +109,7 @@ func (l *Loss) Evaluate(i int, output *nn.Output) float32 {
 
 // surrogate returns the clipped term, and its derivative with respect to the action's log-probability.
 func (l *Loss) surrogate(logRatio, advantage float32) (term, derivative float32) {
-	ratio := float32(math.Exp(float64(logRatio)))
+	ratio := exp(logRatio)
 	l.Totals.KL += float64(ratio - 1 - logRatio)
 	gain := ratio * advantage
 	if ratio < 1-l.Clip || ratio > 1+l.Clip {
@@ -119,4 +119,14 @@ func (l *Loss) surrogate(logRatio, advantage float32) (term, derivative float32)
 		}
 	}
 	return -gain, -gain
+}
+
+// exp is quick for the small arguments that clipping leaves, where its series is as exact as a float32.
+func exp(x float32) float32 {
+	square := x * x
+	if square > 0.25 {
+		return float32(math.Exp(float64(x)))
+	}
+	low, high := 1./2+x*(1./6), 1./24+x*(1./120)+square*(1./720+x*(1./5040))
+	return 1 + (x + square*(low+square*high))
 }

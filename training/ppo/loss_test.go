@@ -62,3 +62,11 @@ func TestWorkedLosses(t *testing.T) {
 		t.Errorf("the totals are %+v; want the means %v", s, want)
 	}
 }
+
+func TestExpIsAsExactAsAFloat32(t *testing.T) {
+	for x := float32(-1); x < 1; x += 1.0 / 64 {
+		if got, want := float64(exp(x)), math.Exp(float64(x)); math.Abs(got/want-1) > 3e-7 {
+			t.Errorf("exp(%v) = %v, want %v", x, got, want)
+		}
+	}
+}
