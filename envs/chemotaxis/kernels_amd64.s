@@ -54,8 +54,8 @@ GLOBL constant1<>(SB), RODATA|NOPTR, $32
 // func writeDistancesAVX2(p *Plane, b *Board)
 // Requires: AVX, AVX2, CMOV
 TEXT ·writeDistancesAVX2(SB), NOSPLIT, $0-16
-	MOVQ         p+0(FP), AX
-	VBROADCASTSS 24(AX), Y0
+	MOVQ         b+8(FP), AX
+	VBROADCASTSS (AX), Y0
 	XORL         AX, AX
 
 loop1:

@@ -128,10 +128,10 @@ func writeWalls() {
 }
 
 func writeDistances() {
-	side := broadcast(pointerArgument("p").at("Side"))
+	size := broadcast(pointerArgument("b").at("size"))
 	fillFromBoard("distance", x86.VPMOVSXWD, func(distance vector) vector {
 		distance = maxInt(distance, integer(0))
-		return div(toFloat(distance), toFloat(addInt(distance, side)))
+		return div(toFloat(distance), toFloat(addInt(distance, size)))
 	})
 }
 
