@@ -244,7 +244,7 @@ func (r *reference) evaluate(e *example) (action, advice, entropy, value float64
 		if p.isReal() {
 			mean, deviation := p.Low+(logits[k][0]+1)*(p.High-p.Low)/2, math.Exp(logStds[0])*(p.High-p.Low)/2
 			density := func(x float64) float64 {
-				return -math.Pow((x-mean)/deviation, 2)/2 - math.Log(deviation*math.Sqrt(2*math.Pi))
+				return -(x-mean)*(x-mean)/(2*deviation*deviation) - math.Log(deviation*math.Sqrt(2*math.Pi))
 			}
 			action, advice, entropy = action+density(e.Action[k]), advice+density(e.Advice[k]), entropy+0.5-density(mean)
 			logStds = logStds[1:]
