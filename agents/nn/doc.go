@@ -9,5 +9,5 @@
 //
 // [LayoutFor] fixes a network's shape from a view's spaces, and a [Network] adds its
 // weights. An [Actor] plays it. A [Graph] finds the gradient of any [Loss], and [Adam]
-// follows it. A [Layer] of stock Gorgonia ops needs no gradient of its own.
+// or [SOAP] follows it. A [Layer] of stock Gorgonia ops needs no gradient of its own.
 package nn
