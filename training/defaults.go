@@ -23,7 +23,7 @@ func defaultsFor(entry catalog.Entry, given Settings, imitation bool) (Settings,
 		Game: entry.Game.Name, Task: given.Task, Others: catalog.DefaultPolicy, Steps: 10_000_000,
 		Hidden: []int{64, 64}, Core: nn.NoCore,
 		Envs: 64, Rollout: 8192, Stagger: 100,
-		Minibatch: 512, Sequence: defaultSequence, Epochs: 2, Rate: 2e-3, Gamma: []float64{0.99}, Lambda: 0.95,
+		Minibatch: 512, Sequence: defaultSequence, Epochs: 2, Optimiser: Adam, Rate: 2e-3, Gamma: []float64{0.99}, Lambda: 0.95,
 		Clip: 0.2, Entropy: 0.01, ValueWeight: 0.5, MaxNorm: 0.5,
 		ImitationRate: 3e-3, Evaluations: 20, Episodes: 32,
 	}

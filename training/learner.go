@@ -40,12 +40,14 @@ type learnerState struct {
 // model is a network in training.
 type model struct {
 	*nn.Network
+	optimiser nn.Optimiser
+	// adam is the optimiser, or else lies unused. Only its state is saved: SOAP's lasts a hundred steps.
 	adam   *nn.Adam
 	graphs []*nn.Graph // by shard
 }
 
 // newModel copies a network or, given nil, draws one of the layout.
-func newModel(old *nn.Network, layout nn.Layout, shards int, random *rand.Rand) (*model, error) {
+func newModel(old *nn.Network, layout nn.Layout, optimiser Optimiser, shards int, random *rand.Rand) (*model, error) {
 	if old != nil {
 		layout = old.Layout
 	}
@@ -59,6 +61,10 @@ func newModel(old *nn.Network, layout nn.Layout, shards int, random *rand.Rand) 
 		copy(network.Weights, old.Weights)
 	}
 	m := &model{Network: network, adam: nn.NewAdam(network)}
+	m.optimiser = m.adam
+	if optimiser == SOAP {
+		m.optimiser = nn.NewSOAP(network)
+	}
 	for range shards {
 		m.graphs = append(m.graphs, nn.NewGraph(network))
 	}
@@ -71,7 +77,7 @@ func (m *model) descend(samples int, rate, maxNorm float64) error {
 	for _, g := range m.graphs[1:] {
 		linalg.Add(sum, sum, g.Gradient)
 	}
-	norm := m.adam.Step(sum, samples, rate, maxNorm)
+	norm := m.optimiser.Step(sum, samples, rate, maxNorm)
 	if !finite(norm) {
 		return fmt.Errorf("the gradient is %v; %s", norm, divergenceAdvice)
 	}
@@ -95,7 +101,7 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 	if r.Memoryless {
 		architecture.Core = nn.NoCore
 	}
-	if l.policy, err = newModel(old, nn.LayoutFor(view.Observation, view.Action, architecture), shards, random); err != nil {
+	if l.policy, err = newModel(old, nn.LayoutFor(view.Observation, view.Action, architecture), job.Optimiser, shards, random); err != nil {
 		return nil, err
 	}
 	l.shape = ppo.Shape{Observation: view.Observation.Size(), Memory: l.policy.StateSize(), Mask: view.Action.MaskSize(), Action: len(l.parts)}
@@ -104,7 +110,7 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 	}
 	if job.Critic {
 		inputs := slices.Concat(view.Observation, job.envelope.Spec.State)
-		l.critic, err = newModel(l.oldCritic(start, inputs), nn.LayoutFor(inputs, envs.ActionSpace{}, job.criticArchitecture()), shards, random)
+		l.critic, err = newModel(l.oldCritic(start, inputs), nn.LayoutFor(inputs, envs.ActionSpace{}, job.criticArchitecture()), job.Optimiser, shards, random)
 	}
 	return l, err
 }

@@ -127,6 +127,9 @@ func (s *sampler) replaceMasked(action []float64, mask []bool) {
 // estimate turns the rollout into samples, in sequences of at most this length.
 func (s *sampler) estimate(rewardScale float32, sequence int) {
 	s.Estimate(rewardScale)
+	if s.MeanHold > 0 {
+		s.WeighHolds()
+	}
 	s.samples = s.Samples(s.samples[:0], sequence)
 	clear(s.advantages)
 	for _, sample := range s.samples {

@@ -14,7 +14,7 @@ type schedule struct {
 // first, then PPO; within each, the rate falls in a straight line almost to zero.
 func (s *Settings) scheduleAt(done float64) schedule {
 	const floor, warmUp = 0.02, 0.01
-	now := schedule{Objective: ppo.Objective{Value: float32(s.ValueWeight), Clip: float32(s.Clip)}}
+	now := schedule{Objective: ppo.Objective{Value: float32(s.ValueWeight), Clip: float32(s.Clip), HoldBonus: float32(s.HoldBonus)}}
 	if done < s.Imitate {
 		left := 1 - done/s.Imitate
 		now.Imitation, now.Entropy = 1, float32(s.Entropy)

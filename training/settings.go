@@ -13,6 +13,15 @@ import (
 	"hamelin/agents/nn"
 )
 
+// Optimiser names an optimiser of package nn.
+type Optimiser string
+
+// The optimisers.
+const (
+	Adam Optimiser = "adam"
+	SOAP Optimiser = "soap"
+)
+
 // Settings is all that can be chosen about a run. Each JSON name is that of a
 // flag of `hamelin train`, where the field is explained.
 type Settings struct {
@@ -52,11 +61,13 @@ type Settings struct {
 	Minibatch   int       `json:"minibatch"`
 	Sequence    int       `json:"sequence"`
 	Epochs      int       `json:"epochs"`
+	Optimiser   Optimiser `json:"optimiser"`
 	Rate        float64   `json:"rate"`
 	Gamma       []float64 `json:"gamma"`
 	Lambda      float64   `json:"lambda"`
 	Clip        float64   `json:"clip"`
 	Entropy     float64   `json:"entropy"`
+	HoldBonus   float64   `json:"hold-bonus"`
 	ValueWeight float64   `json:"value-weight"`
 	MaxNorm     float64   `json:"max-norm"`
 
@@ -130,7 +141,7 @@ func (s *Settings) check() error {
 		{"patience", s.Patience, 0, 1e6}, {"stagger", float64(s.Stagger), 0, 1e9},
 		{"minibatch", float64(s.Minibatch), 1, 1 << 24}, {"sequence", float64(s.Sequence), 1, 1024}, {"epochs", float64(s.Epochs), 1, 1000},
 		{"rate", s.Rate, 0, 1}, {"lambda", s.Lambda, 0, 1}, {"clip", s.Clip, 0, 1}, {"entropy", s.Entropy, 0, 10},
-		{"value-weight", s.ValueWeight, 0, 100}, {"max-norm", s.MaxNorm, 1e-6, 1e6},
+		{"hold-bonus", s.HoldBonus, 0, 10}, {"value-weight", s.ValueWeight, 0, 100}, {"max-norm", s.MaxNorm, 1e-6, 1e6},
 		{"imitate", s.Imitate, 0, 1}, {"imitation-rate", s.ImitationRate, 0, 1}, {"anchor", s.Anchor, 0, 100},
 		{"evaluations", float64(s.Evaluations), 1, 1000}, {"episodes", float64(s.Episodes), 1, 1e6},
 	}
@@ -144,6 +155,9 @@ func (s *Settings) check() error {
 	}
 	if err := s.checkArchitecture(); err != nil {
 		return err
+	}
+	if s.Optimiser != Adam && s.Optimiser != SOAP {
+		return fmt.Errorf("--optimiser is %.80q; allowed: %s, %s", s.Optimiser, Adam, SOAP)
 	}
 	if s.Patience > 0 && s.Patience < 1 {
 		return errors.New("--patience is below 1, so no game could finish; allowed: 1 or more, or 0 for no restarts")

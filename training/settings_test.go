@@ -66,11 +66,12 @@ func TestASettingThatWouldDoNothingIsRefusedByName(t *testing.T) {
 		`"scorer":8`:                                                  "",
 		`"sequence":8`:                                                "--sequence",
 		`"curriculum":["goal=2 normalised>=1"],"evaluations":1`:       "--curriculum",
-		`"heads":2`:                     "--heads",
-		`"convolutions":2`:              "--convolutions",
-		`"rounds":2`:                    "--rounds",
-		`"patience":2`:                  "--patience",
-		`"minibatch":512,"rollout":100`: "--minibatch",
+		`"hold-bonus":0.1`:                                            "--hold-bonus",
+		`"heads":2`:                                                   "--heads",
+		`"convolutions":2`:                                            "--convolutions",
+		`"rounds":2`:                                                  "--rounds",
+		`"patience":2`:                                                "--patience",
+		`"minibatch":512,"rollout":100`:                               "--minibatch",
 	} {
 		_, err := command(t.Context(), NewFolder(t.TempDir()), points, `"steps":1,"episodes":1,`+flags)
 		got := ""

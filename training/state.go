@@ -41,7 +41,7 @@ type runState struct {
 }
 
 func decodeState(text string) (s runState, err error) {
-	s.Settings.Core, s.Settings.Sequence = nn.NoCore, defaultSequence // Earlier runs lack these.
+	s.Settings.Core, s.Settings.Sequence, s.Settings.Optimiser = nn.NoCore, defaultSequence, Adam // Earlier runs lack these.
 	if err := json.Unmarshal([]byte(text), &s); err != nil {
 		return s, fmt.Errorf("it holds a policy, but no trainer's state: %w", err)
 	}

@@ -16,6 +16,7 @@ func (r *run) checkUsed() error {
 	const imitationOnly = "the run only imitates; lower --imitate"
 	first := r.envelope
 	recurrent := slices.ContainsFunc(r.learners, func(l *learner) bool { return l.shape.Memory > 0 })
+	choosesHolds := slices.ContainsFunc(r.learners, func(l *learner) bool { return l.discount.MeanHold > 0 })
 	for _, setting := range []struct {
 		flag string
 		used bool
@@ -28,6 +29,8 @@ func (r *run) checkUsed() error {
 		{"--others", allAmong(r.others.NamedRoles, r.otherRoles()), "it names a role that is trained, or has no agents"},
 		{"--rate", usesPPO, imitationOnly + ", or use --imitation-rate"},
 		{"--clip", usesPPO, imitationOnly},
+		{"--hold-bonus", usesPPO, imitationOnly},
+		{"--hold-bonus", choosesHolds, "no trained role chooses its holds"},
 		{"--anchor", usesPPO || r.Anchor == 0, imitationOnly},
 		{"--gamma", usesPPO || r.ValueWeight > 0, imitationOnly},
 		{"--lambda", usesPPO || r.ValueWeight > 0, imitationOnly},

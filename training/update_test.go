@@ -97,3 +97,13 @@ func TestPortionsAreEvenAndMadeOfWholeSequences(t *testing.T) {
 		t.Errorf("got %v, want %v", lengths, want)
 	}
 }
+
+func TestSOAPLearnsAndResumesWithEitherOptimiser(t *testing.T) {
+	dir := t.TempDir()
+	status := must(train(dir, small(func(s *Settings) { s.Steps, s.Optimiser, s.Critic = 30_000, SOAP, true })))
+	for _, changes := range []string{`"steps":33000`, `"steps":36000,"optimiser":"adam"`} {
+		if resumed := must(resume(dir, changes)); status.Latest.Finished != 1 || resumed.Latest.Finished != 1 {
+			t.Errorf("%+v, and after resuming with %s, %+v", *status.Latest, changes, *resumed.Latest)
+		}
+	}
+}

@@ -39,6 +39,32 @@ func (b *Buffer) Estimate(rewardScale float32) {
 	}
 }
 
+// WeighHolds follows Estimate where holds are chosen. It sets each LogHold, and takes the mean
+// advantage per tick out of the advantages. Otherwise, while the values are too high, every
+// tick looks like a loss and short holds win.
+func (b *Buffer) WeighHolds() {
+	var advantages, spans float64
+	for i := len(b.Transitions) - 1; i >= 0; i-- {
+		t := &b.Transitions[i]
+		t.span = 0
+		if !t.complete() {
+			continue
+		}
+		t.span = float32(max(t.ticks, 1))
+		t.LogHold = float32(math.Log(float64(t.span) / b.MeanHold))
+		if t.next != terminated {
+			t.span += b.over(b.Gamma*b.Lambda, t.ticks) * b.Transitions[t.next].span
+		}
+		advantages += float64(t.Advantage)
+		spans += float64(t.span)
+	}
+	perTick := float32(advantages / max(spans, 1))
+	for i := range b.Transitions {
+		t := &b.Transitions[i]
+		t.Advantage -= perTick * t.span
+	}
+}
+
 // Samples appends the complete transitions, in sequences of one agent's decisions with at
 // most this length. They are valid until the buffer changes.
 func (b *Buffer) Samples(samples []*Sample, length int) []*Sample {

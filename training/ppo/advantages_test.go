@@ -2,6 +2,7 @@ package ppo
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 )
@@ -216,5 +217,25 @@ func TestATeamSharesOneStateAcrossRollouts(t *testing.T) {
 	}
 	if want := []float32{20, 20, 21, 21}; !slices.Equal(got, want) || b.usedStates != 3 || len(b.states) != 6 {
 		t.Errorf("the pending transitions have the states %v, in %d rows of %d; want %v", got, b.usedStates-1, len(b.states), want)
+	}
+}
+
+// Every tick costs 1, and the values of zero are all too high.
+func TestAValueThatIsTooHighFavoursNoHold(t *testing.T) {
+	b := &Buffer{Discount: Discount{Gamma: 1, Lambda: 0.5, MeanHold: 2}}
+	var agent Trajectory
+	for _, hold := range []int32{1, 8, 2} {
+		b.Add(&agent, nil, nil, nil)
+		b.Reward(&agent, -float32(hold), hold)
+	}
+	b.Add(&agent, nil, nil, nil)
+	b.Estimate(1)
+	b.WeighHolds()
+	var advantages, logHolds []float32
+	for _, sample := range b.Samples(nil, 1) {
+		advantages, logHolds = append(advantages, sample.Advantage), append(logHolds, sample.LogHold)
+	}
+	if !near(advantages, []float32{0, 0, 0}) || !near(logHolds, []float32{-math.Ln2, 2 * math.Ln2, 0}) {
+		t.Errorf("the advantages are %v, and the logarithms of the holds %v", advantages, logHolds)
 	}
 }

@@ -14,6 +14,8 @@ const (
 type Transition struct {
 	Sample
 	Value, reward float32
+	// span is the discounted number of ticks that the advantage covers. Only chosen holds need it.
+	span float32
 	// ticks is the time that the rewards so far cover. With fixed holds, a step is one tick.
 	ticks, next int32
 	// follows says that the buffer holds the same agent's transition before this one.

@@ -15,6 +15,8 @@ type Sample struct {
 	// Action is what was done, with probability e^LogProb. Advice is what a teacher would have done.
 	Action, Advice             []float64
 	LogProb, Advantage, Return float32
+	// LogHold is the logarithm of a chosen hold over the mean of those on offer, and otherwise zero.
+	LogHold float32
 	// Group is that of the sample's Trajectory.
 	Group int32
 	// StartsSequence is false for a sample that is the same agent's next decision after the one before it.
@@ -30,6 +32,9 @@ type Objective struct {
 	Policy, Imitation float32
 	// Value is the squared error of the value. Entropy is a bonus.
 	Value, Entropy float32
+	// HoldBonus times LogHold is added to the advantage. Deciding again is never worse
+	// than holding on, so without it holds shrink until each is too short to learn from.
+	HoldBonus float32
 	// Clip bounds how far from 1 a ratio of probabilities is rewarded for going.
 	Clip float32
 }
@@ -87,7 +92,7 @@ func (l *Loss) Evaluate(i int, output *nn.Output) float32 {
 	var surrogate, crossEntropy float32
 	if l.Policy != 0 {
 		var derivative float32
-		surrogate, derivative = l.surrogate(output.LogProb(sample.Action)-sample.LogProb, sample.Advantage)
+		surrogate, derivative = l.surrogate(output.LogProb(sample.Action)-sample.LogProb, sample.Advantage+l.HoldBonus*sample.LogHold)
 		output.BackwardLogProb(sample.Action, l.Policy*derivative)
 	}
 	if l.Imitation != 0 {

@@ -35,6 +35,11 @@ func TestWorkedLosses(t *testing.T) {
 		"the entropy is 0.562335":               {Objective{Entropy: 0.1}, Sample{}, []float32{-0.0562335, 0.020599, -0.020599, 0}},
 		"the value misses by 2":                 {Objective{Value: 0.5}, Sample{Return: 3}, []float32{2, 0, 0, -2}},
 		"the advice has a cross-entropy of ln4": {Objective{Imitation: 0.5}, took(0, 1, 0), []float32{0.693147, 0.375, -0.375, 0}},
+		"a long hold turns an advantage of 1 into 2": {
+			Objective{Policy: 1, Clip: 0.2, HoldBonus: 0.5},
+			Sample{Action: []float64{0}, LogProb: float32(math.Log(0.7)), Advantage: 1, LogHold: 2},
+			[]float32{-2.142857, -0.535714, 0.535714, 0},
+		},
 		"the terms add up": {
 			Objective{Policy: 0.5, Imitation: 0.5, Value: 0.5, Entropy: 0.1, Clip: 0.2}, took(0, 0.5, -2),
 			[]float32{1.5 + 0.693147 + 2 - 0.0562335, 0.375 + 0.375 + 0.020599, -0.770599, -2},
