@@ -37,9 +37,11 @@ func untrained(setup *envs.Setup, core nn.Core) *learned.Checkpoint {
 	for role, view := range setup.Views {
 		n := nn.New(nn.LayoutFor(view.Observation, view.Action, nn.Architecture{Hidden: []int{8}, Core: core}))
 		n.Randomize(random)
-		head := n.Matrices(n.Weights)["head.weight"].Data
-		for i := range head {
-			head[i] *= 200
+		matrices := n.Matrices(n.Weights)
+		for _, last := range [][]float32{matrices["head.weight"].Data, matrices["tables.0.score.weight"].Data} {
+			for i := range last {
+				last[i] *= 200
+			}
 		}
 		c.Networks[setup.Spec.Roles[role].Name] = n
 	}
@@ -187,7 +189,7 @@ func TestItChoosesItsHoldsOnlyIfItLearnedTo(t *testing.T) {
 func TestAGridsNetworkPlaysAnySide(t *testing.T) {
 	c := untrained(configure("chemotaxis", envs.Params{"view": "grid", "size": 12, "side": 14}), nn.NoCore)
 	play := func(size, side int) []byte {
-		setup := configure("chemotaxis", envs.Params{"view": "grid", "size": size, "side": side, "limit": 8})
+		setup := configure("chemotaxis", envs.Params{"view": "grid", "size": size, "side": side, "limit": 30})
 		match := vector.NewMatch(setup, policies(c, setup))
 		match.Play(1)
 		return saved(match)
