@@ -96,11 +96,11 @@ func TestSpacesThatDoNotFitAreRefusedWithTheReason(t *testing.T) {
 	beds, nursing := ward(5)
 	n := New(LayoutFor(beds, nursing, hidden))
 	for want, change := range map[string]func(*envs.RoleView){
-		"float32":                      func(v *envs.RoleView) { v.DType = envs.Float64s },
-		"takes 3 inputs and 1 tables":  func(v *envs.RoleView) { v.Observation = v.Observation[:2] },
-		"the role has others":          func(v *envs.RoleView) { v.Observation[1].Shape[1]++ },
-		"the role has [{Offset:2 Rows": func(v *envs.RoleView) { v.Observation, v.Action = ward(6) },
-		"it chooses among":             func(v *envs.RoleView) { v.Action.Parts[0].Choices++ },
+		"float32":                           func(v *envs.RoleView) { v.DType = envs.Float64s },
+		"takes 3 inputs and 1 tables":       func(v *envs.RoleView) { v.Observation = v.Observation[:2] },
+		"has a table of 5 rows of 4 values": func(v *envs.RoleView) { v.Observation[1].Shape[1]++ },
+		"has a table of 6 rows of 3 values": func(v *envs.RoleView) { v.Observation, v.Action = ward(6) },
+		"the role's is 5 choices, then 1":   func(v *envs.RoleView) { v.Action.Parts[0].Choices++ },
 	} {
 		view := &envs.RoleView{}
 		view.Observation, view.Action = ward(5)

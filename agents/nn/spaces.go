@@ -1,10 +1,12 @@
 package nn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"hamelin/envs"
 )
@@ -70,7 +72,7 @@ func (l Layout) Fits(view *envs.RoleView) error {
 	}
 	fitted, err := l.refit(view.Observation, view.Action)
 	if err == nil && !l.sameTables(fitted) {
-		return fmt.Errorf("it reads the tables %+v, and the role has %+v", l.Tables, fitted.Tables)
+		return l.otherTables(fitted)
 	}
 	return err
 }
@@ -103,9 +105,43 @@ func (l Layout) refit(observation envs.Space, action envs.ActionSpace) (Layout, 
 		return l, fmt.Errorf("it takes %d inputs and %d tables, and the role observes %d and %d",
 			l.vectorWidth(), len(l.Tables), fitted.vectorWidth(), len(fitted.Tables))
 	case !slices.EqualFunc(l.Tables, fitted.Tables, sameWeights):
-		return l, fmt.Errorf("it reads the tables %+v, and the role has others: %+v", l.Tables, fitted.Tables)
+		return l, l.otherTables(fitted)
 	case !slices.Equal(l.Parts, fitted.Parts):
-		return l, fmt.Errorf("it chooses among %+v, and the role among %+v", l.Parts, fitted.Parts)
+		return l, fmt.Errorf("its action is %s; the role's is %s", describeAll(l.Parts, Part.describe), describeAll(fitted.Parts, Part.describe))
 	}
 	return fitted, nil
+}
+
+func (l Layout) otherTables(fitted Layout) error {
+	return fmt.Errorf("it reads %s; the role has %s", describeAll(l.Tables, Table.describe), describeAll(fitted.Tables, Table.describe))
+}
+
+func describeAll[T any](items []T, describe func(T) string) string {
+	var words []string
+	for _, item := range items {
+		words = append(words, describe(item))
+	}
+	return cmp.Or(strings.Join(words, ", then "), "empty")
+}
+
+func (t Table) describe() string {
+	switch t.Kind {
+	case envs.Grid:
+		return fmt.Sprintf("a grid of %d cells with %d channels", t.Rows, t.Width)
+	case envs.Edges:
+		return fmt.Sprintf("%d edges of %d values that join table %d", t.Rows, t.Width, t.Of)
+	default:
+		return fmt.Sprintf("a table of %d rows of %d values", t.Rows, t.Width)
+	}
+}
+
+func (p Part) describe() string {
+	switch {
+	case p.isReal():
+		return fmt.Sprintf("a number from %v to %v", p.Low, p.High)
+	case p.PerRow > 0:
+		return fmt.Sprintf("%d choices and %d for each row of table %d", p.Plain, p.PerRow, p.Table)
+	default:
+		return fmt.Sprintf("%d choices", p.Plain)
+	}
 }
