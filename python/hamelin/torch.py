@@ -1,77 +1,29 @@
-"""Checkpoints as PyTorch modules, and back. docs/training.md describes the format."""
+"""Checkpoints as PyTorch modules, and back. docs/networks.md describes the format."""
 
 import json
 import os
 import tempfile
 import zlib
 from collections.abc import Mapping
-from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import one_hot
 
-from hamelin import _binary, _output
+from hamelin import _binary, _layouts, _output
+from hamelin._networks import Network, register_layer
+from hamelin.envs import Envs
 from hamelin.errors import RequestError
+
+__all__ = ["Network", "Policy", "blind_observation", "load", "register_layer", "save"]
 
 _FORMAT = "hamelin-policy"
 _FORMAT_VERSIONS = ("1", "2")
-
-
-class Network(nn.Module):
-    """One role's network, built from the layout in a checkpoint's metadata."""
-
-    def __init__(self, layout: dict[str, Any]) -> None:
-        super().__init__()
-        self.layout = layout
-        hidden, scorer, parts = layout["hidden"], layout["scorer"], layout["parts"]
-        rest = layout["inputs"] - sum(t["rows"] * t["width"] for t in layout["tables"])
-        self.trunk = nn.ModuleList(nn.Linear(a, b) for a, b in pairwise([rest, *hidden]))
-        self.head = nn.Linear(hidden[-1], sum(part["plain"] for part in parts) + 1)
-        self.tables: Any = nn.ModuleList(
-            nn.ModuleDict(
-                {
-                    "embed": nn.Linear(table["width"], scorer),
-                    "pool": nn.Linear(scorer, hidden[0], bias=False),
-                    "context": nn.Linear(hidden[-1], scorer),
-                    "mix": nn.Linear(scorer, scorer, bias=False),
-                    "score": nn.Linear(scorer, sum(p["per_row"] for p in parts if p["table"] == i)),
-                }
-            )
-            for i, table in enumerate(layout["tables"])
-        )
-
-    def forward(self, obs: Tensor) -> tuple[list[Tensor], Tensor]:
-        """Map [batch, inputs] to each part's logits, before masking, and the value."""
-        rest, embedded, pooled, end = [], [], [], 0
-        for table, layers in zip(self.layout["tables"], self.tables, strict=True):
-            rest.append(obs[:, end : table["offset"]])
-            end = table["offset"] + table["rows"] * table["width"]
-            rows = obs[:, table["offset"] : end].unflatten(1, (table["rows"], -1))
-            present = (rows != 0).any(2, keepdim=True)  # a row of zeros is absent
-            rows = layers["embed"](rows).tanh() * present
-            embedded.append((rows, present))
-            pooled.append(layers["pool"](rows.sum(1) / present.sum(1).clamp(min=1)))
-
-        first, *later = self.trunk
-        x = sum(pooled, first(torch.cat([*rest, obs[:, end:]], 1) if rest else obs)).tanh()
-        for layer in later:
-            x = layer(x).tanh()
-        scores = [
-            layers["score"]((layers["mix"](rows) + layers["context"](x)[:, None]).tanh()) * present
-            for layers, (rows, present) in zip(self.tables, embedded, strict=True)
-        ]
-
-        parts = self.layout["parts"]
-        *logits, value = self.head(x).split([part["plain"] for part in parts] + [1], 1)
-        for k, part in enumerate(parts):
-            if n := part["per_row"]:
-                table = part["table"]
-                logits[k] = torch.cat([logits[k], scores[table][..., :n].flatten(1)], 1)
-                scores[table] = scores[table][..., n:]
-        return logits, value[:, 0]
+# How a policy plays. The rest of the metadata tells of its training, which a changed policy has left behind.
+_KEPT = ("format", "game", "view", "view_version", "view_params", "hold", "blind", "untrained_value")
 
 
 class Policy(nn.ModuleDict):
@@ -81,12 +33,53 @@ class Policy(nn.ModuleDict):
         super().__init__(networks)
         self.metadata = dict(metadata)
 
-    def forward(self, obs: Tensor) -> Any:
-        """Runs the network of a policy that has one role."""
+    def forward(self, obs: Tensor, state: Tensor | None = None, **flags: Tensor) -> Any:
+        """Runs the network of a policy that has one role. See Network.forward."""
         if len(self) != 1:
             raise RequestError(f"the policy plays {', '.join(self)}; choose one, as in policy[role](obs)")
         (network,) = self.values()
-        return network(obs)
+        return network(obs, state, **flags)
+
+    def resize(self, envs: Envs) -> Self:
+        """Makes the networks read the tables and grids of these envs, or says why they cannot.
+
+        No weight changes. Once saved, the policy plays with the view's parameters of these envs.
+        """
+        game, view = self.metadata["game"], self.metadata.get("view", "compact")
+        if envs.game.partition("/")[0] != game:
+            raise RequestError(f"the policy plays {game}, not {envs.game}")
+        if self.metadata.get("blind") == "true":
+            raise RequestError(
+                "a blind policy reads no table or grid; give it blind_observation(ticks, slots)"
+            )
+        networks: dict[str, Any] = dict(self.items())
+        layouts = {}
+        for role, network in networks.items():
+            if role not in envs.roles:
+                raise RequestError(f"the envs do not play {role}; load only one role with role=")
+            if envs.views[role] != view:
+                raise RequestError(f"the policy plays {role} with view={view}, not {envs.views[role]}")
+            try:
+                layouts[role] = _layouts.resized(
+                    network.layout, envs.observation_fields[role], envs.action_parts[role]
+                )
+            except ValueError as error:
+                raise RequestError(f"the network for {role} does not fit these envs: {error}") from error
+        for role, layout in layouts.items():
+            networks[role].layout = layout
+        trained = json.loads(self.metadata.get("view_params", "{}"))
+        # One that is left out follows the game being played, as it does in the envs.
+        given = {name: envs.params[name] for name in trained if name in envs.params}
+        self.metadata["view_params"] = json.dumps({k: v for k, v in given.items() if not isinstance(v, list)})
+        return self
+
+
+def blind_observation(ticks: Tensor, slots: Tensor) -> Tensor:
+    """What a blind policy observes, given each agent's ticks since its episode began, and its slot."""
+    ticks, slots = (each[..., None].long() for each in torch.broadcast_tensors(ticks, slots))
+    digits = ticks // ticks.new_tensor([1, 10, 100, 1000, 10_000]) % 10
+    clock = [one_hot(digits, 10).flatten(-2), ticks / (ticks + ticks.new_tensor([10, 100, 1000, 10_000]))]
+    return torch.cat([*clock, one_hot(slots[..., 0] % 16, 16), slots / (slots + 16)], -1)
 
 
 def load(path: str | os.PathLike[str], *, game: str | None = None, role: str | None = None) -> Policy:
@@ -98,7 +91,7 @@ def load(path: str | os.PathLike[str], *, game: str | None = None, role: str | N
     data = _shipped(game, role) if path == "learned" else Path(path).expanduser().read_bytes()
     try:
         policy = _decode(data)
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (safetensors.SafetensorError, LookupError, TypeError, ValueError, RuntimeError) as error:
         raise RequestError(f"{path} is not a readable checkpoint: {error}") from error
     if game is not None and game.partition("/")[0] != policy.metadata["game"]:
         raise RequestError(f"{path} plays {policy.metadata['game']}, not {game}")
@@ -111,9 +104,8 @@ def load(path: str | os.PathLike[str], *, game: str | None = None, role: str | N
 
 def save(path: str | os.PathLike[str], policy: Policy) -> None:
     """Writes a checkpoint that Hamelin plays, and that `train` can start from."""
-    kept = ("format", "format_version", "game", "view", "view_version", "view_params", "hold")
-    metadata = {key: policy.metadata[key] for key in kept if key in policy.metadata}
-    metadata["roles"] = ",".join(policy)
+    metadata = {key: policy.metadata[key] for key in _KEPT if key in policy.metadata}
+    metadata |= {"format_version": _FORMAT_VERSIONS[-1], "roles": ",".join(policy)}
     metadata |= {f"network.{role}": json.dumps(network.layout) for role, network in policy.items()}
     # Copies, since the format refuses tensors that roles share.
     tensors = {name: t.float().cpu().contiguous().clone() for name, t in policy.state_dict().items()}

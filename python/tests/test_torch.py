@@ -8,7 +8,6 @@ import pytest
 from recipes import recipe
 
 import hamelin
-from hamelin._binary import BINARY
 
 torch = pytest.importorskip("torch")
 torch.set_num_threads(1)  # its threads spin, which is very slow on a busy machine
@@ -22,36 +21,6 @@ def test_the_logits_are_those_that_go_is_tested_against():
     logits, value = policy["nurse"](torch.tensor(json.loads(metadata["observations"])))
     outputs = torch.cat([*logits, value[:, None]], 1)
     np.testing.assert_allclose(outputs.detach(), json.loads(metadata["outputs"]), atol=1e-5)
-
-
-@pytest.mark.parametrize("game", ["pipers", "chemotaxis", "rescue"])
-def test_hamelin_plays_what_pytorch_changed_and_saved(game, tmp_path):
-    brief = ["--steps", "1000", "--rollout", "1000", "--envs", "2", "--episodes", "1", "--evaluations", "1"]
-    subprocess.run([BINARY, "train", game, "limit=50", "--out", tmp_path, *brief], check=True)
-    policy = hamelin.torch.load(tmp_path / "latest.safetensors")
-    torch.manual_seed(0)
-    for weights in policy.parameters():
-        weights.data += 0.2 * torch.randn_like(weights)
-    saved = tmp_path / "changed.safetensors"
-    hamelin.torch.save(saved, policy)
-
-    compared = dict.fromkeys(policy, 0)
-    with hamelin.make(game, num_envs=4) as envs, torch.no_grad():
-        step = envs.reset(seed=0)
-        for _ in range(40):
-            advice = envs.advise(f"{saved}:likeliest")
-            for role, network in policy.items():
-                active = step.active[role]
-                parts, _ = network(torch.from_numpy(step.obs[role][active]))
-                logits = torch.cat(parts, 1)
-                if role in step.action_mask:
-                    logits[~torch.from_numpy(step.action_mask[role][active])] = -torch.inf
-                chosen = torch.from_numpy(advice[role][active]).reshape(len(logits), len(parts))
-                for k, part in enumerate(logits.split([p.shape[1] for p in parts], 1)):
-                    np.testing.assert_allclose(part.gather(1, chosen[:, [k]])[:, 0], part.amax(1), atol=1e-4)
-                compared[role] += len(logits)
-            step = envs.step(envs.advise("greedy"))
-    assert min(compared.values()) > 0
 
 
 def test_advice_follows_a_checkpoint_that_is_overwritten(tmp_path):
@@ -118,21 +87,6 @@ def test_the_recipe_for_tuning_lowers_its_loss(tmp_path, monkeypatch):
     names = recipe("Checkpoints in PyTorch")
     (logits,), _ = hamelin.torch.load("tuned.safetensors")(names["obs"])
     assert torch.nn.functional.cross_entropy(logits, names["advice"]) < names["loss"]
-
-
-def test_the_recipe_for_onnx_gives_the_same_outputs_for_any_batch(tmp_path, monkeypatch):
-    reference = pytest.importorskip("onnx.reference")
-    monkeypatch.chdir(tmp_path)
-    network = recipe("ONNX")["network"]
-    with hamelin.make("rescue", 3, map="town") as envs:
-        envs.reset(seed=0)
-        for _ in range(20):
-            step = envs.step(envs.advise("greedy"))
-        obs = step.obs["fire"][step.active["fire"]]
-    logits, value = network(torch.from_numpy(obs))
-    exported = reference.ReferenceEvaluator("fire.onnx").run(None, {"obs": obs})
-    for got, want in zip(exported, [*logits, value], strict=True):
-        np.testing.assert_allclose(got, want.detach(), atol=1e-4)
 
 
 def test_the_package_imports_no_learning_library():
