@@ -1,144 +1,259 @@
-"""Time Hamelin's trainer beside PyTorch and Stable-Baselines3, in turn, on the same cores.
+"""Time Hamelin's trainer beside PyTorch and jitted JAX, in turn, on the same cores.
 
-    python python/benchmarks/training.py [--width 64] [--minibatch 512] [--rounds 5]
+    python python/benchmarks/training.py [ROW ...] [--cores 1 2] [--rounds 3] [--seconds 0.5]
 
-Every side has the same network, rollout, minibatch and epochs: those of `hamelin train pipers`.
-Run it from a checkout, with Go, torch and stable-baselines3 installed.
+mlp, gru, attention, convolution
+    PPO's update: shuffling, the loss, its gradient, clipping and Adam. All three sides have the same weights
+    and rollout, and must agree on the first minibatch's loss and gradient norm.
+mappo
+    Whole training of a recurrent policy with a central critic, beside python/examples/mappo.py.
+memory, scaling
+    Each game's and view's default training: its peak memory, and two cores against one.
+
+Run it on Linux from a checkout, with Go and the package's `peers` extra installed.
 """
 
 import argparse
+import functools
+import importlib
 import json
+import math
+import multiprocessing
 import os
 import re
+import runpy
 import statistics
 import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import torch
-from stable_baselines3 import PPO
-from torch import nn
+from timing import seconds_per_call
+from update_case import Case
 
-import hamelin.sb3
+import hamelin
 from hamelin._binary import BINARY
 
+Settings = dict[str, Any]
+"""As `hamelin train --show` prints them."""
+
 ROOT = Path(__file__).parents[2]
-INPUTS, CHOICES = 96, 18
+CPUS = sorted(os.sched_getaffinity(0))
 # By default glibc returns each freed tensor to the system, which costs PyTorch a fifth of its speed.
 TUNED_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
 
-Settings = dict[str, Any]
+PPO: Settings = {
+    **{"game": "pipers", "params": [], "curriculum": [], "teacher": "", "imitate": 0, "anchor": 0},
+    **{"hidden": [64, 64], "row-layers": 0, "core": "none", "critic": False},
+    **{"envs": 32, "rollout": 8192, "minibatch": 512, "sequence": 16, "epochs": 2},
+    **{"optimiser": "adam", "clip": 0.2, "value-weight": 0.5, "entropy": 0.01, "max-norm": 0.5},
+}
+ATTENTION = {"pooling": "attention", "heads": 4, "scorer": 32}
+GRID = {"game": "chemotaxis", "params": ["view=grid", "size=12"], "role": ["controller"]}
+UPDATES: dict[str, Settings] = {
+    "mlp": PPO,
+    "gru": PPO | {"core": "gru"},
+    "attention": PPO | ATTENTION | {"params": ["view=entities"]},
+    "convolution": PPO | GRID | {"pooling": "max", "convolutions": 3, "scorer": 16, "rollout": 4096},
+}
+LIBRARIES = {"PyTorch": "update_torch", "JAX": "update_jax"}
+
+MAPPO_GAME: dict[str, Any] = {
+    "view": "entities",
+    "field": 50,
+    "rats": 20,
+    "pipers": 2,
+    "limit": 3000,
+    "hold": 10,
+}
+MAPPO: Settings = PPO | ATTENTION | {"hidden": [64], "core": "gru", "critic": True}
+MAPPO |= {
+    "envs": 128,
+    "rollout": 4096,
+    "minibatch": 1024,
+    "params": [f"{k}={v}" for k, v in MAPPO_GAME.items()],
+}
+
+DEFAULTS = [
+    "pipers",
+    "pipers view=entities",
+    "chemotaxis",
+    "chemotaxis view=grid",
+    "rescue",
+    "rescue view=graph",
+]
+ROWS = ["memory", *UPDATES, "mappo", "scaling"]
 
 
-def trunk(width: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(INPUTS, width), nn.Tanh(), nn.Linear(width, width), nn.Tanh())
+# These run in the peers' processes.
+
+_prepared: dict[Path, Any] = {}
 
 
-def rate(work: Callable[[], int], seconds: float) -> float:
-    """Samples a second, after one run to warm up."""
-    work()
-    samples, start = 0, time.perf_counter()
-    while time.perf_counter() - start < seconds:
-        samples += work()
-    return samples / (time.perf_counter() - start)
+def peer_update(module: str, case: Case, seconds: float) -> float:
+    if case.folder not in _prepared:
+        peer = _prepared[case.folder] = importlib.import_module(module).prepare(case)
+        for name in ("loss", "gradient_norm"):
+            theirs, ours = getattr(peer, name), case.hamelin[name]
+            if not math.isclose(theirs, ours, rel_tol=1e-4, abs_tol=1e-5):
+                raise SystemExit(f"{module} has the {name} {theirs}, and Hamelin {ours}")
+        peer.epoch()
+    return case.samples / seconds_per_call(_prepared[case.folder].epoch, seconds)
 
 
-def pytorch_update(s: Settings) -> float:
-    size = s["rollout"]
-    network = nn.Sequential(trunk(s["width"]), nn.Linear(s["width"], CHOICES + 1))
-    adam = torch.optim.Adam(network.parameters(), s["rate"], eps=1e-5, fused=True)
-    obs, actions = torch.randn(size, INPUTS), torch.randint(CHOICES, (size, 1))
-    old, advantages, returns = torch.full((size,), -2.9), torch.randn(size), torch.randn(size)
-
-    def epoch() -> int:
-        for rows in torch.randperm(size).split(s["minibatch"]):
-            output = network(obs.index_select(0, rows))
-            log_probs, advantage = output[:, :-1].log_softmax(1), advantages[rows]
-            ratio = (log_probs.gather(1, actions[rows])[:, 0] - old[rows]).exp()
-            gain = torch.min(ratio * advantage, ratio.clamp(1 - s["clip"], 1 + s["clip"]) * advantage)
-            entropy, miss = -(log_probs.exp() * log_probs).sum(1), output[:, -1] - returns[rows]
-            adam.zero_grad()
-            (s["value-weight"] * miss.square() - gain - s["entropy"] * entropy).mean().backward()
-            nn.utils.clip_grad_norm_(network.parameters(), s["max-norm"])
-            adam.step()
-        return int(size)
-
-    return rate(epoch, s["seconds"])
+def peer_mappo(seconds: float) -> float:
+    example, pipers = runpy.run_path(str(ROOT / "python/examples/mappo.py")), MAPPO_GAME["pipers"]
+    settings = example["Settings"](
+        num_envs=MAPPO["envs"],
+        rollout_steps=MAPPO["sequence"],
+        epochs=MAPPO["epochs"],
+        minibatches=MAPPO["rollout"] // MAPPO["minibatch"],
+        width=MAPPO["hidden"][0],
+    )
+    with hamelin.make("pipers", settings.num_envs, autoreset="next_step", **MAPPO_GAME) as envs:
+        learner = example["Learner"](envs, settings)
+        learner.update()
+        return int(settings.num_envs * settings.rollout_steps * pipers) / seconds_per_call(
+            learner.update, seconds
+        )
 
 
-class SharedTrunk(nn.Module):
-    """Makes SB3's actor and critic share their layers, as ours do."""
-
-    def __init__(self, _space: Any, width: int) -> None:
-        super().__init__()
-        self.features_dim, self.layers = width, trunk(width)
-
-    def forward(self, obs: torch.Tensor) -> Any:
-        return self.layers(obs)
+def use_cores(cores: int) -> None:
+    """Confines this process, and those that it starts from now on."""
+    os.sched_setaffinity(0, CPUS[:cores])
+    os.environ["OMP_NUM_THREADS"] = str(cores)
 
 
-def sb3_training(s: Settings) -> float:
-    envs = hamelin.sb3.VecEnv("pipers", num_envs=s["envs"], threads=torch.get_num_threads())
-    network = {
-        "net_arch": [],
-        "features_extractor_class": SharedTrunk,
-        "features_extractor_kwargs": {"width": s["width"]},
-    }
-    sizes = {"n_steps": s["rollout"] // envs.num_envs, "batch_size": s["minibatch"], "n_epochs": s["epochs"]}
-    model = PPO("MlpPolicy", envs, policy_kwargs=network, device="cpu", **sizes)
-
-    def rollout_and_update() -> int:
-        model.learn(s["rollout"], reset_num_timesteps=False, log_interval=10**9)
-        return int(s["rollout"])
-
-    try:
-        return rate(rollout_and_update, s["seconds"])
-    finally:
-        envs.close()
+@functools.cache
+def process(_library: str, _cores: int) -> ProcessPoolExecutor:
+    """One for each library and number of cores, since JAX sizes its thread pool only once."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
-def ours(test_binary: Path, benchmark: str, s: Settings) -> float:
-    flags = {"test.run": "^$", "test.bench": benchmark, "test.benchtime": f"{s['seconds']}s"}
-    flags |= {"test.cpu": str(torch.get_num_threads()), "width": s["width"], "minibatch": s["minibatch"]}
-    output = subprocess.check_output([test_binary, *(f"-{k}={v}" for k, v in flags.items())], text=True)
-    return float(re.findall(r"(\S+) samples/s", output)[0])
+class Benchmark:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options, self.scratch = options, scratch
+
+    @functools.cached_property
+    def test_binary(self) -> Path:
+        path = self.scratch / "training.test"
+        subprocess.run(["go", "test", "-c", "-o", path, "./training"], cwd=ROOT, check=True)
+        return path
+
+    def ours(self, benchmark: str, settings: Settings, _cores: int, **flags: object) -> float:
+        """Samples a second."""
+        timing = {"test.run": "^$", "test.bench": benchmark, "test.benchtime": f"{self.options.seconds}s"}
+        flags = timing | {"settings": json.dumps(settings)} | flags
+        output = subprocess.check_output(
+            [self.test_binary, *(f"-{k}={v}" for k, v in flags.items())], text=True
+        )
+        return float(re.findall(r"(\S+) samples/s", output)[0])
+
+    def theirs(self, library: str, work: Callable[[float], float], cores: int) -> float:
+        return process(library, cores).submit(work, self.options.seconds).result()
+
+    def in_turn(
+        self, sides: Mapping[str, Callable[[int], float]], cores: list[int]
+    ) -> dict[int, dict[str, float]]:
+        """Each side's median rate on each number of cores, over rounds in which all take their turn."""
+        rates: dict[int, dict[str, list[float]]] = {n: {name: [] for name in sides} for n in cores}
+        for _ in range(self.options.rounds):
+            for n in cores:
+                use_cores(n)
+                for name, measure in sides.items():
+                    rates[n][name].append(measure(n))
+        return {n: {name: statistics.median(each) for name, each in rates[n].items()} for n in cores}
+
+    def race(self, row: str, sides: Mapping[str, Callable[[int], float]], note: str) -> None:
+        best_peer = 0.0  # on no more than so many cores, since a second one can slow a library down
+        for cores, rates in self.in_turn(sides, sorted(self.options.cores)).items():
+            best_peer = max(best_peer, *(rate for name, rate in rates.items() if name != "Hamelin"))
+            figures = "".join(f"{name:>9} {rate:>9,.0f}" for name, rate in rates.items())
+            print(
+                f"{row:<12} cores {cores}{figures:<57}{rates['Hamelin'] / best_peer:7.2f}x  {note}",
+                flush=True,
+            )
+
+    def export(self, row: str, cores: int) -> Case:
+        """Each thread plays its own envs, so the rollout depends on the cores."""
+        folder = self.scratch / f"{row}-{cores}"
+        folder.mkdir()
+        use_cores(cores)
+        self.ours("Update", UPDATES[row], cores, export=folder, **{"test.benchtime": "1x"})
+        return Case(folder, UPDATES[row])
+
+    def update(self, row: str) -> None:
+        cases = {cores: self.export(row, cores) for cores in self.options.cores}
+
+        def peer(library: str, cores: int) -> float:
+            return self.theirs(
+                library, functools.partial(peer_update, LIBRARIES[library], cases[cores]), cores
+            )
+
+        peers = {library: functools.partial(peer, library) for library in LIBRARIES}
+        share = cases[min(cases)].share_of_rows_in_use()
+        note = "target 2x" + ("" if share is None else f"; {share:.0%} of the rows are in use")
+        self.race(row, {"Hamelin": functools.partial(self.ours, "Update", UPDATES[row]), **peers}, note)
+
+    def mappo(self) -> None:
+        ours = functools.partial(self.ours, "Training", MAPPO)
+        self.race(
+            "mappo",
+            {"Hamelin": ours, "PyTorch": functools.partial(self.theirs, "PyTorch", peer_mappo)},
+            "target 5x",
+        )
+
+    def memory(self) -> None:
+        use_cores(len(CPUS))
+        for k, words in enumerate(DEFAULTS):
+            flags = [f"--minutes={self.options.minutes}", f"--out={self.scratch / f'run-{k}'}"]
+            with subprocess.Popen(
+                [BINARY, "train", *words.split(), *flags], stdout=subprocess.DEVNULL
+            ) as run:
+                _, status, usage = os.wait4(run.pid, 0)
+            if status:
+                raise SystemExit(f"hamelin train {words} failed")
+            print(
+                f"{'memory':<12} {words:<22}{usage.ru_maxrss * 1024 / 1e6:7,.0f} MB  target 1,000 MB",
+                flush=True,
+            )
+
+    def scaling(self) -> None:
+        for words in DEFAULTS:
+            settings = json.loads(subprocess.check_output([BINARY, "train", *words.split(), "--show"]))
+            rates = self.in_turn({"Hamelin": functools.partial(self.ours, "Training", settings)}, [1, 2])
+            one, two = rates[1]["Hamelin"], rates[2]["Hamelin"]
+            figures = f"{one:>9,.0f} on one core, {two:>9,.0f} on two{two / one:7.2f}x"
+            print(f"{'scaling':<12} {words:<22}{figures}  target 1.7x", flush=True)
 
 
 def main() -> None:
-    if not TUNED_MALLOC.items() <= os.environ.items():
-        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | TUNED_MALLOC)
-    s = json.loads(subprocess.check_output([BINARY, "train", "pipers", "--show"]))
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--width", type=int, default=s["hidden"][0])
-    parser.add_argument("--minibatch", type=int, default=s["minibatch"])
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=1.0, help="length of each measurement")
-    s |= vars(parser.parse_args())
+    parser.add_argument("rows", nargs="*", metavar="ROW", help="by default all")
+    parser.add_argument("--cores", type=int, nargs="+", default=[1, 2], help="for the rows that have a peer")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=0.5, help="least length of each measurement")
+    parser.add_argument("--minutes", type=float, default=0.08, help="length of each run for memory")
+    options = parser.parse_args()
+    rows = options.rows or ROWS
+    for row in set(rows) - set(ROWS):
+        parser.error(f"there is no row {row!r}; allowed: {', '.join(ROWS)}")
+    if not 1 <= min(options.cores) <= max(*options.cores, 2 * ("scaling" in rows)) <= len(CPUS):
+        parser.error(f"the cores must be from 1 to {len(CPUS)}, and scaling needs two")
 
-    print(f"Samples a second, median of {s['rounds']}; width {s['width']}, minibatch {s['minibatch']}\n")
-    print(f"{'work':<16}{'cores':>6}{'Hamelin':>12}{'peer':>12}{'ratio':>8}  peer and target")
+    os.environ.update(TUNED_MALLOC)
+    print(f"Samples a second, as the median of {options.rounds} rounds. Ratios are to the faster peer.")
+    print("Hamelin skips a table's empty rows and a grid's walls, which the peers' dense tensors cannot.\n")
     with tempfile.TemporaryDirectory() as scratch:
-        test_binary = Path(scratch, "training.test")
-        subprocess.run(["go", "test", "-c", "-o", test_binary, "./training"], cwd=ROOT, check=True)
-        for work, benchmark, peer, target in [
-            ("PPO update", "Update", pytorch_update, "PyTorch, 2x"),
-            ("whole training", "Training/pipers", sb3_training, "Stable-Baselines3, 3x"),
-        ]:
-            rates: dict[int, list[tuple[float, float]]] = {1: [], 2: []}
-            for _ in range(s["rounds"]):
-                for cores, pairs in rates.items():
-                    torch.set_num_threads(cores)
-                    pairs.append((ours(test_binary, benchmark, s), peer(s)))
-            for cores, pairs in rates.items():
-                us, them = (statistics.median(side) for side in zip(*pairs, strict=True))
-                ratio = statistics.median(a / b for a, b in pairs)
-                print(f"{work:<16}{cores:>6}{us:>12,.0f}{them:>12,.0f}{ratio:>7.2f}x  {target}", flush=True)
-    scaling = statistics.median(two[0] / one[0] for one, two in zip(rates[1], rates[2], strict=True))
-    print(f"\nWhole training on two cores against one: {scaling:.2f}x (target 1.7x)")
+        benchmark = Benchmark(options, Path(scratch))
+        # Memory comes first, since a child's peak counts that of this process.
+        for row in sorted(set(rows), key=ROWS.index):
+            if row in UPDATES:
+                benchmark.update(row)
+            else:
+                getattr(benchmark, row)()
 
 
 if __name__ == "__main__":

@@ -190,29 +190,41 @@ def ppo_loss(
     return (settings.value_weight * value_loss - gain - settings.entropy_weight * entropy)[old.active].mean()
 
 
-def train(envs: hamelin.Envs, settings: Settings) -> ActorCritic:
-    model = ActorCritic(envs, settings.width).to(DEVICE)
-    optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, eps=1e-5, fused=True)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, settings.updates)
-    collector, start = Collector(envs, model, settings.seed), time.monotonic()
-    for update in range(1, settings.updates + 1):
-        memory = collector.memory
-        rollout, next_value = collector.collect(settings.rollout_steps)
+class Learner:
+    def __init__(self, envs: hamelin.Envs, settings: Settings) -> None:
+        self.settings, self.model = settings, ActorCritic(envs, settings.width).to(DEVICE)
+        self.optimizer = torch.optim.Adam(
+            self.model.parameters(), settings.learning_rate, eps=1e-5, fused=True
+        )
+        self.collector = Collector(envs, self.model, settings.seed)
+
+    def update(self) -> None:
+        """Plays one rollout, and learns from it."""
+        settings, memory = self.settings, self.collector.memory
+        rollout, next_value = self.collector.collect(settings.rollout_steps)
         advantages = gae(rollout, next_value, settings)
         for _ in range(settings.epochs):
             # A minibatch is whole sequences, which the GRU replays from their first memory.
             for chosen in torch.randperm(settings.num_envs, device=DEVICE).chunk(settings.minibatches):
                 minibatch = Rollout(*(column[:, chosen] for column in rollout))
-                optimizer.zero_grad()
-                ppo_loss(model, minibatch, advantages[:, chosen], memory[chosen], settings).backward()
-                nn.utils.clip_grad_norm_(model.parameters(), settings.max_grad_norm)
-                optimizer.step()
+                self.optimizer.zero_grad()
+                ppo_loss(self.model, minibatch, advantages[:, chosen], memory[chosen], settings).backward()
+                nn.utils.clip_grad_norm_(self.model.parameters(), settings.max_grad_norm)
+                self.optimizer.step()
+
+
+def train(envs: hamelin.Envs, settings: Settings) -> ActorCritic:
+    learner = Learner(envs, settings)
+    schedule = torch.optim.lr_scheduler.LinearLR(learner.optimizer, 1, 0, settings.updates)
+    scores, start = learner.collector.scores, time.monotonic()
+    for update in range(1, settings.updates + 1):
+        learner.update()
         schedule.step()
-        if update % 20 == 0 and collector.scores:
-            ticks, seconds = np.array(collector.scores).mean(), time.monotonic() - start
+        if update % 20 == 0 and scores:
+            ticks, seconds = np.array(scores).mean(), time.monotonic() - start
             print(f"update {update:4}  {seconds:4.0f} s  {ticks:5.0f} ticks a game", flush=True)
-            collector.scores.clear()
-    return model
+            scores.clear()
+    return learner.model
 
 
 class Trained:
