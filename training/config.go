@@ -7,8 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -48,20 +52,77 @@ func decodeConfig(r io.Reader) (*Config, error) {
 	if len(text) > maxConfigBytes {
 		return nil, errors.New("it is larger than 1 MB")
 	}
-	c := &Config{}
-	if err := json.Unmarshal(text, &c.fields); err != nil {
-		return nil, err
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(text, &values); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return nil, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n")), err)
+		}
+		return nil, errors.New(`it is no JSON object, such as {"rate": 0.001}`)
 	}
-	if seed, ok := c.fields["seed"]; ok {
-		if !bytes.HasPrefix(seed, []byte("[")) {
-			seed = slices.Concat([]byte("["), seed, []byte("]"))
+	c, types := &Config{fields: map[string]json.RawMessage{}}, settingTypes()
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		name := strings.ReplaceAll(strings.ToLower(key), "_", "-") // as Python's keywords have it
+		switch {
+		case types[name] == nil:
+			return nil, fmt.Errorf(`it has the unknown setting %.80q; a game's parameter goes in "params", as in ["name=5"]; allowed: %s`,
+				key, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
+		case c.fields[name] != nil:
+			return nil, fmt.Errorf("it gives %s twice", name)
+		case string(values[key]) == "null":
+			continue
 		}
-		if json.Unmarshal(seed, &c.Seeds) != nil || len(c.Seeds) == 0 {
-			return nil, errors.New("its seed is neither a whole number from 0 up nor a list of them")
+		if c.fields[name], err = conform(values[key], types[name]); err != nil {
+			return nil, fmt.Errorf("%s is %.80s; %w", key, values[key], err)
 		}
+	}
+	if seeds := c.fields["seed"]; seeds != nil {
 		delete(c.fields, "seed")
+		if json.Unmarshal(seeds, &c.Seeds) != nil || len(c.Seeds) == 0 {
+			return nil, errors.New("its list of seeds is empty")
+		}
 	}
-	return c, recode(c.fields, &Settings{})
+	return c, nil
+}
+
+// settingTypes gives the type of each setting of a file, by its name.
+func settingTypes() map[string]reflect.Type {
+	types := map[string]reflect.Type{}
+	for field := range reflect.TypeFor[Settings]().Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			types[name] = field.Type
+		}
+	}
+	types["seed"] = reflect.TypeFor[[]uint64]()
+	return types
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Uint64: "a whole number from 0 up",
+	reflect.Float64: "a number", reflect.String: "a text in quotes",
+}
+
+// conform rewrites a value so that it decodes as a type. A single item stands
+// for a list of one, and a whole number may be written as 1e6 or 2.0.
+func conform(value json.RawMessage, want reflect.Type) (_ json.RawMessage, err error) {
+	if want.Kind() == reflect.Slice {
+		var items []json.RawMessage
+		if json.Unmarshal(value, &items) != nil {
+			items = []json.RawMessage{value}
+		}
+		for i := range items {
+			if items[i], err = conform(items[i], want.Elem()); err != nil {
+				return nil, fmt.Errorf("%w, or a list of those", err)
+			}
+		}
+		return json.Marshal(items)
+	}
+	if number, err := strconv.ParseFloat(string(value), 64); err == nil && bytes.ContainsAny(value, ".eE") {
+		value = strconv.AppendFloat(nil, number, 'f', -1, 64)
+	}
+	if string(value) == "null" || json.Unmarshal(value, reflect.New(want).Interface()) != nil {
+		return nil, fmt.Errorf("allowed: %s", kindNames[want.Kind()])
+	}
+	return value, nil
 }
 
 // Settings is Folder.Settings with the file beneath the given settings. The file lists
@@ -77,7 +138,7 @@ func (c *Config) Settings(folder *Folder, entry catalog.Entry, given Settings, n
 		return given, err
 	}
 	if file.Game != base.Game || file.Task != base.Task {
-		return given, fmt.Errorf("the settings in --config are for %.80q, not %s", cmp.Or(file.Task, file.Game), cmp.Or(base.Task, base.Game))
+		return given, fmt.Errorf("the settings in --config are for %.80q, not %s; to use them anyway, take out their game and task", cmp.Or(file.Task, file.Game), cmp.Or(base.Task, base.Game))
 	}
 	changed := map[string]bool{}
 	for flag := range after {

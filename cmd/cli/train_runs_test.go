@@ -59,10 +59,21 @@ func TestConfigReadsWhatShowPrints(t *testing.T) {
 	}
 }
 
+func TestAConfigMayBeWrittenAsPythonWould(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeConfig(t, `{"steps": 1e6, "epochs": 3.0, "gamma": 0.9, "role": "fire", "max_norm": 2.5e-1, "seed": 18446744073709551615, "hidden": null, "params": "fires=3"}`)
+	want := succeed(t, "train rescue fires=3 --steps 1000000 --epochs 3 --gamma 0.9 --role fire --max-norm 0.25 --seed 18446744073709551615 --show")
+	if got := succeed(t, "train rescue --config c.json --show"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestABadConfigIsRefusedWithItsCause(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for text, want := range map[string]string{
-		`{"rat": 1}`: `"rat"`, `{"rate": "high"}`: "rate", `{"rate": 7}`: "--rate is 7", `rate: 1`: "c.json", `{"seed": -1}`: "seed",
+		`{"rat": 1}`: `"rat"`, `{"rate": "high"}`: `rate is "high"; allowed: a number`, `{"rate": 7}`: "--rate is 7", `rate: 1`: "c.json", `{"seed": -1}`: "seed",
+		`{"steps": 1.5}`: "allowed: a whole number", `{"hidden": [8, null]}`: "hidden is", `{"params": {"rats": 5}}`: "a text in quotes", `[1]`: "no JSON object",
+		"{\n\"rate\": 0.1,\n}": "line 3", ``: "line 1", `{"seed": []}`: "empty", `{"max-norm": 1, "max_norm": 2}`: "twice",
 		`{"seed": [1, 1]}`: "twice", `{"game": "rescue"}`: "rescue", `{"steps": 5, "minutes": 1}`: "both",
 		`{"teacher": "expert", "imitate": 0}`: "--teacher has no effect", `{"hidden": [8]}`: "--from brings its own",
 	} {
