@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +25,12 @@ const DefaultPolicy = "greedy"
 type Checkpoints func(name string) ([]byte, error)
 
 // OnDisk reads checkpoints by their paths, for the command line.
-func OnDisk(path string) ([]byte, error) { return readFile(path) }
+func OnDisk(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name a file in it, such as a run's policy.safetensors", path)
+	}
+	return readFile(path)
+}
 
 // Among offers only the given files, as a server does for its clients.
 func Among(files map[string][]byte) Checkpoints {

@@ -1,6 +1,7 @@
 package evaluation
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -8,6 +9,18 @@ import (
 
 	"hamelin/agents/learned"
 	"hamelin/catalog"
+	"hamelin/envs"
+)
+
+// The notes by which a checkpoint gives its Origin.
+const (
+	TaskNote = "task"
+	// StepsNote counts the steps of the checkpoint's own run, and TotalStepsNote adds those of the runs that it started from.
+	StepsNote      = "steps"
+	TotalStepsNote = "total_steps"
+	// A checkpoint has UnfinishedNote until its run ends, and then RunStepsNote.
+	UnfinishedNote = "unfinished"
+	RunStepsNote   = "run_steps"
 )
 
 // Origin is what a checkpoint says of its training.
@@ -17,6 +30,12 @@ type Origin struct {
 	Task string `json:"task"`
 	// Steps is how many it had been trained for, or -1 if it does not say.
 	Steps int `json:"steps"`
+	// RunSteps is the total at which its run ended, or 0 if it does not say. A run's best policy may come before its end.
+	RunSteps int `json:"run_steps"`
+	// Unfinished says that its run was stopped partway, or is still going.
+	Unfinished bool `json:"unfinished"`
+	// Roles are those that it plays.
+	Roles []string `json:"roles"`
 	// Digest is the same for two files that differ only in their notes.
 	Digest string `json:"digest"`
 }
@@ -37,16 +56,46 @@ func Origins(entry catalog.Entry, spec string, checkpoints catalog.Checkpoints) 
 	return origins, err
 }
 
-func originOf(path string, checkpoint *learned.Checkpoint) Origin {
-	origin := Origin{Path: path, Task: checkpoint.Notes["task"], Steps: -1}
-	for _, note := range []string{"steps", "total_steps"} {
-		if steps, err := strconv.Atoi(checkpoint.Notes[note]); err == nil {
-			origin.Steps = max(origin.Steps, steps)
+// NoteOrigins gives the policies of a task's tournament their Origins. A run that
+// trained only some roles then plays those, among the default policy.
+func (t Tournament) NoteOrigins(checkpoints catalog.Checkpoints) error {
+	grid, err := t.Open(nil)
+	if err != nil {
+		return err
+	}
+	for i := range t.Policies {
+		p := &t.Policies[i]
+		p.Origins, err = Origins(t.Base.Entry, p.Spec, checkpoints)
+		if err != nil {
+			return err
+		}
+		if p.Run == "" || len(p.Origins) != 1 {
+			continue
+		}
+		trained := p.Origins[0].Roles
+		if slices.ContainsFunc(grid.Setups[0].Spec.Roles, func(r envs.Role) bool { return r.Slots > 0 && !slices.Contains(trained, r.Name) }) {
+			p.Roles, p.Others = trained, catalog.DefaultPolicy
 		}
 	}
+	return nil
+}
+
+func originOf(path string, checkpoint *learned.Checkpoint) Origin {
+	notes := checkpoint.Notes
+	origin := Origin{Path: path, Task: notes[TaskNote], Steps: TotalSteps(checkpoint), Unfinished: notes[UnfinishedNote] != "", Roles: checkpoint.Roles()}
+	origin.RunSteps, _ = strconv.Atoi(notes[RunStepsNote]) // The note is optional.
 	checkpoint.Notes, checkpoint.Extras = nil, nil
 	origin.Digest = fmt.Sprintf("%.8x", sha256.Sum256(checkpoint.Encode()))
 	return origin
+}
+
+// TotalSteps counts all that a checkpoint was trained for. It is -1 if the notes do not say.
+func TotalSteps(checkpoint *learned.Checkpoint) int {
+	steps, err := strconv.Atoi(cmp.Or(checkpoint.Notes[TotalStepsNote], checkpoint.Notes[StepsNote]))
+	if err != nil {
+		return -1
+	}
+	return steps
 }
 
 // TrainedOn names the task, or says that there was none.

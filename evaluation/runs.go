@@ -12,6 +12,8 @@ import (
 // TaskPlaceholder stands for a task's id in a pattern of FindRuns.
 const TaskPlaceholder = "{task}"
 
+const seedPrefix = "seed-"
+
 // Run is one file of a training run.
 type Run struct {
 	Name string `json:"name"`
@@ -28,10 +30,13 @@ func FindRuns(pattern, task, file string) (runs []Run, err error) {
 	if nested := filepath.Join(place, task); exists(nested) {
 		place = nested
 	}
-	paths := seedFolders(place)
+	var paths []string
+	for _, seed := range SeedsIn(place) {
+		paths = append(paths, SeedFolder(place, seed))
+	}
 	switch {
 	case len(paths) > 0 && exists(filepath.Join(place, file)):
-		return nil, fmt.Errorf("%s holds a run, and others in seed-N folders; name those as %s", place, filepath.Join(place, "seed-*"))
+		return nil, fmt.Errorf("%s holds a run, and others in seed-N folders; name those as %s", place, SeedFolder(place, "*"))
 	case len(paths) > 0:
 	case exists(place):
 		paths = []string{place}
@@ -60,15 +65,19 @@ func FindRuns(pattern, task, file string) (runs []Run, err error) {
 	return runs, nil
 }
 
-func seedFolders(folder string) (paths []string) {
+// SeedFolder is where the run with a seed is kept, among several in one folder.
+func SeedFolder(folder, seed string) string { return filepath.Join(folder, seedPrefix+seed) }
+
+// SeedsIn lists the seeds that have a SeedFolder in a folder.
+func SeedsIn(folder string) (seeds []string) {
 	entries, _ := os.ReadDir(folder) // What is no folder holds none.
 	for _, entry := range entries {
-		number, isSeed := strings.CutPrefix(entry.Name(), "seed-")
-		if isSeed && strings.Trim(number, "0123456789") == "" {
-			paths = append(paths, filepath.Join(folder, entry.Name()))
+		seed, isSeed := strings.CutPrefix(entry.Name(), seedPrefix)
+		if isSeed && seed != "" && strings.Trim(seed, "0123456789") == "" {
+			seeds = append(seeds, seed)
 		}
 	}
-	return paths
+	return seeds
 }
 
 // runName is the last part of the path, or the whole if another path ends in the same.

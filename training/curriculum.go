@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -59,9 +60,10 @@ func (j *Job) openStage(own *envs.ParamGrid, text string) (*stage, error) {
 	var words []string
 	for _, word := range splitStage(text) {
 		name, value, _ := strings.Cut(word, "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 		measure, isThreshold := strings.CutSuffix(name, ">")
 		if !isThreshold {
-			words = append(words, word)
+			words = append(words, name+"="+value)
 			continue
 		}
 		if err := s.setThreshold(strings.TrimSpace(measure), value); err != nil {
@@ -79,6 +81,9 @@ func (j *Job) openStage(own *envs.ParamGrid, text string) (*stage, error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		if err := j.checkKeepsSplit(own, name, lists[name].(envs.List)); err != nil {
+			return nil, err
+		}
 		for _, value := range lists[name].(envs.List) {
 			if source, ok := value.(envs.Source); ok && !source.Generated() {
 				j.noteInput("--curriculum", source.Name, source.Files)
@@ -89,10 +94,28 @@ func (j *Job) openStage(own *envs.ParamGrid, text string) (*stage, error) {
 	return s, err
 }
 
+// checkKeepsSplit keeps a stage from training on the test of the task that the run is named for.
+func (j *Job) checkKeepsSplit(own *envs.ParamGrid, name string, values envs.List) error {
+	if j.selection.Label(own) == "" || !j.selection.Task.Test.Has(name) {
+		return nil
+	}
+	trained, isList := own.Params[name].(envs.List)
+	if !isList {
+		trained = envs.List{own.Params[name]}
+	}
+	for _, value := range values {
+		if !slices.ContainsFunc(trained, func(v any) bool { return reflect.DeepEqual(v, value) }) {
+			return fmt.Errorf("%s=%.80s is outside the training split of %s; a stage keeps to that in each parameter that sets the test apart",
+				name, fmt.Sprint(value), j.Task)
+		}
+	}
+	return nil
+}
+
 func splitStage(text string) (words []string) {
 	from := 0
 	for _, found := range append(stageWord.FindAllStringIndex(text, -1), []int{len(text)}) {
-		if word := strings.TrimSpace(text[from:found[0]]); word != "" {
+		if word := strings.Trim(text[from:found[0]], ", \t\r\n"); word != "" {
 			words = append(words, word)
 		}
 		from = found[0]
@@ -105,7 +128,7 @@ func (s *stage) setThreshold(measure, value string) (err error) {
 		return fmt.Errorf("a stage has one threshold, on %s or on %s", byNormalised, byFinished)
 	}
 	s.measure = measure
-	s.threshold, err = strconv.ParseFloat(strings.TrimSpace(value), 64)
+	s.threshold, err = strconv.ParseFloat(value, 64)
 	if err != nil || !(s.threshold >= 0 && s.threshold <= 1) {
 		return fmt.Errorf("the threshold is %.80q; allowed: 0 to 1", value)
 	}

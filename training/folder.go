@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"hamelin/agents/learned"
 	"hamelin/catalog"
+	"hamelin/evaluation"
 	"hamelin/internal/output"
 )
 
@@ -40,6 +42,10 @@ func NewFolder(dir string) *Folder { return &Folder{dir: dir, lock: lock{dir: di
 func ResumeFolder(dir string) (*Folder, error) {
 	f := NewFolder(dir)
 	if _, err := os.Stat(f.Path(LatestFile)); err != nil {
+		if seeds := evaluation.SeedsIn(dir); seeds != nil {
+			return nil, fmt.Errorf("%w in %s itself; give --seed %s for those inside it, or --out %s for one",
+				ErrNoRun, dir, strings.Join(seeds, ","), evaluation.SeedFolder(dir, seeds[0]))
+		}
 		return nil, fmt.Errorf("%w in %s: %w", ErrNoRun, dir, err)
 	}
 	if err := f.load(); err != nil {

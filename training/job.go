@@ -1,20 +1,19 @@
 package training
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"hamelin/agents/learned"
 	"hamelin/agents/nn"
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/vector"
+	"hamelin/evaluation"
 )
 
 // Job is a run's settings, with the things that they name made ready.
@@ -191,7 +190,7 @@ func (j *Job) startFrom(from string) (err error) {
 		return fmt.Errorf("%s %w: --from brings its own, %v", kept.flag, ErrUnusedSetting, kept.value)
 	}
 	j.Settings = adopted
-	j.earlierSteps, _ = strconv.Atoi(cmp.Or(j.from.Notes[totalStepsNote], j.from.Notes["steps"])) // The notes are optional.
+	j.earlierSteps = max(evaluation.TotalSteps(j.from), 0)
 	return nil
 }
 
@@ -269,7 +268,7 @@ func (j *Job) viewParams() envs.Params {
 			maps.Copy(params, first.ViewParams(role))
 		}
 	}
-	for _, name := range j.grid.Params.Listed() {
+	for _, name := range j.own().grid.Params.Listed() {
 		delete(params, name)
 	}
 	return params

@@ -95,13 +95,13 @@ func TestWithoutLocksTheEarlierProcessGivesWay(t *testing.T) {
 func TestTheBestPolicyIsKept(t *testing.T) {
 	dir := t.TempDir()
 	good := must(train(dir, small(func(s *Settings) { s.Steps = 40_000 })))
-	kept := read(dir, PolicyFile)
+	kept := originOf(dir)
 	spoilt := must(resume(dir, `"steps":80000,"entropy":10,"evaluations":1`))
 	if spoilt.Latest.Score <= good.Best.Score || *spoilt.Best != *good.Best {
 		t.Errorf("the best was %+v; now the latest is %+v and the best %+v", good.Best, spoilt.Latest, spoilt.Best)
 	}
-	if !bytes.Equal(kept, read(dir, PolicyFile)) {
-		t.Error("a worse policy replaced the best")
+	if now := originOf(dir); now.Digest != kept.Digest || now.Steps != kept.Steps || now.RunSteps != spoilt.Steps {
+		t.Errorf("the best was %+v, and after %d steps is %+v", kept, spoilt.Steps, now)
 	}
 }
 

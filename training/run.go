@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
 	"time"
 
 	"hamelin/agents/learned"
+	"hamelin/evaluation"
 	"hamelin/evaluation/report"
 )
 
@@ -145,7 +147,7 @@ func (r *run) resume() error {
 	}
 	if len(r.history) > 0 && r.folder.best != nil {
 		r.oldBest = r.folder.best
-		r.kept, _ = strconv.Atoi(r.oldBest.Notes["steps"]) // Without it, the curve marks no point.
+		r.kept, _ = strconv.Atoi(r.oldBest.Notes[evaluation.StepsNote]) // Without it, the curve marks no point.
 	}
 	return nil
 }
@@ -205,8 +207,29 @@ func (r *run) loop(ctx context.Context) error {
 		r.notify("the run ended in stage %d of its curriculum, and never trained on its own parameters; lower that threshold, or train longer", r.stageNumber())
 	}
 	r.scoreBaselines(ctx, budget.forLastBaselines())
+	return r.finish()
+}
+
+// finish notes the run's end in the kept policy, so that a comparison can tell it from that of a run which was stopped.
+func (r *run) finish() error {
 	r.finished = true
-	return nil
+	kept, err := readCheckpoint(r.folder.Path(PolicyFile))
+	if errors.Is(err, fs.ErrNotExist) { // The user has moved it.
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return r.folder.write(PolicyFile, r.withProgress(kept).Encode())
+}
+
+// withProgress notes in a checkpoint that the run has ended, if it has.
+func (r *run) withProgress(c *learned.Checkpoint) *learned.Checkpoint {
+	if r.finished {
+		delete(c.Notes, evaluation.UnfinishedNote)
+		c.Notes[evaluation.RunStepsNote] = strconv.Itoa(r.totalSteps())
+	}
+	return c
 }
 
 func (r *run) watch(final bool) {
@@ -261,12 +284,12 @@ func (r *run) score(ctx context.Context, s *stage, policy *learned.Checkpoint) (
 
 func (r *run) savePolicy() error {
 	r.kept = r.done.Steps
-	return r.folder.write(PolicyFile, r.policy().Encode())
+	return r.folder.write(PolicyFile, r.withProgress(r.policy()).Encode())
 }
 
 // save writes all that a resumed run needs into one file, and then what is derived from it.
 func (r *run) save() error {
-	latest := r.policy()
+	latest := r.withProgress(r.policy())
 	state := runState{
 		Version: stateVersion, Settings: r.Settings, RulesVersion: r.entry.Game.Version, MapsVersion: r.mapsVersion, Inputs: r.inputs,
 		Label: r.label, EarlierSteps: r.earlierSteps, Stage: r.stage,

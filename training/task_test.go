@@ -1,6 +1,7 @@
 package training
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"hamelin/catalog/builtin"
 	"hamelin/envs"
 	"hamelin/envs/vector"
+	"hamelin/evaluation"
 )
 
 const shortTask = `"task":"relay/short-v1"`
@@ -28,6 +30,10 @@ func relayWithTask() catalog.Entry {
 
 func notesOf(dir string) map[string]string {
 	return must(readCheckpoint(filepath.Join(dir, LatestFile))).Notes
+}
+
+func originOf(dir string) evaluation.Origin {
+	return must(evaluation.Origins(relay, filepath.Join(dir, PolicyFile), catalog.OnDisk))[0]
 }
 
 func TestATaskGivesItsBudgetAndItsLabel(t *testing.T) {
@@ -61,6 +67,37 @@ func TestARunOnATaskNeverPlaysItsTest(t *testing.T) {
 				t.Errorf("it is scored on goal=%d with the seed %d", goal, seed)
 			}
 		}
+	}
+}
+
+func TestACurriculumOnATaskKeepsOutOfItsTest(t *testing.T) {
+	entry := relayWithTask()
+	for _, c := range []struct {
+		stage, override string
+		refused         bool
+	}{{"goal=9", "", true}, {"goal=2,8", "", true}, {"goal = 2, limit=30", "", false}, {"goal=9", "limit=41", false}} {
+		flags := fmt.Sprintf(`%s,"curriculum":["%s finished>=1"]`, shortTask, c.stage)
+		_, err := NewJob(entry, must(settingsFor(NewFolder(""), entry, flags, strings.Fields(c.override)...)), "")
+		if (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), "outside the training split") {
+			t.Errorf("%+v gives %v", c, err)
+		}
+	}
+}
+
+func TestTheKeptPolicySaysWhetherItsRunEnded(t *testing.T) {
+	dir := t.TempDir()
+	ctx, stop := context.WithCancel(t.Context())
+	job := must(NewJob(relay, small(nil), ""))
+	job.Watch = func(s Status) {
+		if s.Evaluated {
+			stop()
+		}
+	}
+	if _, err := Train(ctx, NewFolder(dir), job); err == nil || !originOf(dir).Unfinished || originOf(dir).RunSteps != 0 {
+		t.Errorf("a stopped run gives %v and leaves %+v", err, originOf(dir))
+	}
+	if status := must(resume(dir, "")); originOf(dir).Unfinished || originOf(dir).RunSteps != status.Steps {
+		t.Errorf("a run that ended after %d steps leaves %+v", status.Steps, originOf(dir))
 	}
 }
 

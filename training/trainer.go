@@ -12,6 +12,7 @@ import (
 	"hamelin/agents/nn"
 	"hamelin/envs"
 	"hamelin/envs/vector"
+	"hamelin/evaluation"
 	"hamelin/internal/memory"
 	"hamelin/internal/workers"
 	"hamelin/training/ppo"
@@ -19,9 +20,6 @@ import (
 
 // minShard is the fewest rows of a minibatch that are worth a thread.
 const minShard = 64
-
-// These notes in a checkpoint name its task, and count its steps with those of the runs that it started from.
-const taskNote, totalStepsNote = "task", "total_steps"
 
 // padding, at the end of what one thread writes, prevents false sharing with the next one's.
 type padding [128]byte
@@ -134,6 +132,8 @@ func (t *trainer) untilDeadline(ctx context.Context, margin time.Duration) (cont
 	return context.WithDeadline(ctx, t.deadline.Add(margin))
 }
 
+func (t *trainer) totalSteps() int { return t.earlierSteps + t.done.Steps }
+
 // policy returns the networks as they stand, without copying them.
 func (t *trainer) policy() *learned.Checkpoint {
 	c := &learned.Checkpoint{
@@ -141,11 +141,12 @@ func (t *trainer) policy() *learned.Checkpoint {
 		Networks: map[string]*nn.Network{}, Extras: map[string]*nn.Network{},
 		Notes: map[string]string{
 			"command": t.Command, "seed": strconv.FormatUint(t.Seed, 10),
-			"steps": strconv.Itoa(t.done.Steps), totalStepsNote: strconv.Itoa(t.earlierSteps + t.done.Steps),
+			evaluation.StepsNote: strconv.Itoa(t.done.Steps), evaluation.TotalStepsNote: strconv.Itoa(t.totalSteps()),
+			evaluation.UnfinishedNote: "true",
 		},
 	}
 	if t.label != "" {
-		c.Notes[taskNote] = t.label
+		c.Notes[evaluation.TaskNote] = t.label
 	}
 	if t.Critic || t.ValueWeight == 0 {
 		c.Notes[learned.UntrainedValue] = "true"

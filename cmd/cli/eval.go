@@ -136,11 +136,13 @@ func (f *evalFlags) configure(cmd *cobra.Command, t *evaluation.Tournament, entr
 
 // load readies a tournament's policies. On a task, it notes how their checkpoints were trained.
 func (f *evalFlags) load(t *evaluation.Tournament, entry catalog.Entry) (loaded []envs.JointPolicy, err error) {
-	for i, policy := range t.Policies {
-		joint, err := policy.Load(entry, f.read.file)
-		if err == nil && t.Task() != "" {
-			t.Policies[i].Origins, err = evaluation.Origins(entry, policy.Spec, f.read.file)
+	if t.Task() != "" {
+		if err := t.NoteOrigins(f.read.file); err != nil {
+			return nil, err
 		}
+	}
+	for _, policy := range t.Policies {
+		joint, err := policy.Load(entry, f.read.file)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"html"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"hamelin/catalog/builtin"
 	"hamelin/evaluation"
+	"hamelin/training"
 )
 
 func TestEvalAllPlaysEveryTask(t *testing.T) {
@@ -54,6 +56,9 @@ func TestRunsAreComparedAndDrawn(t *testing.T) {
 		"eval " + task + "," + other + " --runs ppo=ppo":   "ppo: a training run is missing on " + other,
 		"eval " + other + " --runs ppo/" + task:            "was trained on " + task,
 		"curves " + other + " --runs ppo/" + task:          "was trained on " + task,
+		"curves " + task + " --runs changed":               "a task with an overridden parameter",
+		"eval " + task + " --policy changed":               "is a folder",
+		"train " + task + " --resume --out ppo/" + task:    "--seed 0,1",
 		"eval " + task + " --runs changed":                 "overridden parameters",
 		"eval " + task + " budget=99 --runs changed":       "no overridden parameter",
 		"eval " + task + " --policy greedy --transfer":     "--transfer has no effect",
@@ -63,5 +68,28 @@ func TestRunsAreComparedAndDrawn(t *testing.T) {
 		if _, said, ok := hamelin(t, line); ok || !strings.Contains(said, want) {
 			t.Errorf("%s says %q; want %q", line, said, want)
 		}
+	}
+}
+
+func TestAComparisonSaysWhichRolesARunPlaysAndWhetherItEnded(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const task = "chemotaxis/scarce-v1"
+	succeed(t, "train "+task+" --role controller --steps 1 --envs 2 --episodes 1 --out whole")
+	said := succeed(t, "eval "+task+" --runs whole --episodes 1")
+	if !strings.Contains(said, "whole plays controller; any other role is played by greedy") || !strings.Contains(said, "less than the budget") || strings.Contains(said, "stopped") {
+		t.Error(said)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	entry, _ := builtin.Catalog.Find("chemotaxis")
+	folder := training.NewFolder("stopped")
+	settings, _ := folder.Settings(entry, training.Settings{Task: task, Roles: []string{"controller"}, Envs: 2}, func(flag string) bool { return flag == "role" || flag == "envs" })
+	job, err := training.NewJob(entry, settings, "whole/policy.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = training.Train(ctx, folder, job)
+	if said := succeed(t, "eval "+task+" --runs stopped --episodes 1"); !strings.Contains(said, "whose run was stopped partway") {
+		t.Error(said)
 	}
 }

@@ -15,7 +15,7 @@ func resultText(r *training.Result, scoring envs.Scoring) string {
 	if r == nil {
 		return "not evaluated"
 	}
-	text := fmt.Sprintf("%s %.5g, %.0f%% finished", scoring.Name, r.Score, 100*r.Finished)
+	text := fmt.Sprintf("%s %.6g, %.0f%% finished", scoring.Name, r.Score, 100*r.Finished)
 	if r.Normalised != nil {
 		text += fmt.Sprintf(", normalised %.3f", *r.Normalised)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"hamelin/evaluation"
 	"hamelin/training"
 )
 
@@ -45,7 +45,7 @@ func (o *trainOptions) planRuns(flags *pflag.FlagSet) (runs []trainingRun, err e
 			return nil, fmt.Errorf("seed %d is given twice", given.Seed)
 		}
 		if len(seeds) > 1 {
-			run.dir = filepath.Join(o.out, fmt.Sprint("seed-", given.Seed))
+			run.dir = evaluation.SeedFolder(o.out, fmt.Sprint(given.Seed))
 		}
 		run.folder = training.NewFolder(run.dir)
 		if o.resume {

@@ -194,13 +194,20 @@ func (b *Benchmark) warnings() (warnings []string) {
 // trainingNotes tell of checkpoints that were not trained as the task asks.
 func trainingNotes(x evaluation.Result, budget int) (notes []string) {
 	// A run ends with a whole rollout, which can pass the budget by a little.
-	const overshoot = 1.05
+	const tolerance = 0.05
 	for _, origin := range x.Origins {
-		switch {
-		case origin.Task != x.Task:
+		if origin.Task != x.Task {
 			notes = append(notes, fmt.Sprintf("%s plays %s, but was trained on %s.", x.Policy, x.Task, origin.TrainedOn()))
-		case float64(origin.Steps) > overshoot*float64(budget):
+		}
+		if origin.Unfinished {
+			notes = append(notes, fmt.Sprintf("%s plays %s with %s, whose run was stopped partway or is still going.", x.Policy, x.Task, origin.Path))
+		}
+		switch share := float64(max(origin.Steps, origin.RunSteps)) / float64(budget); {
+		case origin.Task != x.Task && x.Run == "": // The budget was never meant for it.
+		case share > 1+tolerance:
 			notes = append(notes, fmt.Sprintf("%s was trained for more than the budget of %s, which is %d steps.", x.Policy, x.Task, budget))
+		case share < 1-tolerance && origin.RunSteps > 0:
+			notes = append(notes, fmt.Sprintf("%s was trained for less than the budget of %s, which is %d steps.", x.Policy, x.Task, budget))
 		}
 	}
 	return notes

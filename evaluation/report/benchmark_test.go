@@ -87,6 +87,29 @@ func TestABenchmarkTellsOfUnusualTrainingAndKeepsNamesAsText(t *testing.T) {
 	}
 }
 
+func TestRunsThatDidNotTrainForTheBudgetAreNamed(t *testing.T) {
+	const task = "relay/a-v1"
+	for _, c := range []struct {
+		origin evaluation.Origin
+		want   string
+	}{
+		{evaluation.Origin{Task: task, Steps: 20, RunSteps: 102}, ""},
+		{evaluation.Origin{Task: task, Steps: 20}, ""},
+		{evaluation.Origin{Task: task, Steps: 20, RunSteps: 200}, "more than"},
+		{evaluation.Origin{Task: task, Steps: 20, RunSteps: 50}, "less than"},
+		{evaluation.Origin{Steps: 20, RunSteps: 50}, "less than"},
+		{evaluation.Origin{Task: task, Steps: 100, Unfinished: true}, "stopped partway"},
+		{evaluation.Origin{Steps: 20, Unfinished: true}, "stopped partway"},
+	} {
+		notes := fmt.Sprint(trainingNotes(evaluation.Result{Task: task, Run: "seed-0", Origins: []evaluation.Origin{c.origin}}, 100))
+		for _, words := range []string{"more than", "less than", "stopped partway"} {
+			if strings.Contains(notes, words) != (words == c.want) {
+				t.Errorf("%+v gives %s; want %q", c.origin, notes, c.want)
+			}
+		}
+	}
+}
+
 func TestAPartialBenchmarkSaysSoEverywhere(t *testing.T) {
 	for format, text := range outputs(t, benchmarkOf(t, 1, append(runsOf("ppo", 125, 130), handCoded)...)) {
 		if !strings.Contains(strings.ToLower(text), "partial") || strings.Contains(text, "winner") {
@@ -110,7 +133,8 @@ func TestCurvesAverageRunsOverTheStepsThatAllSpan(t *testing.T) {
 		t.Errorf("the picture has %q, and the error %v", file.Texts, err)
 	}
 	for metrics, want := range map[string]string{
-		"steps,normalised\n": "not been evaluated", "steps,score\n1,2\n": "lacks the column",
+		"steps,normalised\n": "not been evaluated", "steps,score\n": "an overridden parameter",
+		"steps;normalised\n1;0\n": "with commas", "": "empty",
 		"steps,normalised\n1,NaN\n": "line 2", "steps,normalised\n2,0\n1,0\n": "line 3",
 	} {
 		if _, _, err := ReadCurve(strings.NewReader(metrics)); !strings.Contains(fmt.Sprint(err), want) {

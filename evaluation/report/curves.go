@@ -36,12 +36,18 @@ func ReadCurve(metrics io.Reader) (points []Point, episodes int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	if len(records) < 2 {
-		return nil, 0, errors.New("the run has not been evaluated yet")
+	if len(records) == 0 {
+		return nil, 0, errors.New("it is empty")
 	}
 	steps, score := slices.Index(records[0], "steps"), slices.Index(records[0], "normalised")
-	if steps < 0 || score < 0 {
-		return nil, 0, errors.New("it lacks the column steps or normalised; only a run of a task with no overridden parameter has both")
+	switch {
+	case steps < 0:
+		return nil, 0, errors.New("its first line names no column steps, with commas between the columns")
+	case score < 0:
+		return nil, 0, errors.New("it has no column normalised, since the run is of a game, or of a task with an overridden parameter; " +
+			"curve.svg beside it draws the game's own score, and hamelin eval --transfer scores the run on the task")
+	case len(records) == 1:
+		return nil, 0, errors.New("the run has not been evaluated yet")
 	}
 	for i, record := range records[1:] {
 		x, errX := strconv.ParseFloat(record[steps], 64)
