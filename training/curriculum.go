@@ -59,7 +59,10 @@ func (j *Job) openStage(own *envs.ParamGrid, text string) (*stage, error) {
 	s := &stage{}
 	var words []string
 	for _, word := range splitStage(text) {
-		name, value, _ := strings.Cut(word, "=")
+		name, value, found := strings.Cut(word, "=")
+		if !found {
+			return nil, fmt.Errorf("%.80q is not of the form name=value", word)
+		}
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 		measure, isThreshold := strings.CutSuffix(name, ">")
 		if !isThreshold {

@@ -72,6 +72,23 @@ func TestPassingAStageChangesTheGamesInPlay(t *testing.T) {
 	}
 }
 
+func TestASpentBudgetForRacesStopsNeitherTheStagesNorFinishedGames(t *testing.T) {
+	folder := NewFolder(t.TempDir())
+	defer folder.lock.release()
+	r := must(start(folder, must(NewJob(relay, small(func(s *Settings) {
+		s.Params, s.Evaluations, s.Curriculum = []string{"goal=2"}, 4, []string{"goal=1 finished>=0.5", "goal=1,2 finished>=0.5"}
+	}), ""))))
+	defer r.close()
+	r.races.spent = 1e9
+	if result := must(r.score(t.Context(), r.own(), r.policy())); result.Episodes != r.Episodes {
+		t.Errorf("%d games were played, and %v of them finished", result.Episodes, result.Finished)
+	}
+	check(t, r.loop(t.Context()))
+	if r.stage != 2 || len(r.history) != 1 {
+		t.Errorf("the run ends in stage %d, with %d evaluations", r.stageNumber(), len(r.history))
+	}
+}
+
 func TestABadStageIsRefusedWithItsCause(t *testing.T) {
 	for stage, want := range map[string]string{
 		"goal=2": "then a threshold", "finished>=0.5": "has parameters", "goal=2 score>=1": "one threshold", "goal=2 finished>=90": "0 to 1",

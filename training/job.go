@@ -73,6 +73,9 @@ func (j *Job) openGrid() (err error) {
 	}
 	game := j.entry.Game
 	lists, err := catalog.ParseLists(game, j.Params)
+	if errors.Is(err, envs.ErrUnknownParam) {
+		return fmt.Errorf("%w; the trainer's own settings are flags, which hamelin train --help lists", err)
+	}
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -97,7 +98,7 @@ func TestTheBestPolicyIsKept(t *testing.T) {
 	good := must(train(dir, small(func(s *Settings) { s.Steps = 40_000 })))
 	kept := originOf(dir)
 	spoilt := must(resume(dir, `"steps":80000,"entropy":10,"evaluations":1`))
-	if spoilt.Latest.Score <= good.Best.Score || *spoilt.Best != *good.Best {
+	if spoilt.Latest.Score <= good.Best.Score || spoilt.Best.Score != good.Best.Score {
 		t.Errorf("the best was %+v; now the latest is %+v and the best %+v", good.Best, spoilt.Latest, spoilt.Best)
 	}
 	if now := originOf(dir); now.Digest != kept.Digest || now.Steps != kept.Steps || now.RunSteps != spoilt.Steps {
@@ -247,7 +248,7 @@ func TestReleasedRunsResume(t *testing.T) {
 			t.Fatalf("%s: %v", dir, err)
 		}
 		after := must(ResumeFolder(dir)).state
-		if status.Steps < 3000 || !slices.Equal(after.History[:len(before.History)], before.History) || !allAmong(before.Settings.Params, after.Settings.Params) {
+		if status.Steps < 3000 || !reflect.DeepEqual(after.History[:len(before.History)], before.History) || !allAmong(before.Settings.Params, after.Settings.Params) {
 			t.Errorf("%s went from %+v to %+v", dir, before, after)
 		}
 		if entry.Game.Name == "rescue" && !slices.Contains(after.Settings.Params, "traffic=free") {

@@ -50,7 +50,8 @@ type run struct {
 	oldBest   *learned.Checkpoint
 	baselines []report.Baseline
 	finished  bool
-	races     raceBudget
+	// races is for the run's own games. A curriculum's have stageRaces, so that it never waits for those.
+	races, stageRaces raceBudget
 	// origin is when the run would have begun, had it never been stopped.
 	origin, saved time.Time
 	// savedSteps is the number of steps after which LatestFile was written.
@@ -99,7 +100,8 @@ func start(folder *Folder, job *Job) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{trainer: t, folder: folder, history: folder.state.History, origin: origin, since: done, races: raceBudget{origin: done.Steps}}
+	r := &run{trainer: t, folder: folder, history: folder.state.History, origin: origin, since: done}
+	r.races.origin, r.stageRaces.origin = done.Steps, done.Steps
 	if r.Minutes > 0 {
 		r.deadline = origin.Add(time.Duration(r.Minutes * float64(time.Minute)))
 	}
@@ -178,8 +180,8 @@ func (r *run) loop(ctx context.Context) error {
 		r.done.Seconds = time.Since(r.origin).Seconds()
 		r.lastUpdate = r.means(before, r.done)
 		r.pending.add(r.sums)
-		if err == nil && ctx.Err() == nil && r.share() < 1 && due() > evaluated && budget.allows() && r.races.left(r.done.Steps) > 0 {
-			err = budget.spend(ctx, false, r.evaluate)
+		if evaluate := r.affordable(); evaluate != nil && err == nil && ctx.Err() == nil && r.share() < 1 && due() > evaluated && budget.allows() {
+			err = budget.spend(ctx, false, evaluate)
 			evaluated = due()
 		}
 		if err == nil && time.Since(r.saved) > saveInterval {
@@ -240,6 +242,20 @@ func (r *run) watch(final bool) {
 	}
 }
 
+// affordable returns as much of an evaluation as the budgets for races allow, or nil.
+func (r *run) affordable() func(context.Context) error {
+	switch {
+	case r.races.left(r.done.Steps) > 0:
+		return r.evaluate
+	case r.stages[r.stage] != r.own() && r.stageRaces.left(r.done.Steps) > 0:
+		return func(ctx context.Context) error {
+			_, err := r.advance(ctx)
+			return err
+		}
+	}
+	return nil
+}
+
 // evaluate scores the policy, keeps it if it is the best, and adds a row to the history.
 func (r *run) evaluate(ctx context.Context) error {
 	defer func() { r.done.Seconds = time.Since(r.origin).Seconds() }()
@@ -260,9 +276,10 @@ func (r *run) evaluate(ctx context.Context) error {
 		return err
 	}
 	row.Result = result
+	row.played = nil // Only the best one's are needed again.
 	r.history = append(r.history, row)
 	r.since, r.pending = Tally{r.done.Steps, time.Since(r.origin).Seconds()}, sums{}
-	if r.best == nil || result.beats(*r.best, r.entry.Game.Scoring) {
+	if r.best == nil || result.replaces(*r.best, r.entry.Game.Scoring) {
 		r.best = &result
 		if err := r.savePolicy(); err != nil {
 			return err
@@ -273,12 +290,16 @@ func (r *run) evaluate(ctx context.Context) error {
 
 // score plays a stage's held-out games, within the budget for races that are not finished.
 func (r *run) score(ctx context.Context, s *stage, policy *learned.Checkpoint) (Result, error) {
-	allowance := r.races.left(r.done.Steps)
+	races := &r.stageRaces
+	if s == r.own() {
+		races = &r.races
+	}
+	allowance := max(races.left(r.done.Steps), 0) // Games that are finished go on even then.
 	if r.share() == 1 {
-		allowance = r.races.forLast(r.done.Steps)
+		allowance = races.forLast(r.done.Steps)
 	}
 	result, err := r.validate(ctx, s, policy.PolicyFactory(learned.Sample), allowance)
-	r.races.spent += result.unfinishedSteps
+	races.spent += result.unfinishedSteps
 	return result, err
 }
 

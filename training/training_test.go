@@ -246,6 +246,26 @@ func TestEvaluationsPlayEveryGameToItsEnd(t *testing.T) {
 	}
 }
 
+func TestAResultThatWasCutShortMustAlsoWinOnItsOwnGames(t *testing.T) {
+	times := func(scores ...float64) Result {
+		var episodes []evaluation.Episode
+		for _, score := range scores {
+			episodes = append(episodes, evaluation.Episode{Score: score})
+		}
+		return summarise([][]evaluation.Episode{episodes})
+	}
+	for name, c := range map[string]struct{ better, worse Result }{
+		"the first games are easy": {times(5, 5, 30, 30), times(10, 10)},
+		"one lucky game":           {times(100, 5, 5, 5), times(90)},
+		"better on both counts":    {times(5, 5), times(10, 10, 10)},
+		"the same games":           {times(9, 1), times(5, 6)},
+	} {
+		if !c.better.replaces(c.worse, envs.Scoring{}) || c.worse.replaces(c.better, envs.Scoring{}) {
+			t.Errorf("%s: the worse policy is kept", name)
+		}
+	}
+}
+
 func TestTheScoreOfSeveralSetups(t *testing.T) {
 	of := func(means ...float64) Result {
 		var played [][]evaluation.Episode

@@ -33,6 +33,29 @@ type Result struct {
 	geometric  bool
 	// unfinishedSteps counts the decisions in races that were not finished.
 	unfinishedSteps int
+	// played holds the episodes of each setup.
+	played [][]evaluation.Episode
+}
+
+// replaces reports whether a policy is to be kept in place of the best so far. The first games
+// may be easy ones, so a result that was cut short must also be the better on those alone.
+func (r Result) replaces(best Result, scoring envs.Scoring) bool {
+	overall := r.beats(best, scoring)
+	each := min(len(r.played[0]), len(best.played[0]))
+	onTheSameGames := r.ofFirst(each).beats(best.ofFirst(each), scoring)
+	if r.Episodes < best.Episodes {
+		return overall && onTheSameGames
+	}
+	return overall || onTheSameGames
+}
+
+// ofFirst is the result of so many episodes of each setup.
+func (r Result) ofFirst(each int) Result {
+	played := slices.Clone(r.played)
+	for i := range played {
+		played[i] = played[i][:each]
+	}
+	return summarise(played)
 }
 
 func (r Result) beats(other Result, scoring envs.Scoring) bool {
@@ -96,12 +119,14 @@ func (t *trainer) validate(ctx context.Context, s *stage, policy envs.PolicyFact
 	if err != nil {
 		return Result{}, err
 	}
+	if s.measure == byNormalised || s.measure == "" && t.label != "" {
+		if err := t.normalise(ctx, s, played); err != nil {
+			return Result{}, err
+		}
+	}
 	result := summarise(played)
 	result.unfinishedSteps = unfinishedSteps
-	if s.measure == byNormalised || s.measure == "" && t.label != "" {
-		result.Normalised, err = t.normalise(ctx, s, played)
-	}
-	return result, err
+	return result, nil
 }
 
 // playInRounds takes as many seeds of every game in each round, so that stopping favours none.
@@ -109,7 +134,7 @@ func (t *trainer) playInRounds(ctx context.Context, games []evaluation.Job, allo
 	race, each := !t.entry.Game.Scoring.HigherIsBetter, len(games[0].Seeds)
 	size := each
 	if race {
-		size = (t.threads() + len(games) - 1) / len(games)
+		size = 1 // With one for each thread, many threads would spend the whole run's allowance at once.
 	}
 	played = make([][]evaluation.Episode, len(games))
 	for from := 0; from == 0 || from < each && unfinishedSteps <= allowance; from = len(played[0]) {
@@ -136,22 +161,25 @@ func (t *trainer) playInRounds(ctx context.Context, games []evaluation.Job, allo
 	return played, unfinishedSteps, nil
 }
 
-func (t *trainer) normalise(ctx context.Context, s *stage, played [][]evaluation.Episode) (_ *float64, err error) {
+// normalise gives each episode its normalised score.
+func (t *trainer) normalise(ctx context.Context, s *stage, played [][]evaluation.Episode) (err error) {
 	if s.idle == nil {
 		if s.idle, err = (evaluation.Runner{Threads: t.Threads}).IdleScores(ctx, s.games...); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	var scores []float64
-	for _, e := range slices.Concat(played...) {
-		scores = append(scores, evaluation.Normalised(t.entry.Game.Scoring, e, s.idle[e.Seed]))
+	for _, episodes := range played {
+		for i, e := range episodes {
+			episodes[i].Normalised = new(evaluation.Normalised(t.entry.Game.Scoring, e, s.idle[e.Seed]))
+		}
 	}
-	return new(stat.Mean(scores, nil)), nil
+	return nil
 }
 
 // summarise takes equally many episodes of each setup.
 func summarise(played [][]evaluation.Episode) (r Result) {
 	means := make([]float64, len(played))
+	var normalised []float64
 	for i, episodes := range played {
 		for _, e := range episodes {
 			means[i] += e.Score
@@ -159,10 +187,16 @@ func summarise(played [][]evaluation.Episode) (r Result) {
 			if e.Finished {
 				r.Finished++
 			}
+			if e.Normalised != nil {
+				normalised = append(normalised, *e.Normalised)
+			}
 		}
 		means[i] /= float64(len(episodes))
 	}
-	r.Episodes = len(played) * len(played[0])
+	if normalised != nil {
+		r.Normalised = new(stat.Mean(normalised, nil))
+	}
+	r.played, r.Episodes = played, len(played)*len(played[0])
 	r.Progress, r.Finished = r.Progress/float64(r.Episodes), r.Finished/float64(r.Episodes)
 	r.arithmetic = stat.Mean(means, nil)
 	r.Score, r.geometric = r.arithmetic, len(means) > 1 && slices.Min(means) > 0

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -57,12 +58,17 @@ func (f *curvesFlags) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("%s is a game; curves show the normalised score, which only a task has", args[0])
 	case len(f.runs) == 0:
 		return errors.New("name some training runs with --runs NAME=PATH")
+	case f.out != "" && !strings.EqualFold(filepath.Ext(f.out), ".svg"):
+		return fmt.Errorf("cannot write curves to %s; allowed: .svg", f.out)
 	}
 	curves := report.Curves{Title: task.Name()}
 	for i, arg := range f.runs {
 		name, pattern := splitRuns(arg)
 		if i < len(f.names) {
 			name, pattern = f.names[i], arg
+		}
+		if slices.ContainsFunc(curves.Methods, func(m report.MethodCurves) bool { return m.Name == name }) {
+			return fmt.Errorf("two methods have the name %.200q", name)
 		}
 		runs, err := f.readRuns(task, pattern)
 		if err != nil {

@@ -16,6 +16,9 @@ func resultText(r *training.Result, scoring envs.Scoring) string {
 		return "not evaluated"
 	}
 	text := fmt.Sprintf("%s %.6g, %.0f%% finished", scoring.Name, r.Score, 100*r.Finished)
+	if r.Episodes > 0 { // A run of version 1 has no count.
+		text += fmt.Sprint(" of ", r.Episodes)
+	}
 	if r.Normalised != nil {
 		text += fmt.Sprintf(", normalised %.3f", *r.Normalised)
 	}

@@ -11,6 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, overload
 
+import numpy as np
+
 from hamelin import _binary
 from hamelin.errors import HamelinError, RequestError
 
@@ -86,6 +88,8 @@ def _arguments(game: str, flags: dict[str, Any], settings: Mapping[str, Any]) ->
     params = {}
     for name, value in settings.items():
         flag = name.replace("_", "-")
+        if flag == "config" and isinstance(value, Mapping):
+            raise RequestError("config is a dict; allowed: a file's path, or else give its items as keywords")
         # Rescue has a parameter named config too, which is true or false.
         if flag in known or (flag == "config" and not isinstance(value, bool)):
             flags[flag] = value
@@ -120,7 +124,7 @@ def _text(value: Any) -> str:
     if isinstance(value, Iterable):
         return ",".join(map(_text, value))
     # The flags that count take 1000000, but not 1e6.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return str(int(value) if isinstance(value, float | np.floating) and value.is_integer() else value)
 
 
 def _updates(arguments: list[str]) -> Generator[Metrics, None, None]:

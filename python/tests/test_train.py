@@ -88,6 +88,8 @@ def test_a_task_with_a_curriculum():
         ("pipers", {"ratz": 3}, "ratz"),
         ("pipers", {"rate": 7}, "rate is 7"),
         ("pipers", {"seed": []}, "seed"),
+        ("pipers", {"config": {"rate": 0.1}}, "config is a dict"),
+        ("pipers", {"steps": np.float32(0)}, "steps is 0"),
         ("pipers", {"resume": True}, "no run to resume"),
         ("rescue", {"config": False}, "parameter config has no effect"),
     ],
