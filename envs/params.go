@@ -47,9 +47,7 @@ type Param struct {
 	Padding bool
 	// RewardsOnly says that it changes nothing but rewards, so that an evaluation refuses it.
 	RewardsOnly bool
-	// Paid, if set, lists the only roles whose rewards it changes.
-	Paid []string
-	Help string
+	Help        string
 	// Unused, if set, says why the parameter has no effect beside the others, or
 	// returns "". It is then refused if given, and else left out of the Params.
 	Unused func(Params) string

@@ -4,12 +4,17 @@ import "hamelin/catalog"
 
 var rescueTraining = catalog.Training{
 	Flags: catalog.Flags{
-		"envs": 16, "rollout": 16384, "stagger": 300, "minibatch": 256, "epochs": 1, "rate": 1e-3,
+		"steps": 12e6, "envs": 32, "rollout": 16384, "stagger": 300, "minibatch": 1024, "epochs": 1,
+		"optimiser": "soap", "rate": 6e-3, "lambda": 0.9, "entropy": 0.02,
 		// The team's reward is mostly noise to one of two dozen agents, so PPO needs credit.
 		"params": []string{"credit=1"},
 	},
 	Imitation: catalog.Flags{"teacher": "expert", "imitate": 0.5, "anchor": 0.3},
 	Views: map[string]catalog.Training{
-		"graph": {Flags: catalog.Flags{"rollout": 8192}},
+		// Nearly all the time goes into the rows of places, so narrow ones learn soonest.
+		"graph": {Flags: catalog.Flags{
+			"scorer": 16, "rollout": 8192, "minibatch": 512, "gamma": []float64{0.98}, "lambda": 0.85,
+			"rate": 8e-3, "entropy": 0.01, "value-weight": 3,
+		}},
 	},
 }

@@ -23,7 +23,7 @@ func (e *env) Codec(c *codec.Codec) {
 		e.trafficCodec(c)
 	}
 	if e.credit != nil {
-		e.credit.codec(c)
+		e.creditCodec(c)
 	}
 	for i := range e.agents {
 		agent := &e.agents[i]
@@ -40,6 +40,9 @@ func (e *env) Codec(c *codec.Codec) {
 	}
 	if c.Decoding() && c.OK() {
 		e.rebuild()
+		if e.credit != nil {
+			e.measureReadiness()
+		}
 	}
 }
 

@@ -8,37 +8,111 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/rescue/act"
+	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/fire"
 )
 
-// earns has a platoon act, and checks the credit that it gets.
-func (g harness) earns(platoon int, action parts, want float32) {
+// earned returns what each agent is due for a cycle, in two parts: its change in readiness, and the rest.
+func (e *env) earned(cycle func()) (work, readiness []float32) {
+	clear(e.credit.unpaid)
+	readiness = make([]float32, len(e.agents))
+	copy(readiness, e.credit.readiness)
+	cycle()
+	work = slices.Clone(e.credit.unpaid)
+	for i, now := range e.credit.readiness {
+		readiness[i] = now - readiness[i]
+		work[i] -= readiness[i]
+	}
+	return work, readiness
+}
+
+// earns has an agent act, and checks the credit that it gets beside its readiness.
+func (g harness) earns(agent int, action parts, want float32) {
 	g.t.Helper()
-	clear(g.credit.unpaid)
-	g.command(platoon, action, act.Accepted)
-	if got := g.credit.unpaid[platoon]; math.Abs(float64(got-want)) > 1e-5 {
-		g.t.Errorf("%v earns %v; want %v", action, got, want)
+	work, _ := g.earned(func() { g.command(agent, action, act.Accepted) })
+	if math.Abs(float64(work[agent]-want)) > 1e-5 {
+		g.t.Errorf("%v earns %v; want %v", action, work[agent], want)
 	}
 }
 
 func TestEachStageOfARescueIsPaidOnce(t *testing.T) {
-	g := onStreet(t, envs.Params{"credit": 2}, "Refuge=300", "AmbulanceTeam=105", "Civilian=305")
+	g := onStreet(t, envs.Params{"credit": 1}, "Refuge=300", "AmbulanceTeam=105", "Civilian=305")
 	g.bury(1, 1, 15)
-	g.credit.reset(g.humans)
+	g.resetCredit()
 	load, unload := do(act.Load, g.humanID(1)), do(act.Unload, 0)
-	g.ready().earns(0, do(act.Move, 305), 2*(perVisit+perFound))
+	g.ready().earns(0, do(act.Move, 305), perVisit+perFound)
 	g.earns(0, do(act.Move, 105), 0)
 	g.earns(0, do(act.Move, 305), 0)
-	g.earns(0, do(act.Rescue, g.humanID(1)), 2*perDig)
-	g.earns(0, load, 2*perLoad)
+	g.earns(0, do(act.Rescue, g.humanID(1)), perDig*20.0/21)
+	g.earns(0, load, perLoad)
 	g.earns(0, unload, 0)
 	g.earns(0, load, 0)
-	g.earns(0, do(act.Move, 300), 2*perVisit)
-	g.earns(0, unload, 2*perDelivery)
+	g.earns(0, do(act.Move, 300), perVisit)
+	g.earns(0, unload, perDelivery)
 	g.earns(0, load, 0)
 	g.bury(1, 0, 15) // as if it had been left in a fire
 	g.earns(0, unload, 0)
+}
+
+func TestDiggingEarnsNothingTooLateOrWithAPassenger(t *testing.T) {
+	g := onStreet(t, envs.Params{"credit": 1}, "AmbulanceTeam=305", "Civilian=305", "Civilian=305").ready()
+	dig := do(act.Rescue, g.humanID(1))
+	g.bury(1, 60, 15)
+	g.earns(0, dig, perDig/4.0)
+	g.bury(1, 60, 500)
+	g.earns(0, dig, 0)
+	g.bury(1, 60, 15)
+	g.bury(2, 0, 15)
+	g.command(0, do(act.Load, g.humanID(2)), act.Accepted)
+	g.earns(0, dig, 0)
+}
+
+func TestOnlyWaterThatWasPouredOnAFireEarnsARefill(t *testing.T) {
+	g := onStreet(t, envs.Params{"credit": 1}, "Refuge=304", "FireBrigade=304").ready()
+	g.earns(0, do(act.Extinguish, 303), -perWaste)
+	g.earns(0, nil, 0)
+	g.fire.Reset([]int16{g.Find(305).Index})
+	g.earns(0, do(act.Extinguish, 305), perHose)
+	g.earns(0, nil, perRefill)
+	g.earns(0, nil, 0)
+}
+
+func TestReadinessLeadsToWorkAndAddsUpToNothingOverALoop(t *testing.T) {
+	g := onStreet(t, envs.Params{"credit": 1}, "Refuge=300", "FireBrigade=110", "AmbulanceTeam=110", "Civilian=310")
+	g.bury(2, 0, 15)
+	g.ready().command(1, do(act.Move, 310), act.Accepted)
+	g.fire.Reset([]int16{g.Find(320).Index})
+	g.command(1, do(act.Load, g.humanID(2)), act.Accepted)
+	_, there := g.earned(func() { g.play(map[int]parts{0: do(act.Move, 119), 1: do(act.Move, 102)}) })
+	_, back := g.earned(func() { g.play(map[int]parts{0: do(act.Move, 110), 1: do(act.Move, 310)}) })
+	for platoon := range 2 {
+		if there[platoon] < 1 || back[platoon] != -there[platoon] {
+			t.Errorf("%+v gains %v on the way to its work, and %v on the way back", g.ids[platoon], there[platoon], back[platoon])
+		}
+	}
+}
+
+func TestNewsIsPaidOnceForEachAudienceAndRumoursAreCharged(t *testing.T) {
+	const police, ambulance, policeOffice, ambulanceCentre = 0, 1, 2, 3
+	g := onStreet(t, envs.Params{"credit": 1},
+		"PoliceForce=310", "AmbulanceTeam=125", "PoliceOffice=303", "AmbulanceCenter=300", "Civilian=310", "Civilian=315")
+	g.bury(2, 60, 15)
+	g.bury(3, 60, 15)
+	tell := func(building float64) parts {
+		return parts{"channel_1": float64(act.Tell), "kind_1": 50, "id_1": building}
+	}
+	perNews := jobs[city.AmbulanceTeam].perNews
+	g.ready().earns(police, tell(315), -perRumour) // true, but a guess
+	g.earns(policeOffice, tell(310), -perRumour)
+	g.earns(police, tell(310), perNews-perMention)
+	g.earns(police, tell(310), -perMention)
+	g.earns(policeOffice, tell(310), perNews-perMention)
+	g.earns(ambulanceCentre, tell(310), perNews-perMention)
+	g.earns(ambulanceCentre, tell(310), -perMention)
+	g.earns(ambulance, sends(act.Tell, 50), 0) // about no place
+	g.bury(2, 0, 0)
+	g.earns(ambulanceCentre, tell(310), -perRumour)
 }
 
 func TestGettingSomeoneHurtEarnsNothing(t *testing.T) {
@@ -51,7 +125,7 @@ func TestGettingSomeoneHurtEarnsNothing(t *testing.T) {
 
 func TestOnlyUsefulHosingAndClearingArePaid(t *testing.T) {
 	g := onStreet(t, envs.Params{"credit": 1}, "FireBrigade=105", "PoliceForce=120").ready()
-	g.earns(0, do(act.Extinguish, 305), 0)
+	g.earns(0, do(act.Extinguish, 305), -perWaste)
 	g.fire.Reset([]int16{g.Find(305).Index})
 	g.earns(0, do(act.Move, 305), 0)
 	g.humans[0].Water = 1500
@@ -70,11 +144,19 @@ func TestOnlyUsefulHosingAndClearingArePaid(t *testing.T) {
 	g.earns(1, do(act.Clear, 220), 0)
 }
 
-// workLeft is the most credit that one platoon could still earn, hosing aside.
+// workLeft is the most credit that one agent could still earn, hosing aside.
 func (e *env) workLeft() float64 {
 	left := perVisit * float64(len(e.City.Buildings)-e.credit.visited.CountShared(e.credit.visited))
 	left += perLoad * float64(e.credit.toLoad.CountShared(e.credit.toLoad))
 	left += perDelivery * float64(e.credit.toDeliver.CountShared(e.credit.toDeliver))
+	for _, litres := range e.credit.spent {
+		left += perRefill * float64(litres) / belief.Hose
+	}
+	for _, byKind := range &e.credit.told {
+		for kind, told := range byKind {
+			left += float64(jobs[kind].perNews) * float64(64*len(told)-told.CountShared(told))
+		}
+	}
 	for road, block := range e.blocks {
 		left += perClear * float64(e.City.Roads[road].RepairCost(block))
 	}
@@ -100,14 +182,15 @@ func TestCreditIsPaidOutOfWorkThatNeverComesBack(t *testing.T) {
 			for _, building := range alight {
 				burnt[building]++
 			}
-			clear(e.credit.unpaid)
-			e.wander(1)
-			for i, earned := range e.credit.unpaid {
-				most := before - e.workLeft()
+			work, _ := e.earned(func() { e.wander(1) })
+			most := before - e.workLeft()
+			for i := range e.starts {
 				if action := e.humans[i].Action; action.Command == act.Extinguish && slices.Contains(alight, action.Target.Index) {
-					most += perHose
+					most += perHose + perRefill
 				}
-				if earned < 0 || float64(earned) > most+1e-4 {
+			}
+			for i, earned := range work {
+				if earned < -perWaste-1e-4 || float64(earned) > most+1e-4 {
 					t.Fatalf("seed %d, cycle %d: %+v earns %v out of %v", seed, e.cycle, e.ids[i], earned, most)
 				}
 				paid += float64(earned)
@@ -119,18 +202,18 @@ func TestCreditIsPaidOutOfWorkThatNeverComesBack(t *testing.T) {
 	}
 }
 
-func TestCreditAddsOnlyToLivingPlatoonsRewards(t *testing.T) {
+func TestCreditAddsToTheTeamsRewardAndTheDeadEarnNone(t *testing.T) {
 	died := 0
 	for seed := range uint64(3) {
-		e := playCompact(start(t, envs.Params{"map": "town", "fires": 30, "credit": 1}, seed))
+		e := playCompact(start(t, envs.Params{"map": "town", "fires": 30, "credit": 0.5}, seed))
 		constant, credits := e.shapedScore(), make([]float64, len(e.agents))
 		total, _ := returns(e.env, func() {
 			e.wander(1)
 			for i, earned := range e.credit.unpaid {
-				credits[i] += float64(earned)
+				credits[i] += float64(earned) / 2
 				if !e.alive(i) {
 					died++
-					if earned != 0 {
+					if earned > 0 || e.credit.readiness[i] != 0 {
 						t.Errorf("seed %d: %+v is dead and earns %v", seed, e.ids[i], earned)
 					}
 				}
@@ -151,15 +234,15 @@ func TestCreditIsOnInTheGraphViewAlone(t *testing.T) {
 	game := Game.WithViews(CompactView, FullView, GraphView)
 	for _, c := range []struct {
 		params envs.Params
-		want   [CentreRole]float32
+		want   [roles]float32
 	}{
-		{envs.Params{}, [...]float32{0, 0, 0}},
-		{envs.Params{"view": "full"}, [...]float32{0, 0, 0}},
-		{envs.Params{"credit": 0.5}, [...]float32{0.5, 0.5, 0.5}},
-		{envs.Params{"view": "graph"}, [...]float32{1, 1, 1}},
-		{envs.Params{"view": "police=graph"}, [...]float32{0, 1, 0}},
-		{envs.Params{"view": "graph", "credit": 0}, [...]float32{0, 0, 0}},
-		{envs.Params{"view": "graph", "shaping": 0}, [...]float32{0, 0, 0}},
+		{envs.Params{}, [...]float32{0, 0, 0, 0}},
+		{envs.Params{"view": "full"}, [...]float32{0, 0, 0, 0}},
+		{envs.Params{"credit": 0.5}, [...]float32{0.5, 0.5, 0.5, 0.5}},
+		{envs.Params{"view": "graph"}, [...]float32{1, 1, 1, 1}},
+		{envs.Params{"view": "police=graph"}, [...]float32{0, 1, 0, 0}},
+		{envs.Params{"view": "graph", "credit": 0}, [...]float32{0, 0, 0, 0}},
+		{envs.Params{"view": "graph", "shaping": 0}, [...]float32{0, 0, 0, 0}},
 	} {
 		c.params["map"] = "town"
 		setup, err := game.Configure(c.params)

@@ -57,7 +57,7 @@ type env struct {
 	// it was at each role's last Collect.
 	bound, shaped float64
 	paid          [roles]float64
-	// credit is nil unless platoons are paid for their own work.
+	// credit is nil unless agents are paid for their own work.
 	credit *credit
 
 	grid  humanGrid
@@ -165,6 +165,10 @@ func (e *env) Tick() bool {
 		e.updateLiving()
 	}
 	e.perceive()
+	if e.credit != nil {
+		e.creditReadiness()
+		e.creditSpeech()
+	}
 	e.shaped = e.shapedScore()
 	return e.cycle >= e.limit
 }

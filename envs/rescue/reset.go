@@ -48,7 +48,7 @@ func (e *env) Reset(seed uint64) {
 	}
 	e.parkCars()
 	if e.credit != nil {
-		e.credit.reset(e.humans)
+		e.resetCredit()
 	}
 	e.stream(seed, playStream)
 

@@ -20,7 +20,7 @@ type rules struct {
 	rounding, strictEnd bool
 	limit               int16
 	shaping             float64
-	creditWeights       [CentreRole]float32
+	creditWeights       [roles]float32
 
 	// Agents are numbered by role, so a platoon's number is also its human's.
 	// first holds each role's first agent, and then the number of agents.

@@ -63,7 +63,7 @@ func (e *env) shapedScore() float64 {
 func (e *env) CollectRewards(role int, into *envs.Rewards) {
 	reward := float32(e.shaped - e.paid[role])
 	e.paid[role] = e.shaped
-	if e.credit != nil && role != CentreRole {
+	if e.credit != nil {
 		e.collectCredit(role, into)
 	}
 	for slot := range e.team(role) {

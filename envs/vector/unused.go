@@ -23,20 +23,14 @@ func (b *Batch) WhyUnusedIn(v *Variant, param envs.Param, value any) string {
 }
 
 func (b *Batch) whyUnused(param envs.Param, value any, isUsed func() bool) string {
-	if value == nil || param.Views == nil && param.Paid == nil {
+	if value == nil || param.Views == nil {
 		return ""
 	}
 	converted, _ := param.Convert(value) // A list, or a bad value, is not the default.
-	isPaid := func(p Played) bool { return slices.Contains(param.Paid, p.Name) }
-	switch {
-	case param.Default != nil && converted == param.Default:
+	if param.Default != nil && converted == param.Default || isUsed() {
 		return ""
-	case param.Paid != nil && !slices.ContainsFunc(b.Played(), isPaid):
-		return "it changes only the rewards of " + strings.Join(param.Paid, ", ")
-	case param.Views != nil && !isUsed():
-		return "neither your roles' views nor the others use it; it is for view=" + strings.Join(param.Views, " or ")
 	}
-	return ""
+	return "neither your roles' views nor the others use it; it is for view=" + strings.Join(param.Views, " or ")
 }
 
 // uses reports whether the caller's views, or the others, would play by this value of a

@@ -141,7 +141,6 @@ def test_bad_actions_are_named_and_change_nothing(num_envs):
         ({"game": "chemotaxis", "roles": "agent", "paths": False}, "paths has no effect"),
         ({"game": "chemotaxis", "view": "full", "paths": [True, False]}, "paths has no effect"),
         ({"game": "rescue", "hear_by": "sender"}, "hear_by has no effect.*view=full"),
-        ({"game": "rescue", "roles": "centre", "credit": 1}, "credit has no effect"),
         ({"token": "secret"}, "token has no effect"),
     ],
 )

@@ -70,7 +70,7 @@ func (o *observer) placeRow(table []float32, p place) *[placeSymbol]float32 {
 // fireColumns holds burning and burnt for each fieryness.
 var fireColumns = func() (columns [fire.BurntOut + 1][2]float32) {
 	for f := range fire.BurntOut + 1 {
-		columns[f] = [2]float32{flag(f.Alight()) * float32(f) / float32(fire.Inferno), float32(3-f.Thirds()) / 3}
+		columns[f] = [2]float32{flag(f.Alight()), float32(3-f.Thirds()) / 3}
 	}
 	return columns
 }()
