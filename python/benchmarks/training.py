@@ -6,9 +6,12 @@ mlp, gru, attention, convolution
     PPO's update: shuffling, the loss, its gradient, clipping and Adam. All three sides have the same weights
     and rollout, and must agree on the first minibatch's loss and gradient norm.
 mappo
-    Whole training of a recurrent policy with a central critic, beside python/examples/mappo.py.
+    Whole training of a recurrent policy with a central critic, beside python/examples/mappo.py. Our critic
+    is a second network with attention over four tables, and the example's is two layers on top of its actor,
+    so the example is timed with each.
 memory, scaling
-    Each game's and view's default training: its peak memory, and two cores against one.
+    Each game's and view's default training: its peak memory over a few rollouts and an evaluation, and
+    two cores against one.
 
 Run it on Linux from a checkout, with Go and the package's `peers` extra installed.
 """
@@ -21,7 +24,6 @@ import math
 import multiprocessing
 import os
 import re
-import runpy
 import statistics
 import subprocess
 import tempfile
@@ -31,10 +33,11 @@ from pathlib import Path
 from typing import Any
 
 from timing import seconds_per_call
-from update_case import Case
+from update_case import Case, metadata
 
 import hamelin
 from hamelin._binary import BINARY
+from hamelin._layouts import Layout
 
 Settings = dict[str, Any]
 """As `hamelin train --show` prints them."""
@@ -87,12 +90,11 @@ DEFAULTS = [
 ROWS = ["memory", *UPDATES, "mappo", "scaling"]
 
 
-# These run in the peers' processes.
-
 _prepared: dict[Path, Any] = {}
 
 
 def peer_update(module: str, case: Case, seconds: float) -> float:
+    """Runs in the peer's process, as peer_mappo does."""
     if case.folder not in _prepared:
         peer = _prepared[case.folder] = importlib.import_module(module).prepare(case)
         for name in ("loss", "gradient_norm"):
@@ -103,21 +105,12 @@ def peer_update(module: str, case: Case, seconds: float) -> float:
     return case.samples / seconds_per_call(_prepared[case.folder].epoch, seconds)
 
 
-def peer_mappo(seconds: float) -> float:
-    example, pipers = runpy.run_path(str(ROOT / "python/examples/mappo.py")), MAPPO_GAME["pipers"]
-    settings = example["Settings"](
-        num_envs=MAPPO["envs"],
-        rollout_steps=MAPPO["sequence"],
-        epochs=MAPPO["epochs"],
-        minibatches=MAPPO["rollout"] // MAPPO["minibatch"],
-        width=MAPPO["hidden"][0],
-    )
-    with hamelin.make("pipers", settings.num_envs, autoreset="next_step", **MAPPO_GAME) as envs:
-        learner = example["Learner"](envs, settings)
-        learner.update()
-        return int(settings.num_envs * settings.rollout_steps * pipers) / seconds_per_call(
-            learner.update, seconds
-        )
+def peer_mappo(critic: Layout | None, seconds: float) -> float:
+    return float(importlib.import_module("mappo_torch").rate(MAPPO_GAME, MAPPO, critic, seconds))
+
+
+def defaults(words: str) -> Any:
+    return json.loads(subprocess.check_output([BINARY, "train", *words.split(), "--show"]))
 
 
 def use_cores(cores: int) -> None:
@@ -198,32 +191,34 @@ class Benchmark:
         self.race(row, {"Hamelin": functools.partial(self.ours, "Update", UPDATES[row]), **peers}, note)
 
     def mappo(self) -> None:
-        ours = functools.partial(self.ours, "Training", MAPPO)
-        self.race(
-            "mappo",
-            {"Hamelin": ours, "PyTorch": functools.partial(self.theirs, "PyTorch", peer_mappo)},
-            "target 5x",
-        )
+        run, config = self.scratch / "mappo", self.scratch / "mappo.json"
+        config.write_text(json.dumps(MAPPO))
+        hamelin.train("pipers", run, config=config, steps=1, episodes=1, progress=False)
+        critic = json.loads(metadata(run / "latest.safetensors")["network.piper/critic"])
+        for layout, note in [(critic, "given our critic"), (None, "with its own, smaller critic")]:
+            peer = functools.partial(self.theirs, "PyTorch", functools.partial(peer_mappo, layout))
+            sides = {"Hamelin": functools.partial(self.ours, "Training", MAPPO), "PyTorch": peer}
+            self.race("mappo", sides, f"target 5x; the example {note}")
 
     def memory(self) -> None:
         use_cores(len(CPUS))
         for k, words in enumerate(DEFAULTS):
-            flags = [f"--minutes={self.options.minutes}", f"--out={self.scratch / f'run-{k}'}"]
+            steps = self.options.rollouts * defaults(words)["rollout"]
+            flags = [f"--steps={steps}", "--evaluations=1", "--json", f"--out={self.scratch / f'run-{k}'}"]
             with subprocess.Popen(
                 [BINARY, "train", *words.split(), *flags], stdout=subprocess.DEVNULL
             ) as run:
                 _, status, usage = os.wait4(run.pid, 0)
             if status:
                 raise SystemExit(f"hamelin train {words} failed")
-            print(
-                f"{'memory':<12} {words:<22}{usage.ru_maxrss * 1024 / 1e6:7,.0f} MB  target 1,000 MB",
-                flush=True,
-            )
+            megabytes = usage.ru_maxrss * 1024 / 1e6
+            print(f"{'memory':<12} {words:<22}{megabytes:9,.0f} MB  target 1,000 MB", flush=True)
 
     def scaling(self) -> None:
         for words in DEFAULTS:
-            settings = json.loads(subprocess.check_output([BINARY, "train", *words.split(), "--show"]))
-            rates = self.in_turn({"Hamelin": functools.partial(self.ours, "Training", settings)}, [1, 2])
+            rates = self.in_turn(
+                {"Hamelin": functools.partial(self.ours, "Training", defaults(words))}, [1, 2]
+            )
             one, two = rates[1]["Hamelin"], rates[2]["Hamelin"]
             figures = f"{one:>9,.0f} on one core, {two:>9,.0f} on two{two / one:7.2f}x"
             print(f"{'scaling':<12} {words:<22}{figures}  target 1.7x", flush=True)
@@ -235,7 +230,7 @@ def main() -> None:
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2], help="for the rows that have a peer")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.5, help="least length of each measurement")
-    parser.add_argument("--minutes", type=float, default=0.08, help="length of each run for memory")
+    parser.add_argument("--rollouts", type=int, default=3, help="length of each run for memory")
     options = parser.parse_args()
     rows = options.rows or ROWS
     for row in set(rows) - set(ROWS):

@@ -32,6 +32,11 @@ class Peer(NamedTuple):
     epoch: Callable[[], object]
 
 
+def metadata(checkpoint: Path) -> dict[str, str]:
+    with safetensors.safe_open(checkpoint, "np") as file:
+        return dict(file.metadata())
+
+
 @dataclass
 class Case:
     folder: Path
@@ -40,9 +45,8 @@ class Case:
 
     def __post_init__(self) -> None:
         self.checkpoint = self.folder / "policy.safetensors"
-        with safetensors.safe_open(self.checkpoint, "np") as file:  # type: ignore[no-untyped-call]
-            self.role = file.metadata()["roles"]
-            self.layout = json.loads(file.metadata()[f"network.{self.role}"])
+        self.role = metadata(self.checkpoint)["roles"]
+        self.layout = json.loads(metadata(self.checkpoint)[f"network.{self.role}"])
         self.hamelin = json.loads((self.folder / "loss.json").read_text())
         self.samples = len(self._field("target"))
         self.sequences_per_minibatch = self.settings["minibatch"] // self.hamelin["sequence"]

@@ -191,12 +191,10 @@ def ppo_loss(
 
 
 class Learner:
-    def __init__(self, envs: hamelin.Envs, settings: Settings) -> None:
-        self.settings, self.model = settings, ActorCritic(envs, settings.width).to(DEVICE)
-        self.optimizer = torch.optim.Adam(
-            self.model.parameters(), settings.learning_rate, eps=1e-5, fused=True
-        )
-        self.collector = Collector(envs, self.model, settings.seed)
+    def __init__(self, envs: hamelin.Envs, model: ActorCritic, settings: Settings) -> None:
+        self.settings, self.model = settings, model
+        self.optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, eps=1e-5, fused=True)
+        self.collector = Collector(envs, model, settings.seed)
 
     def update(self) -> None:
         """Plays one rollout, and learns from it."""
@@ -214,7 +212,7 @@ class Learner:
 
 
 def train(envs: hamelin.Envs, settings: Settings) -> ActorCritic:
-    learner = Learner(envs, settings)
+    learner = Learner(envs, ActorCritic(envs, settings.width).to(DEVICE), settings)
     schedule = torch.optim.lr_scheduler.LinearLR(learner.optimizer, 1, 0, settings.updates)
     scores, start = learner.collector.scores, time.monotonic()
     for update in range(1, settings.updates + 1):
