@@ -113,7 +113,7 @@ def ppo_loss(weights: Weights, batch: Rollout, case: Case) -> Any:
     if mask.size:
         masks = jnp.split(mask, np.cumsum([part.shape[1] for part in logits])[:-1], 1)
         logits = [jnp.where(allowed, part, -1e9) for part, allowed in zip(logits, masks, strict=True)]
-    log_ratio, entropy = -old_log_prob, 0
+    log_ratio, entropy = -old_log_prob, jnp.zeros(())
     for k, part in enumerate(logits):
         log_probs = jax.nn.log_softmax(part)
         log_ratio += jnp.take_along_axis(log_probs, action[:, k, None], 1)[:, 0]
@@ -158,6 +158,6 @@ def prepare(case: Case) -> Peer:
                 learner = jitted_step(learner, rollout, chosen)
         else:
             learner = jitted_scan(learner, rollout, minibatches)
-        jax.block_until_ready(learner)
+        learner[0]["head.bias"].block_until_ready()
 
     return Peer(float(loss), float(norm), epoch)

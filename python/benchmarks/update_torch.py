@@ -13,14 +13,10 @@ def outputs(network: Any, batch: Rollout) -> tuple[list[Tensor], Tensor]:
     features, rows = network.encode(batch.obs.flatten(0, 1))
     if network.state_size:
         inputs = features.unflatten(0, batch.obs.shape[:2])
-        options = {
-            "num_layers": 1,
-            "dropout": 0.0,
-            "train": True,
-            "bidirectional": False,
-            "batch_first": True,
-        }
-        states, _ = torch.gru(inputs, batch.memory[None], network.core.stacked(), has_biases=True, **options)
+        # What nn.GRU calls: with biases, one layer, no dropout, in training, one way, batch first.
+        states, _ = torch.gru(
+            inputs, batch.memory[None], network.core.stacked(), True, 1, 0, True, False, True
+        )
         features = states.flatten(0, 1)
     logits, value = network.decode(features, rows)
     return logits, value
