@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"hamelin/agents/learned"
 	"hamelin/catalog"
@@ -59,22 +60,24 @@ func Origins(entry catalog.Entry, spec string, checkpoints catalog.Checkpoints) 
 // NoteOrigins gives the policies of a task's tournament their Origins. A run that
 // trained only some roles then plays those, among the default policy.
 func (t Tournament) NoteOrigins(checkpoints catalog.Checkpoints) error {
-	grid, err := t.Open(nil)
-	if err != nil {
-		return err
-	}
+	openGrid := sync.OnceValues(func() (*envs.ParamGrid, error) { return t.Open(nil) })
 	for i := range t.Policies {
 		p := &t.Policies[i]
-		p.Origins, err = Origins(t.Base.Entry, p.Spec, checkpoints)
+		origins, err := Origins(t.Base.Entry, p.Spec, checkpoints)
 		if err != nil {
 			return err
 		}
-		if p.Run == "" || len(p.Origins) != 1 {
+		p.Origins = origins
+		if p.Run == "" || len(origins) != 1 {
 			continue
 		}
-		trained := p.Origins[0].Roles
-		if slices.ContainsFunc(grid.Setups[0].Spec.Roles, func(r envs.Role) bool { return r.Slots > 0 && !slices.Contains(trained, r.Name) }) {
-			p.Roles, p.Others = trained, catalog.DefaultPolicy
+		grid, err := openGrid()
+		if err != nil {
+			return err
+		}
+		untrained := func(r envs.Role) bool { return r.Slots > 0 && !slices.Contains(origins[0].Roles, r.Name) }
+		if slices.ContainsFunc(grid.Setups[0].Spec.Roles, untrained) {
+			p.Roles, p.Others = origins[0].Roles, catalog.DefaultPolicy
 		}
 	}
 	return nil

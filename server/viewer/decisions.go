@@ -111,10 +111,11 @@ func (p explained) Decide(actions []float64) {
 	}
 }
 
+// longestHold allows for a game's own hold, which rounds a chosen one up.
 func longestHold(policy *envs.RolePolicy) int {
-	action := policy.View.Action
+	action, pace := policy.View.Action, max(policy.Hold, 1)
 	if part := action.HoldPart(); part >= 0 {
-		return slices.Max(action.Parts[part].Holds)
+		return slices.Max(action.Parts[part].Holds) + pace - 1
 	}
-	return max(policy.Hold, 1)
+	return pace
 }

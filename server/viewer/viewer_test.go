@@ -17,6 +17,8 @@ import (
 	"strings"
 	"testing"
 
+	"hamelin/agents/learned"
+	"hamelin/agents/nn"
 	"hamelin/catalog"
 	"hamelin/catalog/builtin"
 	"hamelin/envs"
@@ -279,6 +281,18 @@ func TestADecisionIsTheOneThatWasPlayed(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAChosenHoldIsShownUntilTheGamesNextDecision(t *testing.T) {
+	game := must(games.Find("pipers")).Game
+	view := must(game.Configure(envs.Params{"view": "entities"})).Views[0]
+	network := nn.New(nn.LayoutFor(view.Observation, view.Action, nn.Architecture{Hidden: []int{8}}))
+	checkpoint := &learned.Checkpoint{Game: game.Name, View: view.Name, ViewVersion: view.Version, Hold: 1, Networks: map[string]*nn.Network{"piper": network}}
+	policy := must(evaluation.Policy{Spec: "c"}.Load(must(games.Find("pipers")), catalog.Among(map[string][]byte{"c": checkpoint.Encode()})))
+	d := decisions{job: must(evaluation.NewJob(game, envs.Params{"hold": 50, "limit": 100}, policy))}
+	if got := must(d.at(t.Context(), 49, envs.Viewpoint{})); got == nil || got.Clock != 0 {
+		t.Errorf("got %+v, want the decision at time 0", got)
 	}
 }
 
