@@ -103,15 +103,29 @@ func (p *program) attend(rows, queries *value, t *table) *value {
 			weights.Resize(rows.Rows)
 			t.eachSample(out, func(i, first, end int) {
 				own, attention := rows.Slice(first, end), weights.Slice(first, end)
+				out.Row(i)[heads*width] = countFeature(end - first)
+				if own.Rows == 1 { // A lone row has all the attention, whatever the queries.
+					for head := range heads {
+						copy(byHead(out, i).Row(head), own.Row(0))
+					}
+					return
+				}
 				products(attention, own, byHead(queries, i))
 				linalg.Softmax(attention)
 				linalg.Mul(byHead(out, i), attention.Transposed(), own, linalg.Matrix{})
-				out.Row(i)[heads*width] = countFeature(end - first)
 			})
 		},
 		backward: func(_, gradient *value, into []*value) {
 			t.eachSample(into[1], func(i, first, end int) {
 				own, attention, dRows := rows.Slice(first, end), weights.Slice(first, end), into[0].Slice(first, end)
+				if own.Rows == 1 {
+					clear(into[1].paddedRow(i))
+					clear(dRows.Row(0))
+					for head := range heads {
+						linalg.Add(dRows.Row(0), dRows.Row(0), byHead(gradient, i).Row(head))
+					}
+					return
+				}
 				dScores := p.temporary(end-first, heads)
 				products(dScores, own, byHead(gradient, i))
 				linalg.SoftmaxGradient(dScores, attention)
