@@ -39,13 +39,15 @@ var surroundings = func() (all [1 << moves]struct {
 	return all
 }()
 
-// bitsOf holds each byte's bits, the lowest first, and anyMemory the mask of a byte.
-var bitsOf, anyMemory = func() (bits [256][8]float32, mask [256]bool) {
+// bitsOf holds each byte's bits, the lowest first, and anyMemory the mask of the longest memory.
+var bitsOf, anyMemory = func() (bits [256][8]float32, mask [256 + 1]bool) {
 	for memory := range bits {
 		for i := range bits[memory] {
 			bits[memory][i] = float32(memory >> i & 1)
 		}
-		mask[memory] = true
+	}
+	for choice := range mask {
+		mask[choice] = true
 	}
 	return bits, mask
 }()
@@ -60,7 +62,8 @@ func openAgents(bits int) envs.RoleView {
 	}
 	if bits > 0 {
 		view.Observation = append(view.Observation, envs.Field{Name: "memory", Shape: []int{bits}, High: 1})
-		view.Action.Parts = append(view.Action.Parts, envs.Part{Name: "memory", Choices: 1 << bits})
+		// The last choice stores the move, which a part that is drawn by itself could only guess.
+		view.Action.Parts = append(view.Action.Parts, envs.Part{Name: "memory", Choices: 1<<bits + 1})
 	}
 	layout := agents{bits: bits, width: view.Observation.Size(), maskWidth: view.Action.MaskSize(), parts: len(view.Action.Parts)}
 	view.New = func(known any) envs.EnvView {
@@ -106,7 +109,11 @@ func (v *agents) Decode(actions, native []float64) {
 	for row := range v.known.Alive() {
 		action := game.AgentAction{Move: game.Move(actions[row*v.parts])}
 		if v.bits > 0 {
-			action.Memory = byte(actions[row*v.parts+1])
+			memory := int(actions[row*v.parts+1])
+			if memory == 1<<v.bits {
+				memory = int(action.Move)
+			}
+			action.Memory = byte(memory % (1 << v.bits))
 		}
 		action.Write(native, row)
 	}

@@ -150,13 +150,23 @@ func TestAgentSeesItsCellsAndWritesItsBits(t *testing.T) {
 		1, 0, -1, 0, 0, 0, 0, 0, 0,
 		obs[len(cellTable{})], 0, 1, 1,
 	}
-	if !slices.Equal(obs, want) || len(mask) != 5+8 || slices.Index(mask, false) != int(game.North) || slices.Contains(mask[2:], false) {
+	if !slices.Equal(obs, want) || len(mask) != 5+8+1 || slices.Index(mask, false) != int(game.North) || slices.Contains(mask[2:], false) {
 		t.Errorf("got %v, want %v; the mask is %v", obs, want, mask)
 	}
 	action := make([]float64, 2)
 	e.views[game.AgentRole].(envs.ActionTranslator).Encode([]float64{float64(game.North), 0b11101}, action)
 	if !slices.Equal(action, []float64{0, 0b101}) {
 		t.Errorf("a step into a wall is encoded as %v", action)
+	}
+}
+
+func TestTheLastChoiceOfMemoryStoresTheMove(t *testing.T) {
+	for bits, want := range map[int]float64{1: 1, 2: 3, 8: 3} {
+		e := start(t, envs.Params{"map": hook, "memory_bits": bits}, 0)
+		e.drop(game.Drop{})
+		if native := e.decode(game.AgentRole, float64(game.South), float64(int(1)<<bits)); !slices.Equal(native, []float64{3, want}) {
+			t.Errorf("with %d bits the action is %v, want a byte of %v", bits, native, want)
+		}
 	}
 }
 
