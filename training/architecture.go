@@ -15,7 +15,7 @@ const maxCriticRowWidth = 256
 func (s *Settings) architecture() nn.Architecture {
 	return nn.Architecture{
 		Hidden: s.Hidden, Layers: s.Layers, Core: s.Core, RowWidth: s.Scorer, RowLayers: s.RowLayers,
-		Pooling: s.Pooling, Heads: s.Heads, Convolutions: s.Convolutions, Rounds: s.Rounds,
+		Pooling: s.Pooling, Heads: s.Heads, Slopes: s.Slopes, Convolutions: s.Convolutions, Rounds: s.Rounds,
 	}
 }
 
@@ -52,7 +52,7 @@ func (s *Settings) networkSettings() []networkSetting {
 		{"--hidden", "Hidden", s.Hidden}, {"--layers", "Layers", s.Layers}, {"--core", "Core", s.Core},
 		{"--scorer", "RowWidth", s.Scorer}, {"--row-layers", "RowLayers", s.RowLayers}, {"--pooling", "Pooling", s.Pooling},
 		{"--heads", "Heads", s.Heads}, {"--convolutions", "Convolutions", s.Convolutions}, {"--rounds", "Rounds", s.Rounds},
-		{"--blind", "", s.Blind},
+		{"--slopes", "Slopes", s.Slopes}, {"--blind", "", s.Blind},
 	}
 }
 
@@ -69,13 +69,13 @@ func (s *Settings) changedNetworkSetting(existing *Settings) (_ networkSetting, 
 
 // withNetworksOf returns the settings that describe a checkpoint's networks. Where its roles differ, it takes the most.
 func (s Settings) withNetworksOf(c *learned.Checkpoint) Settings {
-	s.Blind, s.Core, s.Pooling = c.Blind, nn.NoCore, ""
+	s.Blind, s.Core, s.Pooling, s.Slopes = c.Blind, nn.NoCore, "", false
 	s.Scorer, s.RowLayers, s.Heads, s.Convolutions, s.Rounds = 0, 0, 0, 0, 0
 	for _, role := range c.Roles() {
 		a := c.Networks[role].Architecture()
 		s.Hidden, s.Layers, s.Pooling = a.Hidden, a.Layers, cmp.Or(s.Pooling, a.Pooling)
 		s.Scorer, s.RowLayers, s.Heads = max(s.Scorer, a.RowWidth), max(s.RowLayers, a.RowLayers), max(s.Heads, a.Heads)
-		s.Convolutions, s.Rounds = max(s.Convolutions, a.Convolutions), max(s.Rounds, a.Rounds)
+		s.Slopes, s.Convolutions, s.Rounds = s.Slopes || a.Slopes, max(s.Convolutions, a.Convolutions), max(s.Rounds, a.Rounds)
 		if a.Core != nn.NoCore {
 			s.Core = a.Core
 		}

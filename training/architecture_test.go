@@ -72,7 +72,7 @@ func TestAChemotaxisAgentGetsNoCore(t *testing.T) {
 func TestEachFlagShapesTheNetworks(t *testing.T) {
 	for line, flags := range map[string][]string{
 		tinyPipers: {`"scorer":48`, `"row-layers":2`, `"core":"gru"`, `"pooling":"mean"`, `"pooling":"attention"`, `"pooling":"attention","heads":1`},
-		tinyGrid:   {`"convolutions":5`},
+		tinyGrid:   {`"convolutions":5`, `"slopes":true`},
 		tinyGraph:  {`"rounds":3`},
 	} {
 		var seen []string

@@ -48,6 +48,7 @@ type Settings struct {
 	RowLayers    int        `json:"row-layers"`
 	Pooling      nn.Pooling `json:"pooling"`
 	Heads        int        `json:"heads"`
+	Slopes       bool       `json:"slopes"`
 	Convolutions int        `json:"convolutions"`
 	Rounds       int        `json:"rounds"`
 	Critic       bool       `json:"critic"`

@@ -42,6 +42,8 @@ type Architecture struct {
 	Pooling             Pooling
 	// Heads is the number of attention heads.
 	Heads int
+	// Slopes shows each cell of a grid how its channels rise to its neighbours.
+	Slopes bool
 	// Convolutions is the number of 3x3 layers over a grid, and Rounds the
 	// number of times that messages pass along edges.
 	Convolutions, Rounds int
@@ -71,6 +73,7 @@ func LayoutFor(observation envs.Space, action envs.ActionSpace, a Architecture) 
 		convolutions, rounds = 0, 0
 	}
 	if l.has(envs.Grid) {
+		l.Slopes = a.Slopes
 		l.Convolutions, l.RowWidth = cmp.Or(a.Convolutions, convolutions), cmp.Or(a.RowWidth, 16)
 	}
 	if l.has(envs.Edges) {
@@ -93,7 +96,7 @@ func (l Layout) usualPooling() Pooling {
 func (l Layout) Architecture() Architecture {
 	a := Architecture{
 		Hidden: l.Hidden, Layers: l.Layers, Core: cmp.Or(l.Core, NoCore),
-		Heads: l.Heads, Convolutions: l.Convolutions, Rounds: l.Rounds,
+		Heads: l.Heads, Slopes: l.Slopes, Convolutions: l.Convolutions, Rounds: l.Rounds,
 	}
 	if len(l.Tables) > 0 {
 		a.RowWidth, a.RowLayers, a.Pooling = l.RowWidth, max(l.RowLayers, 1), cmp.Or(l.Pooling, MeanPooling)
@@ -118,6 +121,7 @@ func (a Architecture) Unused(layouts ...Layout) (unused []*UnusedError) {
 	check("RowLayers", a.RowLayers != 0, "the view has no table or grid", hasRows)
 	check("Pooling", a.Pooling != "", "the view has no table or grid", hasRows)
 	check("Heads", a.Heads != 0, "no table is pooled by attention", func(l Layout) bool { return l.Heads > 0 })
+	check("Slopes", a.Slopes, "the view has no grid", func(l Layout) bool { return l.Slopes })
 	check("Convolutions", a.Convolutions != 0, "the view has no grid", func(l Layout) bool { return l.Convolutions > 0 })
 	check("Rounds", a.Rounds != 0, "the view has no edges", func(l Layout) bool { return l.Rounds > 0 })
 	return unused

@@ -37,6 +37,7 @@ type Layout struct {
 	RowLayers    int      `json:"row_layers,omitempty"`
 	Pooling      Pooling  `json:"pooling,omitempty"`
 	Heads        int      `json:"heads,omitempty"`
+	Slopes       bool     `json:"slopes,omitempty"`
 	Convolutions int      `json:"convolutions,omitempty"`
 	Rounds       int      `json:"rounds,omitempty"`
 	Layers       []string `json:"layers,omitempty"`

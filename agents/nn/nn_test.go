@@ -50,6 +50,7 @@ var layouts = map[string]Layout{
 		Inputs: 143, Hidden: []int{7}, RowWidth: 16, Pooling: MaxPooling, Convolutions: 4, Tables: []Table{board},
 		Parts: []Part{pointer(1, 0, 1), {Plain: 3}},
 	},
+	"slopes":    {Inputs: 143, Hidden: []int{7}, RowWidth: 16, Slopes: true, Convolutions: 1, Tables: []Table{board}, Parts: []Part{pointer(1, 0, 1)}},
 	"wide grid": {Inputs: 143, Hidden: []int{7}, RowWidth: 32, Convolutions: 1, Tables: []Table{board}, Parts: []Part{pointer(1, 0, 2)}},
 	"edges": {
 		Inputs: 55, Hidden: []int{7}, RowWidth: 32, Pooling: MaxPooling, Rounds: 2, Tables: roads,

@@ -92,7 +92,15 @@ func (r *reference) embed(name string, t Table, field, own vector) []vector {
 				row[j] = field[j*t.Rows+place]
 			}
 		}
-		if slices.Equal(row, empty) {
+		if !slices.Equal(row, empty) {
+			rows[place] = row
+		}
+	}
+	if r.Slopes && t.Kind == envs.Grid {
+		rows = withSlopes(rows, t)
+	}
+	for place, row := range rows {
+		if row == nil {
 			continue
 		}
 		rows[place] = r.f(plus(r.linear(row, name, "embed"), r.linear(own, name, "condition")))
@@ -104,6 +112,25 @@ func (r *reference) embed(name string, t Table, field, own vector) []vector {
 		rows = r.convolve(rows, t.Columns, 1<<(k%4), fmt.Sprint(name, "convolutions.", k))
 	}
 	return rows
+}
+
+func withSlopes(cells []vector, t Table) []vector {
+	next := make([]vector, len(cells))
+	for place, own := range cells {
+		if own == nil {
+			continue
+		}
+		row := slices.Clone(own)
+		for _, step := range [][2]int{{-1, 0}, {0, 1}, {1, 0}, {0, -1}} {
+			y, x, rises := place/t.Columns+step[0], place%t.Columns+step[1], plus(make(vector, t.Width), widened(t.Empty))
+			if y >= 0 && y < len(cells)/t.Columns && x >= 0 && x < t.Columns && cells[y*t.Columns+x] != nil {
+				rises = scaled(64, plus(cells[y*t.Columns+x], scaled(-1, own)))
+			}
+			row = append(row, rises...)
+		}
+		next[place] = mapped(math.Tanh, row)
+	}
+	return next
 }
 
 func (r *reference) convolve(cells []vector, columns, step int, layer string) []vector {

@@ -80,7 +80,7 @@ func (l Layout) rowShapes(s *shapes, table int) {
 		gain, poolGain = math.Sqrt2, 0.5
 		s.weight(tableLayer(table, "condition"), l.vectorWidth(), width, 0.5)
 	}
-	s.dense(tableLayer(table, "embed"), t.Width, width, gain)
+	s.dense(tableLayer(table, "embed"), l.rowInputs(t), width, gain)
 	for i := 1; i < l.RowLayers; i++ {
 		s.dense(tableLayer(table, "layers.", i), width, width, gain)
 	}

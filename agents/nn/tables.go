@@ -21,10 +21,12 @@ type table struct {
 	blank []float32
 	// numbers is room for one sample's map from places to rows, counted from 1.
 	numbers []int32
+	// cells and slopes are room for one sample of a grid that has slopes.
+	cells, slopes []float32
 }
 
 func newTable(p *program, layout Layout, shape Table, capacity int) *table {
-	t, width := &table{Table: shape}, shape.Width
+	t, width := &table{Table: shape}, layout.rowInputs(shape)
 	switch t.Kind {
 	case envs.Grid:
 		t.links, t.blank = make([][]int32, layout.Convolutions), make([]float32, t.Width*t.Columns)
@@ -141,12 +143,12 @@ func (t *table) addCells(planes []float32) {
 		}
 	}
 	places := t.places[first:]
-	rows := t.rows.appendRows(len(places))
-	for channel := range t.Width {
-		plane := planes[channel*t.Rows:]
-		for i, place := range places {
-			rows[i*t.Width+channel] = plane[place]
-		}
+	if size := len(places) * t.Width; t.rows.Cols == t.Width {
+		t.readCells(t.rows.appendRows(len(places)), planes, places)
+	} else {
+		t.cells = slices.Grow(t.cells[:0], size)[:size]
+		t.readCells(t.cells, planes, places)
+		t.addSlopes(t.cells, numbers[:origin+(height+1)*stride], stride)
 	}
 	for i, links := range t.links {
 		across := dilation(i)
@@ -161,6 +163,15 @@ func (t *table) addCells(planes []float32) {
 		t.links[i] = links
 	}
 	t.ends = append(t.ends, int32(len(t.places)))
+}
+
+func (t *table) readCells(rows, planes []float32, places []int32) {
+	for channel := range t.Width {
+		plane := planes[channel*t.Rows:]
+		for i, place := range places {
+			rows[i*t.Width+channel] = plane[place]
+		}
+	}
 }
 
 // extent measures the top left corner outside which every cell is empty, at the speed of comparing memory.

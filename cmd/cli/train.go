@@ -77,6 +77,7 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.StringVar((*string)(&s.Core), "core", "", "what a network remembers between decisions: none or gru")
 	f.StringVar((*string)(&s.Pooling), "pooling", "", "how a table's rows are summed up: mean, max or attention; empty suits the view")
 	f.IntVar(&s.Heads, "heads", 0, "heads of attention; 0 suits the view")
+	f.BoolVar(&s.Slopes, "slopes", false, "show each cell of a grid how its channels rise to its four neighbours")
 	f.IntVar(&s.Convolutions, "convolutions", 0, "3x3 layers over a grid; 0 suits the view")
 	f.IntVar(&s.Rounds, "rounds", 0, "times that messages pass along a graph's edges; 0 suits the view")
 	f.BoolVar(&s.Critic, "critic", false, "take values from a second network that sees the whole game")
