@@ -24,6 +24,8 @@ type learner struct {
 	discount ppo.Discount
 	shape    ppo.Shape
 	parts    []envs.Part
+	// noBonus holds the parts that get no entropy bonus.
+	noBonus nn.PartSet
 	// sequence is the most decisions that the gradient reaches back through.
 	sequence     int
 	standardiser ppo.Standardiser // with a group for each setup
@@ -102,6 +104,9 @@ func newLearner(job *Job, role, shards int, start *learned.Checkpoint, random *r
 		architecture.Core = nn.NoCore
 	}
 	if l.policy, err = newModel(old, nn.LayoutFor(view.Observation, view.Action, architecture), job.Optimiser, shards, random); err != nil {
+		return nil, err
+	}
+	if err := l.prefer(&job.Settings, old == nil); err != nil {
 		return nil, err
 	}
 	l.shape = ppo.Shape{Observation: view.Observation.Size(), Memory: l.policy.StateSize(), Mask: view.Action.MaskSize(), Action: len(l.parts)}

@@ -69,6 +69,7 @@ type Settings struct {
 	Clip        float64   `json:"clip"`
 	Entropy     float64   `json:"entropy"`
 	HoldBonus   float64   `json:"hold-bonus"`
+	Prefer      []string  `json:"prefer"`
 	ValueWeight float64   `json:"value-weight"`
 	MaxNorm     float64   `json:"max-norm"`
 

@@ -39,6 +39,7 @@ func (r *run) checkUsed() error {
 		{"--sequence", recurrent, "no network has a core; add --core gru"},
 		{"--sequence", r.Sequence <= r.Minibatch, "it is larger than --minibatch"},
 		{"--curriculum", len(r.Curriculum) < r.Evaluations, "each stage takes an evaluation; raise --evaluations"},
+		{"--prefer", r.hasPreferredParts(), "no trained role's action has that part; hamelin list names the parts"},
 		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
 		{envs.SlotsParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
 		{envs.RosterParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},

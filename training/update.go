@@ -124,6 +124,7 @@ func (t *trainer) prepare(role int) int {
 func (t *trainer) update(ctx context.Context, role, samples, most int, now schedule) error {
 	l, minibatches := t.learners[role], max((samples+t.Minibatch/2)/t.Minibatch, 1)
 	forPolicy, forCritic := now.Objective, ppo.Objective{Value: now.Value}
+	forPolicy.NoBonus = l.noBonus
 	if l.critic != nil {
 		forPolicy.Value = 0
 	}

@@ -34,6 +34,16 @@ func (n *Network) Matrices(vector []float32) map[string]linalg.Matrix {
 	return matrices
 }
 
+// Favour makes a network from Randomize take one choice of a part with about this chance. The part must have only plain choices.
+func (n *Network) Favour(part, choice int, chance float64) {
+	column := choice
+	for _, p := range n.Parts[:part] {
+		column += p.headColumns()
+	}
+	others := float64(max(n.Parts[part].Plain-1, 1))
+	n.Matrices(n.Weights)["head.bias"].Data[column] = float32(math.Log(others * chance / (1 - chance)))
+}
+
 // Randomize draws weights to start training from.
 func (n *Network) Randomize(random *rand.Rand) {
 	matrices := n.Matrices(n.Weights)

@@ -1,6 +1,10 @@
 package nn
 
-import "hamelin/internal/linalg"
+import (
+	"math"
+
+	"hamelin/internal/linalg"
+)
 
 // Output is what a network makes of one observation: a distribution over
 // actions, and a value. A Loss reads the quantities that it needs, and hands the
@@ -8,13 +12,20 @@ import "hamelin/internal/linalg"
 type Output struct {
 	heads
 	sample int
+	// omitted holds the parts that the entropy leaves out.
+	omitted PartSet
 	// These derivatives reach every logit, so they are summed and applied once.
 	dLogProb, dEntropy float32
 	dHead, dLogStd     linalg.Matrix
 	dScores            []linalg.Matrix // by table
 }
 
-func (o *Output) moveTo(sample int) { o.sample, o.dLogProb, o.dEntropy = sample, 0, 0 }
+// PartSet has a bit for each part of an action, the first lowest.
+type PartSet uint32
+
+func (s PartSet) has(part int) bool { return s>>part&1 != 0 }
+
+func (o *Output) moveTo(sample int) { o.sample, o.omitted, o.dLogProb, o.dEntropy = sample, 0, 0, 0 }
 
 // LogProb is the logarithm of an action's probability, or of its density if it has real parts.
 func (o *Output) LogProb(action []float64) float32 { return o.logProb(o.sample, action) }
@@ -41,13 +52,19 @@ func (o *Output) BackwardLogProb(action []float64, derivative float32) {
 	o.dLogProb += derivative
 }
 
+// OmitFromEntropy leaves parts with choices out of this sample's Entropy, and of its gradient.
+func (o *Output) OmitFromEntropy(parts PartSet) { o.omitted = parts }
+
 // Entropy is that of the distribution over actions.
 func (o *Output) Entropy() float32 {
 	entropy, distributions := o.logScales[o.sample], o.of(o.sample)
 	for k := range distributions {
-		if o.parts[k].choices == 0 {
+		switch {
+		case o.parts[k].choices == 0:
 			entropy += 0.5
-		} else {
+		case o.omitted.has(k):
+			entropy -= float32(math.Log(float64(distributions[k].total)))
+		default:
 			entropy -= distributions[k].mean
 		}
 	}
@@ -74,7 +91,11 @@ func (o *Output) backwardScale() {
 			o.dLogStd.Data[p.real] += o.dEntropy - o.dLogProb
 			continue
 		}
-		constant, slope := (o.dLogProb-o.dEntropy*d.mean)/d.total, o.dEntropy/d.total
+		dEntropy := o.dEntropy
+		if o.omitted.has(k) {
+			dEntropy = 0
+		}
+		constant, slope := (o.dLogProb-dEntropy*d.mean)/d.total, dEntropy/d.total
 		o.backwardOptions(o.dHead.Data, d.first, d.rows, constant, slope)
 		if p.PerRow > 0 {
 			o.backwardOptions(o.dScores[p.Table].Data, d.rows, d.end, constant, slope)

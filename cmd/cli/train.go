@@ -97,6 +97,7 @@ func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.Float64Var(&s.Clip, "clip", 0, "PPO's bound on the ratio of probabilities")
 	f.Float64Var(&s.Entropy, "entropy", 0, "weight of the entropy bonus, at first")
 	f.Float64Var(&s.HoldBonus, "hold-bonus", 0, "weight of the bonus for choosing long holds")
+	f.StringSliceVar(&s.Prefer, "prefer", nil, "choices that parts of the action start from, with no entropy bonus, such as colours=0,memory=last")
 	f.Float64Var(&s.ValueWeight, "value-weight", 0, "weight of the value's squared error")
 	f.Float64Var(&s.MaxNorm, "max-norm", 0, "bound on the gradient's norm")
 	f.IntVar(&s.Evaluations, "evaluations", 0, "evaluations on held-out seeds over the run, at most one after each rollout")

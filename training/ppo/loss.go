@@ -35,6 +35,8 @@ type Objective struct {
 	// HoldBonus times LogHold is added to the advantage. Deciding again is never worse
 	// than holding on, so without it holds shrink until each is too short to learn from.
 	HoldBonus float32
+	// NoBonus holds the parts of the action whose entropy does not count.
+	NoBonus nn.PartSet
 	// Clip bounds how far from 1 a ratio of probabilities is rewarded for going.
 	Clip float32
 }
@@ -99,6 +101,7 @@ func (l *Loss) Evaluate(i int, output *nn.Output) float32 {
 		crossEntropy = -output.LogProb(sample.Advice)
 		output.BackwardLogProb(sample.Advice, -l.Imitation)
 	}
+	output.OmitFromEntropy(l.NoBonus)
 	entropy := output.Entropy()
 	output.BackwardEntropy(-l.Entropy)
 	valueError := output.Value() - sample.Return
