@@ -69,6 +69,7 @@ func TestASettingThatWouldDoNothingIsRefusedByName(t *testing.T) {
 		`"hold-bonus":0.1`:                                            "--hold-bonus",
 		`"heads":2`:                                                   "--heads",
 		`"convolutions":2`:                                            "--convolutions",
+		`"slopes":true`:                                               "--slopes",
 		`"rounds":2`:                                                  "--rounds",
 		`"patience":2`:                                                "--patience",
 		`"minibatch":512,"rollout":100`:                               "--minibatch",

@@ -124,7 +124,7 @@ func withSlopes(cells []vector, t Table) []vector {
 		for _, step := range [][2]int{{-1, 0}, {0, 1}, {1, 0}, {0, -1}} {
 			y, x, rises := place/t.Columns+step[0], place%t.Columns+step[1], plus(make(vector, t.Width), widened(t.Empty))
 			if y >= 0 && y < len(cells)/t.Columns && x >= 0 && x < t.Columns && cells[y*t.Columns+x] != nil {
-				rises = scaled(64, plus(cells[y*t.Columns+x], scaled(-1, own)))
+				rises = scaled(256, plus(cells[y*t.Columns+x], scaled(-1, own)))
 			}
 			row = append(row, rises...)
 		}

@@ -10,9 +10,9 @@ import (
 const (
 	// slopeBlocks counts a cell's own channels, and their slopes to its four neighbours.
 	slopeBlocks = 5
-	// slopeGain makes a rise of a hundredth plain. A convolution would take
+	// slopeGain makes a rise of a few thousandths plain. A convolution would take
 	// millions of samples to grow weights that tell it from none.
-	slopeGain = 64
+	slopeGain = 256
 )
 
 // rowInputs is the number of values that a table's embedding reads for each row.

@@ -18,6 +18,8 @@ _Table = Mapping[str, Any]
 # Finite, so that a softmax over nothing is not NaN.
 _MASKED = -1e9
 
+_SLOPE_GAIN = 256
+
 _registered: dict[str, Callable[[int], nn.Module]] = {}
 
 
@@ -61,7 +63,8 @@ class RowLayers(nn.Module):
         heads = layout.get("heads", 0)
         convolutions = layout.get("convolutions", 0) if table.get("kind") == "grid" else 0
 
-        self.embed = nn.Linear(table["width"], width)
+        self.slopes = bool(layout.get("slopes")) and table.get("kind") == "grid"
+        self.embed = nn.Linear(table["width"] * (5 if self.slopes else 1), width)
         if self.pooling != "mean":
             self.condition = nn.Linear(own, width, bias=False)
         self.layers = nn.ModuleDict(
@@ -84,7 +87,7 @@ class RowLayers(nn.Module):
             rows = field.unflatten(1, (table["rows"], table["width"]))
         present = (rows != rows.new_tensor(table.get("empty", 0))).any(2, keepdim=True).to(rows.dtype)
 
-        x = self.embed(rows)
+        x = self.embed(_with_slopes(rows, present, table) if self.slopes else rows)
         if self.pooling != "mean":
             x = x + self.condition(own)[:, None]
         for layer in self.layers.values():
@@ -114,6 +117,16 @@ class RowLayers(nn.Module):
         """[batch, rows, the choices of one row]."""
         scores: Tensor = self.score(self.activation(self.mix(rows.values) + self.context(features)[:, None]))
         return scores * rows.present
+
+
+def _with_slopes(cells: Tensor, present: Tensor, table: _Table) -> Tensor:
+    image = torch.cat([cells, present], 2).unflatten(1, (-1, table["columns"]))
+    padded = functional.pad(image, (0, 0, 1, 1, 1, 1))
+    blocks, empty = [cells], cells.new_tensor(table.get("empty", 0))
+    for shifted in padded[:, :-2, 1:-1], padded[:, 1:-1, 2:], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2]:
+        neighbours, is_there = shifted.flatten(1, 2).split([table["width"], 1], 2)
+        blocks.append((_SLOPE_GAIN * (neighbours - cells)).where(is_there > 0, empty))
+    return torch.cat(blocks, 2).tanh()
 
 
 def _convolve(cells: Tensor, layer: nn.Linear, columns: int, distance: int) -> Tensor:

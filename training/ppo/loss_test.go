@@ -33,6 +33,7 @@ func TestWorkedLosses(t *testing.T) {
 		"avoidance stops at a ratio of 0.8":     {clipped, took(1, 0.5, -2), []float32{1.6, 0, 0, 0}},
 		"a good action at 0.5 is still raised":  {clipped, took(1, 0.5, 2), []float32{-1, 0.75, -0.75, 0}},
 		"the entropy is 0.562335":               {Objective{Entropy: 0.1}, Sample{}, []float32{-0.0562335, 0.020599, -0.020599, 0}},
+		"a part without a bonus has no entropy": {Objective{Entropy: 0.1, NoBonus: 1}, Sample{}, []float32{0, 0, 0, 0}},
 		"the value misses by 2":                 {Objective{Value: 0.5}, Sample{Return: 3}, []float32{2, 0, 0, -2}},
 		"the advice has a cross-entropy of ln4": {Objective{Imitation: 0.5}, took(0, 1, 0), []float32{0.693147, 0.375, -0.375, 0}},
 		"a long hold turns an advantage of 1 into 2": {
