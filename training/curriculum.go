@@ -13,6 +13,7 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
+	"hamelin/envs/vector"
 )
 
 // The held-out results on which a stage of a curriculum may advance.
@@ -20,6 +21,9 @@ const (
 	byNormalised = "normalised"
 	byFinished   = "finished"
 )
+
+// byShare names the share of the run after which a stage ends whatever its result.
+const byShare = "share"
 
 // stage is one of the grids that a run trains on in turn. The last is the run's own.
 type stage struct {
@@ -29,11 +33,16 @@ type stage struct {
 	// measure names the held-out result that must reach the threshold. The last stage has none.
 	measure   string
 	threshold float64
+	// lastShare is zero unless the stage has such an end.
+	lastShare float64
 	heldOut
 }
 
 // openStages opens the curriculum, and then joins its grids into the one that the envs play.
 func (j *Job) openStages(own *envs.ParamGrid) error {
+	if j.defaultCurriculum {
+		j.Curriculum = slices.DeleteFunc(j.Curriculum, func(text string) bool { return !j.suits(own, text) })
+	}
 	j.grid = new(*own)
 	j.grid.Params = envs.Params{}
 	for _, text := range j.Curriculum {
@@ -49,6 +58,21 @@ func (j *Job) openStages(own *envs.ParamGrid) error {
 	maps.Copy(j.grid.Params, own.Params)
 	j.stages = append(j.stages, &stage{grid: own})
 	return nil
+}
+
+// suits reports whether a default stage can go with the user's parameters. One that is larger than their game is no easier.
+func (j *Job) suits(own *envs.ParamGrid, text string) bool {
+	s, err := j.openStage(own, text)
+	if err != nil {
+		return false
+	}
+	largest := vector.Envelope(own)
+	for role, view := range vector.Envelope(s.grid).Views {
+		if view.Observation.Size() > largest.Views[role].Observation.Size() {
+			return false
+		}
+	}
+	return true
 }
 
 // stageWord finds where each word of a stage starts. A map's path may hold spaces.
@@ -73,7 +97,7 @@ func (j *Job) openStage(own *envs.ParamGrid, text string) (*stage, error) {
 			return nil, err
 		}
 	}
-	if s.measure == "" || words == nil {
+	if s.measure == "" && s.lastShare == 0 || words == nil {
 		return nil, errors.New("a stage has parameters and then a threshold, as in 'rats=5 finished>=0.9' or 'rats=5 normalised>=0.3'")
 	}
 	if s.measure == byFinished && own.Game.Scoring.HigherIsBetter {
@@ -126,23 +150,29 @@ func splitStage(text string) (words []string) {
 	return words
 }
 
-func (s *stage) setThreshold(measure, value string) (err error) {
-	if s.measure != "" || measure != byNormalised && measure != byFinished {
-		return fmt.Errorf("a stage has one threshold, on %s or on %s", byNormalised, byFinished)
-	}
-	s.measure = measure
-	s.threshold, err = strconv.ParseFloat(value, 64)
-	if err != nil || !(s.threshold >= 0 && s.threshold <= 1) {
+func (s *stage) setThreshold(measure, value string) error {
+	threshold, err := strconv.ParseFloat(value, 64)
+	switch {
+	case measure == byShare && s.lastShare == 0:
+		if err != nil || !(threshold > 0 && threshold < 1) {
+			return fmt.Errorf("the share is %.80q; allowed: more than 0, and less than 1", value)
+		}
+		s.lastShare = threshold
+	case s.measure != "" || measure != byNormalised && measure != byFinished:
+		return fmt.Errorf("a stage has one threshold, on %s or on %s, and may have one on %s", byNormalised, byFinished, byShare)
+	case err != nil || !(threshold >= 0 && threshold <= 1):
 		return fmt.Errorf("the threshold is %.80q; allowed: 0 to 1", value)
+	default:
+		s.measure, s.threshold = measure, threshold
 	}
 	return nil
 }
 
 // advance scores the policy on the present stage and, if it passes, has each env play the next
-// from its next episode on. It returns the result, or nil in the last stage.
+// from its next episode on. It returns the result, or nil if the stage has no threshold on one.
 func (r *run) advance(ctx context.Context) (*float64, error) {
 	present := r.stages[r.stage]
-	if present == r.own() {
+	if present.measure == "" {
 		return nil, nil
 	}
 	result, err := r.score(ctx, present, r.policy())
@@ -154,12 +184,23 @@ func (r *run) advance(ctx context.Context) (*float64, error) {
 		measured = *result.Normalised
 	}
 	if measured >= present.threshold && r.share() < 1 {
-		r.stage++
-		for _, w := range r.workers {
-			w.balancer.restrict(r.stages[r.stage])
-		}
+		r.nextStage()
 	}
 	return &measured, nil
+}
+
+// leaveSpentStages goes past the stages whose share of the run is over.
+func (r *run) leaveSpentStages() {
+	for r.stages[r.stage].lastShare > 0 && r.share() >= r.stages[r.stage].lastShare {
+		r.nextStage()
+	}
+}
+
+func (r *run) nextStage() {
+	r.stage++
+	for _, w := range r.workers {
+		w.balancer.restrict(r.stages[r.stage])
+	}
 }
 
 // stageNumber counts from 1, and is 0 without a curriculum.

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"hamelin/catalog"
+	"hamelin/catalog/builtin"
 )
 
 // columnOf reads one column of a run's metrics, or nil if there is none of that name.
@@ -72,6 +75,30 @@ func TestPassingAStageChangesTheGamesInPlay(t *testing.T) {
 	}
 }
 
+func TestAStageEndsWithItsShareOfTheRun(t *testing.T) {
+	dir := t.TempDir()
+	stages := []string{"goal=50 limit=10 finished>=0.5 share>=0.2", "goal=2 share>=0.45"}
+	must(train(dir, small(func(s *Settings) { s.Curriculum, s.Evaluations = stages, 4 })))
+	if got := fmt.Sprint(columnOf(dir, "stage")); got != "[1 2 3 3]" {
+		t.Errorf("the stages are %s", got)
+	}
+}
+
+func TestOnlyDefaultStagesAreLeftOutWhereTheyDoNotFit(t *testing.T) {
+	entry := must(builtin.Catalog.Find("chemotaxis"))
+	entry.Training = catalog.Training{Flags: catalog.Flags{"curriculum": []string{"size=5 share>=0.1", "size=9 share>=0.2"}}}
+	for _, size := range []string{"goal=3", "side=7"} {
+		job := must(NewJob(entry, must(settingsFor(NewFolder(""), entry, `"envs":1`, "view=grid", "size=7", size)), ""))
+		if !slices.Equal(job.Curriculum, []string{"size=5 share>=0.1"}) {
+			t.Errorf("with %s the stages are %q", size, job.Curriculum)
+		}
+	}
+	named := must(settingsFor(NewFolder(""), entry, `"curriculum":["size=9 share>=0.2"]`, "view=grid", "size=7", "side=7"))
+	if _, err := NewJob(entry, named, ""); err == nil || !strings.Contains(err.Error(), "side is 7") {
+		t.Errorf("the user's own stage gives %v", err)
+	}
+}
+
 func TestASpentBudgetForRacesStopsNeitherTheStagesNorFinishedGames(t *testing.T) {
 	folder := NewFolder(t.TempDir())
 	defer folder.lock.release()
@@ -93,6 +120,7 @@ func TestABadStageIsRefusedWithItsCause(t *testing.T) {
 	for stage, want := range map[string]string{
 		"goal=2": "then a threshold", "finished>=0.5": "has parameters", "goal=2 score>=1": "one threshold", "goal=2 finished>=90": "0 to 1",
 		"goal=2 finished>=0.1 normalised>=0.1": "one threshold", "gaol=2 finished>=1": "gaol", "easy finished>=1": "name=value",
+		"goal=2 share>=1": "less than 1", "goal=2 share>=0.1 share>=0.2": "one threshold",
 		"view=full finished>=1": "view=full",
 	} {
 		if _, err := train(t.TempDir(), small(func(s *Settings) { s.Curriculum = []string{stage} })); err == nil || !strings.Contains(err.Error(), want) {

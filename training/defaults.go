@@ -45,6 +45,7 @@ func defaultsFor(entry catalog.Entry, given Settings, imitation bool) (Settings,
 		}
 		s.Params = withParams(earlier, s.Params)
 	}
+	s.defaultCurriculum = len(s.Curriculum) > 0
 	if selection.Task != nil {
 		s.Params, s.Steps = nil, selection.Task.Steps
 	}

@@ -171,6 +171,7 @@ func (r *run) loop(ctx context.Context) error {
 	// A first try, so that the curve has its lines during the run.
 	r.scoreBaselines(ctx, budget.forFirstBaselines())
 	for evaluated := due(); r.share() < 1; {
+		r.leaveSpentStages()
 		steps := r.Rollout
 		if r.Minutes == 0 {
 			steps = min(steps, r.Steps-r.done.Steps)

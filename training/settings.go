@@ -83,6 +83,8 @@ type Settings struct {
 	// given has an entry such as "--rate" or "map=" for all that the user named in
 	// this command. It is false for a setting that only repeats the resumed run's.
 	given map[string]bool
+	// defaultCurriculum says that the stages of a new run are the game's, and not the user's.
+	defaultCurriculum bool
 	// mapsVersion, in a resumed run, is the version of the rules by which it has read its map files.
 	mapsVersion int
 }
@@ -94,7 +96,7 @@ func (s Settings) merge(given Settings, named func(flag string) bool, resuming b
 	if err := cmp.Or(recode(s, &fields), recode(given, &changes)); err != nil {
 		return s, fmt.Errorf("a setting is not a finite number: %w", err)
 	}
-	merged := Settings{given: map[string]bool{}, mapsVersion: s.mapsVersion}
+	merged := Settings{given: map[string]bool{}, mapsVersion: s.mapsVersion, defaultCurriculum: s.defaultCurriculum && !named("curriculum")}
 	for flag, value := range changes {
 		if named(flag) {
 			merged.given["--"+flag] = !resuming || !bytes.Equal(value, fields[flag])

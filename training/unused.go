@@ -38,7 +38,7 @@ func (r *run) checkUsed() error {
 		{"--core", r.Core == nn.NoCore || recurrent, "the rules allow no trained role a memory of its own"},
 		{"--sequence", recurrent, "no network has a core; add --core gru"},
 		{"--sequence", r.Sequence <= r.Minibatch, "it is larger than --minibatch"},
-		{"--curriculum", len(r.Curriculum) < r.Evaluations, "each stage takes an evaluation; raise --evaluations"},
+		{"--curriculum", r.stagesNeedingEvaluation() < r.Evaluations, "each stage takes an evaluation; raise --evaluations"},
 		{"--prefer", r.hasPreferredParts(), "no trained role's action has that part; hamelin list names the parts"},
 		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
 		{envs.SlotsParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
@@ -55,6 +55,15 @@ func (r *run) checkUsed() error {
 		}
 	}
 	return r.checkArchitectureUsed()
+}
+
+func (j *Job) stagesNeedingEvaluation() (count int) {
+	for _, s := range j.stages {
+		if s.measure != "" && s.lastShare == 0 {
+			count++
+		}
+	}
+	return count
 }
 
 func (j *Job) trainsOpenRoster(r envs.Role) bool {

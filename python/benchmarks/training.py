@@ -49,9 +49,9 @@ TUNED_MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_"
 
 PPO: Settings = {
     **{"game": "pipers", "params": [], "curriculum": [], "teacher": "", "imitate": 0, "anchor": 0},
-    **{"hidden": [64, 64], "row-layers": 0, "core": "none", "critic": False},
+    **{"hidden": [64, 64], "row-layers": 0, "core": "none", "critic": False, "slopes": False},
     **{"envs": 32, "rollout": 8192, "minibatch": 512, "sequence": 16, "epochs": 2},
-    **{"optimiser": "adam", "clip": 0.2, "value-weight": 0.5, "entropy": 0.01, "max-norm": 0.5},
+    **{"optimiser": "adam", "clip": 0.2, "value-weight": 0.5, "entropy": 0.01, "max-norm": 0.5, "prefer": []},
 }
 ATTENTION = {"pooling": "attention", "heads": 4, "scorer": 32}
 GRID = {"game": "chemotaxis", "params": ["view=grid", "size=12"], "role": ["controller"]}

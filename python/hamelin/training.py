@@ -50,7 +50,8 @@ def train(
         resume: Go on with the run in the folder.
         start_from: A checkpoint whose networks to start from, or "learned".
         curriculum: Stages to train on first. Each holds parameters and the held-out result that
-            ends it, as in {"rats": 5, "finished": 0.9} or {"rats": 20, "normalised": 0.3}.
+            ends it, as in {"rats": 5, "finished": 0.9} or {"rats": 20, "normalised": 0.3}. With
+            "share", it ends after that share of the run at the latest.
         callback: Gets each update's metrics.
         progress: Show a progress bar; by default only in a terminal or a notebook.
         **settings: The command's flags, with _ for -, such as `minutes`, `role` and `config`, and the
@@ -108,7 +109,7 @@ def _stages(curriculum: Iterable[_Stage] | None) -> list[str]:
 def _stage_text(stage: _Stage) -> str:
     if isinstance(stage, str):
         return stage
-    measures = {"finished": "finished>", "normalised": "normalised>"}
+    measures = {"finished": "finished>", "normalised": "normalised>", "share": "share>"}
     return " ".join(_words("", {measures.get(name, name): value for name, value in stage.items()}))
 
 
