@@ -39,6 +39,8 @@ var Game = &envs.Game{
 		{Name: "goal", Kind: envs.Int, Default: 10, Min: 1, Max: MaxGoal, Help: "agents to deliver (n)"},
 		{Name: "period", Kind: envs.Int, Default: 5, Min: 1, Max: MaxPeriod, Help: "turns between spawns (r)"},
 		{Name: "budget", Kind: envs.Int, Default: 100, Min: 0, Max: MaxBudget, Help: "chemicals that may be placed (b)"},
+		{Name: "charge", Kind: envs.Float, Max: 100, RewardsOnly: true, Paid: []string{"controller"}, Unused: withoutShaping,
+			Help: "turns that each chemical costs the controller, in its reward alone (default: 0)"},
 		{Name: "limit", Kind: envs.Int, Min: 1, Max: MaxLimit,
 			Help: "turns before the game is cut off; by default period*goal + 5*size*size"},
 		{Name: "slots", Kind: envs.Int, Min: 1, Max: MaxSize * MaxSize,
@@ -65,6 +67,13 @@ func withoutGenerator(p envs.Params) string {
 		return ""
 	}
 	return "it chooses among generated maps, and the map is a file"
+}
+
+func withoutShaping(p envs.Params) string {
+	if p.Float("shaping") > 0 || !p.Has("charge") || p.Float("charge") == 0 {
+		return ""
+	}
+	return "shaping=0 pays for the turns alone"
 }
 
 // upgrade keeps a stored map as version 1 read it: one cell on a line.
@@ -96,6 +105,7 @@ type rules struct {
 	generator string
 	mapSet    string
 	shaping   float32
+	charge    float32
 	spec      envs.Spec
 }
 
@@ -103,6 +113,9 @@ func open(p envs.Params) (envs.Rules, error) {
 	r := &rules{
 		Settings: Settings{Goal: p.Int("goal"), Period: p.Int("period"), Budget: p.Int("budget")},
 		shaping:  float32(p.Float("shaping")),
+	}
+	if p.Has("charge") {
+		r.charge = float32(p.Float("charge"))
 	}
 	source := p.Source("map")
 	if source.Generated() {

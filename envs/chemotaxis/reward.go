@@ -46,7 +46,7 @@ func (e *env) CollectRewards(role int, into *envs.Rewards) {
 	if role == ControllerRole {
 		if due {
 			way := e.wayToGo()
-			into.Add(0, e.reward(controllerRate, l.paidWay-way, e.played-l.paidTurn))
+			into.Add(0, e.reward(controllerRate, l.paidWay-way, e.played-l.paidTurn)-e.unpaidCharge())
 			l.paidTurn, l.paidWay = e.played, way
 		}
 		return
@@ -66,6 +66,14 @@ func (e *env) CollectRewards(role int, into *envs.Rewards) {
 		}
 		l.departures = false
 	}
+}
+
+// unpaidCharge is for the latest drop alone, since the controller is paid on every turn.
+func (e *env) unpaidCharge() float32 {
+	if e.charge == 0 || e.droppedOn <= e.ledger.paidTurn || e.droppedOn > e.played {
+		return 0
+	}
+	return float32(controllerRate * e.charge * float32(e.dropped.Cost()))
 }
 
 // settle returns what an agent has earned since its last reward, and starts anew.

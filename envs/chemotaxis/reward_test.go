@@ -13,6 +13,21 @@ type life struct {
 	born, reward float64
 }
 
+func TestTheControllerIsChargedOnceForEachChemical(t *testing.T) {
+	e := start(t, envs.Params{"map": corridor, "budget": 4, "charge": 0.5}, 0)
+	two := Drop{Cell: e.board.start, Doses: [...]uint8{1, 0, 1}}
+	// The third drop spends the budget, so the last places nothing.
+	for turn, want := range []struct {
+		drop  Drop
+		turns float64
+	}{{two, 2}, {Drop{}, 1}, {two, 2}, {two, 1}} {
+		playTurn(e, want.drop, func(Agent) Move { return Stay })
+		if got := float64(collect(e, ControllerRole).Reward[0]); math.Abs(got+controllerRate*want.turns) > 1e-6 {
+			t.Errorf("turn %d pays %v, want the cost of %v turns", turn+1, got, want.turns)
+		}
+	}
+}
+
 // Whatever is played, a return is the time that has passed and the progress that
 // stands. So undoing and redoing earns nothing, and shaping=0 pays the score alone.
 func TestReturnsAreTimeAndNetProgress(t *testing.T) {
