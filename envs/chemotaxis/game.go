@@ -39,7 +39,9 @@ var Game = &envs.Game{
 		{Name: "goal", Kind: envs.Int, Default: 10, Min: 1, Max: MaxGoal, Help: "agents to deliver (n)"},
 		{Name: "period", Kind: envs.Int, Default: 5, Min: 1, Max: MaxPeriod, Help: "turns between spawns (r)"},
 		{Name: "budget", Kind: envs.Int, Default: 100, Min: 0, Max: MaxBudget, Help: "chemicals that may be placed (b)"},
-		{Name: "charge", Kind: envs.Float, Max: 100, RewardsOnly: true, Paid: []string{"controller"}, Unused: withoutShaping,
+		{Name: "lateness", Kind: envs.Bool, RewardsOnly: true, Unused: latenessWithoutShaping,
+			Help: "the controller pays for each turn that a needed agent loses on the board, and earns nothing otherwise (default: false)"},
+		{Name: "charge", Kind: envs.Float, Max: 100, RewardsOnly: true, Unused: chargeWithoutShaping,
 			Help: "turns that each chemical costs the controller, in its reward alone (default: 0)"},
 		{Name: "limit", Kind: envs.Int, Min: 1, Max: MaxLimit,
 			Help: "turns before the game is cut off; by default period*goal + 5*size*size"},
@@ -69,8 +71,14 @@ func withoutGenerator(p envs.Params) string {
 	return "it chooses among generated maps, and the map is a file"
 }
 
-func withoutShaping(p envs.Params) string {
-	if p.Float("shaping") > 0 || !p.Has("charge") || p.Float("charge") == 0 {
+func latenessWithoutShaping(p envs.Params) string { return withoutShaping(p, p["lateness"] == true) }
+
+func chargeWithoutShaping(p envs.Params) string {
+	return withoutShaping(p, p.Has("charge") && p.Float("charge") > 0)
+}
+
+func withoutShaping(p envs.Params, changesReward bool) string {
+	if p.Float("shaping") > 0 || !changesReward {
 		return ""
 	}
 	return "shaping=0 pays for the turns alone"
@@ -106,6 +114,7 @@ type rules struct {
 	mapSet    string
 	shaping   float32
 	charge    float32
+	lateness  bool
 	spec      envs.Spec
 }
 
@@ -113,6 +122,7 @@ func open(p envs.Params) (envs.Rules, error) {
 	r := &rules{
 		Settings: Settings{Goal: p.Int("goal"), Period: p.Int("period"), Budget: p.Int("budget")},
 		shaping:  float32(p.Float("shaping")),
+		lateness: p["lateness"] == true,
 	}
 	if p.Has("charge") {
 		r.charge = float32(p.Float("charge"))

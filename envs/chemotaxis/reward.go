@@ -45,8 +45,11 @@ func (e *env) CollectRewards(role int, into *envs.Rewards) {
 	l, due := &e.ledger, e.Due(role) || into.Last
 	if role == ControllerRole {
 		if due {
-			way := e.wayToGo()
-			into.Add(0, e.reward(controllerRate, l.paidWay-way, e.played-l.paidTurn)-e.unpaidCharge())
+			way, turns := e.workLeft(), e.played-l.paidTurn
+			if e.lateness {
+				turns *= e.walking()
+			}
+			into.Add(0, e.reward(controllerRate, l.paidWay-way, turns)-e.unpaidCharge())
 			l.paidTurn, l.paidWay = e.played, way
 		}
 		return
@@ -91,10 +94,22 @@ func (e *env) reward(rate float32, progress, turns int) float32 {
 // needed is the number of agents still to be delivered.
 func (e *env) needed() int { return max(e.Goal-e.delivered, 0) }
 
+// walking counts the needed agents that are on the board.
+func (e *env) walking() int { return min(e.needed(), len(e.agents)) }
+
+// workLeft is what the controller is paid to reduce. With lateness, a turn is charged to the agents that
+// are walking at its end. Taking those off here makes up for one that has just been born or delivered.
+func (e *env) workLeft() int {
+	if !e.lateness {
+		return e.wayToGo()
+	}
+	return e.wayToGo() - e.walking()
+}
+
 // wayToGo sums the distances of the oldest agents that would meet the goal.
 // Those yet to spawn count from the start.
 func (e *env) wayToGo() int {
-	alive := min(e.needed(), len(e.agents))
+	alive := e.walking()
 	way := (e.needed() - alive) * e.board.Distance(e.board.start)
 	for i := range alive {
 		way += e.board.Distance(e.agents[i].Cell)

@@ -28,6 +28,27 @@ func TestTheControllerIsChargedOnceForEachChemical(t *testing.T) {
 	}
 }
 
+// Agents stop only off the start and one at a time, so that all are born on time and arrive in order.
+func TestLatenessPaysForTheTurnsThatAgentsLose(t *testing.T) {
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		e := start(t, envs.Params{"size": 8, "goal": 4, "period": 6, "lateness": true}, seed)
+		for ended := false; !ended; {
+			lost := 0.0
+			ended = playTurn(e, Drop{}, func(a Agent) Move {
+				if a.Cell != e.board.start && int(a.Born) < 4*6 && (e.played-int(a.Born)) < 4 && random.IntN(2) == 0 {
+					lost++
+					return Stay
+				}
+				return e.board.Onward(a.Cell, a.Heading)
+			})
+			if got := float64(collect(e, ControllerRole).Reward[0]); math.Abs(got+controllerRate*lost) > 1e-6 {
+				t.Fatalf("seed %d: turn %d pays %v, and %v turns were lost", seed, e.played, got, lost)
+			}
+		}
+	}
+}
+
 // Whatever is played, a return is the time that has passed and the progress that
 // stands. So undoing and redoing earns nothing, and shaping=0 pays the score alone.
 func TestReturnsAreTimeAndNetProgress(t *testing.T) {

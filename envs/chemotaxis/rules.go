@@ -66,7 +66,7 @@ func (e *env) Reset(seed uint64) {
 	e.agents, e.slots = e.agents[:0], e.slots[:0]
 	e.ledger = ledger{slots: e.ledger.slots[:0]}
 	e.spawn()
-	e.ledger.paidWay = e.wayToGo()
+	e.ledger.paidWay = e.workLeft()
 }
 
 // layOut clears the board, and generates the seed's map unless it has a file.
