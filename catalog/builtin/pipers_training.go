@@ -9,7 +9,12 @@ var pipersTraining = catalog.Training{
 		"gamma": []float64{0.999}, "value-weight": 2,
 	},
 	Views: map[string]catalog.Training{"entities": {Flags: catalog.Flags{
-		"optimiser": "soap", "rate": 0.006, "envs": 64, "rollout": 16384, "minibatch": 1024, "epochs": 1,
-		"gamma": []float64{0.99}, "lambda": 0.9, "entropy": 0.005, "hold-bonus": 0.04, "patience": 5,
+		"steps": 15_000_000, "pooling": "attention", "optimiser": "soap", "rate": 0.006, "hold-bonus": 0.04,
+		"rollout": 16384, "minibatch": 1024, "epochs": 1, "patience": 7,
+		// Returns are mostly the steady cost of time, so the value's errors are small and need more weight.
+		"gamma": []float64{0.995}, "value-weight": 10,
 	}}},
+	Tasks: map[string]catalog.Training{
+		"pipers/solo-v1": {Flags: catalog.Flags{"envs": 128}},
+	},
 }
