@@ -17,6 +17,6 @@ var pipersTraining = catalog.Training{
 	Tasks: map[string]catalog.Training{
 		"pipers/solo-v1": {Flags: catalog.Flags{"envs": 128}},
 		// On the larger fields an untrained team seldom reaches a rat, and those games drown the others in noise.
-		"pipers/scale-v1": {Flags: catalog.Flags{"curriculum": []string{"field=100 finished>=0.9"}, "envs": 36, "gamma": []float64{0.99}}},
+		"pipers/scale-v1": {Flags: catalog.Flags{"curriculum": []string{"field=100 finished>=0.9 share>=0.25"}, "envs": 36, "gamma": []float64{0.99}}},
 	},
 }
