@@ -25,8 +25,8 @@ const (
 	perFound    = 2
 )
 
-// perWaste is charged for hosing a building that does not burn, since water damages it. With much
-// more, a new learner gives up hosing before it has met a fire.
+// perWaste is charged for hosing a building that does not burn, since water damages it. A brigade is
+// spared until it has hosed a fire, or a new learner may give up hosing before it has met one.
 const perWaste = 0.3
 
 // creditedView is the view that has credit unless told otherwise.
@@ -57,6 +57,8 @@ type credit struct {
 	// nothing to get a human hurt.
 	toLoad, toDeliver city.Set
 	visited           city.Set
+	// hosedFire holds the brigades that have.
+	hosedFire city.Set
 	// told holds, for each audience and each kind of platoon, the places where it has heard of that kind's work.
 	told [audiences][city.Civilian]city.Set
 	// sets is the memory of all the sets.
@@ -68,7 +70,7 @@ func (r *rules) newCredit() *credit {
 		return nil
 	}
 	c := &credit{unpaid: make([]float32, len(r.ids)), readiness: make([]float32, r.Platoons()), spent: make([]int32, r.Team[city.FireBrigade])}
-	sets := []*city.Set{&c.toLoad, &c.toDeliver, &c.visited}
+	sets := []*city.Set{&c.toLoad, &c.toDeliver, &c.visited, &c.hosedFire}
 	for audience := range c.told {
 		for kind := range c.told[audience] {
 			sets = append(sets, &c.told[audience][kind])
@@ -136,7 +138,7 @@ func (e *env) creditCommand(h *human) float32 {
 	switch target := h.Action.Target.Index; {
 	case h.Action.Command == act.Extinguish && e.fire.Fieryness[target].Alight():
 		return e.creditHose(h)
-	case h.Action.Command == act.Extinguish:
+	case h.Action.Command == act.Extinguish && e.credit.hosedFire.Has(h.Human):
 		return -perWaste
 	case h.Action.Command == act.Rest && h.Kind == city.FireBrigade:
 		litres := min(e.credit.spent[h.Human], e.RefillAt(h.Spot.Place))
@@ -158,6 +160,7 @@ func (e *env) creditCommand(h *human) float32 {
 
 // creditHose pays for what is left to save, or brigades would learn to hose lost causes.
 func (e *env) creditHose(h *human) float32 {
+	e.credit.hosedFire.Add(h.Human)
 	litres := min(belief.Hose, h.Water)
 	if !e.EndlessTank {
 		e.credit.spent[h.Human] = min(e.Tank, e.credit.spent[h.Human]+litres)

@@ -17,14 +17,15 @@ var jobs = [city.Civilian]struct {
 	sort    city.Sort
 	perNews float32
 }{
+	// With more, brigades would gain by letting fires spread.
 	city.FireBrigade:   {city.InBuilding, 0.3},
-	city.PoliceForce:   {city.OnRoad, 0.5},
-	city.AmbulanceTeam: {city.InBuilding, 2},
+	city.PoliceForce:   {city.OnRoad, 1},
+	city.AmbulanceTeam: {city.InBuilding, 4},
 }
 
 // A free symbol about a place is charged perMention, or perRumour if the speaker knows of no work
 // there. Without that, random and repeated sentences crowd the news out of every inbox.
-const perMention, perRumour = 0.03, 0.1
+const perMention, perRumour = 0.15, 0.3
 
 // creditSpeech comes after the agents have heard the cycle's sentences.
 func (e *env) creditSpeech() {

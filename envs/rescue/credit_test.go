@@ -70,11 +70,12 @@ func TestDiggingEarnsNothingTooLateOrWithAPassenger(t *testing.T) {
 
 func TestOnlyWaterThatWasPouredOnAFireEarnsARefill(t *testing.T) {
 	g := onStreet(t, envs.Params{"credit": 1}, "Refuge=304", "FireBrigade=304").ready()
-	g.earns(0, do(act.Extinguish, 303), -perWaste)
+	g.earns(0, do(act.Extinguish, 303), 0)
 	g.earns(0, nil, 0)
 	g.fire.Reset([]int16{g.Find(305).Index})
 	g.earns(0, do(act.Extinguish, 305), perHose)
 	g.earns(0, nil, perRefill)
+	g.earns(0, do(act.Extinguish, 303), -perWaste)
 	g.earns(0, nil, 0)
 }
 
@@ -125,7 +126,7 @@ func TestGettingSomeoneHurtEarnsNothing(t *testing.T) {
 
 func TestOnlyUsefulHosingAndClearingArePaid(t *testing.T) {
 	g := onStreet(t, envs.Params{"credit": 1}, "FireBrigade=105", "PoliceForce=120").ready()
-	g.earns(0, do(act.Extinguish, 305), -perWaste)
+	g.earns(0, do(act.Extinguish, 305), 0)
 	g.fire.Reset([]int16{g.Find(305).Index})
 	g.earns(0, do(act.Move, 305), 0)
 	g.humans[0].Water = 1500
