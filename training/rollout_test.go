@@ -183,7 +183,7 @@ func TestRunsWithOtherSeedsShareNoEpisode(t *testing.T) {
 func TestNoChemotaxisEpisodeIsCutForWantOfSlots(t *testing.T) {
 	entry := must(builtin.Catalog.Find("chemotaxis"))
 	s := must(Defaults(entry))
-	s.Params, s.Roles = []string{"map=maze", "goal=1000", "limit=600"}, []string{"agent"}
+	s.Params, s.Roles, s.Curriculum = []string{"map=maze", "goal=1000", "limit=600"}, []string{"agent"}, nil
 	s.Envs, s.Threads, s.Patience, s.Stagger, s.Hidden, s.Others = 1, 1, 0, 0, []int{4}, "idle"
 	tr := newTestTrainer(t, entry, s)
 	frame := tr.workers[0].frame

@@ -41,19 +41,19 @@ var chemotaxisBase = envs.Params{
 var trainingMaps, testMaps = envs.Params{"map_set": "train"}, envs.Params{"map_set": "test"}
 
 var chemotaxisTasks = []catalog.Task{{
-	ID: "chemotaxis/scarce-v1", Tests: "leading ten agents with ten drops", Steps: 20e6, Role: "controller",
+	ID: "chemotaxis/scarce-v1", Tests: "leading ten agents with ten drops", Steps: 40e6, Role: "controller",
 	Params: with(chemotaxisBase, envs.Params{"budget": 10}),
 	Train:  trainingMaps, Test: testMaps,
 }, {
-	ID: "chemotaxis/maze-v1", Tests: "signposting a long route with many turns", Steps: 20e6, Role: "controller",
+	ID: "chemotaxis/maze-v1", Tests: "signposting a long route with many turns", Steps: 40e6, Role: "controller",
 	Params: with(chemotaxisBase, envs.Params{"map": "maze", "size": 31, "side": 31, "budget": 20, "limit": 350}),
 	Train:  trainingMaps, Test: testMaps,
 }, {
-	ID: "chemotaxis/dense-v1", Tests: "keeping a crowd from jamming", Steps: 20e6, Role: "controller",
+	ID: "chemotaxis/dense-v1", Tests: "keeping a crowd from jamming", Steps: 40e6, Role: "controller",
 	Params: with(chemotaxisBase, envs.Params{"period": 1, "goal": 40, "budget": 30}),
 	Train:  trainingMaps, Test: testMaps,
 }, {
-	ID: "chemotaxis/language-v1", Tests: "agreeing on what a drop means, and remembering it", Steps: 20e6,
+	ID: "chemotaxis/language-v1", Tests: "agreeing on what a drop means, and remembering it", Steps: 40e6,
 	Params: with(chemotaxisBase, envs.Params{"map": "maze", "paths": false, "budget": 5}),
 	Train:  trainingMaps, Test: testMaps,
 }}
