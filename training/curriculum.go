@@ -189,9 +189,10 @@ func (r *run) advance(ctx context.Context) (*float64, error) {
 	return &measured, nil
 }
 
-// leaveSpentStages goes past the stages whose share of the run is over.
-func (r *run) leaveSpentStages() {
-	for r.stages[r.stage].lastShare > 0 && r.share() >= r.stages[r.stage].lastShare {
+// leaveSpentStages goes past the stages whose share of the run would be over after the next
+// rollout, so that even a run of one rollout trains on its own parameters.
+func (r *run) leaveSpentStages(share float64) {
+	for r.stages[r.stage].lastShare > 0 && share >= r.stages[r.stage].lastShare {
 		r.nextStage()
 	}
 }

@@ -77,7 +77,7 @@ func TestPassingAStageChangesTheGamesInPlay(t *testing.T) {
 
 func TestAStageEndsWithItsShareOfTheRun(t *testing.T) {
 	dir := t.TempDir()
-	stages := []string{"goal=50 limit=10 finished>=0.5 share>=0.2", "goal=2 share>=0.45"}
+	stages := []string{"goal=50 limit=10 finished>=0.5 share>=0.4", "goal=2 share>=0.7"}
 	must(train(dir, small(func(s *Settings) { s.Curriculum, s.Evaluations = stages, 4 })))
 	if got := fmt.Sprint(columnOf(dir, "stage")); got != "[1 2 3 3]" {
 		t.Errorf("the stages are %s", got)

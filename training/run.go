@@ -171,11 +171,11 @@ func (r *run) loop(ctx context.Context) error {
 	// A first try, so that the curve has its lines during the run.
 	r.scoreBaselines(ctx, budget.forFirstBaselines())
 	for evaluated := due(); r.share() < 1; {
-		r.leaveSpentStages()
 		steps := r.Rollout
 		if r.Minutes == 0 {
 			steps = min(steps, r.Steps-r.done.Steps)
 		}
+		r.leaveSpentStages(r.Settings.share(Tally{r.done.Steps + steps, r.done.Seconds}))
 		before := Tally{r.done.Steps, time.Since(r.origin).Seconds()}
 		err := r.iterate(ctx, steps, r.scheduleAt(r.share()))
 		r.done.Seconds = time.Since(r.origin).Seconds()

@@ -62,7 +62,7 @@ def test_keywords_become_flags_and_parameters():
     )  # fmt: skip
     assert paths == [Path(f"-odd name/seed-{seed}/policy.safetensors") for seed in range(2)]
     saved = saved_settings("chemotaxis", paths[1].parent)
-    assert saved["params"] == ["size=8,9", "paths=False", "limit=30"]
+    assert saved["params"] == ["lateness=true", "charge=0.03", "size=8,9", "paths=False", "limit=30"]
     want = {"seed": 1, "steps": 1000, "value-weight": 0.25, "epochs": 3, "others": "controller=random"}
     assert {name: saved[name] for name in want} == want
 
