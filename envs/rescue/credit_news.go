@@ -91,9 +91,10 @@ func (e *env) tellsOfWork(h *belief.Heard, kind city.Kind) bool {
 	}
 }
 
+// holdsVictim leaves out those who have been loaded, or ambulances would learn to carry one from house to house.
 func (e *env) holdsVictim(building city.Ref) bool {
 	for i := range e.humans {
-		if h := &e.humans[i]; h.Spot.Place == building && h.IsVictim(e.City) {
+		if h := &e.humans[i]; h.Spot.Place == building && h.IsVictim(e.City) && e.credit.toLoad.Has(h.Human) {
 			return true
 		}
 	}

@@ -94,15 +94,28 @@ func TestReadinessLeadsToWorkAndAddsUpToNothingOverALoop(t *testing.T) {
 	}
 }
 
+func tell(building float64) parts {
+	return parts{"channel_1": float64(act.Tell), "kind_1": 50, "id_1": building}
+}
+
+func TestMovingAVictimMakesNoNews(t *testing.T) {
+	g := onStreet(t, envs.Params{"credit": 1}, "AmbulanceTeam=305", "AmbulanceCenter=300", "Civilian=305")
+	g.bury(1, 0, 15)
+	g.resetCredit()
+	g.ready().earns(0, tell(305), jobs[city.AmbulanceTeam].perNews-perMention)
+	g.earns(0, do(act.Load, g.humanID(1)), perLoad)
+	g.earns(0, do(act.Move, 310), perVisit)
+	g.earns(0, do(act.Unload, 0), 0)
+	g.earns(0, tell(310), -perRumour)
+}
+
 func TestNewsIsPaidOnceForEachAudienceAndRumoursAreCharged(t *testing.T) {
 	const police, ambulance, policeOffice, ambulanceCentre = 0, 1, 2, 3
 	g := onStreet(t, envs.Params{"credit": 1},
 		"PoliceForce=310", "AmbulanceTeam=125", "PoliceOffice=303", "AmbulanceCenter=300", "Civilian=310", "Civilian=315")
 	g.bury(2, 60, 15)
 	g.bury(3, 60, 15)
-	tell := func(building float64) parts {
-		return parts{"channel_1": float64(act.Tell), "kind_1": 50, "id_1": building}
-	}
+	g.resetCredit()
 	perNews := jobs[city.AmbulanceTeam].perNews
 	g.ready().earns(police, tell(315), -perRumour) // true, but a guess
 	g.earns(policeOffice, tell(310), -perRumour)
