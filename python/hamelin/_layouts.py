@@ -46,7 +46,7 @@ def resized(layout: Layout, fields: Sequence[Field], parts: Sequence[Field]) -> 
     candidates = {part.get("candidates") for part in parts}
     inputs, tables = 0, []
     for field in fields:
-        shape = field["shape"] or ()
+        shape: Sequence[int] = field["shape"] or []
         if field["kind"] == "grid":
             sizes = {"rows": shape[1] * shape[2], "width": shape[0], "columns": shape[2]}
             tables.append({"offset": inputs, "kind": "grid", **sizes})
