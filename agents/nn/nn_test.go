@@ -61,7 +61,14 @@ var layouts = map[string]Layout{
 }
 
 func eachLayout(t *testing.T, test func(t *testing.T, random *rand.Rand, n *Network)) {
+	eachLayoutBut(t, "", test)
+}
+
+func eachLayoutBut(t *testing.T, omitted string, test func(t *testing.T, random *rand.Rand, n *Network)) {
 	for _, name := range slices.Sorted(maps.Keys(layouts)) {
+		if name == omitted {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			if err := layouts[name].Check(); err != nil {
 				t.Fatal(err)
@@ -259,10 +266,8 @@ func TestGradientsAddUpOverPassesAndAgreeAcrossKernels(t *testing.T) {
 }
 
 func TestNothingAllocatesOnceWarm(t *testing.T) {
-	eachLayout(t, func(t *testing.T, random *rand.Rand, n *Network) {
-		if len(n.Layers) > 0 {
-			t.Skip("stock ops allocate their results")
-		}
+	// Stock ops allocate their results.
+	eachLayoutBut(t, "stock", func(t *testing.T, random *rand.Rand, n *Network) {
 		loss, graph, actor, action := randomLoss(random, n, 3, passRows), NewGraph(n), NewActor(n), make([]float64, len(n.Parts))
 		if allocs := testing.AllocsPerRun(2, func() {
 			graph.Differentiate(loss)
@@ -279,10 +284,8 @@ func TestNothingAllocatesOnceWarm(t *testing.T) {
 }
 
 func TestGorgoniasOwnMachineGivesTheSameGradient(t *testing.T) {
-	eachLayout(t, func(t *testing.T, random *rand.Rand, n *Network) {
-		if n.vectorWidth() == 0 {
-			t.Skip("Gorgonia has no empty tensors")
-		}
+	// Gorgonia has no empty tensors.
+	eachLayoutBut(t, "only rows", func(t *testing.T, random *rand.Rand, n *Network) {
 		loss, ours, theirs := randomLoss(random, n, 2, 3), NewGraph(n), NewGraph(n)
 		ours.Differentiate(loss)
 		theirs.build(8)
