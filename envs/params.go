@@ -41,7 +41,8 @@ type Param struct {
 	// Views, if set, says that the parameter matters only in these views, and to the strategies
 	// that name it in Uses. Game.AllParams fills it in for a view's own.
 	Views []string
-	// Role, if set, is the one role for which those views read it.
+	// Role, if set, is the one role for which those views read it or, with RewardsOnly,
+	// whose reward it changes.
 	Role string
 	// Padding says that it only pads a view's observation, so that a checkpoint does not keep it.
 	Padding bool

@@ -66,6 +66,9 @@ func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 		if why := batch.WhyUnused(param, given[param.Name]); why != "" {
 			return unused("parameter "+param.Name, why)
 		}
+		if changesRoleReward(param, given[param.Name]) && !playsRole(batch, param.Role) {
+			return unused("parameter "+param.Name, "you do not play the "+param.Role+", whose reward it changes")
+		}
 	}
 	views, _ := given["view"].(string)
 	for choice := range strings.SplitSeq(views, ",") {
@@ -75,6 +78,16 @@ func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 		}
 	}
 	return nil
+}
+
+// changesRoleReward reports whether a value, which may be an envs.List, changes the reward of
+// the parameter's Role alone. False and 0 leave it as it is.
+func changesRoleReward(param envs.Param, value any) bool {
+	if !param.RewardsOnly || param.Role == "" || value == nil {
+		return false
+	}
+	converted, _ := param.Convert(value) // A list gives nil.
+	return converted != false && converted != 0.0
 }
 
 // reportedParams is what an env draws from, less what make would refuse with these roles. A task
