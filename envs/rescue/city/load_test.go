@@ -248,3 +248,18 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func FuzzVersion0Scenario(f *testing.F) {
+	const file = "scenario.xml"
+	f.Add(modernFolder()[file])
+	f.Add(bytes.Replace(modernFolder()[file], []byte("'2'"), []byte("'2,\t0'"), 1))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		files := modernFolder()
+		files[file] = data
+		_, before := city.Load(files)
+		files[file] = city.Version0Scenario(data)
+		if _, after := city.Load(files); before == nil && after != nil {
+			t.Errorf("the scenario no longer loads: %v", after)
+		}
+	})
+}

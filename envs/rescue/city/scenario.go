@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"html"
 	"maps"
 	"slices"
 	"strings"
@@ -87,7 +88,7 @@ func readXMLItems(data []byte) ([]xmlItem, error) {
 func writeXMLItems(items []xmlItem) []byte {
 	text := []byte(xml.Header + `<scenario:scenario xmlns:scenario="urn:roborescue:map:scenario">` + "\n")
 	for _, item := range items {
-		text = fmt.Appendf(text, "  <scenario:%s scenario:location=%q/>\n", item.name, strings.TrimSpace(item.location))
+		text = fmt.Appendf(text, "  <scenario:%s scenario:location=\"%s\"/>\n", item.name, html.EscapeString(strings.TrimSpace(item.location)))
 	}
 	return append(text, "</scenario:scenario>\n"...)
 }
