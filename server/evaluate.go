@@ -102,7 +102,7 @@ type tournamentInfo struct {
 }
 
 // readTournament reads a request that is one tournament.
-func (c *session) readTournament() (*heldTournament, error) {
+func (c *session) readTournament() (*clientTournament, error) {
 	r := &c.request
 	info := tournamentInfo{Game: string(r.bytes("game")), Played: r.bytes("played")}
 	r.get("configs", &info.Configs, "a list of {params, class}")
@@ -116,14 +116,14 @@ func (c *session) readTournament() (*heldTournament, error) {
 	return info.check(c.catalog)
 }
 
-// heldTournament is a tournament that a client plays, with its series, yet without their episodes.
-type heldTournament struct {
+// clientTournament is a tournament that a client plays, with its series, yet without their episodes.
+type clientTournament struct {
 	evaluation.Tournament
 	info   tournamentInfo
 	series []evaluation.Series
 }
 
-func (info tournamentInfo) check(games catalog.Catalog) (*heldTournament, error) {
+func (info tournamentInfo) check(games catalog.Catalog) (*clientTournament, error) {
 	t, _, err := evaluation.NewTournament(games, info.Game)
 	if err != nil {
 		return nil, err
@@ -146,7 +146,7 @@ func (info tournamentInfo) check(games catalog.Catalog) (*heldTournament, error)
 	if info.Series == nil {
 		info.Series = make([]seriesInfo, len(t.Configs)*len(t.Policies))
 	}
-	held := &heldTournament{Tournament: t, info: info}
+	held := &clientTournament{Tournament: t, info: info}
 	for _, series := range info.Series {
 		overrides, err := namedParams(t.Game, series.Overrides)
 		if err != nil {
@@ -209,8 +209,13 @@ func (c *session) listSeeds() error {
 }
 
 func checkPlaySeeds(seeds []uint64) error {
-	if len(seeds) > maxPlaySeeds || slices.ContainsFunc(seeds, func(seed uint64) bool { return seed >= 1<<53 }) {
-		return fmt.Errorf("seeds has %d entries; allowed: up to %d, each below 2^53", len(seeds), maxPlaySeeds)
+	if len(seeds) > maxPlaySeeds {
+		return fmt.Errorf("seeds has %d entries; allowed: up to %d", len(seeds), maxPlaySeeds)
+	}
+	for _, seed := range seeds {
+		if seed >= 1<<53 {
+			return fmt.Errorf("seeds has %d; allowed: below 2^53", seed)
+		}
 	}
 	return nil
 }

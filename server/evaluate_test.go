@@ -58,7 +58,7 @@ func TestBadTournamentsAreRefused(t *testing.T) {
 	wantRefusal(t, c.call("report", tournamentWith(message{"played": make([]byte, 9*7*8),
 		"policies": []message{{"name": strings.Repeat("x", 100_000)}}})), "the report would take")
 	wantRefusal(t, c.call("play", message{"game": "relay", "seeds": make([]int, maxPlaySeeds+1)}), "up to 16384")
-	wantRefusal(t, c.call("play", message{"game": "relay", "seeds": []int{-1}}), "below 2^53")
+	wantRefusal(t, c.call("play", message{"game": "relay", "seeds": []int{1, 1 << 53}}), "seeds has 9007199254740992; allowed: below 2^53")
 	wantRefusal(t, c.call("play", message{"game": "relay", "policy": "evaluate_test.go"}), "unknown policy")
 	wantRefusal(t, c.call("draws", message{"game": "relay", "seeds": []int{-1}}), "below 2^53")
 	wantRefusal(t, c.call("benchmark", message{}), "no task")

@@ -49,21 +49,29 @@ func (c *session) benchmark() error {
 	}
 	var (
 		benchmark        evaluation.Benchmark
-		played           []*heldTournament
+		played           []*clientTournament
 		replyBytes, runs int
 	)
 	for _, info := range infos {
 		t, err := info.check(c.catalog)
-		if err == nil && len(info.Played) > 0 {
-			played, err = append(played, t), t.checkPlayed()
-		}
 		if err != nil {
 			return err
 		}
-		benchmark, replyBytes, runs = append(benchmark, t.Tournament), replyBytes+t.replyBytes(), runs+len(t.Policies)
+		if len(info.Played) > 0 {
+			if err := t.checkPlayed(); err != nil {
+				return err
+			}
+			played = append(played, t)
+		}
+		benchmark = append(benchmark, t.Tournament)
+		replyBytes += t.replyBytes()
+		runs += len(t.Policies)
 	}
-	if err := cmp.Or(benchmark.Check(), checkReportGames(benchmark.Games())); err != nil || played == nil {
+	if err := cmp.Or(benchmark.Check(), checkReportGames(benchmark.Games())); err != nil {
 		return err
+	}
+	if played == nil {
+		return nil
 	}
 	replyBytes += len(benchmark[0].Methods()) * profileBytes
 	return c.reportJob(replyBytes, runs*bootstrapBytes, func(ctx context.Context) (_ report.Writer, err error) {
@@ -82,7 +90,7 @@ func (c *session) benchmark() error {
 	})
 }
 
-func (t *heldTournament) checkPlayed() error {
+func (t *clientTournament) checkPlayed() error {
 	games := t.Games()
 	for _, series := range t.info.Series {
 		games -= series.Missing
@@ -94,12 +102,12 @@ func (t *heldTournament) checkPlayed() error {
 }
 
 // replyBytes bounds the size of the tournament's report. Every row of every output repeats the names.
-func (t *heldTournament) replyBytes() int {
+func (t *clientTournament) replyBytes() int {
 	names := longestText(t.Configs) + longestText(t.Policies) + longestText(t.series)
 	return t.Games()*(400+2*names) + t.Comparisons()*(8000+40*names)
 }
 
-func (t *heldTournament) compare(ctx context.Context) (*evaluation.Comparison, error) {
+func (t *clientTournament) compare(ctx context.Context) (*evaluation.Comparison, error) {
 	episodes := readEpisodes(t.info.Played)
 	for i, series := range t.info.Series {
 		count := t.Episodes - series.Missing
