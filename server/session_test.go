@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -16,6 +17,8 @@ import (
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/envtest"
+	"hamelin/evaluation"
+	"hamelin/internal/aligned"
 )
 
 func TestAPlainClientPlaysAnEpisode(t *testing.T) {
@@ -155,6 +158,15 @@ func FuzzRequest(f *testing.F) {
 		raw, _ := msgpack.Marshal(m)
 		return raw
 	}
+	task := catalog.Task{ID: "relay/short-v1", Params: envs.Params{"goal": envs.List{2, 3}}, Steps: 100}
+	tournament := func(fields message) message {
+		m := tournamentWith(message{"game": task.ID, "configs": []message{{}}, "episodes": 1, "series": []message{{"limit": 50}}})
+		maps.Copy(m, fields)
+		return m
+	}
+	var row [episodeValues]float64
+	writeEpisodes(row[:], []evaluation.Episode{{Seed: evaluation.Seeds(2, 1)[0], Score: 9, Finished: true, Bound: 3, Clock: 9}})
+	played := aligned.Raw(row[:])
 	opening := []message{{"op": "hello", "protocol": 1}, {"op": "make", "game": "relay", "num_envs": 2}, {"op": "reset"}}
 	for _, m := range append(opening,
 		message{"op": "reset", "seeds": []any{1, nil}, "mask": []bool{true, true}, "params": message{"goal": 2, "map": message{"name": "a", "files": message{"a": []byte{1}}}}},
@@ -162,12 +174,19 @@ func FuzzRequest(f *testing.F) {
 		message{"op": "advise", "policy": "runner=random,starter=x", "checkpoints": message{"x": []byte("{}")}},
 		message{"op": "render", "env": 1, "size": 20},
 		message{"op": "make", "game": "relay", "roles": []string{"runner"}, "others": "idle", "packed": true, "roster_factor": 2, "max_steps": 3},
+		message{"op": "make", "game": task.ID, "split": "test", "normalise": true},
+		message{"op": "draws", "game": task.ID, "seeds": []int{1, 2}},
+		message{"op": "play", "game": task.ID, "policy": "random", "seeds": []int{1}},
+		tournament(message{"op": "tournament"}),
+		tournament(message{"op": "report", "played": played}),
+		message{"op": "benchmark", "tournaments": []message{tournament(message{"played": played, "idle": []float64{0}})}},
 	) {
 		f.Add(encode(m), true)
 		f.Add(encode(m), false)
 	}
 	options := testOptions()
 	options.Limits.BatchMB = 16
+	options.Catalog = catalog.Catalog{{Game: envtest.Relay, Policies: envtest.RelayPolicies, Tasks: []catalog.Task{task}}}
 	s := startServer(f, options)
 	f.Fuzz(func(t *testing.T, raw []byte, made bool) {
 		c := newSession(s)

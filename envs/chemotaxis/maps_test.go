@@ -127,6 +127,7 @@ func FuzzParseMap(f *testing.F) {
 	f.Add([]byte("\xff\xfe2\x00\n\x001\x00 \x001\x00 \x002\x00 \x002\x00"))
 	f.Add([]byte("3 # side\r\n1 1 3 3\r\n1 2\r\n2 1"))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		_, _ = parseMap(keepFirstCells(data))
 		b, err := parseMap(data)
 		if err != nil {
 			return

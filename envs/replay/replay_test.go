@@ -259,3 +259,20 @@ func TestARaceThatWasCutShortShowsNoScore(t *testing.T) {
 		}
 	}
 }
+
+// FuzzMigrate needs the real games, whose views give the actions of format 1 their meaning.
+func FuzzMigrate(f *testing.F) {
+	for _, name := range []string{"pipers-learned", "chemotaxis-mixed", "rescue-mixed", "rescue-resumed"} {
+		body, _, err := unseal(must(os.ReadFile("../../catalog/builtin/testdata/" + name + "-v1.replay")))
+		f.Add(must(body, err))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		r, err := parse(body, games.Game)
+		if err != nil || r.Setup.Spec.EnvBytes > 16<<20 || r.migrate(t.Context()) != nil {
+			return
+		}
+		if _, err := Load(t.Context(), must(r.Save()), games.Game); err != nil {
+			t.Errorf("the migrated replay does not survive saving: %v", err)
+		}
+	})
+}

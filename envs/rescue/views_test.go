@@ -279,7 +279,7 @@ func TestAtlasDescribesTheMap(t *testing.T) {
 
 // FuzzCodec overwrites part of a snapshot. What still loads must play on.
 func FuzzCodec(f *testing.F) {
-	e := start(f, envs.Params{"map": "town", "brigades": 1, "police": 1, "ambulances": 2}, 3)
+	e := start(f, envs.Params{"map": "town", "brigades": 1, "police": 1, "ambulances": 2, "credit": 1}, 3)
 	playCompact(e).wander(40)
 	valid := saved(e.Codec)
 	for at := 0; at < len(valid); at += 97 {

@@ -412,7 +412,10 @@ func TestThePageIsOneResponseUnderAStrictPolicy(t *testing.T) {
 func FuzzOpen(f *testing.F) {
 	f.Add(`{"game": "relay", "seed": "3", "policy": "runner=random", "params": {"goal": "2"}}`, "clock=1&role=1&slot=0")
 	f.Add(`{"game": "relay", "maps": {"goal": {"name": "a", "files": {"a": "AA=="}}}, "checkpoints": {"a": "AA=="}}`, "base=1")
-	v := visitor{f, New(Options{Catalog: games[:1], Peek: func(string, int, func(*vector.Match)) error { return io.EOF }})}
+	f.Add(`{"game": "relay/short-v1", "split": "test", "seed": "1_000"}`, "clock=0")
+	relay := games[0]
+	relay.Tasks = []catalog.Task{{ID: "relay/short-v1", Params: envs.Params{"goal": envs.List{2, 3}}, Steps: 100}}
+	v := visitor{f, New(Options{Catalog: catalog.Catalog{relay}, Peek: func(string, int, func(*vector.Match)) error { return io.EOF }})}
 	f.Fuzz(func(t *testing.T, body, query string) {
 		var s opened
 		if w := v.send("POST", "/api/sessions", strings.NewReader(body)); json.Unmarshal(w.Body.Bytes(), &s) != nil {
