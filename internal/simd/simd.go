@@ -1,10 +1,9 @@
-// Package simd says which vector instructions the kernels may use.
+// Package simd says which vector instructions the kernels may use, and loads memory into the cache.
 package simd
 
 import (
 	"os"
 	"runtime"
-	"unsafe"
 
 	"golang.org/x/sys/cpu"
 )
@@ -28,11 +27,4 @@ func Portably(f func()) {
 	defer func() { AVX2, AVX512, NEON = avx2, avx512, neon }()
 	AVX2, AVX512, NEON = false, false, false
 	f()
-}
-
-// PrefetchSmall is PrefetchAll, unless the slice is so large that most of it would be loaded in vain.
-func PrefetchSmall[T any](items []T) {
-	if len(items)*int(unsafe.Sizeof(items[0])) <= 6<<10 {
-		PrefetchAll(items)
-	}
 }

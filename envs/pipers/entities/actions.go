@@ -85,8 +85,8 @@ func (v *view) maskMoves(first, count int, mask []bool) {
 	}
 }
 
-// placed is a piper as the kernel that masks its moves needs it.
-type placed struct {
+// piperFrame is a piper as the kernel that masks its moves needs it.
+type piperFrame struct {
 	field    pipers.Field
 	at, axis pipers.Vec
 	speed    float64
@@ -96,7 +96,7 @@ func (v *view) closeRefused(id int, mask []bool) {
 	at := v.known.Piper(id)
 	axis, _ := v.Field.GateFrame(at)
 	if simd.AVX2 {
-		place := placed{v.Field, at, axis, pipers.SafeSpeed(true)}
+		place := piperFrame{v.Field, at, axis, pipers.SafeSpeed(true)}
 		allowMovesAVX2(&place, (*[directions]pipers.Vec)(compass[1:]), (*[directions]bool)(mask[1:]))
 		return
 	}

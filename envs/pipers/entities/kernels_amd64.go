@@ -20,4 +20,4 @@ func describeAVX2(t *table, observers []observer, obs []float32)
 func describePipersAVX2(v *view, shareLeft, time float32)
 
 //go:noescape
-func allowMovesAVX2(p *placed, moves *[directions]pipers.Vec, allowed *[directions]bool)
+func allowMovesAVX2(p *piperFrame, moves *[directions]pipers.Vec, allowed *[directions]bool)

@@ -322,7 +322,7 @@ DATA constant9<>+16(SB)/8, $0x7f8000007f800000
 DATA constant9<>+24(SB)/8, $0x7f8000007f800000
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-// func allowMovesAVX2(p *placed, moves *[16]pipers.Vec, allowed *[16]bool)
+// func allowMovesAVX2(p *piperFrame, moves *[16]pipers.Vec, allowed *[16]bool)
 // Requires: AVX, AVX2
 TEXT ·allowMovesAVX2(SB), NOSPLIT, $0-24
 	MOVQ         p+0(FP), AX

@@ -16,11 +16,11 @@ type mark struct {
 	rest [1]city.Stretch
 }
 
-// guide holds the distances without blockades to two goals.
-type guide struct{ first, second []uint16 }
+// heuristic holds the distances without blockades to two goals.
+type heuristic struct{ first, second []uint16 }
 
 // left is the least cost that is left from a node.
-func (g *guide) left(node int16) int32 { return int32(min(g.first[node], g.second[node])) }
+func (h *heuristic) left(node int16) int32 { return int32(min(h.first[node], h.second[node])) }
 
 // detour is an A* search to the nearest endpoint of the goal, or one other. Of several shortest
 // ways it finds the one that it would if it visited every node, as the tests' plain search does.
@@ -32,21 +32,21 @@ func (b *Belief) detour(starts, ends []endpoint, nearest int16) (Route, bool) {
 			other = end.node
 		}
 	}
-	g := guide{b.CostsFrom(nearest), b.CostsFrom(other)}
-	x := newExplorer()
-	defer explorers.Put(x)
+	h := heuristic{b.CostsFrom(nearest), b.CostsFrom(other)}
+	x := newTraversal()
+	defer traversals.Put(x)
 	x.frontier = x.frontier[:0]
 	for _, start := range starts {
 		x.stamps[start.node], x.marks[start.node] = x.stamp, mark{cost: start.cost, from: city.None, road: city.None}
-		x.frontier.Push(start.cost+g.left(start.node), start.node)
+		x.frontier.Push(start.cost+h.left(start.node), start.node)
 	}
 	for len(x.frontier) > 0 {
 		estimate, node := x.frontier.Pop()
-		if estimate > x.marks[node].cost+g.left(node) {
+		if estimate > x.marks[node].cost+h.left(node) {
 			continue
 		}
-		for ; node != city.None; node = b.expand(x, &g, node) {
-			if g.left(node) == 0 {
+		for ; node != city.None; node = b.expand(x, &h, node) {
+			if h.left(node) == 0 {
 				return b.retrace(x, node), true
 			}
 		}
@@ -56,8 +56,8 @@ func (b *Belief) detour(starts, ends []endpoint, nearest int16) (Route, bool) {
 
 // expand marks the nodes that follow one. The first that leaves the estimate alone is the best
 // there is, so it is returned and does not go through the heap.
-func (b *Belief) expand(x *explorer, g *guide, from int16) (best int16) {
-	here, left, chained := &x.marks[from], g.left(from), b.City.Chained()
+func (b *Belief) expand(x *traversal, h *heuristic, from int16) (best int16) {
+	here, left, chained := &x.marks[from], h.left(from), b.City.Chained()
 	stretches, inChain := here.rest[:], here.rest[0].Length > 0
 	if !inChain {
 		stretches = b.City.Toward(from, left)
@@ -69,16 +69,16 @@ func (b *Belief) expand(x *explorer, g *guide, from int16) (best int16) {
 			continue
 		}
 		links, cost := uint8(1), link.Cost
-		level := left == int32(cost)+g.left(link.To)
+		keepsEstimate := left == int32(cost)+h.left(link.To)
 		switch {
-		case level && inChain && left == int32(s.Cost)+g.left(s.Junction):
+		case keepsEstimate && inChain && left == int32(s.Cost)+h.left(s.Junction):
 			links, cost = s.Length, s.Cost
-		case level:
+		case keepsEstimate:
 		case open+1 < s.Length && left > int32(s.Cost):
 			// It is blocked, and too short to hold the goal.
 			continue
 		default:
-			links, cost = g.climb(b.City.Along(s))
+			links, cost = h.climb(b.City.Along(s))
 		}
 		link = &chained[s.First+uint16(links)-1]
 		total := here.cost + int32(cost)
@@ -88,27 +88,27 @@ func (b *Belief) expand(x *explorer, g *guide, from int16) (best int16) {
 		x.stamps[link.To] = x.stamp
 		next := &x.marks[link.To]
 		next.cost, next.from, next.road, next.links, next.rest[0] = total, from, link.Road, links, s.After(links, cost)
-		if level && best == city.None {
+		if keepsEstimate && best == city.None {
 			best = link.To
 		} else {
-			x.frontier.Push(total+g.left(link.To), link.To)
+			x.frontier.Push(total+h.left(link.To), link.To)
 		}
 	}
 	return best
 }
 
 // reachedFor reports whether a way to a node is known that has at most some cost.
-func (x *explorer) reachedFor(node int16, cost int32) bool {
+func (x *traversal) reachedFor(node int16, cost int32) bool {
 	return x.stamps[node] == x.stamp && x.marks[node].cost <= cost
 }
 
 // climb takes the first link of a stretch, and the next for as long as they raise the estimate.
 // It stops at a goal, and short of the junction.
-func (g *guide) climb(stretch []city.Link) (links uint8, cost uint16) {
+func (h *heuristic) climb(stretch []city.Link) (links uint8, cost uint16) {
 	links, cost = 1, stretch[0].Cost
-	for left := g.left(stretch[0].To); int(links) < len(stretch)-1 && left > 0; links++ {
+	for left := h.left(stretch[0].To); int(links) < len(stretch)-1 && left > 0; links++ {
 		link := &stretch[links]
-		next := g.left(link.To)
+		next := h.left(link.To)
 		if left == int32(link.Cost)+next {
 			break
 		}
@@ -117,7 +117,7 @@ func (g *guide) climb(stretch []city.Link) (links uint8, cost uint16) {
 	return links, cost
 }
 
-func (b *Belief) retrace(x *explorer, node int16) Route {
+func (b *Belief) retrace(x *traversal, node int16) Route {
 	links, chained := b.scratch.links[:0], b.City.Chained()
 	for m := &x.marks[node]; m.from != city.None; m = &x.marks[node] {
 		for back := range uint16(m.links) {

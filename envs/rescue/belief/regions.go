@@ -90,20 +90,20 @@ func (b *Belief) setClosure(road int16, now city.Closure) {
 // splitRegion gives a new label to the smaller side of a road that has closed, unless
 // there is a way around.
 func (b *Belief) splitRegion(road int16) {
-	x := newExplorer()
+	x := newTraversal()
 	if smaller, _ := b.smallerSide(x, road); smaller != nil {
 		b.relabel(smaller, b.regions.freshLabel())
 	}
-	explorers.Put(x)
+	traversals.Put(x)
 }
 
 // mergeRegions merges the regions on both sides of a road that is about to open.
 func (b *Belief) mergeRegions(road int16) {
-	r, x := &b.regions, newExplorer()
+	r, x := &b.regions, newTraversal()
 	smaller, outside := b.smallerSide(x, road)
 	r.spare = append(r.spare, r.label[smaller[0]])
 	b.relabel(smaller, r.label[outside])
-	explorers.Put(x)
+	traversals.Put(x)
 }
 
 // relabel labels some nodes, and the stretches from them as far as they are open.
@@ -122,7 +122,7 @@ func (b *Belief) relabel(nodes []int16, label int16) {
 // smallerSide floods from both ends of a road in turn. It returns nil if the floods meet, or
 // else the start and the junctions of the one that ran out first, and the start of the other.
 // It passes over dead ends.
-func (b *Belief) smallerSide(x *explorer, road int16) (smaller []int16, outside int16) {
+func (b *Belief) smallerSide(x *traversal, road int16) (smaller []int16, outside int16) {
 	graph, cut, starts := &b.City.Graph, b.regions.cut, b.City.Roads[road].Ends
 	lengths := [2]int{1, 1}
 	for side, node := range starts {

@@ -18,9 +18,9 @@ type scratch struct {
 // most one other node, and make no Plan.
 func (b *Belief) CostsFrom(node int16) []uint16 { return b.scratch.costs.From(node) }
 
-// explorer is the working space of a search through the graph. Explorers are pooled, since a
+// traversal is the working space of a search through the graph. Traversals are pooled, since a
 // thread's own stays in its cache from one game to the next.
-type explorer struct {
+type traversal struct {
 	// A node has been reached if its stamp is the search's. Only then does its mark count.
 	stamp    uint32
 	stamps   [city.MaxNodes]uint32
@@ -29,11 +29,11 @@ type explorer struct {
 	frontier city.Frontier
 }
 
-var explorers = sync.Pool{New: func() any { return &explorer{frontier: make(city.Frontier, 0, 1024)} }}
+var traversals = sync.Pool{New: func() any { return &traversal{frontier: make(city.Frontier, 0, 1024)} }}
 
-// newExplorer returns one in which no node has its stamp, or the next. It goes back to the pool.
-func newExplorer() *explorer {
-	x := explorers.Get().(*explorer)
+// newTraversal returns one in which no node has its stamp, or the next. It goes back to the pool.
+func newTraversal() *traversal {
+	x := traversals.Get().(*traversal)
 	x.stamp += 2
 	if x.stamp == 0 {
 		clear(x.stamps[:])

@@ -81,8 +81,8 @@ func (r *Ranker) Menu(b *belief.Belief) *Menu {
 	return m
 }
 
-// measure comes before any use of costs, which the game's agents share.
-func (m *Menu) measure() { m.costs = m.CostsFrom(m.NearestNode()) }
+// loadCosts comes before any use of costs, which the game's agents share.
+func (m *Menu) loadCosts() { m.costs = m.CostsFrom(m.NearestNode()) }
 
 // Clear forgets the last episode.
 func (m *Menu) Clear() { m.ranked = 0 }

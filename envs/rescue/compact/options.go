@@ -95,7 +95,7 @@ func (m *Menu) Options() *[OptionRows]Option {
 }
 
 func (m *Menu) rank() {
-	m.measure()
+	m.loadCosts()
 	rows := &m.options
 	m.offerJobs(rows[:JobRows])
 	m.offerRefuge(&rows[RefugeRow])
@@ -133,7 +133,7 @@ func (m *Menu) JobOptions() []Option {
 	rows, n := m.options[:JobRows], 0
 	if m.ranked != m.Cycle {
 		clear(rows)
-		m.measure()
+		m.loadCosts()
 		m.offerJobs(rows)
 	}
 	for n < len(rows) && rows[n].Task == Job {
@@ -145,7 +145,7 @@ func (m *Menu) JobOptions() []Option {
 // ToRefuge returns the action of the Refuge option, or rests if there is none.
 func (m *Menu) ToRefuge() act.Action {
 	var o Option
-	m.measure()
+	m.loadCosts()
 	m.offerRefuge(&o)
 	return o.Action
 }

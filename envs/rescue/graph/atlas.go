@@ -22,10 +22,10 @@ type atlas struct {
 	// first holds the first place of each sort.
 	first [city.Human]place
 	sites []site
-	// links holds those of place p from outsets[p].first to outsets[p+1].first.
-	links    []link
-	outsets  []outset
-	networks networks
+	// links holds those of place p from adjacencies[p].first to adjacencies[p+1].first.
+	links       []link
+	adjacencies []adjacency
+	networks    networks
 
 	landmarkPlaces, refuges, hydrants []place
 	// spiral holds the offsets at which an agent's midrange nodes are sought.
@@ -53,7 +53,7 @@ type site struct {
 // link is an edge as seen from one place: a road, half of one, or a door.
 type link struct {
 	to place
-	// closable is city.Closed if the link crosses the middle of its road, and else zero as the road is.
+	// closable masks the road's closure: city.Closed if the link crosses the road's middle, and else 0.
 	road          int16
 	closable      city.Closure
 	length, lanes float32
@@ -61,7 +61,7 @@ type link struct {
 
 func newAtlas(s *belief.Static, sizes atlasKey) *atlas {
 	c := s.City
-	a := &atlas{atlasKey: sizes, city: c, spiral: spiral(sizes.midrange), outsets: []outset{{}}}
+	a := &atlas{atlasKey: sizes, city: c, spiral: spiral(sizes.midrange), adjacencies: []adjacency{{}}}
 	a.first[city.InBuilding], a.first[city.OnRoad] = place(len(c.Nodes)), place(len(c.Nodes)+len(c.Buildings))
 	for node := range int16(len(c.Nodes)) {
 		a.addNode(node, slices.Contains(s.Hydrants, node))
@@ -97,12 +97,12 @@ func spiral(n int) (offsets []city.Point) {
 
 // addSite follows the place's links.
 func (a *atlas) addSite(at city.Point, columns [placeEast]float32) {
-	own := &a.outsets[len(a.sites)]
+	own := &a.adjacencies[len(a.sites)]
 	own.to = [usualLinks]place{nowhere, nowhere}
 	for i, l := range a.links[own.first:min(int(own.first)+usualLinks, len(a.links))] {
 		own.to[i] = l.to
 	}
-	a.sites, a.outsets = append(a.sites, site{columns, at}), append(a.outsets, outset{first: int32(len(a.links))})
+	a.sites, a.adjacencies = append(a.sites, site{columns, at}), append(a.adjacencies, adjacency{first: int32(len(a.links))})
 }
 
 func roadLink(to place, road *city.Road, length int32) link {
@@ -228,7 +228,7 @@ func (a *atlas) nodeNearest(at city.Point) place {
 func (a *atlas) appendAdjacent(run []place, p place) []place {
 	ref := a.ref(p)
 	if ref.Sort != city.AtNode {
-		for _, l := range a.links[a.outsets[p].first:a.outsets[p+1].first] {
+		for _, l := range a.links[a.adjacencies[p].first:a.adjacencies[p+1].first] {
 			run = appendNew(run, l.to)
 		}
 		return run

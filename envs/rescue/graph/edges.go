@@ -15,9 +15,9 @@ type edge struct {
 // usualLinks is the most links that most places have.
 const usualLinks = 2
 
-// outset is where a place's links begin in the atlas, and where the first few lead. Looking at
+// adjacency is where a place's links begin in the atlas, and where the first few lead. Looking at
 // that many for every place spares a branch on their number.
-type outset struct {
+type adjacency struct {
 	first int32
 	to    [usualLinks]place
 }
@@ -27,7 +27,7 @@ const nowhere = math.MaxUint16
 
 // findEdges lists the links whose both ends have a row.
 func (o *observer) findEdges() []edge {
-	outsets, links := o.atlas.outsets, o.atlas.links
+	adjacencies, links := o.atlas.adjacencies, o.atlas.links
 	o.found = resized(o.found, len(links)+1)
 	found, n := o.found, 0
 	consider := func(link int32, from int, to place) {
@@ -39,10 +39,10 @@ func (o *observer) findEdges() []edge {
 	}
 	for i, k := range o.keys {
 		p := int(place(k))
-		end, outset := outsets[p+1].first, &outsets[p]
-		consider(outset.first, i, outset.to[0])
-		consider(outset.first+1, i, outset.to[1])
-		for link := outset.first + usualLinks; link < end; link++ {
+		end, own := adjacencies[p+1].first, &adjacencies[p]
+		consider(own.first, i, own.to[0])
+		consider(own.first+1, i, own.to[1])
+		for link := own.first + usualLinks; link < end; link++ {
 			consider(link, i, links[link].to)
 		}
 	}

@@ -2,6 +2,13 @@ package simd
 
 import "unsafe"
 
+// PrefetchSmall is PrefetchAll, unless the slice is so large that most of it would be loaded in vain.
+func PrefetchSmall[T any](items []T) {
+	if len(items)*int(unsafe.Sizeof(items[0])) <= 6<<10 {
+		PrefetchAll(items)
+	}
+}
+
 // Touch loads a slice into the cache by reading a byte of each line. Unlike Prefetch it waits
 // for them, but for many at once, and the processor drops none. The result means nothing.
 //
