@@ -106,7 +106,8 @@ class AdapterBatch(Envs):
 
     def params_in(self, options: Mapping[str, Any] | None) -> Any:
         options = options or {}
-        for name in sorted(options.keys() & self.parameter_names):
+        if misplaced := options.keys() & self.parameter_names:
+            name = min(misplaced)
             raise RequestError(f"the option {name} would do nothing; give {{'params': {{{name!r}: ...}}}}")
         return options.get("params")
 

@@ -44,8 +44,8 @@ def class_rows(
         raise RequestError("a parameter that is not in the class table takes one value, not a list")
     for name in params.keys() & columns:
         wanted = {str(value) for value in _listed(params[name])}
-        for value in wanted.difference(*(_spellings(row, name) for row in whole)):
-            raise RequestError(f"no row of the class table or of rows= has {name}={value!r}")
+        if absent := wanted.difference(*(_spellings(row, name) for row in whole)):
+            raise RequestError(f"no row of the class table or of rows= has {name}={min(absent)!r}")
         table = [row for row in table if _spellings(row, name) & wanted]
     for row, param in itertools.product(table, game["params"]):
         name = param["name"]

@@ -159,12 +159,12 @@ class EdgeLayers(nn.Module):
         # Each edge comes twice, once for each direction.
         senders = torch.cat([ends[..., :1], ends[..., 1:]], 1)
         receivers = torch.cat([ends[..., 1:], ends[..., :1]], 1)
-        counts = (senders >= 0) & (receivers >= 0)
+        is_edge = (senders >= 0) & (receivers >= 0)
         senders, receivers = senders.clamp(min=0), receivers.clamp(min=0)
-        counts = counts * present.gather(1, senders) * present.gather(1, receivers)
+        is_edge = is_edge * present.gather(1, senders) * present.gather(1, receivers)
         senders, receivers = senders.expand(-1, -1, x.shape[2]), receivers.expand(-1, -1, x.shape[2])
         for layers in self.rounds:
-            messages = (x.gather(1, senders) + layers.edge(edges[..., 2:]).repeat(1, 2, 1)).relu() * counts
+            messages = (x.gather(1, senders) + layers.edge(edges[..., 2:]).repeat(1, 2, 1)).relu() * is_edge
             received = torch.zeros_like(x).scatter_add(1, receivers, messages)
             x = self.activation(layers.own(x) + layers.messages(received)) * present
         return Rows(x, present)
@@ -210,8 +210,11 @@ class Network(nn.Module):
         hidden, parts = layout["hidden"], layout["parts"]
         if layout.get("core", "") not in ("", "gru"):
             raise ValueError(f"the core is {layout['core']!r}; allowed: gru, or none")
-        for name in set(layout.get("layers", ())) - _registered.keys():
-            raise ValueError(f"it has a layer named {name!r}; give its twin to hamelin.torch.register_layer")
+        for name in layout.get("layers", ()):
+            if name not in _registered:
+                raise ValueError(
+                    f"it has a layer named {name!r}; give its twin to hamelin.torch.register_layer"
+                )
 
         self.tables: Any = nn.ModuleList(
             (EdgeLayers if table.get("kind") == "edges" else RowLayers)(layout, index)

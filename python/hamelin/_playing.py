@@ -71,13 +71,9 @@ class Fixture:
         # Only a task's own view is sure to have the same spaces on all its maps.
         if self._is_task() and "view" in self._own_params():
             with closing(Connection(**self.server)) as connection:
-                draws = [
-                    draw
-                    for some in _chunks(seeds, _MAX_SEEDS)
-                    for draw in connection.call("draws", game=self.game, params=self.params, seeds=some)[
-                        "draws"
-                    ]
-                ]
+                draws = []
+                for some in _chunks(seeds, _MAX_SEEDS):
+                    draws += connection.call("draws", game=self.game, params=self.params, seeds=some)["draws"]
         return [(draw["params"], batch) for draw in draws for batch in _chunks(draw["seeds"], self.num_envs)]
 
     def _is_task(self) -> bool:

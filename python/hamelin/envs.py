@@ -240,8 +240,8 @@ class Envs:
         self._begin({"op": "step"} if self._shared else {"op": "step", "actions": self._action_bytes})
 
     def _check_roles(self, actions: Mapping[str, ArrayLike]) -> None:
-        for name in actions.keys() - self._roles.keys():
-            raise RequestError(f"actions has the role {name!r}; allowed: {', '.join(self.roles)}")
+        if unknown := [name for name in actions if name not in self._roles]:
+            raise RequestError(f"actions has the role {unknown[0]!r}; allowed: {', '.join(self.roles)}")
         for name in self._roles.keys() - actions.keys():
             if self._action_views[name].size if self.packed else self._active[name].any():
                 raise RequestError(f"actions lacks the role {name}, which has active slots")

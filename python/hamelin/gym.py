@@ -86,7 +86,9 @@ class Env(Adapter, gymnasium.Env[Array, Any]):
 
     metadata = RENDER_METADATA
 
-    def __init__(self, game: str, role: str | None = None, render_mode: str | None = None, **settings: Any):
+    def __init__(
+        self, game: str, role: str | None = None, render_mode: str | None = None, **settings: Any
+    ) -> None:
         self.render_mode = check_render_mode(render_mode)
         self.batch, self.role = make_for_role(
             game, role, settings, num_envs=1, autoreset="disabled", episode_info=True

@@ -38,7 +38,7 @@ class ParallelEnv(Adapter, pettingzoo.ParallelEnv):  # type: ignore[misc]
         max_cycles: int | None = None,
         max_steps: int | None = None,
         **settings: Any,
-    ):
+    ) -> None:
         name = "hamelin_" + game.replace("/", "_")  # Libraries name files after it.
         self.metadata = {**RENDER_METADATA, "name": name, "is_parallelizable": True}
         self.render_mode = check_render_mode(render_mode)

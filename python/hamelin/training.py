@@ -22,6 +22,9 @@ Metrics = dict[str, Any]
 _Path = str | os.PathLike[str]
 _Stage = str | Mapping[str, Any]
 
+# The keys of a stage that end it. The rest are the game's parameters.
+_THRESHOLDS = ("finished", "normalised", "share")
+
 
 @overload
 def train(game: str, out: _Path, *, seed: int | None = None, **settings: Any) -> Path: ...
@@ -109,8 +112,11 @@ def _stages(curriculum: Iterable[_Stage] | None) -> list[str]:
 def _stage_text(stage: _Stage) -> str:
     if isinstance(stage, str):
         return stage
-    measures = {"finished": "finished>", "normalised": "normalised>", "share": "share>"}
-    return " ".join(_words("", {measures.get(name, name): value for name, value in stage.items()}))
+    return " ".join(
+        f"{name}{'>=' if name in _THRESHOLDS else '='}{_text(value)}"
+        for name, value in stage.items()
+        if value is not None
+    )
 
 
 def _words(prefix: str, values: Mapping[str, Any]) -> list[str]:
