@@ -134,11 +134,18 @@ func TestCurvesAverageRunsOverTheStepsThatAllSpan(t *testing.T) {
 	}
 	for metrics, want := range map[string]string{
 		"steps,normalised\n": "not been evaluated", "steps,score\n": "an overridden parameter",
-		"steps;normalised\n1;0\n": "with commas", "": "empty",
+		"steps normalised\n1 0\n": "with commas", "": "empty",
 		"steps,normalised\n1,NaN\n": "line 2", "steps,normalised\n2,0\n1,0\n": "line 3",
 	} {
 		if _, _, err := ReadCurve(strings.NewReader(metrics)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q gives the error %v; want %q", metrics, err, want)
 		}
+	}
+}
+
+func TestACurveIsReadAsASpreadsheetSavesIt(t *testing.T) {
+	points, episodes, err := ReadCurve(strings.NewReader("\ufeffsteps;episodes;normalised\r\n4;9;0.25\r\n1,5E+07;9;0,5\r\n"))
+	if want := []Point{{4, 0.25}, {1.5e7, 0.5}}; !slices.Equal(points, want) || episodes != 9 {
+		t.Errorf("got %v of %d episodes and the error %v; want %v of 9", points, episodes, err, want)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -32,7 +33,7 @@ type MethodCurves struct {
 // ReadCurve reads the normalised score against the steps from a run's metrics.csv. It also
 // gives the most episodes behind any point, or zero if the file does not say.
 func ReadCurve(metrics io.Reader) (points []Point, episodes int, err error) {
-	records, err := csv.NewReader(unicode.UTF8BOM.NewDecoder().Reader(metrics)).ReadAll()
+	records, err := readRecords(metrics)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -62,6 +63,19 @@ func ReadCurve(metrics io.Reader) (points []Point, episodes int, err error) {
 		}
 	}
 	return points, episodes, nil
+}
+
+// readRecords also reads a file as a spreadsheet saves it where the decimal mark is a comma.
+func readRecords(file io.Reader) ([][]string, error) {
+	data, err := io.ReadAll(unicode.UTF8BOM.NewDecoder().Reader(file))
+	if err != nil {
+		return nil, err
+	}
+	text := string(data)
+	if header, _, _ := strings.Cut(text, "\n"); strings.Contains(header, ";") {
+		text = strings.NewReplacer(",", ".", ";", ",").Replace(text)
+	}
+	return csv.NewReader(strings.NewReader(text)).ReadAll()
 }
 
 // mean averages the runs over the steps that all of them span, joining each one's points by straight lines.
