@@ -20,6 +20,9 @@ import (
 // DefaultPolicy plays the roles that a spec leaves out.
 const DefaultPolicy = "greedy"
 
+// LearnedPolicy names a game's shipped weights.
+const LearnedPolicy = "learned"
+
 // Checkpoints gives the bytes of the checkpoint that a spec names, or
 // fs.ErrNotExist.
 type Checkpoints func(name string) ([]byte, error)
@@ -46,7 +49,7 @@ func Among(files map[string][]byte) Checkpoints {
 func builtinPolicies(entry Entry) map[string]envs.PolicyFactory {
 	policies := map[string]envs.PolicyFactory{"idle": agents.Idle, "random": agents.Random}
 	if entry.Learned != nil {
-		policies["learned"] = entry.Learned.PolicyFactory(learned.Sample, false)
+		policies[LearnedPolicy] = entry.Learned.PolicyFactory(learned.Sample, false)
 	}
 	maps.Copy(policies, entry.Policies)
 	return policies
@@ -54,7 +57,7 @@ func builtinPolicies(entry Entry) map[string]envs.PolicyFactory {
 
 // PolicyNames lists a game's built-in policies, the usual ones from weak to strong.
 func PolicyNames(entry Entry) []string {
-	order := []string{"idle", "random", "greedy", "learned", "expert"}
+	order := []string{"idle", "random", DefaultPolicy, LearnedPolicy, "expert"}
 	names := slices.Sorted(maps.Keys(builtinPolicies(entry)))
 	rank := func(name string) uint { return uint(slices.Index(order, name)) }
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
@@ -72,11 +75,9 @@ func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointP
 	if len(byRole) == 0 {
 		fallback = strings.TrimSpace(spec)
 	}
-	// A role that is the only one to leave the default has shipped weights of its own.
-	departures := slices.DeleteFunc(slices.Collect(maps.Values(byRole)), func(name string) bool { return name == DefaultPolicy })
 	factories := map[string]envs.PolicyFactory{}
 	for _, name := range append(slices.Sorted(maps.Values(byRole)), fallback) {
-		factories[name], err = findPolicy(entry, name, len(departures) == 1, checkpoints)
+		factories[name], err = findPolicy(entry, name, playsAlone(byRole), checkpoints)
 		if err != nil {
 			return envs.JointPolicy{}, err
 		}
@@ -94,6 +95,33 @@ func ParsePolicy(entry Entry, spec string, checkpoints Checkpoints) (envs.JointP
 		}
 		return factories[name](setup, role)
 	}}, nil
+}
+
+// playsAlone reports whether just one role leaves the default. It then has shipped weights of its own.
+func playsAlone(byRole map[string]string) bool {
+	departures := slices.DeleteFunc(slices.Collect(maps.Values(byRole)), func(name string) bool { return name == DefaultPolicy })
+	return len(departures) == 1
+}
+
+// ShippedCheckpoint returns the shipped weights that a spec plays, or nil. Callers must not change them.
+func ShippedCheckpoint(entry Entry, spec string, checkpoints Checkpoints) (*learned.Checkpoint, error) {
+	byRole, err := splitByRole(spec, checkpoints)
+	if err != nil || entry.Learned == nil {
+		return nil, err
+	}
+	if len(byRole) == 0 {
+		byRole = map[string]string{"": strings.TrimSpace(spec)}
+	}
+	for role, name := range byRole {
+		if strings.TrimSuffix(name, Likeliest) != LearnedPolicy {
+			continue
+		}
+		if !playsAlone(byRole) {
+			role = ""
+		}
+		return entry.Learned.Checkpoint(role)
+	}
+	return nil, nil
 }
 
 var roleAssignment = regexp.MustCompile(`(?:^|,)\s*(\w+)\s*=`)
@@ -141,7 +169,7 @@ const Likeliest = ":likeliest"
 
 func findPolicy(entry Entry, name string, alone bool, checkpoints Checkpoints) (envs.PolicyFactory, error) {
 	source, likeliest := strings.CutSuffix(name, Likeliest)
-	if source == "learned" && entry.Learned != nil {
+	if source == LearnedPolicy && entry.Learned != nil {
 		factory := entry.Learned.PolicyFactory(learned.Choice(likeliest), alone)
 		if alone {
 			name += " alone"

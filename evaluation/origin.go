@@ -22,10 +22,14 @@ const (
 	// A checkpoint has UnfinishedNote until its run ends, and then RunStepsNote.
 	UnfinishedNote = "unfinished"
 	RunStepsNote   = "run_steps"
+	// TeacherNote and PretrainedNote pass from a checkpoint to every run that starts from it.
+	TeacherNote    = "teacher"
+	PretrainedNote = "pretrained_on"
 )
 
 // Origin is what a checkpoint says of its training.
 type Origin struct {
+	// Path is "learned" for the shipped weights.
 	Path string `json:"path"`
 	// Task is empty unless it was trained on a task with no parameter overridden.
 	Task string `json:"task"`
@@ -35,25 +39,38 @@ type Origin struct {
 	RunSteps int `json:"run_steps"`
 	// Unfinished says that its run was stopped partway, or is still going.
 	Unfinished bool `json:"unfinished"`
+	// Teacher is the policy that it imitated, in its own run or in one that it started from.
+	Teacher string `json:"teacher,omitempty"`
+	// PretrainedOn is the TrainedOn of the checkpoint that it started from, if that was not its own Task.
+	PretrainedOn string `json:"pretrained_on,omitempty"`
 	// Roles are those that it plays.
 	Roles []string `json:"roles"`
 	// Digest is the same for two files that differ only in their notes.
 	Digest string `json:"digest"`
 }
 
-// Origins describes each checkpoint that a policy spec names.
+// Origins describes each checkpoint that a policy spec names, the shipped one last.
 func Origins(entry catalog.Entry, spec string, checkpoints catalog.Checkpoints) (origins []Origin, err error) {
-	_, err = catalog.ParsePolicy(entry, spec, func(path string) ([]byte, error) {
-		file, err := checkpoints(path)
-		if err != nil || slices.ContainsFunc(origins, func(o Origin) bool { return o.Path == path }) {
-			return file, err
-		}
+	add := func(path string, file []byte) {
 		// ParsePolicy reports a file that is no checkpoint.
 		if checkpoint, err := learned.Decode(file); err == nil {
 			origins = append(origins, originOf(path, checkpoint))
 		}
-		return file, nil
+	}
+	_, err = catalog.ParsePolicy(entry, spec, func(path string) ([]byte, error) {
+		file, err := checkpoints(path)
+		if err == nil && !slices.ContainsFunc(origins, func(o Origin) bool { return o.Path == path }) {
+			add(path, file)
+		}
+		return file, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	shipped, err := catalog.ShippedCheckpoint(entry, spec, checkpoints)
+	if shipped != nil {
+		add(catalog.LearnedPolicy, shipped.Encode()) // a copy, since originOf changes it
+	}
 	return origins, err
 }
 
@@ -85,7 +102,10 @@ func (t Tournament) NoteOrigins(checkpoints catalog.Checkpoints) error {
 
 func originOf(path string, checkpoint *learned.Checkpoint) Origin {
 	notes := checkpoint.Notes
-	origin := Origin{Path: path, Task: notes[TaskNote], Steps: TotalSteps(checkpoint), Unfinished: notes[UnfinishedNote] != "", Roles: checkpoint.Roles()}
+	origin := Origin{
+		Path: path, Task: notes[TaskNote], Steps: TotalSteps(checkpoint), Unfinished: notes[UnfinishedNote] != "",
+		Teacher: notes[TeacherNote], PretrainedOn: notes[PretrainedNote], Roles: checkpoint.Roles(),
+	}
 	origin.RunSteps, _ = strconv.Atoi(notes[RunStepsNote]) // The note is optional.
 	checkpoint.Notes, checkpoint.Extras = nil, nil
 	origin.Digest = fmt.Sprintf("%.8x", sha256.Sum256(checkpoint.Encode()))

@@ -176,7 +176,7 @@ func (j *Job) noteInput(setting, path string, contents any) {
 
 func (j *Job) startFrom(from string) (err error) {
 	switch {
-	case from != "learned":
+	case from != catalog.LearnedPolicy:
 		j.from, err = readCheckpoint(from)
 	case j.entry.Learned == nil:
 		err = fmt.Errorf("no learned policy is shipped for %s", j.Game)
@@ -195,6 +195,24 @@ func (j *Job) startFrom(from string) (err error) {
 	j.Settings = adopted
 	j.earlierSteps = max(evaluation.TotalSteps(j.from), 0)
 	return nil
+}
+
+// originNotesAfter names any teacher and any training on another task, whether this
+// job adds them or the checkpoint that it goes on with, which may be nil, has them.
+func (j *Job) originNotesAfter(start *learned.Checkpoint) map[string]string {
+	notes := map[string]string{}
+	for _, key := range []string{evaluation.TeacherNote, evaluation.PretrainedNote} {
+		if start != nil && start.Notes[key] != "" {
+			notes[key] = start.Notes[key]
+		}
+	}
+	if j.Imitate+j.Anchor > 0 {
+		notes[evaluation.TeacherNote] = j.Teacher
+	}
+	if j.from != nil && j.from.Notes[evaluation.TaskNote] != j.label {
+		notes[evaluation.PretrainedNote] = evaluation.Origin{Task: j.from.Notes[evaluation.TaskNote]}.TrainedOn()
+	}
+	return notes
 }
 
 func readCheckpoint(path string) (*learned.Checkpoint, error) {

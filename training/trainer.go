@@ -3,6 +3,7 @@ package training
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math/rand/v2"
 	"strconv"
 	"sync"
@@ -39,6 +40,8 @@ type trainer struct {
 	samples []*ppo.Sample
 	// stage is the index of the one that is being played.
 	stage int
+	// originNotes tell of what went into the networks besides PPO on the run's own task.
+	originNotes map[string]string
 	// sums are those of the last iteration.
 	sums
 }
@@ -56,7 +59,7 @@ func newTrainer(job *Job, start *learned.Checkpoint, done Tally, stage int) (*tr
 	if err != nil {
 		return nil, err
 	}
-	t := &trainer{Job: job, done: done, stage: stage}
+	t := &trainer{Job: job, done: done, stage: stage, originNotes: job.originNotesAfter(start)}
 	if t.view, err = job.sharedView(roles); err != nil {
 		return nil, err
 	}
@@ -145,6 +148,7 @@ func (t *trainer) policy() *learned.Checkpoint {
 			evaluation.UnfinishedNote: "true",
 		},
 	}
+	maps.Copy(c.Notes, t.originNotes)
 	if t.label != "" {
 		c.Notes[evaluation.TaskNote] = t.label
 	}

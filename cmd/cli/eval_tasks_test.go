@@ -96,3 +96,25 @@ func TestAComparisonSaysWhichRolesARunPlaysAndWhetherItEnded(t *testing.T) {
 		t.Error(said)
 	}
 }
+
+func TestAComparisonTellsOfTeachersAndOfTrainingElsewhere(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const task, briefly = "chemotaxis/scarce-v1", " --role controller --steps 1 --envs 2 --episodes 1 --out "
+	const taught, pretrained = "imitated greedy", "began with weights that were trained on no task"
+	succeed(t, "train "+task+" budget=99 --teacher greedy"+briefly+"first")
+	succeed(t, "train "+task+" --from first/latest.safetensors"+briefly+"second")
+	succeed(t, "train "+task+" --from second/latest.safetensors"+briefly+"third")
+	succeed(t, "train "+task+" --resume --steps 9 --out third")
+	if said := succeed(t, "eval "+task+" --policy controller=third/latest.safetensors --episodes 1"); !strings.Contains(said, taught) || !strings.Contains(said, pretrained) {
+		t.Error(said)
+	}
+}
+
+func TestTheShippedPolicyIsNotTakenForOneOfTheTask(t *testing.T) {
+	const task = "chemotaxis/scarce-v1"
+	for _, spec := range []string{"learned", "agent=learned:likeliest"} {
+		if said := succeed(t, "eval "+task+" --episodes 1 --policy "+spec); !strings.Contains(said, spec+" plays "+task+", but was trained on no task") {
+			t.Error(said)
+		}
+	}
+}

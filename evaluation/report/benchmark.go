@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"hamelin/evaluation"
 )
@@ -199,6 +198,12 @@ func trainingNotes(x evaluation.Result, budget int) (notes []string) {
 		if origin.Task != x.Task {
 			notes = append(notes, fmt.Sprintf("%s plays %s, but was trained on %s.", x.Policy, x.Task, origin.TrainedOn()))
 		}
+		if origin.PretrainedOn != "" {
+			notes = append(notes, fmt.Sprintf("%s plays %s, but began with weights that were trained on %s.", x.Policy, x.Task, origin.PretrainedOn))
+		}
+		if origin.Teacher != "" {
+			notes = append(notes, fmt.Sprintf("%s plays %s, and imitated %s in training.", x.Policy, x.Task, origin.Teacher))
+		}
 		if origin.Unfinished {
 			notes = append(notes, fmt.Sprintf("%s plays %s with %s, whose run was stopped partway or is still going.", x.Policy, x.Task, origin.Path))
 		}
@@ -223,7 +228,7 @@ func (b *Benchmark) notes() []string {
 		notes = append(notes, b.tasks[0].scoreNote())
 	}
 	for _, p := range b.tasks[0].Policies {
-		if p.Run == "" && (len(p.Origins) > 0 || strings.Contains(p.Spec, "learned")) {
+		if p.Run == "" && len(p.Origins) > 0 {
 			notes = append(notes, fmt.Sprintf("The intervals of %s cover episodes only: they do not say how another training run would do.", p.Name))
 		}
 	}
