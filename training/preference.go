@@ -25,6 +25,9 @@ func (s *Settings) preferences(parts []envs.Part) (found []preference, err error
 		if k < 0 {
 			continue
 		}
+		if slices.ContainsFunc(found, func(p preference) bool { return p.part == k }) {
+			return nil, fmt.Errorf("--prefer names %s twice; allowed: one choice for each part", name)
+		}
 		if parts[k].Choices == 0 || parts[k].Candidates != "" {
 			return nil, fmt.Errorf("--prefer %.80q: that part is a real number, or points at rows; allowed: a part with plain choices", word)
 		}
@@ -44,13 +47,16 @@ func (s *Settings) preferences(parts []envs.Part) (found []preference, err error
 // prefer takes the preferred parts out of the entropy bonus, and sets the biases of a new network.
 func (l *learner) prefer(s *Settings, isNew bool) error {
 	preferences, err := s.preferences(l.parts)
+	if err != nil {
+		return err
+	}
 	for _, p := range preferences {
 		l.noBonus |= nn.PartSet(1) << p.part
 		if isNew {
 			l.policy.Favour(p.part, p.choice, preferredShare)
 		}
 	}
-	return err
+	return nil
 }
 
 // hasPreferredParts reports whether each word of --prefer names a part of a trained role's action.

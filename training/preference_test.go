@@ -27,6 +27,7 @@ func TestABadPreferenceIsRefused(t *testing.T) {
 	for word, want := range map[string]string{
 		"colour=0": "no trained role's action has that part", "cell=0": "points at rows",
 		"colours=7": "0 to 6, or last", "colours=-1": "0 to 6, or last", "colours": "0 to 6, or last",
+		`colours=0","colours=1`: "names colours twice",
 	} {
 		if err := trainBuiltin(t, NewFolder(t.TempDir()), tinyGrid, `"prefer":["`+word+`"]`, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", word, err, want)
