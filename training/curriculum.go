@@ -25,6 +25,9 @@ const (
 // byShare names the share of the run after which a stage ends whatever its result.
 const byShare = "share"
 
+// noStagesAdvice is for a user who did not name the stages.
+const noStagesAdvice = "give --curriculum '' to train without stages"
+
 // stage is one of the grids that a run trains on in turn. The last is the run's own.
 type stage struct {
 	grid *envs.ParamGrid
@@ -47,6 +50,9 @@ func (j *Job) openStages(own *envs.ParamGrid) error {
 	j.grid.Params = envs.Params{}
 	for _, text := range j.Curriculum {
 		s, err := j.openStage(own, text)
+		if err != nil && j.given != nil && !j.named("--curriculum") {
+			return fmt.Errorf("the saved run has the stage %.200q: %w; %s", text, err, noStagesAdvice)
+		}
 		if err != nil {
 			return fmt.Errorf("--curriculum %.200q: %w", text, err)
 		}
@@ -98,7 +104,7 @@ func (j *Job) openStage(own *envs.ParamGrid, text string) (*stage, error) {
 		}
 	}
 	if s.measure == "" && s.lastShare == 0 || words == nil {
-		return nil, errors.New("a stage has parameters and then a threshold, as in 'rats=5 finished>=0.9' or 'rats=5 normalised>=0.3'")
+		return nil, errors.New("a stage has parameters and then a threshold, as in 'rats=5 finished>=0.9', 'rats=5 normalised>=0.3' or 'rats=5 share>=0.2'")
 	}
 	if s.measure == byFinished && own.Game.Scoring.HigherIsBetter {
 		return nil, fmt.Errorf("%s is not a race, so finishing shows nothing; use %s>=", own.Game.Name, byNormalised)

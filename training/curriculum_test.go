@@ -3,6 +3,7 @@ package training
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,5 +130,33 @@ func TestABadStageIsRefusedWithItsCause(t *testing.T) {
 	}
 	if got, want := splitStage(" map=my maps/a.map  size=9 finished >=1"), []string{"map=my maps/a.map", "size=9", "finished >=1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAStageThatWouldNeverBePlayedIsRefused(t *testing.T) {
+	for first, refused := range map[string]bool{"goal=1 share>=0.5": true, "goal=1 share>=0.3": true, "goal=1 share>=0.2": false, "goal=1 finished>=0.9 share>=0.5": false} {
+		_, err := command(t.Context(), NewFolder(t.TempDir()), relay, fmt.Sprintf(`"steps":1,"envs":1,"episodes":1,"curriculum":[%q,"goal=2 share>=0.3"]`, first))
+		if errors.Is(err, ErrUnusedSetting) != refused {
+			t.Errorf("after %q, the error is %v", first, err)
+		}
+	}
+}
+
+func TestARunSaysHowToDropStagesThatTheUserDidNotName(t *testing.T) {
+	const advice = "--curriculum ''"
+	entry, dir := relay, t.TempDir()
+	entry.Training = catalog.Training{Flags: catalog.Flags{"curriculum": []string{"goal=1 share>=0.5"}, "steps": 1, "envs": 1, "episodes": 1}}
+	job := must(NewJob(entry, must(settingsFor(NewFolder(dir), entry, "")), "testdata/run-v2/"+PolicyFile))
+	notices := ""
+	job.Notify = func(message string) { notices += message }
+	must(Train(t.Context(), NewFolder(dir), job))
+	if !strings.Contains(notices, advice) {
+		t.Errorf("--from with default stages gives the notices %q", notices)
+	}
+
+	resumed := must(settingsFor(must(ResumeFolder(dir)), entry, `"steps":9`))
+	resumed.Curriculum = []string{"gaol=1 share>=0.5"}
+	if _, err := NewJob(entry, resumed, ""); !strings.Contains(fmt.Sprint(err), advice) {
+		t.Errorf("a saved stage that does not fit gives %v", err)
 	}
 }

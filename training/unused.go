@@ -39,6 +39,7 @@ func (r *run) checkUsed() error {
 		{"--sequence", recurrent, "no network has a core; add --core gru"},
 		{"--sequence", r.Sequence <= r.Minibatch, "it is larger than --minibatch"},
 		{"--curriculum", r.stagesNeedingEvaluation() < r.Evaluations, "each stage takes an evaluation; raise --evaluations"},
+		{"--curriculum", !r.skipsStage(), "a stage would never be played, since its share is over when the one before it ends; shares count from the run's start"},
 		{"--prefer", r.hasPreferredParts(), "no trained role's action has that part; hamelin list names the parts"},
 		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
 		{envs.SlotsParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
@@ -64,6 +65,20 @@ func (j *Job) stagesNeedingEvaluation() (count int) {
 		}
 	}
 	return count
+}
+
+// skipsStage reports whether a stage's share is no later than that of an earlier one which only its share can end.
+func (j *Job) skipsStage() bool {
+	earliestStart := 0.0
+	for _, s := range j.stages {
+		if s.lastShare > 0 && s.lastShare <= earliestStart {
+			return true
+		}
+		if s.measure == "" {
+			earliestStart = s.lastShare
+		}
+	}
+	return false
 }
 
 func (j *Job) trainsOpenRoster(r envs.Role) bool {

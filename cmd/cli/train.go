@@ -63,7 +63,7 @@ func trainCommand(games catalog.Catalog) *cobra.Command {
 func settingFlags(f *pflag.FlagSet, s *training.Settings) {
 	f.StringSliceVar(&s.Roles, "role", nil, "the roles to train (default all)")
 	f.StringVar(&s.Others, "others", "", "the policy spec that plays the other roles")
-	f.StringArrayVar(&s.Curriculum, "curriculum", nil, "a `stage` to train on first, such as 'rats=5 finished>=0.9' or 'rats=5 normalised>=0.3'; give it once for each")
+	f.StringArrayVar(&s.Curriculum, "curriculum", nil, "a `stage` to train on first, such as 'rats=5 finished>=0.9', 'rats=5 normalised>=0.3' or 'rats=5 share>=0.2'; give it once for each")
 	f.IntVar(&s.Steps, "steps", 0, "stop when the run has made this many decisions in all")
 	f.Float64Var(&s.Minutes, "minutes", 0, "stop after this many minutes from now")
 	f.IntVar(&s.Threads, "threads", 0, "threads to use (default every core)")
