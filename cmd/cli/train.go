@@ -54,9 +54,7 @@ func trainCommand(games catalog.Catalog) *cobra.Command {
 	f.BoolVar(&o.json, "json", false, "print each update's metrics as a line of JSON, in place of the progress")
 	settingFlags(f, &o.given)
 	cmd.MarkFlagsMutuallyExclusive("steps", "minutes")
-	for _, settled := range []string{"resume", "hidden", "scorer"} {
-		cmd.MarkFlagsMutuallyExclusive("from", settled)
-	}
+	cmd.MarkFlagsMutuallyExclusive("from", "resume")
 	return cmd
 }
 

@@ -107,3 +107,11 @@ func TestEachOfSeveralSeedsTrainsAsItDoesAlone(t *testing.T) {
 		t.Errorf("resuming finished runs gives %q", stderr)
 	}
 }
+
+func TestFromNamesTheShapeThatItBrings(t *testing.T) {
+	for _, flag := range []string{"--hidden 8", "--scorer 8", "--core gru"} {
+		if _, stderr, ok := hamelin(t, "train pipers --from learned --show "+flag); ok || !strings.Contains(stderr, "--from brings its own") {
+			t.Errorf("%s says %q", flag, stderr)
+		}
+	}
+}
