@@ -38,12 +38,8 @@ func (r *run) scoreBaselines(ctx context.Context, limit time.Duration) {
 
 // curve draws the held-out score against the steps.
 func (r *run) curve() []byte {
-	scoring, better := r.entry.Game.Scoring, "lower"
-	if scoring.HigherIsBetter {
-		better = "higher"
-	}
 	curve := report.Curve{
-		Title: cmp.Or(r.label, r.Game) + " on held-out seeds", XLabel: "millions of steps", YLabel: scoring.Name + ", " + better + " is better",
+		Title: cmp.Or(r.label, r.Game) + " on held-out seeds", XLabel: "millions of steps", YLabel: report.DescribeScore(r.entry.Game.Scoring),
 		Baselines: r.baselines,
 	}
 	for i, row := range r.history {

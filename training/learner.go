@@ -43,7 +43,7 @@ type learnerState struct {
 type model struct {
 	*nn.Network
 	optimiser nn.Optimiser
-	// adam is the optimiser, or else lies unused. Only its state is saved: SOAP's lasts a hundred steps.
+	// adam's state is saved even when SOAP trains. SOAP's own is not, since it is rebuilt within a hundred steps.
 	adam   *nn.Adam
 	graphs []*nn.Graph // by shard
 }

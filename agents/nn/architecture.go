@@ -2,7 +2,6 @@ package nn
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"hamelin/envs"
@@ -104,16 +103,14 @@ func (l Layout) Architecture() Architecture {
 	return a
 }
 
-// UnusedError says that a field of an Architecture has no effect.
-type UnusedError struct{ Field, Reason string }
-
-func (e *UnusedError) Error() string { return fmt.Sprintf("%s has no effect: %s", e.Field, e.Reason) }
+// UnusedField is a field of an Architecture that has no effect.
+type UnusedField struct{ Field, Reason string }
 
 // Unused lists the fields that are set, and that shaped none of these layouts.
-func (a Architecture) Unused(layouts ...Layout) (unused []*UnusedError) {
+func (a Architecture) Unused(layouts ...Layout) (unused []UnusedField) {
 	check := func(field string, set bool, reason string, uses func(Layout) bool) {
 		if set && !slices.ContainsFunc(layouts, uses) {
-			unused = append(unused, &UnusedError{field, reason})
+			unused = append(unused, UnusedField{field, reason})
 		}
 	}
 	hasRows := func(l Layout) bool { return len(l.Tables) > 0 }

@@ -12,6 +12,7 @@ import (
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/vector"
+	"hamelin/evaluation/report"
 )
 
 func listCommand(games catalog.Catalog) *cobra.Command {
@@ -111,16 +112,12 @@ func listGame(cmd *cobra.Command, games catalog.Catalog, args []string, split ve
 	if asJSON {
 		return printJSON(cmd, l)
 	}
-	better := "lower"
-	if l.Scoring.HigherIsBetter {
-		better = "higher"
-	}
 	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s (version %d): %s\n", l.Name, l.Version, l.Help)
 	if l.Task != "" {
 		fmt.Fprintf(w, "Task: %s, %s split, which tests %s\n", l.Task, selection.Split, selection.Task.Tests)
 	}
-	fmt.Fprintf(w, "Score: %s, %s is better; then %s\n", l.Scoring.Name, better, l.Scoring.Progress)
+	fmt.Fprintf(w, "Score: %s; then %s\n", report.DescribeScore(l.Scoring), l.Scoring.Progress)
 	fmt.Fprintf(w, "Policies: %s\n\nParameters\n", strings.Join(l.Policies, ", "))
 	for _, p := range l.Params {
 		fmt.Fprintf(w, "  %s\t%s\t%s (%s)\n", p.Name, valueText(p.Default), p.Help, p.Allowed)

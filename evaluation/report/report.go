@@ -80,13 +80,15 @@ func (r *Report) title() string {
 	return strings.Join(append([]string{r.Game}, shared...), " ")
 }
 
-func (r *Report) scoreNote() string {
-	better := "lower"
-	if r.Scoring.HigherIsBetter {
-		better = "higher"
+// DescribeScore names a game's score, and says which way is better.
+func DescribeScore(scoring envs.Scoring) string {
+	if scoring.HigherIsBetter {
+		return scoring.Name + ", higher is better"
 	}
-	return fmt.Sprintf("Score: %s, %s is better.", r.Scoring.Name, better)
+	return scoring.Name + ", lower is better"
 }
+
+func (r *Report) scoreNote() string { return "Score: " + DescribeScore(r.Scoring) + "." }
 
 // notes say how the games were played.
 func (r *Report) notes() []string {
