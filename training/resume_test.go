@@ -251,6 +251,9 @@ func TestReleasedRunsResume(t *testing.T) {
 		if status.Steps < 3000 || !reflect.DeepEqual(after.History[:len(before.History)], before.History) || !allAmong(before.Settings.Params, after.Settings.Params) {
 			t.Errorf("%s went from %+v to %+v", dir, before, after)
 		}
+		if s := after.Settings; s.Optimiser != Adam || len(s.Curriculum)+len(s.Prefer) > 0 || s.HoldBonus != 0 {
+			t.Errorf("%s took up today's defaults: %+v", dir, s)
+		}
 		if entry.Game.Name == "rescue" && !slices.Contains(after.Settings.Params, "traffic=free") {
 			t.Errorf("%s went on with %v", dir, after.Settings.Params)
 		}
