@@ -25,9 +25,6 @@ const (
 // byShare names the share of the run after which a stage ends whatever its result.
 const byShare = "share"
 
-// noStagesAdvice is for a user who did not name the stages.
-const noStagesAdvice = "give --curriculum '' to train without stages"
-
 // stage is one of the grids that a run trains on in turn. The last is the run's own.
 type stage struct {
 	grid *envs.ParamGrid
@@ -44,14 +41,15 @@ type stage struct {
 // openStages opens the curriculum, and then joins its grids into the one that the envs play.
 func (j *Job) openStages(own *envs.ParamGrid) error {
 	if j.defaultCurriculum {
-		j.Curriculum = slices.DeleteFunc(j.Curriculum, func(text string) bool { return !j.suits(own, text) })
+		// The default stages get new networks started, and would only set trained ones back.
+		j.Curriculum = slices.DeleteFunc(j.Curriculum, func(text string) bool { return j.from != nil || !j.suits(own, text) })
 	}
 	j.grid = new(*own)
 	j.grid.Params = envs.Params{}
 	for _, text := range j.Curriculum {
 		s, err := j.openStage(own, text)
 		if err != nil && j.given != nil && !j.named("--curriculum") {
-			return fmt.Errorf("the saved run has the stage %.200q: %w; %s", text, err, noStagesAdvice)
+			return fmt.Errorf("the saved run has the stage %.200q: %w; give --curriculum '' to train without stages", text, err)
 		}
 		if err != nil {
 			return fmt.Errorf("--curriculum %.200q: %w", text, err)
@@ -69,16 +67,7 @@ func (j *Job) openStages(own *envs.ParamGrid) error {
 // suits reports whether a default stage can go with the user's parameters. One that is larger than their game is no easier.
 func (j *Job) suits(own *envs.ParamGrid, text string) bool {
 	s, err := j.openStage(own, text)
-	if err != nil {
-		return false
-	}
-	largest := vector.Envelope(own)
-	for role, view := range vector.Envelope(s.grid).Views {
-		if view.Observation.Size() > largest.Views[role].Observation.Size() {
-			return false
-		}
-	}
-	return true
+	return err == nil && vector.Envelope(s.grid).Spec.State.Size() <= vector.Envelope(own).Spec.State.Size()
 }
 
 // stageWord finds where each word of a stage starts. A map's path may hold spaces.

@@ -88,11 +88,14 @@ func TestAStageEndsWithItsShareOfTheRun(t *testing.T) {
 func TestOnlyDefaultStagesAreLeftOutWhereTheyDoNotFit(t *testing.T) {
 	entry := must(builtin.Catalog.Find("chemotaxis"))
 	entry.Training = catalog.Training{Flags: catalog.Flags{"curriculum": []string{"size=5 share>=0.1", "size=9 share>=0.2"}}}
-	for _, size := range []string{"goal=3", "side=7"} {
-		job := must(NewJob(entry, must(settingsFor(NewFolder(""), entry, `"envs":1`, "view=grid", "size=7", size)), ""))
+	for _, params := range [][]string{{"size=7"}, {"size=7", "view=grid"}, {"size=7", "view=grid", "side=7"}} {
+		job := must(NewJob(entry, must(settingsFor(NewFolder(""), entry, `"envs":1`, params...)), ""))
 		if !slices.Equal(job.Curriculum, []string{"size=5 share>=0.1"}) {
-			t.Errorf("with %s the stages are %q", size, job.Curriculum)
+			t.Errorf("with %s the stages are %q", params, job.Curriculum)
 		}
+	}
+	if job := must(NewJob(entry, must(settingsFor(NewFolder(""), entry, `"envs":1`)), "learned")); len(job.Curriculum) > 0 {
+		t.Errorf("a run that starts from trained networks has the stages %q", job.Curriculum)
 	}
 	named := must(settingsFor(NewFolder(""), entry, `"curriculum":["size=9 share>=0.2"]`, "view=grid", "size=7", "side=7"))
 	if _, err := NewJob(entry, named, ""); err == nil || !strings.Contains(err.Error(), "side is 7") {
@@ -146,14 +149,7 @@ func TestARunSaysHowToDropStagesThatTheUserDidNotName(t *testing.T) {
 	const advice = "--curriculum ''"
 	entry, dir := relay, t.TempDir()
 	entry.Training = catalog.Training{Flags: catalog.Flags{"curriculum": []string{"goal=1 share>=0.5"}, "steps": 1, "envs": 1, "episodes": 1}}
-	job := must(NewJob(entry, must(settingsFor(NewFolder(dir), entry, "")), "testdata/run-v2/"+PolicyFile))
-	notices := ""
-	job.Notify = func(message string) { notices += message }
-	must(Train(t.Context(), NewFolder(dir), job))
-	if !strings.Contains(notices, advice) {
-		t.Errorf("--from with default stages gives the notices %q", notices)
-	}
-
+	must(command(t.Context(), NewFolder(dir), entry, ""))
 	resumed := must(settingsFor(must(ResumeFolder(dir)), entry, `"steps":9`))
 	resumed.Curriculum = []string{"gaol=1 share>=0.5"}
 	if _, err := NewJob(entry, resumed, ""); !strings.Contains(fmt.Sprint(err), advice) {

@@ -117,9 +117,6 @@ func start(folder *Folder, job *Job) (*run, error) {
 		t.close()
 		return nil, err
 	}
-	if job.from != nil && job.defaultCurriculum && len(job.Curriculum) > 0 {
-		r.notify("the default curriculum applies with --from too; %s", noStagesAdvice)
-	}
 	return r, nil
 }
 
