@@ -13,7 +13,6 @@ import (
 
 	"hamelin/catalog"
 	"hamelin/envs"
-	"hamelin/envs/vector"
 )
 
 // The held-out results on which a stage of a curriculum may advance.
@@ -41,8 +40,7 @@ type stage struct {
 // openStages opens the curriculum, and then joins its grids into the one that the envs play.
 func (j *Job) openStages(own *envs.ParamGrid) error {
 	if j.defaultCurriculum {
-		// The default stages get new networks started, and would only set trained ones back.
-		j.Curriculum = slices.DeleteFunc(j.Curriculum, func(text string) bool { return j.from != nil || !j.suits(own, text) })
+		j.Curriculum = j.fitDefaultStages(own)
 	}
 	j.grid = new(*own)
 	j.grid.Params = envs.Params{}
@@ -62,12 +60,6 @@ func (j *Job) openStages(own *envs.ParamGrid) error {
 	maps.Copy(j.grid.Params, own.Params)
 	j.stages = append(j.stages, &stage{grid: own})
 	return nil
-}
-
-// suits reports whether a default stage can go with the user's parameters. One that is larger than their game is no easier.
-func (j *Job) suits(own *envs.ParamGrid, text string) bool {
-	s, err := j.openStage(own, text)
-	return err == nil && vector.Envelope(s.grid).Spec.State.Size() <= vector.Envelope(own).Spec.State.Size()
 }
 
 // stageWord finds where each word of a stage starts. A map's path may hold spaces.

@@ -103,6 +103,22 @@ func TestOnlyDefaultStagesAreLeftOutWhereTheyDoNotFit(t *testing.T) {
 	}
 }
 
+func TestDefaultStagesGiveWayToTheUsersParameters(t *testing.T) {
+	entry := must(builtin.Catalog.Find("chemotaxis"))
+	stages := []string{"size=5 charge=1 share>=0.1", "charge=2 share>=0.3", "size=9 budget=50 share>=0.9"}
+	entry.Training = catalog.Training{Flags: catalog.Flags{"curriculum": stages}}
+	for param, want := range map[string][]string{
+		"goal=3":     stages,
+		"size=12":    stages[:2],
+		"charge=0.5": {"size=5 share>=0.1", stages[2]},
+	} {
+		job := must(NewJob(entry, must(settingsFor(NewFolder(""), entry, `"envs":1`, param)), ""))
+		if !slices.Equal(job.Curriculum, want) {
+			t.Errorf("with %s the stages are %q", param, job.Curriculum)
+		}
+	}
+}
+
 func TestASpentBudgetForRacesStopsNeitherTheStagesNorFinishedGames(t *testing.T) {
 	folder := NewFolder(t.TempDir())
 	defer folder.lock.release()
