@@ -196,6 +196,34 @@ func TestSymbolsArriveAsTheTeamsKinds(t *testing.T) {
 	}
 }
 
+func TestTheInboxKeepsOneOldSentenceForEachPlaceThatIsNotSearched(t *testing.T) {
+	old := 0
+	for p := play(envs.Params{"map": "town", "limit": 90, "inbox_rows": 16}, 1); !p.step(); {
+		space := p.spaces[rescue.AmbulanceRole].Observation
+		all, _ := p.observe(rescue.AmbulanceRole)
+		for obs := range slices.Chunk(all, space.Size()) {
+			places, placeColumn := table(t, space, obs, "places")
+			inbox, column := table(t, space, obs, "inbox")
+			named := map[int]bool{}
+			for _, sentence := range inbox {
+				row := int(math.Round(float64(sentence[column("place")])*float64(space[1].Shape[0]))) - 1
+				if sentence[column("age")] > 0 {
+					old++
+					inSight := metres(places[row][placeColumn("distance")]) < 11
+					searched := places[row][placeColumn("searched")]*places[row][placeColumn("building")] == 1
+					if named[row] || searched && !inSight {
+						t.Fatalf("the inbox keeps %v about %v", sentence, places[row])
+					}
+				}
+				named[row] = true
+			}
+		}
+	}
+	if old == 0 {
+		t.Error("no sentence was kept")
+	}
+}
+
 func TestEachSlotKeepsItsOwnGraphWhenMatesDie(t *testing.T) {
 	setup := must(game.Configure(envs.Params{"view": "graph", "map": "town", "fires": 60, "place_rows": 24}))
 	batch := must(vector.NewBatch(setup, vector.Config{Envs: 1}))

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"hamelin/envs/rescue/belief"
 	"hamelin/envs/rescue/city"
 	"hamelin/envs/rescue/radio"
@@ -25,10 +27,18 @@ func (o *observer) findSentences() {
 		if len(o.sentences) == o.inbox {
 			return
 		}
-		if m.Cycle != a.Cycle {
+		if m.Cycle != a.Cycle && !o.superseded(m.Place) {
 			o.sentences = append(o.sentences, *m)
 		}
 	}
+}
+
+// superseded reports whether the agent has looked into a place, or the inbox has a newer sentence about it.
+func (o *observer) superseded(subject city.Ref) bool {
+	if subject.Sort == city.InBuilding && o.agent.HasSearched(subject.Index) {
+		return true
+	}
+	return slices.ContainsFunc(o.sentences, func(newer belief.Mention) bool { return newer.Place == subject })
 }
 
 // writeInbox also marks each place with the first sentence about it.
