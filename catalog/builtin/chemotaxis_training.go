@@ -21,11 +21,11 @@ var chemotaxisTraining = catalog.Training{
 		"curriculum":  []string{climbingStage, leadingStage},
 		"evaluations": 40,
 	}}},
-	// In a crowd the controller has few of the samples, so these take smaller minibatches.
 	Tasks: map[string]catalog.Training{
 		"chemotaxis/scarce-v1":   {Flags: beaconFlags},
 		"chemotaxis/language-v1": {Flags: beaconFlags},
 		// These two learn where a drop is worth its charge. A task's own reward has none, so it comes last and briefly.
+		// In a crowd the controller has few of the samples, so they take smaller minibatches.
 		"chemotaxis/maze-v1": {Flags: catalog.Flags{"minibatch": 192, "entropy": 0.02, "curriculum": []string{
 			climbingStage, leadingStage,
 			"size=13 budget=100 lateness=true charge=0.3 share>=0.35",
@@ -48,8 +48,9 @@ const climbingStage = "map=mix size=5 goal=2 period=5 budget=4 charge=0 normalis
 // leadingStage has so many drops that the controller learns to lead the agents, and not only to mark the target.
 const leadingStage = "map=mix size=8 goal=5 period=5 budget=100 lateness=true charge=0.03 normalised>=0.95 share>=0.2"
 
-// beaconFlags suit a few drops near the target, whose effect takes long to spread.
+// beaconFlags suit a few drops near the target. Their effect takes long to spread, and the
+// agents learn to search for it only if the horizon, the games and the rollouts are long.
 var beaconFlags = catalog.Flags{
-	"gamma": []float64{0.97, 0.85}, "lambda": 0.9, "entropy": 0.02, "patience": 1.5, "evaluations": 20, "minibatch": 192,
-	"curriculum": []string{climbingStage, "size=10 share>=0.3", "size=14 share>=0.6"},
+	"gamma": []float64{0.99, 0.97}, "lambda": 0.9, "patience": 3, "envs": 32, "rollout": 32768, "rate": 0.003, "entropy": 0.02,
+	"curriculum": []string{climbingStage, "size=10 share>=0.2"},
 }

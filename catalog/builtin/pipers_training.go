@@ -13,10 +13,13 @@ var pipersTraining = catalog.Training{
 		"rollout": 16384, "minibatch": 1024, "epochs": 1, "patience": 7,
 		// Returns are mostly the steady cost of time, so the value's errors are small and need more weight.
 		"gamma": []float64{0.995}, "value-weight": 10,
+		// On a large field an untrained team may never bring out a rat.
+		"curriculum": []string{"field=50 finished>=0.9 share>=0.1"},
 	}}},
 	Tasks: map[string]catalog.Training{
-		"pipers/solo-v1": {Flags: catalog.Flags{"envs": 128}},
-		// On the larger fields an untrained team seldom reaches a rat, and those games drown the others in noise.
+		"pipers/solo-v1":   {Flags: catalog.Flags{"envs": 128, "curriculum": []string{}}},
+		"pipers/wander-v1": {Flags: catalog.Flags{"curriculum": []string{}}},
+		// A stage has to keep to the fields of the training split.
 		"pipers/scale-v1": {Flags: catalog.Flags{"curriculum": []string{"field=100 finished>=0.9 share>=0.25"}, "envs": 36, "gamma": []float64{0.99}}},
 	},
 }

@@ -17,4 +17,10 @@ var rescueTraining = catalog.Training{
 			"rate": 8e-3, "entropy": 0.01, "value-weight": 3,
 		}},
 	},
+	Tasks: map[string]catalog.Training{
+		"rescue/town-v1": fadingCredit, "rescue/cities-v1": fadingCredit, "rescue/dark-v1": fadingCredit, "rescue/inferno-v1": fadingCredit,
+	},
 }
+
+// Credit gets the agents working, and the team's reward then tells them which work matters.
+var fadingCredit = catalog.Training{Flags: catalog.Flags{"curriculum": []string{"credit=1 share>=0.5", "credit=0.2 share>=0.99"}}}
