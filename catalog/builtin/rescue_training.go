@@ -18,9 +18,12 @@ var rescueTraining = catalog.Training{
 		}},
 	},
 	Tasks: map[string]catalog.Training{
-		"rescue/town-v1": fadingCredit, "rescue/cities-v1": fadingCredit, "rescue/dark-v1": fadingCredit, "rescue/inferno-v1": fadingCredit,
+		"rescue/town-v1":    {Flags: catalog.Flags{"curriculum": fadingCredit}},
+		"rescue/cities-v1":  {Flags: catalog.Flags{"curriculum": fadingCredit}},
+		"rescue/dark-v1":    {Flags: catalog.Flags{"curriculum": fadingCredit, "core": "gru"}},
+		"rescue/inferno-v1": {Flags: catalog.Flags{"curriculum": fadingCredit}},
 	},
 }
 
 // Credit gets the agents working, and the team's reward then tells them which work matters.
-var fadingCredit = catalog.Training{Flags: catalog.Flags{"curriculum": []string{"credit=1 share>=0.5", "credit=0.2 share>=0.99"}}}
+var fadingCredit = []string{"credit=1 share>=0.5", "credit=0.2 share>=0.99"}
