@@ -56,12 +56,12 @@ func (s *Setup) ViewWith(name string, role int, values Params) (*RoleView, error
 	return s.openView(name, role, fixed)
 }
 
-// ViewParams returns the values of its own parameters with which a role's view was opened.
+// ViewParams returns the values with which a role's view was opened, of the parameters that only views read.
 // One that the view works out from the others is nil, and one that is only Padding is left out.
 func (s *Setup) ViewParams(role int) Params {
 	view, values := s.Views[role], Params{}
-	for _, p := range view.Params {
-		if !p.Padding && (p.Role == "" || p.Role == s.Spec.Roles[role].Name) {
+	for _, p := range s.Game.AllParams() {
+		if !p.Padding && s.reads(view.Name, role, p) {
 			values[p.Name] = view.values[p.Name]
 		}
 	}

@@ -200,6 +200,23 @@ func TestAGridsNetworkPlaysAnySide(t *testing.T) {
 	play(100, 100)
 }
 
+func TestItSeesPathsOnlyIfItLearnedWithThem(t *testing.T) {
+	for _, view := range []string{"compact", "grid"} {
+		for _, paths := range []bool{false, true} {
+			trained := configure("chemotaxis", envs.Params{"view": view, "paths": paths, "size": 8, "limit": 40})
+			other := must(trained.With(envs.Params{"paths": !paths}))
+			c := untrained(trained, nn.NoCore)
+			_, played, err := c.Network(other, 0)
+			if err != nil {
+				t.Fatalf("view=%s paths=%v: %v", view, paths, err)
+			}
+			if played != must(other.ViewWith(view, 0, envs.Params{"paths": paths})) || played == other.Views[0] {
+				t.Errorf("view=%s: trained with paths=%v, it plays by the game's setting", view, paths)
+			}
+		}
+	}
+}
+
 func TestACoreIsRefusedWhereTheRulesAllowNoMemory(t *testing.T) {
 	setup := configure("chemotaxis", nil)
 	factory := untrained(setup, nn.GRU).PolicyFactory(learned.Sample)
