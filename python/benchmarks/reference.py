@@ -29,7 +29,7 @@ class Method(NamedTuple):
 METHODS = {
     REFERENCE: Method(list(BUDGETS)),
     "blind": Method(list(BUDGETS), ("--blind",), seeds=1),
-    "gru": Method(["rescue/dark-v1"], ("--core", "gru")),
+    "no-core": Method(["rescue/dark-v1"], ("--core", "none")),
     "no-symbols": Method(["rescue/town-v1"], ("symbols=0",)),
     "no-byte": Method(["chemotaxis/language-v1"], ("memory_bits=0",)),
 }
@@ -66,7 +66,9 @@ def publish(task: str) -> None:
 def score(name: str, tasks: list[str]) -> hamelin.Report:
     reference = {REFERENCE: hamelin.Runs(PUBLISHED)}
     if name == REFERENCE:
-        return hamelin.evaluate(tasks, {"random": "random", "greedy": "greedy", "expert": "expert"} | reference)
+        return hamelin.evaluate(
+            tasks, {"random": "random", "greedy": "greedy", "expert": "expert"} | reference
+        )
     # A control may override a parameter, and then its checkpoints name no task.
     return hamelin.evaluate(tasks, reference | {name: hamelin.Runs(RUNS / name, transfer=True)})
 
