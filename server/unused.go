@@ -14,10 +14,6 @@ func unused(setting, why string) error {
 	return fmt.Errorf("%s %w: %s", setting, envs.ErrUnusedParam, why)
 }
 
-func playsRole(batch *vector.Batch, name string) bool {
-	return slices.ContainsFunc(batch.Played(), func(p vector.Played) bool { return p.Name == name })
-}
-
 func playsOpenRoster(batch *vector.Batch) bool {
 	return slices.ContainsFunc(batch.Played(), func(p vector.Played) bool { return p.OpenRoster })
 }
@@ -33,7 +29,7 @@ func refuseUnusedSettings(batch *vector.Batch) error {
 	}
 	var otherRoles []string
 	for _, r := range batch.Setup().Spec.Roles {
-		if r.Slots > 0 && !playsRole(batch, r.Name) {
+		if r.Slots > 0 && !batch.Plays(r.Name) {
 			otherRoles = append(otherRoles, r.Name)
 		}
 	}
@@ -66,28 +62,15 @@ func refuseUnusedParams(batch *vector.Batch, given envs.Params) error {
 		if why := batch.WhyUnused(param, given[param.Name]); why != "" {
 			return unused("parameter "+param.Name, why)
 		}
-		if changesRoleReward(param, given[param.Name]) && !playsRole(batch, param.Role) {
-			return unused("parameter "+param.Name, "you do not play the "+param.Role+", whose reward it changes")
-		}
 	}
 	views, _ := given["view"].(string)
 	for choice := range strings.SplitSeq(views, ",") {
 		role, _, named := strings.Cut(choice, "=")
-		if named && !playsRole(batch, strings.TrimSpace(role)) {
+		if named && !batch.Plays(strings.TrimSpace(role)) {
 			return unused("parameter view", fmt.Sprintf("you do not play the role %.80q", strings.TrimSpace(role)))
 		}
 	}
 	return nil
-}
-
-// changesRoleReward reports whether a value, which may be an envs.List, changes the reward of
-// the parameter's Role alone. False and 0 leave it as it is.
-func changesRoleReward(param envs.Param, value any) bool {
-	if !param.RewardsOnly || param.Role == "" || value == nil {
-		return false
-	}
-	converted, _ := param.Convert(value) // A list gives nil.
-	return converted != false && converted != 0.0
 }
 
 // reportedParams is what an env draws from, less what make would refuse with these roles. A task

@@ -108,6 +108,22 @@ func TestSlotsAreRefusedIfBuiltInPoliciesFillThem(t *testing.T) {
 	}
 }
 
+func TestTheRewardOfARoleThatIsNotTrainedCannotBeChanged(t *testing.T) {
+	train := func(role string, params ...string) error {
+		flags := `"steps":1,"episodes":1,"role":["` + role + `"]`
+		_, err := command(t.Context(), NewFolder(t.TempDir()), must(builtin.Catalog.Find("chemotaxis")), flags, append(params, "limit=5")...)
+		return err
+	}
+	if err := train("agent", "charge=0.5"); !errors.Is(err, ErrUnusedSetting) {
+		t.Errorf("got %v", err)
+	}
+	if err := train("controller", "charge=0.5", "budget=0"); !errors.Is(err, envs.ErrUnusedParam) {
+		t.Errorf("with nothing to charge for, got %v", err)
+	}
+	check(t, train("agent"))
+	check(t, train("controller", "charge=0.5"))
+}
+
 func TestAnEntryGivesTheDefaults(t *testing.T) {
 	for _, entry := range builtin.Catalog {
 		for _, view := range entry.Game.Views {

@@ -41,7 +41,7 @@ var Game = &envs.Game{
 		{Name: "budget", Kind: envs.Int, Default: 100, Min: 0, Max: MaxBudget, Help: "chemicals that may be placed (b)"},
 		{Name: "lateness", Kind: envs.Bool, RewardsOnly: true, Role: "controller", Unused: latenessWithoutShaping,
 			Help: "the controller pays for each turn that a needed agent loses on the board, and earns nothing otherwise (default: false)"},
-		{Name: "charge", Kind: envs.Float, Max: 100, RewardsOnly: true, Role: "controller", Unused: chargeWithoutShaping,
+		{Name: "charge", Kind: envs.Float, Max: 100, RewardsOnly: true, Role: "controller", Unused: unusedCharge,
 			Help: "turns that each chemical costs the controller, in its reward alone (default: 0)"},
 		{Name: "limit", Kind: envs.Int, Min: 1, Max: MaxLimit,
 			Help: "turns before the game is cut off; by default period*goal + 5*size*size"},
@@ -73,8 +73,12 @@ func withoutGenerator(p envs.Params) string {
 
 func latenessWithoutShaping(p envs.Params) string { return withoutShaping(p, p["lateness"] == true) }
 
-func chargeWithoutShaping(p envs.Params) string {
-	return withoutShaping(p, p.Has("charge") && p.Float("charge") > 0)
+func unusedCharge(p envs.Params) string {
+	charges := p.Has("charge") && p.Float("charge") > 0
+	if charges && p.Int("budget") == 0 {
+		return "budget=0 leaves no chemical to charge for"
+	}
+	return withoutShaping(p, charges)
 }
 
 func withoutShaping(p envs.Params, changesReward bool) string {

@@ -23,6 +23,9 @@ func (b *Batch) WhyUnusedIn(v *Variant, param envs.Param, value any) string {
 }
 
 func (b *Batch) whyUnused(param envs.Param, value any, isUsed func() bool) string {
+	if changesRoleReward(param, value) && !b.Plays(param.Role) {
+		return "you do not play the " + param.Role + ", whose reward it changes"
+	}
 	if value == nil || param.Views == nil {
 		return ""
 	}
@@ -31,6 +34,21 @@ func (b *Batch) whyUnused(param envs.Param, value any, isUsed func() bool) strin
 		return ""
 	}
 	return "neither your roles' views nor the others use it; it is for view=" + strings.Join(param.Views, " or ")
+}
+
+// Plays reports whether the caller plays a role.
+func (b *Batch) Plays(role string) bool {
+	return slices.ContainsFunc(b.Played(), func(p Played) bool { return p.Name == role })
+}
+
+// changesRoleReward reports whether a value, which may be an envs.List, changes the reward of
+// the parameter's Role alone. False and 0 leave it as it is.
+func changesRoleReward(param envs.Param, value any) bool {
+	if !param.RewardsOnly || param.Role == "" || value == nil {
+		return false
+	}
+	converted, _ := param.Convert(value) // A list gives nil.
+	return converted != false && converted != 0.0
 }
 
 // uses reports whether the caller's views, or the others, would play by this value of a
