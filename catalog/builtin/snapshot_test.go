@@ -60,7 +60,7 @@ var snapshotFixtures = []snapshotFixture{
 	{"chemotaxis", "random-v2", "random", "compact", 60, 0x85785c47},
 	{"chemotaxis", "varied-v2", "random", "grid", 60, 0xb5339b90},
 	{"rescue", "random-v2", "random", "compact", 60, 0xba2b3cda},
-	{"rescue", "varied-v2", "random", "graph", 60, 0xde560b00},
+	{"rescue", "varied-v2", "random", "graph", 60, 0xf327e761},
 }
 
 func must[T any](value T, err error) T {

@@ -46,7 +46,7 @@ def train(name: str, task: str, seed: int) -> None:
     folder = RUNS / name / task / f"seed-{seed}"
     if steps_made(folder) >= BUDGETS[task]:
         return
-    command = [binary(), "train", task, *METHODS[name].arguments]
+    command = [str(binary()), "train", task, *METHODS[name].arguments]
     command += ["--threads", "1", "--seed", str(seed), "--out", str(folder)]
     if (folder / "latest.safetensors").exists():
         command.append("--resume")
