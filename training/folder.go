@@ -28,6 +28,9 @@ const (
 
 // Folder is where a run is kept. It serves for one call of Train.
 type Folder struct {
+	// From is what a new run starts from, as NewJob takes it. Its view and hold are the run's defaults.
+	From string
+
 	dir  string
 	lock lock
 	// The rest is what an earlier run left.
@@ -80,7 +83,7 @@ func (f *Folder) Settings(entry catalog.Entry, given Settings, named func(flag s
 // baseSettings returns the settings that the given ones will override.
 func (f *Folder) baseSettings(entry catalog.Entry, given Settings, named func(flag string) bool) (Settings, error) {
 	if f.latest == nil {
-		return defaultsFor(entry, given, given.asksForTeacher(named))
+		return defaultsFrom(entry, f.From, given, given.asksForTeacher(named))
 	}
 	saved, err := f.state.settingsFor(entry.Game)
 	if err == nil && given.Task != "" && given.Task != saved.Task {

@@ -13,7 +13,6 @@ import (
 	"hamelin/catalog"
 	"hamelin/envs"
 	"hamelin/envs/vector"
-	"hamelin/evaluation"
 )
 
 // Job is a run's settings, with the things that they name made ready.
@@ -172,59 +171,6 @@ func (j *Job) noteInput(setting, path string, contents any) {
 		text, _ := json.Marshal(contents) // Bytes always encode.
 		j.inputs[setting][path] = fmt.Sprintf("%x", sha256.Sum256(text))
 	}
-}
-
-func (j *Job) startFrom(from string) (err error) {
-	switch {
-	case from != catalog.LearnedPolicy:
-		j.from, err = readCheckpoint(from)
-	case j.entry.Learned == nil:
-		err = fmt.Errorf("no learned policy is shipped for %s", j.Game)
-	case len(j.Roles) == 1:
-		j.from, err = j.entry.Learned.Checkpoint(j.Roles[0])
-	default:
-		j.from, err = j.entry.Learned.Checkpoint("")
-	}
-	if err != nil {
-		return err
-	}
-	adopted := j.withNetworksOf(j.from)
-	if kept, changed := j.changedNetworkSetting(&adopted); changed {
-		return fmt.Errorf("%s %w: --from brings its own, %v", kept.flag, ErrUnusedSetting, kept.value)
-	}
-	j.Settings = adopted
-	j.earlierSteps = max(evaluation.TotalSteps(j.from), 0)
-	return nil
-}
-
-// originNotesAfter names any teacher and any training on another task, whether this
-// job adds them or the checkpoint that it goes on with, which may be nil, has them.
-func (j *Job) originNotesAfter(start *learned.Checkpoint) map[string]string {
-	notes := map[string]string{}
-	for _, key := range []string{evaluation.TeacherNote, evaluation.PretrainedNote} {
-		if start != nil && start.Notes[key] != "" {
-			notes[key] = start.Notes[key]
-		}
-	}
-	if j.Imitate+j.Anchor > 0 {
-		notes[evaluation.TeacherNote] = j.Teacher
-	}
-	if j.from != nil && j.from.Notes[evaluation.TaskNote] != j.label {
-		notes[evaluation.PretrainedNote] = evaluation.Origin{Task: j.from.Notes[evaluation.TaskNote]}.TrainedOn()
-	}
-	return notes
-}
-
-func readCheckpoint(path string) (*learned.Checkpoint, error) {
-	data, err := catalog.OnDisk(path)
-	if err != nil {
-		return nil, err
-	}
-	c, err := learned.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("checkpoint %s: %w", path, err)
-	}
-	return c, nil
 }
 
 func (j *Job) notify(format string, args ...any) {

@@ -163,7 +163,7 @@ func (o *trainOptions) showSettings(cmd *cobra.Command, runs []trainingRun) erro
 }
 
 func (o *trainOptions) newJob(cmd *cobra.Command, run trainingRun) (*training.Job, error) {
-	job, err := training.NewJob(o.entry, run.settings, run.from)
+	job, err := training.NewJob(o.entry, run.settings, run.folder.From)
 	if err != nil {
 		return nil, err
 	}

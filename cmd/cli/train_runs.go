@@ -16,9 +16,9 @@ import (
 
 // trainingRun is one of the runs that a command asks for.
 type trainingRun struct {
-	dir, from string
-	folder    *training.Folder
-	settings  training.Settings
+	dir      string
+	folder   *training.Folder
+	settings training.Settings
 }
 
 // planRuns gives a run for each seed, or just one if none is named. It writes nothing.
@@ -37,7 +37,7 @@ func (o *trainOptions) planRuns(flags *pflag.FlagSet) (runs []trainingRun, err e
 	}
 	named := func(flag string) bool { return flags.Changed(flag) || flag == "seed" && seeds != nil }
 	for i := range max(len(seeds), 1) {
-		run, given := trainingRun{dir: o.out, from: o.from}, o.given
+		run, given := trainingRun{dir: o.out}, o.given
 		if seeds != nil {
 			given.Seed = seeds[i]
 		}
@@ -48,6 +48,7 @@ func (o *trainOptions) planRuns(flags *pflag.FlagSet) (runs []trainingRun, err e
 			run.dir = evaluation.SeedFolder(o.out, fmt.Sprint(given.Seed))
 		}
 		run.folder = training.NewFolder(run.dir)
+		run.folder.From = o.from
 		if o.resume {
 			if run.folder, err = training.ResumeFolder(run.dir); err != nil {
 				return nil, err
@@ -114,7 +115,6 @@ func (o *trainOptions) prepare(cmd *cobra.Command, runs []trainingRun) error {
 		if err := training.Prepare(run.folder, job); err != nil {
 			return err
 		}
-		run.from = ""
 		if run.folder, err = training.ResumeFolder(run.dir); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,6 +113,26 @@ func TestFromNamesTheShapeThatItBrings(t *testing.T) {
 	for _, flag := range []string{"--hidden 8", "--scorer 8", "--core gru"} {
 		if _, stderr, ok := hamelin(t, "train pipers --from learned --show "+flag); ok || !strings.Contains(stderr, "--from brings its own") {
 			t.Errorf("%s says %q", flag, stderr)
+		}
+	}
+}
+
+func TestFromBringsItsViewAndHoldUnlessOthersAreNamed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, briefRun+" view=entities hold=7 --out first")
+	writeConfig(t, `{"params": "hold=4"}`)
+	for words, want := range map[string][]string{
+		"pipers":                 {"view=entities", "hold=7"},
+		"pipers hold=3":          {"view=entities", "hold=3"},
+		"pipers --config c.json": {"view=entities", "hold=4"},
+		"pipers/sparse-v1":       nil,
+	} {
+		var shown training.Settings
+		if err := json.Unmarshal([]byte(succeed(t, "train "+words+" --from first/policy.safetensors --show")), &shown); err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(shown.Params, want) || shown.Optimiser != training.SOAP {
+			t.Errorf("%s trains with %v and %s; want %v and the view's optimiser", words, shown.Params, shown.Optimiser, want)
 		}
 	}
 }

@@ -1,0 +1,89 @@
+package training
+
+import (
+	"fmt"
+
+	"hamelin/agents/learned"
+	"hamelin/catalog"
+	"hamelin/envs"
+	"hamelin/evaluation"
+)
+
+// firstCheckpoint reads what --from names: a path, or the shipped weights for these roles.
+func firstCheckpoint(entry catalog.Entry, from string, roles []string) (*learned.Checkpoint, error) {
+	switch {
+	case from != catalog.LearnedPolicy:
+		return readCheckpoint(from)
+	case entry.Learned == nil:
+		return nil, fmt.Errorf("no learned policy is shipped for %s", entry.Game.Name)
+	case len(roles) == 1:
+		return entry.Learned.Checkpoint(roles[0])
+	}
+	return entry.Learned.Checkpoint("")
+}
+
+// defaultsFrom is defaultsFor with the view and the hold of a first checkpoint, if there is one.
+// A task has its own.
+func defaultsFrom(entry catalog.Entry, from string, given Settings, imitation bool) (Settings, error) {
+	if from == "" || given.Task != "" {
+		return defaultsFor(entry, given, imitation)
+	}
+	first, err := firstCheckpoint(entry, from, given.Roles)
+	if err != nil {
+		return given, err
+	}
+	var inherited []string
+	if first.Game == entry.Game.Name { // NewJob refuses any other.
+		inherited = append(inherited, "view="+first.View)
+		if _, err := entry.Game.Param(envs.HoldParam); err == nil && first.Hold > 1 {
+			inherited = append(inherited, fmt.Sprint(envs.HoldParam, "=", first.Hold))
+		}
+	}
+	given.Params = withParams(inherited, given.Params)
+	s, err := defaultsFor(entry, given, imitation)
+	s.Params = withParams(s.Params, inherited)
+	return s, err
+}
+
+func (j *Job) startFrom(from string) (err error) {
+	if j.from, err = firstCheckpoint(j.entry, from, j.Roles); err != nil {
+		return err
+	}
+	adopted := j.withNetworksOf(j.from)
+	if kept, changed := j.changedNetworkSetting(&adopted); changed {
+		return fmt.Errorf("%s %w: --from brings its own, %v", kept.flag, ErrUnusedSetting, kept.value)
+	}
+	j.Settings = adopted
+	j.earlierSteps = max(evaluation.TotalSteps(j.from), 0)
+	return nil
+}
+
+// originNotesAfter names any teacher and any training on another task, whether this
+// job adds them or the checkpoint that it goes on with, which may be nil, has them.
+func (j *Job) originNotesAfter(start *learned.Checkpoint) map[string]string {
+	notes := map[string]string{}
+	for _, key := range []string{evaluation.TeacherNote, evaluation.PretrainedNote} {
+		if start != nil && start.Notes[key] != "" {
+			notes[key] = start.Notes[key]
+		}
+	}
+	if j.Imitate+j.Anchor > 0 {
+		notes[evaluation.TeacherNote] = j.Teacher
+	}
+	if j.from != nil && j.from.Notes[evaluation.TaskNote] != j.label {
+		notes[evaluation.PretrainedNote] = evaluation.Origin{Task: j.from.Notes[evaluation.TaskNote]}.TrainedOn()
+	}
+	return notes
+}
+
+func readCheckpoint(path string) (*learned.Checkpoint, error) {
+	data, err := catalog.OnDisk(path)
+	if err != nil {
+		return nil, err
+	}
+	c, err := learned.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("checkpoint %s: %w", path, err)
+	}
+	return c, nil
+}
