@@ -32,17 +32,25 @@ func defaultsFrom(entry catalog.Entry, from string, given Settings, imitation bo
 	if err != nil {
 		return given, err
 	}
-	var inherited []string
-	if first.Game == entry.Game.Name { // NewJob refuses any other.
-		inherited = append(inherited, "view="+first.View)
-		if _, err := entry.Game.Param(envs.HoldParam); err == nil && first.Hold > 1 {
-			inherited = append(inherited, fmt.Sprint(envs.HoldParam, "=", first.Hold))
-		}
-	}
+	inherited := viewAndHold(first, entry.Game)
 	given.Params = withParams(inherited, given.Params)
 	s, err := defaultsFor(entry, given, imitation)
 	s.Params = withParams(s.Params, inherited)
 	return s, err
+}
+
+// viewAndHold returns, as parameters, what a checkpoint of the game needs beyond the defaults.
+func viewAndHold(c *learned.Checkpoint, game *envs.Game) (params []string) {
+	if c.Game != game.Name || len(game.Views) == 0 {
+		return nil // The job is refused later, with the reason.
+	}
+	if c.View != game.Views[0].Name {
+		params = append(params, "view="+c.View)
+	}
+	if _, err := game.Param(envs.HoldParam); err == nil && c.Hold > 1 {
+		params = append(params, fmt.Sprint(envs.HoldParam, "=", c.Hold))
+	}
+	return params
 }
 
 func (j *Job) startFrom(from string) (err error) {

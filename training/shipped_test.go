@@ -15,7 +15,7 @@ import (
 )
 
 func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
-	manual, bytes := string(must(os.ReadFile("../docs/training.md"))), 0
+	manual, bytes := string(must(os.ReadFile("../docs/shipped-weights.md"))), 0
 	for _, entry := range builtin.Catalog {
 		setup, team := must(entry.Game.Configure(nil)), must(entry.Learned.Checkpoint(""))
 		for role, r := range setup.Spec.Roles {
@@ -63,7 +63,7 @@ func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
 	setup := must(must(builtin.Catalog.Find("pipers")).Game.Configure(nil))
 	factory, match := must(builtin.Catalog[0].Learned.Checkpoint("")).PolicyFactory(learned.Sample), vector.NewMatch(setup, nil)
 	match.Reset(1)
-	policies, actions := make([]envs.Policy, 5000), make([]float64, len(match.Acting(0)))
+	policies, actions := make([]envs.Policy, 5000), make([]float64, len(match.Acting(0))*len(must(factory(setup, 0)).View.Action.Parts))
 	before := heap.Live()
 	var ready envs.RolePolicy
 	for i := range policies {

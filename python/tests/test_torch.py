@@ -85,8 +85,8 @@ def test_a_policy_that_hamelin_could_not_play_replaces_no_file(tmp_path):
 def test_the_recipe_for_tuning_lowers_its_loss(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = recipe("Checkpoints in PyTorch")
-    (logits,), _ = hamelin.torch.load("tuned.safetensors")(names["obs"])
-    assert torch.nn.functional.cross_entropy(logits, names["advice"]) < names["loss"]
+    (move, _), _ = hamelin.torch.load("tuned.safetensors")(names["obs"])
+    assert torch.nn.functional.cross_entropy(move, names["advice"][:, 0]) < names["loss"]
 
 
 def test_the_package_imports_no_learning_library():

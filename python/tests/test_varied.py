@@ -235,7 +235,7 @@ def test_reported_params_can_be_given_again(game, role):
     [
         {"roles": "agent", "view": "grid", "size": [5, 9]},
         {"roles": "controller", "view": "grid"},
-        {"roles": "agent", "others": "learned", "paths": False},
+        {"roles": "agent", "others": "random", "paths": False},
     ],
 )
 def test_reported_parameters_pass_where_one_role_is_played(settings):

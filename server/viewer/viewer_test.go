@@ -157,7 +157,7 @@ func TestAnEpisodeIsTheOneThatEvalPlays(t *testing.T) {
 }
 
 func TestAParameterMayBeMeantForTheRivalAlone(t *testing.T) {
-	for rival, want := range map[string]int{"learned": http.StatusOK, "expert": http.StatusBadRequest} {
+	for rival, want := range map[string]int{"random": http.StatusOK, "expert": http.StatusBadRequest} {
 		o := openRequest{Game: "chemotaxis", Rival: rival, Params: map[string]string{"paths": "false"}}
 		if w := visit(t).send("POST", "/api/sessions", bytes.NewReader(must(json.Marshal(o)))); w.Code != want {
 			t.Errorf("against %s it gave %d: %s", rival, w.Code, w.Body)
