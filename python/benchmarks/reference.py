@@ -17,7 +17,7 @@ from hamelin._binary import binary
 
 RUNS, PUBLISHED = Path("runs/reference"), Path("docs/reference")
 BUDGETS = {task["id"]: task["steps"] for task in hamelin.tasks()}
-REFERENCE = "ppo"
+REFERENCE, BLIND = "ppo", "blind"
 
 
 class Method(NamedTuple):
@@ -28,10 +28,10 @@ class Method(NamedTuple):
 
 METHODS = {
     REFERENCE: Method(list(BUDGETS)),
-    "blind": Method(list(BUDGETS), ("--blind",), seeds=1),
+    BLIND: Method(list(BUDGETS), ("--blind",), seeds=1),
     "no-core": Method(["rescue/dark-v1"], ("--core", "none")),
     "no-symbols": Method(["rescue/town-v1"], ("symbols=0",)),
-    "no-byte": Method(["chemotaxis/language-v1"], ("memory_bits=0",)),
+    "no-byte": Method(["chemotaxis/language-v1", "chemotaxis/maze-v1"], ("memory_bits=0",)),
 }
 
 
@@ -63,14 +63,16 @@ def publish(task: str) -> None:
     hamelin.curves(task, {REFERENCE: PUBLISHED}).save(PUBLISHED / task / "curves.svg")
 
 
-def score(name: str, tasks: list[str]) -> hamelin.Report:
+def scores(name: str, tasks: list[str]) -> list[hamelin.Report]:
     reference = {REFERENCE: hamelin.Runs(PUBLISHED)}
     if name == REFERENCE:
-        return hamelin.evaluate(
-            tasks, {"random": "random", "greedy": "greedy", "expert": "expert"} | reference
-        )
+        hand_coded = {"random": "random", "greedy": "greedy", "expert": "expert"}
+        return [hamelin.evaluate(tasks, hand_coded | reference)]
     # A control may override a parameter, and then its checkpoints name no task.
-    return hamelin.evaluate(tasks, reference | {name: hamelin.Runs(RUNS / name, transfer=True)})
+    control = {name: hamelin.Runs(RUNS / name, transfer=True)}
+    if name == BLIND:
+        return [hamelin.evaluate(tasks, control)]
+    return [hamelin.evaluate(task, reference | control) for task in tasks]
 
 
 def main() -> None:
@@ -90,7 +92,7 @@ def main() -> None:
         if name == REFERENCE:
             for task in tasks:
                 publish(task)
-        print(score(name, tasks))
+        print(*scores(name, tasks), sep="\n")
 
 
 if __name__ == "__main__":
