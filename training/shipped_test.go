@@ -78,3 +78,13 @@ func TestALearnedTeamKeepsOnlyWhatItStates(t *testing.T) {
 	}
 	runtime.KeepAlive(policies)
 }
+
+// With the rows that they were trained on, they would never find the last rats of a larger game.
+func TestTheShippedPipersSeeEveryRatAndMate(t *testing.T) {
+	entry := must(builtin.Catalog.Find("pipers"))
+	setup := must(entry.Game.Configure(envs.Params{"view": "entities", "rats": 700, "pipers": 20}))
+	ready := must(must(entry.Learned.Checkpoint("")).PolicyFactory(learned.Sample)(setup, 0))
+	if got, want := ready.View.Observation.Size(), setup.Views[0].Observation.Size(); got != want {
+		t.Errorf("they observe %d values of %d", got, want)
+	}
+}

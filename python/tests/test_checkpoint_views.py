@@ -54,8 +54,8 @@ def test_a_tournament_refuses_rows_that_the_checkpoint_would_ignore(pipers):
 def test_training_goes_on_with_other_tables_but_not_with_other_actions(pipers, tmp_path):
     game = {"view": "entities", "rats": 4, "pipers": 3, "start_from": pipers, **PIPERS}
     with pytest.raises(hamelin.HamelinError, match=r"trained with .*hold=4"):
-        hamelin.train("pipers", out=tmp_path / "a", **game)
-    assert hamelin.train("pipers", out=tmp_path / "a", hold=4, steps=200, episodes=1, **game).is_file()
+        hamelin.train("pipers", out=tmp_path / "a", actions="continuous", **game)
+    assert hamelin.train("pipers", out=tmp_path / "a", steps=200, episodes=1, **game).is_file()
 
 
 def test_training_refuses_the_parameter_of_a_role_that_is_not_trained(tmp_path):

@@ -475,7 +475,7 @@ def test_a_learned_policy_shows_its_chances_its_value_and_its_view(page, watch):
     go_to(page, 13)
     page.locator(".stage canvas").first.press("n")
     panel = page.locator(".decision").first
-    expect(panel).to_contain_text(re.compile(r"decision at time 10\. Value -?\d"))
+    expect(panel).to_contain_text(re.compile(r"decision at time 12\. Value -?\d"))
     expect(page.locator(".decision").last).to_be_hidden()
     chances = panel.locator(".chances").first.inner_text()
     assert chances.count("(taken)") == 1
@@ -486,8 +486,8 @@ def test_a_learned_policy_shows_its_chances_its_value_and_its_view(page, watch):
     section.locator("summary").click()
     expect(section.locator("td").first).to_be_visible()
     shown = [float(word) for word in " ".join(section.locator("td + td").all_text_contents()).split()]
-    with hamelin.make("pipers", limit=40) as envs:
-        observation = envs.reset(seed=0).obs["piper"][0, 0]
+    with hamelin.make("pipers", limit=40, view="entities") as envs:
+        observation = envs.reset(seed=0).obs["piper"][0, 0, :16]  # the field "self"
     assert shown == pytest.approx(list(observation), abs=0.01)
 
 
