@@ -496,6 +496,7 @@ def test_a_views_parameters_appear_with_it_and_its_symbols_are_named(page, watch
     watch(QUICK["rescue"])
     expect(page.locator("[name=symbols]")).to_be_hidden()
     choose(page, lambda: page.click("#open-checkpoint"), tmp_path / "policy.safetensors")
+    expect(page).to_have_url(re.compile("safetensors"))
     page.select_option("[name=view]", "graph")
     enter(page, "symbols", "2")
     expect(page.locator("#title")).to_contain_text("symbols=2")
