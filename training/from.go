@@ -47,10 +47,24 @@ func viewAndHold(c *learned.Checkpoint, game *envs.Game) (params []string) {
 	if c.View != game.Views[0].Name {
 		params = append(params, "view="+c.View)
 	}
-	if _, err := game.Param(envs.HoldParam); err == nil && c.Hold > 1 {
+	if _, err := game.Param(envs.HoldParam); err == nil && !choosesHolds(c, game) {
 		params = append(params, fmt.Sprint(envs.HoldParam, "=", c.Hold))
 	}
 	return params
+}
+
+// choosesHolds reports whether one of a checkpoint's networks has a part for the hold.
+func choosesHolds(c *learned.Checkpoint, game *envs.Game) bool {
+	setup, err := game.Configure(nil)
+	if err != nil {
+		return false
+	}
+	for role := range setup.Spec.Roles {
+		if _, view, err := c.Network(setup, role); err == nil && view.Action.HoldPart() >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (j *Job) startFrom(from string) (err error) {

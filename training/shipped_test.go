@@ -27,7 +27,7 @@ func TestEachRoleHasShippedWeightsWhoseCommandIsInTheManual(t *testing.T) {
 				if _, _, err := c.Network(setup, role); err != nil {
 					t.Error(err)
 				}
-				if !strings.Contains(manual, c.Notes["command"]+"\n") {
+				if !strings.Contains(manual, "\n    "+c.Notes["command"]+"\n") {
 					t.Errorf("the manual lacks %s", c.Notes["command"])
 				}
 			}

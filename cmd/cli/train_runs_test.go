@@ -136,3 +136,14 @@ func TestFromBringsItsViewAndHoldUnlessOthersAreNamed(t *testing.T) {
 		}
 	}
 }
+
+// A checkpoint stores a hold of 1 in both cases.
+func TestFromTellsAHoldOfOneTickFromAChosenHold(t *testing.T) {
+	for param, fixed := range map[string]bool{"hold=1": true, "view=entities": false} {
+		t.Chdir(t.TempDir())
+		succeed(t, briefRun+" "+param+" --out first")
+		if shown := succeed(t, "train pipers --from first/policy.safetensors --show"); strings.Contains(shown, `"hold=1"`) != fixed {
+			t.Errorf("from a run with %s it shows %s", param, shown)
+		}
+	}
+}
