@@ -67,14 +67,18 @@ func TestThePathsAgreeAtAwkwardCounts(t *testing.T) {
 	}
 }
 
-// sameTranscripts returns the transcript on which both paths agree.
+// sameTranscripts returns the transcript on which all paths agree.
 func sameTranscripts(t *testing.T, params envs.Params, steps int) (portable [][]byte) {
 	simd.Portably(func() { portable = transcript(t, params, steps) })
-	for step, got := range transcript(t, params, steps) {
-		if want := portable[step]; !bytes.Equal(got, want) {
-			t.Fatalf("%v, step %d: %s", params, step, firstDifference(got, want))
+	compare := func() {
+		for step, got := range transcript(t, params, steps) {
+			if want := portable[step]; !bytes.Equal(got, want) {
+				t.Fatalf("%v, step %d, AVX-512 %v: %s", params, step, simd.AVX512, firstDifference(got, want))
+			}
 		}
 	}
+	compare()
+	simd.WithoutAVX512(compare)
 	return portable
 }
 

@@ -5,10 +5,12 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
@@ -43,16 +45,22 @@ func save(path string) {
 	file := must(asm.Result())
 	check(pass.Compile.Execute(file))
 	for _, function := range file.Functions() {
-		for _, id := range function.Allocation {
-			// avo would go on to registers that only AVX-512 has.
-			if id.Kind() == reg.KindVector && id.Index() >= 16 {
-				log.Fatalf("%s needs more than 16 vector registers", function.Name)
+		for _, instruction := range function.Instructions() {
+			if usesAVX512RegisterInAVX2(instruction) {
+				log.Fatalf("%s needs more than 16 vector registers at %s", function.Name, instruction.Opcode)
 			}
 		}
 	}
 	writeFile(path, must(printer.NewGoAsm(header).Print(file)))
 	*asm = *build.NewContext() // in place, since method values are bound to it
 	clear(constants)
+}
+
+// usesAVX512RegisterInAVX2 catches avo, which goes on to those registers when the first 16 are taken.
+func usesAVX512RegisterInAVX2(instruction *ir.Instruction) bool {
+	return slices.ContainsFunc(instruction.Registers(), func(r reg.Register) bool {
+		return r.Kind() == reg.KindVector && r.Size() <= vectorBytes && r.ID().Index() >= 16
+	})
 }
 
 func kernel(name string, signature *gotypes.Signature, body func()) {
@@ -151,26 +159,56 @@ func forEach(p pointer, count operand.Op, body func()) {
 // of items and the late stage of the one before, which hides the early stage's
 // latency. The index starts at zero and rises by lanes up to end, so in the late
 // stage it is one vector ahead. handOver passes a value through a double buffer.
-func pipeline(index reg.GPVirtual, end operand.Op, early func(handOver func(vector) operand.Mem), late func()) {
-	const bufferVectors = 6
-	writing, reading := lea(stackVectors(bufferVectors)), lea(stackVectors(bufferVectors))
-	used := 0
-	handOver := func(v vector) operand.Mem {
-		offset := vectorBytes * used
-		used++
-		set(operand.Mem{Base: writing, Disp: offset}, v)
-		return operand.Mem{Base: reading, Disp: offset}
+func pipeline(index reg.GPVirtual, end operand.Op, early func(handOver func(vector) vector), late func()) {
+	newBuffer := stackBuffer
+	if paired {
+		newBuffer = registerBuffer
 	}
+	handOver, swap := newBuffer()
 	asm.XORL(index.As32(), index.As32())
 	repeat(asm.JLE, func() {
 		asm.CMPQ(index, end)
 		unless(asm.JEQ, func() { early(handOver) })
 		asm.TESTQ(index, index)
 		unless(asm.JEQ, late)
-		asm.XCHGQ(writing, reading)
+		swap()
 		asm.ADDQ(imm(lanes), index)
 		asm.CMPQ(index, end)
 	})
+}
+
+// stackBuffer is a double buffer. handOver returns the place where a vector will be after the next swap.
+func stackBuffer() (handOver func(vector) vector, swap func()) {
+	const bufferVectors = 6
+	writing, reading := lea(stackVectors(bufferVectors)), lea(stackVectors(bufferVectors))
+	used := 0
+	handOver = func(v vector) vector {
+		offset := vectorBytes * used
+		used++
+		set(operand.Mem{Base: writing, Disp: offset}, v)
+		return operand.Mem{Base: reading, Disp: offset}
+	}
+	return handOver, func() { asm.XCHGQ(writing, reading) }
+}
+
+// registerBuffer is stackBuffer in the registers that AVX-512 has to spare.
+func registerBuffer() (handOver func(vector) vector, swap func()) {
+	const bufferVectors = 3
+	var writing, reading [bufferVectors]vector
+	for i := range bufferVectors {
+		writing[i], reading[i] = zeros(), zeros()
+	}
+	used := 0
+	handOver = func(v vector) vector {
+		asm.VMOVAPS(v, writing[used])
+		used++
+		return reading[used-1]
+	}
+	return handOver, func() {
+		for i := range used {
+			asm.VMOVAPS(writing[i], reading[i])
+		}
+	}
 }
 
 func prefetch() {

@@ -23,6 +23,7 @@ func main() {
 	compact.implement("locatePipersAVX2", locatePipers)
 	compact.implement("locateRatsAVX2", locateRats)
 	compact.implement("scanAVX2", scan)
+	compact.implement("scanAVX512", func() { inMode(true, scan) })
 	compact.implement("summariseAVX2", summarise)
 	save("envs/pipers/compact/kernels_amd64.s")
 

@@ -144,7 +144,7 @@ func walk() {
 	side, fence := broadcast64(field.at("Side")), broadcast64(field.at("Half"))
 	var towardX, towardY [2]vector
 
-	pipeline(rats.index, rats.count(), func(handOver func(vector) operand.Mem) {
+	pipeline(rats.index, rats.count(), func(handOver func(vector) vector) {
 		ifAny(not(rats.leader()), func() {
 			for half := range 2 {
 				x, y := lookUpVec(places.offset(places.size()), rats.leader(), half)

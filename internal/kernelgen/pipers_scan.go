@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 	"github.com/mmcloughlin/avo/x86"
 )
 
@@ -24,92 +25,148 @@ type nearRats struct{ sums, farthest, closest vector }
 // sectors has a lane for each sector. The low bytes of counts are rats and mine.
 type sectors struct{ counts, closest, farthest vector }
 
-// sectorFeature addresses one feature of all sectors in a piper's observation.
-func sectorFeature(row pointer, i int) vector { return row.offset(4*summaryWidth + vectorBytes*i) }
+// scanned is a piper, or two if paired.
+type scanned struct {
+	view, piper, row pointer
+	id               reg.GPVirtual
+}
+
+// field addresses a field of one piper's observer.
+func (s scanned) field(half int, path string) operand.Mem {
+	return s.piper.at(path).Offset(half * s.piper.size())
+}
+
+func (s scanned) broadcast(path string) vector {
+	return sideBySide(func(half int) vector { return broadcast(s.field(half, path)) })
+}
+
+func (s scanned) frame() frame { return frame{s.broadcast("axisX"), s.broadcast("axisY")} }
+
+// feature addresses one feature of all sectors in a piper's observation.
+func (s scanned) feature(i int) func(half int) vector {
+	return func(half int) vector { return s.row.offset(4*(half*rowWidth+summaryWidth) + vectorBytes*i) }
+}
 
 // scan describes the sectors in a second pass, where one piper's latency hides
 // behind the next one's work. Until then the sums wait in the features' place.
 func scan() {
 	alignStack()
-	view, obs := pointerArgument("v"), pointerArgument("obs")
-	end := lea(obs.index(load64(length("obs"))))
-	eachRow := func(body func(piper, row pointer, sums sectors)) {
-		piper, row := view.follow("observers"), obs.clone()
-		repeat(asm.JCS, func() {
-			body(piper, row, sectors{sectorFeature(row, 0), sectorFeature(row, 1), sectorFeature(row, 2)})
-			piper.advance(1)
-			row.advance(rowWidth)
-			asm.CMPQ(row, end)
+	view := pointerArgument("v")
+	eachRow := func(body func(scanned)) {
+		s := scanned{view, pointerArgument("observers"), pointerArgument("obs"), load64(argument("firstID"))}
+		repeat(asm.JLT, func() {
+			body(s)
+			s.piper.advance(halves())
+			s.row.advance(halves() * rowWidth)
+			asm.ADDQ(imm(halves()), s.id)
+			asm.CMPQ(s.id, argument("endID"))
 		})
 	}
-	me := spill(zeros())
-	eachRow(func(piper, _ pointer, sums sectors) {
-		scanOne(view, piper, me, sums)
-		set(me, addInt(me, integer(1)))
+	eachRow(func(s scanned) {
+		nearCounts := s.sumSectors()
+		inMode(false, func() {
+			for half, count := range nearCounts {
+				s.sumNear(half, count)
+			}
+		})
 	})
-	eachRow(describeSectors)
+	eachRow(scanned.describeSectors)
 }
 
-func scanOne(view, piper pointer, me vector, sums sectors) {
-	cos, sin := float(compact.float("halfSectorCos")), float(compact.float("halfSectorSin"))
-	f := frameOf(piper)
-	edge := frame{spill(dot(f.x, f.y, cos, sin)), spill(cross(cos, sin, f.x, f.y))}
-	piperX, piperY := broadcast(piper.at("x")), broadcast(piper.at("y"))
-	block, index, headings := view.follow("rats"), asm.GP64(), ratsOf(view).follow("heading")
-	measure := func() (r relativeRats) {
-		r.x, r.y = sub(block.at("x"), piperX), sub(block.at("y"), piperY)
-		r.distance2 = square(r.x, r.y)
-		assignee := load(block.at("assignee"))
-		r.mine = equal(and(assignee, integer(idMask)), me)
-		r.available = or(r.mine, shiftSigned(assignee, 31))
-		r.key, r.inEarshot = rankKey(r.distance2, headingMask, headings.index(index)), less(r.distance2, float(earshot*earshot))
-		r.near = and(r.available, r.inEarshot)
-		return r
-	}
+// ratScan passes over the blocks of rats, and measures them from a piper.
+type ratScan struct {
+	x, y, id        vector
+	block, headings pointer
+	// index is that of the block's first rat.
+	index reg.GPVirtual
+}
 
-	all := sectors{zeros(), zeros(), zeros()}
-	var octants, keys, gateKeys operand.Mem
-	nearBlocks, nearCount := view.follow("nearBlocks"), zero64()
-	pipeline(index, argument("paddedRats"), func(handOver func(vector) operand.Mem) {
-		r := measure()
-		// The list grows by one if any rat is near, without a branch.
-		asm.MOVL(index.As32(), nearBlocks.index(nearCount))
-		asm.NEGL(signBits(r.near).As32())
-		asm.ADCQ(imm(0), nearCount)
+func (s scanned) newRatScan(x, y, id vector) ratScan {
+	return ratScan{x, y, id, s.view.follow("rats"), ratsOf(s.view).follow("heading"), asm.GP64()}
+}
+
+func (s scanned) idOf(half int) vector {
+	return fromRegister(lea(operand.Mem{Base: s.id, Disp: half}))
+}
+
+func (s ratScan) measure() (r relativeRats) {
+	r.x, r.y = sub(s.block.at("x"), s.x), sub(s.block.at("y"), s.y)
+	r.distance2 = square(r.x, r.y)
+	assignee := load(s.block.at("assignee"))
+	r.mine = equal(and(assignee, integer(idMask)), s.id)
+	r.available = or(r.mine, shiftSigned(assignee, 31))
+	r.key = rankKey(r.distance2, headingMask, s.headings.index(s.index))
+	r.inEarshot = less(r.distance2, float(earshot*earshot))
+	r.near = and(r.available, r.inEarshot)
+	return r
+}
+
+// nearBlock addresses an entry in one piper's list of the blocks that have a near rat.
+func nearBlock(lists pointer, half int, entry reg.GPVirtual) operand.Mem {
+	return lane(lists.index(entry), half)
+}
+
+// looseRats is what a vector of rats adds to the sectors. A rat that is not loose has
+// the octant zero, which is no sector's.
+type looseRats struct{ octants, keys, gateKeys vector }
+
+// sumSectors also lists each piper's near blocks, and returns the lengths of the lists.
+func (s scanned) sumSectors() (nearCounts []reg.GPVirtual) {
+	cos, sin := float(compact.float("halfSectorCos")), float(compact.float("halfSectorSin"))
+	f := s.frame()
+	edge := frame{setAside(dot(f.x, f.y, cos, sin)), setAside(cross(cos, sin, f.x, f.y))}
+	rats := s.newRatScan(s.broadcast("x"), s.broadcast("y"), setAside(sideBySide(s.idOf)))
+	nearBlocks := s.view.follow("nearBlocks")
+	for range halves() {
+		nearCounts = append(nearCounts, zero64())
+	}
+	classify := func() looseRats {
+		r := rats.measure()
+		// A list grows by one if any rat is near, without a branch.
+		near := signBits(r.near)
+		for half, count := range nearCounts {
+			if half > 0 {
+				asm.SHRL(operand.U8(lanes), near.As32())
+			}
+			asm.MOVL(rats.index.As32(), nearBlock(nearBlocks, half, count))
+			asm.NEGB(near.As8())
+			asm.ADCQ(imm(0), count)
+		}
 		u, v := edge.turn(r.x, r.y)
 		octant := pick(v, pick(u, integer(14), integer(12)), pick(u, integer(10), integer(8)))
 		octant = subInt(octant, less(abs(u), abs(v)))
-		// A rat that is not loose gets zero, which is no sector's octant.
-		loose := clearBits(r.inEarshot, and(r.available, greater(block.at("x"), integer(0))))
-		octants, keys = handOver(and(loose, octant)), handOver(r.key)
-		gateKeys = handOver(or(and(r.mine, integer(1<<8)), block.at("gateKey")))
-		block.advance(1)
-	}, func() {
-		sectorOctants := load(each(func(k int) uint32 { return [lanes]uint32{8, 9, 11, 10, 14, 15, 13, 12}[k] }))
-		addFour := func(first int) {
-			for rat := first; rat < first+4; rat++ {
-				all.add(equal(broadcast(lane(octants, rat)), sectorOctants), lane(keys, rat), lane(gateKeys, rat))
-			}
-		}
-		addFour(0)
-		// The last block may be half padding.
-		asm.CMPQ(lea(operand.Mem{Base: index, Disp: -4}), argument("rats"))
-		unless(asm.JGE, func() { addFour(4) })
-	})
-	set(sums.counts, all.counts)
-	set(sums.closest, all.closest)
-	set(sums.farthest, all.farthest)
+		loose := clearBits(r.inEarshot, and(r.available, greater(rats.block.at("x"), integer(0))))
+		gateKeys := or(and(r.mine, integer(1<<8)), rats.block.at("gateKey"))
+		rats.block.advance(1)
+		return looseRats{and(loose, octant), not(r.key), gateKeys}
+	}
 
+	all := sectors{zeros(), zeros(), zeros()}
+	var loose looseRats
+	pipeline(rats.index, argument("paddedRats"), func(handOver func(vector) vector) {
+		r := classify()
+		loose = looseRats{handOver(r.octants), handOver(r.keys), handOver(r.gateKeys)}
+	}, func() { all.add(loose, rats.index) })
+	for i, sums := range []vector{all.counts, all.closest, all.farthest} {
+		setHalves(s.feature(i), sums)
+	}
+	return nearCounts
+}
+
+func (s scanned) sumNear(half int, blocks reg.GPVirtual) {
+	piper := pointer{lea(s.field(half, "x")), s.piper.elem}
 	nearRats{zeros(), zeros(), zeros()}.store(piper)
-	asm.TESTQ(nearCount, nearCount)
+	asm.TESTQ(blocks, blocks)
 	unless(asm.JEQ, func() {
+		rats := s.newRatScan(broadcast(piper.at("x")), spill(broadcast(piper.at("y"))), spill(s.idOf(half)))
 		near := nearSums{zeros(), zeros(), zeros(), zeros(), spill(zeros()), spill(zeros())}
 		repeat(asm.JNE, func() {
-			asm.MOVL(nearBlocks.index(nearCount).Offset(-4), index.As32())
-			asm.IMUL3Q(imm(block.size()/lanes), index, block)
-			asm.ADDQ(view.at("rats"), block)
-			near.add(measure(), cutOff(piperX, piperY, block.at("x"), block.at("y")), block.at("x"))
-			asm.DECQ(nearCount)
+			nearBlocks, block := s.view.follow("nearBlocks"), rats.block
+			asm.MOVL(nearBlock(nearBlocks, half, blocks).Offset(-nearBlocks.size()), rats.index.As32())
+			asm.IMUL3Q(imm(block.size()/lanes), rats.index, block)
+			asm.ADDQ(s.view.at("rats"), block)
+			near.add(rats.measure(), cutOff(rats.x, rats.y, block.at("x"), block.at("y")), block.at("x"))
+			asm.DECQ(blocks)
 		})
 		near.total().store(piper)
 	})
@@ -144,31 +201,44 @@ func (n nearRats) store(piper pointer) {
 	storeFirst(piper.at("near.closest"), n.closest)
 }
 
-// add counts one rat in the sector whose lane is set in inside.
-func (s sectors) add(inside, key, gateKey vector) {
-	gateKey = and(broadcast(gateKey), inside)
-	set(s.closest, maxUint(s.closest, clearBits(broadcast(key), inside)))
-	set(s.farthest, maxUint(s.farthest, gateKey))
-	set(s.counts, apply(x86.VPADDUSB, gateKey, s.counts))
+// add counts each rat in its sector. The rats end at an index, unless some are padding.
+func (s sectors) add(r looseRats, end reg.GPVirtual) {
+	octants := load(each(func(k int) uint32 { return [lanes]uint32{8, 9, 11, 10, 14, 15, 13, 12}[k] }))
+	addFour := func(first int) {
+		four := looseRats{fourLanes(r.octants, first), fourLanes(r.keys, first), fourLanes(r.gateKeys, first)}
+		for rat := range 4 {
+			inSector := broadcastWhereEqual(four.octants, rat, octants)
+			gateKey := inSector(four.gateKeys)
+			set(s.closest, maxUint(s.closest, inSector(four.keys)))
+			set(s.farthest, maxUint(s.farthest, gateKey))
+			set(s.counts, apply(x86.VPADDUSB, gateKey, s.counts))
+		}
+	}
+	addFour(0)
+	asm.CMPQ(lea(operand.Mem{Base: end, Disp: -4}), argument("rats"))
+	unless(asm.JGE, func() { addFour(4) })
 }
 
-func describeSectors(piper, row pointer, s sectors) {
-	key := not(s.closest)
+func (s scanned) describeSectors() {
+	sums := sectors{sideBySide(s.feature(0)), sideBySide(s.feature(1)), sideBySide(s.feature(2))}
+	key := not(sums.closest)
 	distance := keyDistance(key)
 	x, y := direction(key)
-	farthest := toFloat(highWord(s.farthest))
-	rats, mine := and(s.counts, integer(0xff)), shiftRight(lowWord(s.counts), 8)
-	storeFirst(piper.at("loose"), reduce(or(rats, shiftLeft(mine, 16)), addInt))
+	farthest := toFloat(highWord(sums.farthest))
+	rats, mine := and(sums.counts, integer(0xff)), shiftRight(lowWord(sums.counts), 8)
+	eachHalf(or(rats, shiftLeft(mine, 16)), func(half int, counts vector) {
+		storeFirst(s.field(half, "loose"), reduce(counts, addInt))
+	})
 
 	empty, feature := equal(rats, integer(0)), 0
 	put := func(v vector) {
-		set(sectorFeature(row, feature), clearBits(empty, v))
+		setHalves(s.feature(feature), clearBits(empty, v))
 		feature++
 	}
 	put(softCount(rats))
 	put(softCount(mine))
 	put(div(float(earshot), distance))
-	x, y = frameOf(piper).turn(x, y)
+	x, y = s.frame().turn(x, y)
 	const d = math.Sqrt2 / 2
 	cosines := [lanes]float32{1, d, 0, -d, -1, -d, 0, d}
 	middleX := each(func(k int) uint32 { return math.Float32bits(cosines[k]) })

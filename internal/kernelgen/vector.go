@@ -23,7 +23,15 @@ var latest *ir.Instruction
 
 // apply emits one of package x86's instructions with a new register as its last operand.
 func apply(instruction any, operands ...operand.Op) vector {
-	to := asm.YMM()
+	if paired {
+		operands = loadAll(operands)
+	}
+	return applyAsIs(instruction, operands...)
+}
+
+// applyAsIs is apply for an instruction that reads a fixed number of bytes, paired or not.
+func applyAsIs(instruction any, operands ...operand.Op) vector {
+	to := newRegister()
 	return define(to, instruction, append(operands, to))
 }
 
@@ -35,6 +43,9 @@ func applyLow(instruction any, operands ...operand.Op) vector {
 
 // define goes by reflection, because the instructions' types differ by arity.
 func define(to vector, instruction any, operands []operand.Op) vector {
+	if names, ok := instruction.(renamed); ok {
+		instruction = names.present()
+	}
 	var in []reflect.Value
 	for _, o := range operands {
 		in = append(in, reflect.ValueOf(o))
@@ -57,7 +68,7 @@ func binary(instruction any) func(a, b vector) vector {
 }
 
 func compare(instruction any, predicate operand.U8) func(a, b vector) vector {
-	return func(a, b vector) vector { return apply(instruction, predicate, b, load(a)) }
+	return func(a, b vector) vector { return applyComparison(instruction, predicate, b, load(a)) }
 }
 
 func shift(instruction any) func(vector, int) vector {
@@ -80,13 +91,17 @@ var (
 	broadcast64                = unary(x86.VBROADCASTSD)
 
 	// Eight whole numbers, or bits. clearBits(mask, v) is v &^ mask.
-	addInt, subInt, mulInt, equal = binary(x86.VPADDD), binary(x86.VPSUBD), binary(x86.VPMULLD), binary(x86.VPCMPEQD)
-	greaterInt                    = binary(x86.VPCMPGTD)
-	minUint, maxUint, maxInt      = binary(x86.VPMINUD), binary(x86.VPMAXUD), binary(x86.VPMAXSD)
-	and, or, xor, clearBits       = binary(x86.VPAND), binary(x86.VPOR), binary(x86.VPXOR), binary(x86.VPANDN)
-	shiftLeft, shiftRight         = shift(x86.VPSLLD), shift(x86.VPSRLD)
-	shiftSigned, broadcast        = shift(x86.VPSRAD), unary(x86.VBROADCASTSS)
+	addInt, subInt, mulInt   = binary(x86.VPADDD), binary(x86.VPSUBD), binary(x86.VPMULLD)
+	minUint, maxUint, maxInt = binary(x86.VPMINUD), binary(x86.VPMAXUD), binary(x86.VPMAXSD)
+	and, or                  = binary(renamed{x86.VPAND, x86.VPANDD}), binary(renamed{x86.VPOR, x86.VPORD})
+	xor, clearBits           = binary(renamed{x86.VPXOR, x86.VPXORD}), binary(renamed{x86.VPANDN, x86.VPANDND})
+	shiftLeft, shiftRight    = shift(x86.VPSLLD), shift(x86.VPSRLD)
+	shiftSigned              = shift(x86.VPSRAD)
 )
+
+func equal(a, b vector) vector      { return applyComparison(x86.VPCMPEQD, b, load(a)) }
+func greaterInt(a, b vector) vector { return applyComparison(x86.VPCMPGTD, b, load(a)) }
+func broadcast(v vector) vector     { return applyAsIs(x86.VBROADCASTSS, v) }
 
 func low(v vector) vector { return v.(reg.Vec).AsX() }
 
@@ -94,7 +109,7 @@ func load(v vector) vector {
 	if operand.IsRegister(v) {
 		return v
 	}
-	return apply(x86.VMOVUPS, v)
+	return applyAsIs(renamed{x86.VMOVUPS, x86.VBROADCASTF32X8}, v)
 }
 
 // set overwrites memory with any vector, or a register with the latest result.
@@ -145,7 +160,13 @@ func laneNumbers() vector     { return each(func(i int) uint32 { return uint32(i
 func zeros() vector           { return load(integer(0)) }
 
 // pick and pick64 take yes where the mask's sign bit is set.
-func pick(mask, yes, no vector) vector   { return apply(x86.VBLENDVPS, load(mask), yes, load(no)) }
+func pick(mask, yes, no vector) vector {
+	if paired {
+		return apply(x86.VBLENDMPS, yes, no, applyMask(x86.VPMOVD2M, mask))
+	}
+	return apply(x86.VBLENDVPS, load(mask), yes, load(no))
+}
+
 func pick64(mask, yes, no vector) vector { return apply(x86.VBLENDVPD, load(mask), yes, load(no)) }
 
 // ifAny emits a body that runs only if some lane's sign bit is set.
@@ -154,10 +175,14 @@ func ifAny(mask vector, body func()) {
 	unless(asm.JEQ, body)
 }
 
-// signBits gathers the lanes' sign bits in a byte.
+// signBits gathers the lanes' sign bits, in a byte for each vector.
 func signBits(mask vector) reg.GPVirtual {
 	bits := asm.GP64()
-	asm.VMOVMSKPS(mask, bits.As32())
+	if paired {
+		asm.KMOVW(applyMask(x86.VPMOVD2M, mask), bits.As32())
+	} else {
+		asm.VMOVMSKPS(mask, bits.As32())
+	}
 	return bits
 }
 

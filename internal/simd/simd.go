@@ -28,3 +28,11 @@ func Portably(f func()) {
 	AVX2, AVX512, NEON = false, false, false
 	f()
 }
+
+// WithoutAVX512 runs f as on a processor that lacks it. Nothing else may run meanwhile.
+func WithoutAVX512(f func()) {
+	before := AVX512
+	defer func() { AVX512 = before }()
+	AVX512 = false
+	f()
+}

@@ -14,6 +14,7 @@ import math
 import os
 import random
 import socket
+import sys
 import tempfile
 import threading
 import time
@@ -103,8 +104,9 @@ class Job(NamedTuple):
 
     def first_step_seconds(self) -> float:
         """For each env. The experts plan at the start, which can take longer than all the rest."""
+        spec = self.spec  # which may train a checkpoint
         with self.make(FEW_ENVS) as envs:
-            return timing.seconds_per_call(lambda: timing.advised(envs, self.spec)(), 0) / FEW_ENVS
+            return timing.seconds_per_call(lambda: timing.advised(envs, spec)(), 0) / FEW_ENVS
 
     def go_seconds(self, envs: int, seconds: float, *flags: object) -> float:
         flags += ("--role", self.role, "--policy", self.spec, "--envs", envs, "--seconds", seconds)
@@ -236,7 +238,8 @@ def cells(job: Job, envs: int, trip: float, seconds: float) -> Iterator[Cell]:
     if job.has_others or job.policy == POLICIES[0]:
         found |= steppers(job, envs)
         if not job.varies:  # `hamelin bench` takes one setting
-            yield go_cell(job, envs, seconds)
+            with skipping(f"Go x{envs} {job}"):
+                yield go_cell(job, envs, seconds)
     for name, start in found.items():
         with skipping(f"{name} x{envs} {job}"):
             yield python_cell(job, envs, name, start(), trip, seconds)
@@ -276,7 +279,9 @@ def main() -> None:
             if envs * job.obs_bytes > MOST_OBS_BYTES or envs * job.first_step_seconds() > args.patience:
                 tqdm.write(f"Too large or too slow: x{envs} {job}")
             else:
-                ranked += cells(job, envs, trip, args.seconds)
+                for cell in cells(job, envs, trip, args.seconds):
+                    tqdm.write(str(cell), sys.stderr)
+                    ranked.append(cell)
     print(f"\n{len(ranked)} cells, from {done} of {len(work)} batches.")
     for interface in sorted({cell.interface for cell in ranked}):
         ratios = np.array([cell.ratio for cell in ranked if cell.interface == interface])

@@ -122,4 +122,7 @@ def go_bench(game: str, params: Mapping[str, Any], *flags: object) -> Any:
         *map(str, flags),
         "--json",
     ]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise hamelin.RequestError(done.stderr.strip())
+    return json.loads(done.stdout)

@@ -3,7 +3,7 @@
 //
 // An observation takes three passes. The first locates the pipers and the rats,
 // the second scans the rats around each piper, and the third summarises the piper,
-// its near rats and its mates. Each has an AVX2 kernel that gives the same bits:
+// its near rats and its mates. Each has a vector kernel that gives the same bits:
 // whatever is summed over rats is a whole number, so the order does not matter.
 package compact
 
@@ -59,8 +59,8 @@ type view struct {
 	// observers and rats are padded to whole vectors.
 	observers []observer
 	rats      []ratBlock
-	// nearBlocks is where the kernel that scans lists the blocks with a near rat.
-	nearBlocks []int32
+	// nearBlocks is where the kernel that scans lists the blocks with a near rat, for two pipers.
+	nearBlocks [][2]int32
 }
 
 // scales are the constants of one game.
@@ -89,7 +89,7 @@ func open(rules envs.Rules, p envs.Params, _ int) (envs.RoleView, error) {
 func newView(known pipers.Knowledge, k *scales) *view {
 	blocks := func(n int) int { return (n + lanes - 1) / lanes }
 	v := &view{known: known, scales: k, observers: make([]observer, lanes*blocks(k.piperCount)),
-		rats: make([]ratBlock, blocks(k.ratCount)), nearBlocks: make([]int32, blocks(k.ratCount))}
+		rats: make([]ratBlock, blocks(k.ratCount)), nearBlocks: make([][2]int32, blocks(k.ratCount))}
 	for id := range k.piperCount {
 		v.observers[id].rank = (float32(id) + 0.5) / float32(k.piperCount)
 	}
@@ -101,7 +101,7 @@ func (v *view) Observe(out envs.Observations, _ []bool) {
 	v.locatePipers()
 	if simd.AVX2 {
 		locateRatsAVX2(v)
-		scanAVX2(v, obs, v.ratCount, lanes*len(v.rats))
+		v.scanWithKernels(obs)
 		summariseAVX2(v.observers, v.scales, int32(v.known.Remaining()), obs)
 		return
 	}

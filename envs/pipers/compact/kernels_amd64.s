@@ -181,76 +181,76 @@ DATA constant8<>+16(SB)/8, $0x8000000080000000
 DATA constant8<>+24(SB)/8, $0x8000000080000000
 GLOBL constant8<>(SB), RODATA|NOPTR, $32
 
-// func scanAVX2(v *view, obs []float32, rats int, paddedRats int)
+// func scanAVX2(v *view, observers []observer, obs []float32, firstID int, endID int, rats int, paddedRats int)
 // Requires: AVX, AVX2
-TEXT ·scanAVX2(SB), $576-48
-	LEAQ    31(SP), AX
-	ANDQ    $-32, AX
-	MOVQ    v+0(FP), CX
-	MOVQ    obs_base+8(FP), DX
-	MOVQ    obs_len+16(FP), BX
-	LEAQ    (DX)(BX*4), BX
-	VMOVUPS constant1<>+0(SB), Y0
-	VMOVUPS Y0, (AX)
-	MOVQ    24(CX), SI
-	MOVQ    DX, DI
+TEXT ·scanAVX2(SB), $640-88
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ v+0(FP), CX
+	MOVQ observers_base+8(FP), DX
+	MOVQ obs_base+32(FP), BX
+	MOVQ firstID+56(FP), SI
 
 loop1:
-	VBROADCASTSS 16(SI), Y0
-	VBROADCASTSS 20(SI), Y1
+	VBROADCASTSS 16(DX), Y0
+	VBROADCASTSS 20(DX), Y1
 	VMULPS       constant9<>+0(SB), Y0, Y2
 	VMULPS       constant10<>+0(SB), Y1, Y3
 	VADDPS       Y3, Y2, Y2
-	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y2, (AX)
 	VMOVUPS      constant9<>+0(SB), Y2
 	VMULPS       Y1, Y2, Y1
 	VMOVUPS      constant10<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VSUBPS       Y0, Y1, Y0
-	VMOVUPS      Y0, 64(AX)
-	VBROADCASTSS (SI), Y0
-	VBROADCASTSS 4(SI), Y1
-	MOVQ         48(CX), R8
-	MOVQ         (CX), R9
-	LEAQ         48(R9), R9
-	MOVQ         48(R9), R10
+	VMOVUPS      Y0, 32(AX)
+	VBROADCASTSS (DX), Y0
+	VBROADCASTSS 4(DX), Y1
+	LEAQ         (SI), DI
+	VMOVD        DI, X2
+	VBROADCASTSS X2, Y2
+	VMOVUPS      Y2, 64(AX)
+	MOVQ         48(CX), DI
+	MOVQ         (CX), R8
+	LEAQ         48(R8), R8
+	MOVQ         48(R8), R8
+	MOVQ         72(CX), R10
+	XORL         R11, R11
 	VMOVUPS      constant1<>+0(SB), Y2
 	VMOVUPS      constant1<>+0(SB), Y3
 	VMOVUPS      constant1<>+0(SB), Y4
-	MOVQ         72(CX), R11
-	XORL         R12, R12
-	LEAQ         96(AX), R13
-	LEAQ         288(AX), R14
+	LEAQ         96(AX), R12
+	LEAQ         288(AX), R13
 	XORL         R9, R9
 
 loop2:
-	CMPQ      R9, paddedRats+40(FP)
+	CMPQ      R9, paddedRats+80(FP)
 	JEQ       skip3
-	VMOVUPS   (R8), Y5
+	VMOVUPS   (DI), Y5
 	VSUBPS    Y0, Y5, Y5
-	VMOVUPS   32(R8), Y6
+	VMOVUPS   32(DI), Y6
 	VSUBPS    Y1, Y6, Y6
 	VMULPS    Y5, Y5, Y7
 	VMULPS    Y6, Y6, Y8
 	VADDPS    Y8, Y7, Y7
-	VMOVUPS   64(R8), Y8
+	VMOVUPS   64(DI), Y8
 	VPAND     constant7<>+0(SB), Y8, Y9
-	VPCMPEQD  (AX), Y9, Y9
+	VPCMPEQD  64(AX), Y9, Y9
 	VPSRAD    $0x1f, Y8, Y8
 	VPOR      Y8, Y9, Y8
 	VPAND     constant11<>+0(SB), Y7, Y10
-	VPOR      (R10)(R9*4), Y10, Y10
+	VPOR      (R8)(R9*4), Y10, Y10
 	VCMPPS    $0x01, constant12<>+0(SB), Y7, Y7
 	VPAND     Y7, Y8, Y11
-	MOVL      R9, (R11)(R12*4)
-	VMOVMSKPS Y11, R15
-	NEGL      R15
-	ADCQ      $+0, R12
-	VMULPS    32(AX), Y5, Y11
-	VMULPS    64(AX), Y6, Y12
+	VMOVMSKPS Y11, R14
+	MOVL      R9, (R10)(R11*8)
+	NEGB      R14
+	ADCQ      $+0, R11
+	VMULPS    (AX), Y5, Y11
+	VMULPS    32(AX), Y6, Y12
 	VADDPS    Y12, Y11, Y11
-	VMULPS    32(AX), Y6, Y6
-	VMULPS    64(AX), Y5, Y5
+	VMULPS    (AX), Y6, Y6
+	VMULPS    32(AX), Y5, Y5
 	VSUBPS    Y5, Y6, Y5
 	VMOVUPS   constant14<>+0(SB), Y6
 	VBLENDVPS Y11, constant13<>+0(SB), Y6, Y6
@@ -261,223 +261,236 @@ loop2:
 	VPAND     constant17<>+0(SB), Y5, Y5
 	VCMPPS    $0x01, Y5, Y11, Y5
 	VPSUBD    Y5, Y6, Y5
-	VMOVUPS   (R8), Y6
+	VMOVUPS   (DI), Y6
 	VCMPPS    $0x0e, constant1<>+0(SB), Y6, Y6
 	VPAND     Y6, Y8, Y6
 	VPANDN    Y6, Y7, Y6
+	VPAND     constant18<>+0(SB), Y9, Y7
+	VPOR      96(DI), Y7, Y7
+	ADDQ      $+128, DI
 	VPAND     Y5, Y6, Y5
-	VMOVUPS   Y5, (R13)
-	VMOVUPS   Y10, 32(R13)
-	VPAND     constant18<>+0(SB), Y9, Y5
-	VPOR      96(R8), Y5, Y5
-	VMOVUPS   Y5, 64(R13)
-	ADDQ      $+128, R8
+	VPXOR     constant4<>+0(SB), Y10, Y6
+	VMOVUPS   Y5, (R12)
+	VMOVUPS   Y6, 32(R12)
+	VMOVUPS   Y7, 64(R12)
 
 skip3:
 	TESTQ        R9, R9
 	JEQ          skip4
 	VMOVUPS      constant19<>+0(SB), Y5
-	VBROADCASTSS (R14), Y6
+	VBROADCASTSS (R13), Y6
 	VPCMPEQD     Y5, Y6, Y6
-	VBROADCASTSS 64(R14), Y7
+	VBROADCASTSS 64(R13), Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS 32(R14), Y8
-	VPANDN       Y6, Y8, Y6
+	VBROADCASTSS 32(R13), Y8
+	VPAND        Y6, Y8, Y6
 	VPMAXUD      Y6, Y3, Y3
 	VPMAXUD      Y7, Y4, Y4
 	VPADDUSB     Y7, Y2, Y2
-	VBROADCASTSS 4(R14), Y6
+	VBROADCASTSS 4(R13), Y6
 	VPCMPEQD     Y5, Y6, Y6
-	VBROADCASTSS 68(R14), Y7
+	VBROADCASTSS 68(R13), Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS 36(R14), Y8
-	VPANDN       Y6, Y8, Y6
+	VBROADCASTSS 36(R13), Y8
+	VPAND        Y6, Y8, Y6
 	VPMAXUD      Y6, Y3, Y3
 	VPMAXUD      Y7, Y4, Y4
 	VPADDUSB     Y7, Y2, Y2
-	VBROADCASTSS 8(R14), Y6
+	VBROADCASTSS 8(R13), Y6
 	VPCMPEQD     Y5, Y6, Y6
-	VBROADCASTSS 72(R14), Y7
+	VBROADCASTSS 72(R13), Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS 40(R14), Y8
-	VPANDN       Y6, Y8, Y6
+	VBROADCASTSS 40(R13), Y8
+	VPAND        Y6, Y8, Y6
 	VPMAXUD      Y6, Y3, Y3
 	VPMAXUD      Y7, Y4, Y4
 	VPADDUSB     Y7, Y2, Y2
-	VBROADCASTSS 12(R14), Y6
+	VBROADCASTSS 12(R13), Y6
 	VPCMPEQD     Y5, Y6, Y6
-	VBROADCASTSS 76(R14), Y7
+	VBROADCASTSS 76(R13), Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS 44(R14), Y8
-	VPANDN       Y6, Y8, Y6
+	VBROADCASTSS 44(R13), Y8
+	VPAND        Y6, Y8, Y6
 	VPMAXUD      Y6, Y3, Y3
 	VPMAXUD      Y7, Y4, Y4
 	VPADDUSB     Y7, Y2, Y2
-	LEAQ         -4(R9), R15
-	CMPQ         R15, rats+32(FP)
+	LEAQ         -4(R9), R14
+	CMPQ         R14, rats+72(FP)
 	JGE          skip5
-	VBROADCASTSS 16(R14), Y6
+	VBROADCASTSS 16(R13), Y6
 	VPCMPEQD     Y5, Y6, Y6
-	VBROADCASTSS 80(R14), Y7
+	VBROADCASTSS 80(R13), Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS 48(R14), Y8
-	VPANDN       Y6, Y8, Y6
+	VBROADCASTSS 48(R13), Y8
+	VPAND        Y6, Y8, Y6
 	VPMAXUD      Y6, Y3, Y3
 	VPMAXUD      Y7, Y4, Y4
 	VPADDUSB     Y7, Y2, Y2
-	VBROADCASTSS 20(R14), Y6
+	VBROADCASTSS 20(R13), Y6
 	VPCMPEQD     Y5, Y6, Y6
-	VBROADCASTSS 84(R14), Y7
+	VBROADCASTSS 84(R13), Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS 52(R14), Y8
-	VPANDN       Y6, Y8, Y6
+	VBROADCASTSS 52(R13), Y8
+	VPAND        Y6, Y8, Y6
 	VPMAXUD      Y6, Y3, Y3
 	VPMAXUD      Y7, Y4, Y4
 	VPADDUSB     Y7, Y2, Y2
-	VBROADCASTSS 24(R14), Y6
+	VBROADCASTSS 24(R13), Y6
 	VPCMPEQD     Y5, Y6, Y6
-	VBROADCASTSS 88(R14), Y7
+	VBROADCASTSS 88(R13), Y7
 	VPAND        Y6, Y7, Y7
-	VBROADCASTSS 56(R14), Y8
-	VPANDN       Y6, Y8, Y6
+	VBROADCASTSS 56(R13), Y8
+	VPAND        Y6, Y8, Y6
 	VPMAXUD      Y6, Y3, Y3
 	VPMAXUD      Y7, Y4, Y4
 	VPADDUSB     Y7, Y2, Y2
-	VBROADCASTSS 28(R14), Y6
+	VBROADCASTSS 28(R13), Y6
 	VPCMPEQD     Y5, Y6, Y5
-	VBROADCASTSS 92(R14), Y6
+	VBROADCASTSS 92(R13), Y6
 	VPAND        Y5, Y6, Y6
-	VBROADCASTSS 60(R14), Y7
-	VPANDN       Y5, Y7, Y5
+	VBROADCASTSS 60(R13), Y7
+	VPAND        Y5, Y7, Y5
 	VPMAXUD      Y5, Y3, Y3
 	VPMAXUD      Y6, Y4, Y4
 	VPADDUSB     Y6, Y2, Y2
 
 skip5:
 skip4:
-	XCHGQ   R13, R14
-	ADDQ    $+8, R9
-	CMPQ    R9, paddedRats+40(FP)
-	JLE     loop2
-	VMOVUPS Y2, 192(DI)
-	VMOVUPS Y3, 224(DI)
-	VMOVUPS Y4, 256(DI)
-	VMOVUPS constant1<>+0(SB), Y2
-	VMOVUPS constant1<>+0(SB), Y3
-	VMOVUPS constant1<>+0(SB), Y4
-	VMOVUPS X2, 32(SI)
-	VPEXTRW $0x00, X2, 12(SI)
-	VMOVD   X3, 48(SI)
-	VMOVD   X4, 52(SI)
-	TESTQ   R12, R12
-	JEQ     skip6
-	VMOVUPS constant1<>+0(SB), Y2
-	VMOVUPS constant1<>+0(SB), Y3
-	VMOVUPS constant1<>+0(SB), Y4
-	VMOVUPS constant1<>+0(SB), Y5
-	VMOVUPS constant1<>+0(SB), Y6
-	VMOVUPS Y6, 480(AX)
-	VMOVUPS constant1<>+0(SB), Y6
-	VMOVUPS Y6, 512(AX)
+	XCHGQ        R12, R13
+	ADDQ         $+8, R9
+	CMPQ         R9, paddedRats+80(FP)
+	JLE          loop2
+	VMOVUPS      Y2, 192(BX)
+	VMOVUPS      Y3, 224(BX)
+	VMOVUPS      Y4, 256(BX)
+	LEAQ         (DX), DI
+	VMOVUPS      constant1<>+0(SB), Y0
+	VMOVUPS      constant1<>+0(SB), Y1
+	VMOVUPS      constant1<>+0(SB), Y2
+	VMOVUPS      X0, 32(DI)
+	VPEXTRW      $0x00, X0, 12(DI)
+	VMOVD        X1, 48(DI)
+	VMOVD        X2, 52(DI)
+	TESTQ        R11, R11
+	JEQ          skip6
+	VBROADCASTSS (DI), Y0
+	VBROADCASTSS 4(DI), Y1
+	VMOVUPS      Y1, 480(AX)
+	LEAQ         (SI), R8
+	VMOVD        R8, X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      Y1, 512(AX)
+	MOVQ         48(CX), R8
+	MOVQ         (CX), R8
+	LEAQ         48(R8), R8
+	MOVQ         48(R8), R9
+	VMOVUPS      constant1<>+0(SB), Y1
+	VMOVUPS      constant1<>+0(SB), Y2
+	VMOVUPS      constant1<>+0(SB), Y3
+	VMOVUPS      constant1<>+0(SB), Y4
+	VMOVUPS      constant1<>+0(SB), Y5
+	VMOVUPS      Y5, 544(AX)
+	VMOVUPS      constant1<>+0(SB), Y5
+	VMOVUPS      Y5, 576(AX)
 
 loop7:
-	MOVL         -4(R11)(R12*4), R9
-	IMUL3Q       $+16, R9, R8
+	MOVQ         72(CX), R8
+	MOVL         -8(R8)(R11*8), R10
+	IMUL3Q       $+16, R10, R8
 	ADDQ         48(CX), R8
-	VMOVUPS      (R8), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMOVUPS      32(R8), Y7
-	VSUBPS       Y1, Y7, Y7
+	VMOVUPS      (R8), Y5
+	VSUBPS       Y0, Y5, Y5
+	VMOVUPS      32(R8), Y6
+	VSUBPS       480(AX), Y6, Y6
+	VMULPS       Y5, Y5, Y7
 	VMULPS       Y6, Y6, Y8
-	VMULPS       Y7, Y7, Y9
-	VADDPS       Y9, Y8, Y8
-	VMOVUPS      64(R8), Y9
-	VPAND        constant7<>+0(SB), Y9, Y10
-	VPCMPEQD     (AX), Y10, Y10
-	VPSRAD       $0x1f, Y9, Y9
-	VPOR         Y9, Y10, Y9
-	VPAND        constant11<>+0(SB), Y8, Y10
-	VPOR         (R10)(R9*4), Y10, Y10
-	VCMPPS       $0x01, constant12<>+0(SB), Y8, Y11
-	VPAND        Y11, Y9, Y9
-	VCMPPS       $0x01, constant1<>+0(SB), Y0, Y11
+	VADDPS       Y8, Y7, Y7
+	VMOVUPS      64(R8), Y8
+	VPAND        constant7<>+0(SB), Y8, Y9
+	VPCMPEQD     512(AX), Y9, Y9
+	VPSRAD       $0x1f, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPAND        constant11<>+0(SB), Y7, Y9
+	VPOR         (R9)(R10*4), Y9, Y9
+	VCMPPS       $0x01, constant12<>+0(SB), Y7, Y10
+	VPAND        Y10, Y8, Y8
+	VCMPPS       $0x01, constant1<>+0(SB), Y0, Y10
+	VMOVUPS      (R8), Y11
+	VMULPS       480(AX), Y11, Y11
+	VMOVUPS      32(R8), Y12
+	VMULPS       Y0, Y12, Y12
+	VSUBPS       Y12, Y11, Y11
+	VPAND        constant17<>+0(SB), Y11, Y11
 	VMOVUPS      (R8), Y12
-	VMULPS       Y1, Y12, Y12
-	VMOVUPS      32(R8), Y13
-	VMULPS       Y0, Y13, Y13
-	VSUBPS       Y13, Y12, Y12
-	VPAND        constant17<>+0(SB), Y12, Y12
-	VMOVUPS      (R8), Y13
-	VSUBPS       Y0, Y13, Y13
-	VCMPPS       $0x0e, Y13, Y12, Y12
-	VPAND        Y12, Y11, Y11
-	VMOVUPS      (R8), Y12
-	VCMPPS       $0x0e, constant1<>+0(SB), Y12, Y12
-	VPAND        Y12, Y9, Y12
-	VPAND        Y11, Y12, Y11
-	VPSUBD       Y11, Y3, Y3
-	VMOVUPS      constant20<>+0(SB), Y11
-	VBLENDVPS    Y12, constant6<>+0(SB), Y11, Y11
-	VPAND        Y11, Y9, Y9
-	VPADDD       Y2, Y9, Y2
-	VPANDN       Y12, Y10, Y9
-	VPMAXUD      512(AX), Y9, Y9
-	VMOVUPS      Y9, 512(AX)
+	VSUBPS       Y0, Y12, Y12
+	VCMPPS       $0x0e, Y12, Y11, Y11
+	VPAND        Y11, Y10, Y10
+	VMOVUPS      (R8), Y11
+	VCMPPS       $0x0e, constant1<>+0(SB), Y11, Y11
+	VPAND        Y11, Y8, Y11
+	VPAND        Y10, Y11, Y10
+	VPSUBD       Y10, Y2, Y2
+	VMOVUPS      constant20<>+0(SB), Y10
+	VBLENDVPS    Y11, constant6<>+0(SB), Y10, Y10
+	VPAND        Y10, Y8, Y8
+	VPADDD       Y1, Y8, Y1
+	VPANDN       Y11, Y9, Y8
+	VPMAXUD      576(AX), Y8, Y8
+	VMOVUPS      Y8, 576(AX)
+	VMULPS       constant21<>+0(SB), Y5, Y5
+	VADDPS       constant22<>+0(SB), Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPAND        Y5, Y11, Y5
 	VMULPS       constant21<>+0(SB), Y6, Y6
 	VADDPS       constant22<>+0(SB), Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
-	VPAND        Y6, Y12, Y6
-	VMULPS       constant21<>+0(SB), Y7, Y7
-	VADDPS       constant22<>+0(SB), Y7, Y7
-	VCVTTPS2DQ   Y7, Y7
-	VPAND        Y7, Y12, Y7
+	VPAND        Y6, Y11, Y6
+	VPADDD       Y3, Y5, Y3
 	VPADDD       Y4, Y6, Y4
-	VPADDD       Y5, Y7, Y5
-	VMULPS       constant23<>+0(SB), Y8, Y8
-	VCVTTPS2DQ   Y8, Y8
-	VPAND        Y8, Y12, Y8
-	VPSLLD       $0x12, Y8, Y8
-	VPOR         Y7, Y8, Y7
-	VPSLLD       $0x09, Y6, Y6
+	VMULPS       constant23<>+0(SB), Y7, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VPAND        Y7, Y11, Y7
+	VPSLLD       $0x12, Y7, Y7
 	VPOR         Y6, Y7, Y6
-	VPMAXUD      480(AX), Y6, Y6
-	VMOVUPS      Y6, 480(AX)
-	DECQ         R12
+	VPSLLD       $0x09, Y5, Y5
+	VPOR         Y5, Y6, Y5
+	VPMAXUD      544(AX), Y5, Y5
+	VMOVUPS      Y5, 544(AX)
+	DECQ         R11
 	JNE          loop7
-	VPHADDD      Y3, Y2, Y0
-	VPHADDD      Y5, Y4, Y1
+	VPHADDD      Y2, Y1, Y0
+	VPHADDD      Y4, Y3, Y1
 	VPHADDD      Y1, Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      480(AX), Y1
+	VMOVUPS      544(AX), Y1
 	VEXTRACTI128 $0x01, Y1, X2
 	VPMAXUD      Y2, Y1, Y1
 	VPSHUFD      $0x4e, Y1, Y2
 	VPMAXUD      Y2, Y1, Y1
 	VPSHUFD      $0xb1, Y1, Y2
 	VPMAXUD      Y2, Y1, Y1
-	VMOVUPS      512(AX), Y2
+	VMOVUPS      576(AX), Y2
 	VEXTRACTI128 $0x01, Y2, X3
 	VPMAXUD      Y3, Y2, Y2
 	VPSHUFD      $0x4e, Y2, Y3
 	VPMAXUD      Y3, Y2, Y2
 	VPSHUFD      $0xb1, Y2, Y3
 	VPMAXUD      Y3, Y2, Y2
-	VMOVUPS      X0, 32(SI)
-	VPEXTRW      $0x00, X0, 12(SI)
-	VMOVD        X1, 48(SI)
-	VMOVD        X2, 52(SI)
+	VMOVUPS      X0, 32(DI)
+	VPEXTRW      $0x00, X0, 12(DI)
+	VMOVD        X1, 48(DI)
+	VMOVD        X2, 52(DI)
 
 skip6:
-	VMOVUPS (AX), Y0
-	VPADDD  constant6<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (AX)
-	ADDQ    $+80, SI
-	ADDQ    $+384, DI
-	CMPQ    DI, BX
-	JCS     loop1
-	MOVQ    24(CX), AX
-	MOVQ    DX, CX
+	ADDQ $+80, DX
+	ADDQ $+384, BX
+	ADDQ $+1, SI
+	CMPQ SI, endID+64(FP)
+	JLT  loop1
+	MOVQ observers_base+8(FP), AX
+	MOVQ obs_base+32(FP), CX
+	MOVQ firstID+56(FP), DX
 
 loop8:
 	VMOVUPS      224(CX), Y0
@@ -565,8 +578,9 @@ loop8:
 	VMOVUPS      Y0, 352(CX)
 	ADDQ         $+80, AX
 	ADDQ         $+384, CX
-	CMPQ         CX, BX
-	JCS          loop8
+	ADDQ         $+1, DX
+	CMPQ         DX, endID+64(FP)
+	JLT          loop8
 	VZEROUPPER
 	RET
 
@@ -737,6 +751,613 @@ DATA constant36<>+8(SB)/8, $0x3800000038000000
 DATA constant36<>+16(SB)/8, $0x3800000038000000
 DATA constant36<>+24(SB)/8, $0x3800000038000000
 GLOBL constant36<>(SB), RODATA|NOPTR, $32
+
+// func scanAVX512(v *view, observers []observer, obs []float32, firstID int, endID int, rats int, paddedRats int)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·scanAVX512(SB), $288-88
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ v+0(FP), CX
+	MOVQ observers_base+8(FP), DX
+	MOVQ obs_base+32(FP), BX
+	MOVQ firstID+56(FP), SI
+
+loop1:
+	VBROADCASTSS    96(DX), Z0
+	VBROADCASTSS    16(DX), Z1
+	VSHUFF32X4      $0x44, Z0, Z1, Z0
+	VBROADCASTSS    100(DX), Z1
+	VBROADCASTSS    20(DX), Z5
+	VSHUFF32X4      $0x44, Z1, Z5, Z1
+	VBROADCASTF32X8 constant9<>+0(SB), Z5
+	VMULPS          Z5, Z0, Z5
+	VBROADCASTF32X8 constant10<>+0(SB), Z6
+	VMULPS          Z6, Z1, Z6
+	VADDPS          Z6, Z5, Z5
+	VBROADCASTF32X8 constant9<>+0(SB), Z6
+	VMULPS          Z1, Z6, Z1
+	VBROADCASTF32X8 constant10<>+0(SB), Z6
+	VMULPS          Z0, Z6, Z0
+	VSUBPS          Z0, Z1, Z0
+	VBROADCASTSS    80(DX), Z1
+	VBROADCASTSS    (DX), Z6
+	VSHUFF32X4      $0x44, Z1, Z6, Z1
+	VBROADCASTSS    84(DX), Z6
+	VBROADCASTSS    4(DX), Z7
+	VSHUFF32X4      $0x44, Z6, Z7, Z6
+	LEAQ            1(SI), DI
+	VMOVD           DI, X7
+	VBROADCASTSS    X7, Z7
+	LEAQ            (SI), DI
+	VMOVD           DI, X8
+	VBROADCASTSS    X8, Z8
+	VSHUFF32X4      $0x44, Z7, Z8, Z7
+	MOVQ            48(CX), DI
+	MOVQ            (CX), R8
+	LEAQ            48(R8), R8
+	MOVQ            48(R8), R8
+	MOVQ            72(CX), R10
+	XORL            R11, R11
+	XORL            R12, R12
+	VBROADCASTF32X8 constant1<>+0(SB), Z8
+	VBROADCASTF32X8 constant1<>+0(SB), Z9
+	VBROADCASTF32X8 constant1<>+0(SB), Z10
+	VBROADCASTF32X8 constant1<>+0(SB), Z11
+	VBROADCASTF32X8 constant1<>+0(SB), Z12
+	VBROADCASTF32X8 constant1<>+0(SB), Z13
+	VBROADCASTF32X8 constant1<>+0(SB), Z14
+	VBROADCASTF32X8 constant1<>+0(SB), Z15
+	VBROADCASTF32X8 constant1<>+0(SB), Z16
+	XORL            R9, R9
+
+loop2:
+	CMPQ            R9, paddedRats+80(FP)
+	JEQ             skip3
+	VBROADCASTF32X8 (DI), Z11
+	VSUBPS          Z1, Z11, Z11
+	VBROADCASTF32X8 32(DI), Z13
+	VSUBPS          Z6, Z13, Z19
+	VMULPS          Z11, Z11, Z13
+	VMULPS          Z19, Z19, Z15
+	VADDPS          Z15, Z13, Z18
+	VBROADCASTF32X8 64(DI), Z13
+	VBROADCASTF32X8 constant7<>+0(SB), Z15
+	VPANDD          Z15, Z13, Z15
+	VPCMPEQD        Z7, Z15, K1
+	VPMOVM2D        K1, Z15
+	VPSRAD          $0x1f, Z13, Z13
+	VPORD           Z13, Z15, Z17
+	VBROADCASTF32X8 constant11<>+0(SB), Z13
+	VPANDD          Z13, Z18, Z13
+	VBROADCASTF32X8 (R8)(R9*4), Z20
+	VPORD           Z20, Z13, Z13
+	VBROADCASTF32X8 constant12<>+0(SB), Z20
+	VCMPPS          $0x01, Z20, Z18, K1
+	VPMOVM2D        K1, Z18
+	VPANDD          Z18, Z17, Z20
+	VPMOVD2M        Z20, K1
+	KMOVW           K1, R13
+	MOVL            R9, (R10)(R11*8)
+	NEGB            R13
+	ADCQ            $+0, R11
+	SHRL            $0x08, R13
+	MOVL            R9, 4(R10)(R12*8)
+	NEGB            R13
+	ADCQ            $+0, R12
+	VMULPS          Z5, Z11, Z20
+	VMULPS          Z0, Z19, Z21
+	VADDPS          Z21, Z20, Z20
+	VMULPS          Z5, Z19, Z19
+	VMULPS          Z0, Z11, Z11
+	VSUBPS          Z11, Z19, Z11
+	VPMOVD2M        Z20, K1
+	VBROADCASTF32X8 constant13<>+0(SB), Z19
+	VBROADCASTF32X8 constant14<>+0(SB), Z21
+	VBLENDMPS       Z19, Z21, K1, Z2
+	VPMOVD2M        Z20, K1
+	VBROADCASTF32X8 constant15<>+0(SB), Z19
+	VBROADCASTF32X8 constant16<>+0(SB), Z21
+	VBLENDMPS       Z19, Z21, K1, Z3
+	VPMOVD2M        Z11, K1
+	VBLENDMPS       Z2, Z3, K1, Z4
+	VBROADCASTF32X8 constant17<>+0(SB), Z19
+	VPANDD          Z19, Z20, Z19
+	VBROADCASTF32X8 constant17<>+0(SB), Z20
+	VPANDD          Z20, Z11, Z11
+	VCMPPS          $0x01, Z11, Z19, K1
+	VPMOVM2D        K1, Z11
+	VPSUBD          Z11, Z4, Z11
+	VBROADCASTF32X8 (DI), Z19
+	VBROADCASTF32X8 constant1<>+0(SB), Z20
+	VCMPPS          $0x0e, Z20, Z19, K1
+	VPMOVM2D        K1, Z19
+	VPANDD          Z19, Z17, Z17
+	VPANDND         Z17, Z18, Z17
+	VBROADCASTF32X8 constant18<>+0(SB), Z18
+	VPANDD          Z18, Z15, Z15
+	VBROADCASTF32X8 96(DI), Z18
+	VPORD           Z18, Z15, Z15
+	ADDQ            $+128, DI
+	VPANDD          Z11, Z17, Z11
+	VBROADCASTF32X8 constant4<>+0(SB), Z17
+	VPXORD          Z17, Z13, Z13
+	VMOVAPS         Z11, Z11
+	VMOVAPS         Z13, Z13
+	VMOVAPS         Z15, Z15
+
+skip3:
+	TESTQ           R9, R9
+	JEQ             skip4
+	VBROADCASTF32X8 constant19<>+0(SB), Z17
+	VSHUFF32X4      $0xa0, Z12, Z12, Z18
+	VSHUFF32X4      $0xa0, Z14, Z14, Z19
+	VSHUFF32X4      $0xa0, Z16, Z16, Z20
+	VPSHUFD         $0x00, Z18, Z21
+	VPCMPEQD        Z21, Z17, K1
+	VPSHUFD.Z       $0x00, Z20, K1, Z21
+	VPSHUFD.Z       $0x00, Z19, K1, Z22
+	VPMAXUD         Z22, Z9, Z9
+	VPMAXUD         Z21, Z10, Z10
+	VPADDUSB        Z21, Z8, Z8
+	VPSHUFD         $0x55, Z18, Z21
+	VPCMPEQD        Z21, Z17, K1
+	VPSHUFD.Z       $0x55, Z20, K1, Z21
+	VPSHUFD.Z       $0x55, Z19, K1, Z22
+	VPMAXUD         Z22, Z9, Z9
+	VPMAXUD         Z21, Z10, Z10
+	VPADDUSB        Z21, Z8, Z8
+	VPSHUFD         $0xaa, Z18, Z21
+	VPCMPEQD        Z21, Z17, K1
+	VPSHUFD.Z       $0xaa, Z20, K1, Z21
+	VPSHUFD.Z       $0xaa, Z19, K1, Z22
+	VPMAXUD         Z22, Z9, Z9
+	VPMAXUD         Z21, Z10, Z10
+	VPADDUSB        Z21, Z8, Z8
+	VPSHUFD         $0xff, Z18, Z18
+	VPCMPEQD        Z18, Z17, K1
+	VPSHUFD.Z       $0xff, Z20, K1, Z18
+	VPSHUFD.Z       $0xff, Z19, K1, Z19
+	VPMAXUD         Z19, Z9, Z9
+	VPMAXUD         Z18, Z10, Z10
+	VPADDUSB        Z18, Z8, Z8
+	LEAQ            -4(R9), R13
+	CMPQ            R13, rats+72(FP)
+	JGE             skip5
+	VSHUFF32X4      $0xf5, Z12, Z12, Z12
+	VSHUFF32X4      $0xf5, Z14, Z14, Z14
+	VSHUFF32X4      $0xf5, Z16, Z16, Z16
+	VPSHUFD         $0x00, Z12, Z18
+	VPCMPEQD        Z18, Z17, K1
+	VPSHUFD.Z       $0x00, Z16, K1, Z18
+	VPSHUFD.Z       $0x00, Z14, K1, Z19
+	VPMAXUD         Z19, Z9, Z9
+	VPMAXUD         Z18, Z10, Z10
+	VPADDUSB        Z18, Z8, Z8
+	VPSHUFD         $0x55, Z12, Z18
+	VPCMPEQD        Z18, Z17, K1
+	VPSHUFD.Z       $0x55, Z16, K1, Z18
+	VPSHUFD.Z       $0x55, Z14, K1, Z19
+	VPMAXUD         Z19, Z9, Z9
+	VPMAXUD         Z18, Z10, Z10
+	VPADDUSB        Z18, Z8, Z8
+	VPSHUFD         $0xaa, Z12, Z18
+	VPCMPEQD        Z18, Z17, K1
+	VPSHUFD.Z       $0xaa, Z16, K1, Z18
+	VPSHUFD.Z       $0xaa, Z14, K1, Z19
+	VPMAXUD         Z19, Z9, Z9
+	VPMAXUD         Z18, Z10, Z10
+	VPADDUSB        Z18, Z8, Z8
+	VPSHUFD         $0xff, Z12, Z12
+	VPCMPEQD        Z12, Z17, K1
+	VPSHUFD.Z       $0xff, Z16, K1, Z12
+	VPSHUFD.Z       $0xff, Z14, K1, Z14
+	VPMAXUD         Z14, Z9, Z9
+	VPMAXUD         Z12, Z10, Z10
+	VPADDUSB        Z12, Z8, Z8
+
+skip5:
+skip4:
+	VMOVAPS       Z11, Z12
+	VMOVAPS       Z13, Z14
+	VMOVAPS       Z15, Z16
+	ADDQ          $+8, R9
+	CMPQ          R9, paddedRats+80(FP)
+	JLE           loop2
+	VEXTRACTF32X8 $0x00, Z8, 192(BX)
+	VEXTRACTF32X8 $0x01, Z8, 576(BX)
+	VEXTRACTF32X8 $0x00, Z9, 224(BX)
+	VEXTRACTF32X8 $0x01, Z9, 608(BX)
+	VEXTRACTF32X8 $0x00, Z10, 256(BX)
+	VEXTRACTF32X8 $0x01, Z10, 640(BX)
+	LEAQ          (DX), DI
+	VMOVUPS       constant1<>+0(SB), Y0
+	VMOVUPS       constant1<>+0(SB), Y1
+	VMOVUPS       constant1<>+0(SB), Y5
+	VMOVUPS       X0, 32(DI)
+	VPEXTRW       $0x00, X0, 12(DI)
+	VMOVD         X1, 48(DI)
+	VMOVD         X5, 52(DI)
+	TESTQ         R11, R11
+	JEQ           skip6
+	VBROADCASTSS  (DI), Y0
+	VBROADCASTSS  4(DI), Y1
+	VMOVUPS       Y1, (AX)
+	LEAQ          (SI), R8
+	VMOVD         R8, X1
+	VBROADCASTSS  X1, Y1
+	VMOVUPS       Y1, 32(AX)
+	MOVQ          48(CX), R8
+	MOVQ          (CX), R8
+	LEAQ          48(R8), R8
+	MOVQ          48(R8), R9
+	VMOVUPS       constant1<>+0(SB), Y1
+	VMOVUPS       constant1<>+0(SB), Y5
+	VMOVUPS       constant1<>+0(SB), Y6
+	VMOVUPS       constant1<>+0(SB), Y7
+	VMOVUPS       constant1<>+0(SB), Y8
+	VMOVUPS       Y8, 64(AX)
+	VMOVUPS       constant1<>+0(SB), Y8
+	VMOVUPS       Y8, 96(AX)
+
+loop7:
+	MOVQ         72(CX), R8
+	MOVL         -8(R8)(R11*8), R10
+	IMUL3Q       $+16, R10, R8
+	ADDQ         48(CX), R8
+	VMOVUPS      (R8), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMOVUPS      32(R8), Y9
+	VSUBPS       (AX), Y9, Y9
+	VMULPS       Y8, Y8, Y10
+	VMULPS       Y9, Y9, Y11
+	VADDPS       Y11, Y10, Y10
+	VMOVUPS      64(R8), Y11
+	VPAND        constant7<>+0(SB), Y11, Y12
+	VPCMPEQD     32(AX), Y12, Y12
+	VPSRAD       $0x1f, Y11, Y11
+	VPOR         Y11, Y12, Y11
+	VPAND        constant11<>+0(SB), Y10, Y12
+	VPOR         (R9)(R10*4), Y12, Y12
+	VCMPPS       $0x01, constant12<>+0(SB), Y10, Y13
+	VPAND        Y13, Y11, Y11
+	VCMPPS       $0x01, constant1<>+0(SB), Y0, Y13
+	VMOVUPS      (R8), Y14
+	VMULPS       (AX), Y14, Y14
+	VMOVUPS      32(R8), Y15
+	VMULPS       Y0, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        constant17<>+0(SB), Y14, Y14
+	VMOVUPS      (R8), Y15
+	VSUBPS       Y0, Y15, Y15
+	VCMPPS       $0x0e, Y15, Y14, Y14
+	VPAND        Y14, Y13, Y13
+	VMOVUPS      (R8), Y14
+	VCMPPS       $0x0e, constant1<>+0(SB), Y14, Y14
+	VPAND        Y14, Y11, Y14
+	VPAND        Y13, Y14, Y13
+	VPSUBD       Y13, Y5, Y5
+	VMOVUPS      constant20<>+0(SB), Y13
+	VBLENDVPS    Y14, constant6<>+0(SB), Y13, Y13
+	VPAND        Y13, Y11, Y11
+	VPADDD       Y1, Y11, Y1
+	VPANDN       Y14, Y12, Y11
+	VPMAXUD      96(AX), Y11, Y11
+	VMOVUPS      Y11, 96(AX)
+	VMULPS       constant21<>+0(SB), Y8, Y8
+	VADDPS       constant22<>+0(SB), Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPAND        Y8, Y14, Y8
+	VMULPS       constant21<>+0(SB), Y9, Y9
+	VADDPS       constant22<>+0(SB), Y9, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPAND        Y9, Y14, Y9
+	VPADDD       Y6, Y8, Y6
+	VPADDD       Y7, Y9, Y7
+	VMULPS       constant23<>+0(SB), Y10, Y10
+	VCVTTPS2DQ   Y10, Y10
+	VPAND        Y10, Y14, Y10
+	VPSLLD       $0x12, Y10, Y10
+	VPOR         Y9, Y10, Y9
+	VPSLLD       $0x09, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPMAXUD      64(AX), Y8, Y8
+	VMOVUPS      Y8, 64(AX)
+	DECQ         R11
+	JNE          loop7
+	VPHADDD      Y5, Y1, Y0
+	VPHADDD      Y7, Y6, Y1
+	VPHADDD      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      64(AX), Y1
+	VEXTRACTI128 $0x01, Y1, X5
+	VPMAXUD      Y5, Y1, Y1
+	VPSHUFD      $0x4e, Y1, Y5
+	VPMAXUD      Y5, Y1, Y1
+	VPSHUFD      $0xb1, Y1, Y5
+	VPMAXUD      Y5, Y1, Y1
+	VMOVUPS      96(AX), Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPMAXUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMAXUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMAXUD      Y6, Y5, Y5
+	VMOVUPS      X0, 32(DI)
+	VPEXTRW      $0x00, X0, 12(DI)
+	VMOVD        X1, 48(DI)
+	VMOVD        X5, 52(DI)
+
+skip6:
+	LEAQ         80(DX), DI
+	VMOVUPS      constant1<>+0(SB), Y0
+	VMOVUPS      constant1<>+0(SB), Y1
+	VMOVUPS      constant1<>+0(SB), Y5
+	VMOVUPS      X0, 32(DI)
+	VPEXTRW      $0x00, X0, 12(DI)
+	VMOVD        X1, 48(DI)
+	VMOVD        X5, 52(DI)
+	TESTQ        R12, R12
+	JEQ          skip8
+	VBROADCASTSS (DI), Y0
+	VBROADCASTSS 4(DI), Y1
+	VMOVUPS      Y1, 128(AX)
+	LEAQ         1(SI), R8
+	VMOVD        R8, X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      Y1, 160(AX)
+	MOVQ         48(CX), R8
+	MOVQ         (CX), R8
+	LEAQ         48(R8), R8
+	MOVQ         48(R8), R9
+	VMOVUPS      constant1<>+0(SB), Y1
+	VMOVUPS      constant1<>+0(SB), Y5
+	VMOVUPS      constant1<>+0(SB), Y6
+	VMOVUPS      constant1<>+0(SB), Y7
+	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPS      Y8, 192(AX)
+	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPS      Y8, 224(AX)
+
+loop9:
+	MOVQ         72(CX), R8
+	MOVL         -4(R8)(R12*8), R10
+	IMUL3Q       $+16, R10, R8
+	ADDQ         48(CX), R8
+	VMOVUPS      (R8), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMOVUPS      32(R8), Y9
+	VSUBPS       128(AX), Y9, Y9
+	VMULPS       Y8, Y8, Y10
+	VMULPS       Y9, Y9, Y11
+	VADDPS       Y11, Y10, Y10
+	VMOVUPS      64(R8), Y11
+	VPAND        constant7<>+0(SB), Y11, Y12
+	VPCMPEQD     160(AX), Y12, Y12
+	VPSRAD       $0x1f, Y11, Y11
+	VPOR         Y11, Y12, Y11
+	VPAND        constant11<>+0(SB), Y10, Y12
+	VPOR         (R9)(R10*4), Y12, Y12
+	VCMPPS       $0x01, constant12<>+0(SB), Y10, Y13
+	VPAND        Y13, Y11, Y11
+	VCMPPS       $0x01, constant1<>+0(SB), Y0, Y13
+	VMOVUPS      (R8), Y14
+	VMULPS       128(AX), Y14, Y14
+	VMOVUPS      32(R8), Y15
+	VMULPS       Y0, Y15, Y15
+	VSUBPS       Y15, Y14, Y14
+	VPAND        constant17<>+0(SB), Y14, Y14
+	VMOVUPS      (R8), Y15
+	VSUBPS       Y0, Y15, Y15
+	VCMPPS       $0x0e, Y15, Y14, Y14
+	VPAND        Y14, Y13, Y13
+	VMOVUPS      (R8), Y14
+	VCMPPS       $0x0e, constant1<>+0(SB), Y14, Y14
+	VPAND        Y14, Y11, Y14
+	VPAND        Y13, Y14, Y13
+	VPSUBD       Y13, Y5, Y5
+	VMOVUPS      constant20<>+0(SB), Y13
+	VBLENDVPS    Y14, constant6<>+0(SB), Y13, Y13
+	VPAND        Y13, Y11, Y11
+	VPADDD       Y1, Y11, Y1
+	VPANDN       Y14, Y12, Y11
+	VPMAXUD      224(AX), Y11, Y11
+	VMOVUPS      Y11, 224(AX)
+	VMULPS       constant21<>+0(SB), Y8, Y8
+	VADDPS       constant22<>+0(SB), Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPAND        Y8, Y14, Y8
+	VMULPS       constant21<>+0(SB), Y9, Y9
+	VADDPS       constant22<>+0(SB), Y9, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPAND        Y9, Y14, Y9
+	VPADDD       Y6, Y8, Y6
+	VPADDD       Y7, Y9, Y7
+	VMULPS       constant23<>+0(SB), Y10, Y10
+	VCVTTPS2DQ   Y10, Y10
+	VPAND        Y10, Y14, Y10
+	VPSLLD       $0x12, Y10, Y10
+	VPOR         Y9, Y10, Y9
+	VPSLLD       $0x09, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPMAXUD      192(AX), Y8, Y8
+	VMOVUPS      Y8, 192(AX)
+	DECQ         R12
+	JNE          loop9
+	VPHADDD      Y5, Y1, Y0
+	VPHADDD      Y7, Y6, Y1
+	VPHADDD      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      192(AX), Y1
+	VEXTRACTI128 $0x01, Y1, X5
+	VPMAXUD      Y5, Y1, Y1
+	VPSHUFD      $0x4e, Y1, Y5
+	VPMAXUD      Y5, Y1, Y1
+	VPSHUFD      $0xb1, Y1, Y5
+	VPMAXUD      Y5, Y1, Y1
+	VMOVUPS      224(AX), Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPMAXUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMAXUD      Y6, Y5, Y5
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMAXUD      Y6, Y5, Y5
+	VMOVUPS      X0, 32(DI)
+	VPEXTRW      $0x00, X0, 12(DI)
+	VMOVD        X1, 48(DI)
+	VMOVD        X5, 52(DI)
+
+skip8:
+	ADDQ $+160, DX
+	ADDQ $+768, BX
+	ADDQ $+2, SI
+	CMPQ SI, endID+64(FP)
+	JLT  loop1
+	MOVQ observers_base+8(FP), AX
+	MOVQ obs_base+32(FP), CX
+	MOVQ firstID+56(FP), DX
+
+loop10:
+	VBROADCASTF32X8 576(CX), Z0
+	VBROADCASTF32X8 192(CX), Z1
+	VSHUFF32X4      $0x44, Z0, Z1, Z0
+	VBROADCASTF32X8 608(CX), Z1
+	VBROADCASTF32X8 224(CX), Z2
+	VSHUFF32X4      $0x44, Z1, Z2, Z1
+	VBROADCASTF32X8 640(CX), Z2
+	VBROADCASTF32X8 256(CX), Z3
+	VSHUFF32X4      $0x44, Z2, Z3, Z2
+	VBROADCASTF32X8 constant4<>+0(SB), Z3
+	VPXORD          Z3, Z1, Z1
+	VBROADCASTF32X8 constant11<>+0(SB), Z3
+	VPANDD          Z3, Z1, Z3
+	VSQRTPS         Z3, Z3
+	VBROADCASTF32X8 constant25<>+0(SB), Z4
+	VPANDD          Z4, Z1, Z1
+	VCVTDQ2PS       Z1, Z1
+	VBROADCASTF32X8 constant26<>+0(SB), Z4
+	VMULPS          Z4, Z1, Z1
+	VBROADCASTF32X8 constant24<>+0(SB), Z4
+	VSUBPS          Z1, Z4, Z1
+	VBROADCASTF32X8 constant17<>+0(SB), Z4
+	VPANDD          Z4, Z1, Z4
+	VBROADCASTF32X8 constant27<>+0(SB), Z5
+	VSUBPS          Z5, Z4, Z4
+	VBROADCASTF32X8 constant17<>+0(SB), Z5
+	VPANDD          Z5, Z4, Z5
+	VBROADCASTF32X8 constant27<>+0(SB), Z6
+	VSUBPS          Z5, Z6, Z5
+	VMULPS          Z5, Z5, Z6
+	VBROADCASTF32X8 constant29<>+0(SB), Z7
+	VMULPS          Z7, Z6, Z6
+	VBROADCASTF32X8 constant28<>+0(SB), Z7
+	VSUBPS          Z6, Z7, Z6
+	VMULPS          Z6, Z5, Z5
+	VBROADCASTF32X8 constant8<>+0(SB), Z6
+	VPANDD          Z6, Z1, Z1
+	VPXORD          Z1, Z5, Z1
+	VMULPS          Z4, Z4, Z5
+	VBROADCASTF32X8 constant29<>+0(SB), Z6
+	VMULPS          Z6, Z5, Z5
+	VBROADCASTF32X8 constant28<>+0(SB), Z6
+	VSUBPS          Z5, Z6, Z5
+	VMULPS          Z5, Z4, Z4
+	VPSRLD          $0x10, Z2, Z2
+	VCVTDQ2PS       Z2, Z2
+	VBROADCASTF32X8 constant30<>+0(SB), Z5
+	VPANDD          Z5, Z0, Z5
+	VBROADCASTF32X8 constant31<>+0(SB), Z6
+	VPANDD          Z6, Z0, Z0
+	VPSRLD          $0x08, Z0, Z0
+	VPSLLD          $0x10, Z0, Z6
+	VPORD           Z6, Z5, Z6
+	VEXTRACTF32X8   $0x00, Z6, Y7
+	VEXTRACTI128    $0x01, Y7, X8
+	VPADDD          Y8, Y7, Y7
+	VPSHUFD         $0x4e, Y7, Y8
+	VPADDD          Y8, Y7, Y7
+	VPSHUFD         $0xb1, Y7, Y8
+	VPADDD          Y8, Y7, Y7
+	VMOVD           X7, 56(AX)
+	VEXTRACTF32X8   $0x01, Z6, Y6
+	VEXTRACTI128    $0x01, Y6, X7
+	VPADDD          Y7, Y6, Y6
+	VPSHUFD         $0x4e, Y6, Y7
+	VPADDD          Y7, Y6, Y6
+	VPSHUFD         $0xb1, Y6, Y7
+	VPADDD          Y7, Y6, Y6
+	VMOVD           X6, 136(AX)
+	VBROADCASTF32X8 constant1<>+0(SB), Z6
+	VPCMPEQD        Z6, Z5, K1
+	VPMOVM2D        K1, Z6
+	VBROADCASTF32X8 constant6<>+0(SB), Z7
+	VPADDD          Z7, Z5, Z5
+	VCVTDQ2PS       Z5, Z5
+	VBROADCASTF32X8 constant27<>+0(SB), Z7
+	VPSUBD          Z7, Z5, Z5
+	VCVTDQ2PS       Z5, Z5
+	VBROADCASTF32X8 constant32<>+0(SB), Z7
+	VMULPS          Z7, Z5, Z5
+	VPANDND         Z5, Z6, Z5
+	VEXTRACTF32X8   $0x00, Z5, 192(CX)
+	VEXTRACTF32X8   $0x01, Z5, 576(CX)
+	VBROADCASTF32X8 constant6<>+0(SB), Z5
+	VPADDD          Z5, Z0, Z0
+	VCVTDQ2PS       Z0, Z0
+	VBROADCASTF32X8 constant27<>+0(SB), Z5
+	VPSUBD          Z5, Z0, Z0
+	VCVTDQ2PS       Z0, Z0
+	VBROADCASTF32X8 constant32<>+0(SB), Z5
+	VMULPS          Z5, Z0, Z0
+	VPANDND         Z0, Z6, Z0
+	VEXTRACTF32X8   $0x00, Z0, 224(CX)
+	VEXTRACTF32X8   $0x01, Z0, 608(CX)
+	VBROADCASTF32X8 constant33<>+0(SB), Z0
+	VDIVPS          Z3, Z0, Z0
+	VPANDND         Z0, Z6, Z0
+	VEXTRACTF32X8   $0x00, Z0, 256(CX)
+	VEXTRACTF32X8   $0x01, Z0, 640(CX)
+	VBROADCASTSS    96(AX), Z0
+	VBROADCASTSS    16(AX), Z3
+	VSHUFF32X4      $0x44, Z0, Z3, Z0
+	VBROADCASTSS    100(AX), Z3
+	VBROADCASTSS    20(AX), Z5
+	VSHUFF32X4      $0x44, Z3, Z5, Z3
+	VMULPS          Z0, Z1, Z5
+	VMULPS          Z3, Z4, Z7
+	VADDPS          Z7, Z5, Z5
+	VMULPS          Z0, Z4, Z0
+	VMULPS          Z3, Z1, Z1
+	VSUBPS          Z1, Z0, Z0
+	VBROADCASTF32X8 constant34<>+0(SB), Z1
+	VMULPS          Z1, Z5, Z1
+	VBROADCASTF32X8 constant35<>+0(SB), Z3
+	VMULPS          Z3, Z0, Z3
+	VADDPS          Z3, Z1, Z1
+	VPANDND         Z1, Z6, Z1
+	VEXTRACTF32X8   $0x00, Z1, 288(CX)
+	VEXTRACTF32X8   $0x01, Z1, 672(CX)
+	VBROADCASTF32X8 constant34<>+0(SB), Z1
+	VMULPS          Z1, Z0, Z0
+	VBROADCASTF32X8 constant35<>+0(SB), Z1
+	VMULPS          Z1, Z5, Z1
+	VSUBPS          Z1, Z0, Z0
+	VPANDND         Z0, Z6, Z0
+	VEXTRACTF32X8   $0x00, Z0, 320(CX)
+	VEXTRACTF32X8   $0x01, Z0, 704(CX)
+	VBROADCASTF32X8 constant36<>+0(SB), Z0
+	VMULPS          Z0, Z2, Z0
+	VPANDND         Z0, Z6, Z0
+	VEXTRACTF32X8   $0x00, Z0, 352(CX)
+	VEXTRACTF32X8   $0x01, Z0, 736(CX)
+	ADDQ            $+160, AX
+	ADDQ            $+768, CX
+	ADDQ            $+2, DX
+	CMPQ            DX, endID+64(FP)
+	JLT             loop10
+	VZEROUPPER
+	RET
 
 // func summariseAVX2(observers []observer, k *scales, remaining int32, obs []float32)
 // Requires: AVX, AVX2, CMOV

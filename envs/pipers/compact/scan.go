@@ -5,6 +5,7 @@ import (
 
 	"hamelin/envs/pipers"
 	"hamelin/envs/pipers/internal/arith"
+	"hamelin/internal/simd"
 )
 
 // A piper's scan passes over the rats that follow no other piper. Those in
@@ -47,6 +48,18 @@ var octants = [directions]int{0, 1, 3, 2, 7, 6, 4, 5}
 
 // The cosine and sine of half a sector.
 const halfSectorCos, halfSectorSin = 0.9238795325112867, 0.3826834323650898
+
+// scanWithKernels is scan for all pipers. AVX-512 takes them two at a time.
+func (v *view) scanWithKernels(obs []float32) {
+	paired, paddedRats := 0, lanes*len(v.rats)
+	if simd.AVX512 && v.piperCount > 1 {
+		paired = v.piperCount &^ 1
+		scanAVX512(v, v.observers, obs, 0, paired, v.ratCount, paddedRats)
+	}
+	if paired < v.piperCount {
+		scanAVX2(v, v.observers[paired:], obs[paired*width:], paired, v.piperCount, v.ratCount, paddedRats)
+	}
+}
 
 // scan counts the rats around a piper, and writes its sectors' features.
 func (v *view) scan(id int, obs []float32) {
