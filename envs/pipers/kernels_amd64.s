@@ -840,7 +840,7 @@ GLOBL constant23<>(SB), RODATA|NOPTR, $32
 
 // func settleAVX2(e *env, anyOnLeft bool)
 // Requires: AVX, AVX2
-TEXT ·settleAVX2(SB), $96-9
+TEXT ·settleAVX2(SB), $448-9
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         e+0(FP), CX
@@ -849,61 +849,64 @@ TEXT ·settleAVX2(SB), $96-9
 	MOVQ         24(DX), SI
 	MOVQ         48(DX), DI
 	MOVQ         72(DX), DI
-	MOVQ         192(CX), R8
-	MOVQ         320(CX), R9
-	MOVQ         272(CX), R10
-	MOVQ         296(CX), R11
-	MOVQ         (CX), CX
-	VBROADCASTSS 48(CX), Y0
-	VBROADCASTSS 52(CX), Y1
-	VBROADCASTSS 56(CX), Y2
-	VBROADCASTSD 8(CX), Y3
+	MOVQ         272(CX), R9
+	MOVQ         296(CX), R10
+	MOVQ         (CX), R8
+	VBROADCASTSS 48(R8), Y0
+	VBROADCASTSS 52(R8), Y1
+	VBROADCASTSS 56(R8), Y2
+	VBROADCASTSD 8(R8), Y3
 	VMOVUPS      constant0<>+0(SB), Y4
-	XORL         CX, CX
+	LEAQ         (AX), R11
+	LEAQ         192(AX), R12
+	XORL         R8, R8
 
 loop1:
-	VMOVUPS     (BX)(CX*8), Y5
+	CMPQ        R8, 8(DX)
+	JEQ         skip2
+	VMOVUPS     (BX)(R8*8), Y5
 	VSUBPD      Y3, Y5, Y5
-	VMOVUPS     32(BX)(CX*8), Y6
+	VMOVUPS     32(BX)(R8*8), Y6
 	VSUBPD      Y3, Y6, Y6
 	VCVTPD2PSY  Y5, X5
 	VCVTPD2PSY  Y6, X6
 	VINSERTF128 $0x01, X6, Y5, Y5
-	VMOVUPS     (SI)(CX*8), Y6
+	VMOVUPS     (SI)(R8*8), Y6
 	VSUBPD      Y3, Y6, Y6
-	VMOVUPS     32(SI)(CX*8), Y7
+	VMOVUPS     32(SI)(R8*8), Y7
 	VSUBPD      Y3, Y7, Y7
 	VCVTPD2PSY  Y6, X6
 	VCVTPD2PSY  Y7, X7
 	VINSERTF128 $0x01, X7, Y6, Y6
-	VMOVUPS     (DI)(CX*4), Y7
+	VMOVUPS     (DI)(R8*4), Y7
 	VPCMPEQD    constant13<>+0(SB), Y7, Y8
 	CMPB        anyOnLeft+8(FP), $0x00
-	JEQ         skip2
+	JEQ         skip3
 	VPXOR       constant13<>+0(SB), Y7, Y9
 	VTESTPS     Y9, Y9
-	JEQ         skip3
+	JEQ         skip4
+	MOVQ        192(CX), R13
 	VPMAXSD     constant0<>+0(SB), Y7, Y9
 	VPMULLD     constant24<>+0(SB), Y9, Y9
-	VMOVUPS     Y9, (AX)
-	MOVL        (AX), R12
-	VMOVUPS     (R8)(R12*1), X9
-	MOVL        8(AX), R12
-	VINSERTF128 $0x01, (R8)(R12*1), Y9, Y9
-	MOVL        4(AX), R12
-	VMOVUPS     (R8)(R12*1), X10
-	MOVL        12(AX), R12
-	VINSERTF128 $0x01, (R8)(R12*1), Y10, Y10
+	VMOVUPS     Y9, 384(AX)
+	MOVL        384(AX), R14
+	VMOVUPS     (R13)(R14*1), X9
+	MOVL        392(AX), R14
+	VINSERTF128 $0x01, (R13)(R14*1), Y9, Y9
+	MOVL        388(AX), R14
+	VMOVUPS     (R13)(R14*1), X10
+	MOVL        396(AX), R14
+	VINSERTF128 $0x01, (R13)(R14*1), Y10, Y10
 	VUNPCKLPD   Y10, Y9, Y11
 	VUNPCKHPD   Y10, Y9, Y9
-	MOVL        16(AX), R12
-	VMOVUPS     (R8)(R12*1), X10
-	MOVL        24(AX), R12
-	VINSERTF128 $0x01, (R8)(R12*1), Y10, Y10
-	MOVL        20(AX), R12
-	VMOVUPS     (R8)(R12*1), X12
-	MOVL        28(AX), R12
-	VINSERTF128 $0x01, (R8)(R12*1), Y12, Y12
+	MOVL        400(AX), R14
+	VMOVUPS     (R13)(R14*1), X10
+	MOVL        408(AX), R14
+	VINSERTF128 $0x01, (R13)(R14*1), Y10, Y10
+	MOVL        404(AX), R14
+	VMOVUPS     (R13)(R14*1), X12
+	MOVL        412(AX), R14
+	VINSERTF128 $0x01, (R13)(R14*1), Y12, Y12
 	VUNPCKLPD   Y12, Y10, Y13
 	VUNPCKHPD   Y12, Y10, Y10
 	VSUBPD      Y3, Y11, Y11
@@ -926,10 +929,10 @@ loop1:
 	VPAND       Y9, Y10, Y9
 	VPOR        Y9, Y8, Y8
 
+skip4:
 skip3:
-skip2:
-	VBLENDVPS  Y8, (R11)(CX*4), Y7, Y7
-	VMOVUPS    Y7, (R11)(CX*4)
+	VBLENDVPS  Y8, (R10)(R8*4), Y7, Y7
+	VMOVUPS    Y7, (R10)(R8*4)
 	VMULPS     Y5, Y5, Y9
 	VMULPS     Y6, Y6, Y6
 	VADDPS     Y6, Y9, Y6
@@ -941,54 +944,81 @@ skip2:
 	VCMPPS     $0x0e, constant0<>+0(SB), Y5, Y5
 	VCVTTPS2DQ Y6, Y6
 	VPAND      Y6, Y5, Y5
-	VMOVUPS    (R10)(CX*4), Y6
+	VMOVUPS    (R9)(R8*4), Y6
 	VPSUBD     Y5, Y6, Y6
-	VMOVUPS    Y5, (R10)(CX*4)
+	VMOVUPS    Y5, (R9)(R8*4)
 	VPCMPEQD   constant13<>+0(SB), Y7, Y5
 	VPAND      Y5, Y6, Y5
 	VPADDD     Y5, Y4, Y4
-	VPSUBD     Y5, Y6, Y5
-	VPCMPEQD   constant0<>+0(SB), Y5, Y6
-	VPXOR      constant13<>+0(SB), Y6, Y6
-	VTESTPS    Y6, Y6
-	JEQ        skip4
-	VMOVUPS    Y5, 32(AX)
-	MOVLQSX    (R11)(CX*4), R12
-	MOVL       32(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
-	MOVLQSX    4(R11)(CX*4), R12
-	MOVL       36(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
-	MOVLQSX    8(R11)(CX*4), R12
-	MOVL       40(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
-	MOVLQSX    12(R11)(CX*4), R12
-	MOVL       44(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
-	MOVLQSX    16(R11)(CX*4), R12
-	MOVL       48(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
-	MOVLQSX    20(R11)(CX*4), R12
-	MOVL       52(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
-	MOVLQSX    24(R11)(CX*4), R12
-	MOVL       56(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
-	MOVLQSX    28(R11)(CX*4), R12
-	MOVL       60(AX), R13
-	ADDL       R13, 4(R9)(R12*4)
+	VMOVUPS    Y6, (R11)
 
-skip4:
-	ADDQ         $+8, CX
-	CMPQ         CX, 8(DX)
-	JLT          loop1
+skip2:
+	TESTQ   R8, R8
+	JEQ     skip5
+	MOVQ    320(CX), R13
+	XORL    R14, R14
+	VMOVUPS constant25<>+0(SB), Y5
+
+loop6:
+	VBROADCASTSS -32(R10)(R8*4), Y6
+	VPCMPEQD     Y5, Y6, Y6
+	VBROADCASTSS (R12), Y7
+	VPAND        Y6, Y7, Y6
+	VBROADCASTSS -28(R10)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 4(R12), Y8
+	VPAND        Y7, Y8, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS -24(R10)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 8(R12), Y8
+	VPAND        Y7, Y8, Y7
+	VBROADCASTSS -20(R10)(R8*4), Y8
+	VPCMPEQD     Y5, Y8, Y8
+	VBROADCASTSS 12(R12), Y9
+	VPAND        Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VBROADCASTSS -16(R10)(R8*4), Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VBROADCASTSS 16(R12), Y8
+	VPAND        Y7, Y8, Y7
+	VBROADCASTSS -12(R10)(R8*4), Y8
+	VPCMPEQD     Y5, Y8, Y8
+	VBROADCASTSS 20(R12), Y9
+	VPAND        Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VBROADCASTSS -8(R10)(R8*4), Y8
+	VPCMPEQD     Y5, Y8, Y8
+	VBROADCASTSS 24(R12), Y9
+	VPAND        Y8, Y9, Y8
+	VBROADCASTSS -4(R10)(R8*4), Y9
+	VPCMPEQD     Y5, Y9, Y9
+	VBROADCASTSS 28(R12), Y10
+	VPAND        Y9, Y10, Y9
+	VPADDD       Y9, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VPADDD       4(R13)(R14*4), Y6, Y6
+	VMOVUPS      Y6, 4(R13)(R14*4)
+	VPADDD       constant26<>+0(SB), Y5, Y5
+	ADDQ         $+8, R14
+	CMPQ         R14, 200(CX)
+	JLT          loop6
+
+skip5:
+	XCHGQ        R11, R12
+	ADDQ         $+8, R8
+	CMPQ         R8, 8(DX)
+	JLE          loop1
+	MOVQ         320(CX), AX
 	VEXTRACTI128 $0x01, Y4, X0
 	VPADDD       Y0, Y4, Y0
 	VPSHUFD      $0x4e, Y0, Y1
 	VPADDD       Y1, Y0, Y0
 	VPSHUFD      $0xb1, Y0, Y1
 	VPADDD       Y1, Y0, Y0
-	VMOVD        X0, (R9)
+	VMOVD        X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -997,3 +1027,15 @@ DATA constant24<>+8(SB)/8, $0x0000003000000030
 DATA constant24<>+16(SB)/8, $0x0000003000000030
 DATA constant24<>+24(SB)/8, $0x0000003000000030
 GLOBL constant24<>(SB), RODATA|NOPTR, $32
+
+DATA constant25<>+0(SB)/8, $0x0000000100000000
+DATA constant25<>+8(SB)/8, $0x0000000300000002
+DATA constant25<>+16(SB)/8, $0x0000000500000004
+DATA constant25<>+24(SB)/8, $0x0000000700000006
+GLOBL constant25<>(SB), RODATA|NOPTR, $32
+
+DATA constant26<>+0(SB)/8, $0x0000000800000008
+DATA constant26<>+8(SB)/8, $0x0000000800000008
+DATA constant26<>+16(SB)/8, $0x0000000800000008
+DATA constant26<>+24(SB)/8, $0x0000000800000008
+GLOBL constant26<>(SB), RODATA|NOPTR, $32
