@@ -42,10 +42,21 @@ func stepOf(move int, play bool, axis pipers.Vec) pipers.Vec {
 	return compass[move].Turn(axis).Scale(pipers.SafeSpeed(play))
 }
 
+// gateAxes returns the first axis of each piper's gate frame. The masks and the actions that
+// follow them share these, and one loop overlaps their square roots and divisions.
+func (v *view) gateAxes() []pipers.Vec {
+	if v.axesRevision != v.known.Revision() {
+		v.axesRevision = v.known.Revision()
+		for id := range v.axes {
+			v.axes[id], _ = v.Field.GateFrame(v.known.Piper(id))
+		}
+	}
+	return v.axes
+}
+
 func (v discrete) Decode(actions, native []float64) {
-	for id := range v.Pipers {
+	for id, axis := range v.gateAxes() {
 		move, play := int(actions[id*v.parts]), actions[id*v.parts+1] != 0
-		axis, _ := v.Field.GateFrame(v.known.Piper(id))
 		pipers.Action{Step: stepOf(move, play, axis), Play: play}.Write(native, id)
 	}
 }
@@ -54,9 +65,8 @@ func (v discrete) Decode(actions, native []float64) {
 // it for one tick.
 func (v discrete) Encode(native, actions []float64) {
 	clear(actions)
-	for id := range v.Pipers {
+	for id, axis := range v.gateAxes() {
 		from, wanted := v.known.Piper(id), pipers.ReadAction(native, id)
-		axis, _ := v.Field.GateFrame(from)
 		best, least := 0, wanted.Step.Length()
 		for move := 1; move < len(compass); move++ {
 			step := stepOf(move, wanted.Play, axis)
@@ -93,8 +103,7 @@ type piperFrame struct {
 }
 
 func (v *view) closeRefused(id int, mask []bool) {
-	at := v.known.Piper(id)
-	axis, _ := v.Field.GateFrame(at)
+	at, axis := v.known.Piper(id), v.gateAxes()[id]
 	if simd.AVX2 {
 		place := piperFrame{v.Field, at, axis, pipers.SafeSpeed(true)}
 		allowMovesAVX2(&place, (*[directions]pipers.Vec)(compass[1:]), (*[directions]bool)(mask[1:]))
@@ -117,18 +126,16 @@ var continuousSpace = envs.ActionSpace{Parts: []envs.Part{
 type continuous struct{ *view }
 
 func (v continuous) Decode(actions, native []float64) {
-	for id := range v.Pipers {
+	for id, axis := range v.gateAxes() {
 		a := pipers.ReadAction(actions, id)
-		axis, _ := v.Field.GateFrame(v.known.Piper(id))
 		a.Step = a.Step.Clip(1).Turn(axis).Scale(pipers.SafeSpeed(a.Play))
 		a.Write(native, id)
 	}
 }
 
 func (v continuous) Encode(native, actions []float64) {
-	for id := range v.Pipers {
+	for id, axis := range v.gateAxes() {
 		a := pipers.ReadAction(native, id)
-		axis, _ := v.Field.GateFrame(v.known.Piper(id))
 		share := a.Step.Turn(pipers.Vec{X: axis.X, Y: -axis.Y}).Scale(1 / pipers.SafeSpeed(a.Play)).Clip(1)
 		a.Step = pipers.Vec{X: max(-1, min(share.X, 1)), Y: max(-1, min(share.Y, 1))} // Clip can round past one
 		a.Write(actions, id)

@@ -65,7 +65,7 @@ func open(rules envs.Rules, p envs.Params, _ int) (envs.RoleView, error) {
 			{Name: "mates", Kind: envs.Entities, Shape: []int{l.mateRows, rowWidth}, Low: -1, High: 1, Columns: mateColumns[:]},
 		},
 		Hold: pipers.Hold(p, 1), Sizes: sizes,
-		Bytes: 1000 + 84*s.Pipers + tableBytes(s.Rats, l.ratRows) + tableBytes(s.Pipers, l.mateRows),
+		Bytes: 1000 + 100*s.Pipers + tableBytes(s.Rats, l.ratRows) + tableBytes(s.Pipers, l.mateRows),
 	}
 	if p.Choice("actions") == "continuous" {
 		opened.Action = continuousSpace
@@ -97,11 +97,14 @@ type view struct {
 	// observers and refused follow the pipers, and are padded like their table.
 	observers []observer
 	refused   []float32
+	// axes holds what gateAxes found at axesRevision.
+	axes         []pipers.Vec
+	axesRevision uint64
 }
 
 func newView(known any, l *layout) *view {
 	v := &view{
-		known: known.(pipers.Knowledge), layout: l,
+		known: known.(pipers.Knowledge), layout: l, axes: make([]pipers.Vec, l.Pipers),
 		rats:  newTable(l, l.Rats, l.ratRows, selfWidth),
 		mates: newTable(l, l.Pipers, l.mateRows, selfWidth+rowWidth*l.ratRows),
 	}
