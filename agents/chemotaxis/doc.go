@@ -1,6 +1,6 @@
 // Package chemotaxis holds the hand-coded strategies for Chemotaxis. Each is a
 // controller and an agent that share a language of cues. [Policies] has them by
-// name, and docs/chemotaxis.md describes their play.
+// name, and docs/chemotaxis-policies.md describes their play.
 //
 // The expert's agent is a state machine whose state is its byte (agent.go, mode.go
 // and newborn.go). Its controller (expert.go) asks a planner for a schedule of drops,

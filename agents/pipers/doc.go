@@ -2,7 +2,7 @@
 //
 // The greedy one, in greedy.go, is the one to read first. The expert gives each
 // piper a hunt, in which it visits rats and aims them, and then a sweep, in which
-// it walks to the gate, playing. docs/pipers.md explains both.
+// it walks to the gate, playing. docs/pipers-policies.md explains both.
 //
 //	expert.go             when to plan, and what each piper does in a tick
 //	plan.go, planner.go   the plan, and the rats that it has to account for

@@ -1,5 +1,5 @@
 // Package compact is the pipers' default view: 96 hand-made features and 18
-// actions, whatever the game's size. docs/pipers.md lists them.
+// actions, whatever the game's size. docs/pipers-views.md lists them.
 //
 // An observation takes three passes. The first locates the pipers and the rats,
 // the second scans the rats around each piper, and the third summarises the piper,

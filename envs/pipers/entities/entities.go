@@ -1,5 +1,5 @@
 // Package entities is the pipers' view for research on networks and memory: the piper
-// itself, a table of rats and a table of mates, nearest first. docs/pipers.md lists
+// itself, a table of rats and a table of mates, nearest first. docs/pipers-views.md lists
 // the columns.
 //
 // The rats and the pipers are located once, and then sorted and turned for each piper.

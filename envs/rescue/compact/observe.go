@@ -19,7 +19,7 @@ var (
 	centreFields  = [...]string{"leads_fire", "leads_police", "leads_ambulance"}
 	topicFields   = [belief.Topics]string{"victims", "fires", "requests", "roads"}
 
-	// docs/rescue.md explains the columns.
+	// docs/rescue-views.md explains the columns.
 	optionColumns = [optionWidth]string{"job", "refuge", "search_cry", "search_district", "open_to_fire", "open_to_victim",
 		"ready", "reachable", "current", "sure", "travel", "age", "worth", "urgency", "fires", "work", "crew", "seniors", "demand", "margin", "rivals"}
 	newsColumns = [newsWidth]string{"victim", "fire", "request", "road", "unused", "over", "pressing", "age",

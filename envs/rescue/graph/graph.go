@@ -1,6 +1,6 @@
 // Package graph is the view of rescue for research on networks, memory and communication.
 // It shows the places around an agent as a graph, with what the agent perceives there, and
-// an action points at its rows. Nothing is ranked but by distance. docs/rescue-graph.md is
+// an action points at its rows. Nothing is ranked but by distance. docs/rescue-views.md is
 // the manual.
 package graph
 
