@@ -18,7 +18,7 @@ import (
 )
 
 // The requests with which a client holds a tournament. None keeps any state, so
-// the games can be played on other servers. docs/evaluation.md describes them.
+// the games can be played on other servers. docs/protocol.md describes them.
 func init() {
 	operations["class_table"] = operation{do: (*session).classTable, fields: []string{"game", "rows"}}
 	operations["tournament"] = operation{do: (*session).listSeeds, fields: tournamentFields}
