@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 )
 
@@ -26,7 +27,8 @@ func (s *Setup) DefaultView(role int) (*RoleView, error) {
 }
 
 // ViewWith is View for a policy that brings its own values of the view's parameters, or of
-// HoldParam. Where the setup agrees with them, the two share one RoleView.
+// HoldParam. A nil value stands for the default. Where the setup agrees with them, the two
+// share one RoleView.
 func (s *Setup) ViewWith(name string, role int, values Params) (*RoleView, error) {
 	usual, err := s.View(name, role)
 	if err != nil || len(values) == 0 {
@@ -38,17 +40,18 @@ func (s *Setup) ViewWith(name string, role int, values Params) (*RoleView, error
 		if err != nil {
 			return nil, err
 		}
+		if key != HoldParam && !slices.Contains(param.Views, name) {
+			return nil, fmt.Errorf("parameter %s %w: it is not one of view=%s", key, ErrUnusedParam, name)
+		}
 		if key != HoldParam && !s.reads(name, role, param) {
-			continue
+			continue // It is for another role.
 		}
-		fixed[key] = nil
-		if values.Has(key) {
-			fixed[key], err = param.Convert(values[key])
-		}
+		converted, err := convertAll([]Param{param}, values)
 		if err != nil {
 			return nil, err
 		}
-		differs = differs || fixed[key] != usual.values[key]
+		fixed[key] = converted[key]
+		differs = differs || !reflect.DeepEqual(fixed[key], usual.values[key])
 	}
 	if !differs {
 		return usual, nil

@@ -69,7 +69,7 @@ func (c *Checkpoint) Encode() []byte {
 		f.metadata["blind"] = "true"
 	}
 	if len(c.ViewParams) > 0 {
-		params, _ := json.Marshal(c.ViewParams) // A view's parameters are plain values.
+		params, _ := json.Marshal(c.ViewParams.Printable()) // Printable values always encode.
 		f.metadata[viewParamsKey] = string(params)
 	}
 	for _, networks := range []map[string]*nn.Network{c.Networks, c.Extras} {

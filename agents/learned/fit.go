@@ -37,6 +37,9 @@ func (c *Checkpoint) Network(setup *envs.Setup, role int) (*nn.Network, *envs.Ro
 	if view.DType == envs.Float64s {
 		return refuse("%w", nn.ErrUnsupportedView)
 	}
+	if err := c.checkHold(setup, view); err != nil {
+		return refuse("its hold is %d, but %w", c.Hold, err)
+	}
 	if network.StateSize() > 0 {
 		if err := checkMemoryAllowed(setup, role); err != nil {
 			return refuse("it gives role %s a %s core, but %w", name, network.Core, err)
@@ -64,6 +67,20 @@ func (c *Checkpoint) openView(setup *envs.Setup, role, parts int) (*envs.RoleVie
 	}
 	maps.Copy(params, c.ViewParams)
 	return setup.ViewWith(c.View, role, params)
+}
+
+// checkHold refuses a hold that would make the policy miss decisions.
+func (c *Checkpoint) checkHold(setup *envs.Setup, view *envs.RoleView) error {
+	if c.Hold <= 1 || c.Hold == view.Hold {
+		return nil
+	}
+	if view.Action.HoldPart() >= 0 {
+		return errors.New("its network chooses the holds; allowed: 1")
+	}
+	if _, ok := setup.Rules.NewEnv().(envs.TurnBased); ok {
+		return fmt.Errorf("the roles of %s take turns; allowed: %d", c.Game, view.Hold)
+	}
+	return nil
 }
 
 func checkMemoryAllowed(setup *envs.Setup, role int) error {

@@ -118,9 +118,9 @@ func TestEachAgentRemembersItsOwnDecisionsAndNoOthers(t *testing.T) {
 	}
 }
 
-func saved(match *vector.Match) []byte {
+func saved(state interface{ Codec(*codec.Codec) }) []byte {
 	c := codec.NewEncoder(nil)
-	match.Codec(c)
+	state.Codec(c)
 	return must(c.Close())
 }
 
@@ -183,6 +183,25 @@ func TestItChoosesItsHoldsOnlyIfItLearnedTo(t *testing.T) {
 	}
 	if policy := policies(untrained(fixed, nn.NoCore), choosing)[0]; policy.View.Action.HoldPart() >= 0 || policy.Hold != 4 {
 		t.Errorf("in a game without a hold it has the hold %d and the action %+v", policy.Hold, policy.View.Action)
+	}
+}
+
+func TestAHoldIsRefusedBesideANetworkThatChoosesItsOwn(t *testing.T) {
+	setup := withMemory["chosen holds"]
+	c := untrained(setup, nn.NoCore)
+	c.Hold = 7
+	if _, _, err := c.Network(setup, 0); !errors.Is(err, learned.ErrDoesNotFit) || !strings.Contains(err.Error(), "its hold is 7") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAViewsParameterThatIsNullHasItsDefault(t *testing.T) {
+	setup := configure("chemotaxis", envs.Params{"paths": false})
+	c := untrained(setup, nn.NoCore)
+	c.ViewParams["paths"] = nil
+	_, played, err := c.Network(setup, 0)
+	if err != nil || played != must(setup.ViewWith(c.View, 0, envs.Params{"paths": true})) {
+		t.Errorf("it does not play with paths: %v", err)
 	}
 }
 

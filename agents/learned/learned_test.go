@@ -136,11 +136,12 @@ func TestANoteThatIsNotUTF8LeavesItReadable(t *testing.T) {
 	}
 }
 
-func TestItKeepsItsHold(t *testing.T) {
+func TestItKeepsItsHoldAndItsViewsParameters(t *testing.T) {
 	c := must(Decode(fixture))
-	c.Hold = 7
-	if policy := must(must(Decode(c.Encode())).PolicyFactory(Sample)(must(envtest.Relay.Configure(nil)), 0)); policy.Hold != 7 {
-		t.Errorf("the hold is %d", policy.Hold)
+	c.Hold, c.ViewParams = 7, envs.Params{"rows": 3, "range": math.Inf(1), "default": nil}
+	want := envs.Params{"rows": 3.0, "range": "inf", "default": nil}
+	if got := must(Decode(c.Encode())); got.Hold != 7 || !maps.Equal(got.ViewParams, want) {
+		t.Errorf("the hold is %d, and the view's parameters are %v", got.Hold, got.ViewParams)
 	}
 }
 
@@ -152,6 +153,8 @@ func TestOneThatDoesNotFitIsRefusedWithTheReason(t *testing.T) {
 		"float32 observations":        func(c *Checkpoint) { c.View = "full" },
 		"trained on version 9":        func(c *Checkpoint) { c.ViewVersion = 9 },
 		`plays "starter", not runner`: func(c *Checkpoint) { delete(c.Networks, "runner") },
+		"goal has no effect":          func(c *Checkpoint) { c.ViewParams = envs.Params{"goal": 5} },
+		"roles of relay take turns":   func(c *Checkpoint) { c.Hold = 2 },
 		"takes 1 inputs":              func(c *Checkpoint) { c.Networks["runner"] = c.Networks["starter"] },
 	} {
 		c := must(Decode(fixture))
