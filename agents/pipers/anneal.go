@@ -64,10 +64,10 @@ type search struct {
 
 func newSearch(s game.Settings, newSet func() ratSet) search {
 	source := rand.NewPCG(0, 0)
-	a := search{interrupted: func() bool { return false }, source: source, random: rand.New(source), weights: make([]float64, s.Rats),
+	fresh := search{interrupted: func() bool { return false }, source: source, random: rand.New(source), weights: make([]float64, s.Rats),
 		unshared: newSet(), unclaimed: newSet(), unswept: newSet(), missed: newSet(), nearby: newSet()}
-	a.undo.swept, a.undo.visited, a.best.parts = newSet(), newSet(), make([]part, s.Pipers)
-	return a
+	fresh.undo.swept, fresh.undo.visited, fresh.best.parts = newSet(), newSet(), make([]part, s.Pipers)
+	return fresh
 }
 
 // focus prepares to change one piper's part.
@@ -76,9 +76,9 @@ func (p *planner) focus(id int) {
 	copy(p.unclaimed, p.pending)
 	for other := range p.working {
 		if other != id {
-			d := &p.working[other]
-			p.unshared.subtract(p.unshared, d.swept)
-			p.unclaimed.subtract(p.unclaimed, d.visited)
+			w := &p.working[other]
+			p.unshared.subtract(p.unshared, w.swept)
+			p.unclaimed.subtract(p.unclaimed, w.visited)
 		}
 	}
 	p.energy(&p.working[id])
@@ -86,12 +86,12 @@ func (p *planner) focus(id int) {
 }
 
 // energy scores the plan with the part in focus, and updates unswept and missed.
-func (p *planner) energy(d *workingPart) float64 {
-	for w := range p.pending {
-		p.unswept[w] = p.unshared[w] &^ d.swept[w]
-		p.missed[w] = p.unswept[w] & p.unclaimed[w] &^ d.visited[w]
+func (p *planner) energy(w *workingPart) float64 {
+	for i := range p.pending {
+		p.unswept[i] = p.unshared[i] &^ w.swept[i]
+		p.missed[i] = p.unswept[i] & p.unclaimed[i] &^ w.visited[i]
 	}
-	energy := float64(visitWeight*float64(p.unswept.count())) + p.huntCost(d)
+	energy := float64(visitWeight*float64(p.unswept.count())) + p.huntCost(w)
 	for rat := range p.missed.all() {
 		energy += p.weights[rat]
 		p.work++
@@ -99,8 +99,8 @@ func (p *planner) energy(d *workingPart) float64 {
 	return energy
 }
 
-func (p *planner) huntCost(d *workingPart) float64 {
-	return tickWeight * (d.finish.time - d.start.time) / (p.model.typicalStop + p.model.typicalRun(4))
+func (p *planner) huntCost(w *workingPart) float64 {
+	return tickWeight * (w.finish.time - w.start.time) / (p.model.typicalStop + p.model.typicalRun(4))
 }
 
 // cost compares plans that miss nothing and share a horizon.
@@ -120,22 +120,22 @@ func (p *planner) anneal() {
 		p.confirm()
 	}
 	id := p.random.IntN(p.Pipers)
-	d := &p.working[id]
+	w := &p.working[id]
 	p.focus(id)
-	p.undo.waypoints, p.undo.heard = resized(p.undo.waypoints, len(d.waypoints)), resized(p.undo.heard, len(d.heard))
-	energy, share := p.energy(d), 0.0
-	if !d.leading && !p.Wander && p.model.typicalStop < float64(p.horizon)-p.now {
+	p.undo.waypoints, p.undo.heard = resized(p.undo.waypoints, len(w.waypoints)), resized(p.undo.heard, len(w.heard))
+	energy, share := p.energy(w), 0.0
+	if !w.leading && !p.Wander && p.model.typicalStop < float64(p.horizon)-p.now {
 		share = routeShare
-		if len(d.visits) == 0 {
+		if len(w.visits) == 0 {
 			share = firstVisitShare
 		}
 	}
 	incomplete := p.missed.count() > 0
 	for range burstLength {
 		if p.random.Float64() < share {
-			energy = p.tryVisits(d, energy)
+			energy = p.tryVisits(w, energy)
 		} else {
-			energy = p.tryMove(d, energy)
+			energy = p.tryMove(w, energy)
 		}
 		p.work += 80
 		if incomplete && p.missed.count() == 0 {
@@ -147,49 +147,49 @@ func (p *planner) anneal() {
 	}
 }
 
-func (p *planner) tryMove(d *workingPart, energy float64) float64 {
-	earlyStart := d.earlyStart
-	k, to, ok := p.proposeMove(d)
+func (p *planner) tryMove(w *workingPart, energy float64) float64 {
+	earlyStart := w.earlyStart
+	k, to, ok := p.proposeMove(w)
 	if !ok {
-		d.earlyStart = earlyStart
+		w.earlyStart = earlyStart
 		return energy
 	}
-	join, words := d.join, len(d.swept)
-	from, until := p.moveWaypoint(d, k, to)
-	rows := d.heard[max(from, min(join, until))*words : until*words]
+	join, words := w.join, len(w.swept)
+	from, until := p.moveWaypoint(w, k, to)
+	rows := w.heard[max(from, min(join, until))*words : until*words]
 	copy(p.undo.heard, rows)
-	copy(p.undo.swept, d.swept)
-	p.updateSweep(d, from, until)
-	if changed := p.energy(d); p.accepts(changed-energy, temperature) {
+	copy(p.undo.swept, w.swept)
+	p.updateSweep(w, from, until)
+	if changed := p.energy(w); p.accepts(changed-energy, temperature) {
 		return changed
 	}
-	d.join, d.earlyStart = join, earlyStart
-	copy(d.waypoints[from:until], p.undo.waypoints[from:])
+	w.join, w.earlyStart = join, earlyStart
+	copy(w.waypoints[from:until], p.undo.waypoints[from:])
 	copy(rows, p.undo.heard)
-	copy(d.swept, p.undo.swept)
-	return p.energy(d)
+	copy(w.swept, p.undo.swept)
+	return p.energy(w)
 }
 
-func (p *planner) tryVisits(d *workingPart, energy float64) float64 {
+func (p *planner) tryVisits(w *workingPart, energy float64) float64 {
 	u := &p.undo
-	u.visits = append(u.visits[:0], d.visits...)
-	if !p.proposeVisits(d) {
+	u.visits = append(u.visits[:0], w.visits...)
+	if !p.proposeVisits(w) {
 		return energy
 	}
-	join, earlyStart := d.join, d.earlyStart
-	u.stops, u.finish = d.stops, d.finish
-	copy(u.visited, d.visited)
-	copy(u.swept, d.swept)
-	p.timeVisits(d)
-	p.updateSweep(d, 0, 0)
-	if changed := p.energy(d); p.accepts(changed-energy, routeTemperature) {
+	join, earlyStart := w.join, w.earlyStart
+	u.stops, u.finish = w.stops, w.finish
+	copy(u.visited, w.visited)
+	copy(u.swept, w.swept)
+	p.timeVisits(w)
+	p.updateSweep(w, 0, 0)
+	if changed := p.energy(w); p.accepts(changed-energy, routeTemperature) {
 		return changed
 	}
-	d.visits, d.join, d.earlyStart, d.stops, d.finish = append(d.visits[:0], u.visits...), join, earlyStart, u.stops, u.finish
-	d.timed = min(len(d.visits), lookahead)
-	copy(d.visited, u.visited)
-	copy(d.swept, u.swept)
-	return p.energy(d)
+	w.visits, w.join, w.earlyStart, w.stops, w.finish = append(w.visits[:0], u.visits...), join, earlyStart, u.stops, u.finish
+	w.timed = min(len(w.visits), lookahead)
+	copy(w.visited, u.visited)
+	copy(w.swept, u.swept)
+	return p.energy(w)
 }
 
 // accepts is the Metropolis rule. A float's bits stand in for its logarithm,

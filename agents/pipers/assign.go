@@ -20,12 +20,12 @@ func (p *planner) assignVisits(everyone bool) {
 	pool := p.pool[:0]
 	p.assignees = p.assignees[:0]
 	for id := range p.working {
-		d := &p.working[id]
-		if len(d.visits) > 0 || everyone && !d.leading {
-			pool = append(pool, d.visits[d.timed:]...)
-			d.visits = d.visits[:d.timed]
-			p.timeVisits(d)
-			p.assignees = append(p.assignees, assignee{d, d.stops[len(d.visits)]})
+		w := &p.working[id]
+		if len(w.visits) > 0 || everyone && !w.leading {
+			pool = append(pool, w.visits[w.timed:]...)
+			w.visits = w.visits[:w.timed]
+			p.timeVisits(w)
+			p.assignees = append(p.assignees, assignee{w, w.stops[len(w.visits)]})
 		}
 	}
 	for rat := range p.missed.all() {
@@ -37,20 +37,20 @@ func (p *planner) assignVisits(everyone bool) {
 	p.work += 60 * len(pool)
 
 	for len(pool) > 0 && len(p.assignees) > 0 {
-		h := &p.assignees[0]
+		first := &p.assignees[0]
 		for i := range p.assignees {
-			if p.assignees[i].free.time < h.free.time {
-				h = &p.assignees[i]
+			if p.assignees[i].free.time < first.free.time {
+				first = &p.assignees[i]
 			}
 		}
-		if len(h.visits) >= lookahead {
-			h.free.time += p.model.typicalRun(len(pool)/len(p.assignees)) + p.model.typicalStop
-			h.visits, pool = append(h.visits, pool[0]), pool[1:]
+		if len(first.visits) >= lookahead {
+			first.free.time += p.model.typicalRun(len(pool)/len(p.assignees)) + p.model.typicalStop
+			first.visits, pool = append(first.visits, pool[0]), pool[1:]
 			continue
 		}
-		i := p.nearestIn(pool, h.free)
-		if arrival, stop, ok := p.visit(h.free, pool[i], 0); ok {
-			h.visits, h.free = append(h.visits, pool[i]), timedPlace{arrival.at, arrival.time + stop}
+		i := p.nearestIn(pool, first.free)
+		if arrival, stop, ok := p.visit(first.free, pool[i], 0); ok {
+			first.visits, first.free = append(first.visits, pool[i]), timedPlace{arrival.at, arrival.time + stop}
 		}
 		pool = slices.Delete(pool, i, i+1)
 	}

@@ -26,11 +26,11 @@ type greedy struct {
 type freeRat struct {
 	at      vec
 	heading int
-	// lurer caches firstToLure, and is unknown until that is needed.
-	lurer int
+	// catcher caches firstInEarshot, and holds notComputed until that is needed.
+	catcher int
 }
 
-const unknown = game.Nobody - 1
+const notComputed = game.Nobody - 1
 
 // greedyPeriod is the number of ticks for which goals stand.
 const greedyPeriod = 10
@@ -70,7 +70,7 @@ func (g *greedy) chooseMusic() {
 		if leader := g.known.Leader(rat); leader != game.Nobody {
 			g.playing[leader] = g.playing[leader] || g.known.Remains(rat) || g.goals[leader] == deliveryPoint(g.Field)
 		} else if g.known.Remains(rat) {
-			g.free = append(g.free, freeRat{g.known.Rat(rat), g.known.Heading(rat), unknown})
+			g.free = append(g.free, freeRat{g.known.Rat(rat), g.known.Heading(rat), notComputed})
 		}
 	}
 	for id, playing := range g.playing {
@@ -86,17 +86,18 @@ func (g *greedy) catches(id int) bool {
 		if !closer(piper, rat.at, game.Earshot) {
 			continue
 		}
-		if rat.lurer == unknown {
-			rat.lurer = g.firstToLure(rat.at)
+		if rat.catcher == notComputed {
+			rat.catcher = g.firstInEarshot(rat.at)
 		}
-		if rat.lurer == id {
+		if rat.catcher == id {
 			return true
 		}
 	}
 	return false
 }
 
-func (g *greedy) firstToLure(rat vec) int {
+// firstInEarshot returns the first piper that is in earshot of a rat, with no fence between them.
+func (g *greedy) firstInEarshot(rat vec) int {
 	for id := range g.Pipers {
 		if piper := g.known.Piper(id); closer(piper, rat, game.Earshot) && !g.Field.Blocks(piper, rat) {
 			return id

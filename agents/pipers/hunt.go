@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	// A heading is good if it passes within aimReach of a waypoint. A hunter may be late
-	// for its sweep, so the start does not count: latePerVisit of the time until then
-	// for each visit left, up to lateShare of that time and lateCap of the sweep.
-	aimReach     = 9.9
+	// A heading is good if it passes within aimReach of a waypoint.
+	aimReach = 9.9
+	// A hunter may be late for its sweep, so the sweep's first waypoints do not count. The delay
+	// allowed for is a share of the time until the sweep: latePerVisit for each visit left, up to
+	// lateShare. It is at most lateCap of the sweep's length.
 	latePerVisit = 0.012
 	lateShare    = 0.12
 	lateCap      = 0.3
@@ -100,7 +101,8 @@ func (e *expert) goodCourses(courses []track) (good ratSet) {
 	good = resized(e.good, wordsFor(len(courses)))
 	e.good = good
 	trial.begin(e.Field, now)
-	e.rows = append(e.rows[:0], good...)
+	// The first row holds the courses that leave by themselves. Each probe adds one.
+	e.rows = resized(e.rows, len(good))
 	clear(e.rows)
 	for i, c := range courses {
 		if !trial.add(c.at, c.stride, horizon) {
@@ -120,7 +122,7 @@ func (e *expert) goodCourses(courses []track) (good ratSet) {
 	e.rows = append(e.rows, make([]uint64, len(good)*len(e.probes))...)
 	trial.hear(e.probes, e.rows[len(good):])
 	good.unite(e.rows)
-	good[len(good)-1] &= math.MaxUint64 >> (-len(courses) & 63)
+	good[len(good)-1] &= math.MaxUint64 >> (-len(courses) & 63) // clears the bits past the last course
 	return good
 }
 

@@ -54,10 +54,10 @@ func (p *planner) updateModel() {
 
 	sweeping, onlySweeping, visits, hunters := 0.0, 0.0, 0, 0
 	for id := range p.working {
-		d := &p.working[id]
-		from := d.start.time
-		if len(d.visits) > 0 {
-			from, visits, hunters = max(from, d.finish.time), visits+len(d.visits), hunters+1
+		w := &p.working[id]
+		from := w.start.time
+		if len(w.visits) > 0 {
+			from, visits, hunters = max(from, w.finish.time), visits+len(w.visits), hunters+1
 		} else {
 			onlySweeping += max(0, float64(p.horizon)-from)
 		}

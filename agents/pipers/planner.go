@@ -33,7 +33,7 @@ type workingPart struct {
 
 // handles reports whether the piper will deal with a listener, whatever the plan: it
 // is leading it, or the rat is a bystander at its present visit.
-func (d *workingPart) handles(rat int32) bool { return d.leading || d.target >= 0 && d.target != rat }
+func (w *workingPart) handles(rat int32) bool { return w.leading || w.target >= 0 && w.target != rat }
 
 // planner improves a plan.
 type planner struct {
@@ -89,24 +89,24 @@ func (p *planner) observe(flocks []flock, hunters []hunter) {
 	past := p.waypointFrom(p.now)
 	p.origin += past * p.spacing
 	for id := range p.working {
-		d := &p.working[id]
-		d.waypoints, d.join = slices.Delete(d.waypoints, 0, min(past, len(d.waypoints))), max(0, d.join-past)
-		d.start, d.leading = timedPlace{p.known.Piper(id), p.now}, flocks[id].leading
-		d.target = -1
+		w := &p.working[id]
+		w.waypoints, w.join = slices.Delete(w.waypoints, 0, min(past, len(w.waypoints))), max(0, w.join-past)
+		w.start, w.leading = timedPlace{p.known.Piper(id), p.now}, flocks[id].leading
+		w.target = -1
 		if hunters[id].Aiming {
-			d.target = hunters[id].Target
+			w.target = hunters[id].Target
 		}
-		if d.start.at.X < p.Field.Half {
-			d.start = timedPlace{p.Field.Gate(), p.now + math.Ceil(d.start.at.Distance(p.Field.Gate())/game.SafeSpeed(d.leading))}
+		if w.start.at.X < p.Field.Half {
+			w.start = timedPlace{p.Field.Gate(), p.now + math.Ceil(w.start.at.Distance(p.Field.Gate())/game.SafeSpeed(w.leading))}
 		}
-		if d.leading {
-			d.visits, d.timed = d.visits[:0], 0
+		if w.leading {
+			w.visits, w.timed = w.visits[:0], 0
 		}
-		d.finish = d.start
-		if len(d.visits) > 0 && d.join < len(d.waypoints) {
-			d.finish = timedPlace{d.waypoints[d.join], p.time(d.join)}
-		} else if len(d.visits) > 0 {
-			d.finish = p.end()
+		w.finish = w.start
+		if len(w.visits) > 0 && w.join < len(w.waypoints) {
+			w.finish = timedPlace{w.waypoints[w.join], p.time(w.join)}
+		} else if len(w.visits) > 0 {
+			w.finish = p.end()
 		}
 	}
 }
@@ -115,13 +115,13 @@ func (p *planner) observe(flocks []flock, hunters []hunter) {
 func (p *planner) earliestHorizon() int {
 	first, flocks := math.Inf(1), p.now
 	for id := range p.working {
-		d := &p.working[id]
-		distance := d.start.at.Distance(p.Field.Gate())
-		if d.leading {
-			flocks = max(flocks, d.start.time+distance/pace)
+		w := &p.working[id]
+		distance := w.start.at.Distance(p.Field.Gate())
+		if w.leading {
+			flocks = max(flocks, w.start.time+distance/pace)
 			first = p.now
 		} else {
-			first = min(first, d.start.time+distance/game.RunSpeed)
+			first = min(first, w.start.time+distance/game.RunSpeed)
 		}
 	}
 	return int(math.Ceil(max(first, flocks)))
@@ -133,13 +133,13 @@ func (p *planner) setHorizon(horizon int) {
 	p.trackRats()
 	waypoints := p.waypointFrom(float64(p.horizon))
 	for id := range p.working {
-		d := &p.working[id]
-		for len(d.waypoints) < waypoints {
-			d.waypoints = append(d.waypoints, p.Field.Gate())
+		w := &p.working[id]
+		for len(w.waypoints) < waypoints {
+			w.waypoints = append(w.waypoints, p.Field.Gate())
 		}
-		d.waypoints, d.heard = d.waypoints[:waypoints], resized(d.heard, waypoints*len(p.pending))
-		p.repairSweep(d)
-		d.join = waypoints
+		w.waypoints, w.heard = w.waypoints[:waypoints], resized(w.heard, waypoints*len(p.pending))
+		p.repairSweep(w)
+		w.join = waypoints
 	}
 	p.updateModel()
 	if !p.hasBacklog() {
@@ -148,12 +148,12 @@ func (p *planner) setHorizon(horizon int) {
 	}
 	// The sweeps stand as they were until assignVisits has shown how long the hunts take.
 	for id := range p.working {
-		d := &p.working[id]
-		clear(d.visited)
-		for _, rat := range d.visits {
-			d.visited.add(rat)
+		w := &p.working[id]
+		clear(w.visited)
+		for _, rat := range w.visits {
+			w.visited.add(rat)
 		}
-		p.updateSweep(d, 0, 0)
+		p.updateSweep(w, 0, 0)
 	}
 	p.focus(0)
 	p.assignVisits(false)
@@ -195,9 +195,9 @@ func (p *planner) evaluate() {
 			p.updateModel()
 		}
 		for id := range p.working {
-			d := &p.working[id]
-			p.timeVisits(d)
-			p.updateSweep(d, 0, 0)
+			w := &p.working[id]
+			p.timeVisits(w)
+			p.updateSweep(w, 0, 0)
 		}
 		p.focus(0)
 	}

@@ -43,7 +43,7 @@ func (p *planner) complete(stallLimit, budget int) bool {
 	return true
 }
 
-// pollWork is the work between two questions whether to stop.
+// pollWork is the work between two checks for an interrupt.
 const pollWork = 10_000_000
 
 // SetInterrupt makes the expert an envs.Interruptible: a first plan can take seconds.
@@ -72,7 +72,8 @@ func (p *planner) confirm() bool {
 // improve looks for a complete plan that is better than the best, with a horizon
 // down to floor, and ends on the best. The working parts are then out of date.
 func (p *planner) improve(budget, floor int) {
-	for start, lowest := p.work, math.Inf(1); p.work-start < budget && !p.mustStop(); p.anneal() {
+	start, lowest := p.work, math.Inf(1)
+	for ; p.work-start < budget && !p.mustStop(); p.anneal() {
 		better := p.horizon < p.best.horizon || p.horizon == p.best.horizon && p.cost() < lowest-0.05
 		if p.missed.count() > 0 || !better || !p.confirm() {
 			continue
@@ -102,10 +103,10 @@ func (p *planner) lowestHorizon() int {
 	for rat := range p.pending.all() {
 		soonest := math.Inf(1)
 		for id := 0; id < len(p.working) && soonest > lowest; id++ {
-			d := &p.working[id]
-			time := d.start.time
+			w := &p.working[id]
+			time := w.start.time
 			for range 3 {
-				time = d.start.time + max(0, p.forecast.place(rat, time).Distance(d.start.at)-game.Earshot)/game.RunSpeed
+				time = w.start.time + max(0, p.forecast.place(rat, time).Distance(w.start.at)-game.Earshot)/game.RunSpeed
 			}
 			soonest = min(soonest, time+p.forecast.place(rat, time).Distance(p.Field.Gate())/game.WalkSpeed-lastWalk)
 			p.work += 50

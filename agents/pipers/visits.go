@@ -40,46 +40,46 @@ type route struct {
 }
 
 // timeVisits times a piper's visits, and drops those that cannot be made.
-func (p *planner) timeVisits(d *workingPart) {
-	clear(d.visited)
+func (p *planner) timeVisits(w *workingPart) {
+	clear(w.visited)
 	margin, stretch := repairCaution, 0.0
 	if p.cautious {
 		margin, stretch = caution, cautiousStretch
 	}
-	kept, now, variance := d.visits[:0], d.start, 0.0
-	d.stops[0], d.finish = now, now
-	for i, rat := range d.visits {
+	kept, now, variance := w.visits[:0], w.start, 0.0
+	w.stops[0], w.finish = now, now
+	for i, rat := range w.visits {
 		if !p.pending.has(rat) {
 			continue
 		}
 		next, stop, ok := now, p.model.typicalStop, false
 		if len(kept) < lookahead {
-			next, stop, ok = p.visit(now, rat, d.finish.time-now.time)
+			next, stop, ok = p.visit(now, rat, w.finish.time-now.time)
 			p.work += 45
 		} else {
 			// Where it will be by then is unknown, so take the middle of the half.
-			next = timedPlace{vec{X: 1.5 * p.Field.Half, Y: p.Field.Half}, now.time + p.model.typicalRun(len(d.visits)-i)}
+			next = timedPlace{vec{X: 1.5 * p.Field.Half, Y: p.Field.Half}, now.time + p.model.typicalRun(len(w.visits)-i)}
 			ok = next.time < p.deadlines[rat]
 			p.work += 8
 		}
 		next.time += stop
 		spread := variance + float64(stop*stop)
-		late := float64(margin*math.Sqrt(spread)) + float64(stretch*(next.time-d.stops[min(len(kept), 1)].time))
+		late := float64(margin*math.Sqrt(spread)) + float64(stretch*(next.time-w.stops[min(len(kept), 1)].time))
 		finish := timedPlace{next.at, next.time + late}
 		if !ok || finish.time > p.model.huntUntil || finish.time+next.at.Distance(p.Field.Gate())/game.RunSpeed > float64(p.horizon) {
 			continue
 		}
-		now, variance, d.finish, kept = next, spread, finish, append(kept, rat)
-		d.visited.add(rat)
+		now, variance, w.finish, kept = next, spread, finish, append(kept, rat)
+		w.visited.add(rat)
 		if len(kept) <= lookahead {
-			d.stops[len(kept)] = now
+			w.stops[len(kept)] = now
 		}
 	}
-	d.visits, d.timed = kept, min(len(kept), lookahead)
+	w.visits, w.timed = kept, min(len(kept), lookahead)
 }
 
-// visit returns the piper's arrival in earshot of a rat, and how long it can
-// expect to play there, if it may be so late.
+// visit returns the piper's arrival in earshot of a rat, and how long it can expect to play
+// there. It fails if the rat would have too little time to get out, were the piper late by so many ticks.
 func (p *planner) visit(from timedPlace, rat int32, late float64) (arrival timedPlace, stop float64, ok bool) {
 	var at, way vec
 	var run, distance float64
@@ -115,10 +115,10 @@ func (p *planner) deadline(rat int32) float64 {
 }
 
 // proposeVisits changes a piper's visits at random, and reports whether it did.
-func (p *planner) proposeVisits(d *workingPart) bool {
-	count := len(d.visits)
-	d.visits = slices.DeleteFunc(d.visits, func(rat int32) bool { return !p.unswept.has(rat) })
-	if len(d.visits) < count {
+func (p *planner) proposeVisits(w *workingPart) bool {
+	count := len(w.visits)
+	w.visits = slices.DeleteFunc(w.visits, func(rat int32) bool { return !p.unswept.has(rat) })
+	if len(w.visits) < count {
 		return true
 	}
 	timed := min(count, lookahead)
@@ -127,64 +127,65 @@ func (p *planner) proposeVisits(d *workingPart) bool {
 	switch choice := p.random.Float64(); {
 	case choice < 0.1 && count > 0:
 		// A visit that another piper makes too is the best one to drop.
-		place = slices.IndexFunc(d.visits, func(rat int32) bool { return !p.unclaimed.has(rat) })
+		place = slices.IndexFunc(w.visits, func(rat int32) bool { return !p.unclaimed.has(rat) })
 		if place < 0 {
 			place = p.random.IntN(count)
 		}
-		d.visits = slices.Delete(d.visits, place, place+1)
+		w.visits = slices.Delete(w.visits, place, place+1)
 		return true
 	case choice < 0.6 && p.missed.count() > 0:
 		rat = p.missed.nth(p.random.IntN(p.missed.count()))
 		if p.random.IntN(4) > 0 {
-			place = p.cheapestPlace(d, rat)
+			place = p.cheapestPlace(w, rat)
 		}
 	case choice < 0.3 && count > 1:
-		rat = d.visits[p.random.IntN(count)]
+		rat = w.visits[p.random.IntN(count)]
 	default:
 		var found bool
-		rat, found = p.pickNear(d.stops[place])
+		rat, found = p.pickNear(w.stops[place])
 		if !found {
 			return false
 		}
 	}
 
-	old := slices.Index(d.visits, rat)
+	old := slices.Index(w.visits, rat)
 	switch way := p.random.IntN(4); {
 	case old < 0 && way == 0 && place < count:
-		d.visits[place] = rat
+		w.visits[place] = rat
 	case old < 0:
-		d.visits = slices.Insert(d.visits, place, rat)
+		w.visits = slices.Insert(w.visits, place, rat)
 	case old == place || place == count && old == count-1:
 		return false
 	case way == 0 && place < count:
-		d.visits[place], d.visits[old] = rat, d.visits[place]
+		w.visits[place], w.visits[old] = rat, w.visits[place]
 	case way == 1 && place < count && old < lookahead:
-		slices.Reverse(d.visits[min(place, old) : max(place, old)+1])
+		slices.Reverse(w.visits[min(place, old) : max(place, old)+1])
 	default:
-		d.visits = slices.Delete(d.visits, old, old+1)
+		w.visits = slices.Delete(w.visits, old, old+1)
 		if old < place {
 			place--
 		}
-		d.visits = slices.Insert(d.visits, place, rat)
+		w.visits = slices.Insert(w.visits, place, rat)
 	}
 	return true
 }
 
 // cheapestPlace returns the index at which a visit makes the shortest detour.
-func (p *planner) cheapestPlace(d *workingPart, rat int32) (place int) {
-	timed, least := min(len(d.visits), lookahead), math.Inf(1)
+func (p *planner) cheapestPlace(w *workingPart, rat int32) (place int) {
+	timed, least := min(len(w.visits), lookahead), math.Inf(1)
 	if timed == lookahead && p.random.IntN(2) == 0 {
-		for place = len(d.visits); place > lookahead && p.deadlines[d.visits[place-1]] > p.deadlines[rat]; {
+		place = len(w.visits)
+		for place > lookahead && p.deadlines[w.visits[place-1]] > p.deadlines[rat] {
 			place--
 		}
 		return place
 	}
-	for i, before := range d.stops[:timed+1] {
+	for i, before := range w.stops[:timed+1] {
 		at, after := p.forecast.place(rat, before.time), p.Field.Gate()
 		if i < timed {
-			after = d.stops[i+1].at
-		} else if d.join < len(d.waypoints) {
-			after = d.waypoints[d.join]
+			after = w.stops[i+1].at
+		} else if w.join < len(w.waypoints) {
+			after = w.waypoints[w.join]
 		}
 		if detour := before.at.Distance(at) + at.Distance(after) - before.at.Distance(after); detour < least {
 			place, least = i, detour
@@ -195,13 +196,13 @@ func (p *planner) cheapestPlace(d *workingPart, rat int32) (place int) {
 }
 
 // pickNear picks one of the nearest rats that no sweep meets.
-func (p *planner) pickNear(e timedPlace) (rat int32, found bool) {
+func (p *planner) pickNear(centre timedPlace) (rat int32, found bool) {
 	count := p.unswept.count()
 	if count == 0 {
 		return 0, false
 	}
 	reach := game.Earshot + float64((0.5+float64(p.random.Float64()))*math.Sqrt(p.model.area/float64(count)))
-	for w := range p.near(e, reach) {
+	for w := range p.near(centre, reach) {
 		p.nearby[w] &= p.unswept[w]
 	}
 	count = p.nearby.count()
