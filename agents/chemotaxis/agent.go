@@ -8,7 +8,7 @@ const margin = 1 + 1e-9
 // noChance is a random number for which no random choice is made.
 const noChance = -1
 
-// explorerBits picks an explorer's heading and hand.
+// explorerBits are those of an offset from explorer that give a heading and a hand.
 const explorerBits = 0b1011
 
 // uncued is the state of a newborn that senses nothing. The explorers' states begin
@@ -26,18 +26,18 @@ func expertAgent(s *game.Sense) game.AgentAction {
 }
 
 // nextState is the expert agent. It returns the next state, whose heading is the move.
-func nextState(s *game.Sense, m state) state {
-	if m == newborn || m > lastState {
+func nextState(s *game.Sense, self state) state {
+	if self == newborn || self > lastState {
 		if sensesRampFlag(s) {
 			return ascend(s)
 		}
 		return initialState(s)
 	}
-	if m >= ascending {
+	if self >= ascending {
 		return ascend(s)
 	}
-	next := proceed(s, m)
-	if nudged, ok := nudge(s, m.heading()); ok && m.heeds(nudged, next) {
+	next := proceed(s, self)
+	if nudged, ok := nudge(s, self.heading()); ok && self.heeds(nudged, next) {
 		return nudged
 	}
 	return next
@@ -46,29 +46,29 @@ func nextState(s *game.Sense, m state) state {
 // heeds reports whether an agent that would go on to next follows a nudge instead.
 // In a stream without gaps some agent is always about to enter a signpost that is
 // being renewed, so red and green do not nudge an agent on a route the way it goes.
-func (m state) heeds(nudged, next state) bool {
-	g := m.mode()
-	onRoute := g.style != climbing && g.ttl == 0 && !g.exploring
+func (s state) heeds(nudged, next state) bool {
+	m := s.mode()
+	onRoute := m.style != climbing && m.ttl == 0 && !m.exploring
 	return !onRoute || nudged.mode().colour == game.Blue || nudged.heading() != next.heading()
 }
 
 // proceed is the step that an agent takes if nothing nudges it.
-func proceed(s *game.Sense, m state) state {
-	g := m.mode()
-	if g.style == climbing {
-		return climb(s, g.colour, m.heading())
+func proceed(s *game.Sense, self state) state {
+	m := self.mode()
+	if m.style == climbing {
+		return climb(s, m.colour, self.heading())
 	}
-	if !g.exploring {
+	if !m.exploring {
 		for colour := range s.Levels {
-			if isPeak(&s.Levels[colour], s.Exits) && (g.ttl == 0 || game.Colour(colour) != game.Blue) {
-				return m.obey(game.Colour(colour), s.Exits)
+			if isPeak(&s.Levels[colour], s.Exits) && (m.ttl == 0 || game.Colour(colour) != game.Blue) {
+				return self.obey(game.Colour(colour), s.Exits)
 			}
 		}
 	}
-	if g.exploring || g.ttl > 0 {
-		return wander(s, m)
+	if m.exploring || m.ttl > 0 {
+		return wander(s, self)
 	}
-	return m.walk(s.Exits)
+	return self.walk(s.Exits)
 }
 
 // nudge finds a fresh drop next to the agent. One colour behind it is meant for
@@ -169,27 +169,27 @@ func isPeak(levels *[5]float64, exits game.Exits) bool {
 
 // wander moves an agent that has had no cue. Blue draws it, so that a drop on the
 // target is a beacon, and green beyond the blue makes that a chain.
-func wander(s *game.Sense, m state) state {
+func wander(s *game.Sense, self state) state {
 	// The chances on each step, in 1024ths, that its time to live falls, and that an
 	// explorer picks a new way.
 	const ageing, redrawing = 24, 160
-	if chance := s.Random & 1023; m < explorer && chance < ageing {
-		m = transitionsOf[m].aged
-	} else if m >= explorer && chance < redrawing {
+	if chance := s.Random & 1023; self < explorer && chance < ageing {
+		self = transitionsOf[self].aged
+	} else if self >= explorer && chance < redrawing {
 		return (explorer + state(s.Random>>10)&explorerBits).walk(s.Exits)
 	}
-	blue, back := &s.Levels[game.Blue], m.heading().Back()
+	blue, back := &s.Levels[game.Blue], self.heading().Back()
 	if *blue == [5]float64{} {
-		return m.walk(s.Exits)
+		return self.walk(s.Exits)
 	}
-	switch next := climb(s, game.Blue, m.heading()); {
-	case next.mode().colour != game.Blue && m < explorer:
+	switch next := climb(s, game.Blue, self.heading()); {
+	case next.mode().colour != game.Blue && self < explorer:
 		return next
 	case blue[next.heading()] > blue[game.Stay]*margin && blue[next.heading()]*margin >= blue[back]:
-		return transitionsOf[m].detached.facing(next.heading())
+		return transitionsOf[self].detached.facing(next.heading())
 	case blue[back] > blue[game.Stay]*margin && curvature(blue, s.Exits) > 0:
 		// Where blue is still rising, its source is far enough off to turn back for.
-		return transitionsOf[m].detached.facing(back)
+		return transitionsOf[self].detached.facing(back)
 	}
-	return m.walk(s.Exits)
+	return self.walk(s.Exits)
 }

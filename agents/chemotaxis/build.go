@@ -32,16 +32,16 @@ type buildResult struct {
 
 // build completes a draft, fixing the first mistake until none is left.
 // length is the number of steps that a walker takes.
-func (t *timeline) build(g guide, draft schedule, length int, e buildOptions) (v buildResult) {
+func (t *timeline) build(g guide, draft schedule, length int, options buildOptions) (result buildResult) {
 	t.restart(g, draft)
-	e.horizon = min(e.horizon, len(t.frames)/2)
+	options.horizon = min(options.horizon, len(t.frames)/2)
 	lastFixes := map[game.Cell]cue{}
 	frontier, retries, settled, began := 0, 0, t.now, t.spent
 	for turn := t.now; ; {
 		f := t.frame(turn)
 		if len(f.before) == 0 && turn > t.lastBirth {
-			v.share = 1
-			return v
+			result.share = 1
+			return result
 		}
 		i := slices.IndexFunc(f.after, func(w walker) bool { return w.wrong })
 		if i < 0 {
@@ -49,22 +49,22 @@ func (t *timeline) build(g guide, draft schedule, length int, e buildOptions) (v
 			continue
 		}
 		w := f.before[i]
-		v.share = min(float64(turn-t.now)/float64(max(t.lastBirth-t.now, 0)+length+1), 0.999)
-		if t.schedule.cost >= t.budget || t.overspent(draft.cost, v.share) {
-			return v
+		result.share = min(float64(turn-t.now)/float64(max(t.lastBirth-t.now, 0)+length+1), 0.999)
+		if t.schedule.cost >= t.budget || t.overspent(draft.cost, result.share) {
+			return result
 		}
 		if t.exhausted() {
-			v.cutOn = turn
-			return v
+			result.cutOn = turn
+			return result
 		}
-		now := e
+		effort := options
 		// One schedule may take about a third of the allowance.
-		if float64(t.spent-began) > (v.share+0.05)*float64(t.allowance)/3 {
-			now.draws, now.horizon = min(e.draws, 3), e.horizon/2
+		if float64(t.spent-began) > (result.share+0.05)*float64(t.allowance)/3 {
+			effort.draws, effort.horizon = min(options.draws, 3), options.horizon/2
 		}
-		if c, ok := t.findFix(w, turn, now, lastFixes); ok {
+		if c, ok := t.findFix(w, turn, effort, lastFixes); ok {
 			t.change(c.turn, game.DropOf(c.colour, c.cell))
-			v.fixed = append(v.fixed, w)
+			result.fixed = append(result.fixed, w)
 			turn = max(c.turn, settled)
 			continue
 		}
@@ -72,10 +72,10 @@ func (t *timeline) build(g guide, draft schedule, length int, e buildOptions) (v
 			frontier, retries = turn+10, 0
 		}
 		retries++
-		if retries > e.retries {
-			v.stuck = append(v.stuck, w)
-			if turn > t.lastBirth || len(v.stuck) > min(e.tolerated, 2+int(2*v.share*float64(e.tolerated))) {
-				return v
+		if retries > options.retries {
+			result.stuck = append(result.stuck, w)
+			if turn > t.lastBirth || len(result.stuck) > min(options.tolerated, 2+int(2*result.share*float64(options.tolerated))) {
+				return result
 			}
 			t.abandon(turn)
 			turn++
@@ -102,21 +102,22 @@ func (t *timeline) overspent(drafted int, share float64) bool {
 
 // findFix looks for the cue that fixes a walker's mistake and leaves the fewest
 // others. What helped last time on the same cell is tried first, and often does.
-func (t *timeline) findFix(w walker, turn int, e buildOptions, lastFixes map[game.Cell]cue) (found cue, ok bool) {
+func (t *timeline) findFix(w walker, turn int, options buildOptions, lastFixes map[game.Cell]cue) (found cue, ok bool) {
 	// So many more cues are drawn if none has worked.
 	const extraDraws = 12
-	t.frame(turn + e.horizon)
-	best, draws := rejected, e.draws
+	t.frame(turn + options.horizon)
+	best, draws := rejected, options.draws
 	var tried []cue
 	try := func(c cue) {
-		for c.turn = min(max(c.turn, t.earliest()), turn); c.turn >= t.earliest() && !t.schedule.free(c.turn); {
+		c.turn = min(max(c.turn, t.earliest()), turn)
+		for c.turn >= t.earliest() && !t.schedule.free(c.turn) {
 			c.turn--
 		}
 		if c.turn < t.earliest() || !t.board.Open(c.cell) || slices.Contains(tried, c) {
 			return
 		}
 		tried = append(tried, c)
-		if score := t.evaluate(c, turn, e.horizon, best); score < best {
+		if score := t.evaluate(c, turn, options.horizon, best); score < best {
 			found, best = c, score
 		}
 	}
@@ -126,7 +127,7 @@ func (t *timeline) findFix(w walker, turn int, e buildOptions, lastFixes map[gam
 			draws /= 4
 		}
 	}
-	for attempt := 0; best > 0 && (attempt < draws || best == rejected && attempt < e.draws+extraDraws); attempt++ {
+	for attempt := 0; best > 0 && (attempt < draws || best == rejected && attempt < options.draws+extraDraws); attempt++ {
 		if best < rejected && attempt >= draws/2 {
 			try(t.jitter(found, turn-found.turn))
 		} else {

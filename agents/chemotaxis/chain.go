@@ -15,8 +15,8 @@ type chain struct {
 func (chain) leads(walker) bool { return true }
 
 func (c chain) steer(w walker, next state) walker {
-	g := next.mode()
-	reliable := g.style == climbing || g.ttl > 0 && int(w.age) < c.uncuedSteps()
+	m := next.mode()
+	reliable := m.style == climbing || m.ttl > 0 && int(w.age) < c.uncuedSteps()
 	w.wrong = !reliable || !c.board.Nearer(w.cell, next.heading())
 	if w.wrong {
 		next = climber(next.chainColour(), c.board.Onward(w.cell, w.state.heading()))
@@ -26,11 +26,11 @@ func (c chain) steer(w walker, next state) walker {
 }
 
 // chainColour is the colour that the agent climbs, or would begin with.
-func (m state) chainColour() game.Colour {
-	if m == newborn || m.mode().style != climbing {
+func (s state) chainColour() game.Colour {
+	if s == newborn || s.mode().style != climbing {
 		return game.Blue
 	}
-	return m.mode().colour
+	return s.mode().colour
 }
 
 // propose puts a drop some way down a shortest path, early enough to be sensed.
@@ -72,18 +72,23 @@ func (p *planner) tryChain() {
 		care = 1
 	}
 	p.chains++
-	e := buildOptions{draws: 4 + reach*(1+p.random.IntN(2+care))/2, horizon: 8 + reach*(1+p.random.IntN(3)), retries: 3 + care + min(p.needed/40, 20), tolerated: min(care, 1) * p.drawTolerated(way)}
+	options := buildOptions{
+		draws:     4 + reach*(1+p.random.IntN(2+care))/2,
+		horizon:   8 + reach*(1+p.random.IntN(3)),
+		retries:   3 + care + min(p.needed/40, 20),
+		tolerated: min(care, 1) * p.drawTolerated(way),
+	}
 	draft := schedule{first: p.now}
 	if p.chains == 1 && p.best.cutOn > 0 {
 		draft = scheduleOf(p.now, p.best.schedule.cues(p.now))
 	}
-	v := p.timeline().build(chain{p, reach}, draft, way, e)
+	result := p.timeline().build(chain{p, reach}, draft, way, options)
 	// A chain that got stuck with budget to spare may well do better next time.
-	p.chainShare = max(p.chainShare, min(v.share*float64(p.budget)/float64(p.line.schedule.cost+1), 1))
-	if v.cutOn > p.now+shortestPart && !finishes(p.bestScore) && float64(p.line.schedule.cost) <= v.share*float64(p.budget) {
+	p.chainShare = max(p.chainShare, min(result.share*float64(p.budget)/float64(p.line.schedule.cost+1), 1))
+	if result.cutOn > p.now+shortestPart && !finishes(p.bestScore) && float64(p.line.schedule.cost) <= result.share*float64(p.budget) {
 		// The budget is enough, and only time is short: the rest can be built in play.
-		p.best = plan{schedule: p.line.schedule, cutOn: v.cutOn}
-	} else if p.promising(v) {
+		p.best = plan{schedule: p.line.schedule, cutOn: result.cutOn}
+	} else if p.promising(result) {
 		p.consider(plan{schedule: p.line.schedule})
 	}
 }

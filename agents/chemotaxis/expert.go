@@ -165,10 +165,10 @@ func (e *expert) nudgeStray(planned game.Drop) game.Drop {
 	if way == game.Stay {
 		return planned
 	}
-	m := e.tracker.all[i].State
-	drop := game.DropOf(m.chainColour(), e.known.Board().Next(e.known.Agent(i).Cell, way))
-	if m != newborn && way == m.heading().Back() {
-		drop.Doses[following(m.chainColour())] = 1
+	predicted := e.tracker.all[i].State
+	drop := game.DropOf(predicted.chainColour(), e.known.Board().Next(e.known.Agent(i).Cell, way))
+	if predicted != newborn && way == predicted.heading().Back() {
+		drop.Doses[following(predicted.chainColour())] = 1
 	}
 	return drop
 }
@@ -181,8 +181,8 @@ func (e *expert) Codec(c *codec.Codec) {
 	e.plan.schedule.codec(c, e.known)
 	e.plan.route.codec(c, b)
 	codec.Slice(c, &e.tracker.all)
-	for _, s := range e.tracker.all {
-		c.Require(s.State <= lastState, "an agent's byte is unknown to the expert")
+	for _, predicted := range e.tracker.all {
+		c.Require(predicted.State <= lastState, "an agent's byte is unknown to the expert")
 	}
 	willMatch := e.decidedOn > 0 || e.missedTurns() || e.foreignAgents || e.known.BudgetLeft() == 0
 	c.Require(willMatch || len(e.tracker.all) == e.known.Alive(), "the expert does not know the agents")

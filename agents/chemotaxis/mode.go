@@ -47,9 +47,8 @@ type mode struct {
 	exploring bool
 }
 
-// modes lists the modes in the order of their bytes.
-// Climbing blue comes first, so that the bytes 1 to 4
-// mean what they mean to the greedy agent. Those that routes can use come next.
+// modes lists the modes in the order of their bytes. Climbing blue comes first, so that the
+// bytes 1 to 4 mean what they mean to the greedy agent. A route uses only the first routeModes.
 var modes, routeModes = func() (all []mode, onRoutes int) {
 	all = []mode{{style: climbing, colour: game.Blue}, {style: climbing, colour: game.Green}, {style: climbing, colour: game.Red}}
 	for _, right := range []bool{false, true} {
@@ -61,7 +60,7 @@ var modes, routeModes = func() (all []mode, onRoutes int) {
 			all = append(all, mode{style: bearing, rightHanded: right, turns: turns + 1})
 		}
 	}
-	onRoutes = len(all) + 2
+	onRoutes = len(all) + 2 // with the two at fullTTL, in which an uncued agent starts
 	for ttl := uint8(fullTTL); ttl > 0; ttl-- {
 		all = append(all, mode{ttl: ttl}, mode{ttl: ttl, contact: true})
 	}
@@ -76,26 +75,26 @@ type state uint8
 
 const newborn state = 0
 
-func stateOf(g mode, heading game.Move) state {
-	return state(4*slices.Index(modes, g)) + state(heading)
+func stateOf(m mode, heading game.Move) state {
+	return state(4*slices.Index(modes, m)) + state(heading)
 }
 
-func (m state) mode() *mode { return &modes[(max(m, 1)-1)/4] }
+func (s state) mode() *mode { return &modes[(max(s, 1)-1)/4] }
 
-func (m state) heading() game.Move { return game.Move(m-1)&3 + game.North }
+func (s state) heading() game.Move { return game.Move(s-1)&3 + game.North }
 
-func (m state) facing(heading game.Move) state { return (m-1)&^3 + state(heading) }
+func (s state) facing(heading game.Move) state { return (s-1)&^3 + state(heading) }
 
-func (g mode) sides(heading game.Move) (hand, other game.Move) {
-	if g.rightHanded {
+func (m mode) sides(heading game.Move) (hand, other game.Move) {
+	if m.rightHanded {
 		return heading.Right(), heading.Left()
 	}
 	return heading.Left(), heading.Right()
 }
 
 // walk takes one step in a mode.
-func (g mode) walk(heading game.Move, exits game.Exits) (mode, game.Move) {
-	hand, other := g.sides(heading)
+func (m mode) walk(heading game.Move, exits game.Exits) (mode, game.Move) {
+	hand, other := m.sides(heading)
 	first := func(moves ...game.Move) game.Move {
 		if i := slices.IndexFunc(moves, exits.Has); i >= 0 {
 			return moves[i]
@@ -103,20 +102,20 @@ func (g mode) walk(heading game.Move, exits game.Exits) (mode, game.Move) {
 		return heading.Back()
 	}
 	move := first(heading, hand, other)
-	switch g.style {
+	switch m.style {
 	case wallFollowing:
-		if g.contact && exits.Has(hand) {
-			g.contact, move = false, hand
+		if m.contact && exits.Has(hand) {
+			m.contact, move = false, hand
 		} else {
 			move = first(heading, other, hand)
-			g.contact = move != heading || !exits.Has(hand)
+			m.contact = move != heading || !exits.Has(hand)
 		}
 	case zigzag:
 		move = first(hand, heading, other)
-		g.rightHanded = g.rightHanded != (move == hand)
+		m.rightHanded = m.rightHanded != (move == hand)
 	case bearing:
 		move = first(hand, heading, other)
-		if g.turns == 0 {
+		if m.turns == 0 {
 			move = first(heading, other, hand)
 			if move == hand {
 				break
@@ -124,26 +123,26 @@ func (g mode) walk(heading game.Move, exits game.Exits) (mode, game.Move) {
 		}
 		var away [5]int8
 		away[hand], away[other], away[heading.Back()] = -1, 1, 2
-		g.turns += away[move]
-		if g.turns > maxTurns {
-			g = mode{style: wallFollowing, rightHanded: g.rightHanded, contact: true}
+		m.turns += away[move]
+		if m.turns > maxTurns {
+			m = mode{style: wallFollowing, rightHanded: m.rightHanded, contact: true}
 		}
 	}
-	return g, move
+	return m, move
 }
 
 // obey reads a signpost. Red means "take the next opening to the left, and follow
 // the left wall", and green the mirror of that. An agent that already follows that
 // wall leaves it: straight on at a corner, and otherwise diagonally. Blue goes
 // round the styles of the open floor.
-func (g mode) obey(colour game.Colour, heading game.Move, exits game.Exits) mode {
+func (m mode) obey(colour game.Colour, heading game.Move, exits game.Exits) mode {
 	right := colour == game.Green
-	hand, _ := g.sides(heading)
+	hand, _ := m.sides(heading)
 	switch {
 	case colour == game.Blue:
 		next := [onRamp + 1]style{wallFollowing: straight, straight: zigzag, zigzag: bearing, bearing: straight}
-		return mode{style: next[g.style], rightHanded: g.rightHanded}
-	case g.style != wallFollowing || g.rightHanded != right:
+		return mode{style: next[m.style], rightHanded: m.rightHanded}
+	case m.style != wallFollowing || m.rightHanded != right:
 		return mode{style: wallFollowing, rightHanded: right, contact: true}
 	case exits.Has(hand):
 		return mode{style: straight, rightHanded: right}
@@ -162,18 +161,18 @@ type transitions struct {
 var transitionsOf = tabulate()
 
 func tabulate() (table [256]transitions) {
-	for _, g := range modes {
+	for _, m := range modes {
 		for _, heading := range game.Directions {
-			t := &table[stateOf(g, heading)]
+			t := &table[stateOf(m, heading)]
 			for i := range t.walked {
 				exits := game.Exits(i << game.North)
-				t.walked[i] = stateOf(g.walk(heading, exits))
+				t.walked[i] = stateOf(m.walk(heading, exits))
 				for _, colour := range game.Colours {
-					t.obeyed[colour][i] = stateOf(g.obey(colour, heading, exits).walk(heading, exits))
+					t.obeyed[colour][i] = stateOf(m.obey(colour, heading, exits).walk(heading, exits))
 				}
 			}
-			aged, detached := g, g
-			if g.ttl > 0 {
+			aged, detached := m, m
+			if m.ttl > 0 {
 				aged.ttl--
 				aged.exploring = aged.ttl == 0
 			}
@@ -185,9 +184,9 @@ func tabulate() (table [256]transitions) {
 }
 
 // walk returns the state after a step, whose heading is that step.
-func (m state) walk(exits game.Exits) state { return transitionsOf[m].walked[exits>>game.North&15] }
+func (s state) walk(exits game.Exits) state { return transitionsOf[s].walked[exits>>game.North&15] }
 
 // obey returns the state after a step from a signpost.
-func (m state) obey(colour game.Colour, exits game.Exits) state {
-	return transitionsOf[m].obeyed[colour][exits>>game.North&15]
+func (s state) obey(colour game.Colour, exits game.Exits) state {
+	return transitionsOf[s].obeyed[colour][exits>>game.North&15]
 }

@@ -14,19 +14,19 @@ type reading struct {
 
 func readingOf(s *game.Sense, colour game.Colour) reading {
 	here := s.Levels[colour][game.Stay]
-	c := reading{colour: colour, levels: s.Levels[colour], low: here, high: here}
+	r := reading{colour: colour, levels: s.Levels[colour], low: here, high: here}
 	for _, m := range game.Directions {
 		if !s.Exits.Has(m) {
-			c.levels[m] = here
-		} else if c.way == game.Stay || c.levels[m] > c.levels[c.way]*margin {
-			c.way = m
+			r.levels[m] = here
+		} else if r.way == game.Stay || r.levels[m] > r.levels[r.way]*margin {
+			r.way = m
 		}
-		c.low, c.high = min(c.low, c.levels[m]), max(c.high, c.levels[m])
+		r.low, r.high = min(r.low, r.levels[m]), max(r.high, r.levels[m])
 	}
-	return c
+	return r
 }
 
-func (c *reading) contrast() float64 { return c.high - c.low }
+func (r *reading) contrast() float64 { return r.high - r.low }
 
 // initialState is a newborn's first step. It heeds the colour that varies most around it,
 // if that was dropped close by: blue starts a chain, and red or green a mode.
@@ -37,8 +37,8 @@ func initialState(s *game.Sense) state {
 	const faint = 0.015
 	strongest := readingOf(s, game.Blue)
 	for _, colour := range [...]game.Colour{game.Green, game.Red} {
-		if c := readingOf(s, colour); c.contrast() > strongest.contrast()*margin {
-			strongest = c
+		if r := readingOf(s, colour); r.contrast() > strongest.contrast()*margin {
+			strongest = r
 		}
 	}
 	levels := &s.Levels[strongest.colour]
@@ -56,10 +56,10 @@ func initialState(s *game.Sense) state {
 
 // style reads the mode from where the drop lies: dead ahead, towards the colour's
 // hand, or away from it.
-func (c *reading) style() style {
+func (r *reading) style() style {
 	const aside = 0.3
-	lean := (c.levels[c.way.Left()] - c.levels[c.way.Right()]) / c.contrast()
-	if c.colour == game.Green {
+	lean := (r.levels[r.way.Left()] - r.levels[r.way.Right()]) / r.contrast()
+	if r.colour == game.Green {
 		lean = -lean
 	}
 	switch {

@@ -222,8 +222,8 @@ func (p *planner) drawTolerated(steps int) int {
 func (p *planner) uncuedSteps() int { return 150 + 2000/max(p.needed, 10) }
 
 // promising reports whether a schedule is worth a simulation.
-func (p *planner) promising(v buildResult) bool {
-	return v.share > 0.7 || v.share > 0.3 && !finishes(p.bestScore)
+func (p *planner) promising(result buildResult) bool {
+	return result.share > 0.7 || result.share > 0.3 && !finishes(p.bestScore)
 }
 
 func (p *planner) timeline() *timeline {

@@ -39,7 +39,8 @@ func ascend(s *game.Sense) state {
 	blue := &s.Levels[game.Blue]
 	way := compact.Uphill(blue, game.Stay)
 	if way == game.Stay || s.Random&1023 < randomStep && curvature(blue, s.Exits) < 0 {
-		for way = game.Directions[s.Random>>10&3]; !s.Exits.Has(way); {
+		way = game.Directions[s.Random>>10&3]
+		for !s.Exits.Has(way) {
 			way = way.Right()
 		}
 	}

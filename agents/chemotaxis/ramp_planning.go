@@ -61,9 +61,10 @@ func (p *planner) designRamp() (best schedule, bestScore int) {
 
 func (p *planner) shortestPath() []game.Cell {
 	path := []game.Cell{p.board.Start()}
-	for cell, heading := path[0], game.Stay; cell != p.board.Target(); path = append(path, cell) {
+	for cell, heading := path[0], game.Stay; cell != p.board.Target(); {
 		heading = p.board.Onward(cell, heading)
 		cell = p.board.Next(cell, heading)
+		path = append(path, cell)
 	}
 	return path
 }

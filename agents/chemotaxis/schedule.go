@@ -32,7 +32,8 @@ func (s *schedule) set(turn int, drop game.Drop) {
 
 // add puts a cue on the first free turn from its own.
 func (s *schedule) add(c cue) {
-	for c.turn = max(c.turn, s.first); !s.free(c.turn); {
+	c.turn = max(c.turn, s.first)
+	for !s.free(c.turn) {
 		c.turn++
 	}
 	s.set(c.turn, game.DropOf(c.colour, c.cell))

@@ -92,10 +92,10 @@ func (p *planner) trySignposts() {
 		p.consider(plan{schedule: schedule{first: p.now}})
 		return
 	}
-	v := p.maintain(found)
-	r.learn(signposts{p, found}, v)
-	if v.share < 1 && (v.share > r.nearMissShare || p.bound(r.nearMiss.length()) >= p.bestScore) {
-		r.nearMiss, r.nearMissShare = found, v.share
+	result := p.maintain(found)
+	r.learn(signposts{p, found}, result)
+	if result.share < 1 && (result.share > r.nearMissShare || p.bound(r.nearMiss.length()) >= p.bestScore) {
+		r.nearMiss, r.nearMissShare = found, result.share
 	}
 }
 
@@ -129,12 +129,17 @@ func (p *planner) drawRequest() request {
 func (p *planner) maintain(found route) buildResult {
 	stream := p.needed * p.period
 	g := signposts{p, found}
-	e := buildOptions{draws: 2 + p.random.IntN(2+min(p.routes, 12)), horizon: min(stream, 20+2*stream*len(found.posts)/p.budget), retries: 1, tolerated: p.drawTolerated(found.length())}
-	v := p.timeline().build(g, p.periodicDraft(found), found.length(), e)
-	if p.promising(v) {
+	options := buildOptions{
+		draws:     2 + p.random.IntN(2+min(p.routes, 12)),
+		horizon:   min(stream, 20+2*stream*len(found.posts)/p.budget),
+		retries:   1,
+		tolerated: p.drawTolerated(found.length()),
+	}
+	result := p.timeline().build(g, p.periodicDraft(found), found.length(), options)
+	if p.promising(result) {
 		p.consider(plan{schedule: p.line.schedule, route: found})
 	}
-	return v
+	return result
 }
 
 // periodicDraft is a draft that, on most tries, renews every post at fixed intervals. That
@@ -160,14 +165,14 @@ func (p *planner) periodicDraft(r route) schedule {
 }
 
 // learn makes the posts dearer that needed much renewal, or could not be renewed.
-func (r *router) learn(g signposts, v buildResult) {
+func (r *router) learn(g signposts, result buildResult) {
 	renewals := map[post]float32{}
-	for _, w := range v.fixed {
+	for _, w := range result.fixed {
 		renewals[g.failedPost(w)]++
 	}
 	for _, p := range g.posts {
-		penalty := max(renewals[p]-1, 0) / float32(len(v.fixed)+1) * 2
-		if slices.ContainsFunc(v.stuck, func(w walker) bool { return g.failedPost(w) == p }) {
+		penalty := max(renewals[p]-1, 0) / float32(len(result.fixed)+1) * 2
+		if slices.ContainsFunc(result.stuck, func(w walker) bool { return g.failedPost(w) == p }) {
 			penalty++
 		}
 		for _, near := range g.stops[max(p.age-2, 0):min(int(p.age)+3, len(g.stops))] {

@@ -202,7 +202,7 @@ func (t *timeline) evaluate(c cue, turn, horizon, best int) int {
 		if now > c.turn {
 			t.diffuse(&t.trial, c.colour, now)
 		}
-		mistakes, before := 0, 0
+		mistakes, withoutCue := 0, 0
 		for i, w := range t.walkers {
 			if w == f.before[i] && !t.affects(w.cell, c, now, f) {
 				t.walkers[i] = f.after[i]
@@ -216,12 +216,12 @@ func (t *timeline) evaluate(c cue, turn, horizon, best int) int {
 				mistakes++
 			}
 			if f.after[i].wrong {
-				before++
+				withoutCue++
 			}
 		}
 		t.spend(stepCost / 5 * (1 + len(t.walkers)))
 		score += mistakes * (2*horizon + turn - now)
-		if now < turn && mistakes > before || now == turn && mistakes >= before || score >= best {
+		if now < turn && mistakes > withoutCue || now == turn && mistakes >= withoutCue || score >= best {
 			return rejected
 		}
 		t.walkers = t.carryOver(t.walkers[:0], t.walkers, now)

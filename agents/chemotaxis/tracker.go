@@ -20,7 +20,7 @@ const (
 	asPredicted deviation = iota
 	// strayed means that a needed agent, whose byte was a guess, went another way.
 	strayed
-	// foreign means that the agents are not the expert't.
+	// foreign means that the agents are not the expert's.
 	foreign
 )
 
@@ -31,8 +31,8 @@ type tracker struct {
 	sense      game.Sense
 }
 
-// match matches the predictions with the agents as they now stand. Unless obeyed, the
-// last turn's drop was not the one that they were shown.
+// match pairs the predictions with the agents as they now stand. Obeyed says that the last
+// turn's drop was the one that the predictions assumed.
 func (t *tracker) match(known game.ControllerKnowledge, obeyed bool) deviation {
 	// Hardly any uncued agent explores before this age.
 	const uncuedAge = 120
