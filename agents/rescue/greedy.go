@@ -75,8 +75,8 @@ func distance(o *compact.Option) float32 {
 // needsRefuge reports whether a platoon has someone to deliver, wounds of its own,
 // or a tank that is empty or being filled.
 func needsRefuge(m *compact.Menu) bool {
-	thirsty := m.Self.Kind == city.FireBrigade && m.Self.Water < m.Tank && (m.Self.Water == 0 || m.RefillAt(m.Self.Spot.Place) > 0)
-	return thirsty || m.Carrying() || m.Self.Damage > 0
+	refills := m.Self.Kind == city.FireBrigade && m.Self.Water < m.Tank && (m.Self.Water == 0 || m.RefillAt(m.Self.Spot.Place) > 0)
+	return refills || m.Carrying() || m.Self.Damage > 0
 }
 
 // sensible rules out a building that may burn and, but for the police, a place behind a

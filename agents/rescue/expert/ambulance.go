@@ -53,12 +53,12 @@ func (p *planner) ambulanceAction() act.Action {
 	}
 	p.schedule()
 	j := p.jobHere()
-	if j == nil || p.callsAway(j) {
+	if j == nil || p.isNeededElsewhere(j) {
 		j = p.chooseJob()
 	}
 	if j == nil {
 		p.self().State, p.self().Job = free, city.None
-		return p.pastime()
+		return p.searchOrPark()
 	}
 	p.claim(j)
 	switch {
@@ -92,14 +92,14 @@ func (p *planner) jobHere() *job {
 	return nil
 }
 
-// callsAway reports whether a more urgent victim cannot do without the agent.
-func (p *planner) callsAway(own *job) bool {
+// isNeededElsewhere reports whether a more urgent victim cannot do without the agent.
+func (p *planner) isNeededElsewhere(own *job) bool {
 	for i := range p.jobs {
 		j := &p.jobs[i]
 		if j.Deadline >= own.Deadline {
 			break
 		}
-		if j.Scheduled && j.crew < p.need(j, approachCycles) && p.shortOfHands(j, own) {
+		if j.Scheduled && j.crew < p.need(j, approachCycles) && p.mustBreakOff(j, own) {
 			return true
 		}
 	}

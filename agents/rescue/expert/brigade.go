@@ -54,7 +54,7 @@ func (p *planner) brigadeAction() act.Action {
 		}
 	}
 	p.self().State = free
-	return p.pastime()
+	return p.searchOrPark()
 }
 
 // assignMates works out which fire each mate will choose, as the mate itself does. Lower
@@ -144,7 +144,7 @@ func (p *planner) attack(b *blaze) act.Action {
 	}
 	stand, found := p.chooseStand(b)
 	if !found {
-		return p.pastime()
+		return p.searchOrPark()
 	}
 	if at := p.City.Middle(stand); self.State != driving || self.At != at {
 		*self = mate{At: at, Job: city.None, Since: p.Cycle, State: driving}

@@ -66,7 +66,7 @@ func (p *planner) goTo(place city.Ref) act.Action {
 	}
 	if p.policeAtHand && p.atBlockade() {
 		// The force is asked to lead the way.
-		p.post(letter{Speech: act.Speech{Channel: act.Say, Kind: radio.GoTo, Subject: place}, Audience: police}, 0)
+		p.enqueue(message{Speech: act.Speech{Channel: act.Say, Kind: radio.GoTo, Subject: place}, Audience: police}, 0)
 		return act.Action{}
 	}
 	if p.ReachesPlace(place) {

@@ -97,8 +97,8 @@ func (p *policy) Codec(c *codec.Codec) {
 }
 
 func (p *planner) decide(agent *rescue.Agent, m *memory) {
-	p.Agent, p.memory, p.now, p.order, p.inSight = agent, m, int(agent.Cycle), act.Order{}, 0
-	p.policeAtHand = false
+	p.Agent, p.memory, p.now = agent, m, int(agent.Cycle)
+	p.order, p.inSight, p.policeAtHand = act.Order{}, 0, false
 	p.update()
 	if p.CanAct() {
 		p.order.Action = p.action()
@@ -144,7 +144,7 @@ func (p *planner) begin() {
 	if p.Self.Centre {
 		return
 	}
-	for slot, start := range p.Starts[p.FirstOf(p.Self.Kind):][:len(p.mates)] {
+	for slot, start := range p.startsOf(p.Self.Kind) {
 		p.mates[slot] = mate{At: p.City.Locate(start), Job: city.None}
 	}
 	p.Home = p.chooseHome()

@@ -19,13 +19,13 @@ const (
 const (
 	// anyFire is the m² that even the least fire is worth.
 	anyFire = 22
-	// A fire's worth is halved by halvingFires others around it, since a small blaze can be
+	// A fire's worth is halved by halvingFires others around it, since a small cluster can be
 	// ended for good, and by a way of halvingMetres to a refuge.
 	halvingFires  = 6
 	halvingMetres = 690
-	// So it is by fires within blazeRange millimetres that need halvingLitres together.
+	// It is halved again if the fires within clusterRange millimetres need halvingLitres together.
 	halvingLitres = 200_000
-	blazeRange    = 72_000
+	clusterRange  = 72_000
 	// expectedWeight is the percent of its worth that a fire has before it has been seen.
 	expectedWeight = 30
 	// A fire with under lastFuel percent of its fuel has done most of its harm.
@@ -82,15 +82,15 @@ func (p *planner) listBlazes() {
 		p.weigh(&p.blazes[len(p.blazes)-1])
 		p.priceWay(&p.blazes[len(p.blazes)-1])
 	}
-	p.favourSmallBlazes()
+	p.favourSmallClusters()
 }
 
-// favourSmallBlazes lowers each fire's worth by the water that all those around it need.
-func (p *planner) favourSmallBlazes() {
+// favourSmallClusters lowers each fire's worth by the water that all those around it need.
+func (p *planner) favourSmallClusters() {
 	for i := range p.blazes {
 		b, litres := &p.blazes[i], 0
 		for j := range p.blazes {
-			if b.at.Within(p.blazes[j].at, blazeRange) {
+			if b.at.Within(p.blazes[j].at, clusterRange) {
 				litres += p.blazes[j].litres
 			}
 		}

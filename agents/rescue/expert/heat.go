@@ -8,7 +8,7 @@ import (
 )
 
 // A fire shows from afar only once it is old, and by then it takes ten times the water. So a
-// brigade runs the fire model in its head, from the fires that it knows, and expects the next ones.
+// brigade runs the fire model on the fires that it knows, to predict the next ones.
 const (
 	// firstFires is the cycle until which a lone fire is taken to be from the earthquake.
 	firstFires = 25

@@ -96,15 +96,15 @@ func (p *planner) liaisonsTurn() bool { return p.hubIsOpen() && p.now%2 == 1 }
 
 func (p *planner) toHub() act.Action { return p.goTo(city.BuildingRef(p.Hub)) }
 
-// carryAcross queues news to be said to the kinds that the radio does not reach.
-func (p *planner) carryAcross(kind radio.Kind, subject city.Ref) {
+// sayToUnlinked queues news to be said to the kinds that the radio does not reach.
+func (p *planner) sayToUnlinked(kind radio.Kind, subject city.Ref) {
 	t := topicOf(kind, subject)
-	l := letter{Speech: act.Speech{Channel: act.Say, Kind: kind, Subject: subject}, Audience: t.audience &^ p.linked(), Urgency: t.urgency}
-	if l.Audience == 0 || t.urgency == minor || p.hubIsOpen() && !p.IsLiaison {
+	m := message{Speech: act.Speech{Channel: act.Say, Kind: kind, Subject: subject}, Audience: t.audience &^ p.linked(), Urgency: t.urgency}
+	if m.Audience == 0 || t.urgency == minor || p.hubIsOpen() && !p.IsLiaison {
 		return
 	}
 	if p.onLiaisonDuty() && t.audience == ambulances {
-		l.Times = uint8(liaisonRepeats)
+		m.Times = uint8(liaisonRepeats)
 	}
-	p.post(l, t.cycles)
+	p.enqueue(m, t.cycles)
 }

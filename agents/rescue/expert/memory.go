@@ -11,7 +11,7 @@ import (
 // memory is what one agent keeps beyond its Belief.
 type memory struct {
 	status
-	outbox  []letter
+	outbox  []message
 	victims []victim
 	// mates holds the platoons of the agent's kind by slot, itself among them.
 	mates   []mate
@@ -55,9 +55,9 @@ type status struct {
 	// BlockedAt is when a blockade last stopped it. From RetryAt it tries again for a goal from
 	// which it is cut off, and from AskAt it may ask for the police again.
 	BlockedAt, RetryAt, AskAt int16
-	// Plugs are the lanes that it takes to be held by a standing car until PlugsClear.
-	Plugs      [2]city.Link
-	PlugsClear int16
+	// JammedLanes are the lanes that it takes to be held by a standing car until JammedUntil.
+	JammedLanes [2]city.Link
+	JammedUntil int16
 	// Avoided is a goal that it could not get to for a standing car.
 	Avoided city.Ref
 	// Refilling says that a brigade has left the fires until its tank is full.
@@ -69,7 +69,7 @@ type status struct {
 }
 
 func newMemory(t *tables, role int) memory {
-	m := memory{outbox: make([]letter, 0, outboxSize), victims: make([]victim, 0, t.Humans()), sectors: make([]progress, len(t.sectors))}
+	m := memory{outbox: make([]message, 0, outboxSize), victims: make([]victim, 0, t.Humans()), sectors: make([]progress, len(t.sectors))}
 	if role != rescue.CentreRole {
 		m.burnt = make([]bool, len(t.City.Buildings))
 		m.mates, m.roads, m.route = make([]mate, t.Team[role]), make([]roadState, len(t.City.Roads)), make([]city.Link, 0, maxRoute)
@@ -124,8 +124,8 @@ func (m *memory) valid(t *tables) bool {
 	placeOrNone := func(ref city.Ref) bool { return ref == city.Ref{} || c.Has(ref) }
 	ok := c.Has(city.NodeRef(m.Home)) && c.Has(city.BuildingRef(m.Hub)) && m.Sector >= city.None && int(m.Sector) < len(m.sectors) &&
 		placeOrNone(m.Goal) && placeOrNone(m.Origin) && placeOrNone(m.Errand) && len(m.victims) <= t.Humans()
-	for _, l := range m.outbox {
-		ok = ok && c.Has(l.Subject) && l.Channel < act.Channels && l.Kind < radio.Kinds
+	for _, queued := range m.outbox {
+		ok = ok && c.Has(queued.Subject) && queued.Channel < act.Channels && queued.Kind < radio.Kinds
 	}
 	for _, v := range m.victims {
 		ok = ok && c.Has(city.BuildingRef(v.Building)) && v.Human >= city.None && int(v.Human) < t.Humans() && v.Work >= 0

@@ -67,13 +67,13 @@ func (p *planner) linked() kinds {
 // tell queues a sentence for the radio.
 func (p *planner) tell(kind radio.Kind, subject city.Ref) {
 	t := topicOf(kind, subject)
-	p.post(letter{Speech: act.Speech{Channel: act.Tell, Kind: kind, Subject: subject}, Audience: t.audience, Urgency: t.urgency}, t.cycles)
+	p.enqueue(message{Speech: act.Speech{Channel: act.Tell, Kind: kind, Subject: subject}, Audience: t.audience, Urgency: t.urgency}, t.cycles)
 }
 
 // report spreads something that a platoon has found out for itself.
 func (p *planner) report(kind radio.Kind, subject city.Ref) {
 	p.tell(kind, subject)
-	p.carryAcross(kind, subject)
+	p.sayToUnlinked(kind, subject)
 }
 
 // listen takes in the last cycle's sentences, and passes them on where needed.
@@ -93,7 +93,7 @@ func (p *planner) listen() {
 		case h.From.Kind == p.Self.Kind:
 			p.withdraw(act.Speech{Channel: act.Tell, Kind: h.Kind, Subject: h.Subject})
 			if isNews {
-				p.carryAcross(h.Kind, h.Subject)
+				p.sayToUnlinked(h.Kind, h.Subject)
 			}
 		case isNews && audience&p.ownKind() != 0 && p.linked()&(1<<h.From.Kind) == 0:
 			p.tell(h.Kind, h.Subject)

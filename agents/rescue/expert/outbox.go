@@ -40,8 +40,8 @@ const (
 	sentencesEach = 2
 )
 
-// letter is a sentence that waits to be sent, or has just been.
-type letter struct {
+// message is a sentence that waits to be sent, or has just been.
+type message struct {
 	act.Speech
 	Audience kinds
 	Urgency  urgency
@@ -50,16 +50,16 @@ type letter struct {
 	From, Until int16
 }
 
-// post queues a sentence for some cycles, unless it is there already.
-func (p *planner) post(l letter, cycles int) {
-	if p.Silent || len(p.outbox) == outboxSize || p.letterWith(l.Speech) != nil {
+// enqueue queues a sentence for some cycles, unless it is there already.
+func (p *planner) enqueue(m message, cycles int) {
+	if p.Silent || len(p.outbox) == outboxSize || p.findMessage(m.Speech) != nil {
 		return
 	}
-	l.Times, l.Until = max(l.Times, 1), int16(max(p.now, belief.FirstCycle)+cycles)
-	p.outbox = append(p.outbox, l)
+	m.Times, m.Until = max(m.Times, 1), int16(max(p.now, belief.FirstCycle)+cycles)
+	p.outbox = append(p.outbox, m)
 }
 
-func (p *planner) letterWith(speech act.Speech) *letter {
+func (p *planner) findMessage(speech act.Speech) *message {
 	for i := range p.outbox {
 		if p.outbox[i].Speech == speech {
 			return &p.outbox[i]
@@ -69,22 +69,22 @@ func (p *planner) letterWith(speech act.Speech) *letter {
 }
 
 func (p *planner) isUnsent(kind radio.Kind, subject city.Ref) bool {
-	l := p.letterWith(act.Speech{Channel: act.Tell, Kind: kind, Subject: subject})
-	return l != nil && l.Times > 0
+	m := p.findMessage(act.Speech{Channel: act.Tell, Kind: kind, Subject: subject})
+	return m != nil && m.Times > 0
 }
 
 // withdraw stops a sentence from being sent.
 func (p *planner) withdraw(speech act.Speech) {
-	if l := p.letterWith(speech); l != nil {
-		l.Times, l.Until = 0, int16(p.now+echoCycles)
+	if m := p.findMessage(speech); m != nil {
+		m.Times, m.Until = 0, int16(p.now+echoCycles)
 	}
 }
 
 // announce tells the agent's own kind what it is doing, in place of what it had still to say of that.
 func (p *planner) announce(kind radio.Kind, place city.Ref, level urgency) {
 	const cycles = 10
-	p.outbox = slices.DeleteFunc(p.outbox, func(l letter) bool { return l.Kind >= radio.WeAreAt && l.Kind <= radio.LoadedHuman })
-	p.post(letter{Speech: act.Speech{Channel: act.Tell, Kind: kind, Subject: place}, Audience: p.ownKind(), Urgency: level}, cycles)
+	p.outbox = slices.DeleteFunc(p.outbox, func(m message) bool { return m.Kind >= radio.WeAreAt && m.Kind <= radio.LoadedHuman })
+	p.enqueue(message{Speech: act.Speech{Channel: act.Tell, Kind: kind, Subject: place}, Audience: p.ownKind(), Urgency: level}, cycles)
 }
 
 // tidyOutbox drops what is out of date, and notes what has got through. It goes by what was
@@ -96,19 +96,19 @@ func (p *planner) tidyOutbox() {
 	}
 	before := p.heardBeforeSelf()
 	for _, speech := range p.LastSpeech() {
-		l := p.letterWith(speech)
-		if l == nil || l.Times == 0 || p.now <= belief.FirstCycle {
+		m := p.findMessage(speech)
+		if m == nil || m.Times == 0 || p.now <= belief.FirstCycle {
 			continue
 		}
-		if speech.Channel == act.Say || p.Self.Centre || before < p.roomOnRadio(l.Audience) {
-			l.Times, l.From, l.Urgency = l.Times-1, int16(p.now+repeatAfter), minor
+		if speech.Channel == act.Say || p.Self.Centre || before < p.roomOnRadio(m.Audience) {
+			m.Times, m.From, m.Urgency = m.Times-1, int16(p.now+repeatAfter), minor
 		}
-		if l.Times == 0 {
-			l.Until = int16(p.now + echoCycles)
+		if m.Times == 0 {
+			m.Until = int16(p.now + echoCycles)
 		}
 		before++
 	}
-	p.outbox = slices.DeleteFunc(p.outbox, func(l letter) bool { return l.Until < p.Cycle })
+	p.outbox = slices.DeleteFunc(p.outbox, func(m message) bool { return m.Until < p.Cycle })
 }
 
 // heardBeforeSelf counts the sentences on the radio that came before the agent's own in the
@@ -143,38 +143,38 @@ func (p *planner) speak() {
 	if p.Self.Centre || p.onLiaisonDuty() || p.radioIsQuiet() {
 		least = minor
 	}
-	offer := func(l *letter) {
-		inEarshot := l.Channel == act.Tell || l.Audience&p.inSight != 0
-		if l.Times > 0 && l.From <= p.Cycle && inEarshot && room[l.Channel] > 0 && sent < act.MaxSentences && !slices.Contains(p.order.Speech[:sent], l.Speech) {
-			p.order.Speech[sent] = l.Speech
-			room[l.Channel]--
+	offer := func(m *message) {
+		inEarshot := m.Channel == act.Tell || m.Audience&p.inSight != 0
+		if m.Times > 0 && m.From <= p.Cycle && inEarshot && room[m.Channel] > 0 && sent < act.MaxSentences && !slices.Contains(p.order.Speech[:sent], m.Speech) {
+			p.order.Speech[sent] = m.Speech
+			room[m.Channel]--
 			sent++
 		}
 	}
 	if p.Overruled {
 		// Whoever takes the advice may only be able to send the Belief's news.
 		for i := range p.outbox {
-			if l := &p.outbox[i]; p.isInNews(l) {
-				offer(l)
+			if m := &p.outbox[i]; p.isInNews(m) {
+				offer(m)
 			}
 		}
 	}
 	for level := pressing; level <= least; level++ {
 		for i := range p.outbox {
-			if l := &p.outbox[i]; l.Urgency == level {
-				offer(l)
+			if m := &p.outbox[i]; m.Urgency == level {
+				offer(m)
 			}
 		}
 	}
 }
 
-func (p *planner) isInNews(l *letter) bool {
+func (p *planner) isInNews(m *message) bool {
 	for topic := range belief.Topics {
-		if slices.ContainsFunc(p.News(topic), func(n belief.News) bool { return n.Subject == l.Subject }) {
+		if slices.ContainsFunc(p.News(topic), func(n belief.News) bool { return n.Subject == m.Subject }) {
 			return true
 		}
 	}
-	return l.Kind == radio.RescuingAt || l.Kind == radio.WillRescueAt
+	return m.Kind == radio.RescuingAt || m.Kind == radio.WillRescueAt
 }
 
 // roomToSpeak is how many sentences the agent may send on each channel.

@@ -8,10 +8,8 @@ import (
 	"hamelin/envs/rescue/radio"
 )
 
-const (
-	// quickClearing is the most cycles that a force spends on a road that is not in its way.
-	quickClearing = 3
-)
+// quickClearing is the most cycles that a force spends on a road that is not in its way.
+const quickClearing = 3
 
 func (p *planner) policeAction() act.Action {
 	if road, found := p.roadToClear(); found {
@@ -37,7 +35,7 @@ func (p *planner) policeAction() act.Action {
 	if road, found := p.roadToCheck(); found {
 		return p.goTo(city.RoadRef(road))
 	}
-	return p.pastime()
+	return p.searchOrPark()
 }
 
 // roadToClear returns a closed road within reach that is worth the time.
@@ -72,14 +70,14 @@ func (p *planner) planOpening() {
 
 // partner pairs the forces with the brigades, nearest first, and returns where the agent's began.
 func (p *planner) partner() (start city.Spot, found bool) {
-	var paired [2][city.MaxPlatoons]bool
+	var brigadePaired, forcePaired [city.MaxPlatoons]bool
 	starts := p.startsOf(city.FireBrigade)
 	for range min(len(starts), len(p.mates)) {
 		force, brigade, least := 0, 0, int64(math.MaxInt64)
 		for b, start := range starts {
 			at := p.City.Locate(start)
-			for f := 0; f < len(p.mates) && !paired[0][b]; f++ {
-				if distance := p.mates[f].At.SquaredDistance(at); !paired[1][f] && distance < least {
+			for f := 0; f < len(p.mates) && !brigadePaired[b]; f++ {
+				if distance := p.mates[f].At.SquaredDistance(at); !forcePaired[f] && distance < least {
 					force, brigade, least = f, b, distance
 				}
 			}
@@ -87,7 +85,7 @@ func (p *planner) partner() (start city.Spot, found bool) {
 		if force == int(p.Self.Slot) {
 			return starts[brigade], true
 		}
-		paired[0][brigade], paired[1][force] = true, true
+		brigadePaired[brigade], forcePaired[force] = true, true
 	}
 	return start, false
 }

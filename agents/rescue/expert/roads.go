@@ -11,7 +11,7 @@ const (
 	holdupsBeforeDetour  = 2
 	holdupsBeforeBacking = 3
 	// These are the cycles for which it does so.
-	plugCycles    = 12
+	jamCycles     = 12
 	backingCycles = 3
 )
 
@@ -92,7 +92,7 @@ func (p *planner) countSetbacks() {
 	}
 }
 
-// noteHoldup takes the lanes ahead to be plugged when a standing car has stopped several moves.
+// noteHoldup takes the lanes ahead to be jammed when a standing car has stopped several moves.
 func (p *planner) noteHoldup(ahead []city.Link) {
 	if p.Refusal() != act.Jammed {
 		p.Holdups = 0
@@ -100,19 +100,19 @@ func (p *planner) noteHoldup(ahead []city.Link) {
 	}
 	p.Holdups++
 	if int(p.Holdups) >= holdupsBeforeDetour {
-		p.Plugs, p.PlugsClear = [2]city.Link{}, int16(p.now+plugCycles)
-		copy(p.Plugs[:], ahead)
+		p.JammedLanes, p.JammedUntil = [2]city.Link{}, int16(p.now+jamCycles)
+		copy(p.JammedLanes[:], ahead)
 	}
 	if int(p.Holdups) > holdupsBeforeDetour {
 		p.Avoided = p.Destination
 	}
-	patience := holdupsBeforeBacking
+	holdupsPerTry := holdupsBeforeBacking
 	if p.Self.Kind == city.PoliceForce {
-		patience *= 2
+		holdupsPerTry *= 2
 	}
-	if int(p.Holdups)%patience == 0 && p.Cycle >= p.BackUntil {
+	if int(p.Holdups)%holdupsPerTry == 0 && p.Cycle >= p.BackUntil {
 		p.BackUntil = int16(p.now + backingCycles)
-		if tries := int(p.Holdups) / patience; tries > 1 {
+		if tries := int(p.Holdups) / holdupsPerTry; tries > 1 {
 			p.Origin = p.wayOut(tries)
 		}
 	}
@@ -131,7 +131,7 @@ func (p *planner) wayOut(tries int) city.Ref {
 	behind := p.NearestNode()
 	if here.Sort == city.OnRoad {
 		road := &p.City.Roads[here.Index]
-		behind = road.Ends[road.EndAt(p.Plugs[0].To).Other()]
+		behind = road.Ends[road.EndAt(p.JammedLanes[0].To).Other()]
 	}
 	links := p.City.Links(behind)
 	if len(links) == 0 {
@@ -140,4 +140,4 @@ func (p *planner) wayOut(tries int) city.Ref {
 	return city.NodeRef(links[tries/2%len(links)].To)
 }
 
-func (p *planner) avoids(place city.Ref) bool { return place == p.Avoided && p.Cycle < p.PlugsClear }
+func (p *planner) avoids(place city.Ref) bool { return place == p.Avoided && p.Cycle < p.JammedUntil }

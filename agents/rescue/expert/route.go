@@ -19,10 +19,10 @@ const (
 	closedRisk  = 140
 	roadsOpen   = 150
 	// policeRisk is unknownRisk for a force on an errand. Otherwise it is glad to find a blockade.
-	policeRisk = 23
-	plugCost   = 800
-	// haste is the percent by which the search overrates the distance left, which makes it quick.
-	haste = 170
+	policeRisk     = 23
+	jammedLaneCost = 800
+	// heuristicWeight, in percent, makes the search weighted A*, which is quick but not exact.
+	heuristicWeight = 170
 )
 
 // maxRoute is more roads than a car passes in a cycle.
@@ -60,7 +60,7 @@ func (p *planner) chooseRoute() {
 	if !ok {
 		return
 	}
-	if n := len(plain.Links); n > 0 && (n > shortWay || p.Cycle < p.PlugsClear) && p.ReachesPlace(p.Goal) && p.search(plain.Links[n-1].To) {
+	if n := len(plain.Links); n > 0 && (n > shortWay || p.Cycle < p.JammedUntil) && p.ReachesPlace(p.Goal) && p.search(plain.Links[n-1].To) {
 		p.setWaypoints(p.router.nodes)
 	}
 	from := p.Self.Spot
@@ -89,7 +89,7 @@ func (p *planner) search(goal int16) bool {
 	r, left := &p.router, p.City.CostsFrom(goal)
 	r.stamp++
 	r.frontier = r.frontier[:0]
-	perUnit := int32(int(p.City.CostUnit) * haste / 100)
+	perUnit := int32(int(p.City.CostUnit) * heuristicWeight / 100)
 	reach := func(node int16, v visit) {
 		if old := &r.visits[node]; old.stamp != r.stamp || !old.settled && v.cost < old.cost {
 			*old = v
@@ -102,7 +102,7 @@ func (p *planner) search(goal int16) bool {
 			toward := city.End(end)
 			if toward == road.Side(here.Offset) || !p.Closure(here.Place.Index).Toward(toward) {
 				length := max(road.OffsetOf(toward)-here.Offset, here.Offset-road.OffsetOf(toward))
-				reach(node, visit{stamp: r.stamp, cost: length + p.plugged(here.Place.Index, node), from: city.None, road: here.Place.Index})
+				reach(node, visit{stamp: r.stamp, cost: length + p.jamCost(here.Place.Index, node), from: city.None, road: here.Place.Index})
 			}
 		}
 	} else {
@@ -139,7 +139,7 @@ func (p *planner) search(goal int16) bool {
 			if link.Road == v.road || p.Closure(link.Road).Toward(link.Toward) {
 				continue
 			}
-			cost := v.cost + int32(link.Cost)*p.City.CostUnit + risks[p.roads[link.Road]&3] + p.plugged(link.Road, link.To)
+			cost := v.cost + int32(link.Cost)*p.City.CostUnit + risks[p.roads[link.Road]&3] + p.jamCost(link.Road, link.To)
 			if v.road != city.None && link.Road != onward {
 				cost += halt
 			}
@@ -149,12 +149,12 @@ func (p *planner) search(goal int16) bool {
 	return false
 }
 
-// plugged is the cost of the standing car, if any, on the lane of a road that leads to a node.
-func (p *planner) plugged(road, to int16) int32 {
-	if p.Cycle < p.PlugsClear {
-		for _, plug := range p.Plugs {
-			if plug.Road == road && plug.To == to {
-				return int32(plugCost * 1000)
+// jamCost is the cost of the standing car, if any, on the lane of a road that leads to a node.
+func (p *planner) jamCost(road, to int16) int32 {
+	if p.Cycle < p.JammedUntil {
+		for _, lane := range p.JammedLanes {
+			if lane.Road == road && lane.To == to {
+				return int32(jammedLaneCost * 1000)
 			}
 		}
 	}
@@ -172,7 +172,7 @@ func (r *router) retrace(node int16) {
 // setWaypoints puts one at each node after which a way stops being the shortest.
 func (p *planner) setWaypoints(nodes []int16) {
 	via := p.order.Via[:0]
-	if p.Self.Spot.Place.Sort == city.OnRoad && p.Cycle < p.PlugsClear {
+	if p.Self.Spot.Place.Sort == city.OnRoad && p.Cycle < p.JammedUntil {
 		via = append(via, city.NodeRef(nodes[0]))
 	}
 	shortest, length := p.City.CostsFrom(nodes[0]), 0

@@ -15,8 +15,8 @@ const (
 	// by the cycle searchEnds. The rest is kept for those who are still to be found.
 	firstShare = 30
 	searchEnds = 90
-	// handsMargin is the cycles that each ambulance is expected to lose before a deadline.
-	handsMargin = 5
+	// lostCycles is the cycles that each ambulance is expected to lose before a deadline.
+	lostCycles = 5
 	// begunCredit is the cycles that a job counts for less once it has been begun.
 	begunCredit = 6
 )
@@ -135,9 +135,9 @@ func (p *planner) outranks(slot int) bool {
 	}
 }
 
-// shortOfHands reports whether an earlier job than the agent's can only be done in time
+// mustBreakOff reports whether an earlier job than the agent's can only be done in time
 // if the agent breaks off. Of the diggers, those with most left to do break off first.
-func (p *planner) shortOfHands(early, own *job) bool {
+func (p *planner) mustBreakOff(early, own *job) bool {
 	deadline, lack := int(early.Deadline), 0
 	for i := range p.jobs {
 		if j := &p.jobs[i]; j.Scheduled && j.Deadline <= early.Deadline {
@@ -152,7 +152,7 @@ func (p *planner) shortOfHands(early, own *job) bool {
 				busy = 0
 			}
 		}
-		lack -= max(deadline-p.now-busy-handsMargin, 0)
+		lack -= max(deadline-p.now-busy-lostCycles, 0)
 	}
 	return lack > 0
 }

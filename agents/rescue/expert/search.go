@@ -53,8 +53,8 @@ func (p *planner) chooseHome() (home int16) {
 	return home
 }
 
-// pastime is what a platoon does when it has no work: it searches, or else waits out of the way.
-func (p *planner) pastime() act.Action {
+// searchOrPark is what a platoon does when it has no work: it searches, or else waits out of the way.
+func (p *planner) searchOrPark() act.Action {
 	if p.Self.Damage > 0 && p.hasRefuge() {
 		return p.toRefuge()
 	}

@@ -41,7 +41,7 @@ func (p *planner) standCost(stand city.Ref, b *blaze) int {
 	switch {
 	case stand.Sort == city.InBuilding:
 		cost += indoors
-	case p.plugsLane(p.nodeOf(stand)):
+	case p.blocksLane(p.nodeOf(stand)):
 		cost += onlyLane
 	}
 	if !p.ReachesPlace(stand) {
@@ -61,8 +61,8 @@ func (p *planner) standCost(stand city.Ref, b *blaze) int {
 	return cost
 }
 
-// plugsLane reports whether a car that stands at a node may hold up others.
-func (p *planner) plugsLane(node int16) bool {
+// blocksLane reports whether a car that stands at a node may hold up others.
+func (p *planner) blocksLane(node int16) bool {
 	for _, link := range p.City.Links(node) {
 		if p.Jams && p.City.Roads[link.Road].Lanes[link.Toward] == 1 {
 			return true

@@ -129,8 +129,7 @@ func (p *planner) lookAround() {
 				p.seeMate(&person)
 			}
 		}
-		place, hurt := person.Spot.Place, person.Buriedness > 0 || person.Damage > 0 && person.Kind == city.Civilian
-		if hurt && place.Sort == city.InBuilding && !p.City.IsRefuge(place) {
+		if person.IsVictim(p.City) {
 			p.seeVictim(&person)
 		}
 	}

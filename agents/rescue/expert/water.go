@@ -16,9 +16,9 @@ const (
 	enoughLitres   = 10000
 	litresPerDrive = 1000
 	leastPerDrive  = 1000
-	// It always goes to a blaze of up to smallBlaze fires that it could end with spareLitres left.
-	spareLitres = 2000
-	smallBlaze  = 3
+	// It always goes to a cluster of up to smallCluster fires that it could end with spareLitres left.
+	spareLitres  = 2000
+	smallCluster = 3
 	// sourceCutOff is the cycles that a blockade adds to the way to water.
 	sourceCutOff = 13
 )
@@ -29,7 +29,7 @@ func (p *planner) isWorthTheDrive(b *blaze) bool {
 	switch {
 	case p.At.Within(b.at, city.HoseRange) || p.Self.Water == p.Tank:
 		return true
-	case p.firesAround(b.building) <= smallBlaze && water >= b.litres+spareLitres:
+	case p.firesAround(b.building) <= smallCluster && water >= b.litres+spareLitres:
 		return true
 	case p.Refilling:
 		return water >= enoughLitres+(b.cycles-1)*litresPerDrive
