@@ -6,7 +6,7 @@ import (
 )
 
 // Env is one running game. Time passes in ticks. An Env may also be TurnBased, a
-// StateWriter, an AgentNumberer, a Drawer, a MultiTicker or a Prefetcher.
+// StateWriter, an AgentNumberer, a Drawer, an UnderwayCounter, a MultiTicker or a Prefetcher.
 //
 // A role is an index into Spec.Roles. Arrays passed to an Env are dense: one
 // row for each agent of the role, in the order of Agents. They are the caller's:
@@ -81,6 +81,13 @@ type Drawer interface {
 	Draw(s *scene.Scene, from Viewpoint)
 }
 
+// UnderwayCounter is an Env whose Outcome.Progress comes in bursts. The viewer adds
+// the work that is under way when it says who leads.
+type UnderwayCounter interface {
+	// Underway counts in the units of the progress, and names what it counts, such as "being led".
+	Underway() (count int, name string)
+}
+
 // Draw pictures any env. One that is no Drawer gives an empty scene that says so.
 func Draw(env Env, from Viewpoint) *scene.Scene {
 	drawer, ok := env.(Drawer)
@@ -99,7 +106,7 @@ type Rewards struct {
 	// Last says that the episode has ended or is being cut short.
 	Last bool
 	// Reward is paid to the agents that are due or have left, and to all of
-	// them if Last is set. A waiting agent's reward keeps.
+	// them if Last is set. A waiting agent's reward accrues until then.
 	Reward []float32
 	// Done marks the slots whose agent was delivered or died. If a newcomer
 	// already holds the slot, Reward and Done still speak of the one that left.
@@ -110,16 +117,16 @@ type Rewards struct {
 }
 
 // Add adds to a slot's reward.
-func (e *Rewards) Add(slot int32, reward float32) {
-	if int(slot) < len(e.Reward) {
-		e.Reward[slot] += reward
+func (r *Rewards) Add(slot int32, reward float32) {
+	if int(slot) < len(r.Reward) {
+		r.Reward[slot] += reward
 	}
 }
 
 // MarkDone marks a slot whose agent has left.
-func (e *Rewards) MarkDone(slot int32) {
-	if int(slot) < len(e.Done) {
-		e.Done[slot] = true
+func (r *Rewards) MarkDone(slot int32) {
+	if int(slot) < len(r.Done) {
+		r.Done[slot] = true
 	}
 }
 

@@ -16,10 +16,3 @@ type Explanation struct {
 	// Value is the policy's estimate of the return, or nil if it makes none.
 	Value *float32
 }
-
-// UnderwayCounter is an Env whose Outcome.Progress comes in bursts. The viewer adds
-// the work that is under way when it says who leads.
-type UnderwayCounter interface {
-	// Underway counts in the units of the progress, and names what it counts, such as "being led".
-	Underway() (count int, name string)
-}

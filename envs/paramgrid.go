@@ -113,7 +113,7 @@ func (g *ParamGrid) Reopen(version int, stored Params, progress Progress) (*Para
 		for _, value := range stored[name].(List) {
 			own := maps.Clone(first)
 			own[name] = value
-			own, _ = g.Game.upgraded(version, own) // The version has passed.
+			own, _ = g.Game.upgraded(version, own) // The version was checked above.
 			list = append(list, own[name])
 		}
 		upgraded[name] = list
@@ -205,7 +205,8 @@ func (g *Game) openEach(values Params, progress Progress) ([]*Setup, error) {
 		mutex   sync.Mutex
 		failure error
 	)
-	goOn := func(setup *Setup, err error) bool {
+	// report notes a setup or an error, and says whether to go on.
+	report := func(setup *Setup, err error) bool {
 		mutex.Lock()
 		defer mutex.Unlock()
 		failure = cmp.Or(failure, err)
@@ -217,7 +218,7 @@ func (g *Game) openEach(values Params, progress Progress) ([]*Setup, error) {
 	pool := workers.New(runtime.GOMAXPROCS(0), count)
 	defer pool.Close()
 	pool.Run(func(_, i int) {
-		if !goOn(nil, nil) {
+		if !report(nil, nil) {
 			return
 		}
 		params := values.combination(listed, i)
@@ -226,7 +227,7 @@ func (g *Game) openEach(values Params, progress Progress) ([]*Setup, error) {
 			err = fmt.Errorf("with %s: %w", params.Describe(listed), err)
 		}
 		setups[i] = setup
-		goOn(setup, err)
+		report(setup, err)
 	})
 	return setups, failure
 }
@@ -256,7 +257,7 @@ func (p Params) combination(listed []string, index int) Params {
 func (p Params) Describe(names []string) string {
 	words := make([]string, len(names))
 	for i, name := range names {
-		words[i] = fmt.Sprintf("%s=%.80v", name, fmt.Sprint(printable(p[name])))
+		words[i] = fmt.Sprintf("%s=%.80s", name, fmt.Sprint(printable(p[name])))
 		if !p.Has(name) {
 			words[i] = "no " + name
 		}

@@ -49,7 +49,7 @@ type EnvView interface {
 	Observe(obs Observations, mask []bool)
 }
 
-// ClockView is an EnvView that reads the match's clock, of which a role's knowledge need not tell.
+// ClockView is an EnvView that reads the match's clock, which a role's knowledge may lack.
 type ClockView interface {
 	// SetClock is called once, with the episode's ticks so far and the role's Env.Agents.
 	SetClock(ticks func() int, agents func() []int32)

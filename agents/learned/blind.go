@@ -6,8 +6,8 @@ import (
 	"hamelin/envs"
 )
 
-// A blind agent observes each decimal digit of the tick and its slot one-hot, so that a
-// network can learn any timetable, and the tick on a few smooth scales, so that it need not.
+// A blind agent observes its slot and each decimal digit of the tick, all one-hot, so that a
+// network can learn any timetable. It also gets the tick on a few smooth scales, for coarse timing.
 const (
 	tickDigits = 5
 	slotFlags  = 16

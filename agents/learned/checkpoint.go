@@ -91,7 +91,7 @@ func torchShape(s nn.Shape) []int {
 const layoutPrefix = "network."
 
 func (f safetensors) put(name string, network *nn.Network) {
-	layout, _ := json.Marshal(network.Layout) // Integers always encode.
+	layout, _ := json.Marshal(network.Layout) // A checked layout always encodes.
 	f.metadata[layoutPrefix+name] = string(layout)
 	matrices := network.Matrices(network.Weights)
 	for _, s := range network.Shapes() {
@@ -114,7 +114,7 @@ func (f safetensors) take(name string) (*nn.Network, error) {
 	if err := layout.Check(); err != nil {
 		return nil, err
 	}
-	// All shapes come first, so that the file's own size bounds what is allocated.
+	// All the shapes are checked first, so that the file's own size bounds what is allocated.
 	for _, s := range layout.Shapes() {
 		t, ok := f.tensors[name+"."+s.Name]
 		if !ok {
@@ -158,8 +158,9 @@ func decode(data []byte) (*Checkpoint, error) {
 		return nil, err
 	}
 	pop := func(key string) string {
-		defer delete(f.metadata, key)
-		return f.metadata[key]
+		value := f.metadata[key]
+		delete(f.metadata, key)
+		return value
 	}
 	if pop("format") != formatName {
 		return nil, fmt.Errorf("its metadata lacks format=%s, so it is not a policy for Hamelin", formatName)

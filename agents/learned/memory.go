@@ -15,7 +15,7 @@ const memoryVersion = 2
 type memory struct {
 	roster envs.RosterView
 	size   int
-	// By slot: the agent whose state it is, and that state.
+	// By slot: the AgentNumber of the agent whose state it is, and that state.
 	numbers []int32
 	states  []float32
 }

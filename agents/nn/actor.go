@@ -50,8 +50,10 @@ func (a *Actor) Run() {
 	}
 	m.run()
 	a.heads.add(m)
-	for i := 0; m.layout.Core != "" && i < m.samples(); i++ {
-		a.states = append(a.states, m.state.Row(i)...)
+	if m.layout.Core != "" {
+		for i := range m.samples() {
+			a.states = append(a.states, m.state.Row(i)...)
+		}
 	}
 	m.reset()
 }

@@ -73,7 +73,8 @@ func (p *program) reorder(x *value, order, inverse *[]int32) *value {
 type gru struct {
 	*program
 	*sequences
-	// fromInput is the input's share of each gate, and weights give the state's. Only the last has a bias.
+	// fromInput is the input's share of each gate, and weights give the state's share. Of those,
+	// only the last gate's has a bias.
 	fromInput, weights [3]*value
 	bias               *value
 	transposed         [3]*linalg.Matrix

@@ -20,10 +20,10 @@ type heads struct {
 	logStd  []float32
 	allowed []byte // a mask that allows everything
 
-	// By sample: its value, and the logarithm of what its odds and densities are divided by.
+	// By sample: its value, and the logarithm of its distribution's normalising constant.
 	values, logScales []float32
 	distributions     []distribution // by sample and part
-	// The first used of these hold each option, its logit less the largest of its part, and e to that power.
+	// By option, up to used: the option, its logit less the largest of its part, and e to that power.
 	used          int
 	options       []option
 	shifted, odds []float32
@@ -40,7 +40,8 @@ type option struct{ choice, source int32 }
 
 const noSource = -1
 
-// distribution has the options from first up to end, of which those before rows are plain. A real part has only a mean.
+// distribution has the options from first up to end. Those before rows have their logits in the
+// head, and the rest in a table's scores. A real part has only a mean.
 type distribution struct {
 	first, rows, end int32
 	// largest is the logit that was subtracted from each, and total the sum of the odds.
@@ -62,7 +63,9 @@ func newHeads(m *model) heads {
 			scores[p.Table] += p.PerRow
 		}
 		h.parts = append(h.parts, next)
-		next.head, next.mask, next.real = next.head+p.headColumns(), next.mask+next.choices, next.real+int(bit(p.isReal()))
+		next.head += p.headColumns()
+		next.mask += next.choices
+		next.real += int(bit(p.isReal()))
 	}
 	if weights := m.weights[logStd]; weights != nil {
 		h.logStd = weights.Data

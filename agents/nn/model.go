@@ -87,7 +87,10 @@ func (m *model) encodeRows() []*value {
 		}
 	}
 	for i, t := range m.tables {
-		for k := 0; t.Kind == envs.Edges && k < m.layout.Rounds; k++ {
+		if t.Kind != envs.Edges {
+			continue
+		}
+		for k := range m.layout.Rounds {
 			round := tableLayer(i, "rounds.", k)
 			messages := m.passMessages(rows[t.Of], m.dense(t.rows, round+".edge", linalg.Linear), &t.links[0])
 			rows[t.Of] = m.affine(messages, m.weightOf(round+".messages"), m.dense(rows[t.Of], round+".own", linalg.Linear), f)

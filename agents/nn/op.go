@@ -94,14 +94,15 @@ func (o *op) DiffWRT(int) []bool {
 // work, so the first node does it all and the others follow it.
 func (o *op) SymDiff(_ gorgonia.Nodes, _, gradientNode *gorgonia.Node) (gorgonia.Nodes, error) {
 	gradient, into := o.program.valueOf(gradientNode, o.out), make([]*value, len(o.inputs))
-	work, after := func(*value) {
+	work := func(*value) {
 		for i, input := range o.inputs {
 			if into[i] != nil {
 				into[i].Resize(input.Rows)
 			}
 		}
 		o.backward(o.out, gradient, into)
-	}, gradient
+	}
+	after := gradient
 	for i, input := range o.inputs {
 		if input.data {
 			continue

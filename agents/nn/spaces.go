@@ -54,7 +54,8 @@ func (l Layout) withSpaces(observation envs.Space, action envs.ActionSpace) Layo
 	return l
 }
 
-// findTable prefers the last of that name before a place, since a critic's fields may share names.
+// findTable returns the index of a field, or -1. A critic's fields may share names, so it prefers
+// the last one before the given index.
 func findTable(fields []envs.Field, name string, before int) int {
 	found := -1
 	for i, f := range fields {

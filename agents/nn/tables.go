@@ -143,9 +143,10 @@ func (t *table) addCells(planes []float32) {
 		}
 	}
 	places := t.places[first:]
-	if size := len(places) * t.Width; t.rows.Cols == t.Width {
+	if hasSlopes := t.rows.Cols != t.Width; !hasSlopes {
 		t.readCells(t.rows.appendRows(len(places)), planes, places)
 	} else {
+		size := len(places) * t.Width
 		t.cells = slices.Grow(t.cells[:0], size)[:size]
 		t.readCells(t.cells, planes, places)
 		t.addSlopes(t.cells, numbers[:origin+(height+1)*stride], stride)

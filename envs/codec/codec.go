@@ -44,7 +44,7 @@ func (c *Codec) Fail(err error) bool {
 	return c.err == nil
 }
 
-// Close returns the saved bytes, or the first failure. Unread bytes are one.
+// Close returns the saved bytes, or the first failure. Loading fails if bytes are left unread.
 func (c *Codec) Close() ([]byte, error) {
 	c.Require(!c.decoding || len(c.data) == 0, "data is left over at the end")
 	return c.data, c.err

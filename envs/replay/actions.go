@@ -39,8 +39,8 @@ var errCutShort = errors.New("its actions stop in mid-tick")
 
 func (r *actionReader) ended() bool { return r.offset >= len(*r.log) }
 
-// readTick calls act with each header of one tick, less one. There are so many
-// headers, and at most one is given for each role.
+// readTick calls act with each header of one tick, counted from 0. It refuses a header past
+// the given number of them, and a tick with more headers than there are roles.
 func (r *actionReader) readTick(headers, roles int, act func(header int) error) error {
 	for given := 0; ; given++ {
 		header, ok := r.next()

@@ -27,21 +27,21 @@ func encodeGIF(ctx context.Context, w io.Writer, p *Playback, e Export) error {
 	}
 	colors := seen.palette()
 
-	var film gif.GIF
+	var animation gif.GIF
 	var before *image.RGBA
 	for _, clock := range p.evenly(e.Frames) {
 		picture, err := p.picture(ctx, clock, e.Size)
 		if err != nil {
 			return err
 		}
-		film.Image = append(film.Image, changes(before, picture, colors))
-		film.Delay = append(film.Delay, (100+e.FPS/2)/e.FPS)
-		film.Disposal = append(film.Disposal, gif.DisposalNone)
+		animation.Image = append(animation.Image, changes(before, picture, colors))
+		animation.Delay = append(animation.Delay, (100+e.FPS/2)/e.FPS)
+		animation.Disposal = append(animation.Disposal, gif.DisposalNone)
 		before = picture
 	}
-	film.Delay[len(film.Delay)-1] = lastDelay
-	film.Config = image.Config{ColorModel: colors.Palette, Width: before.Rect.Dx(), Height: before.Rect.Dy()}
-	return gif.EncodeAll(w, &film)
+	animation.Delay[len(animation.Delay)-1] = lastDelay
+	animation.Config = image.Config{ColorModel: colors.Palette, Width: before.Rect.Dx(), Height: before.Rect.Dy()}
+	return gif.EncodeAll(w, &animation)
 }
 
 // evenly picks up to n times, at least two, from the replay's first to its last.

@@ -115,8 +115,8 @@ func (p *Playback) checkEnd() error {
 // or any later one, is the replay's very end.
 func (p *Playback) Seek(ctx context.Context, clock int) error {
 	clock = max(clock, p.First())
-	after, _ := slices.BinarySearchFunc(p.keyframes, clock, func(m keyframe, clock int) int {
-		if m.clock <= clock {
+	after, _ := slices.BinarySearchFunc(p.keyframes, clock, func(k keyframe, clock int) int {
+		if k.clock <= clock {
 			return -1
 		}
 		return 1
@@ -155,12 +155,12 @@ func (p *Playback) addKeyframe() error {
 	return err
 }
 
-func (p *Playback) restore(m keyframe) error {
-	c := codec.NewDecoder(m.state)
+func (p *Playback) restore(k keyframe) error {
+	c := codec.NewDecoder(k.state)
 	p.Replay.Setup.Codec(c, p.Env)
 	if _, err := c.Close(); err != nil {
 		return err
 	}
-	p.reader.offset, p.outcome = m.offset, p.Env.Outcome()
+	p.reader.offset, p.outcome = k.offset, p.Env.Outcome()
 	return nil
 }

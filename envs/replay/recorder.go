@@ -23,7 +23,7 @@ type Recorder struct {
 	current, finished *recording
 }
 
-// recording is a recording and, if it was given up early, the reason.
+// recording is a replay in the making. Its err says why it stopped early, if it did.
 type recording struct {
 	Replay
 	err error
@@ -88,11 +88,11 @@ func (r *Recorder) Acted(role int, actions []float64) {
 
 // Ticked notes the end of a tick.
 func (r *Recorder) Ticked(ended bool) {
-	if t := r.current; t.err == nil {
-		t.log = append(t.log, endOfTick)
-		if limit := cmp.Or(r.Limit, MaxBytes); len(t.log) > limit {
+	if current := r.current; current.err == nil {
+		current.log = append(current.log, endOfTick)
+		if limit := cmp.Or(r.Limit, MaxBytes); len(current.log) > limit {
 			r.noteOutcome()
-			t.err = fmt.Errorf("the episode's actions pass the recording's limit of %d bytes", limit)
+			current.err = fmt.Errorf("the episode's actions pass the recording's limit of %d bytes", limit)
 		}
 	}
 	if ended {
