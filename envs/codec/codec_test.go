@@ -67,6 +67,23 @@ func TestShortOrLongDataFails(t *testing.T) {
 	}
 }
 
+func TestAPartHasItsSectionsVersion(t *testing.T) {
+	pool := workers.New(1, 1)
+	defer pool.Close()
+	versionInPart := func(c *Codec, newest int) (version int) {
+		c.Section("fleet", newest, func(c *Codec) {
+			Parts(c, pool, func(part *Codec, _ int) { version = part.Version() })
+		})
+		return version
+	}
+	encoder := NewEncoder(nil)
+	saving := versionInPart(encoder, 2)
+	data, _ := encoder.Close()
+	if loading := versionInPart(NewDecoder(data), 3); saving != 2 || loading != 2 {
+		t.Errorf("a part is saved as version %d and loaded as %d; want 2", saving, loading)
+	}
+}
+
 func TestPartsLoadOrReportTheFirstFault(t *testing.T) {
 	pool := workers.New(2, 3)
 	defer pool.Close()

@@ -10,15 +10,17 @@ import (
 // is stored with its length.
 func Parts(c *Codec, pool *workers.Pool, visit func(part *Codec, item int)) {
 	parts := make([]Codec, pool.Items())
-	if c.decoding {
-		for i := range parts {
+	for i := range parts {
+		parts[i] = Codec{decoding: c.decoding, flat: c.flat, version: c.version}
+		if c.decoding {
 			size := c.Length(0, 1)
-			parts[i], c.data = Codec{data: c.data[:size], decoding: true, flat: c.flat}, c.data[size:]
+			parts[i].data, c.data = c.data[:size], c.data[size:]
 		}
 	}
 	if !c.OK() {
 		return
 	}
+	// A worker's last part tells it about how much room the next needs.
 	lastSize := make([]int, pool.Threads())
 	pool.Run(func(worker, item int) {
 		part := &parts[item]
@@ -28,6 +30,7 @@ func Parts(c *Codec, pool *workers.Pool, visit func(part *Codec, item int)) {
 		visit(part, item)
 		lastSize[worker] = len(part.data)
 	})
+	// Room for what follows the parts, such as a checksum, spares a copy of them all.
 	const trailerBytes = 64
 	total := trailerBytes
 	for i := range parts {
