@@ -142,6 +142,7 @@ func TestAnImpossibleMemoryIsRefused(t *testing.T) {
 		"nothing": func(*memory) {},
 		"sector":  func(m *memory) { m.Sector = 9999 },
 		"victim":  func(m *memory) { m.victims = append(m.victims, victim{Building: -2}) },
+		"request": func(m *memory) { m.errands = append(m.errands, errand{Place: city.BuildingRef(1), Purpose: request}) },
 		"errand":  func(m *memory) { m.errands = append(m.errands, errand{Place: city.HumanRef(1)}) },
 	} {
 		g.PlayUntil(1, func() bool { return g.Ticks() == 20 })

@@ -137,7 +137,7 @@ func (m *memory) valid(t *tables) bool {
 		ok = ok && c.Has(city.RoadRef(link.Road))
 	}
 	for _, e := range m.errands {
-		ok = ok && c.Has(e.Place) && placeOrNone(e.Then) && e.Purpose < purposes
+		ok = ok && c.Has(e.Place) && placeOrNone(e.Then) && e.Purpose < purposes && (e.Purpose != request || e.Place.Sort == city.OnRoad)
 	}
 	for b := range m.warm.All {
 		ok = ok && c.Has(city.BuildingRef(b))
