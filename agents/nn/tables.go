@@ -143,7 +143,7 @@ func (t *table) addCells(planes []float32) {
 		}
 	}
 	places := t.places[first:]
-	if hasSlopes := t.rows.Cols != t.Width; !hasSlopes {
+	if t.rows.Cols == t.Width { // without slopes
 		t.readCells(t.rows.appendRows(len(places)), planes, places)
 	} else {
 		size := len(places) * t.Width
