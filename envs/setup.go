@@ -18,6 +18,7 @@ func (g *Game) AllParams() []Param {
 		view.Default = view.Choices[0]
 		for _, p := range v.Params {
 			p.Views, p.Unused = []string{v.Name}, v.requiring(p)
+			p.Help = "view=" + v.Name + ": " + p.Help
 			params = append(params, p)
 		}
 	}

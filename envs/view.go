@@ -23,7 +23,8 @@ type RoleView struct {
 	// Action is one agent's space. It defaults to the native one, and if its
 	// actions mean something else, New returns an ActionTranslator.
 	Action ActionSpace
-	// Hold is the number of ticks for which an action stands. The default is one.
+	// Hold is the number of ticks for which an action stands. The default is one, which a
+	// TurnBased game must keep.
 	Hold int
 	// Sizes holds the values that the view chose for those of its Int parameters that
 	// size a table and were not given. A batch that varies takes the largest of each.

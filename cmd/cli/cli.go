@@ -18,6 +18,7 @@ import (
 	"hamelin/envs"
 	"hamelin/envs/vector"
 	"hamelin/internal/memory"
+	"hamelin/internal/simd"
 	"hamelin/internal/version"
 )
 
@@ -54,7 +55,11 @@ func Main(games catalog.Catalog) {
 	// The first signal cancels the command's context, and a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
-	if err := Command(games).ExecuteContext(ctx); err != nil {
+	err := simd.CheckEnvironment()
+	if err == nil {
+		err = Command(games).ExecuteContext(ctx)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "hamelin:", err)
 		os.Exit(1)
 	}

@@ -211,5 +211,3 @@ func (e *env) Outcome() envs.Outcome {
 	}
 	return o
 }
-
-func (e *env) ended() bool { return e.delivered >= e.Goal || e.played >= e.Limit }

@@ -193,3 +193,5 @@ func TestDefaultRosterHoldsEveryAgent(t *testing.T) {
 		}
 	}
 }
+
+func (e *env) ended() bool { return e.delivered >= e.Goal || e.played >= e.Limit }

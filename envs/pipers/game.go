@@ -42,8 +42,8 @@ func SettingsOf(r envs.Rules) Settings { return r.(*rules).Settings }
 
 // Hold returns the "hold" parameter, or else a view's own default.
 func Hold(p envs.Params, byDefault int) int {
-	if p.Has("hold") {
-		return p.Int("hold")
+	if p.Has(envs.HoldParam) {
+		return p.Int(envs.HoldParam)
 	}
 	return byDefault
 }

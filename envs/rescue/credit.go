@@ -103,7 +103,7 @@ func (e *env) resetCredit() {
 }
 
 func (e *env) creditCodec(to *codec.Codec) {
-	// Some snapshots hold only the platoons' jobs. They start with the first one's pay, which is never negative.
+	// A section that starts with a pay, which is never negative, holds the platoons' jobs alone. The full one starts with -1.
 	c, first := e.credit, float32(-1)
 	to.Values(&first)
 	if first < 0 || len(e.starts) == 0 {

@@ -54,7 +54,7 @@ type env struct {
 	trail []int16
 
 	// bound is a score that no policy beats. shaped is the shaped score now, and paid what
-	// it was at each role's last Collect.
+	// it was at each role's last CollectRewards.
 	bound, shaped float64
 	paid          [roles]float64
 	// credit is nil unless agents are paid for their own work.
@@ -84,7 +84,7 @@ type agent struct {
 	public  Agent
 	orders  orders
 	refusal act.Refusal
-	// deathReported says that Collect has told of the agent's death.
+	// deathReported says that CollectRewards has told of the agent's death.
 	deathReported bool
 	// stale holds the buildings that have burned and about which the agent may be
 	// mistaken, so that only those are tested for sight from afar.

@@ -1,6 +1,7 @@
 package rescue
 
 import (
+	"cmp"
 	"math"
 
 	"hamelin/envs"
@@ -60,9 +61,9 @@ var Game = &envs.Game{
 			Help: "with jams a standing car blocks a road's only lane; free lets cars pass through each other, and makes halts cheaper"},
 		{Name: "fire_sight", Kind: envs.Float, Default: 10.0, Max: math.Inf(1),
 			Help: "K: a fire shows from K metres for each cycle of its age; inf is the 2002 rule"},
-		{Name: "tank", Kind: envs.Float, Max: math.Inf(1),
+		{Name: "tank", Kind: envs.Float, Max: math.Inf(1), Unused: withoutBrigades,
 			Help: "a brigade's tank in cubic metres (default: the folder's own, or 15); inf is the 2002 rule"},
-		{Name: "refill", Kind: envs.Float, Max: 1000, Unused: withEndlessTank,
+		{Name: "refill", Kind: envs.Float, Max: 1000, Unused: withoutRefills,
 			Help: "cubic metres that a brigade takes in for each cycle of rest in a refuge (default: the folder's own, or 1)"},
 		{Name: "messages", Kind: envs.Bool, Default: true,
 			Help: "false stops agents from sending sentences; civilians still cry out"},
@@ -121,8 +122,13 @@ func withoutOwnScenario(p envs.Params) string {
 	return because(p.Source("map").Generated() && p.Choice("scenario") == "own", "a generated city has no scenario of its own")
 }
 
-func withEndlessTank(p envs.Params) string {
-	return because(p.Has("tank") && math.IsInf(p.Float("tank"), 1), "an endless tank is never refilled")
+func withoutBrigades(p envs.Params) string {
+	return because(p.Has("brigades") && p.Int("brigades") == 0, "brigades=0 leaves nobody with a tank")
+}
+
+func withoutRefills(p envs.Params) string {
+	endless := p.Has("tank") && math.IsInf(p.Float("tank"), 1)
+	return cmp.Or(withoutBrigades(p), because(endless, "an endless tank is never refilled"))
 }
 
 func withoutShaping(p envs.Params) string {
@@ -130,5 +136,12 @@ func withoutShaping(p envs.Params) string {
 }
 
 func withoutCentres(p envs.Params) string {
-	return because(p.Has("centres") && !p.Bool("centres"), "centres=false leaves the centres empty")
+	if p.Has("centres") {
+		return because(!p.Bool("centres"), "centres=false leaves the centres empty")
+	}
+	if p.Source("map").Generated() {
+		return ""
+	}
+	t, err := loadTerrain(p) // opening the game reports the error
+	return because(err == nil && len(t.city.Centres) == 0, "the map has no centres; centres=true adds them")
 }

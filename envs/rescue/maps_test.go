@@ -65,6 +65,9 @@ func TestBadMapsAndIdleParametersAreNamed(t *testing.T) {
 		"config has no effect":                                             {"config": false},
 		"scenario has no effect":                                           {"scenario": "own"},
 		"refill has no effect":                                             {"refill": 2, "tank": math.Inf(1)},
+		"the map has no centres":                                           {"map": caseMap(t, "no-platoons"), "police": 1, "centre_hearing": 2},
+		"tank has no effect: brigades=0":                                   {"tank": 2, "brigades": 0},
+		"refill has no effect: brigades=0":                                 {"refill": 2, "brigades": 0},
 		"centre_hearing has no effect":                                     {"centre_hearing": 2, "centres": false},
 	} {
 		if _, err := Game.Configure(params); err == nil || !strings.Contains(err.Error(), want) {

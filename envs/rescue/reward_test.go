@@ -75,3 +75,5 @@ func TestNoPlatoonGainsByWalkingIntoAFire(t *testing.T) {
 		}
 	}
 }
+
+func (e *env) score() float64 { return e.scoreOf(e.census()) }

@@ -37,8 +37,6 @@ func (e *env) scoreOf(c census) float64 {
 	return float64((float64(c.alive) + float64(c.hp)/float64(injury.FullHP*len(e.humans))) * math.Sqrt(e.standing()))
 }
 
-func (e *env) score() float64 { return e.scoreOf(e.census()) }
-
 // What the potential charges, in thousandths of a life, for work that is left.
 const (
 	perHurt       = 300

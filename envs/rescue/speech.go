@@ -87,11 +87,11 @@ func (e *env) checkSentence(s radio.Sentence) act.Refusal {
 }
 
 // reaches reports whether a sentence is in an agent's range or channel.
-func (u *message) reaches(listener *belief.Person, at city.Point) bool {
-	if u.Channel == act.Say {
-		return u.At.Within(at, city.VoiceRange) && u.From != listener.AgentID
+func (m *message) reaches(listener *belief.Person, at city.Point) bool {
+	if m.Channel == act.Say {
+		return m.At.Within(at, city.VoiceRange) && m.From != listener.AgentID
 	}
-	return (u.From.Kind == listener.Kind || u.From.Centre && listener.Centre) && u.From != listener.AgentID
+	return (m.From.Kind == listener.Kind || m.From.Centre && listener.Centre) && m.From != listener.AgentID
 }
 
 // messageQueue holds the cycle's sentences, sorted for their listeners.
@@ -110,20 +110,20 @@ type signal struct {
 }
 
 func (e *env) sortSpeech() {
-	w := &e.queue
-	w.centres = e.spoken[:0]
-	for kind := range w.others {
-		w.others[kind] = w.others[kind][:0]
+	queue := &e.queue
+	queue.centres = e.spoken[:0]
+	for kind := range queue.others {
+		queue.others[kind] = queue.others[kind][:0]
 	}
 	for i := range e.spoken {
-		switch u := &e.spoken[i]; {
-		case u.From.Centre:
-			w.centres = e.spoken[:i+1]
-		case u.Channel == act.Tell:
-			w.others[u.From.Kind] = append(w.others[u.From.Kind], signal{u, u.At, math.MaxInt64})
+		switch m := &e.spoken[i]; {
+		case m.From.Centre:
+			queue.centres = e.spoken[:i+1]
+		case m.Channel == act.Tell:
+			queue.others[m.From.Kind] = append(queue.others[m.From.Kind], signal{m, m.At, math.MaxInt64})
 		default:
-			for kind := range w.others {
-				w.others[kind] = append(w.others[kind], signal{u, u.At, city.VoiceRange * city.VoiceRange})
+			for kind := range queue.others {
+				queue.others[kind] = append(queue.others[kind], signal{m, m.At, city.VoiceRange * city.VoiceRange})
 			}
 		}
 	}
@@ -132,19 +132,19 @@ func (e *env) sortSpeech() {
 // listen returns the sentences that an agent hears. The others leave no trace. It
 // must come before BeginCycle, since range counts from where the agent was.
 func (e *env) listen(agent int) []*message {
-	a, limit, w := &e.agents[agent], e.HearingOf(e.ids[agent]), &e.queue
-	ranked, audible, own := a.orders.HearFirst[0] != 0 || a.orders.HearFrom[0].Sort != city.Nothing, w.heard[:0], 0
-	for i := range w.centres {
-		if u := &w.centres[i]; u.reaches(&a.Self, a.At) {
-			audible = append(audible, u)
-			if u.From.Kind == a.Self.Kind {
+	a, limit, queue := &e.agents[agent], e.HearingOf(e.ids[agent]), &e.queue
+	ranked, audible, own := a.orders.HearFirst[0] != 0 || a.orders.HearFrom[0].Sort != city.Nothing, queue.heard[:0], 0
+	for i := range queue.centres {
+		if m := &queue.centres[i]; m.reaches(&a.Self, a.At) {
+			audible = append(audible, m)
+			if m.From.Kind == a.Self.Kind {
 				copy(audible[own+1:], audible[own:])
-				audible[own] = u
+				audible[own] = m
 				own++
 			}
 		}
 	}
-	at, self, others := a.At, a.Self.AgentID, w.others[a.Self.Kind]
+	at, self, others := a.At, a.Self.AgentID, queue.others[a.Self.Kind]
 	for i := range others {
 		if s := &others[i]; at.SquaredDistance(s.from) <= s.reach && s.From != self {
 			audible = append(audible, s.message)
@@ -154,9 +154,9 @@ func (e *env) listen(agent int) []*message {
 		}
 	}
 	if ranked {
-		slices.SortStableFunc(audible, func(u, v *message) int { return a.orders.rank(u) - a.orders.rank(v) })
+		slices.SortStableFunc(audible, func(m, n *message) int { return a.orders.rank(m) - a.orders.rank(n) })
 	}
-	w.heard = audible
+	queue.heard = audible
 	return audible[:min(limit, len(audible))]
 }
 

@@ -83,6 +83,8 @@ func (c *Config) check(setup *envs.Setup) error {
 		return fmt.Errorf("max_steps is %d; allowed: 1 or more", c.MaxSteps)
 	case !slices.Contains([]Autoreset{SameStep, NextStep, Disabled, Wait}, c.Autoreset):
 		return fmt.Errorf("autoreset is %.80q; allowed: %s, %s, %s, %s", c.Autoreset, SameStep, NextStep, Disabled, Wait)
+	case !slices.Contains([]Split{"", Train, Test}, c.Split):
+		return fmt.Errorf("split is %.80q; allowed: %s, %s", c.Split, Train, Test)
 	case c.Sparse && !c.Packed:
 		return fmt.Errorf("sparse %w without packed", envs.ErrUnusedParam)
 	case c.State && len(setup.Spec.State) == 0:

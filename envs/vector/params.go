@@ -50,6 +50,9 @@ func (b *Batch) SetParams(changes ...Change) error {
 		}
 		users := map[*distribution]int{}
 		for _, env := range change.Envs {
+			if env < 0 || env >= len(next) {
+				return fmt.Errorf("a change names env %d; allowed: 0 to %d", env, len(next)-1)
+			}
 			users[next[env]]++
 		}
 		changed := map[*distribution]*distribution{}

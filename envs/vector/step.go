@@ -202,30 +202,30 @@ func (b *Batch) actionsOf(g *game, played int, slots []int32, s *scratch) []floa
 	return s.actions
 }
 
-func (b *Batch) collect(g *game, e *envs.Rewards) {
+func (b *Batch) collect(g *game, rewards *envs.Rewards) {
 	for i := range b.played {
 		p, r := &b.played[i], &b.frame.Roles[i]
 		if p.sparse {
 			results := &g.results[i]
 			slots := max(results.inUse, slotsInUse(g.Env.Agents(p.Role)))
 			results.reset(min(slots, p.Slots), len(b.setup.Spec.Refusals) > 0)
-			e.Reward, e.Done, e.Refusal = results.Reward, results.Done, results.Refusal
+			rewards.Reward, rewards.Done, rewards.Refusal = results.Reward, results.Done, results.Refusal
 		} else {
 			from, to := g.index*p.Slots, (g.index+1)*p.Slots
 			if !p.OpenRoster {
 				to = from + g.Setup.Spec.Roles[p.Role].Slots // The team may be smaller than the slots.
 			}
-			e.Reward, e.Done = r.Reward[from:to], r.SlotDone[from:to]
+			rewards.Reward, rewards.Done = r.Reward[from:to], r.SlotDone[from:to]
 			if r.Refusal != nil {
-				e.Refusal = r.Refusal[from:to]
+				rewards.Refusal = r.Refusal[from:to]
 			}
 		}
-		g.Env.CollectRewards(p.Role, e)
+		g.Env.CollectRewards(p.Role, rewards)
 		if h := g.holdsOf(p.Role); h != nil {
-			h.accrue(e)
+			h.accrue(rewards)
 		}
 		total := g.returns[i]
-		for _, reward := range e.Reward {
+		for _, reward := range rewards.Reward {
 			total += float64(reward)
 		}
 		g.returns[i] = total

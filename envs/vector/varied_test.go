@@ -131,3 +131,11 @@ func TestEnvsWithEqualParamsShareAGrid(t *testing.T) {
 		t.Error("a grid was opened again")
 	}
 }
+
+func TestAnUnknownEnvOrSplitIsRefused(t *testing.T) {
+	grid := relayGrid(t, shortRelays)
+	_, err := vector.NewVariedBatch(grid, vector.Config{Envs: 1, Split: "validation"})
+	wantError(t, err, `split is "validation"`)
+	d := envtest.DriveGrid(t, grid, vector.Config{Envs: 3}, 0)
+	wantError(t, d.SetParams(vector.Change{Envs: []int{3}, Params: envs.Params{"goal": 4}}), "env 3; allowed: 0 to 2")
+}

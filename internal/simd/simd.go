@@ -2,8 +2,10 @@
 package simd
 
 import (
+	"fmt"
 	"os"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 )
@@ -20,6 +22,14 @@ var (
 )
 
 var allowed = os.Getenv("HAMELIN_SIMD")
+
+// CheckEnvironment refuses a HAMELIN_SIMD that would have no effect.
+func CheckEnvironment() error {
+	if !slices.Contains([]string{"", "off", "avx2"}, allowed) {
+		return fmt.Errorf("HAMELIN_SIMD is %.80q; allowed: off, avx2", allowed)
+	}
+	return nil
+}
 
 // Portably runs f with every vector path off. Nothing else may run meanwhile.
 func Portably(f func()) {

@@ -71,7 +71,7 @@ func open(rules envs.Rules, p envs.Params, _ int) (envs.RoleView, error) {
 		opened.Action = continuousSpace
 		opened.New = func(known any) envs.EnvView { return continuous{newView(known, l)} }
 	} else {
-		opened.Action = discreteSpace(!p.Has("hold"))
+		opened.Action = discreteSpace(!p.Has(envs.HoldParam))
 		parts := len(opened.Action.Parts)
 		opened.New = func(known any) envs.EnvView { return discrete{newView(known, l), parts} }
 	}

@@ -103,3 +103,18 @@ func TestHearsayIsBelievedUntilSeenOrForgotten(t *testing.T) {
 		t.Errorf("the road is %v, the victims are %+v, and the news is %+v", u.Closure(5), u.Victims.All, news)
 	}
 }
+
+func TestASavedSentenceNeedsASenderWhoExists(t *testing.T) {
+	u := newBelief(t, AgentID{})
+	u.Centres = []int16{0}
+	for from, exists := range map[AgentID]bool{
+		{Slot: 1}: true, {Slot: 2}: false, {Slot: -1}: false,
+		{Centre: true}: true, {Centre: true, Slot: 1}: false,
+		{Kind: city.Civilian, Slot: 4}: true, {Kind: city.Civilian, Slot: 5}: false, {Kind: city.Civilian, Centre: true}: false,
+	} {
+		heard := Heard{Sentence: radio.Sentence{Kind: radio.Passable}, From: from}
+		if u.ValidSentence(&heard) != exists {
+			t.Errorf("a sentence from %+v: valid is %v", from, !exists)
+		}
+	}
+}

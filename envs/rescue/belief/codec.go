@@ -18,8 +18,21 @@ func (s *Static) ValidRef(ref city.Ref) bool {
 
 // ValidSentence reports whether someone in the game could have spoken a sentence.
 func (s *Static) ValidSentence(h *Heard) bool {
-	return h.WellFormed() && s.ValidRef(h.Subject) && s.ValidRef(h.Sender) &&
-		(h.From.Kind < city.Civilian || h.From.Kind == city.Civilian && !h.From.Centre) && h.From.Slot >= 0
+	return h.WellFormed() && s.ValidRef(h.Subject) && s.ValidRef(h.Sender) && h.From.Slot >= 0 && int(h.From.Slot) < s.slotsLike(h.From)
+}
+
+// slotsLike counts the slots of the same sort as an id's: centres, civilians, or platoons of its kind.
+func (s *Static) slotsLike(id AgentID) int {
+	switch {
+	case id.Kind < city.Civilian && id.Centre:
+		return len(s.Centres)
+	case id.Kind < city.Civilian:
+		return s.Team[id.Kind]
+	case id.Kind == city.Civilian && !id.Centre:
+		return s.Civilians
+	default:
+		return 0
+	}
 }
 
 // Codec saves or loads the belief. The game holds the agent's own state and the

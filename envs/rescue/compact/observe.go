@@ -22,7 +22,7 @@ var (
 	// docs/rescue-views.md explains the columns.
 	optionColumns = [optionWidth]string{"job", "refuge", "search_cry", "search_district", "open_to_fire", "open_to_victim",
 		"ready", "reachable", "current", "sure", "travel", "age", "worth", "urgency", "fires", "work", "crew", "seniors", "demand", "margin", "rivals"}
-	newsColumns = [newsWidth]string{"victim", "fire", "request", "road", "unused", "over", "pressing", "age",
+	newsColumns = [newsWidth]string{"victim", "fire", "request", "road", "own_work", "over", "pressing", "age",
 		"own_eyes", "own_kind", "unsaid", "since_said", "deadline", "depth"}
 )
 
