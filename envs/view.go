@@ -31,6 +31,8 @@ type RoleView struct {
 	Sizes Params
 	// Bytes is about what New allocates, for memory limits.
 	Bytes int
+	// SharedBytes is about what the view keeps once for all envs and roles of the Setup.
+	SharedBytes int
 	// New makes the view of one env from the role's Env.Knowledge. It is safe for
 	// concurrent use.
 	New func(knowledge any) EnvView

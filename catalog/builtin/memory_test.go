@@ -46,3 +46,20 @@ func TestGamesAndPoliciesStateTheirMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestTheGraphViewStatesTheMemoryThatItsEnvsShare(t *testing.T) {
+	game := must(Catalog.Find("rescue")).Game
+	compact := must(game.Configure(nil))
+	for _, rows := range []int{128, 1024} {
+		setup := must(game.Configure(envs.Params{"view": "graph", "place_rows": rows}))
+		match := vector.NewMatch(setup, nil)
+		before := heap.Live()
+		match.View(setup.Views[0], 0)
+		taken := heap.Live() - before
+		runtime.KeepAlive(match)
+		stated := vector.GridBytes(setup.Grid()) - vector.GridBytes(compact.Grid())
+		if stated < taken*9/10 || stated > taken*3/2 {
+			t.Errorf("with %d rows the view takes %d bytes, and states %d", rows, taken, stated)
+		}
+	}
+}

@@ -53,7 +53,11 @@ func (m *setupMeter) add(setups ...*envs.Setup) {
 		m.shared = map[any]bool{}
 	}
 	for _, setup := range setups {
-		m.bytes += setupBytes
+		viewBytes := 0
+		for _, view := range setup.Views {
+			viewBytes = max(viewBytes, view.SharedBytes)
+		}
+		m.bytes += setupBytes + viewBytes
 		if spec := setup.Spec; !m.shared[spec.Shared] {
 			m.shared[spec.Shared] = true
 			m.bytes += spec.SharedBytes

@@ -59,6 +59,13 @@ type link struct {
 	length, lanes float32
 }
 
+// atlasBytes is about the size of a city's atlas for a table of so many rows.
+func atlasBytes(c *city.City, rows int) int {
+	const perPlace = 200
+	places := len(c.Nodes) + len(c.Buildings) + len(c.Roads)
+	return places * (perPlace + 2*min(rows, places))
+}
+
 func newAtlas(s *belief.Static, sizes atlasKey) *atlas {
 	c := s.City
 	a := &atlas{atlasKey: sizes, city: c, spiral: spiral(sizes.midrange), adjacencies: []adjacency{{}}}

@@ -92,6 +92,7 @@ func open(rules envs.Rules, params envs.Params, role int) (envs.RoleView, error)
 	layout, slots := newLayout(s), rules.Spec().Roles[role].Slots
 	return envs.RoleView{
 		Observation: layout.observation, Action: layout.action, Bytes: slots * (2*s.places + 32),
+		SharedBytes: atlasBytes(rescue.StaticOf(rules).City, s.places),
 		New: func(knowledge any) envs.EnvView {
 			v := &view{layout: layout, team: knowledge.(*rescue.Team), shown: make([]shown, slots)}
 			v.atlas = rescue.Shared(rules, s.atlasKey(), func() *atlas { return newAtlas(v.team.Static, s.atlasKey()) })
