@@ -62,15 +62,20 @@ func (b *evaluationBudget) forLastBaselines() time.Duration {
 	return min(max(b.fifth, minLastEvaluation)-b.took, maxBaselineTime)
 }
 
-// spend runs an evaluation. One that runs out of time is no error, and has no result.
-func (b *evaluationBudget) spend(ctx context.Context, last bool, evaluate func(context.Context) error) error {
+// forNext leaves the time for one more rollout, in which a curriculum can still reach its last stage.
+func (b *evaluationBudget) forNext(rollout time.Duration) time.Duration {
+	return min(time.Since(b.ended), b.fifth, time.Until(b.deadline.Add(-rollout)))
+}
+
+// forLast is long enough that, if an earlier policy could be scored, this one can be too.
+func (b *evaluationBudget) forLast() time.Duration {
+	return max(minLastEvaluation, b.fifth, 3*b.longest)
+}
+
+// spend runs an evaluation. In a timed run, one that passes the limit is no error, and has no result.
+func (b *evaluationBudget) spend(ctx context.Context, limit time.Duration, evaluate func(context.Context) error) error {
 	if b.deadline.IsZero() {
 		return evaluate(ctx)
-	}
-	limit := min(time.Since(b.ended), b.fifth, time.Until(b.deadline))
-	if last {
-		// If an earlier policy could be scored, this one should be too.
-		limit = max(minLastEvaluation, b.fifth, 3*b.longest)
 	}
 	began := time.Now()
 	limited, cancel := context.WithTimeout(ctx, limit)

@@ -171,24 +171,56 @@ func (r *run) advance(ctx context.Context) (*float64, error) {
 		measured = *result.Normalised
 	}
 	if measured >= present.threshold && r.share() < 1 {
-		r.nextStage()
+		r.enterStage(r.stage + 1)
 	}
 	return &measured, nil
 }
 
-// leaveSpentStages goes past the stages whose share of the run would be over after the next
-// rollout, so that even a run of one rollout trains on its own parameters.
+// unspentStage returns the first stage, from an index on, that a share of the run does not end.
+func (j *Job) unspentStage(index int, share float64) int {
+	for j.stages[index].lastShare > 0 && share >= j.stages[index].lastShare {
+		index++
+	}
+	return index
+}
+
+// leaveSpentStages takes the share of the run that will be done after the next rollout. If that
+// rollout is the last chance to train on the run's own parameters, it restarts the envs for them.
 func (r *run) leaveSpentStages(share float64) {
-	for r.stages[r.stage].lastShare > 0 && share >= r.stages[r.stage].lastShare {
-		r.nextStage()
+	if index := r.unspentStage(r.stage, share); index != r.stage {
+		r.enterStage(index)
+	}
+	if share == 1 && r.stages[r.stage] == r.own() && !r.playedOwnParams() {
+		for _, w := range r.workers {
+			w.restartAfterNextStep()
+		}
 	}
 }
 
-func (r *run) nextStage() {
-	r.stage++
+func (r *run) enterStage(index int) {
+	r.stage = index
 	for _, w := range r.workers {
-		w.balancer.restrict(r.stages[r.stage])
+		w.balancer.restrict(r.stages[index])
 	}
+}
+
+// playedOwnParams is false until an episode of the last stage has begun.
+func (r *run) playedOwnParams() bool {
+	return r.stages[r.firstStage] == r.own() || slices.ContainsFunc(r.workers, func(w *worker) bool {
+		return slices.Max(w.balancer.samples[:len(r.own().grid.Setups)]) > 0
+	})
+}
+
+func (r *run) notifyOfUnfinishedCurriculum() {
+	if r.playedOwnParams() {
+		return
+	}
+	advice := "train longer"
+	if present := r.stages[r.stage]; present.measure != "" && present.lastShare == 0 {
+		advice = "lower that threshold, or train longer"
+	}
+	r.notify("the run ended in stage %d of its curriculum, so it is scored on its own parameters but never trained on them; %s",
+		min(r.stageNumber(), len(r.Curriculum)), advice)
 }
 
 // stageNumber counts from 1, and is 0 without a curriculum.

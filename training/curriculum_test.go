@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hamelin/catalog"
 	"hamelin/catalog/builtin"
@@ -65,10 +66,7 @@ func TestACurriculumAdvancesOnHeldOutResultsAndResumes(t *testing.T) {
 }
 
 func TestPassingAStageChangesTheGamesInPlay(t *testing.T) {
-	folder := NewFolder(t.TempDir())
-	defer folder.lock.release()
-	r := must(start(folder, must(NewJob(relay, small(func(s *Settings) { s.Steps, s.Curriculum = 1e6, []string{"goal=2 finished>=0.5"} }), ""))))
-	defer r.close()
+	r := startedAnew(t, small(func(s *Settings) { s.Steps, s.Curriculum = 1e6, []string{"goal=2 finished>=0.5"} }))
 	before := goalsInPlay(t, r)
 	check(t, r.evaluate(t.Context()))
 	if after := goalsInPlay(t, r); !slices.Equal(before, []int{2}) || !slices.Equal(after, []int{6}) {
@@ -82,6 +80,61 @@ func TestAStageEndsWithItsShareOfTheRun(t *testing.T) {
 	must(train(dir, small(func(s *Settings) { s.Curriculum, s.Evaluations = stages, 4 })))
 	if got := fmt.Sprint(columnOf(dir, "stage")); got != "[1 2 3 3]" {
 		t.Errorf("the stages are %s", got)
+	}
+}
+
+// startedAnew starts a new run, and closes it when the test ends.
+func startedAnew(t *testing.T, s Settings) *run {
+	folder := NewFolder(t.TempDir())
+	t.Cleanup(folder.lock.release)
+	r := must(start(folder, must(NewJob(relay, s, ""))))
+	t.Cleanup(r.close)
+	return r
+}
+
+// An episode of this stage outlasts the runs below.
+const endlessStage = "goal=1000 limit=100000 share>=0.99"
+
+func TestAStageThatTheFirstRolloutWouldOverrunIsNotPlayed(t *testing.T) {
+	r := startedAnew(t, small(func(s *Settings) { s.Curriculum = []string{"goal=1000 share>=0.2"} }))
+	if goal := r.workers[0].batch.Match(0).Setup.Params.Int("goal"); goal != 6 {
+		t.Errorf("the run begins with goal=%d", goal)
+	}
+}
+
+func TestTheLastRolloutPlaysTheRunsOwnParametersHoweverLongAStagesEpisodes(t *testing.T) {
+	r := startedAnew(t, small(func(s *Settings) { s.Curriculum, s.Stagger = []string{endlessStage}, 0 }))
+	r.Notify = func(message string) { t.Error(message) }
+	check(t, r.loop(t.Context()))
+	if samples := r.workers[0].balancer.samples; samples[0] == 0 || samples[1] == 0 {
+		t.Errorf("the run's own parameters and the stage gave %v samples", samples)
+	}
+}
+
+func TestATimedRunLeavesAStageBeforeItsLastRollout(t *testing.T) {
+	r := startedAnew(t, small(func(s *Settings) { s.Minutes, s.Curriculum, s.Stagger = 60, []string{endlessStage}, 0 }))
+	check(t, r.learn(t.Context()))
+	if r.playedOwnParams() || r.nextRolloutTime == 0 {
+		t.Fatalf("the first rollout was of stage %d, and the next is allowed %v", r.stageNumber(), r.nextRolloutTime)
+	}
+	r.nextRolloutTime = time.Hour
+	if limit := newEvaluationBudget(r.deadline).forNext(r.nextRolloutTime); limit > 0 {
+		t.Errorf("an evaluation may take %v of the last rollout's time", limit)
+	}
+	check(t, r.learn(t.Context()))
+	if !r.playedOwnParams() {
+		t.Error("the last rollout was not of the run's own parameters")
+	}
+}
+
+func TestARunThatEndsInAStageAdvisesOnlyWhatWouldHelp(t *testing.T) {
+	for stage, want := range map[string]string{endlessStage: "them; train longer", "goal=1 finished>=1": "them; lower that threshold"} {
+		r, notice := startedAnew(t, small(func(s *Settings) { s.Curriculum = []string{stage} })), ""
+		r.Notify = func(message string) { notice = message }
+		r.notifyOfUnfinishedCurriculum()
+		if !strings.Contains(notice, "ended in stage 1") || !strings.Contains(notice, want) {
+			t.Errorf("%s gives %q; want %q", stage, notice, want)
+		}
 	}
 }
 
@@ -120,12 +173,9 @@ func TestDefaultStagesGiveWayToTheUsersParameters(t *testing.T) {
 }
 
 func TestASpentBudgetForRacesStopsNeitherTheStagesNorFinishedGames(t *testing.T) {
-	folder := NewFolder(t.TempDir())
-	defer folder.lock.release()
-	r := must(start(folder, must(NewJob(relay, small(func(s *Settings) {
+	r := startedAnew(t, small(func(s *Settings) {
 		s.Params, s.Evaluations, s.Curriculum = []string{"goal=2"}, 4, []string{"goal=1 finished>=0.5", "goal=1,2 finished>=0.5"}
-	}), ""))))
-	defer r.close()
+	}))
 	r.races.spent = 1e9
 	if result := must(r.score(t.Context(), r.own(), r.policy())); result.Episodes != r.Episodes {
 		t.Errorf("%d games were played, and %v of them finished", result.Episodes, result.Finished)

@@ -26,10 +26,10 @@ type worker struct {
 	actions, advice [][]float64
 
 	batchSteps int
-	// firstRestart is the step of the batch at which each env's first episode is stopped,
-	// so that the envs are not all at the same stage of the game.
-	firstRestart []int
-	restart      []bool
+	// restartAt is the step of the batch at which each env's episode is stopped. These
+	// differ at first, so that the envs are not all at the same point of the game.
+	restartAt []int
+	restart   []bool
 
 	ctx   context.Context // of this rollout
 	steps int             // the agents' decisions in this rollout
@@ -59,7 +59,7 @@ func (w *worker) open(count, role int, first *stage) (err error) {
 		w.teams = append(w.teams, make([]team, count))
 	}
 	for range count {
-		w.firstRestart = append(w.firstRestart, rand.New(&w.source).IntN(w.job.Stagger+1))
+		w.restartAt = append(w.restartAt, rand.New(&w.source).IntN(w.job.Stagger+1))
 	}
 	return w.batch.Reset(vector.Restart{Seed: new(vector.TrainingSeed(w.source.Uint64(), 0))}, w.frame)
 }
@@ -182,11 +182,17 @@ func (s *sampler) endEpisode(team team, episode *vector.Episode, role int) {
 	s.Truncate(team)
 }
 
+func (w *worker) restartAfterNextStep() {
+	for env := range w.restartAt {
+		w.restartAt[env] = w.batchSteps + 1
+	}
+}
+
 // restartEarly restarts the episodes that --stagger or --patience stops.
 func (w *worker) restartEarly() error {
 	w.batchSteps++
 	for env := range w.restart {
-		w.restart[env] = w.batchSteps == w.firstRestart[env] || w.batchSteps%patienceInterval == 0 && overdue(w.batch.Match(env), w.job.Patience)
+		w.restart[env] = w.batchSteps == w.restartAt[env] || w.batchSteps%patienceInterval == 0 && overdue(w.batch.Match(env), w.job.Patience)
 		if w.restart[env] {
 			for role, s := range w.samplers {
 				s.Truncate(w.teams[role][env])

@@ -60,6 +60,10 @@ type run struct {
 	since      Tally
 	pending    sums
 	lastUpdate Means
+	// nextRolloutTime is allowed for the next rollout and its update: twice what the last ones took.
+	nextRolloutTime time.Duration
+	// firstStage is the index of the stage in which this process took the run up.
+	firstStage int
 }
 
 // Train runs a job in a folder, going on from the folder's run if it was opened
@@ -96,11 +100,13 @@ func Prepare(folder *Folder, job *Job) error {
 func start(folder *Folder, job *Job) (*run, error) {
 	done := folder.state.Done
 	origin := time.Now().Add(-time.Duration(done.Seconds * float64(time.Second)))
-	t, err := newTrainer(job, cmp.Or(folder.latest, job.from), done, resumedStage(&folder.state, job.Curriculum))
+	afterFirstRollout := job.share(Tally{done.Steps + job.rolloutSteps(done), done.Seconds})
+	stage := job.unspentStage(resumedStage(&folder.state, job.Curriculum), afterFirstRollout)
+	t, err := newTrainer(job, cmp.Or(folder.latest, job.from), done, stage)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{trainer: t, folder: folder, history: folder.state.History, origin: origin, since: done}
+	r := &run{trainer: t, folder: folder, history: folder.state.History, origin: origin, since: done, firstStage: stage}
 	r.races.origin, r.stageRaces.origin = done.Steps, done.Steps
 	if r.Minutes > 0 {
 		r.deadline = origin.Add(time.Duration(r.Minutes * float64(time.Minute)))
@@ -166,39 +172,60 @@ func (r *run) status() Status {
 }
 
 func (r *run) loop(ctx context.Context) error {
-	due := func() int { return int(r.share() * float64(r.Evaluations)) }
 	budget := newEvaluationBudget(r.deadline)
 	// A first try, so that the curve has its lines during the run.
 	r.scoreBaselines(ctx, budget.forFirstBaselines())
-	for evaluated := due(); r.share() < 1; {
-		steps := r.Rollout
-		if r.Minutes == 0 {
-			steps = min(steps, r.Steps-r.done.Steps)
+	for evaluated := r.evaluationsDue(); r.share() < 1; {
+		if err := cmp.Or(r.learn(ctx), ctx.Err()); err != nil {
+			return err
 		}
-		r.leaveSpentStages(r.Settings.share(Tally{r.done.Steps + steps, r.done.Seconds}))
-		before := Tally{r.done.Steps, time.Since(r.origin).Seconds()}
-		err := r.iterate(ctx, steps, r.scheduleAt(r.share()))
-		r.done.Seconds = time.Since(r.origin).Seconds()
-		r.lastUpdate = r.means(before, r.done)
-		r.pending.add(r.sums)
-		if evaluate := r.affordable(); evaluate != nil && err == nil && ctx.Err() == nil && r.share() < 1 && due() > evaluated && budget.allows() {
-			err = budget.spend(ctx, false, evaluate)
-			evaluated = due()
+		if evaluate := r.affordable(); evaluate != nil && r.share() < 1 && r.evaluationsDue() > evaluated && budget.allows() {
+			if err := budget.spend(ctx, budget.forNext(r.nextRolloutTime), evaluate); err != nil {
+				return err
+			}
+			evaluated = r.evaluationsDue()
 		}
-		if err == nil && time.Since(r.saved) > saveInterval {
-			err = r.save()
+		if time.Since(r.saved) > saveInterval {
+			if err := r.save(); err != nil {
+				return err
+			}
 		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		r.watch(false)
 	}
+	return r.conclude(ctx, budget)
+}
+
+// learn plays the next rollout in the stage that is due, and learns from it.
+func (r *run) learn(ctx context.Context) error {
+	began, steps := time.Now(), r.rolloutSteps(r.done)
+	before := Tally{r.done.Steps, time.Since(r.origin).Seconds()}
+	r.leaveSpentStages(r.Settings.share(Tally{before.Steps + steps, before.Seconds + r.nextRolloutTime.Seconds()}))
+	err := r.iterate(ctx, steps, r.scheduleAt(r.share()))
+	r.done.Seconds, r.nextRolloutTime = time.Since(r.origin).Seconds(), 2*time.Since(began)
+	r.lastUpdate = r.means(before, r.done)
+	r.pending.add(r.sums)
+	return err
+}
+
+// rolloutSteps is the length of the rollout that comes next.
+func (s *Settings) rolloutSteps(done Tally) int {
+	if s.Minutes > 0 {
+		return s.Rollout
+	}
+	return min(s.Rollout, s.Steps-done.Steps)
+}
+
+// conclude makes the last evaluation, and tells the user what the run fell short of.
+func (r *run) conclude(ctx context.Context, budget *evaluationBudget) error {
 	// Saved first, since the last evaluation can be long.
 	if err := r.save(); err != nil {
 		return err
 	}
 	if !evaluatedAt(r.history, r.done) {
-		if err := budget.spend(ctx, true, r.evaluate); err != nil {
+		if err := budget.spend(ctx, budget.forLast(), r.evaluate); err != nil {
 			return err
 		}
 	}
@@ -206,9 +233,7 @@ func (r *run) loop(ctx context.Context) error {
 	if !evaluatedAt(r.history, r.done) {
 		r.notify("the last evaluation did not fit in the time; give more --minutes or fewer --episodes, or score %s with hamelin eval", r.folder.Path(LatestFile))
 	}
-	if r.stages[r.stage] != r.own() {
-		r.notify("the run ended in stage %d of its curriculum, and never trained on its own parameters; lower that threshold, or train longer", r.stageNumber())
-	}
+	r.notifyOfUnfinishedCurriculum()
 	r.scoreBaselines(ctx, budget.forLastBaselines())
 	return r.finish()
 }
@@ -242,6 +267,8 @@ func (r *run) watch(final bool) {
 		r.Watch(status)
 	}
 }
+
+func (r *run) evaluationsDue() int { return int(r.share() * float64(r.Evaluations)) }
 
 // affordable returns as much of an evaluation as the budgets for races allow, or nil.
 func (r *run) affordable() func(context.Context) error {
