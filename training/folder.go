@@ -83,7 +83,8 @@ func (f *Folder) Settings(entry catalog.Entry, given Settings, named func(flag s
 // baseSettings returns the settings that the given ones will override.
 func (f *Folder) baseSettings(entry catalog.Entry, given Settings, named func(flag string) bool) (Settings, error) {
 	if f.latest == nil {
-		return defaultsFrom(entry, f.From, given, given.asksForTeacher(named))
+		defaults, err := defaultsFrom(entry, f.From, given, given.asksForTeacher(named))
+		return defaults.withEmptyLists(), err
 	}
 	saved, err := f.state.settingsFor(entry.Game)
 	if err == nil && given.Task != "" && given.Task != saved.Task {
@@ -92,7 +93,7 @@ func (f *Folder) baseSettings(entry catalog.Entry, given Settings, named func(fl
 	if err != nil {
 		return saved, fmt.Errorf("cannot resume the run in %s: %w", f.dir, err)
 	}
-	return saved, nil
+	return saved.withEmptyLists(), nil
 }
 
 func (f *Folder) override(saved, given Settings, named func(flag string) bool) (Settings, error) {

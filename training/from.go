@@ -75,7 +75,7 @@ func (j *Job) startFrom(from string) (err error) {
 	if kept, changed := j.changedNetworkSetting(&adopted); changed {
 		return fmt.Errorf("%s %w: --from brings its own, %v", kept.flag, ErrUnusedSetting, kept.value)
 	}
-	j.Settings = adopted
+	j.Settings = adopted.withEmptyLists()
 	j.earlierSteps = max(evaluation.TotalSteps(j.from), 0)
 	return nil
 }

@@ -119,6 +119,16 @@ func (s Settings) merge(given Settings, named func(flag string) bool, resuming b
 	return merged, nil
 }
 
+// withEmptyLists replaces each nil list. It would be printed as null, which a Config takes for the game's default.
+func (s Settings) withEmptyLists() Settings {
+	for _, list := range []*[]string{&s.Params, &s.Curriculum, &s.Roles, &s.Layers, &s.Prefer} {
+		if *list == nil {
+			*list = []string{}
+		}
+	}
+	return s
+}
+
 func (s *Settings) named(setting string) bool {
 	_, ok := s.given[setting]
 	return ok

@@ -60,6 +60,28 @@ func TestConfigReadsWhatShowPrints(t *testing.T) {
 	}
 }
 
+// A settings file takes null for the game's default, and chemotaxis has gained stages since its first release.
+func TestShowPrintsAnEmptyListAndNeverNull(t *testing.T) {
+	released, err := filepath.Abs("../../training/testdata/released/chemotaxis-size")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS("old", os.DirFS(released)); err != nil {
+		t.Fatal(err)
+	}
+	const resumed = "train chemotaxis --out old --resume"
+	for _, line := range []string{resumed, "train pipers", "train pipers/solo-v1 --seed 1,2", "train pipers --from learned"} {
+		if shown := succeed(t, line+" --show"); strings.Contains(shown, "null") {
+			t.Errorf("%s shows %s", line, shown)
+		}
+	}
+	writeConfig(t, succeed(t, resumed+" --show"))
+	if s := decode[training.Settings](t, "train chemotaxis map=mix size=20 --config c.json --show"); len(s.Curriculum) > 0 {
+		t.Errorf("the settings of a run without stages bring %q", s.Curriculum)
+	}
+}
+
 func TestAConfigMayBeWrittenAsPythonWould(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeConfig(t, `{"steps": 1e6, "epochs": 3.0, "gamma": 0.9, "role": "fire", "max_norm": 2.5e-1, "seed": 18446744073709551615, "hidden": null, "params": "fires=3"}`)
