@@ -77,6 +77,15 @@ func TestAStoppedRunResumesWithItsOptimiser(t *testing.T) {
 	check(t, xml.Unmarshal(read(dir, CurveFile), new(any)))
 }
 
+func TestARunThatIsStoppedInAnEvaluationReturnsTheContextsError(t *testing.T) {
+	ctx, stop := context.WithCancelCause(t.Context())
+	job := must(NewJob(relay, small(func(s *Settings) { s.Steps = 1 }), ""))
+	job.Watch = func(Status) { stop(errors.New("a cause of the caller's own")) }
+	if _, err := Train(ctx, NewFolder(t.TempDir()), job); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWithoutLocksTheEarlierProcessGivesWay(t *testing.T) {
 	dir := t.TempDir()
 	check(t, os.Symlink("missing/folder", filepath.Join(dir, ".lock"))) // so that locking fails

@@ -77,8 +77,10 @@ func Train(ctx context.Context, folder *Folder, job *Job) (Status, error) {
 	defer r.close()
 	err = r.loop(ctx)
 	switch {
-	case err == nil || errors.Is(err, ctx.Err()):
-		err = cmp.Or(r.save(), err)
+	case err == nil:
+		err = r.save()
+	case errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)): // An evaluation returns the cause.
+		err = cmp.Or(r.save(), ctx.Err())
 	case errors.Is(err, ErrDiverged):
 		err = fmt.Errorf("%w; %s holds the run as it was after %d steps", err, folder.Path(LatestFile), r.savedSteps)
 	}
