@@ -158,12 +158,12 @@ func TestOnlyDefaultStagesAreLeftOutWhereTheyDoNotFit(t *testing.T) {
 
 func TestDefaultStagesGiveWayToTheUsersParameters(t *testing.T) {
 	entry := must(builtin.Catalog.Find("chemotaxis"))
-	stages := []string{"size=5 charge=1 share>=0.1", "charge=2 share>=0.3", "size=9 budget=50 share>=0.9"}
+	stages := []string{"size=5 charge=1 share>=0.1", "charge=2 share>=0.3", "size=9 budget=50 share>=0.9", "size=7 finished>=0.9"}
 	entry.Training = catalog.Training{Flags: catalog.Flags{"curriculum": stages}}
 	for param, want := range map[string][]string{
 		"goal=3":     stages,
 		"size=12":    stages[:2],
-		"charge=0.5": {"size=5 share>=0.1", stages[2]},
+		"charge=0.5": {"size=5 share>=0.1", stages[2], stages[3]},
 	} {
 		job := must(NewJob(entry, must(settingsFor(NewFolder(""), entry, `"envs":1`, param)), ""))
 		if !slices.Equal(job.Curriculum, want) {

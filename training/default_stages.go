@@ -24,7 +24,8 @@ func (j *Job) fitDefaultStages(own *envs.ParamGrid) []string {
 		if err != nil || stateSize(s.grid) > stateSize(own) { // A larger game is no easier.
 			continue
 		}
-		if s.lastShare <= maxWarmUp || !slices.ContainsFunc(words, j.setsGivenParam) {
+		isWarmUp := s.lastShare > 0 && s.lastShare <= maxWarmUp
+		if isWarmUp || !slices.ContainsFunc(words, j.setsGivenParam) {
 			kept = append(kept, text)
 		}
 	}
