@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hamelin/catalog"
+	"hamelin/envs"
 	"hamelin/envs/replay"
 	"hamelin/envs/vector"
 	"hamelin/evaluation"
@@ -121,11 +122,45 @@ func (f *recordFlags) play(cmd *cobra.Command, selection catalog.Selection, args
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkRoles(selection.Entry, draw.Setup); err != nil {
+		return nil, err
+	}
 	f.read.addMaps(params)
 	if err := cmp.Or(job.RefuseUnused(params), f.read.checkOutputs(f.export.Name)); err != nil {
 		return nil, err
 	}
 	return replay.Record(cmd.Context(), job.Setup, policy, draw.Seed)
+}
+
+// checkRoles refuses a spec that --role keeps from playing, in whole or in a role that it names.
+func (f *recordFlags) checkRoles(entry catalog.Entry, setup *envs.Setup) error {
+	if len(f.policy.Roles) == 0 {
+		return nil
+	}
+	var rest []string
+	for _, role := range setup.Spec.Roles {
+		if !slices.Contains(f.policy.Roles, role.Name) {
+			rest = append(rest, role.Name)
+		}
+	}
+	if rest == nil && f.policy.Others != catalog.DefaultPolicy {
+		return errors.New("--others has no effect: --role names every role")
+	}
+	for _, flag := range []struct {
+		name, spec string
+		roles      []string
+	}{{"policy", f.policy.Spec, f.policy.Roles}, {"others", f.policy.Others, rest}} {
+		policy, err := catalog.ParsePolicy(entry, flag.spec, f.read.file)
+		if err != nil {
+			return err
+		}
+		for _, role := range policy.NamedRoles {
+			if !slices.Contains(flag.roles, role) {
+				return fmt.Errorf("--%s has no effect on %s, since --role gives it only %s", flag.name, role, strings.Join(flag.roles, ", "))
+			}
+		}
+	}
+	return nil
 }
 
 // load reads the replay that stands in place of a game, or says that there is neither.

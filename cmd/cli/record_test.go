@@ -33,7 +33,7 @@ func TestRecordPlaysTheEpisodeThatEvalScored(t *testing.T) {
 
 func TestRecordNamesWhatIsWrongAndWritesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "record pipers limit=5 --out a.replay")
+	succeed(t, "record chemotaxis limit=5 --role agent --policy agent=random --others controller=idle --out a.replay")
 	for line, want := range map[string]string{
 		"record pipers":                        "--out",
 		"record pipers --out none/b.gif":       "cannot write none/b.gif",
@@ -41,6 +41,10 @@ func TestRecordNamesWhatIsWrongAndWritesNothing(t *testing.T) {
 		"record pipers rats=1,2 --out b.gif":   "2 configurations",
 		"record piper --out b.gif":             "rescue, or a replay's path",
 		"record a.replay --seed 3 --out b.gif": "a replay takes no",
+
+		"record pipers --role piper --others idle --out b.gif":                "--others has no effect",
+		"record chemotaxis --role agent --others agent=idle --out b.gif":      "--others has no effect on agent",
+		"record chemotaxis --role agent --policy controller=idle --out b.gif": "--policy has no effect on controller",
 	} {
 		_, stderr, ok := hamelin(t, line)
 		if files, _ := os.ReadDir("."); ok || !strings.Contains(stderr, want) || strings.Count(stderr, "\n") != 1 || len(files) != 1 {
