@@ -61,6 +61,9 @@ func (f *curvesFlags) run(cmd *cobra.Command, args []string) error {
 	case f.out != "" && !strings.EqualFold(filepath.Ext(f.out), ".svg"):
 		return fmt.Errorf("cannot write curves to %s; allowed: .svg", f.out)
 	}
+	if !cmd.Flags().Changed("policy") { // Another module's game need not have an expert.
+		f.policies = slices.DeleteFunc(f.policies, func(name string) bool { return task.Policies[name] == nil })
+	}
 	curves := report.Curves{Title: task.Name()}
 	for i, arg := range f.runs {
 		name, pattern := splitRuns(arg)

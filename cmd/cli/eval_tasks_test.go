@@ -10,7 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"hamelin/catalog"
 	"hamelin/catalog/builtin"
+	"hamelin/envs"
+	"hamelin/envs/envtest"
 	"hamelin/evaluation"
 	"hamelin/training"
 )
@@ -116,5 +119,23 @@ func TestTheShippedPolicyIsNotTakenForOneOfTheTask(t *testing.T) {
 		if said := succeed(t, "eval "+task+" --episodes 1 --policy "+spec); !strings.Contains(said, spec+" plays "+task+", but was trained on no task") {
 			t.Error(said)
 		}
+	}
+}
+
+func TestCurvesLeaveOutADefaultLineThatTheGameLacks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("metrics.csv", []byte("steps,normalised,episodes\n10,0.5,2\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	games := catalog.Catalog{{
+		Game: envtest.Relay, Policies: map[string]envs.PolicyFactory{"greedy": envtest.RelayPolicies["greedy"]},
+		Tasks: []catalog.Task{{ID: "relay/plain-v1"}},
+	}}
+	var svg strings.Builder
+	cmd := Command(games)
+	cmd.SetOut(&svg)
+	cmd.SetArgs([]string{"curves", "relay/plain-v1", "--runs", "mine=."})
+	if err := cmd.Execute(); err != nil || !strings.Contains(svg.String(), "greedy: ") {
+		t.Errorf("got %v and %s", err, &svg)
 	}
 }
