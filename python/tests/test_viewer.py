@@ -491,6 +491,19 @@ def test_a_learned_policy_shows_its_chances_its_value_and_its_view(page, watch):
     assert shown == pytest.approx(list(observation), abs=0.01)
 
 
+def test_typing_goes_on_while_a_checkpoint_is_added(page, watch, tmp_path):
+    checkpoint, held = train(tmp_path), []
+    watch(QUICK["pipers"])
+    page.route("**/api/checkpoints", lambda route: held.append(route))
+    with page.expect_request("**/api/checkpoints"):
+        choose(page, lambda: page.click("#open-checkpoint"), checkpoint)
+    page.fill("[name=limit]", "4")
+    held[0].continue_()
+    expect(page).to_have_url(re.compile("safetensors"))
+    page.keyboard.type("0\n")
+    expect(page).to_have_url(re.compile("safetensors.*limit=40"))
+
+
 def test_a_views_parameters_appear_with_it_and_its_symbols_are_named(page, watch, tmp_path):
     run("train", "rescue", "map=town", "limit=3", "view=graph", "symbols=2", *BRIEFLY, "--out", tmp_path)
     watch(QUICK["rescue"])

@@ -5,9 +5,11 @@ const [BY_ROLE, FROM_FILES] = ["\0role", "\0files"];
 
 const row = (text, control, properties) => element("label", {className: "row", ...properties}, text, control);
 
+const hasOption = (control, value) => [...control.options].some(offered => offered.value === value);
+
 /** Selects a value, and offers it first if need be, so that the server can say what is wrong with it. */
 function select(control, value) {
-  if (![...control.options].some(offered => offered.value === value)) control.append(option(value));
+  if (!hasOption(control, value)) control.append(option(value));
   control.value = value;
 }
 
@@ -18,11 +20,18 @@ class PolicyField {
     this.whole = Object.assign(choices(), {name});
     if (roles.length > 1) this.whole.append(option(BY_ROLE, "by role…"));
     if (name === "versus") this.whole.prepend(option("", "nobody"));
-    this.byRole = new Map(roles.map(role => [role, Object.assign(choices(), {value: "greedy"})]));
+    this.byRole = new Map(roles.map(role => [role, choices()]));
     this.roleRows = element("div", {}, ...[...this.byRole].map(([role, control]) => row(role, control, {className: "row role"})));
     this.whole.onchange = () => this.roleRows.hidden = this.whole.value !== BY_ROLE;
     this.nodes = [row(name, this.whole), this.roleRows];
     this.spec = spec;
+  }
+
+  /** Adds a policy to each of the field's lists, ahead of "by role…". */
+  offer(policy) {
+    for (const control of [this.whole, ...this.byRole.values()]) {
+      if (!hasOption(control, policy)) control.add(option(policy), [...control.options].find(({value}) => value === BY_ROLE));
+    }
   }
 
   get spec() {
@@ -33,7 +42,8 @@ class PolicyField {
   set spec(spec) {
     const parts = spec.split(",").map(part => part.split(/=(.*)/s));
     const byRole = this.byRole.size > 1 && parts.every(([role, policy]) => policy && this.byRole.has(role));
-    if (byRole) parts.forEach(([role, policy]) => select(this.byRole.get(role), policy));
+    const assigned = new Map(byRole ? parts : []);
+    for (const [role, control] of this.byRole) select(control, assigned.get(role) ?? "greedy");
     select(this.whole, byRole ? BY_ROLE : spec);
     this.whole.onchange();
   }

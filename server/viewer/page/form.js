@@ -88,11 +88,13 @@ class Form {
     const wanted = (run ? `${run}/${file.name}` : file.name).replaceAll(/[,=]/g, "_");
     const name = await this.store.add(checkpointsOf(game), wanted, content, this.find(game).policies);
     if (game !== gameOf(this.game.name)) this.changeGame(game);
-    const values = this.values();
+    // The fields change in place, since the user may be typing in one by now.
+    for (const field of this.policies) field.offer(name);
+    const [policy, versus] = this.policies;
     const others = this.store.names(checkpointsOf(game)).filter(other => other !== name);
-    const field = others.some(other => usesCheckpoint(values.get("policy"), other)) ? "versus" : "policy";
-    values.set(field, roles.length < this.game.roles.length ? roles.map(role => `${role}=${name}`).join(",") : name);
-    this.fill(values);
+    const field = others.some(other => usesCheckpoint(policy.spec, other)) ? versus : policy;
+    field.spec = roles.length < this.game.roles.length ? roles.map(role => `${role}=${name}`).join(",") : name;
+    this.changed();
   }
 
   /** Refuses a link with a mistyped name, which would show another game than it asks for. */
