@@ -11,7 +11,7 @@ import (
 )
 
 // ParseLists reads name=value arguments, and the maps that they name. Each value
-// is an envs.List, of what commas part. Only the given parameters are set.
+// is split at its commas into an envs.List. Only the given parameters are set.
 func ParseLists(game *envs.Game, args []string) (envs.Params, error) {
 	lists := envs.Params{}
 	for _, arg := range args {
@@ -63,7 +63,9 @@ func ParseGrid(game *envs.Game, args []string) ([]envs.Params, error) {
 
 func parseList(param envs.Param, list string) (envs.List, error) {
 	texts := strings.Split(list, ",")
-	if _, err := os.Stat(list); err == nil && param.Kind == envs.Map || param.PerRole && strings.Contains(list, "=") {
+	_, err := os.Stat(list)
+	isPath, isByRole := param.Kind == envs.Map && err == nil, param.PerRole && strings.Contains(list, "=")
+	if isPath || isByRole { // Its commas are part of one value.
 		texts = []string{list}
 	}
 	values := make(envs.List, len(texts))

@@ -59,7 +59,7 @@ func builtinPolicies(entry Entry) map[string]envs.PolicyFactory {
 func PolicyNames(entry Entry) []string {
 	order := []string{"idle", "random", DefaultPolicy, LearnedPolicy, "expert"}
 	names := slices.Sorted(maps.Keys(builtinPolicies(entry)))
-	rank := func(name string) uint { return uint(slices.Index(order, name)) }
+	rank := func(name string) uint { return uint(slices.Index(order, name)) } // As a uint, the -1 of any other name sorts last.
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	return names
 }

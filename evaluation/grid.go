@@ -11,7 +11,7 @@ import (
 // has one in another: a grid may give a size beside both a generator and a map file.
 // Configurations that become the same are played once. Prune returns the earlier
 // index of each one that is left. Values that a task has already do not override it.
-func (t *Tournament) Prune() (origins []int) {
+func (t *Tournament) Prune() (kept []int) {
 	if t.Base != nil && len(t.Configs) == 1 && !t.changesTask(t.Configs[0].Params) {
 		t.Configs = []Config{{Params: envs.Params{}}}
 	}
@@ -27,12 +27,12 @@ func (t *Tournament) Prune() (origins []int) {
 		maps.DeleteFunc(params, func(name string, _ any) bool { return used.Has(name) && !effective[i].Has(name) })
 		key := fmt.Sprint(params, config.Class)
 		if len(params) == len(config.Params) || !seen[key] {
-			configs, origins = append(configs, Config{params, config.Class}), append(origins, i)
+			configs, kept = append(configs, Config{params, config.Class}), append(kept, i)
 		}
 		seen[key] = true
 	}
 	t.Configs = configs
-	return origins
+	return kept
 }
 
 // withDefaults adds the task's values and the defaults, and leaves out what has no effect

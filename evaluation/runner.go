@@ -138,20 +138,20 @@ func (r Runner) work(ctx context.Context, next func() (assignment, bool), fail f
 	}()
 	stopped := func() bool { return ctx.Err() != nil }
 	for !stopped() {
-		t, ok := next()
+		a, ok := next()
 		if !ok {
 			return
 		}
-		seed = t.episode.Seed
-		if t.job != job {
-			job, match = t.job, vector.NewMatch(t.job.Setup, t.job.Policies)
+		seed = a.episode.Seed
+		if a.job != job {
+			job, match = a.job, vector.NewMatch(a.job.Setup, a.job.Policies)
 			match.Timed, match.Interrupted = r.Timed, stopped
 		}
 		o, slowest := playTimed(match, seed)
 		if !match.Ended() {
 			return
 		}
-		*t.episode = Episode{Seed: seed, Score: o.Score, Finished: o.Terminated, Progress: o.Progress,
+		*a.episode = Episode{Seed: seed, Score: o.Score, Finished: o.Terminated, Progress: o.Progress,
 			Bound: o.Bound, Clock: o.Clock, Decisions: match.Decisions, Thinking: match.Thinking.Seconds(), Slowest: slowest.Seconds()}
 		if r.OnEpisode != nil {
 			r.OnEpisode()

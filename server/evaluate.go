@@ -146,7 +146,7 @@ func (info tournamentInfo) check(games catalog.Catalog) (*clientTournament, erro
 	if info.Series == nil {
 		info.Series = make([]seriesInfo, len(t.Configs)*len(t.Policies))
 	}
-	held := &clientTournament{Tournament: t, info: info}
+	checked := &clientTournament{Tournament: t, info: info}
 	for _, series := range info.Series {
 		overrides, err := namedParams(t.Game, series.Overrides)
 		if err != nil {
@@ -155,9 +155,9 @@ func (info tournamentInfo) check(games catalog.Catalog) (*clientTournament, erro
 		if series.Missing < 0 || series.Missing > t.Episodes {
 			return nil, fmt.Errorf("missing is %d; allowed: 0 to %d", series.Missing, t.Episodes)
 		}
-		held.series = append(held.series, evaluation.Series{Limit: series.Limit, Overrides: overrides})
+		checked.series = append(checked.series, evaluation.Series{Limit: series.Limit, Overrides: overrides})
 	}
-	return held, t.CheckSeries(held.series)
+	return checked, t.CheckSeries(checked.series)
 }
 
 func checkReportGames(games int) error {
@@ -198,8 +198,8 @@ func (c *session) listSeeds() error {
 		Params []string `json:"params"`
 	}
 	var kept []keptConfig
-	for i, origin := range t.Prune() {
-		kept = append(kept, keptConfig{origin, slices.Sorted(maps.Keys(t.Configs[i].Params))})
+	for i, index := range t.Prune() {
+		kept = append(kept, keptConfig{index, slices.Sorted(maps.Keys(t.Configs[i].Params))})
 	}
 	c.reply.put("kept", kept)
 	c.reply.put("task", t.Task())

@@ -15,7 +15,7 @@ import (
 // intoFrame lets write fill the frame that the request asks for, and describes
 // it in the reply.
 func (c *session) intoFrame(write func(*vector.Frame) error) error {
-	frame, home, err := c.chooseFrame()
+	frame, expected, err := c.chooseFrame()
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func (c *session) intoFrame(write func(*vector.Frame) error) error {
 		return err
 	}
 	switch {
-	case &frame.Block[0] != home:
+	case &frame.Block[0] != expected:
 		c.measure()
 		c.reply.data = copy(c.reply.room(frame.Size), frame.Block)
 		c.reply.put("frame_bytes", c.frameBytes)
@@ -103,7 +103,8 @@ func (c *session) reportEpisodes(episodes []*vector.Episode) {
 	index := map[*vector.Variant]int{}
 	for i, e := range episodes {
 		if _, listed := index[e.Variant]; !listed {
-			index[e.Variant], variants = len(variants), append(variants, c.describeVariant(e.Variant))
+			index[e.Variant] = len(variants)
+			variants = append(variants, c.describeVariant(e.Variant))
 		}
 		infos[i] = episodeInfo{Env: e.Env, Seed: e.Seed, Finished: e.Terminated, Length: e.Steps, Clock: e.Clock,
 			Progress: e.Progress, Bound: e.Bound, Returns: roleReturns{c.batch.Played(), e.Returns}, Reason: e.Reason, Variant: index[e.Variant]}

@@ -68,7 +68,8 @@ func groupEqual(own []ownParams, picked []int) (changes []vector.Change) {
 		}
 		i, known := index[own[env].sent]
 		if !known {
-			i, changes = len(changes), append(changes, vector.Change{Params: own[env].params})
+			i = len(changes)
+			changes = append(changes, vector.Change{Params: own[env].params})
 			index[own[env].sent] = i
 		}
 		changes[i].Envs = append(changes[i].Envs, env)

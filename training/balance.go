@@ -11,7 +11,7 @@ import (
 // balancer chooses the setup of each of a worker's episodes, so that all give about as
 // many samples. Drawn evenly, long games and large teams would give nearly all of them.
 type balancer struct {
-	// These go by setup. Agents counts those that one env adds to playing.
+	// For each setup: the agents of one env, those of all the envs that now play it, and its samples so far.
 	agents, playing, samples []int
 	// order breaks ties, so that workers begin with different setups.
 	order []int
@@ -22,7 +22,7 @@ type balancer struct {
 }
 
 func newBalancer(grid *envs.ParamGrid, role, count int, random *rand.Rand) *balancer {
-	const spare = 16 // counts, as padding: samples is written for every decision
+	const spare = 16 // Every decision writes to samples, so spare capacity keeps other threads off its cache line.
 	n := len(grid.Setups)
 	b := &balancer{playing: make([]int, n), samples: make([]int, n, n+spare), order: random.Perm(n), chosen: slices.Repeat([]int{-1}, count)}
 	for _, setup := range grid.Setups {

@@ -34,14 +34,15 @@ func (b *raceBudget) forLast(steps int) int { return max(b.left(steps), graceSte
 // and stops those that would overrun. It leaves other runs alone.
 type evaluationBudget struct {
 	deadline time.Time
-	fifth    time.Duration
+	// allowance is the part of the run's time that evaluations may take.
+	allowance time.Duration
 	// ended and took describe the latest evaluation, and longest those that were not stopped.
 	ended         time.Time
 	took, longest time.Duration
 }
 
 func newEvaluationBudget(deadline time.Time) *evaluationBudget {
-	return &evaluationBudget{deadline: deadline, fifth: time.Until(deadline) / (1 + learnPerEvaluation), ended: time.Now()}
+	return &evaluationBudget{deadline: deadline, allowance: time.Until(deadline) / (1 + learnPerEvaluation), ended: time.Now()}
 }
 
 func (b *evaluationBudget) allows() bool {
@@ -52,24 +53,24 @@ func (b *evaluationBudget) forFirstBaselines() time.Duration {
 	if b.deadline.IsZero() {
 		return minLastEvaluation
 	}
-	return min(b.fifth/4, minLastEvaluation)
+	return min(b.allowance/4, minLastEvaluation)
 }
 
 func (b *evaluationBudget) forLastBaselines() time.Duration {
 	if b.deadline.IsZero() {
 		return maxBaselineTime
 	}
-	return min(max(b.fifth, minLastEvaluation)-b.took, maxBaselineTime)
+	return min(max(b.allowance, minLastEvaluation)-b.took, maxBaselineTime)
 }
 
 // forNext leaves the time for one more rollout, in which a curriculum can still reach its last stage.
 func (b *evaluationBudget) forNext(rollout time.Duration) time.Duration {
-	return min(time.Since(b.ended), b.fifth, time.Until(b.deadline.Add(-rollout)))
+	return min(time.Since(b.ended), b.allowance, time.Until(b.deadline.Add(-rollout)))
 }
 
 // forLast is long enough that, if an earlier policy could be scored, this one can be too.
 func (b *evaluationBudget) forLast() time.Duration {
-	return max(minLastEvaluation, b.fifth, 3*b.longest)
+	return max(minLastEvaluation, b.allowance, 3*b.longest)
 }
 
 // spend runs an evaluation. In a timed run, one that passes the limit is no error, and has no result.

@@ -20,7 +20,7 @@ type worker struct {
 	batch    *vector.Batch
 	balancer *balancer
 	frame    *vector.Frame
-	// These go by trained role, and teams then by env.
+	// These are indexed by trained role, and teams also by env.
 	samplers        []*sampler
 	teams           [][]team
 	actions, advice [][]float64

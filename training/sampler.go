@@ -26,7 +26,7 @@ type sampler struct {
 }
 
 func newSampler(l *learner) *sampler {
-	const spare = 6 // moments, as padding
+	const spare = 6 // Spare capacity keeps other threads off the cache line of the advantages.
 	setups := len(l.standardiser)
 	s := &sampler{
 		Buffer: ppo.Buffer{Shape: l.shape, Discount: l.discount}, layout: l.policy.Layout, parts: l.parts,

@@ -14,7 +14,7 @@ func (r *run) checkUsed() error {
 	imitates := func(flag string) bool { return r.share() < r.Imitate || r.Imitate > 0 && !r.given[flag] }
 	usesPPO := r.Imitate < 1
 	const imitationOnly = "the run only imitates; lower --imitate"
-	first := r.envelope
+	game, roles := r.envelope.Game, r.envelope.Spec.Roles
 	recurrent := slices.ContainsFunc(r.learners, func(l *learner) bool { return l.shape.Memory > 0 })
 	choosesHolds := slices.ContainsFunc(r.learners, func(l *learner) bool { return l.discount.MeanHold > 0 })
 	for _, setting := range []struct {
@@ -41,16 +41,16 @@ func (r *run) checkUsed() error {
 		{"--curriculum", r.stagesNeedingEvaluation() < r.Evaluations, "each stage takes an evaluation; raise --evaluations"},
 		{"--curriculum", !r.skipsStage(), "a stage would never be played, since its share is over when the one before it ends; shares count from the run's start"},
 		{"--prefer", r.hasPreferredParts(), "no trained role's action has that part; hamelin list names the parts"},
-		{"--patience", r.Patience == 0 || !first.Game.Scoring.HigherIsBetter, first.Game.Name + " is not a race"},
-		{envs.SlotsParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
-		{envs.RosterParam + "=", slices.ContainsFunc(first.Spec.Roles, r.trainsOpenRoster), "no trained role has an open roster"},
+		{"--patience", r.Patience == 0 || !game.Scoring.HigherIsBetter, game.Name + " is not a race"},
+		{envs.SlotsParam + "=", slices.ContainsFunc(roles, r.trainsOpenRoster), "no trained role has an open roster"},
+		{envs.RosterParam + "=", slices.ContainsFunc(roles, r.trainsOpenRoster), "no trained role has an open roster"},
 		{"--minibatch", r.Minibatch <= r.Rollout, "it is larger than --rollout"},
 	} {
 		if r.named(setting.flag) && !setting.used {
 			return fmt.Errorf("%s %w: %s", setting.flag, ErrUnusedSetting, setting.why)
 		}
 	}
-	for _, p := range first.Game.AllParams() {
+	for _, p := range game.AllParams() {
 		if why := r.workers[0].batch.WhyUnused(p, r.grid.Params[p.Name]); why != "" && r.named(p.Name+"=") {
 			return fmt.Errorf("%s= %w: %s", p.Name, ErrUnusedSetting, why)
 		}

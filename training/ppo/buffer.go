@@ -41,10 +41,7 @@ type Trajectory struct {
 	memory        []float32
 }
 
-// Open reports whether the trajectory has begun and not ended.
-func (t *Trajectory) Open() bool { return t.open }
-
-// Alive reports whether its agent will act again.
+// Alive reports whether the trajectory's agent will act again.
 func (t *Trajectory) Alive() bool { return t.open && !t.dead }
 
 // Die says that the agent acts no more, but is still paid. Its later rewards go

@@ -41,7 +41,7 @@ class Address {
   async go(values) {
     if (String(values) === String(this.opening?.values)) return this.opening.success;
     notice.clear();
-    if (String(values) !== String(this.values) || !this.player.isSound) return this.open(values, {});
+    if (String(values) !== String(this.values) || !this.player.isShowing) return this.open(values, {});
     this.setOpening(null);
     return true;
   }
@@ -52,8 +52,8 @@ class Address {
   }
 
   savePlace() {
-    const {isSound, place} = this.player;
-    if (isSound && JSON.stringify(place) !== JSON.stringify(history.state)) history.replaceState(place, "");
+    const {isShowing, place} = this.player;
+    if (isShowing && JSON.stringify(place) !== JSON.stringify(history.state)) history.replaceState(place, "");
   }
 
   setOpening(opening) {
@@ -98,7 +98,7 @@ class Address {
 
   refuse(values, error) {
     if (String(values) === String(this.values)) this.player.close();
-    notice.show(error, this.player.isSound ? "The picture and the address are still those of the game before." : "");
+    notice.show(error, this.player.isShowing ? "The picture and the address are still those of the game before." : "");
     return false;
   }
 }

@@ -38,16 +38,16 @@ class Backdrop {
   }
 }
 
-/** The shapes of either list that have no double in the other. */
+/** The shapes of either list that have no equal in the other. */
 function differing(before, now) {
   const [gone, come] = [[before, now], [now, before]].map(([own, other]) => own.filter((shape, i) => shape !== other[i]));
-  const looks = shape => shape.looks ??= [shape.kind, shape.points, shape.radius, shape.fill, shape.stroke, shape.width, shape.cells].join(" ");
-  // Doubles are counted, since two translucent ones are darker than one.
+  const signature = shape => shape.signature ??= [shape.kind, shape.points, shape.radius, shape.fill, shape.stroke, shape.width, shape.cells].join(" ");
+  // Equal shapes are counted, since two translucent ones are darker than one.
   const tally = new Map();
   for (const [shapes, weight] of [[gone, -1], [come, 1]]) {
-    for (const shape of shapes) tally.set(looks(shape), (tally.get(looks(shape)) ?? 0) + weight);
+    for (const shape of shapes) tally.set(signature(shape), (tally.get(signature(shape)) ?? 0) + weight);
   }
-  return [...gone, ...come].filter(shape => tally.get(looks(shape)) !== 0);
+  return [...gone, ...come].filter(shape => tally.get(signature(shape)) !== 0);
 }
 
 /** A shape's left, top, right and bottom. */

@@ -16,7 +16,7 @@ class Chart {
 
   paint(panes, measure, first, last, clock) {
     const {canvas} = this;
-    const content = [measure.unit, first, last, ...panes.flatMap(pane => [pane.session.id, pane.looks])].join();
+    const content = [measure.unit, first, last, ...panes.flatMap(pane => [pane.session.id, pane.updates])].join();
     if (fitCanvas(canvas) || content !== this.plot?.content) {
       this.plot = {content, first, last, ...this.trace(panes, measure, first, last)};
     } else if (clock === this.clock) {

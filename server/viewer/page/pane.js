@@ -22,8 +22,8 @@ class Pane {
   }
 
   constructor(session, request) {
-    // ended says that no more samples will come.
-    Object.assign(this, {session, live: Boolean(request.batch), samples: [], ended: false, looks: 0, received: null, log: []});
+    // ended says that no more samples will come, and updates counts the times that some came.
+    Object.assign(this, {session, live: Boolean(request.batch), samples: [], ended: false, updates: 0, received: null, log: []});
     this.name = request.name ?? session.policy;
     this.author = request.name && session.policy ? `played by ${session.policy}` : "";
     [this.node, this.notes] = $("pane").content.cloneNode(true).children;
@@ -72,7 +72,7 @@ class Pane {
     if (params) this.session.params = params;
     if (seed !== this.seed || samples[0].clock < this.last) Object.assign(this, {samples: [], log: []});
     if (!this.live || samples[0].clock !== this.samples.at(-1)?.clock) this.samples = this.samples.concat(samples);
-    Object.assign(this, {seed, ended, looks: this.looks + 1});
+    Object.assign(this, {seed, ended, updates: this.updates + 1});
   }
 
   /** Fetches the frame at a time, with the picked agent's events and decision, and if it knows then as it does. */

@@ -33,7 +33,7 @@ class Player {
   }
 
   /** Whether a game is on show. */
-  get isSound() {
+  get isShowing() {
     return this.panes.length > 0 && !this.failure;
   }
 
@@ -170,7 +170,7 @@ class Player {
   /** Fetches what should be on show, unless it is. */
   async showFrames() {
     const {panes, clock, picked, knows} = this;
-    const wanted = [clock, picked, knows, this.live && panes[0].looks].join();
+    const wanted = [clock, picked, knows, this.live && panes[0].updates].join();
     if (wanted === this.wanted) return;
     this.wanted = wanted;
     const frames = await Promise.all(panes.map(pane => pane.fetch(clock, picked, knows)));
