@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
@@ -15,9 +14,6 @@ import (
 	"hamelin/evaluation"
 	"hamelin/evaluation/report"
 )
-
-// saveInterval bounds the work that a killed run loses.
-const saveInterval = 5 * time.Second
 
 // Status is how a run stands.
 type Status struct {
@@ -240,125 +236,10 @@ func (r *run) conclude(ctx context.Context, budget *evaluationBudget) error {
 	return r.finish()
 }
 
-// finish notes the run's end in the kept policy, so that a comparison can tell it from that of a run which was stopped.
-func (r *run) finish() error {
-	r.finished = true
-	kept, err := readCheckpoint(r.folder.Path(PolicyFile))
-	if errors.Is(err, fs.ErrNotExist) { // The user has moved it.
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return r.folder.write(PolicyFile, r.withProgress(kept).Encode())
-}
-
-// withProgress notes in a checkpoint that the run has ended, if it has.
-func (r *run) withProgress(c *learned.Checkpoint) *learned.Checkpoint {
-	if r.finished {
-		delete(c.Notes, evaluation.UnfinishedNote)
-		c.Notes[evaluation.RunStepsNote] = strconv.Itoa(r.totalSteps())
-	}
-	return c
-}
-
 func (r *run) watch(final bool) {
 	if r.Watch != nil {
 		status := r.status()
 		status.Final = final
 		r.Watch(status)
 	}
-}
-
-func (r *run) evaluationsDue() int { return int(r.share() * float64(r.Evaluations)) }
-
-// affordable returns as much of an evaluation as the budgets for races allow, or nil.
-func (r *run) affordable() func(context.Context) error {
-	switch {
-	case r.races.left(r.done.Steps) > 0:
-		return r.evaluate
-	case r.stages[r.stage] != r.own() && r.stageRaces.left(r.done.Steps) > 0:
-		return func(ctx context.Context) error {
-			_, err := r.advance(ctx)
-			return err
-		}
-	}
-	return nil
-}
-
-// evaluate scores the policy, keeps it if it is the best, and adds a row to the history.
-func (r *run) evaluate(ctx context.Context) error {
-	defer func() { r.done.Seconds = time.Since(r.origin).Seconds() }()
-	if r.oldBest != nil {
-		best, err := r.score(ctx, r.own(), r.oldBest)
-		if err != nil {
-			return err
-		}
-		r.best, r.oldBest = &best, nil
-	}
-	row := Row{Tally: r.done, Means: r.pending.means(r.since, r.done), Stage: r.stageNumber()}
-	var err error
-	if row.StageResult, err = r.advance(ctx); err != nil {
-		return err
-	}
-	result, err := r.score(ctx, r.own(), r.policy())
-	if err != nil {
-		return err
-	}
-	row.Result = result
-	row.played = nil // Only the best one's are needed again.
-	r.history = append(r.history, row)
-	r.since, r.pending = Tally{r.done.Steps, time.Since(r.origin).Seconds()}, sums{}
-	if r.best == nil || result.replaces(*r.best, r.entry.Game.Scoring) {
-		r.best = &result
-		if err := r.savePolicy(); err != nil {
-			return err
-		}
-	}
-	return r.save()
-}
-
-// score plays a stage's held-out games, within the budget for races that are not finished.
-func (r *run) score(ctx context.Context, s *stage, policy *learned.Checkpoint) (Result, error) {
-	races := &r.stageRaces
-	if s == r.own() {
-		races = &r.races
-	}
-	allowance := max(races.left(r.done.Steps), 0) // Games that are finished go on even then.
-	if r.share() == 1 {
-		allowance = races.forLast(r.done.Steps)
-	}
-	result, err := r.validate(ctx, s, policy.PolicyFactory(learned.Sample), allowance)
-	races.spent += result.unfinishedSteps
-	return result, err
-}
-
-func (r *run) savePolicy() error {
-	r.kept = r.done.Steps
-	return r.folder.write(PolicyFile, r.withProgress(r.policy()).Encode())
-}
-
-// save writes all that a resumed run needs into one file, and then what is derived from it.
-func (r *run) save() error {
-	latest := r.withProgress(r.policy())
-	state := runState{
-		Version: stateVersion, Settings: r.Settings, RulesVersion: r.entry.Game.Version, MapsVersion: r.mapsVersion, Inputs: r.inputs,
-		Label: r.label, EarlierSteps: r.earlierSteps, Stage: r.stage,
-		Done: r.done, Imitating: r.status().Imitating, Finished: r.finished, Learners: map[string]learnerState{}, History: r.history,
-	}
-	for _, l := range r.learners {
-		state.Learners[l.name] = l.save(latest.Extras)
-	}
-	err := r.folder.writeLatest(latest, state)
-	if err == nil && r.best == nil && r.oldBest == nil {
-		err = r.savePolicy()
-	}
-	if err == nil {
-		err = r.folder.write(MetricsFile, metrics(r.history, r.label != "", len(r.stages) > 1))
-	}
-	if err == nil {
-		err = r.folder.write(CurveFile, r.curve())
-	}
-	r.saved, r.savedSteps = time.Now(), r.done.Steps
-	return err
 }
