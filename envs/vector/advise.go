@@ -209,7 +209,7 @@ func (a *adviser) codecPolicy(c *codec.Codec) bool {
 	return a.runningPolicy.codec(c)
 }
 
-func (a *adviser) codec(c *codec.Codec) {
+func (a *adviser) codec(c *codec.Codec, space envs.ActionSpace) {
 	c.Values(&a.started)
 	if !a.started {
 		return
@@ -230,7 +230,12 @@ func (a *adviser) codec(c *codec.Codec) {
 	} else {
 		c.Values(&flat)
 	}
-	if c.Decoding() {
-		a.restored, a.restoredFlat = append([]byte{}, state...), flat
+	if !c.Decoding() {
+		return
+	}
+	a.restored, a.restoredFlat = append([]byte{}, state...), flat
+	// An answer that Step would refuse is not kept, so the policy is asked again.
+	if len(a.answer)%len(space.Parts) != 0 || !space.ContainsAll(a.answer) {
+		a.answer = nil
 	}
 }

@@ -232,7 +232,7 @@ func (b *Batch) codecEnvs(c *codec.Codec, games []game, sets *[]*adviserSet) {
 			if c.Decoding() {
 				*set = b.newAdviserSet("")
 			}
-			(*set).codec(c)
+			(*set).codec(c, b.played)
 		})
 	})
 }
@@ -252,11 +252,11 @@ func (b *Batch) codecEnv(c *codec.Codec, g *game) {
 	}
 }
 
-func (set *adviserSet) codec(c *codec.Codec) {
+func (set *adviserSet) codec(c *codec.Codec, played []Played) {
 	c.Values(&set.name)
 	for _, advisers := range set.advisers {
 		for i := range advisers {
-			advisers[i].codec(c)
+			advisers[i].codec(c, played[i].Action)
 			if c.Decoding() {
 				set.restoredBytes += len(advisers[i].restored) + envs.Float64s.Size()*len(advisers[i].answer)
 			}
