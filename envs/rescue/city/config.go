@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // config holds the keys of the league's .cfg files, in lower case.
@@ -53,14 +54,11 @@ func (c *config) read(name string) error {
 		if included, ok := strings.CutPrefix(line, "!include"); ok {
 			return c.include(path.Join(path.Dir(name), strings.ToLower(strings.TrimSpace(included))))
 		}
-		key, value := line, "true"
-		if at := strings.IndexAny(line, ":="); at >= 0 {
-			key, value = line[:at], line[at+1:]
-		}
+		key, value := splitSetting(line)
 		key, appended := strings.CutSuffix(strings.ToLower(strings.TrimSpace(key)), "+")
 		key = strings.TrimSpace(key)
 		if appended && len(c.entries[key].value) < 1<<16 {
-			value = c.entries[key].value + " " + strings.TrimSpace(value)
+			value = c.entries[key].value + " " + value
 		}
 		c.entries[key] = entry{strings.Trim(value, " \t\"'"), name, number}
 		return nil
@@ -69,6 +67,17 @@ func (c *config) read(name string) error {
 		return fmt.Errorf("config/%s: %w", name, err)
 	}
 	return nil
+}
+
+// splitSetting cuts a line at its first : or =, or else at its first space. A key alone is true.
+func splitSetting(line string) (key, value string) {
+	if at := strings.IndexAny(line, ":="); at >= 0 {
+		return line[:at], strings.TrimSpace(line[at+1:])
+	}
+	if at := strings.IndexFunc(line, unicode.IsSpace); at >= 0 {
+		return line[:at], strings.TrimSpace(line[at:])
+	}
+	return line, "true"
 }
 
 func (c *config) include(name string) error {

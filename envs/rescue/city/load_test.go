@@ -161,6 +161,19 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestSettingsAsPeopleTypeThem(t *testing.T) {
+	for _, text := range []string{
+		"kernel.timesteps: 70", "Kernel.Timesteps = '70' # cycles", "\ufeffkernel.timesteps=70\r\n",
+		"kernel.timesteps:\u00a070", "kernel.timesteps 70", "kernel.timesteps\t70",
+	} {
+		files := modernFolder()
+		files["config/kernel.cfg"] = []byte(text)
+		if cycles := load(t, files).Settings.Cycles.Or(0); cycles != 70 {
+			t.Errorf("%q gives %d cycles", text, cycles)
+		}
+	}
+}
+
 func TestFaultsNameTheFileAndTheRecord(t *testing.T) {
 	type edit func([]byte) []byte
 	cut := func(n int) edit { return func(b []byte) []byte { return b[:len(b)-n] } }
