@@ -85,7 +85,7 @@ class RowLayers(nn.Module):
             rows = field.unflatten(1, (table["width"], table["rows"])).transpose(1, 2)
         else:
             rows = field.unflatten(1, (table["rows"], table["width"]))
-        present = (rows != rows.new_tensor(table.get("empty", 0))).any(2, keepdim=True).to(rows.dtype)
+        present = (rows != rows.new_tensor(table.get("empty") or 0)).any(2, keepdim=True).to(rows.dtype)
 
         x = self.embed(_with_slopes(rows, present, table) if self.slopes else rows)
         if self.pooling != "mean":
@@ -122,7 +122,7 @@ class RowLayers(nn.Module):
 def _with_slopes(cells: Tensor, present: Tensor, table: _Table) -> Tensor:
     image = torch.cat([cells, present], 2).unflatten(1, (-1, table["columns"]))
     padded = functional.pad(image, (0, 0, 1, 1, 1, 1))
-    blocks, empty = [cells], cells.new_tensor(table.get("empty", 0))
+    blocks, empty = [cells], cells.new_tensor(table.get("empty") or 0)
     for shifted in padded[:, :-2, 1:-1], padded[:, 1:-1, 2:], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2]:
         neighbours, is_there = shifted.flatten(1, 2).split([table["width"], 1], 2)
         blocks.append((_SLOPE_GAIN * (neighbours - cells)).where(is_there > 0, empty))

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import safetensors.torch
 import torch
 from torch import Tensor, nn
@@ -24,6 +25,8 @@ _FORMAT = "hamelin-policy"
 _FORMAT_VERSIONS = ("1", "2")
 # How a policy plays. The rest of the metadata tells of its training, which a changed policy has left behind.
 _KEPT = ("format", "game", "view", "view_version", "view_params", "hold", "blind", "untrained_value")
+# PyTorch raises the last three for a name, a size or a shape that it cannot take.
+_UNREADABLE = (safetensors.SafetensorError, ValueError, KeyError, TypeError, RuntimeError)
 
 
 class Policy(nn.ModuleDict):
@@ -91,7 +94,7 @@ def load(path: str | os.PathLike[str], *, game: str | None = None, role: str | N
     data = _shipped(game, role) if path == "learned" else Path(path).expanduser().read_bytes()
     try:
         policy = _decode(data)
-    except (safetensors.SafetensorError, LookupError, TypeError, ValueError, RuntimeError) as error:
+    except _UNREADABLE as error:
         raise RequestError(f"{path} is not a readable checkpoint: {error}") from error
     if game is not None and game.partition("/")[0] != policy.metadata["game"]:
         raise RequestError(f"{path} plays {policy.metadata['game']}, not {game}")
@@ -113,7 +116,7 @@ def save(path: str | os.PathLike[str], policy: Policy) -> None:
     data = safetensors.torch.save(tensors, metadata)
     try:
         _decode(data)
-    except (ValueError, RuntimeError) as error:
+    except _UNREADABLE as error:
         raise RequestError(f"Hamelin could not play this policy: {error}") from error
     _output.write(path, data, may_be_input=True)  # A loop may play the file and save it by turns.
 
@@ -128,29 +131,59 @@ def _shipped(game: str | None, role: str | None) -> bytes:
 
 
 def _decode(data: bytes) -> Policy:
+    """Raises one of _UNREADABLE for a file that is no sound checkpoint."""
     tensors = safetensors.torch.load(data)
     header = data[8 : 8 + int.from_bytes(data[:8], "little")]
     metadata = json.loads(header).get("__metadata__") or {}
     if metadata.get("format") != _FORMAT:
         raise ValueError(f"its metadata lacks format={_FORMAT}")
-    if (version := metadata["format_version"]) not in _FORMAT_VERSIONS:
-        raise ValueError(
-            f"it has format version {version}, and this Hamelin reads 1 to {_FORMAT_VERSIONS[-1]}"
-        )
-    if "crc32" in metadata and metadata.pop("crc32") != _checksum(metadata, tensors):
+    for name, tensor in tensors.items():
+        if tensor.dtype != torch.float32:
+            raise ValueError(f"tensor {name} holds {tensor.dtype}; allowed: float32")
+    stated = metadata.pop("crc32", None)
+    if stated is not None and stated != _checksum(metadata, tensors):
         raise ValueError("it is damaged: its crc32 does not match")
+    _check_metadata(metadata)
 
-    roles = metadata["roles"].split(",")
-    # Without storage, the layers draw nothing from the caller's random generator.
-    with torch.device("meta"):
-        policy = Policy({role: Network(json.loads(metadata[f"network.{role}"])) for role in roles}, metadata)
+    policy = Policy({role: _empty_network(metadata, role) for role in metadata["roles"].split(",")}, metadata)
     # A run's latest checkpoint also holds the optimiser's state.
-    weights = {name: t for name, t in tensors.items() if name.partition(".")[0] in roles}
+    weights = {name: t for name, t in tensors.items() if name.partition(".")[0] in policy}
     for name, tensor in weights.items():
-        if tensor.dtype != torch.float32 or not tensor.isfinite().all():
-            raise ValueError(f"tensor {name} holds something other than finite float32 numbers")
+        if not tensor.isfinite().all():
+            raise ValueError(f"tensor {name} holds a number that is not finite")
     policy.load_state_dict(weights, assign=True)
     return policy
+
+
+def _check_metadata(metadata: Mapping[str, str]) -> None:
+    if (version := metadata.get("format_version")) not in _FORMAT_VERSIONS:
+        raise ValueError(
+            f"it has format version {version!r}, and this Hamelin reads 1 to {_FORMAT_VERSIONS[-1]}"
+        )
+    for key in ("game", "roles", "view_version", "hold"):
+        if not metadata.get(key):
+            raise ValueError(f"its metadata lacks {key}")
+    if not metadata["view_version"].isdecimal():
+        raise ValueError("its view_version is not a whole number")
+    if not metadata["hold"].isdecimal() or int(metadata["hold"]) < 1:
+        raise ValueError("its hold is not a whole number from 1 up")
+    try:
+        msgspec.json.decode(metadata.get("view_params", "{}"), type=dict)
+    except msgspec.DecodeError:
+        raise ValueError("its view_params is not a JSON object") from None
+
+
+def _empty_network(metadata: Mapping[str, str], role: str) -> Network:
+    key = f"network.{role}"
+    if key not in metadata:
+        raise ValueError(f"its metadata lacks {key}")
+    try:
+        layout = _layouts.parse(metadata[key])
+    except (msgspec.DecodeError, ValueError) as error:
+        raise ValueError(f"the layout in {key} is damaged: {error}") from error
+    # Without storage, the layers draw nothing from the caller's random generator.
+    with torch.device("meta"):
+        return Network(layout)
 
 
 def _checksum(metadata: Mapping[str, str], tensors: Mapping[str, Tensor]) -> str:

@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -10,9 +11,12 @@ from recipes import recipe
 import hamelin
 
 torch = pytest.importorskip("torch")
+safetensors = pytest.importorskip("safetensors")
+pytest.importorskip("safetensors.torch")
 torch.set_num_threads(1)  # its threads spin, which is very slow on a busy machine
 
 ROOT = Path(__file__).parents[2]
+NETWORKS = ROOT / "agents/learned/testdata/networks-v2.safetensors"
 
 
 def test_the_logits_are_those_that_go_is_tested_against():
@@ -67,6 +71,48 @@ def test_what_cannot_be_loaded_is_refused_with_the_cause(tmp_path):
     ]:
         with pytest.raises(hamelin.RequestError, match=cause):
             hamelin.torch.load(path, **options)
+
+
+def test_a_cut_or_a_flipped_bit_is_refused(tmp_path):
+    data, path, draw = NETWORKS.read_bytes(), tmp_path / "damaged", random.Random(0)
+    header_end = 8 + int.from_bytes(data[:8], "little")
+    for end in [header_end, len(data)] * 25:
+        flipped, at = bytearray(data), draw.randrange(end)
+        flipped[at] ^= 1 << draw.randrange(8)
+        for damaged in (flipped, data[:at]):
+            path.write_bytes(damaged)
+            with pytest.raises(hamelin.RequestError, match="not a readable checkpoint"):
+                hamelin.torch.load(path)
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "new", "cause"),
+    [
+        ("game", "relay", "", "lacks game"),
+        ("hold", "1", "0", "hold is not"),
+        ("view_version", "", "v", "view_version is not"),
+        ("view_params", "", "[]", "view_params is not"),
+        ("roles", "city", "cook", "lacks network.cook"),
+        ("network.city", '"tables":[', '"tables":[3,', r"network.city .*tables\[0\]"),
+        ("network.city", '"rounds":', '"rounds":1000000', "<= 8 .*rounds"),
+        ("network.city", '"max"', '"mean"', "'mean' .*pooling"),
+        ("network.city", '"empty"', '"emptx"', "unknown field `emptx`"),
+        ("network.city", '"offset":', '"offset":1', "in order"),
+        ("network.city", '"of":1', '"of":0', "edges must join"),
+        ("network.city", '"columns":4', '"columns":5', "fill its columns"),
+        ("network.city", '"empty":[1,0]', '"empty":[1]', "each channel"),
+        ("network.city", '"table":0', '"table":9', "no table"),
+        ("network.city", '"high":3', '"high":-3', "nor bounds"),
+    ],
+)
+def test_altered_metadata_is_refused_without_a_checksum(key, old, new, cause, tmp_path):
+    with safetensors.safe_open(NETWORKS, "pt") as file:
+        metadata = file.metadata() | {"roles": "city"}
+    del metadata["crc32"]
+    metadata[key] = metadata.get(key, "").replace(old, new, 1)
+    safetensors.torch.save_file(safetensors.torch.load_file(NETWORKS), tmp_path / "altered", metadata)
+    with pytest.raises(hamelin.RequestError, match=cause):
+        hamelin.torch.load(tmp_path / "altered")
 
 
 def test_a_policy_that_hamelin_could_not_play_replaces_no_file(tmp_path):
