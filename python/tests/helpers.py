@@ -1,10 +1,14 @@
 import pickle
+import subprocess
 import time
+import zipfile
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 
 import hamelin  # noqa: F401 - registers the ids
+from hamelin._binary import BINARY
 
 # Settings that keep episodes short.
 SHORT = {
@@ -30,6 +34,20 @@ GAME_VIEWS = [(game, {"view": view}) for game in SHORT for view in (*VIEWS, RESE
     ("pipers", {"view": "entities", "actions": "continuous"}),
 ]
 ID_VIEWS = [(name, view) for name in IDS for game, view in GAME_VIEWS if game == IDS[name]]
+
+
+def run(*words):
+    """What the command prints."""
+    return subprocess.run([BINARY, *map(str, words)], check=True, capture_output=True, text=True).stdout
+
+
+def extract_cases(folder):
+    """Fills a folder with the small rescue maps, and mends the one whose scenario is misspelt."""
+    with zipfile.ZipFile(Path(__file__).parents[2] / "envs/rescue/testdata/cases.zip") as archive:
+        archive.extractall(folder)
+    scenario = folder / "ignored-settings/map/scenario.xml"
+    scenario.write_text(scenario.read_text().replace("civillian", "civilian"))
+    return folder
 
 
 def arrays_of(step):

@@ -1,23 +1,16 @@
 import subprocess
 import warnings
-import zipfile
-from pathlib import Path
 
 import pytest
+from helpers import extract_cases
 
 import hamelin
 from hamelin._binary import binary
 
-CASES = Path(__file__).parents[2] / "envs/rescue/testdata/cases.zip"
-
 
 @pytest.fixture
 def cases(tmp_path):
-    with zipfile.ZipFile(CASES) as archive:
-        archive.extractall(tmp_path)
-    scenario = tmp_path / "ignored-settings/map/scenario.xml"
-    scenario.write_text(scenario.read_text().replace("civillian", "civilian"))
-    return tmp_path
+    return extract_cases(tmp_path)
 
 
 @pytest.mark.parametrize("inner", ["", "Map", "Map/map.gml", "Map/Scenario.XML"])

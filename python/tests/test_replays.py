@@ -1,19 +1,13 @@
 """Episodes that a batch records and saves."""
 
-import subprocess
-
 import numpy as np
 import pytest
+from helpers import run
 from PIL import Image
 
 import hamelin
-from hamelin._binary import BINARY
 
 SMALL = {"pipers": {"field": 30, "rats": 5}, "chemotaxis": {"size": 8, "goal": 3}, "rescue": {"limit": 20}}
-
-
-def run(*words):
-    return subprocess.run([BINARY, *map(str, words)], check=True, capture_output=True, text=True).stdout
 
 
 def finish(envs, env=0):

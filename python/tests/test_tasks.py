@@ -2,21 +2,16 @@
 
 import json
 import pickle
-import subprocess
 
 import gymnasium
 import numpy as np
 import pytest
+from helpers import run
 
 import hamelin
-from hamelin._binary import BINARY
 
 SCARCE, TOWN, WANDER = "chemotaxis/scarce-v1", "rescue/town-v1", "pipers/wander-v1"
 FIRST_TEST_SEED = 1 << 52
-
-
-def run(*words):
-    return subprocess.run([BINARY, *map(str, words)], check=True, capture_output=True, text=True).stdout
 
 
 def finish(envs, policy="greedy"):
