@@ -51,6 +51,7 @@ class Env(Adapter, EnvBase):  # type: ignore[misc]
         # TorchRL shows an ended env as done until it is reset; the batch does so for one step.
         self._terminated, self._truncated = np.zeros(num_envs, bool), np.zeros(num_envs, bool)
         self._scores = np.zeros(num_envs, np.float32)
+        self._restarts = batch.restarts
         self._episodes: list[Episode] = []
         self._make_specs()
         self.is_closed = False
@@ -91,13 +92,24 @@ class Env(Adapter, EnvBase):  # type: ignore[misc]
         """Takes the options of `Envs.reset`, such as `params`."""
         chosen = None if tensordict is None else tensordict.get("_reset", None)
         mask = None if chosen is None else chosen.numpy(force=True).reshape(-1)
+        self._follow_batch()
         step = self.batch.reset(options.pop("seed", self._next_seed), mask=mask, **options)
         self._next_seed = None
-        for array in (self._terminated, self._truncated, self._scores):
-            array[... if mask is None else mask] = 0
+        self._clear_ends(... if mask is None else mask)
         return self._observe(step, rewards=False)
 
+    def _follow_batch(self) -> None:
+        """If the user has reset or restored the batch itself, an env in which agents act is not done."""
+        if self._restarts != self.batch.restarts:
+            self._clear_ends(np.hstack(list(self.batch.active.values())).any(axis=1))
+
+    def _clear_ends(self, envs: Any) -> None:
+        for array in (self._terminated, self._truncated, self._scores):
+            array[envs] = 0
+        self._restarts = self.batch.restarts
+
     def _step(self, tensordict: TensorDictBase) -> TensorDictBase:
+        self._follow_batch()
         chosen = tensordict.get("_step", None)
         if chosen is not None and not all(
             chosen.numpy(force=True).ravel() | self._terminated | self._truncated

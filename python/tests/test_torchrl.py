@@ -61,3 +61,12 @@ def test_a_rollout_can_wait_for_every_episode(game):
     env = hamelin.torchrl.Env(game, 4, seed=0, **SHORT[game] | {"limit": 900})
     done = env.rollout(900, advised(env), break_when_any_done=False, break_when_all_done=True)["next", "done"]
     assert done[:, -1].all() and not done[:, -2].all() and done[:, -2].any()
+
+
+def test_a_restored_batch_is_no_longer_done():
+    env = hamelin.torchrl.Env("pipers", 2, max_steps=2, seed=0)
+    start, saved = env.reset(), env.batch.snapshot()
+    for _ in range(2):
+        dones = [env.rand_step(start.clone())["next", "done"].tolist() for _ in range(2)]
+        assert dones == [[[False], [False]], [[True], [True]]]
+        env.batch.restore(saved)
