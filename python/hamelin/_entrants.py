@@ -94,18 +94,28 @@ class Settings:
 
     def _mates(self, roles: Sequence[str] | None, own: PolicySpec | None) -> LoadedSpec:
         if roles and not set(roles).issuperset(self.all_roles):
-            others = own or self._use("others") or "greedy"
-            if not own and (by_role := self._by_role(others)):
-                others = {role: spec for role, spec in by_role.items() if role not in roles} or "greedy"
-            return LoadedSpec.read(self.game, others)
+            rest = [role for role in self.all_roles if role not in roles]
+            return LoadedSpec.read(self.game, own or self._others_in(rest))
         if own not in (None, {}, "greedy"):
             raise RequestError(f"a Player's others={own!r} has no effect, since it plays every role")
         return LoadedSpec.read(self.game, "greedy")
 
+    def _others_in(self, roles: Sequence[str]) -> PolicySpec:
+        """The part of `others` that plays these roles."""
+        others = self.others
+        if by_role := self._by_role(others):
+            if unknown := [role for role in by_role if role not in self.all_roles]:
+                allowed = ", ".join(self.all_roles)
+                raise RequestError(f"others has the unknown role {unknown[0]!r}; allowed: {allowed}")
+            others = {role: spec for role, spec in by_role.items() if role in roles}
+        if not others:
+            return "greedy"
+        self.used.add("others")
+        return others
+
     def _other(self, role: str) -> Any:
-        others = self._use("others")
-        by_role = self._by_role(others)
-        return by_role.get(role, "greedy") if by_role else others
+        others = self._others_in([role])
+        return others[role] if isinstance(others, Mapping) else others
 
     def _by_role(self, spec: Any) -> dict[str, Any]:
         """What a spec gives each role. It is empty for a spec that names one policy."""
@@ -122,6 +132,8 @@ class Settings:
             role, *later = found
             texts = [spec[role.end() : end] for end in [*(other.start() for other in later), len(spec)]]
             longest = max((i for i, text in enumerate(texts) if _is_checkpoint(text)), default=0)
+            if role[1] in by_role:
+                raise RequestError(f"{spec!r} names the role {role[1]} twice")
             by_role[role[1]], found = texts[longest], later[longest:]
         return by_role
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from hamelin._files import PolicySpec
 from hamelin.envs import Actions, Envs
+from hamelin.errors import RequestError
 from hamelin.step import Array, Step
 
 
@@ -65,6 +66,10 @@ class Player:
     hold: int | None = None
     packed: bool = False
     flat_actions: bool = False
+
+    def __post_init__(self) -> None:
+        if not callable(self.policy):
+            raise RequestError(f"a Player's policy is {self.policy!r:.80}; allowed: a function of a Turn")
 
 
 AnyPolicy = PolicySpec | Policy | Player | Mapping[str, str | os.PathLike[str] | Policy]

@@ -354,3 +354,22 @@ def test_each_role_may_have_its_own_view():
     given = hamelin.evaluate("chemotaxis", policy, 1, size=6, view=views).results[0]
     own = hamelin.evaluate("chemotaxis", hamelin.Player(policy, view=views), 1, size=6).results[0]
     assert given["params"]["view"] == own["params"]["view"] == "agent=full"
+
+
+@pytest.mark.parametrize(
+    ("policy", "others", "cause"),
+    [
+        ({"fire": pytest.fail, "police": "idle"}, {"ambulence": "idle"}, "unknown role 'ambulence'"),
+        ({"fire": pytest.fail, "police": "idle"}, {"police": "expert"}, "has no effect"),
+        ({"fire": pytest.fail}, "fire=idle", "has no effect"),
+        ({"fire": pytest.fail}, "police=idle,police=greedy", "police twice"),
+    ],
+)
+def test_no_part_of_others_is_dropped_in_silence(policy, others, cause):
+    with pytest.raises(hamelin.RequestError, match=cause):
+        hamelin.evaluate("rescue", {"mine": policy}, 1, others=others, map="town")
+
+
+def test_a_player_needs_a_function():
+    with pytest.raises(hamelin.RequestError, match="policy is 'greedy'"):
+        hamelin.Player("greedy")
