@@ -94,6 +94,13 @@ class AdapterBatch(Envs):
         self.packed_rows = {role: (step.env[role], step.slot[role]) for role in step.env}
         return step
 
+    def mask_of(self, role: str) -> Array:
+        if role not in self.discrete_roles:
+            raise RequestError(f"role {role} has no action mask, since its actions hold real numbers")
+        if not self.restarts:
+            raise RequestError("the envs have not been reset yet")
+        return self.masks[role]
+
     def reset_as_library(
         self, seed: _seeds.Seeds, options: Mapping[str, Any] | None, mask: ArrayLike | None = None
     ) -> Step:
@@ -157,7 +164,7 @@ class Adapter:
 
 def make_batch(game: str, settings: Mapping[str, Any], packed: bool = False, **fixed: Any) -> AdapterBatch:
     """A batch with the user's settings, which must agree with those that a library's contract fixes."""
-    for name, value in (fixed | {"packed": False}).items():
+    for name, value in ({"packed": False, "episode_info": False} | fixed).items():
         if settings.get(name, value) != value:
             raise RequestError(f"{name}={settings[name]!r} needs hamelin.make; here {name} is {value!r}")
     return AdapterBatch(game, **{**settings, **fixed, "packed": packed})
@@ -167,7 +174,10 @@ def make_for_role(
     game: str, role: str | None, settings: Mapping[str, Any], **fixed: Any
 ) -> tuple[AdapterBatch, str]:
     """A batch in which the caller plays one role, which need not be named if the game has no other."""
-    batch = make_batch(game, {"roles": role, **settings}, **fixed)
+    roles = settings.get("roles")
+    if role is not None and roles not in (None, role, [role], (role,)):
+        raise RequestError(f"roles={roles!r} contradicts role={role!r}; this env plays one role")
+    batch = make_batch(game, {**settings, "roles": role if roles is None else roles}, **fixed)
     if len(batch.roles) > 1:
         batch.close()
         raise RequestError(f"{game} needs role=; allowed: {', '.join(batch.roles)}")

@@ -138,7 +138,7 @@ class Env(Adapter, gymnasium.Env[Array, Any]):
 
     def action_masks(self) -> Array:
         """The current mask as one flat array, which is what sb3-contrib's MaskablePPO looks for."""
-        return self.batch.masks[self.role].flatten()
+        return self.batch.mask_of(self.role).flatten()
 
     def render(self) -> Any:
         return self.batch.render() if self.render_mode else None

@@ -134,7 +134,7 @@ class VecEnv(Adapter, vec_env.VecEnv):
         """Each row's mask, under the name that sb3-contrib's MaskablePPO looks for."""
         masked = self.batch.masked_roles.get(self.role)
         blank = masked.empty_mask if masked else np.array(True)
-        return self._current_rows().from_batch(self.batch.masks[self.role], blank)
+        return self._current_rows().from_batch(self.batch.mask_of(self.role), blank)
 
     def get_images(self) -> Sequence[Array]:
         """One picture for each game."""

@@ -272,11 +272,18 @@ def test_record_video_writes_a_film(tmp_path):
         (gymnasium.make, {"autoreset": "same_step"}, "autoreset='same_step' needs hamelin.make"),
         (gymnasium.make, {"num_envs": 3}, "num_envs=3 needs hamelin.make"),
         (gymnasium.make, {"packed": True}, "packed=True needs hamelin.make"),
+        (gymnasium.make, {"roles": "cat"}, "roles='cat' contradicts role='piper'"),
     ],
 )
 def test_settings_that_would_break_the_contract_are_refused(make, settings, cause):
     with pytest.raises(hamelin.RequestError, match=cause):
         make("hamelin/Pipers-v0", **settings)
+
+
+def test_a_mask_that_does_not_exist_is_refused_with_the_cause():
+    for view, cause in {"compact": "not been reset", "full": "real numbers"}.items():
+        with pytest.raises(hamelin.RequestError, match=cause):
+            gymnasium.make("hamelin/Pipers-v0", view=view).unwrapped.action_masks()
 
 
 def test_transposed_actions_are_refused():

@@ -170,3 +170,8 @@ def test_only_a_smaller_roster_cuts_an_episode():
     assert np.isnan(info["score"])
     assert small.episode["score"] is None
     assert "outgrew" in small.reasons[info["reason"]]
+
+
+def test_episode_info_is_refused_since_no_info_would_show_it():
+    with pytest.raises(hamelin.RequestError, match="episode_info=True needs"):
+        hamelin.parallel_env("pipers", episode_info=True)
