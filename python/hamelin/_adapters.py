@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hamelin import _files, _seeds
+from hamelin import _params, _seeds, _specs
 from hamelin._params import Changes
 from hamelin.envs import Envs
 from hamelin.errors import RequestError
@@ -46,9 +46,9 @@ class AdapterBatch(Envs):
         self.chosen_holds = any("holds" in part for role in self._roles.values() for part in role.wire_parts)
         """Whether agents choose how long to hold an action, so that steps report their ticks."""
         # A copy must not depend on files, which may have changed or be on another machine.
-        self._settings = _files.with_maps(self._game, settings)
+        self._settings = _params.for_wire(self._game, settings)
         if "others" in settings:
-            self._settings["others"] = _files.loaded(self._game, settings["others"])
+            self._settings["others"] = _specs.loaded(self._game, settings["others"])
         self._has_state = False
         self._early_changes: list[tuple[Any, Any, dict[str, Any]]] = []
         self.active: Mapping[str, Array] = {}

@@ -3,14 +3,11 @@
 import itertools
 import math
 import os
-import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import numpy as np
-
-from hamelin import _files
+from hamelin import _params
 from hamelin.errors import RequestError
 
 Config = dict[str, Any]
@@ -18,19 +15,12 @@ Config = dict[str, Any]
 _MAX_GRID = 10_000
 
 
-def _listed(value: Any) -> Sequence[Any]:
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    return value if isinstance(value, list | tuple | range) else [value]
-
-
 def grid(game: Mapping[str, Any] | None, params: Mapping[str, Any]) -> list[Config]:
-    if (size := math.prod(len(_listed(values)) for values in params.values())) > _MAX_GRID:
+    axes = {name: _params.values_of(name, value) for name, value in params.items()}
+    if (size := math.prod(map(len, axes.values()))) > _MAX_GRID:
         raise RequestError(f"the grid has {size} configurations; the limit is {_MAX_GRID}")
-    axes = [
-        [_files.with_maps(game, {name: value})[name] for value in _listed(params[name])] for name in params
-    ]
-    return [{"params": dict(zip(params, values, strict=True))} for values in itertools.product(*axes)]
+    axes = _params.for_wire(game, axes)
+    return [{"params": dict(zip(axes, values, strict=True))} for values in itertools.product(*axes.values())]
 
 
 def class_rows(
@@ -43,7 +33,7 @@ def class_rows(
     if len(shared) != 1:
         raise RequestError("a parameter that is not in the class table takes one value, not a list")
     for name in params.keys() & columns:
-        wanted = {str(value) for value in _listed(params[name])}
+        wanted = {str(value) for value in _params.values_of(name, params[name])}
         if absent := wanted.difference(*(_spellings(row, name) for row in whole)):
             raise RequestError(f"no row of the class table or of rows= has {name}={min(absent)!r}")
         table = [row for row in table if _spellings(row, name) & wanted]
@@ -52,7 +42,7 @@ def class_rows(
         if param["kind"] == "map" and name in columns and row["params"][name] not in param["choices"]:
             if maps is None:
                 raise RequestError("the class table names maps; give their folder as maps=")
-            row["params"] |= _files.with_maps(game, {name: Path(maps, row["params"][name])})
+            row["params"] |= _params.for_wire(game, {name: Path(maps, row["params"][name])})
     if not table:
         raise RequestError("no row of the class table fits the selection")
     return [{**row, "params": row["params"] | shared[0]["params"]} for row in table]
@@ -72,8 +62,4 @@ def with_map_names(configs: Sequence[Config]) -> list[Config]:
 
 
 def _map_name(source: Any) -> Any:
-    if not isinstance(source, dict):
-        return source
-    # Maps that were given as text all have the same name.
-    text = source.get("files", {}).get("text")
-    return f"text-{zlib.crc32(text):08x}" if text and source.get("name") == "text" else source.get("name")
+    return source.get("name") if isinstance(source, dict) else source

@@ -1,12 +1,12 @@
 """Settles, for each policy given to `evaluate`, its name, its roles and its team-mates."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hamelin._files import LoadedSpec, PolicySpec, with_maps
+from hamelin import _params, _specs
+from hamelin._specs import LoadedSpec, PolicySpec
 from hamelin.errors import RequestError
 from hamelin.players import ByRole, Player, Policy
 from hamelin.runs import Runs
@@ -66,7 +66,7 @@ class Settings:
     def _entrant(self, policy: Any) -> Entrant:
         if callable(policy):
             policy = Player(policy, packed=self._use("packed"))
-        by_role = {} if isinstance(policy, Player) else self._by_role(policy)
+        by_role = {} if isinstance(policy, Player) else _specs.by_role(policy, self.all_roles)
         if functions := {role: own for role, own in by_role.items() if callable(own)}:
             mates = {role: spec for role, spec in by_role.items() if role not in functions}
             if mates and self.others:
@@ -76,7 +76,7 @@ class Settings:
             )
         if isinstance(policy, Player):
             roles = _listed(self._use("roles") if policy.roles is None else policy.roles)
-            own = with_maps(self.game, {"view": policy.view, "hold": policy.hold})
+            own = _params.for_wire(self.game, {"view": policy.view, "hold": policy.hold})
             overrides = {name: value for name, value in own.items() if value is not None}
             uses_slots = not set(roles or self.all_roles).isdisjoint(self.open_roles)
             others = self._mates(roles, policy.others)
@@ -103,7 +103,7 @@ class Settings:
     def _others_in(self, roles: Sequence[str]) -> PolicySpec:
         """The part of `others` that plays these roles."""
         others = self.others
-        if by_role := self._by_role(others):
+        if by_role := _specs.by_role(others, self.all_roles):
             if unknown := [role for role in by_role if role not in self.all_roles]:
                 allowed = ", ".join(self.all_roles)
                 raise RequestError(f"others has the unknown role {unknown[0]!r}; allowed: {allowed}")
@@ -116,30 +116,6 @@ class Settings:
     def _other(self, role: str) -> Any:
         others = self._others_in([role])
         return others[role] if isinstance(others, Mapping) else others
-
-    def _by_role(self, spec: Any) -> dict[str, Any]:
-        """What a spec gives each role. It is empty for a spec that names one policy."""
-        if isinstance(spec, Mapping):
-            return dict(spec)
-        if not isinstance(spec, str) or _is_checkpoint(spec):
-            return {}
-        found = list(re.finditer(rf"(?:^|,)\s*({'|'.join(map(re.escape, self.all_roles))})\s*=", spec))
-        if not found or found[0].start() > 0:
-            return {}
-        by_role = {}
-        while found:
-            # A path may itself look like assignments, so the longest text that names a file is taken whole.
-            role, *later = found
-            texts = [spec[role.end() : end] for end in [*(other.start() for other in later), len(spec)]]
-            longest = max((i for i, text in enumerate(texts) if _is_checkpoint(text)), default=0)
-            if role[1] in by_role:
-                raise RequestError(f"{spec!r} names the role {role[1]} twice")
-            by_role[role[1]], found = texts[longest], later[longest:]
-        return by_role
-
-
-def _is_checkpoint(text: str) -> bool:
-    return os.path.isfile(os.path.expanduser(text.strip().removesuffix(":likeliest")))
 
 
 def _runs_on(task: str, name: str, method: Any) -> Mapping[str, Any]:

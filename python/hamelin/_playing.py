@@ -12,8 +12,8 @@ import numpy as np
 
 from hamelin._connection import Connection
 from hamelin._entrants import Entrant
-from hamelin._files import LoadedSpec
 from hamelin._frames import arrays
+from hamelin._specs import LoadedSpec
 from hamelin.envs import Envs
 from hamelin.errors import ConnectionLost, RequestError
 from hamelin.players import Policy, Turn

@@ -8,8 +8,8 @@ import numpy as np
 from hamelin import _configs
 from hamelin._connection import Connection
 from hamelin._entrants import Entrant, Settings
-from hamelin._files import LoadedSpec
 from hamelin._playing import ROW_SIZE, Fixture
+from hamelin._specs import LoadedSpec
 from hamelin.step import Array
 
 _SEED, _SCORE, _SLOWEST = 0, 1, -1  # columns of an episode's row

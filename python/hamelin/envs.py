@@ -11,13 +11,13 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
-from hamelin import _files, _output, _seeds, spaces
+from hamelin import _files, _seeds, _specs, spaces
 from hamelin._connection import Connection, Reply
-from hamelin._files import PolicySpec
 from hamelin._frames import FrameReader, arrays
 from hamelin._params import Changes, ParamCodec
 from hamelin._role import Role
 from hamelin._shared import SharedMemory, share
+from hamelin._specs import PolicySpec
 from hamelin.errors import RequestError
 from hamelin.layers import unpack_for_layers
 from hamelin.step import Array, Step
@@ -78,7 +78,7 @@ class Envs:
         self._game = self._connection.games.get(game)
         self._param_codec = ParamCodec(self._game)
         try:
-            loaded = _files.loaded(self._game, others)
+            loaded = _specs.loaded(self._game, others)
             pool = loaded if isinstance(loaded, list) else [loaded]
             made = self._connection.call(
                 "make",
@@ -329,17 +329,17 @@ class Envs:
 
     def advise(self, policy: PolicySpec = "greedy") -> dict[str, Array]:
         """What a policy would do now in your roles; in the compact view, its nearest choices."""
-        advice = _split(arrays(self._ask_advice(_files.spec_text(policy)))[""], self._action_shapes())
+        advice = _split(arrays(self._ask_advice(_specs.as_text(policy)))[""], self._action_shapes())
         return {name: self._roles[name].from_wire(actions) for name, actions in advice.items()}
 
     def _ask_advice(self, spec: str) -> Reply:
         """Sends checkpoints only if they are new, have changed, or have been forgotten by the server."""
-        if not (stamps := _files.checkpoint_stamps(self._game, spec)):
+        if not (stamps := _specs.checkpoint_stamps(self._game, spec)):
             return self._call("advise", policy=spec)
         if stamps == self._stamps_sent.get(spec):
             with suppress(RequestError):
                 return self._call("advise", policy=spec)
-        reply = self._call("advise", policy=spec, checkpoints=_files.checkpoints(self._game, spec))
+        reply = self._call("advise", policy=spec, checkpoints=_specs.checkpoints(self._game, spec))
         self._stamps_sent[spec] = stamps
         return reply
 
@@ -361,7 +361,7 @@ class Envs:
             **picture: `size`, `frames`, `fps` and `at`, as in `hamelin record`.
         """
         reply = self._call("replay", name=Path(path).suffix, env=env, current=current, **picture)
-        _output.write(path, reply["data"])
+        _files.write(path, reply["data"])
 
     def state(self) -> Array:
         """Each whole game as a row of float32, for a central critic. The width never changes."""

@@ -9,8 +9,8 @@ from typing import Any
 from hamelin import _configs, _seeds
 from hamelin._connection import Connection
 from hamelin._entrants import Settings
-from hamelin._files import PolicySpec
 from hamelin._playing import play_here, play_on_ray, probe
+from hamelin._specs import PolicySpec
 from hamelin._tournament import Tournament
 from hamelin.errors import RequestError
 from hamelin.players import AnyPolicy

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hamelin._files import PolicySpec
+from hamelin._specs import PolicySpec
 from hamelin.envs import Actions, Envs
 from hamelin.errors import RequestError
 from hamelin.step import Array, Step

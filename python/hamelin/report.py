@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hamelin import _output
+from hamelin import _files
 from hamelin.errors import RequestError
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Report:
             raise RequestError(f"episodes=True has no effect on {path.name!r}; allowed: .csv, .json")
         if episodes and output == "result_csv":
             output = "episode_csv"
-        _output.write(path, self._outputs[output].encode())
+        _files.write(path, self._outputs[output].encode())
 
     def __repr__(self) -> str:
         return str(self._outputs["text"]).rstrip()

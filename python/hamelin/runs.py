@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from hamelin import _binary, _output
+from hamelin import _binary, _files
 from hamelin.errors import RequestError
 from hamelin.players import AnyPolicy
 
@@ -52,7 +52,7 @@ class Curves:
         """Writes a .svg file."""
         if not os.fspath(path).lower().endswith(".svg"):
             raise RequestError(f"cannot write curves to {os.fspath(path)!r}; allowed: .svg")
-        _output.write(path, self.svg.encode())
+        _files.write(path, self.svg.encode())
 
     def _repr_svg_(self) -> str:
         return self.svg

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
-from hamelin import _binary, _layouts, _output
+from hamelin import _binary, _files, _layouts
 from hamelin._networks import Network, register_layer
 from hamelin.envs import Envs
 from hamelin.errors import RequestError
@@ -118,7 +118,7 @@ def save(path: str | os.PathLike[str], policy: Policy) -> None:
         _decode(data)
     except _UNREADABLE as error:
         raise RequestError(f"Hamelin could not play this policy: {error}") from error
-    _output.write(path, data, may_be_input=True)  # A loop may play the file and save it by turns.
+    _files.write(path, data, may_be_input=True)  # A loop may play the file and save it by turns.
 
 
 def _shipped(game: str | None, role: str | None) -> bytes:

@@ -62,3 +62,10 @@ def test_a_link_a_stray_file_or_the_name_map_loses_no_settings(cases):
     for path in [folder, cases / "link", cases / "link/map.gml"]:
         with warnings.catch_warnings(action="ignore"), hamelin.make("rescue", map=path) as envs:
             assert set(envs.atlas()["building_floors"]) == {3}
+
+
+def test_a_map_may_be_named_text(cases, monkeypatch):
+    monkeypatch.chdir(cases)
+    (cases / "league-layout").rename("text")
+    with warnings.catch_warnings(action="ignore"), hamelin.make("rescue", map="text") as envs:
+        assert envs.params["map"] == "text"
