@@ -62,7 +62,7 @@ def curves(
     task: str,
     runs: Mapping[str, _Path] | _Path,
     *,
-    policies: Sequence[_Path] | str | None = None,
+    policies: Sequence[_Path] | _Path | None = None,
 ) -> Curves:
     """Draws how several methods learned a task, from their runs' metrics.csv, as `hamelin curves` does.
 
@@ -76,6 +76,6 @@ def curves(
     for name, path in named.items():
         flags += [f"--runs={os.path.expanduser(path)}", f"--name={name}"]
     if policies is not None:
-        specs = [policies] if isinstance(policies, str) else policies or ["none"]
+        specs = [policies] if isinstance(policies, str | os.PathLike) else policies or ["none"]
         flags += [f"--policy={os.path.expanduser(spec)}" for spec in specs]
     return Curves(_binary.run("curves", *flags, "--", task))

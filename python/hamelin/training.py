@@ -13,7 +13,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from hamelin import _binary
+from hamelin import _binary, _params
 from hamelin.errors import HamelinError, RequestError
 
 Metrics = dict[str, Any]
@@ -98,7 +98,7 @@ def _arguments(game: str, flags: dict[str, Any], settings: Mapping[str, Any]) ->
         if flag in known or (flag == "config" and not isinstance(value, bool)):
             flags[flag] = value
         else:
-            params[name] = value
+            params[name] = _params.listed(name, value) or value
     return [*_words("--", flags), "--", game, *_words("", params)]
 
 

@@ -105,6 +105,7 @@ def test_curves(runs, tmp_path):
     for text in ("lr=0.1: the mean of 2 runs", "one: 1 run", "greedy: ", "expert: "):
         assert text in (tmp_path / "curves.svg").read_text()
     assert "greedy" not in hamelin.curves(SCARCE, runs, policies=[]).svg
+    assert "policy.safetensors" in hamelin.curves(SCARCE, runs, policies=next(runs.rglob("policy.*"))).svg
 
 
 def test_a_checkpoint_whose_path_holds_a_role(runs, tmp_path):

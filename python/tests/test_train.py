@@ -87,6 +87,7 @@ def test_a_task_with_a_curriculum():
         ("chess", {}, "chess"),
         ("pipers", {"ratz": 3}, "ratz"),
         ("pipers", {"rate": 7}, "rate is 7"),
+        ("chemotaxis", {"map": {"open", "maze"}}, "map is a set"),
         ("pipers", {"seed": []}, "seed"),
         ("pipers", {"config": {"rate": 0.1}}, "config is a dict"),
         ("pipers", {"steps": np.float32(0)}, "steps is 0"),
