@@ -1,7 +1,6 @@
 """Tournaments between Python policies and built-in ones. The server gives the seeds and the statistics."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any
@@ -10,6 +9,7 @@ from hamelin import _configs, _seeds
 from hamelin._connection import Connection
 from hamelin._entrants import Settings
 from hamelin._playing import play_here, play_on_ray, probe
+from hamelin._progress import progress_bar
 from hamelin._specs import PolicySpec
 from hamelin._tournament import Tournament
 from hamelin.errors import RequestError
@@ -65,8 +65,6 @@ def evaluate(
     Raises:
         KeyboardInterrupt: If any game had ended, its `report` is a partial `Report`.
     """
-    from tqdm import tqdm  # here, since it takes as long to import as the rest of the package
-
     if num_envs < 1:
         raise RequestError(f"num_envs is {num_envs}; allowed: 1 or more")
     if ray and threads not in (None, 1):
@@ -94,8 +92,7 @@ def evaluate(
         fixtures = [fixture for tournament in tournaments for fixture in tournament.fixtures]
         played = [blocks for tournament in tournaments for blocks in tournament.played]
         seeds = tournaments[0].seeds
-        shown = progress if progress is not None else sys.stderr.isatty() or "ipykernel" in sys.modules
-        bar = tqdm(total=len(fixtures) * len(seeds), unit="game", leave=False, delay=1, disable=not shown)
+        bar = progress_bar(progress, total=len(fixtures) * len(seeds), unit="game", leave=False, delay=1)
         try:
             with bar, closing((play_on_ray if ray else play_here)(fixtures, seeds)) as games:
                 for index, block in games:

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
@@ -14,6 +13,7 @@ from typing import Any, overload
 import numpy as np
 
 from hamelin import _binary, _params
+from hamelin._progress import progress_bar
 from hamelin.errors import HamelinError, RequestError
 
 Metrics = dict[str, Any]
@@ -60,15 +60,12 @@ def train(
         **settings: The command's flags, with _ for -, such as `minutes`, `role` and `config`, and the
             game's parameters. A list is the command's comma list, and None is the default.
     """
-    from tqdm import tqdm  # here, since it takes as long to import as the rest of the package
-
     flags = {"out": out, "seed": seed, "resume": resume or None, "from": start_from}
-    shown = progress if progress is not None else sys.stderr.isatty() or "ipykernel" in sys.modules
     layout = "{desc}{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
     shown_seed, paths = None, []
     with (
         closing(_updates([*_stages(curriculum), *_arguments(game, flags, settings)])) as updates,
-        tqdm(total=1, bar_format=layout, disable=not shown, miniters=0) as bar,
+        progress_bar(progress, total=1, bar_format=layout, miniters=0) as bar,
     ):
         for metrics in updates:
             if "policies" in metrics:  # the last line
