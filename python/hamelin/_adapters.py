@@ -90,7 +90,8 @@ class AdapterBatch(Envs):
         return self._restarted(step)
 
     def _restarted(self, step: Step) -> Step:
-        self._has_state, self.restarts = True, self.restarts + 1
+        self._has_state = True
+        self.restarts += 1
         self.packed_rows = {role: (step.env[role], step.slot[role]) for role in step.env}
         return step
 

@@ -60,9 +60,9 @@ class Connection:
             raise ConnectionLost(f"cannot connect to {urlsplit(self.url).netloc}: {error}") from error
         self._ended: HamelinError | None = None
         self._last_id = 0
-        self._unsettled = False
+        self._reply_due = False
         self._interrupted = False  # while waiting for the last reply, by Ctrl-C or a timeout
-        self._anticipated: tuple[dict[str, Any], bytes] = {}, b""
+        self._encoded_ahead: tuple[dict[str, Any], bytes] = {}, b""
         self._max_message_bytes = 1 << 20
         self._release = weakref.finalize(self, self._socket.close)
         _open.add(self)
@@ -75,7 +75,7 @@ class Connection:
 
     def call(self, op: str, **fields: Any) -> Reply:
         """Makes a request and returns its reply, whose "data" is valid until the next request."""
-        self.settle()
+        self.drain()
         fields["op"] = op
         self.send(fields)
         try:
@@ -87,33 +87,33 @@ class Connection:
     def cancel(self) -> None:
         """Has the server give up a request whose wait was interrupted."""
         if self._interrupted:
-            self._signal("cancel")
+            self._send_control("cancel")
 
-    def _signal(self, op: str) -> None:
+    def _send_control(self, op: str) -> None:
         with suppress(OSError):  # the next read reports it
-            self._socket.interject(framed(_encode({"op": op})))
+            self._socket.send_control(framed(_encode({"op": op})))
 
-    def settle(self) -> None:
+    def drain(self) -> None:
         """Waits for a request that was left unanswered, as by Ctrl-C, and drops its reply."""
-        if self._unsettled or self._ended:
+        if self._reply_due or self._ended:
             self._answer()
 
     def send(self, request: dict[str, Any]) -> None:
-        """Sends a request. The connection must be settled."""
+        """Sends a request. The last one must have been answered or drained."""
         self._last_id = request["id"] = self._last_id + 1
-        expected, outgoing = self._anticipated
+        expected, outgoing = self._encoded_ahead
         if request != expected:
             outgoing = self._frame(request)
-        self._unsettled = True
+        self._reply_due = True
         try:
             self._socket.send(outgoing)
         except OSError as error:
             raise self._failure(error) from error
 
-    def anticipate(self, request: dict[str, Any]) -> None:
+    def encode_ahead(self, request: dict[str, Any]) -> None:
         """Encodes what will probably be the next request, to save that time when it is sent."""
         request["id"] = self._last_id + 1
-        self._anticipated = request, self._frame(request)
+        self._encoded_ahead = request, self._frame(request)
 
     def _frame(self, request: dict[str, Any]) -> bytes:
         try:
@@ -150,7 +150,7 @@ class Connection:
             self.require_open()
         try:
             if self._interrupted:
-                self._signal("resume")
+                self._send_control("resume")
             answer = self._socket.receive()
         except OSError as error:
             self._interrupted = True
@@ -158,9 +158,9 @@ class Connection:
         except BaseException:
             # Ctrl-C stops the server's work, but the caller may yet ask for its result.
             self._interrupted = True
-            self._signal("pause")
+            self._send_control("pause")
             raise
-        self._unsettled = self._interrupted = False
+        self._reply_due = self._interrupted = False
         return answer
 
     def _failure(self, error: OSError) -> Exception:

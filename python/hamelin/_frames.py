@@ -33,7 +33,7 @@ _INFO = ("seed", "length", "score")
 _WORTH_LENDING = ("obs", "action_mask")
 _LEAST_LOAN_BYTES = 32 << 10
 
-# An array in a frame: its index in _FIELDS, its role or info key, a view of it, and its place if it is lent.
+# An array in a frame: its index in _FIELDS, its role or info key, a view, and its offset if it is lent.
 _Source = tuple[int, str, Array, int | None]
 # A Step whose arrays are yet to be filled, the views to fill them from, and any role's first_result.
 Draft = tuple[Step, list[tuple[Array, Array]], dict[str, Array]]
@@ -70,15 +70,15 @@ class FrameReader:
         self.rows: dict[str, tuple[int, ...]] = {}
         """The leading dimensions of each role's observations, and so of its actions."""
 
-    def learn(self, layout: Sequence[Mapping[str, Any]]) -> None:
+    def set_layout(self, layout: Sequence[Mapping[str, Any]]) -> None:
         self._layout, self._sources = layout, {}
         self.rows = {a["role"]: tuple(a["shape"][:-1]) for a in layout if a["name"] == "obs"}
         self._mask_shapes = {r.name: (*self.rows[r.name], r.mask_size) for r in self._roles if r.discrete}
 
-    def use(self, shared: SharedMemory | None) -> None:
+    def set_memory(self, shared: SharedMemory | None) -> None:
         self._shared, self._sources = shared, {}
 
-    def _find(self, memory: Any, start: int, lending: bool) -> list[_Source]:
+    def _locate(self, memory: Any, start: int, lending: bool) -> list[_Source]:
         sources = []
         for a in self._layout:
             view: Array = np.ndarray(a["shape"], a["dtype"], memory, start + a["offset"])
@@ -90,10 +90,11 @@ class FrameReader:
     def _draft(self, sources: list[_Source], frame: int) -> Draft:
         shared, masks, copies = self._shared, _OpenMasks(), []
         masks.shapes = self._mask_shapes
+        # A dict for each of _FIELDS. A literal is quicker than a loop, and this runs on every step.
         found: tuple[dict[str, Any], ...] = ({}, {}, {}, {}, masks, {}, {}, {}, {}, {}, {}, {}, {})
-        for field, role, view, place in sources:
-            if place:
-                found[field][role] = shared.lend(frame, place, view) if shared else view
+        for field, role, view, offset in sources:
+            if offset:
+                found[field][role] = shared.lend(frame, offset, view) if shared else view
             else:
                 found[field][role] = array = np.empty(view.shape, view.dtype)
                 copies.append((array, view))
@@ -115,10 +116,10 @@ class FrameReader:
         """Reads the given frame of shared memory or, without any, the reply's data."""
         if self._shared is None:
             data = reply["data"]
-            draft = self._draft(self._find(data, 0, lending=len(data) >= REUSED_BYTES), frame)
+            draft = self._draft(self._locate(data, 0, lending=len(data) >= REUSED_BYTES), frame)
         elif draft is None or "layout" in reply:
             shared = self._shared
-            self._sources[frame] = self._find(shared.memory, shared.offsets[frame], shared.lends(frame))
+            self._sources[frame] = self._locate(shared.memory, shared.offsets[frame], shared.lends(frame))
             draft = self._draft(self._sources[frame], frame)
         step, copies, first_results = draft
         for array, view in copies:

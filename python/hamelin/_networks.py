@@ -15,7 +15,7 @@ from hamelin.errors import RequestError
 
 _Table = Mapping[str, Any]
 
-# Finite, so that a softmax over nothing is not NaN.
+# A masked logit. It is finite, so that a softmax over nothing is not NaN.
 _MASKED = -1e9
 
 _SLOPE_GAIN = 256

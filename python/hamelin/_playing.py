@@ -19,7 +19,8 @@ from hamelin.errors import ConnectionLost, RequestError
 from hamelin.players import Policy, Turn
 from hamelin.step import Array
 
-# An episode's row is these, the seconds of thinking, and the slowest decision, which alone is not sent.
+# An episode's row holds these columns, the seconds of thinking, and the seconds of the slowest decision.
+# The server's rows lack the last.
 _COLUMNS = ("seed", "score", "finished", "progress", "bound", "clock")
 ROW_SIZE = len(_COLUMNS) + 2
 _MAX_SEEDS = 1 << 14  # in one request
@@ -29,7 +30,7 @@ Games = Generator[tuple[int, Array], None, None]
 
 
 @dataclass(frozen=True)
-class Fixture:
+class Job:
     """One policy in one configuration. It holds the contents of its files, so it can be sent elsewhere."""
 
     game: str
@@ -43,7 +44,7 @@ class Fixture:
     def check(self, connection: Connection) -> tuple[dict[str, Any], list[Any] | None]:
         """Describes the series and its checkpoints. It raises what playing would, short of a policy's bug."""
         if isinstance(self.entrant.policy, LoadedSpec):
-            reply = self._ask(connection, self.entrant.policy, [])
+            reply = self._request_games(connection, self.entrant.policy, [])
             return dict(reply["series"]), reply["origins"]
         for drawn, _ in self._batches([0]):
             self._make(1, drawn).close()
@@ -60,7 +61,7 @@ class Fixture:
             return
         with closing(Connection(**self.server)) as connection:
             while seeds:
-                reply = self._ask(connection, policy, seeds[:_MAX_SEEDS])
+                reply = self._request_games(connection, policy, seeds[:_MAX_SEEDS])
                 rows = arrays(reply)[""]
                 yield np.insert(rows, ROW_SIZE - 1, reply["series"]["slowest"], axis=1)
                 seeds = seeds[len(rows) :]
@@ -79,7 +80,9 @@ class Fixture:
     def _is_task(self) -> bool:
         return "/" in self.game
 
-    def _ask(self, connection: Connection, spec: LoadedSpec, seeds: Sequence[int]) -> dict[str, Any]:
+    def _request_games(
+        self, connection: Connection, spec: LoadedSpec, seeds: Sequence[int]
+    ) -> dict[str, Any]:
         return connection.call(
             "play",
             game=self.game,
@@ -109,10 +112,11 @@ class Fixture:
         )
 
     def _overrides(self) -> dict[str, Any]:
-        unused = (
-            [] if self.entrant.uses_slots else [name for name in ("slots", "roster") if name in self.params]
-        )
-        return {**self.entrant.overrides, **dict.fromkeys(unused)}
+        overrides = dict(self.entrant.overrides)
+        if not self.entrant.uses_slots:
+            # These are for other entrants, and the server would refuse them here. None is the default.
+            overrides |= {name: None for name in ("slots", "roster") if name in self.params}
+        return overrides
 
     def _own_params(self) -> dict[str, Any]:
         return {**self.params, **self._overrides()}
@@ -125,7 +129,8 @@ def probe(connection: Connection, game: str, params: Mapping[str, Any]) -> dict[
 
 def _play_batch(envs: Envs, policy: Policy, seeds: Sequence[int]) -> Iterator[Array]:
     playing, thinking, slowest = np.ones(len(seeds), bool), np.zeros(len(seeds)), 0.0
-    step, first, seed_array = envs.reset(seeds), True, np.array(seeds)
+    first, seed_array = True, np.array(seeds)
+    step = envs.reset(seeds)
     while count := np.count_nonzero(playing):
         turn = Turn.of(step, playing & first, seed_array.copy(), envs)
         start, processor_start = time.perf_counter(), time.process_time()
@@ -134,7 +139,8 @@ def _play_batch(envs: Envs, policy: Policy, seeds: Sequence[int]) -> Iterator[Ar
         thinking += playing * share
         # Processor time leaves out the waiting on a busy machine.
         slowest = max(slowest, min(share, (time.process_time() - processor_start) / int(count)))
-        step, first = envs.step(actions), False
+        step = envs.step(actions)
+        first = False
         for episode in step.episodes:
             if reason := episode["reason"]:
                 raise RequestError(f"seed {episode['seed']} has no score: {reason}")
@@ -147,14 +153,14 @@ def _chunks(seeds: Sequence[int], size: int) -> list[Sequence[int]]:
     return [seeds[start : start + size] for start in range(0, len(seeds), size)]
 
 
-def play_here(fixtures: Sequence[Fixture], seeds: Sequence[int]) -> Games:
-    """Yields a fixture's index with rows of its episodes, as they end."""
-    for index, fixture in enumerate(fixtures):
-        for rows in fixture.play(seeds):
+def play_here(jobs: Sequence[Job], seeds: Sequence[int]) -> Games:
+    """Yields a job's index with rows of its episodes, as they end."""
+    for index, job in enumerate(jobs):
+        for rows in job.play(seeds):
             yield index, rows
 
 
-def play_on_ray(fixtures: Sequence[Fixture], seeds: Sequence[int]) -> Games:
+def play_on_ray(jobs: Sequence[Job], seeds: Sequence[int]) -> Games:
     """Like `play_here`. A Python policy gets the same batches as on one machine."""
     import ray
     from ray import cloudpickle
@@ -163,11 +169,11 @@ def play_on_ray(fixtures: Sequence[Fixture], seeds: Sequence[int]) -> Games:
     task = ray.remote(num_cpus=1, max_retries=3, retry_exceptions=[ConnectionLost])(_play)
     waiting = {}
     try:
-        for index, fixture in enumerate(fixtures):
+        for index, job in enumerate(jobs):
             # Pickled by Ray itself, the arrays that a policy holds would arrive read-only.
-            stored = ray.put(cloudpickle.dumps(dataclasses.replace(fixture, threads=1)))
-            size = _SEEDS_PER_TASK if isinstance(fixture.entrant.policy, LoadedSpec) else fixture.num_envs
-            for block in _chunks(seeds, min(size, fixture.num_envs)):
+            stored = ray.put(cloudpickle.dumps(dataclasses.replace(job, threads=1)))
+            size = _SEEDS_PER_TASK if isinstance(job.entrant.policy, LoadedSpec) else job.num_envs
+            for block in _chunks(seeds, min(size, job.num_envs)):
                 waiting[task.remote(stored, block)] = index
         while waiting:
             (done,), _ = ray.wait(list(waiting))
@@ -177,5 +183,5 @@ def play_on_ray(fixtures: Sequence[Fixture], seeds: Sequence[int]) -> Games:
             ray.cancel(unwanted)
 
 
-def _play(fixture: bytes, seeds: Sequence[int]) -> Array:
-    return np.concatenate(list(pickle.loads(fixture).play(seeds)))
+def _play(job: bytes, seeds: Sequence[int]) -> Array:
+    return np.concatenate(list(pickle.loads(job).play(seeds)))

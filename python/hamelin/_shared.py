@@ -28,15 +28,15 @@ class SharedMemory:
     """
 
     def __init__(self, descriptor: int, offer: dict[str, Any]) -> None:
-        self.memory = memory = mmap.mmap(descriptor, 0)
-        descriptor = os.dup(descriptor)
-        weakref.finalize(memory, os.close, descriptor)
+        self.memory = mmap.mmap(descriptor, 0)
+        descriptor = os.dup(descriptor)  # for mapping lent frames again before a fork
+        weakref.finalize(self.memory, os.close, descriptor)
         self.offsets: list[int] = offer["frames"]
         count = (self.offsets[0] - offer["actions"]) // 8
-        self.actions: Array = np.ndarray(count, np.float64, memory, offer["actions"])
+        self.actions: Array = np.ndarray(count, np.float64, self.memory, offer["actions"])
         self._loans: _Loans = [[] for _ in self.offsets[:-1]]
         self._retired: set[int] = set()
-        _mappings[memory] = descriptor, self.offsets, self._loans, self._retired
+        _mappings[self.memory] = descriptor, self.offsets, self._loans, self._retired
 
     def free_frame(self) -> int:
         for frame, loans in enumerate(self._loans):

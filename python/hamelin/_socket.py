@@ -131,7 +131,7 @@ class WebSocket:
         while (sent := sum(exchange.sent)) < len(exchange.outgoing):
             exchange.sent.extend(map(self._socket.send, (memoryview(exchange.outgoing)[sent:],)))
 
-    def interject(self, outgoing: bytes) -> None:
+    def send_control(self, outgoing: bytes) -> None:
         """Sends a short framed message that gets no answer, unless the last one is still half sent."""
         if sum(self._exchange.sent) == len(self._exchange.outgoing):
             self._socket.sendall(outgoing)

@@ -8,7 +8,7 @@ import numpy as np
 from hamelin import _configs
 from hamelin._connection import Connection
 from hamelin._entrants import Entrant, Settings
-from hamelin._playing import ROW_SIZE, Fixture
+from hamelin._playing import ROW_SIZE, Job
 from hamelin._specs import LoadedSpec
 from hamelin.step import Array
 
@@ -16,7 +16,7 @@ _SEED, _SCORE, _SLOWEST = 0, 1, -1  # columns of an episode's row
 
 
 class Tournament:
-    """Plans the games with the server, and collects their rows in `played`, a list for each fixture."""
+    """Plans the games with the server, and collects their rows in `played`, a list for each job."""
 
     def __init__(
         self,
@@ -35,32 +35,29 @@ class Tournament:
         self._needs_idle: bool = plan["needs_idle"]
         self.task: str = plan["task"]
         self.seeds: list[int] = plan["seeds"]
-        self.fixtures: list[Fixture] = []
+        self.jobs: list[Job] = []
         self.played: list[list[Array]] = []
 
     def enter(
         self, policies: Any, settings: Settings, num_envs: int, threads: int | None, server: Mapping[str, Any]
     ) -> None:
-        """Makes and checks a fixture for each configuration and policy, after any that idle needs."""
+        """Makes and checks a job for each configuration and policy, after one for idle if scores need it."""
         entries = settings.enter(policies, self.task)
         self._fields["policies"] = [described for described, _ in entries]
-        self._connection.call("tournament", **self._fields)  # It refuses too many before each is checked.
+        self._connection.call("tournament", **self._fields)  # refuses too many games before the slow checks
         self._fields["series"] = []
         for config in self._configs:
             for described, entrant in entries:
-                self.fixtures.append(
-                    Fixture(self._game, config["params"], entrant, num_envs, threads, server)
-                )
-                series, origins = self.fixtures[-1].check(self._connection)
+                job = Job(self._game, config["params"], entrant, num_envs, threads, server)
+                series, origins = job.check(self._connection)
+                self.jobs.append(job)
                 self._fields["series"].append(series)
                 if self.task:
                     described["origins"] = origins
         if self._needs_idle:
             idle = LoadedSpec.read(None, "idle")
-            self.fixtures.insert(
-                0, Fixture(self._game, {}, Entrant(idle, None, idle), num_envs, threads, server)
-            )
-        self.played = [[] for _ in self.fixtures]
+            self.jobs.insert(0, Job(self._game, {}, Entrant(idle, None, idle), num_envs, threads, server))
+        self.played = [[] for _ in self.jobs]
 
     def has_games(self) -> bool:
         """Whether any policy has a game that can be scored."""

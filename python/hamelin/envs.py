@@ -78,8 +78,8 @@ class Envs:
         self._game = self._connection.games.get(game)
         self._param_codec = ParamCodec(self._game)
         try:
-            loaded = _specs.loaded(self._game, others)
-            pool = loaded if isinstance(loaded, list) else [loaded]
+            specs = _specs.loaded(self._game, others)
+            pool = specs if isinstance(specs, list) else [specs]
             made = self._connection.call(
                 "make",
                 game=game,
@@ -88,7 +88,7 @@ class Envs:
                 params=self._param_codec.encode(params),
                 num_envs=num_envs,
                 roles=[roles] if isinstance(roles, str) else roles,
-                others=list(map(str, pool)) if pool is loaded else str(loaded),
+                others=list(map(str, specs)) if isinstance(specs, list) else str(specs),
                 checkpoints={name: file for spec in pool for name, file in spec.files.items()},
                 packed=packed,
                 sparse=packed,
@@ -114,7 +114,7 @@ class Envs:
         self._active: Mapping[str, Array] = {}
         self._stamps_sent: dict[str, object] = {}
         self._random = np.random.default_rng()
-        self._learn_setup(made)
+        self._read_setup(made)
 
         self.game, self.num_envs, self.packed = game, int(num_envs), packed
         self.flat_actions = flat_actions
@@ -130,7 +130,7 @@ class Envs:
         self.refusals: list[str] = made["refusals"] or []
         """What each code in `step.info["refused"]` means."""
 
-    def _learn_setup(self, reply: Reply) -> None:
+    def _read_setup(self, reply: Reply) -> None:
         self.params = self._param_codec.decode(reply["params"])
         """What env 0 draws its next episode from, defaults included."""
         self.task: str | None = reply.get("task")
@@ -160,12 +160,12 @@ class Envs:
             seeds = [_seeds.for_wire(each) for each in seed]
         elif streams is not None:
             raise RequestError("streams has no effect without a list of seeds")
-        whole = _seeds.for_wire(seed if seeds is None else streams)
+        batch_seed = _seeds.for_wire(seed if seeds is None else streams)
         chosen = None if mask is None else np.asarray(mask)
         changes = self._param_codec.encode_changes(params)
-        request = {"op": "reset", "seed": whole, "seeds": seeds, "mask": chosen, **changes}
+        request = {"op": "reset", "seed": batch_seed, "seeds": seeds, "mask": chosen, **changes}
         step = self._restart(request)
-        first = seeds[0] if seeds else whole
+        first = seeds[0] if seeds else batch_seed
         if first is not None:
             self._random = np.random.default_rng(first)
         return step
@@ -182,7 +182,7 @@ class Envs:
         """
         fields = self._param_codec.encode_changes(params)
         fields["params"] = fields.get("params", {}) | self._param_codec.encode(named)
-        self._learn_setup(self._call("set_params", mask=None if mask is None else np.asarray(mask), **fields))
+        self._read_setup(self._call("set_params", mask=None if mask is None else np.asarray(mask), **fields))
 
     def params_of(self, env: int) -> dict[str, Any]:
         """What an env draws its next episode from, defaults included."""
@@ -193,9 +193,9 @@ class Envs:
         reply = self._call("describe", env=env)
         if "variant" not in reply:
             raise RequestError("the envs have not been reset yet")
-        return {"seed": reply["seed"], **self._drawn(reply["variant"])}
+        return {"seed": reply["seed"], **self._decode_variant(reply["variant"])}
 
-    def _drawn(self, variant: Mapping[str, Any]) -> dict[str, Any]:
+    def _decode_variant(self, variant: Mapping[str, Any]) -> dict[str, Any]:
         return {**variant, "params": self._param_codec.decode(variant["params"])}
 
     def restore(self, snapshot: bytes) -> Step:
@@ -204,11 +204,11 @@ class Envs:
 
     def _restart(self, request: dict[str, Any]) -> Step:
         if self._pending is not None:
-            # Its rows are never learnt, so no step may follow unless this request succeeds.
+            # The dropped step may have changed the rows, so no step may follow unless this request succeeds.
             self._action_views = {}
-            if request.get("mask") is None:  # or else the other envs need the step
+            if request.get("mask") is None:  # under a mask, the other envs must finish the step
                 self._connection.cancel()
-        self._connection.settle()
+        self._connection.drain()
         self._begin(request)
         return self.recv()
 
@@ -229,7 +229,7 @@ class Envs:
             if len(self.roles) > 1:
                 raise RequestError(f"actions must be a dict with the roles {', '.join(self.roles)}")
             actions = {self.roles[0]: actions}
-        self._connection.settle()
+        self._connection.drain()
         if self._must_share_again:
             self._share_again()
         if actions.keys() != self._roles.keys():
@@ -247,14 +247,13 @@ class Envs:
                 raise RequestError(f"actions lacks the role {name}, which has active slots")
 
     def _share_again(self) -> None:
-        shared = share(self._connection)
-        self._use(shared)
+        self._use_memory(share(self._connection))
         self._lay_out_actions()
         self._must_share_again = False
 
-    def _use(self, shared: SharedMemory | None) -> None:
+    def _use_memory(self, shared: SharedMemory | None) -> None:
         self._shared = shared
-        self._reader.use(shared)
+        self._reader.set_memory(shared)
 
     def _begin(self, request: dict[str, Any]) -> None:
         if self._shared:
@@ -274,7 +273,7 @@ class Envs:
         frame = self._pending.get("frame", 0)
         draft = self._reader.draft(frame)
         if draft and self._shared:
-            self._connection.anticipate({"op": "step", "frame": self._last_frame})
+            self._connection.encode_ahead({"op": "step", "frame": self._last_frame})
         try:
             reply = self._connection.receive(self._pending)
         except RequestError:
@@ -283,14 +282,14 @@ class Envs:
         if "frame_bytes" in reply and self._shared:
             # The agents have outgrown the shared memory, so this frame came on the socket.
             self._must_share_again = True
-            self._use(None)
+            self._use_memory(None)
         if "layout" in reply:
-            self._reader.learn(reply["layout"])
+            self._reader.set_layout(reply["layout"])
             self._lay_out_actions()
         if "params" in reply:
-            self._learn_setup(reply)
+            self._read_setup(reply)
         for episode in reply.get("episodes", ()):
-            episode |= self._drawn(reply["variants"][episode.pop("variant")])
+            episode |= self._decode_variant(reply["variants"][episode.pop("variant")])
             if "task" in episode:
                 episode.setdefault("normalised", None)
         step = self._reader.read(reply, frame, draft)
@@ -306,7 +305,8 @@ class Envs:
         shapes = {name: self._reader.rows[name] + role.wire_shape for name, role in self._roles.items()}
         size = sum(map(math.prod, shapes.values()))
         flat = self._shared.actions[:size] if self._shared else np.zeros(size)
-        self._action_bytes, self._action_views = flat.view(np.uint8).data, _split(flat, shapes)
+        self._action_bytes = flat.view(np.uint8).data
+        self._action_views = _split(flat, shapes)
 
     def _require_idle(self) -> None:
         if self._pending is not None:
@@ -329,12 +329,13 @@ class Envs:
 
     def advise(self, policy: PolicySpec = "greedy") -> dict[str, Array]:
         """What a policy would do now in your roles; in the compact view, its nearest choices."""
-        advice = _split(arrays(self._ask_advice(_specs.as_text(policy)))[""], self._action_shapes())
+        advice = _split(arrays(self._request_advice(_specs.as_text(policy)))[""], self._action_shapes())
         return {name: self._roles[name].from_wire(actions) for name, actions in advice.items()}
 
-    def _ask_advice(self, spec: str) -> Reply:
+    def _request_advice(self, spec: str) -> Reply:
         """Sends checkpoints only if they are new, have changed, or have been forgotten by the server."""
-        if not (stamps := _specs.checkpoint_stamps(self._game, spec)):
+        stamps = _specs.checkpoint_stamps(self._game, spec)
+        if not stamps:
             return self._call("advise", policy=spec)
         if stamps == self._stamps_sent.get(spec):
             with suppress(RequestError):
@@ -388,12 +389,15 @@ class Envs:
     @property
     def viewer_url(self) -> str:
         """A link at which to watch env 0 as you play it. It includes the server's token."""
-        query = {"batch": self._id, "env": 0} | ({"token": t} if (t := self._connection.token) else {})
+        query = {"batch": self._id, "env": 0}
+        if self._connection.token:
+            query["token"] = self._connection.token
         return f"http{self._connection.url.removeprefix('ws')}/?{urlencode(query)}"
 
     def close(self) -> None:
         """Frees the envs. Arrays that you hold stay valid."""
         self._connection.close()
+        # Nothing here may keep the shared memory mapped.
         self._shared, self._reader = None, FrameReader([], None)
         self._action_bytes = memoryview(b"")
         self._action_views = {name: np.empty_like(view) for name, view in self._action_views.items()}
@@ -415,5 +419,6 @@ def _split(flat: Array, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Arra
     views = {}
     for name, shape in shapes.items():
         size = math.prod(shape)
-        views[name], flat = flat[:size].reshape(shape), flat[size:]
+        views[name] = flat[:size].reshape(shape)
+        flat = flat[size:]
     return views

@@ -73,7 +73,8 @@ def evaluate(
     with closing(Connection(**server)) as connection:
         tournaments, used = [], set[str]()
         for name in _names(connection, game):
-            known, info = probe(connection, name, {}), connection.games[name]
+            known = probe(connection, name, {})  # first, since it refuses an unknown name
+            info = connection.games[name]
             if suite == "class":
                 table = connection.call("class_table", game=name, rows=rows)
                 configs = _configs.class_rows(info, table["configs"], params, maps)
@@ -87,24 +88,24 @@ def evaluate(
             tournament.enter(policies, settings, num_envs, threads, server)
             tournaments.append(tournament)
         settings.refuse_unused()
-        _ask(connection, tournaments)
+        _request_report(connection, tournaments)
 
-        fixtures = [fixture for tournament in tournaments for fixture in tournament.fixtures]
+        jobs = [job for tournament in tournaments for job in tournament.jobs]
         played = [blocks for tournament in tournaments for blocks in tournament.played]
         seeds = tournaments[0].seeds
-        bar = progress_bar(progress, total=len(fixtures) * len(seeds), unit="game", leave=False, delay=1)
+        bar = progress_bar(progress, total=len(jobs) * len(seeds), unit="game", leave=False, delay=1)
         try:
-            with bar, closing((play_on_ray if ray else play_here)(fixtures, seeds)) as games:
+            with bar, closing((play_on_ray if ray else play_here)(jobs, seeds)) as games:
                 for index, block in games:
                     played[index].append(block)
                     bar.update(len(block))
         except KeyboardInterrupt as interrupt:
             if any(tournament.has_games() for tournament in tournaments):
-                partial = Report(_ask(connection, tournaments))
+                partial = Report(_request_report(connection, tournaments))
                 interrupt.report = partial  # type: ignore[attr-defined]
                 interrupt.add_note(f"{partial}\n\nThis is the exception's .report.")
             raise
-        return Report(_ask(connection, tournaments))
+        return Report(_request_report(connection, tournaments))
 
 
 def _names(connection: Connection, game: str | Sequence[str]) -> list[str]:
@@ -115,7 +116,7 @@ def _names(connection: Connection, game: str | Sequence[str]) -> list[str]:
     return [name.strip() for name in (game.split(",") if isinstance(game, str) else game)]
 
 
-def _ask(connection: Connection, tournaments: Sequence[Tournament]) -> Mapping[str, Any]:
+def _request_report(connection: Connection, tournaments: Sequence[Tournament]) -> Mapping[str, Any]:
     """Asks for the report on the games so far. Before the first, the server only checks the request."""
     requests = [tournament.request() for tournament in tournaments]
     if len(tournaments) > 1 or tournaments[0].task:

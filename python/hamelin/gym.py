@@ -253,7 +253,8 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Any, Array]):
         for key in infos.keys() - final.keys():
             final[key] = np.zeros_like(infos[key])
         for key in infos.keys() & ("rewards", "slot_done", "refused", "ticks"):
-            final[key][ended], infos[key][ended] = infos[key][ended], 0
+            final[key][ended] = infos[key][ended]
+            infos[key][ended] = 0
         final["score"][ended] = [_adapters.numeric_score(episode) for episode in step.episodes]
         final["length"][ended] = [episode["length"] for episode in step.episodes]
         final["seed"].view(np.uint64)[ended] = [episode["seed"] for episode in step.episodes]

@@ -93,7 +93,8 @@ class ParallelEnv(Adapter, pettingzoo.ParallelEnv):  # type: ignore[misc]
     ) -> tuple[dict[str, Array], Infos]:
         limit = step_limit(self.max_cycles, self._max_steps)
         if limit != self._batch_limit:  # PettingZoo's users assign to max_cycles
-            outdated, self.batch = self.batch, self.batch.clone(max_steps=limit)
+            outdated = self.batch
+            self.batch = outdated.clone(max_steps=limit)
             outdated.close()
             self._batch_limit = limit
         step = self.batch.reset_as_library(seed, options)

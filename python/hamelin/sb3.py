@@ -110,11 +110,7 @@ class VecEnv(Adapter, vec_env.VecEnv):
     def _report_endings(self, step: Step, endings: Endings, infos: list[dict[str, Any]]) -> None:
         """Adds what DummyVecEnv and Monitor would, and the result of a game that is over."""
         games = {
-            episode["env"]: (
-                _result(episode),
-                not episode["finished"],
-                final_obs,
-            )
+            episode["env"]: (_result(episode), not episode["finished"], final_obs)
             for episode, final_obs in zip(step.episodes, step.final_obs.get(self.role, ()), strict=True)
         }
         space, elapsed = self.batch.observation_space[self.role], round(time.time() - self._started, 6)
