@@ -1,6 +1,5 @@
 """Steps a large batch from Python, trains a policy in Go, and compares it with the built-in ones."""
 
-import subprocess
 import tempfile
 import time
 from typing import Any
@@ -17,13 +16,6 @@ with hamelin.make("pipers", num_envs=1024) as envs:
 
 small: dict[str, Any] = {"field": 40, "rats": 10, "pipers": 2, "limit": 4000}
 with tempfile.TemporaryDirectory() as run:
-    params = [f"{name}={value}" for name, value in small.items()]
-    budget = ["--steps", "1500000", "--evaluations", "6"]
-    subprocess.run(["hamelin", "train", "pipers", *params, *budget, "--out", run], check=True)
-    policies = {
-        "random": "random",
-        "greedy": "greedy",
-        "expert": "expert",
-        "yours": f"{run}/policy.safetensors",
-    }
+    yours = hamelin.train("pipers", run, steps=1_500_000, evaluations=6, progress=True, **small)
+    policies = {"random": "random", "greedy": "greedy", "expert": "expert", "yours": str(yours)}
     print(f"\n{hamelin.evaluate('pipers', policies, **small)}")

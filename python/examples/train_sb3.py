@@ -1,3 +1,5 @@
+"""Trains the pipers with Stable-Baselines3's PPO, and compares them with random play."""
+
 import torch
 from stable_baselines3 import PPO
 
