@@ -143,6 +143,13 @@ func TestCurvesAverageRunsOverTheStepsThatAllSpan(t *testing.T) {
 	}
 }
 
+func TestACurveIsReadWithSpacesAndOldLineEnds(t *testing.T) {
+	points, _, err := ReadCurve(strings.NewReader("steps, normalised\r4, 0.25\r"))
+	if want := []Point{{4, 0.25}}; !slices.Equal(points, want) {
+		t.Errorf("got %v and the error %v; want %v", points, err, want)
+	}
+}
+
 func TestACurveIsReadAsASpreadsheetSavesIt(t *testing.T) {
 	points, episodes, err := ReadCurve(strings.NewReader("\ufeffsteps;episodes;normalised\r\n4;9;0.25\r\n1,5E+07;9;0,5\r\n"))
 	if want := []Point{{4, 0.25}, {1.5e7, 0.5}}; !slices.Equal(points, want) || episodes != 9 {

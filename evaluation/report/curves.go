@@ -71,11 +71,13 @@ func readRecords(file io.Reader) ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := string(data)
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	if header, _, _ := strings.Cut(text, "\n"); strings.Contains(header, ";") {
 		text = strings.NewReplacer(",", ".", ";", ",").Replace(text)
 	}
-	return csv.NewReader(strings.NewReader(text)).ReadAll()
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.TrimLeadingSpace = true
+	return reader.ReadAll()
 }
 
 // mean averages the runs over the steps that all of them span, joining each one's points by straight lines.

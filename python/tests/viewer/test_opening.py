@@ -138,3 +138,16 @@ def test_replays_of_one_name_are_told_apart_and_take_the_forms_place(page, watch
     expect(page.locator("#form")).to_be_hidden()
     page.click("#leave")
     expect(page.locator("#title")).to_contain_text("budget=6")
+
+
+def test_typing_goes_on_while_a_checkpoint_is_added(page, watch, tmp_path):
+    checkpoint, held = train(tmp_path), []
+    watch(QUICK["pipers"])
+    page.route("**/api/checkpoints", lambda route: held.append(route))
+    with page.expect_request("**/api/checkpoints"):
+        choose(page, lambda: page.click("#open-checkpoint"), checkpoint)
+    page.fill("[name=limit]", "4")
+    held[0].continue_()
+    expect(page).to_have_url(re.compile("safetensors"))
+    page.keyboard.type("0\n")
+    expect(page).to_have_url(re.compile("safetensors.*limit=40"))
