@@ -10,6 +10,7 @@ import (
 	"gorgonia.org/gorgonia"
 
 	"hamelin/envs"
+	"hamelin/internal/heap"
 	"hamelin/internal/linalg"
 	"hamelin/internal/simd"
 )
@@ -277,7 +278,7 @@ func TestNothingAllocatesOnceWarm(t *testing.T) {
 			}
 			actor.Run()
 			actor.Sample(0, random, action)
-		}); allocs > 0 {
+		}); allocs > 0 && !heap.RaceDetector {
 			t.Errorf("%v allocations", allocs)
 		}
 	})

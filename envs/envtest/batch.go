@@ -7,6 +7,7 @@ import (
 
 	"hamelin/envs"
 	"hamelin/envs/vector"
+	"hamelin/internal/heap"
 )
 
 // checkBatch plays env 2 of a threaded batch beside the same game alone, until
@@ -112,7 +113,7 @@ func checkAllocations(t *testing.T, d *Driver) {
 	step := func() { check(d.Step(d.Actions, d.Frame)) }
 	// AllocsPerRun moves to one processor, whose sync.Pools must be warmed too.
 	testing.AllocsPerRun(50, step)
-	if perStep := testing.AllocsPerRun(50, step); perStep > 0 && !raceDetector {
+	if perStep := testing.AllocsPerRun(50, step); perStep > 0 && !heap.RaceDetector {
 		t.Errorf("a step allocates %v times", perStep)
 	}
 }

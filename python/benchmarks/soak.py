@@ -20,6 +20,9 @@ def main() -> None:
         hamelin.make("pipers", 2048, hold=1, rats=10, pipers=8, limit=500),
         hamelin.make("chemotaxis", 16, roles="agent", packed=True),
         hamelin.make("rescue", 4, map="town", shared_memory=False),
+        hamelin.make("pipers", 4, view="entities", rats=[5, 20], pipers=[2, 3], limit=300),
+        hamelin.make("chemotaxis", 4, roles="controller", view="grid", size=[8, 12]),
+        hamelin.make("rescue", 2, map="town", map_seed=[0, 1, 2], view="graph", limit=40),
     ]
     for envs in batches:
         envs.reset(seed=0)
