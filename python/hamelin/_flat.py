@@ -46,6 +46,18 @@ class FlatActions:
         flat: Array = np.ravel_multi_index(tuple(np.moveaxis(parts, -1, 0)), self._choices)
         return flat
 
+    def sparse_mask(self, part_masks: Array) -> Array:
+        """As `mask`, and faster where most slots are empty, and so have only choice 0 of each part."""
+        empty = np.zeros(part_masks.shape[-1], bool)
+        empty[[run.start for run in self._runs]] = True
+        rows = part_masks.reshape(-1, len(empty))
+        in_use = np.zeros(len(rows), bool)
+        in_use[np.flatnonzero(rows != empty) // len(empty)] = True
+        flat = np.zeros((len(rows), self._count), bool)
+        flat[:, 0] = True
+        flat[in_use] = self.mask(rows[in_use])
+        return flat.reshape(*part_masks.shape[:-1], self._count)
+
     def mask(self, part_masks: Array) -> Array:
         """A combination is void if any of its choices is."""
         product, *others = (part_masks[..., run] for run in self._runs)

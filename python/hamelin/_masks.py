@@ -16,15 +16,25 @@ Split = Callable[[Array], tuple[Array, ...]]
 class MaskFormat:
     """An int8 array for a Discrete space, and a tuple of them for a MultiDiscrete one."""
 
-    def __init__(self, choices: Sequence[int]) -> None:
-        runs = [slice(*ends) for ends in pairwise(accumulate(choices, initial=0))]
-        self._size = sum(choices)
-        self._split: Split | None = itemgetter(*runs) if len(runs) > 1 else None
+    def __init__(self, slot_choices: Sequence[int], slots: int) -> None:
+        choices = list(slot_choices) * slots
+        self._runs = [slice(*ends) for ends in pairwise(accumulate(choices, initial=0))]
+        self._size, self._slots, self._parts = sum(choices), slots, len(slot_choices)
+        self._split: Split | None = itemgetter(*self._runs) if len(choices) > 1 else None
 
     def unfilled(self) -> tuple[Array, Array | tuple[Array, ...]]:
         """Room for one env's flat mask, and the same memory in this format."""
         flat = np.empty(self._size, np.int8)
         return flat, PartMasks(self._split(flat)) if self._split else flat
+
+    def of_one(self, by_slot: Array, in_use: int) -> Array | tuple[Array, ...]:
+        """For an env whose slots from `in_use` on are empty. They share arrays, as there can be many."""
+        distinct = min(in_use + 1, self._slots)
+        flat = by_slot[:distinct].astype(np.int8).ravel()
+        if not self._split:
+            return flat
+        parts = [flat[run] for run in self._runs[: distinct * self._parts]]
+        return PartMasks(parts + parts[-self._parts :] * (self._slots - distinct))
 
     def of_many(self, masks: Array) -> Array:
         rows = masks.reshape(len(masks), -1).view(np.int8)

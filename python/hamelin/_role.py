@@ -33,6 +33,7 @@ class Role:
             raise RequestError(f"flat_actions is {flat_actions!r}; allowed: True or False")
         self.name: str = info["name"]
         self.slots: int = info["slots"]
+        self._open_roster: bool = info["open_roster"]
         self.fields: list[spaces.Field] = info["observation"]
         self.wire_parts: list[spaces.Field] = info["action"]["parts"]
         self.wire_shape: tuple[int, ...] = spaces.action_space(self.wire_parts).shape or ()
@@ -62,7 +63,11 @@ class Role:
     def flatten_masks(self, step: Step) -> None:
         for masks in (step.action_mask, step.info.get("final_action_mask")):
             if masks and self._flat and self.masked:
-                masks[self.name] = self._flat.mask(masks[self.name])
+                masks[self.name] = self._flattened(self._flat, masks[self.name])
+
+    def _flattened(self, flat: FlatActions, by_part: Array) -> Array:
+        has_spare_slots = self._open_roster and by_part.ndim == 3
+        return flat.sparse_mask(by_part) if has_spare_slots else flat.mask(by_part)
 
     def sample(self, random: np.random.Generator, wire_shape: tuple[int, ...]) -> Array:
         shape = wire_shape[:-1] if self._flat else wire_shape

@@ -69,7 +69,7 @@ class _Team:
         parts = batch.action_parts[role] * slots
         self.observation_space = spaces.tiled(batch.observation_space[role], slots)
         self.action_space = spaces.action_space(parts)
-        self.masks = MaskFormat([part["choices"] for part in parts])
+        self.masks = MaskFormat([part["choices"] for part in batch.action_parts[role]], slots)
         self._shape = (batch.num_envs, slots, *(batch.action_space[role].shape or ()))
         self._size = math.prod(self._shape)
 
@@ -120,7 +120,7 @@ class Env(Adapter, gymnasium.Env[Array, Any]):
         """What does not depend on the step, and the array to fill with its mask."""
         info: Info = {"finished": False, "reason": _adapters.NO_REASON}
         mask = None
-        if self.role in self.batch.masked_roles:
+        if self.role in self.batch.masked_roles and not self.batch.open_roster[self.role]:
             mask, info["action_mask"] = self._team.masks.unfilled()
         return info, mask
 
@@ -131,6 +131,10 @@ class Env(Adapter, gymnasium.Env[Array, Any]):
         info["score"], info["length"] = extra["score"].item(), extra["length"].item()
         if mask is not None:
             mask[...] = step.action_mask[role].ravel()
+        elif role in self.batch.masked_roles:
+            # An episode's last step shows its agents, though none is active.
+            in_use = self.batch.slots[role] if step.episodes else info["active"].tobytes().rfind(1) + 1
+            info["action_mask"] = self._team.masks.of_one(step.action_mask[role][0], in_use)
         if "refused" in extra:
             info["refused"] = extra["refused"][role][0]
         if step.ticks is not None:

@@ -31,6 +31,21 @@ def test_a_flat_action_is_its_parts_in_row_major_order(packed):
     np.testing.assert_array_equal(got, want[..., columns].all(-1))
 
 
+@pytest.mark.parametrize("autoreset", ["same_step", "wait"])
+def test_flat_masks_follow_agents_that_come_and_go(autoreset):
+    settings = {"roles": "agent", "view": "grid", "memory_bits": 1, "size": 6, "period": 2, "max_steps": 25}
+    settings |= {"autoreset": autoreset, "episode_info": True}
+    flat, plain = (hamelin.make("chemotaxis", 3, flat_actions=flag, **settings) for flag in (True, False))
+    flat.reset(seed=0), plain.reset(seed=0)
+    nvec = plain.action_space["agent"].nvec
+    columns = np.array(list(itertools.product(*map(range, nvec)))) + np.cumsum(nvec) - nvec
+    for _ in range(30):
+        got, want = flat.step(flat.advise()), plain.step(plain.advise())
+        np.testing.assert_array_equal(
+            got.action_mask["agent"], want.action_mask["agent"][..., columns].all(-1)
+        )
+
+
 @pytest.mark.parametrize("wrong", [-1, 91, 2.5, np.nan])
 def test_a_choice_outside_the_space_is_refused(wrong):
     with hamelin.make("rescue", 2, roles="fire", flat_actions=True, **SHORT["rescue"]) as envs:

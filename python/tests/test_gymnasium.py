@@ -148,6 +148,17 @@ def test_masks_are_what_sample_takes(env_id):
     env.close(), envs.close()
 
 
+@pytest.mark.parametrize("settings", [{}, {"view": "grid"}, {"slots": 1}, {"slots": 3}], ids=str)
+def test_masks_follow_agents_that_come_and_go(settings):
+    with gymnasium.make("hamelin/ChemotaxisAgent-v1", size=6, period=2, max_steps=40, **settings) as env:
+        env.reset(seed=0)
+        ended = False
+        while not ended:
+            *_, terminated, truncated, info = env.step(env.unwrapped.batch.advise()["agent"])
+            np.testing.assert_array_equal(np.asarray(info["action_mask"]), env.unwrapped.action_masks())
+            ended = terminated or truncated
+
+
 def test_the_old_agent_id_keeps_its_slots_and_scores_no_cut_episode():
     for settings, slots in (({}, 32), ({"size": 15}, 26), ({"period": 2}, 68), ({"slots": 50}, 50)):
         with gymnasium.make("hamelin/ChemotaxisAgent-v0", **settings) as env:
