@@ -249,7 +249,7 @@ def cells(job: Job, envs: int, trip: float, seconds: float) -> Iterator[Cell]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", help="games or tasks")
-    parser.add_argument("--envs", type=int, nargs="+", default=[1, 64, 4096])
+    parser.add_argument("--envs", type=int, nargs="+", default=[1, 64, 1024])
     parser.add_argument("--policies", nargs="+", choices=POLICIES, default=POLICIES)
     parser.add_argument("--seconds", type=float, default=0.1, help="for each cell")
     parser.add_argument(

@@ -122,7 +122,7 @@ class Bench:
             yield from ratio(f"{view}, in informative floats", results, peers, 1.5, "informative")
 
     def hold1(self) -> Iterator[str]:
-        game = self.hamelin("pipers", hold=1)
+        game = self.hamelin("pipers", hold=1) | self.hamelin("pipers", 2 * ENVS, hold=1)
         ours, peers, baseline = self.run(game, self.peer(VMAS) | self.peer(JAX_SPREAD), self.baseline(game))
         yield from ratio("Against the faster peer", ours, peers, 2.5)
         yield from ratio("Against the baseline", ours, baseline)
