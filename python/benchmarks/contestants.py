@@ -53,6 +53,8 @@ def ours(game: str, envs: int, **settings: Any) -> Simulator:
 def adapter(stepper: Callable[..., timing.Stepper], envs: int) -> Simulator:
     """Default pipers with hold=1. A plain batch of the same games shows what it observes."""
     plain = ours("pipers", envs, hold=1)
+    for _ in range(2000):  # until its pipers are among the rats, as the timed ones will be
+        plain.step()
     return plain._replace(step=stepper("pipers", num_envs=envs, hold=1))
 
 

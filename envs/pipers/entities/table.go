@@ -18,7 +18,7 @@ const (
 	absent = 0x7f800000
 	// The kernel ranks an entity by counting the nearer ones. Up to fewEntities that
 	// is quicker than making a shortlist, and beyond maxRanked slower than sorting.
-	fewEntities, maxRanked = 64, 4096
+	fewEntities, maxRanked = 64, 768
 )
 
 // nowhere is the x of a removed rat and of the padding.
@@ -51,8 +51,8 @@ type table struct {
 	marks []uint8
 	// shortlist, if set, has room for the marked entities.
 	shortlist *table
-	// order is where keys are sorted, each above its entity's index.
-	order []uint64
+	// order is where keys are sorted, each above its entity's index. spare is room for that.
+	order, spare []uint64
 }
 
 func newTable(l *layout, count, rows, offset int) table {
@@ -66,7 +66,7 @@ func newTable(l *layout, count, rows, offset int) table {
 		b.x[lane] = nowhere
 	}
 	if count > fewEntities || !simd.AVX2 {
-		t.order = make([]uint64, 0, count)
+		t.order, t.spare = make([]uint64, 0, count), make([]uint64, count)
 	}
 	if room := shortlistRoom(count, rows); room > 0 {
 		t.shortlist = new(newTable(l, room, rows, offset))
@@ -86,7 +86,7 @@ func shortlistRoom(count, rows int) int {
 }
 
 func tableBytes(count, rows int) int {
-	const perEntity = int(unsafe.Sizeof(block{}))/lanes + 13
+	const perEntity = int(unsafe.Sizeof(block{}))/lanes + 21
 	return 200 + perEntity*(count+shortlistRoom(count, rows)+lanes)
 }
 
@@ -122,7 +122,7 @@ func (t *table) describeNearest(one []observer, obs []float32) {
 		describeAVX2(s, one, obs)
 		return
 	}
-	slices.Sort(t.order)
+	t.sortOrder()
 	for row, entry := range t.order[:t.filled] {
 		t.describeOne(&one[0], int(uint32(entry)), (*[rowWidth]float32)(obs[t.offset+row*rowWidth:]))
 	}
@@ -168,6 +168,28 @@ func (t *table) listNearest() {
 		}
 	}
 	t.order = order
+}
+
+// sortOrder is a radix sort by the keys. It is stable, so ties stay in the order of their indexes.
+func (t *table) sortOrder() {
+	t.spare = slices.Grow(t.spare[:0], len(t.order))
+	from, to := t.order, t.spare[:len(t.order)]
+	for shift := 32; shift < 64; shift += 8 {
+		var places [256]int32
+		for _, entry := range from {
+			places[uint8(entry>>shift)]++
+		}
+		var before int32
+		for digit, count := range places {
+			places[digit], before = before, before+count
+		}
+		for _, entry := range from {
+			digit := uint8(entry >> shift)
+			to[places[digit]] = entry
+			places[digit]++
+		}
+		from, to = to, from
+	}
 }
 
 // mark marks and counts the entities whose squared distance is below a limit.
