@@ -12,11 +12,14 @@ SHORT = {
     "chemotaxis": {"size": 6, "goal": 3, "limit": 8},
     "rescue": {"map": "town", "limit": 8},
 }
+# A fixed hold makes every episode eight steps long.
+SHORT_TASKS = {"pipers": {"limit": 80, "hold": 10}, "chemotaxis": {"limit": 8}, "rescue": {"limit": 8}}
 IDS = [name for name in gymnasium.registry if name.startswith("hamelin/")]
 
 
 def short(env_id):
-    return SHORT[gymnasium.spec(env_id).kwargs["game"]]
+    game, _, task = gymnasium.spec(env_id).kwargs["game"].partition("/")
+    return (SHORT_TASKS if task else SHORT)[game]
 
 
 @pytest.mark.parametrize("env_id", IDS)
