@@ -119,14 +119,14 @@ func fourLanes(v vector, first int) vector {
 	return apply(x86.VSHUFF32X4, quarters, v, v)
 }
 
-// broadcastWhereEqual returns a function that broadcasts lane i of four to the lanes in which
-// wanted equals lane i of labels. The rest are zero.
-func broadcastWhereEqual(labels vector, i int, wanted vector) func(four vector) vector {
+// broadcastWhereEqual returns a function that broadcasts lane i of a vector to the lanes in which
+// wanted equals lane i of labels. The rest are zero. Paired, the vectors must come from fourLanes.
+func broadcastWhereEqual(labels vector, i int, wanted vector) func(v vector) vector {
 	if !paired {
 		chosen := equal(broadcast(lane(labels.(operand.Mem), i)), wanted)
-		return func(four vector) vector { return and(broadcast(lane(four.(operand.Mem), i)), chosen) }
+		return func(v vector) vector { return and(broadcast(lane(v.(operand.Mem), i)), chosen) }
 	}
 	laneI := operand.U8(0x55 * i)
 	chosen := applyMask(x86.VPCMPEQD, apply(x86.VPSHUFD, laneI, labels), wanted)
-	return func(four vector) vector { return apply(x86.VPSHUFD_Z, laneI, four, chosen) }
+	return func(v vector) vector { return apply(x86.VPSHUFD_Z, laneI, v, chosen) }
 }

@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from hamelin._masks import empty_mask
 from hamelin.errors import RequestError
 from hamelin.spaces import Field
 from hamelin.step import Array
@@ -29,6 +30,7 @@ class FlatActions:
         self.part: Field = {"name": name, "choices": self._count, "low": 0.0, "high": 0.0}
         self._combinations = np.indices(self._choices, np.float64).reshape(len(parts), -1).T.copy()
         self._runs = [slice(*ends) for ends in pairwise(accumulate(self._choices, initial=0))]
+        self._empty_part_masks = empty_mask(self._choices)
 
     def to_parts(self, actions: Array) -> Array:
         wrong = ~((actions >= 0) & (actions < self._count))
@@ -47,9 +49,8 @@ class FlatActions:
         return flat
 
     def sparse_mask(self, part_masks: Array) -> Array:
-        """As `mask`, and faster where most slots are empty, and so have only choice 0 of each part."""
-        empty = np.zeros(part_masks.shape[-1], bool)
-        empty[[run.start for run in self._runs]] = True
+        """As `mask`, and faster where most slots are empty."""
+        empty = self._empty_part_masks
         rows = part_masks.reshape(-1, len(empty))
         in_use = np.zeros(len(rows), bool)
         in_use[np.flatnonzero(rows != empty) // len(empty)] = True

@@ -1,6 +1,6 @@
-"""Action masks in the form that Gymnasium's `Space.sample` takes."""
+"""Action masks: an empty slot's, and the form that Gymnasium's `Space.sample` takes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import Any
@@ -11,6 +11,11 @@ from numpy.typing import DTypeLike
 from hamelin.step import Array
 
 Split = Callable[[Array], tuple[Array, ...]]
+
+
+def empty_mask(choices: Iterable[int]) -> Array:
+    """The mask of a slot that does not act, in which each part allows choice 0 alone."""
+    return np.array([choice == 0 for count in choices for choice in range(count)], bool)
 
 
 class MaskFormat:

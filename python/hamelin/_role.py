@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hamelin import spaces
 from hamelin._flat import FlatActions
+from hamelin._masks import empty_mask
 from hamelin.errors import RequestError
 from hamelin.step import Array, Step
 
@@ -46,8 +47,7 @@ class Role:
         self.discrete = bool(self._choices.all())
         self.mask_size = int(self._choices.sum()) if self.discrete else 0
         self.masked: bool = info["action"]["masked"]
-        self.empty_mask = np.array([choice == 0 for count in self._choices for choice in range(count)], bool)
-        """The mask of a slot that does not act."""
+        self.empty_mask = empty_mask(self._choices)
         self.action_shape: tuple[int, ...] = self.action_space.shape or ()
 
     def for_wire(self, actions: ArrayLike, wire_shape: tuple[int, ...]) -> Array:
